@@ -1,0 +1,117 @@
+"""Reads the API table in bindings/api, from which every repetitive part of Cohort is generated."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+TABLE = Path(__file__).resolve().parent.parent / "api"
+
+# The C type of each kind of handle, and the prefix of its conversion functions.
+HANDLES = {
+    "MPI_Comm": "Comm",
+    "MPI_Datatype": "Type",
+    "MPI_Errhandler": "Errhandler",
+    "MPI_File": "File",
+    "MPI_Group": "Group",
+    "MPI_Info": "Info",
+    "MPI_Message": "Message",
+    "MPI_Op": "Op",
+    "MPI_Request": "Request",
+    "MPI_Session": "Session",
+    "MPI_Win": "Win",
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: str
+    name: str
+    extents: str  # "", "[]" or "[][3]"
+    notes: frozenset[str]
+
+    @property
+    def declaration(self) -> str:
+        return f"{self.type} {self.name}{self.extents}"
+
+    @property
+    def base_type(self) -> str:
+        return self.type.removeprefix("const ").rstrip("*")
+
+    @property
+    def is_pointer(self) -> bool:
+        return self.type.endswith("*") or bool(self.extents)
+
+    @property
+    def direction(self) -> str:
+        for direction in self.notes & {"in", "out", "inout"}:
+            return direction
+        writable = self.is_pointer and not self.type.startswith("const") and "function" not in self.type
+        return "out" if writable else "in"
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    returns: str
+    parameters: tuple[Parameter, ...]
+    variadic: bool
+    anytime: bool
+    stem: str  # The name in the table, without "MPI_". A large-count form shares it with its twin.
+
+    def prototype(self, name: str | None = None) -> str:
+        parameters = [parameter.declaration for parameter in self.parameters] + ["..."] * self.variadic
+        return f"{self.returns} {name or self.name}({', '.join(parameters) or 'void'})"
+
+
+@dataclass(frozen=True)
+class Constant:
+    type: str
+    name: str
+    value: str
+
+
+def _lines(file: str) -> Iterator[str]:
+    return (line for line in (TABLE / file).read_text().splitlines() if line and not line.startswith("#"))
+
+
+def _fields(pattern: str, text: str) -> tuple[str, ...]:
+    match = re.fullmatch(pattern, text)
+    if match is None:
+        raise ValueError(f"the API table has an entry that cannot be read: {text}")
+    return match.groups()
+
+
+def _parameter(text: str, large: bool) -> Parameter:
+    types, name, extents, notes = _fields(r"([^@]+) (\w+)((?:\[\d*\])*)((?: @\w+)*)", text)
+    return Parameter(types.split("|")[-1 if large else 0], name, extents, frozenset(re.findall(r"\w+", notes)))
+
+
+def _functions(file: str) -> Iterator[Function]:
+    for line in _lines(file):
+        returns, name, inside, notes = _fields(r"(\w+) (\w+)\((.*)\)(.*)", line)
+        texts = [text for text in inside.split(", ") if text not in ("", "...")]
+        for large in (False, True) if "|" in inside else (False,):
+            parameters = tuple(_parameter(text, large) for text in texts)
+            stem = name.removeprefix("MPI_")
+            yield Function(name + "_c" * large, returns, parameters, inside.endswith("..."), "@anytime" in notes, stem)
+
+
+def functions() -> list[Function]:
+    return list(_functions("functions.txt"))
+
+
+def callbacks() -> list[Function]:
+    return list(_functions("callbacks.txt"))
+
+
+def constants() -> list[Constant]:
+    found = []
+    c_type = ""
+    for line in _lines("constants.txt"):
+        if line.startswith("["):
+            c_type = line.strip("[]")
+        else:
+            name, value = line.split(" = ")
+            found.append(Constant(c_type, name, value))
+    return found

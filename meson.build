@@ -1,0 +1,24 @@
+project(
+    'cohort', 'cpp', 'c',
+    version: '0.1.0',
+    license: 'BSD-3-Clause',
+    meson_version: '>= 1.0',
+    default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'libdir=lib'],
+)
+
+python = find_program('python3')
+threads = dependency('threads')
+fmt = dependency('fmt', version: '>= 9', include_type: 'system')
+hwloc = dependency('hwloc', version: '>= 2.4', include_type: 'system')
+pmix = dependency('pmix', version: '>= 4.1', include_type: 'system')
+libfabric = dependency('libfabric', version: '>= 1.14', include_type: 'system')
+
+add_project_arguments('-DCOHORT_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
+
+subdir('bindings/generator')
+subdir('include')
+subdir('src')
+subdir('tools')
+if get_option('tests')
+    subdir('mpi_tests')
+endif

@@ -1,0 +1,4 @@
+#pragma once
+
+/// Runs the test cases that the command line selects, in the order of their declaration, and returns the exit status.
+int run_test_cases(int argc, char** argv);

@@ -1,0 +1,12 @@
+unit_test_sources = files(
+    'list_test.cpp',
+    'main.cpp',
+)
+
+unit_tests = executable(
+    'unit_tests',
+    unit_test_sources,
+    dependencies: [layers, test_runner],
+    override_options: test_options,
+)
+test('unit', unit_tests, suite: 'unit', timeout: 120)

@@ -1,0 +1,45 @@
+/// The one exception of the library. Cold code throws it, and the entry point hands it to an error handler.
+///
+/// A message says what was wrong and what would be right, in lower case and without the call's name or a full stop.
+#pragma once
+
+#include "base/object.hpp"
+
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <exception>
+#include <string>
+#include <string_view>
+
+namespace cohort {
+
+struct Error : std::exception {
+    Error(int mpi_class, std::string text) : error_class(mpi_class), message(std::move(text)) {}
+    const char* what() const noexcept override { return message.c_str(); }
+
+    int error_class; ///< One of MPI_ERR_*, or a code that the program's own callback returned.
+    std::string message;
+    Ref<Object> subject; ///< Whose handler gets the error, where that is not an argument of the call.
+};
+
+[[noreturn]] void throw_error(int error_class, fmt::string_view format, fmt::format_args arguments);
+void print_warning(fmt::string_view format, fmt::format_args arguments);
+
+/// Throws an Error. The arguments are copies, so that a hot caller need not keep them in memory.
+template <typename... Arguments>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(int error_class, fmt::format_string<Arguments&...> format,
+                                                 Arguments... arguments) { // NOLINT(performance-unnecessary-value-param)
+    throw_error(error_class, format, fmt::make_format_args(arguments...));
+}
+
+/// Throws an Error for the system call that has just set errno: "cannot <action>: <reason>".
+[[noreturn]] void fail_system(std::string_view action);
+
+/// Prints one intact line on standard error.
+template <typename... Arguments>
+[[gnu::cold]] void warn(fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
+    print_warning(format, fmt::make_format_args(arguments...));
+}
+
+} // namespace cohort

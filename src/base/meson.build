@@ -1,0 +1,5 @@
+layer_sources += files(
+    'error.cpp',
+    'lock.cpp',
+    'settings.cpp',
+)

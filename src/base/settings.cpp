@@ -1,0 +1,122 @@
+#include "base/settings.hpp"
+
+#include "base/error.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cstdlib>
+#include <numeric>
+
+#include <unistd.h>
+
+namespace cohort {
+namespace {
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return lower;
+}
+
+template <std::string Settings::* field>
+bool parse_text(std::string_view text, Settings& settings) {
+    settings.*field = text;
+    return true;
+}
+
+constexpr std::string_view on_or_off = "on or off (also 1, 0, true, false, yes, no)";
+
+template <bool Settings::* field>
+bool parse_switch(std::string_view text, Settings& settings) {
+    const std::string word = lower_case(text);
+    settings.*field = word == "on" || word == "1" || word == "true" || word == "yes";
+    return settings.*field || word == "off" || word == "0" || word == "false" || word == "no";
+}
+
+constexpr std::string_view a_size = "a number of bytes, with K, M or G for powers of 1024";
+
+template <Count Settings::* field>
+bool parse_size(std::string_view text, Settings& settings) {
+    Count amount = 0;
+    const auto [rest, problem] = std::from_chars(text.begin(), text.end(), amount);
+    const std::string unit = lower_case({rest, text.end()});
+    constexpr std::array<std::string_view, 4> units{"", "k", "m", "g"};
+    const auto power = std::ranges::find(units, unit) - units.begin();
+    if (problem != std::errc{} || amount < 0 || power == std::ssize(units))
+        return false;
+    return !__builtin_mul_overflow(amount, Count{1} << (10 * power), &(settings.*field));
+}
+
+constexpr std::array table{
+    Setting{"COHORT_CC", "", "a command", "The compiler that mpicc runs, in place of the one that built Cohort.",
+            parse_text<&Settings::cc>},
+    Setting{"COHORT_CXX", "", "a command", "The compiler that mpicxx runs, in place of the one that built Cohort.",
+            parse_text<&Settings::cxx>},
+    Setting{"COHORT_SINGLE_COPY", "on", on_or_off,
+            "Whether a rank may read a long message straight from the sender's memory. Where the system forbids "
+            "that, Cohort copies through shared memory whatever this says.",
+            parse_switch<&Settings::single_copy>},
+    Setting{"COHORT_UNEXPECTED_LIMIT", "64M", a_size,
+            "How much memory a rank spends on messages that it has not asked for yet. Past it, a sender that has "
+            "used its own share waits for the matching receive.",
+            parse_size<&Settings::unexpected_limit>},
+};
+
+Settings read_environment() {
+    Settings values;
+    for (const Setting& setting : table)
+        if (!setting.parse(setting.value(), values))
+            fail(MPI_ERR_ARG, "{} is '{}', but must be {}", setting.name, setting.value(), setting.allowed);
+    return values;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t column = 1; column < row.size(); ++column) {
+            const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
+            diagonal = std::exchange(row[column], std::min({replaced, row[column] + 1, row[column - 1] + 1}));
+        }
+    }
+    return row.back();
+}
+
+} // namespace
+
+std::string_view Setting::value() const {
+    const char* text = std::getenv(std::string(name).c_str());
+    return text && *text ? text : default_value;
+}
+
+std::span<const Setting> settings_table() {
+    return table;
+}
+
+const Settings& settings() {
+    static const Settings* const values = new Settings(read_environment()); // Outlives the program's exit handlers.
+    return *values;
+}
+
+std::vector<std::string> misspelt_settings() {
+    std::vector<std::string> warnings;
+    for (char** entry = environ; *entry; ++entry) {
+        const std::string_view assignment = *entry;
+        const std::string_view name = assignment.substr(0, assignment.find('='));
+        if (!name.starts_with("COHORT_"))
+            continue;
+        const auto distance = [&](const Setting& setting) { return edit_distance(name, setting.name); };
+        const Setting& nearest = *std::ranges::min_element(table, {}, distance);
+        if (distance(nearest) > 3)
+            warnings.push_back(fmt::format("{} is not a setting; cohort-info lists them", name));
+        else if (distance(nearest) > 0)
+            warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", name, nearest.name));
+    }
+    return warnings;
+}
+
+} // namespace cohort

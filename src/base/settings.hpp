@@ -1,0 +1,40 @@
+/// The settings table: the one source of the COHORT_* environment variables, of cohort-info and of docs/settings.md.
+#pragma once
+
+#include "base/types.hpp"
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cohort {
+
+/// The value of each setting. settings.cpp says what they mean.
+struct Settings {
+    std::string cc;
+    std::string cxx;
+    bool single_copy = false;
+    Count unexpected_limit = 0;
+};
+
+struct Setting {
+    std::string_view name;
+    std::string_view default_value;
+    std::string_view allowed;
+    std::string_view meaning;
+    bool (*parse)(std::string_view text, Settings& settings);
+
+    /// The text in the environment, or else the default.
+    std::string_view value() const;
+};
+
+std::span<const Setting> settings_table();
+
+/// Read from the environment on first use. Throws an Error that names the allowed values when one is bad.
+const Settings& settings();
+
+/// A warning for each COHORT_* variable in the environment that is no setting.
+std::vector<std::string> misspelt_settings();
+
+} // namespace cohort

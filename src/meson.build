@@ -1,0 +1,50 @@
+internal_arguments = []
+if get_option('b_sanitize') != 'none'
+    internal_arguments += '-DCOHORT_SANITIZED'
+endif
+internal_headers = declare_dependency(
+    include_directories: '.',
+    compile_args: internal_arguments,
+    dependencies: [mpi_headers, fmt, threads],
+)
+
+# The layers below the API, lowest first. Tools and unit tests link what they need of them.
+layer_sources = []
+subdir('base')
+subdir('runtime')
+subdir('group')
+subdir('datatype')
+
+# libfabric is loaded only when a peer needs it, so nothing links it.
+layer_dependencies = [internal_headers, hwloc, pmix, libfabric.partial_dependency(compile_args: true, includes: true)]
+layers_library = static_library(
+    'cohort_layers',
+    layer_sources,
+    dependencies: layer_dependencies,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+)
+layers = declare_dependency(link_with: layers_library, dependencies: layer_dependencies)
+
+subdir('api')
+
+libmpi_abi = shared_library(
+    'mpi_abi',
+    api_sources,
+    dependencies: layers,
+    gnu_symbol_visibility: 'hidden',
+    link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+    link_depends: 'exports.map',
+    version: '1.0.0',
+    install: true,
+)
+libmpi = custom_target(
+    output: 'libmpi.so',
+    command: ['ln', '-sf', 'libmpi_abi.so', '@OUTPUT@'],
+    depends: libmpi_abi,
+    build_by_default: true,
+)
+install_symlink('libmpi.so', pointing_to: 'libmpi_abi.so', install_dir: get_option('libdir'))
+
+# What an MPI program needs.
+mpi = declare_dependency(link_with: libmpi_abi, dependencies: mpi_headers)

@@ -1,0 +1,2 @@
+layer_sources += files(
+)
