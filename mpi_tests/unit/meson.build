@@ -1,4 +1,5 @@
 unit_test_sources = files(
+    'group_test.cpp',
     'list_test.cpp',
     'main.cpp',
 )

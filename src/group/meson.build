@@ -1,2 +1,5 @@
 layer_sources += files(
+    'algebra.cpp',
+    'group.cpp',
+    'progression.cpp',
 )
