@@ -3,6 +3,9 @@ chapters = [
 ]
 
 api_sources = files(
+    'arguments.cpp',
+    'handles.cpp',
+    'lifetime.cpp',
 )
 
 chapter_sources = []

@@ -1,0 +1,81 @@
+/// What every MPI function does around its body: take the lock, and hand an Error to the right error handler.
+///
+/// A chapter defines bodies in cohort::api, each named after its function, and ends by including its entry points,
+/// which bindings/generator/entry_points.py writes from the API table. For the body
+///
+///     void Comm_rank(const Communicator& comm, int& rank) { rank = comm.rank(); }
+///
+/// that is MPI_Comm_rank and
+///
+///     int PMPI_Comm_rank(MPI_Comm comm, int* rank) {
+///         return entry("MPI_Comm_rank", comm, [&] { Comm_rank(Argument(comm, "comm"), Argument(rank, "rank")); });
+///     }
+///
+/// One body serves the large-count form too, or an overload does. One declared `Collective auto` serves the blocking,
+/// nonblocking and persistent forms (api/collective.hpp). A function that returns no error code just calls its body,
+/// without the lock. A function with no body anywhere is refused as unsupported.
+#pragma once
+
+#include "api/arguments.hpp"
+#include "api/handles.hpp"
+#include "api/lifetime.hpp"
+#include "base/lock.hpp"
+
+#include <cstddef>
+
+#define COHORT_EXPORT extern "C" __attribute__((visibility("default")))
+#define COHORT_INLINE __attribute__((always_inline))
+
+namespace cohort::api {
+
+/// The argument whose error handler gets a call's errors.
+struct Subject {
+    Subject(std::nullptr_t) {}
+    template <Handle H>
+    Subject(H argument) : kind(Meaning<H>::kind), handle(bits(argument)) {}
+
+    Kind kind = Kind::none;
+    std::uintptr_t handle = 0;
+};
+
+template <Handle H>
+H pointee(const H* pointer) {
+    return pointer ? *pointer : nullptr;
+}
+
+/// Hands the exception in flight to its error handler, and returns the code if the handler returns.
+[[gnu::cold]] int raise_current(const char* call, Subject subject) noexcept;
+
+template <typename Body>
+[[gnu::always_inline]] inline int guarded(const char* call, Subject subject, const Body& body) {
+    const Locked locked;
+    try {
+        body();
+        return MPI_SUCCESS;
+    } catch (const std::exception&) {
+        return raise_current(call, subject);
+    }
+}
+
+template <typename Body>
+[[gnu::always_inline]] inline int entry(const char* call, Subject subject, const Body& body) {
+    return guarded(call, subject, [&]() COHORT_INLINE {
+        if (Lifetime::open_sessions == 0) [[unlikely]]
+            reject_uninitialized();
+        body();
+    });
+}
+
+template <typename Body>
+int entry_at_any_time(const char* call, Subject subject, const Body& body) {
+    return guarded(call, subject, [&] {
+        define_predefined_handles();
+        body();
+    });
+}
+
+/// Answers for a function that is not implemented.
+int refuse(const char* call, Subject subject = nullptr);
+int refuse_tool_call(const char* call);
+
+} // namespace cohort::api

@@ -1,0 +1,181 @@
+/// The table that turns the program's handles into objects.
+///
+/// A handle is a number: its low half indexes the table, and its high half counts how often that entry has been
+/// reused. So a freed, foreign or made-up handle is an error and not a crash. A predefined handle is its own index.
+#pragma once
+
+#include "base/object.hpp"
+
+#include <mpi.h>
+
+#include <cstdint>
+
+namespace cohort {
+class Communicator;
+class Datatype;
+struct ErrorHandler;
+class Info;
+class Op;
+class Request;
+class Session;
+class Window;
+} // namespace cohort
+
+namespace cohort::api {
+
+struct GroupObject;
+struct MessageObject;
+
+enum class Kind : std::uint32_t {
+    none,
+    communicator,
+    datatype,
+    error_handler,
+    file,
+    group,
+    info,
+    message,
+    op,
+    request,
+    session,
+    window,
+};
+
+template <Kind handle_kind, typename T>
+struct Names {
+    static constexpr Kind kind = handle_kind;
+    using Type = T;
+};
+
+/// What each C handle type names.
+template <typename Handle>
+struct Meaning;
+// clang-format off
+template <> struct Meaning<MPI_Comm> : Names<Kind::communicator, Communicator> {};
+template <> struct Meaning<MPI_Datatype> : Names<Kind::datatype, Datatype> {};
+template <> struct Meaning<MPI_Errhandler> : Names<Kind::error_handler, ErrorHandler> {};
+template <> struct Meaning<MPI_File> : Names<Kind::file, Object> {};
+template <> struct Meaning<MPI_Group> : Names<Kind::group, GroupObject> {};
+template <> struct Meaning<MPI_Info> : Names<Kind::info, Info> {};
+template <> struct Meaning<MPI_Message> : Names<Kind::message, MessageObject> {};
+template <> struct Meaning<MPI_Op> : Names<Kind::op, Op> {};
+template <> struct Meaning<MPI_Request> : Names<Kind::request, Request> {};
+template <> struct Meaning<MPI_Session> : Names<Kind::session, Session> {};
+template <> struct Meaning<MPI_Win> : Names<Kind::window, Window> {};
+// clang-format on
+
+template <typename T>
+concept Handle = requires { Meaning<T>::kind; };
+
+template <Handle H>
+using ObjectOf = typename Meaning<H>::Type;
+
+class HandleTable {
+public:
+    /// The ABI keeps the numbers below this one for predefined handles.
+    static constexpr std::uint32_t first_ordinary = 4096;
+
+    [[gnu::always_inline]] static Object* find(Kind kind, std::uintptr_t handle) {
+        const auto index = static_cast<std::uint32_t>(handle);
+        if (index >= size_ || entries_[index].key != key(kind, handle)) [[unlikely]]
+            return nullptr;
+        Object* object = entries_[index].object;
+        if (!object)
+            __builtin_unreachable(); // Spares each caller a test.
+        return object;
+    }
+
+    /// Gives `object` a handle unless it has a live one, and counts one more holder of it.
+    static std::uintptr_t share(Kind kind, Object& object);
+    /// Counts one holder fewer. After the last, the handle is dead and the table lets go of the object.
+    static void drop(std::uintptr_t handle);
+
+    /// Binds a predefined handle, until `undefine`.
+    static void define(Kind kind, std::uintptr_t handle, Object& object);
+    static void undefine(std::uintptr_t handle);
+
+    /// The handle whose low half is `index`, for the conversions from integers.
+    static std::uintptr_t widen(std::uint32_t index);
+
+    /// Throws the Error that says why `find` found nothing.
+    [[noreturn, gnu::cold]] static void reject(Kind kind, std::uintptr_t handle, const char* name);
+
+private:
+    struct Entry {
+        std::uint64_t key; ///< The live handle's high half, and its kind. The kind is none while the entry is free.
+        Object* object;
+        std::uint32_t holders;
+        std::uint32_t next_free;
+    };
+
+    static constexpr std::uint64_t key(Kind kind, std::uintptr_t handle) {
+        return (handle >> 32) * 16 + static_cast<std::uint32_t>(kind);
+    }
+    static void grow();
+    static void vacate(Entry& entry);
+
+    static inline Entry* entries_ = nullptr;
+    static inline std::uint32_t size_ = 0;
+    static inline std::uint32_t first_free_ = 0;
+    static inline std::uint32_t first_unused_ = first_ordinary;
+};
+
+template <Handle H>
+std::uintptr_t bits(H handle) {
+    return reinterpret_cast<std::uintptr_t>(handle);
+}
+
+template <Handle H>
+H from_bits(std::uintptr_t value) {
+    return reinterpret_cast<H>(value); // NOLINT(performance-no-int-to-ptr)
+}
+
+template <Handle H>
+bool is_predefined(H handle) {
+    return bits(handle) < HandleTable::first_ordinary;
+}
+
+/// The object behind `handle`, or null.
+template <Handle H>
+[[gnu::always_inline]] inline ObjectOf<H>* find(H handle) {
+    return static_cast<ObjectOf<H>*>(HandleTable::find(Meaning<H>::kind, bits(handle)));
+}
+
+/// The object behind `handle`, which the program passed as the argument `name`.
+template <Handle H>
+[[gnu::always_inline]] inline ObjectOf<H>& resolve(H handle, const char* name) {
+    Object* object = HandleTable::find(Meaning<H>::kind, bits(handle));
+    if (!object) [[unlikely]]
+        HandleTable::reject(Meaning<H>::kind, bits(handle), name);
+    return static_cast<ObjectOf<H>&>(*object);
+}
+
+/// The handle that the program knows `object` by.
+template <Handle H>
+H handle_of(const Object& object) {
+    return from_bits<H>(object.handle);
+}
+
+std::uintptr_t null_handle(Kind kind);
+
+/// Stores a handle for the program to free; the null handle of its kind if there is no object.
+template <Handle H>
+void give(H& result, const Ref<ObjectOf<H>>& object) {
+    constexpr Kind kind = Meaning<H>::kind;
+    result = from_bits<H>(object ? HandleTable::share(kind, *object) : null_handle(kind));
+}
+
+/// Ends the program's hold on a live handle, and sets it to null. A predefined object stays as it is.
+template <Handle H>
+void take_back(H& handle) {
+    HandleTable::drop(bits(handle));
+    handle = from_bits<H>(null_handle(Meaning<H>::kind));
+}
+
+/// Binds the predefined handle `handle` to `object`.
+template <Handle H>
+void define(H handle, ObjectOf<H>& object) {
+    HandleTable::define(Meaning<H>::kind, bits(handle), object);
+}
+
+} // namespace cohort::api

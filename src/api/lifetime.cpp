@@ -1,0 +1,28 @@
+#include "api/lifetime.hpp"
+
+#include "api/handles.hpp"
+#include "base/error.hpp"
+#include "base/error_handler.hpp"
+
+#include <utility>
+
+namespace cohort::api {
+
+void define_predefined_handles() {
+    static bool defined = false;
+    if (std::exchange(defined, true))
+        return;
+    define(MPI_ERRORS_ARE_FATAL, *make<ErrorHandler>(ErrorHandler::Action::end_job));
+    define(MPI_ERRORS_ABORT, *make<ErrorHandler>(ErrorHandler::Action::abort));
+    define(MPI_ERRORS_RETURN, *make<ErrorHandler>(ErrorHandler::Action::return_code));
+}
+
+void reject_uninitialized() {
+    if (Lifetime::world_finalized)
+        fail(MPI_ERR_OTHER, "called after MPI_Finalize");
+    if (Lifetime::ever_opened)
+        fail(MPI_ERR_OTHER, "called after the last MPI_Session_finalize");
+    fail(MPI_ERR_OTHER, "called before MPI_Init or MPI_Session_init");
+}
+
+} // namespace cohort::api

@@ -1,0 +1,29 @@
+/// What is done with an error, and the objects that have a say in that. api/raise.cpp carries it out.
+#pragma once
+
+#include "base/object.hpp"
+
+#include <cstdint>
+
+namespace cohort {
+
+struct ErrorHandler : Object {
+    enum class Action : std::uint8_t { end_job, abort, return_code, call_function };
+    enum class Target : std::uint8_t { any, communicator, window, session };
+    /// The first argument points to a handle of the target's kind.
+    using Function = void(void* handle, int* code, ...);
+
+    explicit ErrorHandler(Action what) : action(what) {}
+    ErrorHandler(Function* callback, Target kind) : action(Action::call_function), target(kind), function(callback) {}
+
+    const Action action;
+    const Target target = Target::any;
+    Function* const function = nullptr;
+};
+
+/// A communicator, a window or a session.
+struct ErrorHandlerOwner : Object {
+    Ref<ErrorHandler> error_handler;
+};
+
+} // namespace cohort
