@@ -1,4 +1,5 @@
 layer_sources += files(
+    'attributes.cpp',
     'error.cpp',
     'lock.cpp',
     'settings.cpp',
