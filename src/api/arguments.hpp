@@ -18,6 +18,7 @@
 
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace cohort::api {
@@ -52,7 +53,11 @@ template <typename T>
 struct Argument<T*> {
     Argument(T* pointer, const char* parameter) : value(pointer), name(parameter) {}
     operator T*() const { return value; }
-    operator T&() const { return required(value, name); }
+    operator T&() const
+        requires(!std::is_function_v<T>)
+    {
+        return required(value, name);
+    }
 
     T* value;
     const char* name;

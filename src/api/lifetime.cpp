@@ -1,8 +1,10 @@
 #include "api/lifetime.hpp"
 
+#include "api/group.hpp"
 #include "api/handles.hpp"
 #include "base/error.hpp"
 #include "base/error_handler.hpp"
+#include "base/info.hpp"
 
 #include <utility>
 
@@ -15,6 +17,8 @@ void define_predefined_handles() {
     define(MPI_ERRORS_ARE_FATAL, *make<ErrorHandler>(ErrorHandler::Action::end_job));
     define(MPI_ERRORS_ABORT, *make<ErrorHandler>(ErrorHandler::Action::abort));
     define(MPI_ERRORS_RETURN, *make<ErrorHandler>(ErrorHandler::Action::return_code));
+    define(MPI_GROUP_EMPTY, *make<GroupObject>(Group(), nullptr));
+    define(MPI_INFO_ENV, *make<Info>());
 }
 
 void reject_uninitialized() {

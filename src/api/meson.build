@@ -1,5 +1,8 @@
 # Each chapter holds the bodies of some MPI functions, and ends by including their generated entry points.
 chapters = [
+    'attribute',
+    'group',
+    'info',
 ]
 
 api_sources = files(

@@ -3,7 +3,6 @@
 
 #include "base/object.hpp"
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,18 +15,18 @@ class Info : public Object {
 public:
     using Entry = std::pair<std::string, std::string>;
 
-    std::optional<std::string_view> get(std::string_view key) const {
-        const auto found = std::ranges::find(entries, key, &Entry::first);
-        return found == entries.end() ? std::nullopt : std::optional<std::string_view>(found->second);
-    }
+    Info() = default;
+    explicit Info(std::vector<Entry> pairs) : entries(std::move(pairs)) {}
 
-    void set(std::string_view key, std::string_view value) {
-        const auto found = std::ranges::find(entries, key, &Entry::first);
-        if (found == entries.end())
-            entries.emplace_back(key, value);
-        else
-            found->second = value;
-    }
+    std::optional<std::string_view> get(std::string_view key) const;
+    void set(std::string_view key, std::string_view value);
+    /// Says whether the key was there.
+    bool erase(std::string_view key);
+
+    /// The value without the blanks around it, which the standard lets a hint have.
+    std::optional<std::string_view> hint(std::string_view key) const;
+    /// Nothing unless the value is "true" or "false": a hint that makes no sense is ignored.
+    std::optional<bool> truth(std::string_view key) const;
 
     std::vector<Entry> entries;
 };

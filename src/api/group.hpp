@@ -1,0 +1,22 @@
+/// What an MPI_Group handle names.
+#pragma once
+
+#include "base/error_handler.hpp"
+#include "base/pool.hpp"
+#include "group/group.hpp"
+
+#include <mpi.h>
+
+namespace cohort::api {
+
+struct GroupObject : Object, Pooled {
+    GroupObject(Group members, Ref<ErrorHandlerOwner> origin) : group(std::move(members)), session(std::move(origin)) {}
+
+    const Group group;
+    const Ref<ErrorHandlerOwner> session; ///< Where the group comes from, and its errors go. Null for MPI_GROUP_EMPTY.
+};
+
+/// Stores a handle for the program to free. Every empty group is MPI_GROUP_EMPTY.
+void give_group(MPI_Group& result, Group group, Ref<ErrorHandlerOwner> session);
+
+} // namespace cohort::api
