@@ -1,0 +1,63 @@
+/// The standard's datatype constructors. All displacements and strides here are in bytes.
+///
+/// Counts must not be negative. A constructor throws an Error if a size or bound would not fit in a Count, or if types
+/// would be nested too deeply.
+#pragma once
+
+#include "datatype/datatype.hpp"
+
+#include <optional>
+#include <span>
+
+namespace cohort {
+
+/// Bounds the recursion of packing and of destruction.
+constexpr int max_type_depth = 1024;
+
+/// Collects a type map, a block at a time. Every constructor is a few calls of this.
+class TypeBuilder {
+public:
+    /// Adds `length` consecutive elements of `type`.
+    void add_block(Count displacement, Count length, const Datatype& type) {
+        add_blocks(displacement, 1, 0, length, type);
+    }
+    /// Adds `count` such blocks, `stride` bytes apart.
+    void add_blocks(Count displacement, Count count, Count stride, Count length, const Datatype& type);
+
+    /// Replaces the bounds of all that was added.
+    void resize(Count lower_bound, Count extent);
+
+    TypeMap finish() &&;
+    Ref<Datatype> make_type() && { return make<Datatype>(std::move(*this).finish()); }
+
+private:
+    struct Bounds {
+        Count lower = 0;
+        Count upper = 0;
+    };
+
+    void extend_signature(const Datatype& type, Count count);
+
+    TypeMap map_;
+    Concatenation layout_;
+    std::optional<Bounds> data_;
+    std::optional<Bounds> markers_;
+};
+
+Ref<Datatype> make_contiguous(Count count, const Datatype& element);
+Ref<Datatype> make_vector(Count count, Count block_length, Count stride, const Datatype& element);
+Ref<Datatype> make_resized(const Datatype& type, Count lower_bound, Count extent);
+
+/// What an array type takes of a dimension of `size` indices: a block of `length` at `start`, another every `period`
+/// indices after it, and as much of the last one as fits.
+struct Selection {
+    Count size = 0;
+    Count start = 0;
+    Count length = 0;
+    Count period = 0; ///< 0 if there is just one block.
+};
+
+/// A subarray or a distributed array, with the bounds of the whole array. The first dimension varies fastest.
+Ref<Datatype> make_array(std::span<const Selection> dimensions, const Datatype& element);
+
+} // namespace cohort

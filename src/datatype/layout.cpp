@@ -1,0 +1,85 @@
+#include "datatype/layout.hpp"
+
+#include "base/error.hpp"
+
+namespace cohort {
+namespace {
+
+/// Whether the next block of `loop` would lie `distance` bytes after its first.
+bool continues_at(const Loop& loop, Count stride, Count distance) {
+    Count expected = 0;
+    return !__builtin_mul_overflow(loop.count, stride, &expected) && expected == distance;
+}
+
+/// Makes `first` cover `second` too, if one loop can do that.
+bool absorb(Loop& first, const Loop& second) {
+    const Count distance = checked_difference(second.offset, first.offset);
+    if (first.is_one_run() && second.is_one_run() && distance == first.block_bytes) {
+        first.block_bytes += second.block_bytes;
+        return true;
+    }
+    if (first.block_bytes != second.block_bytes || first.body != second.body)
+        return false;
+    const Count stride = first.count > 1 ? first.stride : distance;
+    if (!continues_at(first, stride, distance) || (second.count > 1 && second.stride != stride))
+        return false;
+    first.count += second.count;
+    first.stride = stride;
+    return true;
+}
+
+Loop once(std::vector<Loop> loops) {
+    const Ref<const Body> body = make<Body>(std::move(loops));
+    return {.block_bytes = body->ends.back(), .body = body};
+}
+
+} // namespace
+
+Body::Body(std::vector<Loop> sequence) : loops(std::move(sequence)) {
+    loops.shrink_to_fit();
+    ends.reserve(loops.size());
+    Count bytes = 0;
+    for (const Loop& loop : loops) {
+        bytes = checked_sum(bytes, checked_product(loop.count, loop.block_bytes));
+        ends.push_back(bytes);
+    }
+}
+
+Loop repeat(Loop loop, Count count, Count stride) {
+    if (count == 0 || loop.bytes() == 0)
+        return {};
+    if (count == 1)
+        return loop;
+    if (loop.is_one_run() && stride == loop.block_bytes) {
+        loop.block_bytes *= count;
+        return loop;
+    }
+    if (loop.count > 1 && !continues_at(loop, loop.stride, stride))
+        loop = once({loop});
+    if (loop.count == 1)
+        loop.stride = stride;
+    loop.count *= count;
+    return loop;
+}
+
+void Concatenation::append(Loop loop) {
+    if (loop.bytes() == 0)
+        return;
+    loops_.push_back(std::move(loop));
+    // A run that has grown may have become the next block of the loop before it.
+    while (loops_.size() > 1 && absorb(loops_[loops_.size() - 2], loops_.back()))
+        loops_.pop_back();
+}
+
+Loop Concatenation::finish() && {
+    if (loops_.empty())
+        return {};
+    return loops_.size() == 1 ? loops_.front() : once(std::move(loops_));
+}
+
+void fail_overflow(Count left, char operation, Count right) {
+    fail(MPI_ERR_VALUE_TOO_LARGE, "a size or displacement of {} {} {} does not fit in an MPI_Count", left, operation,
+         right);
+}
+
+} // namespace cohort
