@@ -1,0 +1,86 @@
+# The commands. They find the headers and libraries relative to themselves, in the build tree and once installed.
+relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
+tool_definitions = {
+    'BUILT_WITH': '@0@ @1@, optimization @2@'.format(
+        meson.get_compiler('cpp').get_id(),
+        meson.get_compiler('cpp').version(),
+        get_option('optimization'),
+    ),
+    'LIBFABRIC_VERSION': libfabric.version(),
+}
+foreach folder : ['includedir', 'libdir']
+    path = run_command(
+        relative_path,
+        get_option('prefix') / get_option(folder),
+        get_option('prefix') / get_option('bindir'),
+        check: true,
+    )
+    tool_definitions += {'BINDIR_TO_' + folder.to_upper(): path.stdout()}
+endforeach
+foreach language : ['c', 'cpp']
+    # Meson puts a compiler cache in front by itself; the wrappers' users may have none.
+    words = []
+    foreach word : meson.get_compiler(language).cmd_array()
+        if not word.endswith('ccache')
+            words += word
+        endif
+    endforeach
+    tool_definitions += {language.to_upper() + '_COMPILER': ' '.join(words)}
+endforeach
+
+tool_configuration = configuration_data()
+foreach name, value : tool_definitions
+    tool_configuration.set_quoted('COHORT_' + name, value)
+endforeach
+configure_file(output: 'configuration.hpp', configuration: tool_configuration)
+
+# Only a build tree has this file.
+configure_file(output: 'cohort-build-tree', configuration: configuration_data())
+
+tools_library = static_library(
+    'cohort_tools',
+    'common/command.cpp',
+    'common/installation.cpp',
+    'common/machine.cpp',
+    'common/text.cpp',
+    'mpirun/handover.cpp',
+    'mpirun/hosts.cpp',
+    'mpirun/options.cpp',
+    'mpirun/outcome.cpp',
+    'mpirun/output.cpp',
+    'mpirun/placement.cpp',
+    'mpirun/processes.cpp',
+    'mpirun/server.cpp',
+    'mpirun/supervisor.cpp',
+    dependencies: layers,
+)
+tools = declare_dependency(link_with: tools_library, include_directories: '.', dependencies: layers)
+
+mpirun = executable('mpirun', 'mpirun/main.cpp', dependencies: tools, install: true)
+mpicc = executable('mpicc', 'wrappers/main.cpp', dependencies: tools, install: true)
+cohort_info = executable('cohort-info', 'info/main.cpp', dependencies: tools, install: true)
+
+other_names = {
+    'mpirun': ['mpiexec'],
+    'mpicc': ['mpicc_abi', 'mpicxx', 'mpic++', 'mpicxx_abi'],
+    'cohort-info': [],
+}
+
+# bin/ in the build tree has every command under every name, as an installed tree does.
+build_bin = meson.project_build_root() / 'bin'
+run_command('mkdir', '-p', build_bin, check: true)
+foreach command, names : other_names
+    foreach name : [command] + names
+        run_command('ln', '-sf', '../tools' / command, build_bin / name, check: true)
+    endforeach
+    foreach name : names
+        install_symlink(name, pointing_to: command, install_dir: get_option('bindir'))
+    endforeach
+endforeach
+
+import('pkgconfig').generate(
+    name: 'Cohort',
+    filebase: 'cohort',
+    description: 'An implementation of MPI',
+    libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lmpi_abi'],
+)

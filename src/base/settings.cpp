@@ -65,14 +65,6 @@ constexpr std::array table{
             parse_size<&Settings::unexpected_limit>},
 };
 
-Settings read_environment() {
-    Settings values;
-    for (const Setting& setting : table)
-        if (!setting.parse(setting.value(), values))
-            fail(MPI_ERR_ARG, "{} is '{}', but must be {}", setting.name, setting.value(), setting.allowed);
-    return values;
-}
-
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), 0);
@@ -97,8 +89,16 @@ std::span<const Setting> settings_table() {
     return table;
 }
 
+Settings read_settings() {
+    Settings values;
+    for (const Setting& setting : table)
+        if (!setting.parse(setting.value(), values))
+            fail(MPI_ERR_ARG, "{} is '{}', but must be {}", setting.name, setting.value(), setting.allowed);
+    return values;
+}
+
 const Settings& settings() {
-    static const Settings* const values = new Settings(read_environment()); // Outlives the program's exit handlers.
+    static const Settings* const values = new Settings(read_settings()); // Outlives the program's exit handlers.
     return *values;
 }
 

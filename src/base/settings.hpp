@@ -31,7 +31,10 @@ struct Setting {
 
 std::span<const Setting> settings_table();
 
-/// Read from the environment on first use. Throws an Error that names the allowed values when one is bad.
+/// From the environment as it is now. Throws an Error that names the allowed values when one is bad.
+Settings read_settings();
+
+/// Read on first use.
 const Settings& settings();
 
 /// A warning for each COHORT_* variable in the environment that is no setting.

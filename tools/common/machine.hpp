@@ -1,0 +1,43 @@
+/// The processors of this machine that the calling process may use.
+#pragma once
+
+#include <hwloc.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cohort::tools {
+
+struct FreeCpuSet {
+    void operator()(hwloc_cpuset_t cpus) const { hwloc_bitmap_free(cpus); }
+};
+using CpuSet = std::unique_ptr<hwloc_bitmap_s, FreeCpuSet>;
+
+/// As in "0-3,8".
+std::string to_text(hwloc_const_cpuset_t cpus);
+
+/// The topology, cut down to the process's affinity. It has no I/O devices, which take most of the time to discover.
+class Machine {
+public:
+    /// This machine, or the one that an hwloc description such as "package:2 core:4 pu:2" makes up.
+    explicit Machine(const char* synthetic = nullptr);
+
+    hwloc_topology_t topology() const { return topology_.get(); }
+    hwloc_const_cpuset_t cpus() const { return hwloc_get_root_obj(topology())->cpuset; }
+
+    /// The CPUs of each part of this type that has any.
+    std::vector<hwloc_const_cpuset_t> parts(hwloc_obj_type_t type) const;
+
+private:
+    std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> topology_{nullptr, hwloc_topology_destroy};
+};
+
+/// How many CPUs' worth of time the process's control groups allow, rounded up, if they set a limit.
+/// `root` is where /proc and /sys are.
+std::optional<int> cpu_quota(const std::string& root = "");
+
+std::string host_name();
+
+} // namespace cohort::tools

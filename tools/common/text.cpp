@@ -1,0 +1,84 @@
+#include "common/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+namespace cohort::tools {
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string> pieces;
+    for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+        const std::size_t end = text.find_first_of(separators, start);
+        pieces.emplace_back(text.substr(start, end - start));
+        start = text.find_first_not_of(separators, end);
+    }
+    return pieces;
+}
+
+std::string join(std::span<const std::string> words, std::string_view separator) {
+    std::string text;
+    for (const std::string& word : words) {
+        if (&word != words.data())
+            text += separator;
+        text += word;
+    }
+    return text;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size()))
+        result.append(text.substr(0, at)).append(to);
+    return result.append(text);
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+    return std::ranges::equal(
+        left, right, [](unsigned char one, unsigned char other) { return std::tolower(one) == std::tolower(other); });
+}
+
+std::optional<int> number_between(std::string_view text, int lowest, int highest) {
+    int value = 0;
+    const auto [rest, problem] = std::from_chars(text.begin(), text.end(), value);
+    if (problem != std::errc{} || rest != text.end() || value < lowest || value > highest)
+        return std::nullopt;
+    return value;
+}
+
+std::string in_quotes(std::string_view text) {
+    constexpr std::size_t longest = 200;
+    std::string shown = "'";
+    for (const unsigned char byte : text.substr(0, longest))
+        shown += std::iscntrl(byte) ? fmt::format("\\x{:02x}", byte) : std::string(1, static_cast<char>(byte));
+    return shown + (text.size() > longest ? "...'" : "'");
+}
+
+std::vector<char*> c_strings(std::span<const std::string> words) {
+    std::vector<char*> pointers;
+    for (const std::string& word : words)
+        pointers.push_back(const_cast<char*>(word.c_str()));
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+Environment to_environment(char** assignments) {
+    Environment variables;
+    for (; *assignments; ++assignments) {
+        const std::string_view assignment = *assignments;
+        if (const std::size_t equals = assignment.find('='); equals != std::string_view::npos)
+            variables.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
+    }
+    return variables;
+}
+
+std::vector<std::string> to_assignments(const Environment& variables) {
+    std::vector<std::string> assignments;
+    for (const auto& [name, value] : variables)
+        assignments.push_back(fmt::format("{}={}", name, value));
+    return assignments;
+}
+
+} // namespace cohort::tools

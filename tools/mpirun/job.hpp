@@ -1,0 +1,72 @@
+/// What the user asks mpirun to run: plain data, which the command line fills in and a launch reads.
+#pragma once
+
+#include "common/text.hpp"
+
+#include <hwloc.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cohort::tools {
+
+/// The most ranks in a job, and so the most slots on a host.
+inline constexpr int most_ranks = 1 << 24;
+
+struct Host {
+    std::string name;
+    int slots = 1;
+
+    bool operator==(const Host&) const = default;
+};
+
+/// One part of the command line, between colons.
+struct Program {
+    std::vector<std::string> command;
+    int ranks = 0; ///< Zero until it is given or worked out.
+    std::string directory;
+    Environment environment;
+    std::vector<std::string> process_sets;
+    std::vector<Host> hosts;
+};
+
+/// A level of the hardware that ranks are dealt to or bound to.
+struct Level {
+    const char* name; ///< As PRRTE spells it.
+    hwloc_obj_type_t type;
+};
+
+struct Mapping {
+    std::optional<Level> map_by;
+    std::optional<Level> bind_to; ///< The whole machine stands for "none".
+    int ranks_per_part = 0;       ///< So many go to each part in a row. Zero deals them out one at a time.
+    int cpus_per_rank = 0;
+};
+
+enum class Tagging { None, Rank, RankAndStream };
+
+struct Job {
+    enum class Request { Run, Help, Version };
+
+    Request request = Request::Run;
+    std::vector<Program> programs;
+    Mapping mapping;
+    bool report_bindings = false;
+    Tagging tagging = Tagging::None;
+    std::string output_directory;
+    std::string output_pattern; ///< A file name in which %r stands for the rank.
+    std::string error_pattern;
+    int timeout_seconds = 0;
+    std::string initial_error_handler;
+    std::vector<std::string> notices; ///< About options that have no effect.
+
+    int size() const {
+        int ranks = 0;
+        for (const Program& program : programs)
+            ranks += program.ranks;
+        return ranks;
+    }
+};
+
+} // namespace cohort::tools

@@ -1,0 +1,62 @@
+/// mpirun and mpiexec
+#include "base/error.hpp"
+#include "base/settings.hpp"
+#include "common/command.hpp"
+#include "mpirun/handover.hpp"
+#include "mpirun/options.hpp"
+#include "mpirun/supervisor.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include <unistd.h>
+
+namespace cohort::tools {
+namespace {
+
+/// Checks the settings as each program's ranks will see them, so that a mistake is reported once and not by each.
+void check_settings_of(const Job& job) {
+    char** const own_environment = environ;
+    std::set<std::string> warned;
+    for (const Program& program : job.programs) {
+        Environment variables = program.environment;
+        variables.merge(to_environment(own_environment));
+        const std::vector<std::string> assignments = to_assignments(variables);
+        std::vector<char*> pointers = c_strings(assignments);
+
+        const std::unique_ptr<char*, void (*)(char**)> restore(own_environment, [](char** own) { environ = own; });
+        environ = pointers.data();
+        for (const std::string& warning : misspelt_settings())
+            if (warned.insert(warning).second)
+                warn("{}", warning);
+        read_settings();
+    }
+}
+
+int launch(std::span<const std::string> words) {
+    const Job job = parse_command_line(words);
+    if (job.request != Job::Request::Run) {
+        fmt::print("{}", job.request == Job::Request::Help ? usage : "mpirun (Cohort) " COHORT_VERSION "\n");
+        return 0;
+    }
+
+    check_settings_of(job);
+    for (const std::string& notice : job.notices)
+        warn("{}", notice);
+    std::error_code problem;
+    if (!job.output_directory.empty() && !std::filesystem::create_directories(job.output_directory, problem) && problem)
+        fail(MPI_ERR_OTHER, "cannot create {}: {}", in_quotes(job.output_directory), problem.message());
+
+    if (spans_hosts(job))
+        hand_over(job);
+    return run_here(job);
+}
+
+} // namespace
+} // namespace cohort::tools
+
+int main(int argc, char** argv) {
+    // PMIx's threads are still running, so libraries' destructors must not.
+    std::_Exit(cohort::tools::run_command(cohort::tools::launch, argc, argv));
+}

@@ -1,0 +1,134 @@
+#include "mpirun/outcome.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include <sys/wait.h>
+
+namespace cohort::tools {
+
+std::string describe_ranks(const std::set<int>& ranks) {
+    std::vector<std::string> runs;
+    for (const int first : ranks) {
+        if (ranks.contains(first - 1))
+            continue;
+        int last = first;
+        while (ranks.contains(last + 1))
+            ++last;
+        runs.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+    }
+    return (ranks.size() == 1 ? "rank " : "ranks ") + join(runs, ",");
+}
+
+std::string signal_name(int signal) {
+    const char* name = sigabbrev_np(signal);
+    return name ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
+}
+
+void Outcome::record(const RankEvent& event) {
+    Rank& rank = ranks_.at(event.rank);
+    switch (event.kind) {
+    case RankEvent::Kind::Connected:
+        rank.connected = true;
+        rank.finalized = false; // A script may run one MPI program after another.
+        break;
+    case RankEvent::Kind::Finalized: rank.finalized = true; break;
+    case RankEvent::Kind::Aborted: {
+        const int status = event.number & 0xff;
+        rank.aborted = true;
+        blame(event.rank, status == 0 ? 1 : status,
+              event.message.empty() ? fmt::format("aborted with code {}", event.number) : event.message,
+              !ignores_exits_);
+        must_end_ = true;
+        break;
+    }
+    case RankEvent::Kind::Awaits:
+        awaited_.emplace(event.number, event.rank);
+        check_for_vain_waits();
+        break;
+    }
+}
+
+void Outcome::record_exit(int number, int wait_status) {
+    Rank& rank = ranks_.at(number);
+    rank.exited = true;
+    if (ignores_exits_ || rank.aborted)
+        return;
+
+    if (WIFSIGNALED(wait_status)) {
+        // A peer may trip over a crash, and abort, before the kernel reports it. So a crash is never left out.
+        const int signal = WTERMSIG(wait_status);
+        blame(number, 128 + signal,
+              fmt::format("killed by {} ({}{})", signal_name(signal), strsignal(signal),
+                          WCOREDUMP(wait_status) ? ", core dumped" : ""),
+              true);
+        must_end_ = true;
+        return;
+    }
+
+    const int code = WEXITSTATUS(wait_status);
+    const std::string exited = fmt::format("exited with status {}", code);
+    if (rank.finalized) {
+        if (code != 0)
+            blame(number, code, exited, failures_.empty());
+    } else if (rank.connected || code != 0) {
+        blame(number, std::max(code, 1), rank.connected ? exited + " without finalizing MPI" : exited, !must_end_);
+        must_end_ = true;
+    } else {
+        absent_.insert(number);
+        check_for_vain_waits();
+    }
+}
+
+void Outcome::record_failure(int status, const std::string& message) {
+    if (!must_end_)
+        failures_.push_back({status, message, {}});
+    must_end_ = true;
+}
+
+void Outcome::blame(int rank, int status, const std::string& message, bool deserves_new_line) {
+    ++failed_ranks_;
+    if (const auto same = std::ranges::find(failures_, message, &Failure::message); same != failures_.end())
+        same->ranks.insert(rank);
+    else if (deserves_new_line)
+        failures_.push_back({status, message, {rank}});
+}
+
+void Outcome::check_for_vain_waits() {
+    if (must_end_)
+        return;
+    for (const int rank : absent_) {
+        const auto wait = awaited_.find(awaited_.contains(rank) ? rank : RankEvent::everyone);
+        if (wait != awaited_.end()) {
+            blame(rank, 1, fmt::format("exited without initializing MPI, but rank {} waits for it", wait->second),
+                  true);
+            must_end_ = true;
+            return;
+        }
+    }
+}
+
+bool Outcome::is_settled() const {
+    return std::ranges::all_of(ranks_, [](const Rank& rank) { return rank.exited || rank.aborted; });
+}
+
+std::vector<std::string> Outcome::report() const {
+    constexpr std::size_t most_lines = 4;
+    std::vector<std::string> lines;
+    std::set<int> others;
+    for (const Failure& failure : failures_) {
+        if (lines.size() == most_lines)
+            others.insert(failure.ranks.begin(), failure.ranks.end());
+        else if (!failure.ranks.empty())
+            lines.push_back(describe_ranks(failure.ranks) + ": " + failure.message);
+        else if (!failure.message.empty())
+            lines.push_back(failure.message);
+    }
+    if (!others.empty())
+        lines.push_back(describe_ranks(others) + ": failed too, with other messages");
+    return lines;
+}
+
+} // namespace cohort::tools

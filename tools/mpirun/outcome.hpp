@@ -1,0 +1,66 @@
+/// Decides, from what the ranks did, whether the job must end, its status, and what to tell the user. It does no I/O.
+///
+/// The first failure decides the status. Ranks that fail in the same way share a line.
+#pragma once
+
+#include "mpirun/server.hpp"
+
+#include <set>
+
+namespace cohort::tools {
+
+/// "rank 3" or "ranks 0-2,7"
+std::string describe_ranks(const std::set<int>& ranks);
+
+/// "SIGSEGV"
+std::string signal_name(int signal);
+
+class Outcome {
+public:
+    explicit Outcome(int size) : ranks_(size) {}
+
+    void record(const RankEvent& event);
+    void record_exit(int rank, int wait_status);
+
+    /// A reason to end the job that is no one rank's doing. It may come without a message.
+    void record_failure(int status, const std::string& message);
+
+    /// From now on mpirun is ending the ranks, so how they exit says nothing about them.
+    void ignore_exits() { ignores_exits_ = true; }
+
+    bool must_end() const { return must_end_; }
+    /// Whether every rank has exited or aborted, so that there is nothing more to learn.
+    bool is_settled() const;
+    /// Grows with every rank that fails.
+    int failed_ranks() const { return failed_ranks_; }
+
+    int status() const { return failures_.empty() ? 0 : failures_.front().status; }
+    std::vector<std::string> report() const;
+
+private:
+    struct Rank {
+        bool connected = false;
+        bool finalized = false;
+        bool aborted = false;
+        bool exited = false;
+    };
+
+    struct Failure {
+        int status;
+        std::string message;
+        std::set<int> ranks;
+    };
+
+    void blame(int rank, int status, const std::string& message, bool deserves_new_line);
+    void check_for_vain_waits();
+
+    std::vector<Rank> ranks_;
+    std::vector<Failure> failures_;
+    std::set<int> absent_;       ///< Those that exited with 0 and never connected.
+    std::map<int, int> awaited_; ///< For a rank or for everyone, one rank that waits.
+    int failed_ranks_ = 0;
+    bool must_end_ = false;
+    bool ignores_exits_ = false;
+};
+
+} // namespace cohort::tools

@@ -1,0 +1,146 @@
+#include "mpirun/placement.hpp"
+
+#include "base/error.hpp"
+#include "common/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+
+namespace cohort::tools {
+namespace {
+
+using Parts = std::vector<hwloc_const_cpuset_t>;
+
+constexpr std::array levels{
+    Level{"hwthread", HWLOC_OBJ_PU},     Level{"core", HWLOC_OBJ_CORE},       Level{"l1cache", HWLOC_OBJ_L1CACHE},
+    Level{"l2cache", HWLOC_OBJ_L2CACHE}, Level{"l3cache", HWLOC_OBJ_L3CACHE}, Level{"numa", HWLOC_OBJ_NUMANODE},
+    Level{"package", HWLOC_OBJ_PACKAGE},
+};
+
+/// `machine_names` are the option's words for the whole machine.
+Level parse_level(std::string_view option, std::string_view word, std::initializer_list<const char*> machine_names) {
+    std::vector<Level> choices;
+    for (const char* name : machine_names)
+        choices.push_back({name, HWLOC_OBJ_MACHINE});
+    choices.insert(choices.end(), levels.begin(), levels.end());
+
+    std::vector<std::string> names;
+    for (const Level& level : choices) {
+        if (equal_ignoring_case(equal_ignoring_case(word, "socket") ? "package" : word, level.name))
+            return level;
+        names.emplace_back(level.name);
+    }
+    fail(MPI_ERR_ARG, "{} is {}, but must be one of {}", option, in_quotes(word), join(names, ", "));
+}
+
+int parse_count(std::string_view what, std::string_view text) {
+    const std::optional<int> count = number_between(text, 1, SHRT_MAX);
+    if (!count)
+        fail(MPI_ERR_ARG, "the number of {} is {}, but must be from 1 to {}", what, in_quotes(text), SHRT_MAX);
+    return *count;
+}
+
+/// Open MPI needs leave for what Cohort does anyway.
+bool is_permission(std::string_view word) {
+    return std::ranges::any_of(std::array{"oversubscribe", "overload-allowed", "if-supported", "span"},
+                               [&](const char* known) { return equal_ignoring_case(word, known); });
+}
+
+/// A machine that lacks a level, as virtual ones do, is one part at the upper levels and a part for each CPU below.
+Parts parts_of(const Machine& machine, hwloc_obj_type_t type) {
+    const Parts parts = machine.parts(type);
+    const bool is_upper = type == HWLOC_OBJ_PACKAGE || type == HWLOC_OBJ_NUMANODE || type == HWLOC_OBJ_L3CACHE;
+    return parts.empty() ? machine.parts(is_upper ? HWLOC_OBJ_MACHINE : HWLOC_OBJ_PU) : parts;
+}
+
+std::vector<CpuSet> equal_shares(const Machine& machine, int ranks) {
+    hwloc_obj_t root = hwloc_get_root_obj(machine.topology());
+    std::vector<hwloc_cpuset_t> spread(ranks);
+    hwloc_distrib(machine.topology(), &root, 1, spread.data(), ranks, INT_MAX, 0);
+    std::vector<CpuSet> shares(spread.begin(), spread.end());
+
+    // hwloc hands out the remainder too, but ranks in lockstep gain nothing from some having more threads.
+    const int smallest = hwloc_bitmap_weight(std::ranges::min(spread, {}, hwloc_bitmap_weight));
+    for (hwloc_cpuset_t share : spread)
+        while (hwloc_bitmap_weight(share) > smallest) {
+            const hwloc_obj* last = hwloc_get_obj_inside_cpuset_by_type(machine.topology(), share, HWLOC_OBJ_PU,
+                                                                        hwloc_bitmap_weight(share) - 1);
+            hwloc_bitmap_clr(share, last->os_index);
+        }
+    return shares;
+}
+
+/// Deals the ranks out to `homes`; within its home each takes the next `width` of the `units`, wrapping round.
+std::vector<CpuSet> deal(const Parts& homes, const Parts& units, int in_a_row, int width, int ranks) {
+    std::vector<CpuSet> shares;
+    std::vector<std::size_t> taken(homes.size());
+    for (int rank = 0; rank < ranks; ++rank) {
+        const std::size_t home = rank / in_a_row % homes.size();
+        Parts nearby = units;
+        std::erase_if(nearby, [&](hwloc_const_cpuset_t unit) { return !hwloc_bitmap_intersects(unit, homes[home]); });
+        if (std::ssize(nearby) < width)
+            fail(MPI_ERR_ARG, "--map-by asks for PE={}, but the CPUs {} have room for only {}", width,
+                 to_text(homes[home]), nearby.size());
+        hwloc_cpuset_t share = shares.emplace_back(hwloc_bitmap_alloc()).get();
+        for (int unit = 0; unit < width; ++unit)
+            hwloc_bitmap_or(share, share, nearby[taken[home]++ % nearby.size()]);
+    }
+    return shares;
+}
+
+} // namespace
+
+void parse_map_by(std::string_view text, Mapping& mapping) {
+    const std::vector<std::string> words = split(text, ":,");
+    auto word = words.begin();
+    if (words.size() >= 3 && equal_ignoring_case(*word, "ppr")) {
+        mapping.ranks_per_part = parse_count("ranks for each part", words[1]);
+        word += 2;
+    }
+    if (!text.starts_with(':'))
+        mapping.map_by = parse_level("--map-by", word == words.end() ? "" : *word++, {"slot", "node"});
+    for (; word != words.end(); ++word)
+        if (equal_ignoring_case(word->substr(0, 3), "pe="))
+            mapping.cpus_per_rank = parse_count("CPUs for each rank", word->substr(3));
+        else if (!is_permission(*word))
+            fail(MPI_ERR_ARG, "--map-by has no modifier {}; it takes PE=N and OVERSUBSCRIBE", in_quotes(*word));
+}
+
+void parse_bind_to(std::string_view text, Mapping& mapping) {
+    const std::string_view level = text.substr(0, text.find(':'));
+    mapping.bind_to = parse_level("--bind-to", level, {"none"});
+    for (const std::string& modifier : split(text.substr(level.size()), ":,"))
+        if (!is_permission(modifier))
+            fail(MPI_ERR_ARG, "--bind-to has no modifier {}; --map-by slot:PE=N gives each rank N cores",
+                 in_quotes(modifier));
+}
+
+int natural_size(const Machine& machine, const Mapping& mapping, int usable_cpus) {
+    if (mapping.ranks_per_part != 0)
+        return mapping.ranks_per_part * static_cast<int>(parts_of(machine, mapping.map_by->type).size());
+    const bool by_thread = mapping.map_by && mapping.map_by->type == HWLOC_OBJ_PU;
+    const int units = static_cast<int>(parts_of(machine, by_thread ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE).size());
+    return std::max(1, std::min(units, usable_cpus) / std::max(1, mapping.cpus_per_rank));
+}
+
+std::vector<CpuSet> place_ranks(const Machine& machine, const Mapping& mapping, int ranks, int usable_cpus) {
+    const bool is_binding_asked = mapping.bind_to || mapping.cpus_per_rank != 0;
+    if (is_binding_asked ? mapping.bind_to && mapping.bind_to->type == HWLOC_OBJ_MACHINE : ranks > usable_cpus)
+        return {};
+    hwloc_obj_type_t home = mapping.map_by ? mapping.map_by->type : HWLOC_OBJ_MACHINE;
+    if (!is_binding_asked && home == HWLOC_OBJ_MACHINE)
+        return equal_shares(machine, ranks);
+
+    hwloc_obj_type_t unit = mapping.bind_to ? mapping.bind_to->type : home;
+    if (mapping.cpus_per_rank != 0) {
+        unit = unit == HWLOC_OBJ_PU ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE;
+        // "core:PE=4" means four cores in a row, not four within one.
+        if (home == HWLOC_OBJ_CORE || home == HWLOC_OBJ_PU)
+            home = HWLOC_OBJ_MACHINE;
+    }
+    return deal(parts_of(machine, home), parts_of(machine, unit), std::max(1, mapping.ranks_per_part),
+                std::max(1, mapping.cpus_per_rank), ranks);
+}
+
+} // namespace cohort::tools

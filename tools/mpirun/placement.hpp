@@ -1,0 +1,21 @@
+/// Which CPUs each rank gets, and the --map-by and --bind-to options that choose them.
+#pragma once
+
+#include "common/machine.hpp"
+#include "mpirun/job.hpp"
+
+#include <string_view>
+
+namespace cohort::tools {
+
+void parse_map_by(std::string_view text, Mapping& mapping);
+void parse_bind_to(std::string_view text, Mapping& mapping);
+
+/// How many ranks the mapping has room for when nothing else gives a number: by default, one for each core.
+int natural_size(const Machine& machine, const Mapping& mapping, int usable_cpus);
+
+/// Each rank's CPUs, or nothing if the ranks stay unbound. Unless the mapping says otherwise, ranks that fit
+/// `usable_cpus` get disjoint sets of equal size, which straddle no boundary of the topology that they need not.
+std::vector<CpuSet> place_ranks(const Machine& machine, const Mapping& mapping, int ranks, int usable_cpus);
+
+} // namespace cohort::tools

@@ -1,0 +1,226 @@
+#include "mpirun/processes.hpp"
+
+#include "common/command.hpp"
+
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+namespace cohort::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The entries of a /proc folder whose names are numbers, in ascending order.
+std::vector<int> numbered_entries(const char* folder) {
+    std::vector<int> numbers;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder))
+        if (const std::optional<int> number = number_between(entry.path().filename().string(), 0, INT_MAX))
+            numbers.push_back(*number);
+    std::ranges::sort(numbers);
+    return numbers;
+}
+
+/// The kernel knows best, and asking it takes no parsing and no permission.
+bool is_own_child(pid_t process) {
+    siginfo_t state{};
+    return waitid(P_PID, process, &state, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/// Everything that the child of vfork needs, ready-made: it shares this process's memory and must not allocate.
+struct Image {
+    std::vector<char*> arguments;
+    std::vector<char*> environment;
+    std::vector<unsigned long> affinity;
+    pid_t supervisor = getpid();
+};
+
+/// Returns only on failure, with errno set.
+void become_rank(const Launch& launch, const Image& image, const Inheritance& inheritance) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != image.supervisor)
+        return;
+    for (int target = 0; const int source : launch.standard_streams)
+        if (dup2(source, target++) < 0)
+            return;
+    if (!launch.program.directory.empty() && chdir(launch.program.directory.c_str()) != 0)
+        return;
+
+    // PMIx does not mark its sockets close-on-exec.
+    unsigned first = 0;
+    for (const unsigned kept : inheritance.descriptors) {
+        if (first < kept)
+            syscall(SYS_close_range, first, kept - 1, 0);
+        first = kept + 1;
+    }
+    syscall(SYS_close_range, first, UINT_MAX, 0);
+
+    if (!image.affinity.empty())
+        sched_setaffinity(0, std::span(image.affinity).size_bytes(),
+                          reinterpret_cast<const cpu_set_t*>(image.affinity.data()));
+    setrlimit(RLIMIT_NOFILE, &inheritance.open_files);
+    sigprocmask(SIG_SETMASK, &inheritance.signal_mask, nullptr);
+    execve(launch.executable.c_str(), image.arguments.data(), image.environment.data());
+}
+
+/// posix_spawn cannot ask for death with the parent, and fork would copy the page tables for every rank.
+[[gnu::noinline]] pid_t spawn(const Launch& launch, const Image& image, const Inheritance& inheritance,
+                              volatile int& exec_error) {
+    // NOLINTBEGIN(bugprone-unsafe-functions, clang-analyzer-*)
+    const pid_t child = vfork();
+    if (child == 0) {
+        become_rank(launch, image, inheritance);
+        exec_error = errno;
+        _exit(127);
+    }
+    // NOLINTEND(bugprone-unsafe-functions, clang-analyzer-*)
+    return child;
+}
+
+bool is_executable(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
+
+} // namespace
+
+std::optional<std::string> search_path(const std::string& name, std::string_view folders) {
+    for (const std::string& folder : split(folders, ":"))
+        if (const fs::path candidate = fs::path(folder) / name; is_executable(candidate))
+            return fs::absolute(candidate);
+    return std::nullopt;
+}
+
+std::string find_executable(const Program& program) {
+    std::error_code ignored;
+    if (!program.directory.empty() && !fs::is_directory(program.directory, ignored))
+        fail(MPI_ERR_ARG, "cannot start in {}: there is no such directory", in_quotes(program.directory));
+
+    const std::string& name = program.command.front();
+    const bool is_bare = name.find('/') == std::string::npos;
+    const auto own_path = program.environment.find("PATH");
+    const char* folders = own_path != program.environment.end() ? own_path->second.c_str() : std::getenv("PATH");
+    if (is_bare)
+        if (const std::optional<std::string> found = search_path(name, folders ? folders : "/usr/bin:/bin"))
+            return *found;
+
+    for (const fs::path& candidate : {fs::path(program.directory) / name, fs::path(name)}) {
+        if (is_executable(candidate))
+            return fs::absolute(candidate);
+        if (fs::exists(candidate, ignored))
+            fail_to_run(name, fs::is_directory(candidate, ignored) ? EISDIR : EACCES);
+    }
+    if (is_bare)
+        fail(MPI_ERR_NO_SUCH_FILE, "cannot run {}: it is neither in PATH nor in the working directory",
+             in_quotes(name));
+    fail_to_run(name, ENOENT);
+}
+
+Inheritance::Inheritance() {
+    // A pipe that took the place of a closed standard stream would get that stream's traffic.
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            fail_system("open /dev/null");
+    sigprocmask(SIG_SETMASK, nullptr, &signal_mask);
+    getrlimit(RLIMIT_NOFILE, &open_files);
+    descriptors = numbered_entries("/proc/self/fd");
+    std::erase_if(descriptors, [](int descriptor) { return fcntl(descriptor, F_GETFD) != 0; });
+}
+
+void reserve_descriptors(const Inheritance& inheritance, int ranks) {
+    constexpr rlim_t for_each_rank = 3; // Two pipes and PMIx's socket.
+    constexpr rlim_t for_mpirun = 32;
+    const rlim_t needed = for_each_rank * ranks + for_mpirun + inheritance.descriptors.size();
+    const rlimit raised{inheritance.open_files.rlim_max, inheritance.open_files.rlim_max};
+    if (needed > raised.rlim_max)
+        fail(MPI_ERR_ARG, "{} ranks on this machine need {} open files, but the hard limit (ulimit -Hn) is {}", ranks,
+             needed, raised.rlim_max);
+    if (setrlimit(RLIMIT_NOFILE, &raised) != 0 && needed > inheritance.open_files.rlim_cur)
+        fail_system("raise the limit on open files");
+}
+
+void fork_supervisor(const sigset_t& signals) {
+    const pid_t front = getpid();
+    const pid_t supervisor = fork();
+    if (supervisor < 0)
+        fail_system("start a process");
+    if (supervisor == 0) {
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+        prctl(PR_SET_PDEATHSIG, abandonment_signal);
+        if (getppid() != front)
+            _exit(1);
+        return;
+    }
+
+    for (siginfo_t signal{};;) {
+        int status = 0;
+        if (sigwaitinfo(&signals, &signal) < 0)
+            continue;
+        if (signal.si_signo != SIGCHLD) {
+            // A terminal's Ctrl-C has reached the whole process group already.
+            if (signal.si_signo != SIGINT || signal.si_code != SI_KERNEL)
+                kill(supervisor, signal.si_signo);
+        } else if (waitpid(supervisor, &status, WNOHANG) == supervisor) {
+            _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+        }
+    }
+}
+
+Processes::~Processes() {
+    if (!ranks_.empty())
+        kill_all();
+}
+
+void Processes::start(int rank, const Launch& launch) {
+    const std::vector<std::string> assignments = to_assignments(launch.environment);
+    Image image{c_strings(launch.program.command), c_strings(assignments), {}};
+    if (launch.cpus) {
+        image.affinity.resize(hwloc_bitmap_nr_ulongs(launch.cpus));
+        hwloc_bitmap_to_ulongs(launch.cpus, image.affinity.size(), image.affinity.data());
+    }
+
+    volatile int exec_error = 0;
+    const pid_t child = spawn(launch, image, inheritance_, exec_error);
+    if (child < 0)
+        fail(MPI_ERR_OTHER, "cannot start rank {}: {}", rank,
+             errno == EAGAIN ? "the limit on processes (ulimit -u) is reached" : std::strerror(errno));
+    ranks_.emplace(child, rank);
+    if (exec_error == ENOENT)
+        fail(MPI_ERR_NO_SUCH_FILE, "cannot run {}: its interpreter is missing", in_quotes(launch.executable));
+    if (exec_error != 0)
+        fail_to_run(launch.executable, exec_error);
+}
+
+std::vector<Processes::Exit> Processes::reap() {
+    std::vector<Exit> exits;
+    int status = 0;
+    for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;)
+        if (const auto rank = ranks_.extract(child))
+            exits.push_back({rank.mapped(), status});
+    return exits;
+}
+
+void Processes::signal_ranks(int signal) const {
+    for (const auto& [process, rank] : ranks_)
+        kill(process, signal);
+}
+
+void Processes::kill_all() {
+    signal_ranks(SIGKILL);
+    ranks_.clear();
+    // Only children are signalled, whose ids cannot be reused meanwhile. Their children are ours in the next round.
+    for (std::vector<pid_t> victims{0}; !victims.empty();) {
+        victims = numbered_entries("/proc");
+        std::erase_if(victims, [](pid_t process) { return !is_own_child(process) || kill(process, SIGKILL) != 0; });
+        for (const pid_t victim : victims)
+            waitpid(victim, nullptr, 0);
+    }
+}
+
+} // namespace cohort::tools

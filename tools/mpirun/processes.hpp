@@ -1,0 +1,80 @@
+/// Starts the ranks' processes and makes sure that none is left behind.
+///
+/// The ranks stay in mpirun's process group, so a terminal's input, Ctrl-C and Ctrl-Z reach them as they reach any
+/// command. The supervisor adopts their orphans, so every process of the job is its descendant until it is reaped.
+#pragma once
+
+#include "common/machine.hpp"
+#include "mpirun/job.hpp"
+#include "mpirun/system.hpp"
+
+#include <array>
+#include <csignal>
+
+#include <sys/resource.h>
+
+namespace cohort::tools {
+
+/// The path to run for a program, looked for in its PATH and then in its directory. Fails if there is none.
+std::string find_executable(const Program& program);
+
+/// Where `name` is in a list of folders such as PATH.
+std::optional<std::string> search_path(const std::string& name, std::string_view folders);
+
+/// What mpirun was started with and changes for itself. The ranks get it back.
+struct Inheritance {
+    Inheritance();
+
+    sigset_t signal_mask{};
+    rlimit open_files{};
+    std::vector<int> descriptors; ///< In ascending order. One may be an argument: <(command) becomes /dev/fd/63.
+};
+
+/// Raises this process's limit on open files as far as it goes, and fails if that is too low for the job.
+void reserve_descriptors(const Inheritance& inheritance, int ranks);
+
+/// What the supervisor gets when the process that the user started is gone.
+inline constexpr int abandonment_signal = SIGPWR;
+
+/// Forks the supervisor and returns in it. The calling process only passes `signals` on, which must be blocked and
+/// include SIGCHLD, and exits with the supervisor's status. So someone is left to clean up after a SIGKILL, and the
+/// supervisor has no children but the job's, whereas a shell may leave its own to the process that it execs.
+void fork_supervisor(const sigset_t& signals);
+
+struct Launch {
+    const std::string& executable;
+    const Program& program;
+    const Environment& environment;
+    std::array<int, 3> standard_streams;
+    hwloc_const_cpuset_t cpus; ///< May be null.
+};
+
+class Processes {
+public:
+    struct Exit {
+        int rank;
+        int wait_status;
+    };
+
+    explicit Processes(const Inheritance& inheritance) : inheritance_(inheritance) {}
+    Processes(const Processes&) = delete;
+    Processes& operator=(const Processes&) = delete;
+    ~Processes();
+
+    void start(int rank, const Launch& launch);
+
+    /// Collects the ranks that have exited, without waiting.
+    std::vector<Exit> reap();
+    const std::map<pid_t, int>& running() const { return ranks_; }
+
+    void signal_ranks(int signal) const;
+
+    /// Kills the ranks and all their descendants, and waits until they are gone.
+    void kill_all();
+
+private:
+    const Inheritance& inheritance_;
+    std::map<pid_t, int> ranks_;
+};
+
+} // namespace cohort::tools

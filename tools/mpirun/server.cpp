@@ -1,0 +1,255 @@
+#include "mpirun/server.hpp"
+
+#include "common/text.hpp"
+#include "mpirun/hosts.hpp"
+#include "mpirun/system.hpp"
+
+#include <pmix.h>
+#include <pmix_server.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include <sys/random.h>
+
+namespace cohort::tools {
+namespace {
+
+struct EventQueue {
+    std::mutex lock;
+    std::vector<RankEvent> events;
+    Doorbell doorbell;
+};
+
+EventQueue& queue() {
+    static auto* const one = new EventQueue; // PMIx's thread outlives main.
+    return *one;
+}
+
+pmix_status_t report(RankEvent::Kind kind, const pmix_proc_t* source, int number = 0, const char* message = nullptr) {
+    const std::lock_guard guard(queue().lock);
+    queue().events.push_back({kind, static_cast<int>(source->rank), number, message ? message : ""});
+    queue().doorbell.ring();
+    return PMIX_OPERATION_SUCCEEDED;
+}
+
+pmix_server_module_t callbacks() {
+    using enum RankEvent::Kind;
+    pmix_server_module_t module{};
+    module.client_connected = [](const pmix_proc_t* source, void*, pmix_op_cbfunc_t, void*) {
+        return report(Connected, source);
+    };
+    module.client_finalized = [](const pmix_proc_t* source, void*, pmix_op_cbfunc_t, void*) {
+        return report(Finalized, source);
+    };
+    // The caller gets no answer. It stays, with its memory, until the job ends, so its peers see no second failure.
+    module.abort = [](const pmix_proc_t* source, void*, int status, const char* message, pmix_proc_t*, std::size_t,
+                      pmix_op_cbfunc_t, void*) {
+        report(Aborted, source, status, message);
+        return PMIX_SUCCESS;
+    };
+    // PMIx keeps a half-complete fence to itself, so the library says whom it waits for.
+    module.publish = [](const pmix_proc_t* source, const pmix_info_t* info, std::size_t count, pmix_op_cbfunc_t done,
+                        void* context) {
+        for (const pmix_info_t& entry : std::span(info, count))
+            if (PMIX_CHECK_KEY(&entry, "cohort.awaits") && entry.value.type == PMIX_PROC_RANK) {
+                const pmix_rank_t peer = entry.value.data.rank;
+                report(Awaits, source, peer == PMIX_RANK_WILDCARD ? RankEvent::everyone : static_cast<int>(peer));
+                done(PMIX_SUCCESS, context);
+                return PMIX_SUCCESS;
+            }
+        return PMIX_ERR_NOT_SUPPORTED;
+    };
+    // Every rank is local, so what this server has collected is all there is.
+    module.fence_nb = [](const pmix_proc_t*, std::size_t, const pmix_info_t*, std::size_t, char* data, std::size_t size,
+                         pmix_modex_cbfunc_t done, void* context) {
+        done(PMIX_SUCCESS, data, size, context, std::free, data);
+        return PMIX_SUCCESS;
+    };
+    return module;
+}
+
+void check(pmix_status_t status, std::string_view action) {
+    if (status != PMIX_SUCCESS && status != PMIX_OPERATION_SUCCEEDED)
+        fail(MPI_ERR_OTHER, "cannot {}: PMIx says {}", action, PMIx_Error_string(status));
+}
+
+/// An array of PMIx attributes, which owns copies of their values.
+class Attributes {
+public:
+    Attributes() = default;
+    Attributes(const Attributes&) = delete;
+    Attributes& operator=(const Attributes&) = delete;
+    ~Attributes() {
+        for (pmix_info_t& entry : entries_)
+            PMIX_INFO_DESTRUCT(&entry);
+    }
+
+    void add(const char* key, const void* value, pmix_data_type_t type) {
+        check(PMIx_Info_load(&entries_.emplace_back(), key, value, type), "describe the job");
+    }
+    void add_number(const char* key, std::uint32_t value, pmix_data_type_t type = PMIX_UINT32) {
+        add(key, &value, type);
+    }
+    void add_text(const char* key, const std::string& value) { add(key, value.c_str(), PMIX_STRING); }
+    void add_array(const char* key, Attributes& inner) {
+        const pmix_data_array_t array{PMIX_INFO, inner.size(), inner.data()};
+        add(key, &array, PMIX_DATA_ARRAY);
+    }
+
+    pmix_info_t* data() { return entries_.data(); }
+    std::size_t size() const { return entries_.size(); }
+
+private:
+    std::vector<pmix_info_t> entries_;
+};
+
+pmix_proc_t process(const std::string& name, int rank) {
+    pmix_proc_t result{};
+    name.copy(result.nspace, PMIX_MAX_NSLEN);
+    result.rank = rank;
+    return result;
+}
+
+/// The in-memory store leaves no files behind, and checking user ids needs no daemon, unlike munge.
+Environment component_choices() {
+    return {{"PMIX_MCA_gds", "hash"}, {"PMIX_MCA_psec", "native"}};
+}
+
+void start_server(const std::string& name, const Machine& machine) {
+    const Environment kept = inherited_environment();
+    for (const auto& [variable, value] : to_environment(environ))
+        if (!kept.contains(variable))
+            unsetenv(variable.c_str());
+    for (const auto& [variable, value] : component_choices())
+        setenv(variable.c_str(), value.c_str(), /*overwrite=*/1);
+
+    Attributes attributes;
+    attributes.add_text(PMIX_SERVER_NSPACE, name + ".mpirun");
+    attributes.add_number(PMIX_SERVER_RANK, 0, PMIX_PROC_RANK);
+    attributes.add_text(PMIX_HOSTNAME, host_name());
+    const pmix_topology_t topology{const_cast<char*>("hwloc"), machine.topology()};
+    attributes.add(PMIX_TOPOLOGY2, &topology, PMIX_TOPO);
+
+    static pmix_server_module_t module = callbacks();
+    check(PMIx_server_init(&module, attributes.data(), attributes.size()),
+          "start the PMIx server, which needs the loopback interface to be up");
+    // PMIx goes on using the copy of the topology that the attribute holds.
+    attributes.data()[attributes.size() - 1].value.type = PMIX_UNDEF;
+}
+
+void describe_node(Attributes& attributes, int size) {
+    std::vector<std::string> ranks;
+    for (int rank = 0; rank < size; ++rank)
+        ranks.push_back(std::to_string(rank));
+    Attributes node;
+    node.add_number(PMIX_NODEID, 0);
+    node.add_text(PMIX_HOSTNAME, host_name());
+    node.add_text(PMIX_LOCAL_PEERS, join(ranks, ","));
+    node.add_number(PMIX_LOCAL_SIZE, size);
+    node.add_number(PMIX_NODE_SIZE, size);
+    node.add_number(PMIX_LOCALLDR, 0, PMIX_PROC_RANK);
+    attributes.add_array(PMIX_NODE_INFO_ARRAY, node);
+}
+
+void describe_program(Attributes& attributes, const Program& program, int number, int first_rank) {
+    Attributes application;
+    application.add_number(PMIX_APPNUM, number);
+    application.add_number(PMIX_APP_SIZE, program.ranks);
+    application.add_number(PMIX_APPLDR, first_rank, PMIX_PROC_RANK);
+    // The PMIx standard has arrays of names, but PRRTE gives one string, and that is what clients expect.
+    const std::string process_sets = join(program.process_sets, ",");
+    if (!process_sets.empty())
+        application.add_text(PMIX_PSET_NAME, process_sets);
+    attributes.add_array(PMIX_APP_INFO_ARRAY, application);
+
+    for (int rank = first_rank; rank < first_rank + program.ranks; ++rank) {
+        Attributes member;
+        member.add_number(PMIX_RANK, rank, PMIX_PROC_RANK);
+        member.add_number(PMIX_APPNUM, number);
+        member.add_number(PMIX_NODEID, 0);
+        member.add_text(PMIX_HOSTNAME, host_name());
+        if (!process_sets.empty())
+            member.add_text(PMIX_PSET_NAMES, process_sets);
+        attributes.add_array(PMIX_PROC_INFO_ARRAY, member);
+    }
+}
+
+void register_job(const std::string& name, const Job& job, bool crowded) {
+    const int size = job.size();
+    Attributes attributes;
+    attributes.add_text(PMIX_JOBID, name);
+    attributes.add_number(PMIX_JOB_SIZE, size);
+    attributes.add_number(PMIX_MAX_PROCS, size);
+    attributes.add_number(PMIX_UNIV_SIZE, std::max(size, total_slots(job.programs.front().hosts)));
+    attributes.add_number(PMIX_NUM_NODES, 1);
+    attributes.add_number(PMIX_JOB_NUM_APPS, job.programs.size());
+    attributes.add("cohort.crowded", &crowded, PMIX_BOOL);
+    if (!job.initial_error_handler.empty())
+        attributes.add_text("cohort.errhandler", job.initial_error_handler);
+    describe_node(attributes, size);
+    for (int number = 0, first_rank = 0; const Program& program : job.programs)
+        describe_program(attributes, program, number++, std::exchange(first_rank, first_rank + program.ranks));
+
+    check(PMIx_server_register_nspace(process(name, 0).nspace, size, attributes.data(), attributes.size(), nullptr,
+                                      nullptr),
+          "register the job");
+    // PMIx can hang when one rank connects while others are still being registered, so none starts before this ends.
+    // One thread serves the requests in order, so waiting for the last is waiting for all.
+    const pmix_op_cbfunc_t no_wait = [](pmix_status_t, void*) {};
+    for (int rank = 0; rank < size; ++rank) {
+        const pmix_proc_t client = process(name, rank);
+        check(PMIx_server_register_client(&client, geteuid(), getegid(), nullptr, rank + 1 < size ? no_wait : nullptr,
+                                          nullptr),
+              "register a rank");
+    }
+}
+
+/// Any local user can reach the server's port, so the name that a client must present cannot be guessed.
+std::string new_namespace() {
+    std::uint64_t secret = 0;
+    if (getrandom(&secret, sizeof secret, 0) < 0)
+        fail_system("make up a name for the job");
+    return fmt::format("cohort.{:016x}", secret);
+}
+
+} // namespace
+
+Server::Server(const Job& job, const Machine& machine, bool crowded) : namespace_(new_namespace()) {
+    queue();
+    start_server(namespace_, machine);
+    register_job(namespace_, job, crowded);
+}
+
+Environment Server::contact(int rank) const {
+    const pmix_proc_t client = process(namespace_, rank);
+    char** assignments = nullptr;
+    check(PMIx_server_setup_fork(&client, &assignments), "prepare a rank's environment");
+    Environment variables = to_environment(assignments);
+    for (char** assignment = assignments; *assignment; ++assignment)
+        std::free(*assignment);
+    std::free(assignments);
+    variables.merge(component_choices());
+    return variables;
+}
+
+int Server::descriptor() const {
+    return queue().doorbell.descriptor();
+}
+
+std::vector<RankEvent> Server::take_events() {
+    const std::lock_guard guard(queue().lock);
+    queue().doorbell.silence();
+    return std::exchange(queue().events, {});
+}
+
+Environment inherited_environment() {
+    Environment variables = to_environment(environ);
+    std::erase_if(variables, [](const auto& variable) {
+        const std::string& name = variable.first;
+        return name.starts_with("PMIX_") && !name.starts_with("PMIX_MCA_") && !name.ends_with("_PREFIX");
+    });
+    return variables;
+}
+
+} // namespace cohort::tools

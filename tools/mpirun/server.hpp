@@ -1,0 +1,43 @@
+/// The embedded PMIx server, which tells the ranks about their job and tells mpirun what the ranks do.
+///
+/// PMIx calls back on a thread of its own. The callbacks only queue events, which mpirun's main thread takes.
+/// A rank's call returns only after its event is queued, so a rank's events are always there before its exit is.
+#pragma once
+
+#include "common/machine.hpp"
+#include "mpirun/job.hpp"
+
+namespace cohort::tools {
+
+struct RankEvent {
+    enum class Kind { Connected, Finalized, Aborted, Awaits };
+    static constexpr int everyone = -1;
+
+    Kind kind;
+    int rank;
+    int number = 0; ///< The status of an abort, or the rank that this one cannot go on without, or `everyone`.
+    std::string message = {};
+};
+
+/// There is one in a process, and it runs until the process ends: it keeps nothing outside the process, while
+/// PMIx_server_finalize takes time and has to unpick whatever the killed ranks left half done.
+class Server {
+public:
+    /// Registers the job and all its ranks. `crowded` says that they outnumber the usable CPUs.
+    Server(const Job& job, const Machine& machine, bool crowded);
+
+    /// The variables that lead a rank's PMIx client here.
+    Environment contact(int rank) const;
+
+    /// Readable when there are events to take.
+    int descriptor() const;
+    std::vector<RankEvent> take_events();
+
+private:
+    std::string namespace_;
+};
+
+/// This process's environment, less what another launcher's PMIx server put there.
+Environment inherited_environment();
+
+} // namespace cohort::tools

@@ -1,0 +1,274 @@
+#include "mpirun/supervisor.hpp"
+
+#include "mpirun/hosts.hpp"
+#include "mpirun/outcome.hpp"
+#include "mpirun/output.hpp"
+#include "mpirun/placement.hpp"
+#include "mpirun/processes.hpp"
+#include "mpirun/server.hpp"
+
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <sys/signalfd.h>
+
+namespace cohort::tools {
+namespace {
+
+using namespace std::chrono_literals;
+
+// After a failure the other ranks get a moment to fail alike, or to finish saying why. Then they get SIGTERM, and
+// then SIGKILL, all within a second.
+constexpr auto quiet_period = 200ms;
+constexpr auto longest_gathering = 500ms;
+constexpr auto time_to_die = 200ms;
+/// A program that the user interrupts may have a handler that saves its work.
+constexpr auto time_to_die_on_request = 1s;
+/// How long the output of a successful job may stay open in the hands of a rank's child.
+constexpr auto time_for_stragglers = 1s;
+
+constexpr int timeout_status = 124;          // As timeout(1) has it.
+constexpr int most_local_ranks = UINT16_MAX; // PMIx's limit
+
+sigset_t watched_signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE, abandonment_signal})
+        sigaddset(&signals, signal);
+    struct sigaction on_hangup{};
+    sigaction(SIGHUP, nullptr, &on_hangup);
+    if (on_hangup.sa_handler != SIG_IGN) // As under nohup.
+        sigaddset(&signals, SIGHUP);
+    return signals;
+}
+
+/// The job on this machine, with nothing left to decide.
+struct Plan {
+    explicit Plan(Job request) : job(std::move(request)) {
+        for (const Program& program : job.programs)
+            executables.push_back(find_executable(program));
+
+        const int usable_cpus = std::min(hwloc_bitmap_weight(machine.cpus()), cpu_quota().value_or(INT_MAX));
+        if (Program& only = job.programs.front(); only.ranks == 0)
+            only.ranks = only.hosts.empty() || job.mapping.ranks_per_part != 0
+                             ? natural_size(machine, job.mapping, usable_cpus)
+                             : total_slots(only.hosts);
+        if (job.size() > most_local_ranks)
+            fail(MPI_ERR_ARG, "{} ranks are too many for one machine, where the limit is {}", job.size(),
+                 most_local_ranks);
+        is_crowded = job.size() > usable_cpus;
+        bindings = place_ranks(machine, job.mapping, job.size(), usable_cpus);
+    }
+
+    void report_bindings() const {
+        if (bindings.empty())
+            warn("no rank is bound; all may use CPUs {}", to_text(machine.cpus()));
+        for (int rank = 0; const CpuSet& cpus : bindings)
+            warn("rank {} is bound to CPUs {}", rank++, to_text(cpus.get()));
+    }
+
+    /// A topology that hwloc was told to make up has no CPUs to bind to.
+    hwloc_const_cpuset_t cpus_of(int rank) const {
+        return bindings.empty() || !hwloc_topology_is_thissystem(machine.topology()) ? nullptr : bindings[rank].get();
+    }
+
+    Job job;
+    Machine machine;
+    Environment environment = inherited_environment();
+    std::vector<std::string> executables;
+    std::vector<CpuSet> bindings;
+    bool is_crowded = false;
+};
+
+/// The event loop. It sleeps until a signal comes, PMIx or the output thread has news, or a deadline passes.
+class Supervisor {
+public:
+    Supervisor(const Plan& plan, const Inheritance& inheritance, const sigset_t& signals)
+        : plan_(plan), signals_(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals"),
+          server_(plan.job, plan.machine, plan.is_crowded), output_(plan.job), processes_(inheritance),
+          outcome_(plan.job.size()) {}
+
+    int run() {
+        if (plan_.job.timeout_seconds != 0)
+            timeout_ = Clock::now() + std::chrono::seconds(plan_.job.timeout_seconds);
+        start_ranks();
+        output_.start();
+
+        while (!processes_.running().empty() && !outcome_.must_end())
+            if (!handle_events(timeout_))
+                time_out();
+        if (outcome_.must_end()) {
+            gather_failures();
+            end_ranks();
+        }
+        drain_output();
+        return report();
+    }
+
+private:
+    void start_ranks() {
+        const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
+        int rank = 0;
+        for (auto executable = plan_.executables.begin(); const Program& program : plan_.job.programs) {
+            Environment shared = program.environment;
+            if (!program.directory.empty())
+                shared.emplace("PWD", std::filesystem::canonical(program.directory));
+            shared.insert(plan_.environment.begin(), plan_.environment.end());
+
+            for (const int end = rank + program.ranks; rank < end; ++rank) {
+                Environment environment = server_.contact(rank);
+                environment.insert(shared.begin(), shared.end());
+                const Descriptor output = output_.connect(rank, STDOUT_FILENO);
+                const Descriptor errors = output_.connect(rank, STDERR_FILENO);
+                // Rank 0 reads mpirun's own standard input, so nothing is copied, or read that it did not ask for.
+                const int input = rank == 0 ? STDIN_FILENO : nothing.number();
+                processes_.start(rank, {*executable,
+                                        program,
+                                        environment,
+                                        {input, output.number(), errors.number()},
+                                        plan_.cpus_of(rank)});
+            }
+            ++executable;
+        }
+    }
+
+    /// Waits for something to happen and records it. Returns false if the deadline had passed already.
+    bool handle_events(Time deadline) {
+        if (Clock::now() >= deadline)
+            return false;
+        std::array sources{pollfd{signals_.number(), POLLIN, 0}, pollfd{server_.descriptor(), POLLIN, 0},
+                           pollfd{output_.news().descriptor(), POLLIN, 0}};
+        wait_for(sources, deadline);
+
+        // An exit is judged last: after a Ctrl-C that caused it, and after all that the rank told PMIx before it.
+        std::vector<Processes::Exit> exits;
+        while (handle_signals())
+            std::ranges::copy(processes_.reap(), std::back_inserter(exits));
+        for (const RankEvent& event : server_.take_events())
+            outcome_.record(event);
+        for (const Processes::Exit& exit : exits)
+            outcome_.record_exit(exit.rank, exit.wait_status);
+        output_.news().silence();
+        check_output();
+        return true;
+    }
+
+    /// Returns whether a child has changed its state.
+    bool handle_signals() {
+        bool has_child_news = false;
+        for (signalfd_siginfo signal{}; read(signals_.number(), &signal, sizeof signal) > 0;) {
+            const int number = static_cast<int>(signal.ssi_signo);
+            if (number == SIGCHLD)
+                has_child_news = true;
+            else if (number == SIGUSR1 || number == SIGUSR2)
+                processes_.signal_ranks(number);
+            else if (number != SIGPIPE)
+                interrupt(number, /*has_reached_ranks=*/signal.ssi_code == SI_KERNEL);
+        }
+        return has_child_news;
+    }
+
+    void interrupt(int signal, bool has_reached_ranks) {
+        if (kill_time_ != never)
+            return;
+        const bool is_abandoned = signal == abandonment_signal;
+        outcome_.record_failure(128 + signal, is_abandoned ? "" : "the job was ended by " + signal_name(signal));
+        outcome_.ignore_exits();
+        if (!has_reached_ranks)
+            processes_.signal_ranks(is_abandoned ? SIGKILL : signal);
+        kill_time_ = Clock::now() + time_to_die_on_request;
+    }
+
+    void time_out() {
+        outcome_.record_failure(timeout_status,
+                                fmt::format("the job was ended by its time limit of {} s", plan_.job.timeout_seconds));
+        outcome_.ignore_exits();
+    }
+
+    /// A reader that has seen enough, such as head, is no cause for a message.
+    void check_output() {
+        if (const int error = output_.write_error(); error == EPIPE)
+            outcome_.record_failure(128 + SIGPIPE, "");
+        else if (error != 0)
+            outcome_.record_failure(1, fmt::format("cannot write the job's output: {}", std::strerror(error)));
+    }
+
+    void gather_failures() {
+        const Time latest = Clock::now() + longest_gathering;
+        Time quiet = never;
+        int failed = 0;
+        do {
+            if (std::exchange(failed, outcome_.failed_ranks()) != outcome_.failed_ranks())
+                quiet = Clock::now() + quiet_period;
+        } while (failed != 0 && !outcome_.is_settled() && kill_time_ == never &&
+                 handle_events(std::min(quiet, latest)));
+    }
+
+    void end_ranks() {
+        outcome_.ignore_exits();
+        if (kill_time_ == never)
+            processes_.signal_ranks(SIGTERM);
+        const Time deadline = kill_time_ == never ? Clock::now() + time_to_die : kill_time_;
+        while (!processes_.running().empty() && handle_events(deadline)) {
+        }
+        processes_.kill_all();
+    }
+
+    /// However slow the reader is, it gets everything, unless the user has asked mpirun to stop.
+    void drain_output() {
+        output_.finish(Clock::now() + (outcome_.must_end() ? 0s : time_for_stragglers));
+        while (!output_.is_done() && handle_events(kill_time_ == never ? never : kill_time_ + time_for_stragglers)) {
+        }
+        check_output();
+        if (outcome_.must_end())
+            processes_.kill_all();
+    }
+
+    int report() const {
+        if (!output_.is_done())
+            return outcome_.status();
+        // Standard error may block too, and nobody reads the signals any more.
+        sigset_t ending = watched_signals();
+        sigdelset(&ending, SIGPIPE);
+        const std::vector<std::string> lines = outcome_.report();
+        pollfd room{STDERR_FILENO, POLLOUT, 0};
+        if (poll(&room, 1, 0) == 0)
+            pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
+
+        if (!lines.empty() && output_.left_error_line_open())
+            std::fputc('\n', stderr);
+        for (const std::string& line : lines)
+            warn("{}", line);
+        return outcome_.status();
+    }
+
+    const Plan& plan_;
+    Descriptor signals_;
+    Server server_;
+    Output output_;
+    Processes processes_;
+    Outcome outcome_;
+    Time timeout_ = never;
+    Time kill_time_ = never; ///< Set when the user interrupts the job.
+};
+
+} // namespace
+
+int run_here(Job job) {
+    const Inheritance inheritance;
+    const Plan plan(std::move(job));
+    reserve_descriptors(inheritance, plan.job.size());
+    if (plan.job.report_bindings)
+        plan.report_bindings();
+
+    // Blocked before any thread starts, so that every thread has them blocked.
+    const sigset_t signals = watched_signals();
+    std::signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
+    fork_supervisor(signals);
+    return Supervisor(plan, inheritance, signals).run();
+}
+
+} // namespace cohort::tools
