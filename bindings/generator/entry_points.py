@@ -56,14 +56,18 @@ def call(body: str, parameters: Iterable[Parameter]) -> str:
 def entry_points(source: Path) -> Iterator[tuple[Function, str]]:
     """Each function that the bodies in `source` implement, with the call that does it."""
     functions = table.functions()
-    for returns, body in BODY.findall(source.read_text()):
+    bodies = {body: returns for returns, body in BODY.findall(source.read_text())}
+    for body, returns in bodies.items():
         # The stem of each function that this body serves: what is done with its result, and with which arguments.
         forms = {body: ("", 0)}
         if returns == "Collective auto":
             forms = {body: ("blocking", 0), f"I{body.lower()}": ("nonblocking", 1), f"{body}_init": ("persistent", 2)}
         for function in functions:
-            if function.stem in forms:
-                form, extra = forms[function.stem]
+            # A large-count form has a body of its own name where its parameters cannot tell it from the other.
+            name = function.name.removeprefix("MPI_")
+            stem = name if name in bodies else function.stem
+            if stem in forms:
+                form, extra = forms[stem]
                 own = len(function.parameters) - extra
                 text = call(body, function.parameters[:own])
                 if form:

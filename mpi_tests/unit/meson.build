@@ -1,7 +1,9 @@
 unit_test_sources = files(
     'group_test.cpp',
+    'datatype_test.cpp',
     'list_test.cpp',
     'main.cpp',
+    'op_test.cpp',
 )
 
 unit_tests = executable(

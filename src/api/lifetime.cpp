@@ -5,6 +5,8 @@
 #include "base/error.hpp"
 #include "base/error_handler.hpp"
 #include "base/info.hpp"
+#include "datatype/datatype.hpp"
+#include "datatype/op.hpp"
 
 #include <utility>
 
@@ -19,6 +21,10 @@ void define_predefined_handles() {
     define(MPI_ERRORS_RETURN, *make<ErrorHandler>(ErrorHandler::Action::return_code));
     define(MPI_GROUP_EMPTY, *make<GroupObject>(Group(), nullptr));
     define(MPI_INFO_ENV, *make<Info>());
+    for (Datatype* type : predefined_types())
+        define(handle_of<MPI_Datatype>(*type), *type);
+    for (Op* op : predefined_ops())
+        define(handle_of<MPI_Op>(*op), *op);
 }
 
 void reject_uninitialized() {

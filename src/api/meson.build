@@ -1,12 +1,17 @@
 # Each chapter holds the bodies of some MPI functions, and ends by including their generated entry points.
 chapters = [
     'attribute',
+    'datatype',
+    'datatype_constructors',
     'group',
     'info',
+    'op',
+    'pack',
 ]
 
 api_sources = files(
     'arguments.cpp',
+    'buffer.cpp',
     'handles.cpp',
     'lifetime.cpp',
 )

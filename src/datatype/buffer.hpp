@@ -16,7 +16,6 @@ namespace cohort {
 
 /// `base + bytes`, also where `base` is MPI_BOTTOM or points outside any object, as a buffer's address may.
 inline std::byte* displaced(const void* base, Count bytes) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(bytes));
 }
 

@@ -27,8 +27,8 @@ Ref<Datatype> select(const Selection& selection, const Datatype& element) {
 
 void TypeBuilder::add_blocks(Count displacement, Count count, Count stride, Count length, const Datatype& type) {
     const TypeMap& part = type.map();
-    if (part.depth >= max_type_depth)
-        fail(MPI_ERR_TYPE, "datatypes may be nested at most {} deep", max_type_depth);
+    if (part.depth >= max_depth_)
+        fail(MPI_ERR_TYPE, "datatypes may be nested at most {} deep", max_depth_);
     map_.depth = std::max(map_.depth, part.depth + 1);
     if (count == 0 || length == 0)
         return;

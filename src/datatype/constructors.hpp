@@ -17,6 +17,8 @@ constexpr int max_type_depth = 1024;
 /// Collects a type map, a block at a time. Every constructor is a few calls of this.
 class TypeBuilder {
 public:
+    explicit TypeBuilder(int max_depth = max_type_depth) : max_depth_(max_depth) {}
+
     /// Adds `length` consecutive elements of `type`.
     void add_block(Count displacement, Count length, const Datatype& type) {
         add_blocks(displacement, 1, 0, length, type);
@@ -38,6 +40,7 @@ private:
 
     void extend_signature(const Datatype& type, Count count);
 
+    int max_depth_;
     TypeMap map_;
     Concatenation layout_;
     std::optional<Bounds> data_;

@@ -3,6 +3,7 @@
 /// Its type map never changes, and it keeps alive the types that it was made from.
 #pragma once
 
+#include "base/attributes.hpp"
 #include "base/object.hpp"
 #include "base/types.hpp"
 #include "datatype/layout.hpp"
@@ -116,6 +117,7 @@ private:
 public: // After the fields above, so that those share a cache line.
     std::string name;
     Recipe recipe;
+    Attributes attributes;
 };
 
 /// Every named type. Each has its constant's value as its handle, and is never destroyed.

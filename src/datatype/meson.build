@@ -3,7 +3,10 @@ layer_sources += files(
     'constructors.cpp',
     'datatype.cpp',
     'kernels.cpp',
+    'kinds.cpp',
     'layout.cpp',
     'op.cpp',
     'predefined.cpp',
+    'serialize.cpp',
+    'signature.cpp',
 )

@@ -124,7 +124,7 @@ void Op::call_user(const Buffer& in, const Buffer& in_out) const {
     for (Count done = 0; done < in.count; done += most) {
         MPI_Count large_length = std::min(most, in.count - done);
         auto length = static_cast<int>(large_length);
-        auto* type_handle = reinterpret_cast<MPI_Datatype>(type->handle); // NOLINT(performance-no-int-to-ptr)
+        auto* type_handle = reinterpret_cast<MPI_Datatype>(type->handle);
         void* left = in.slice(done, large_length).base;
         void* right = in_out.slice(done, large_length).base;
 

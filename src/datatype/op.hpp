@@ -52,13 +52,16 @@ public:
 
     std::string name = "a user-defined operation";
 
+protected:
+    /// Runs the user's function, which is given the type's handle.
+    virtual void call_user(const Buffer& in, const Buffer& in_out) const;
+
 private:
     static constexpr unsigned bit(Family family) { return 1U << static_cast<unsigned>(family); }
 
     Kernel kernel_for(const Datatype& type) const { return kernels_[static_cast<std::size_t>(type.representation())]; }
     void refuse(const Datatype& type) const;
     void combine_without_kernel(const void* left, const void* right, const Buffer& result) const;
-    void call_user(const Buffer& in, const Buffer& in_out) const;
 
     unsigned families_ = ~0U;
     bool commutative_ = false;
