@@ -266,6 +266,24 @@ TEST_CASE("strided blocks of every small size are packed") {
     }
 }
 
+TEST_CASE("an irregular index list is packed word by word, from any offset") {
+    Generator generator(4);
+    for (MPI_Datatype handle : {MPI_INT, MPI_DOUBLE, MPI_INTEGER16}) {
+        const Datatype& word = predefined_type(handle);
+        TypeBuilder builder;
+        NaiveMap map;
+        for (int block = 0; block < 200; ++block) {
+            map.entries.push_back({generator.between(-99, 99) * word.size(), word.size()});
+            builder.add_block(map.entries.back().displacement, 1, word);
+        }
+        const Ref<Datatype> list = std::move(builder).make_type();
+        REQUIRE(list->map().layout.body->word_bytes == word.size());
+        Memory memory(generator, map, 3);
+        for (Count offset = 0; offset < memory.size() - 96; offset += 6)
+            REQUIRE(packed(memory.as(*list), offset, 96) == memory.stream(offset, 96));
+    }
+}
+
 TEST_CASE("a copy between two scattered layouts keeps the stream") {
     Generator generator(2);
     const Ref<Datatype> threes = make_vector(7000, 3, 5, byte_type());

@@ -1,5 +1,4 @@
 #include "base/error.hpp"
-#include "base/lock.hpp"
 #include "datatype/constructors.hpp"
 #include "datatype/numbers.hpp"
 #include "datatype/op.hpp"
@@ -8,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <complex>
+#include <limits>
 #include <vector>
 
 using namespace cohort;
@@ -156,6 +156,19 @@ TEST_CASE("complex numbers add and multiply") {
     CHECK(combined(MPI_PROD, MPI_COMPLEX, std::complex(0.F, 1.F), std::complex(0.F, 1.F)) == std::complex(-1.F, 0.F));
 }
 
+TEST_CASE("equal long doubles give equal bytes, whatever was in their padding") {
+    using Raw = std::array<std::byte, sizeof(long double)>;
+    const auto doubled = [](std::byte filler) {
+        const long double value = 1.5L;
+        Raw raw;
+        raw.fill(filler);
+        std::memcpy(raw.data(), &value, std::numeric_limits<long double>::digits == 64 ? 10 : sizeof value);
+        predefined_op(MPI_SUM).combine(raw.data(), raw.data(), raw.data(), 1, predefined_type(MPI_LONG_DOUBLE));
+        return raw;
+    };
+    CHECK(doubled(std::byte{0x11}) == doubled(std::byte{0x22}));
+}
+
 TEST_CASE("Fortran logicals keep their compiler's value of true") {
     CHECK(combined(MPI_LAND, MPI_LOGICAL, -1, -1) == -1);
     CHECK(combined(MPI_LOR, MPI_LOGICAL, 0, 1) == 1);
@@ -209,7 +222,6 @@ TEST_CASE("a fragment of a stream accumulates into scattered pairs that have pad
 }
 
 TEST_CASE("a user's function gets its operands in order, wherever the result goes") {
-    const Locked locked;
     const Ref<Op> op = make<Op>(append_digit, true);
     for (const int result : {0, 1, 2}) {
         std::array<std::array<int, 2>, 3> arrays{{{1, 2}, {3, 4}, {0, 0}}};
@@ -225,7 +237,6 @@ TEST_CASE("a count beyond int reaches a user's function in pieces, unless it tak
     constexpr auto note = [](void*, void* in_out, auto* length, MPI_Datatype*) {
         calls.emplace_back(reinterpret_cast<std::uintptr_t>(in_out), *length);
     };
-    const Locked locked;
     constexpr Count most = 0x7fffffff;
     void* nowhere = displaced(nullptr, 8);
     calls.clear();

@@ -30,7 +30,7 @@ template <std::size_t Width>
         std::memcpy(to, from, static_cast<std::size_t>(bytes));
     else if (bytes > 32)
         move_ends<32>(to, from, bytes);
-    else if (bytes > 16)
+    else if (bytes >= 16)
         move_ends<16>(to, from, bytes);
     else if (bytes >= 8)
         move_ends<8>(to, from, bytes);
@@ -104,6 +104,23 @@ struct Cursor {
         return stream + bytes;
     }
 
+    template <Count Bytes>
+    [[gnu::always_inline]] static Stream words(Stream stream, std::byte* block, std::span<const Count> offsets) {
+        for (const Count offset : offsets)
+            stream = run(stream, displaced(block, offset), Bytes);
+        return stream;
+    }
+
+    /// Moves some of the words of a body that lists them.
+    [[gnu::always_inline]] static Stream words(Stream stream, const Body& body, std::byte* block,
+                                               std::span<const Count> offsets) {
+        switch (body.word_bytes) {
+        case 4: return words<4>(stream, block, offsets);
+        case 8: return words<8>(stream, block, offsets);
+        default: return words<16>(stream, block, offsets);
+        }
+    }
+
     /// Moves `count` whole blocks of a loop, starting with the one at `block`.
     static Stream blocks(Stream stream, const Loop& loop, std::byte* block, Count count) {
         if (!loop.body) {
@@ -113,10 +130,14 @@ struct Cursor {
                 move_row({block, loop.stride}, {stream, loop.block_bytes}, count, loop.block_bytes);
             return stream + count * loop.block_bytes;
         }
-        const std::span<const Loop> body = loop.body->loops;
-        for (; count > 0; --count, block = displaced(block, loop.stride))
-            for (const Loop& inner : body)
-                stream = whole(stream, inner, block);
+        const Body& body = *loop.body;
+        for (; count > 0; --count, block = displaced(block, loop.stride)) {
+            if (body.word_bytes > 0)
+                stream = words(stream, body, block, body.word_offsets);
+            else
+                for (const Loop& inner : body.loops)
+                    stream = whole(stream, inner, block);
+        }
         return stream;
     }
 
@@ -130,6 +151,8 @@ struct Cursor {
         if (!loop.body)
             return run(stream, block + skip, bytes);
         const Body& body = *loop.body;
+        if (const Count word = body.word_bytes; word > 0 && skip % word == 0 && bytes % word == 0)
+            return words(stream, body, block, std::span(body.word_offsets).subspan(skip / word, bytes / word));
         const auto index = std::upper_bound(body.ends.begin(), body.ends.end(), skip) - body.ends.begin();
         skip -= index > 0 ? body.ends[static_cast<std::size_t>(index - 1)] : 0;
         for (auto inner = body.loops.begin() + index; bytes > 0; ++inner, skip = 0) {

@@ -27,6 +27,8 @@ Datatype::Datatype(TypeMap map, Family family, Representation representation) : 
 std::string Datatype::description() const {
     if (!name.empty())
         return name;
+    if (predefined_)
+        return basic_type_ == this ? "a predefined datatype" : "a Fortran kind like " + basic_type_->description();
     if (basic_type_)
         return fmt::format("a derived datatype of {} {}", size() / basic_type_->size(), basic_type_->name);
     return fmt::format("a derived datatype of {} bytes", size());

@@ -2,7 +2,9 @@
 
 #include "datatype/numbers.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 namespace cohort {
@@ -71,6 +73,20 @@ template <typename T>
 template <typename T>
 [[gnu::always_inline]] inline void store(const T& value, void* array, Count offset) {
     std::memcpy(static_cast<std::byte*>(array) + offset, &value, sizeof value);
+}
+
+/// The padding of x87's format is cleared, so that equal results are equal byte for byte.
+void store(const long double& value, void* array, Count offset) {
+    constexpr std::size_t used = std::numeric_limits<long double>::digits == 64 ? 10 : sizeof value;
+    std::byte* place = static_cast<std::byte*>(array) + offset;
+    std::memcpy(place, &value, used);
+    std::fill(place + used, place + sizeof value, std::byte{0});
+}
+
+template <typename T>
+void store(const Complex<T>& value, void* array, Count offset) {
+    store(value.real, array, offset);
+    store(value.imaginary, array, offset + Count{sizeof(T)});
 }
 
 /// Combines one number, or one vector, at a byte offset.

@@ -2,6 +2,8 @@
 
 #include "base/error.hpp"
 
+#include <numeric>
+
 namespace cohort {
 namespace {
 
@@ -28,6 +30,16 @@ bool absorb(Loop& first, const Loop& second) {
     return true;
 }
 
+/// The size of the words that a body is best copied in, or 0.
+Count word_size(const Body& body) {
+    constexpr Count most_words_per_loop = 8;
+    Count word_bytes = 16;
+    for (const Loop& loop : body.loops)
+        word_bytes = loop.body ? 1 : std::gcd(word_bytes, loop.block_bytes);
+    const bool pays = word_bytes >= 4 && body.ends.back() / word_bytes <= most_words_per_loop * std::ssize(body.loops);
+    return pays ? word_bytes : 0;
+}
+
 Loop once(std::vector<Loop> loops) {
     const Ref<const Body> body = make<Body>(std::move(loops));
     return {.block_bytes = body->ends.back(), .body = body};
@@ -43,6 +55,15 @@ Body::Body(std::vector<Loop> sequence) : loops(std::move(sequence)) {
         bytes = checked_sum(bytes, checked_product(loop.count, loop.block_bytes));
         ends.push_back(bytes);
     }
+
+    word_bytes = word_size(*this);
+    if (word_bytes == 0)
+        return;
+    word_offsets.reserve(static_cast<std::size_t>(bytes / word_bytes));
+    for (const Loop& loop : loops)
+        for (Count block = 0; block < loop.count; ++block)
+            for (Count inside = 0; inside < loop.block_bytes; inside += word_bytes)
+                word_offsets.push_back(loop.offset + block * loop.stride + inside);
 }
 
 Loop repeat(Loop loop, Count count, Count stride) {

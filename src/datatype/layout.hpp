@@ -32,6 +32,11 @@ struct Body : Object {
 
     std::vector<Loop> loops;
     std::vector<Count> ends; ///< How many bytes have been packed after each loop, for seeking.
+
+    /// Where the loops are short, as in an irregular index list, stepping through them would cost more than the
+    /// copying. Then the same data is also listed as words of one size. Otherwise `word_bytes` is 0.
+    Count word_bytes = 0; ///< 4, 8 or 16.
+    std::vector<Count> word_offsets;
 };
 
 inline Loop run_of_bytes(Count bytes) {
