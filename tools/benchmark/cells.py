@@ -1,0 +1,149 @@
+"""What the benchmark measures, and Cohort's target in each cell."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum
+
+KIB = 1024
+MIB = 1024 * KIB
+
+
+class Method(Enum):
+    """How a cell is measured."""
+
+    BATCHES = "batches"  # Steps, timed in batches by measure.cpp.
+    WALL_CLOCK = "wall clock"  # A whole job of job.cpp, from launch to exit.
+    MEMORY = "memory"
+    INSTRUCTIONS = "instructions"
+
+
+UNITS = {Method.BATCHES: "µs", Method.WALL_CLOCK: "ms", Method.MEMORY: "MiB", Method.INSTRUCTIONS: "instr"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The target bounds Cohort's figure divided by the best peer's, or by `yardstick` where there is one."""
+
+    group: str
+    kind: str
+    size: int | None
+    target: float | None
+    ranks: int = 2
+    tcp: bool = False
+    method: Method = Method.BATCHES
+    yardstick: "Cell | float | None" = None  # Cohort's own figure in another cell, or a fixed number.
+    cohort_only: bool = False
+
+    @property
+    def name(self) -> str:
+        size = "" if self.size is None else f":{size_text(self.size)}"
+        return f"{self.group}/{self.kind}{size}" + ("" if self.ranks == 2 else f"@{self.ranks}")
+
+
+def size_text(size: int) -> str:
+    for suffix, unit in ("M", MIB), ("K", KIB):
+        if size and size % unit == 0:
+            return f"{size // unit}{suffix}"
+    return str(size)
+
+
+SHARED_MEMORY = [
+    Cell("shm", "roundtrip", 8, 0.8),
+    Cell("shm", "roundtrip", KIB, 0.9),
+    Cell("shm", "roundtrip", 4 * MIB, 1.0),
+    Cell("shm", "fresh", KIB, 0.9),
+    Cell("shm", "fresh", 16 * KIB, 1.0),
+    Cell("shm", "fresh", 256 * KIB, 1.0),
+    Cell("shm", "fresh", 4 * MIB, 1.0),
+    Cell("shm", "burst64", None, 0.5),
+    Cell("shm", "deep4096", None, 0.7),
+    Cell("shm", "vector", None, 0.8),
+    Cell("shm", "barrier", None, 0.7),
+    Cell("shm", "allreduce", 8, 0.7),
+    Cell("shm", "allreduce", 64 * KIB, 1.0),
+    Cell("shm", "allreduce", 4 * MIB, 1.0),
+    Cell("shm", "iallreduce", 8, 0.8),
+    Cell("shm", "bcast", 8, 0.9),
+    Cell("shm", "bcast", MIB, 1.0),
+    Cell("shm", "alltoall", KIB, 0.9),
+    Cell("shm", "dup", None, 0.2),
+    Cell("shm", "split", None, 0.2),
+    Cell("shm", "splittype", None, 0.2),
+    Cell("shm", "winshared", None, 0.5),
+    Cell("shm", "fetchop", None, 0.7),
+    Cell("shm", "fromgroup", None, 0.2),  # Last, because it ends a job of Open MPI with UCX.
+]
+
+CROWD = [
+    Cell("crowd", "barrier", None, 0.4, ranks=32),
+    Cell("crowd", "allreduce", 8, 0.4, ranks=32),
+    Cell("crowd", "ring", 8, 1.0, ranks=32),
+    Cell("crowd", "alltoall", KIB, 0.5, ranks=32),
+    Cell("crowd", "split4", None, 0.2, ranks=32),
+]
+
+TCP = [
+    Cell("tcp", "roundtrip", 8, 1.0, tcp=True),
+    Cell("tcp", "burst64", None, 1.0, tcp=True),
+    Cell("tcp", "fresh", 256 * KIB, 1.0, tcp=True),
+    Cell("tcp", "fresh", 4 * MIB, 1.0, tcp=True),
+]
+
+START = [
+    Cell("start", "start", None, 0.4, method=Method.WALL_CLOCK),
+    Cell("start", "start", None, 0.2, ranks=32, method=Method.WALL_CLOCK),
+]
+
+# The sweeps look for cliffs between the cells above.
+SIZES = [
+    Cell("sizes", kind, size, 1.1)
+    for kind in ("roundtrip", "fresh", "allreduce", "bcast", "alltoall")
+    for size in (0, *(2**power for power in range(3, 27)))
+]
+
+RANKS = [
+    replace(cell, group="ranks", ranks=ranks, target=1.1)
+    for ranks in (3, 5, 8, 17)
+    for cell in (*CROWD, Cell("", "allreduce", MIB, None), Cell("", "bcast", 8, None), Cell("", "bcast", MIB, None))
+]
+
+MEMORY_AT_32 = Cell("memory", "pss", None, 0.6, ranks=32, method=Method.MEMORY)
+SPLIT_AT_32 = Cell("scale", "startsplit", None, None, ranks=32, method=Method.WALL_CLOCK, cohort_only=True)
+EXTRAS = [
+    Cell("instructions", "send", None, 1.0, method=Method.INSTRUCTIONS, yardstick=100),
+    Cell("instructions", "recv", None, 1.0, method=Method.INSTRUCTIONS, yardstick=150),
+    Cell("threads", "threads", None, 1.0),
+    MEMORY_AT_32,
+    replace(MEMORY_AT_32, ranks=320, target=1.5, yardstick=MEMORY_AT_32, cohort_only=True),
+    SPLIT_AT_32,
+    replace(SPLIT_AT_32, ranks=512, target=25, yardstick=SPLIT_AT_32),
+]
+
+USUAL = SHARED_MEMORY + CROWD + TCP + START
+ALL = USUAL + SIZES + RANKS + EXTRAS
+GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
+
+
+def matching(pattern: str) -> list[Cell]:
+    """The cells that GROUP[/KIND[:SIZE]][@RANKS] names. A size that the tables lack makes a cell with no target."""
+    match = re.fullmatch(r"(\w+)(?:/(\w+)(?::(\d+)([KM]?))?)?(?:@(\d+))?", pattern)
+    if not match or match[1] not in GROUPS:
+        raise ValueError(f"'{pattern}' is not GROUP[/KIND[:SIZE]][@RANKS] with a group out of {', '.join(GROUPS)}")
+    group, kind, digits, suffix, ranks = match.groups()
+    cells = [cell for cell in ALL if cell.group == group and kind in (None, cell.kind)]
+    cells = [cell for cell in cells if ranks in (None, str(cell.ranks))]
+    if digits:
+        size = int(digits) * {"": 1, "K": KIB, "M": MIB}[suffix]
+        if size > 1024 * MIB:
+            raise ValueError(f"the size in '{pattern}' is above the limit of 1024M")
+        sized = [cell for cell in cells if cell.size is not None]
+        cells = [cell for cell in sized if cell.size == size] or [replace(c, size=size, target=None) for c in sized]
+    if not cells:
+        raise ValueError(f"no cell matches '{pattern}'; --list shows them all")
+    return cells
+
+
+def select(patterns: list[str]) -> list[Cell]:
+    """The cells that the patterns name, each after the one that it is compared with."""
+    chosen = [cell for pattern in patterns for cell in matching(pattern)] or USUAL
+    return list(dict.fromkeys(each for cell in chosen for each in (cell.yardstick, cell) if isinstance(each, Cell)))

@@ -1,0 +1,155 @@
+"""The MPIs that are compared: how to build a program for each, and how to launch it."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cells import Cell
+
+SOURCES = Path(__file__).resolve().parent
+COHORT = "cohort"
+NAMES = (COHORT, "openmpi", "ucx", "mpich5", "mpich4", "intel")
+
+# Writing and reading a fresh payload must not outweigh sending it. job.cpp also has to run under valgrind.
+OPTIMISATION = {"measure": ["-O3", "-march=native", "-funroll-loops"], "job": ["-O2"]}
+
+
+def is_crowded(cell: Cell) -> bool:
+    return cell.ranks > len(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Transport:
+    """What selects a transport: options of the launcher, and environment variables."""
+
+    options: str = ""
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Implementation:
+    name: str
+    version: str
+    compiler: list[str]
+    link_options: list[str]
+    launcher: Path
+    shared_memory: Transport
+    tcp: Transport | None = None
+    crowd_options: str = ""  # For a job with more ranks than cores.
+    spins: bool = False  # Never yields the core, so that with more ranks than cores each call takes time slices.
+
+    def takes_part_in(self, cell: Cell) -> bool:
+        if cell.cohort_only:
+            return self.name == COHORT
+        return not (self.spins and is_crowded(cell)) and not (cell.tcp and self.tcp is None)
+
+    def build(self, program: str, folder: Path) -> Path:
+        """Compiles the named program of this folder into `folder`, unless what is there is up to date."""
+        executable = folder / f"{program}-{self.name}"
+        record = executable.with_suffix(".command")
+        source = str(SOURCES / f"{program}.cpp")
+        command = [
+            *self.compiler,
+            "-std=c++20",
+            "-g",
+            *OPTIMISATION[program],
+            source,
+            "-o",
+            str(executable),
+            *self.link_options,
+        ]
+        newest = max(path.stat().st_mtime for path in SOURCES.glob("*.[ch]pp"))
+        if not (record.exists() and record.read_text() == repr(command) and record.stat().st_mtime > newest):
+            subprocess.run(command, check=True)
+            record.write_text(repr(command))
+        return executable
+
+    def launch(self, cell: Cell, program: list[str]) -> tuple[list[str], dict[str, str]]:
+        """The command and the environment that run `program` as `cell` asks."""
+        transport = self.tcp if cell.tcp and self.tcp else self.shared_memory
+        options = f"{transport.options} {self.crowd_options if is_crowded(cell) else ''}".split()
+        command = [str(self.launcher), *options, "-n", str(cell.ranks), *program]
+        return command, os.environ | transport.environment
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def cohort(build: Path) -> Implementation:
+    wrapper = build / "bin/mpicxx"
+    tcp = Transport(environment={"COHORT_TRANSPORT": "ofi", "FI_PROVIDER": "tcp"})
+    version = output_of(wrapper, "--showme:version")
+    return Implementation(COHORT, version, [str(wrapper)], [], build / "bin/mpirun", Transport(), tcp)
+
+
+def conda_version(prefix: Path, package: str) -> str | None:
+    """The version of `package` that is installed in `prefix`, if one is."""
+    records = prefix.glob(f"conda-meta/{package}-[0-9]*.json")
+    return next((record.name.split("-")[1] for record in records), None)
+
+
+def compiler(headers: Path) -> list[str]:
+    """The system's, since conda-forge's wrappers want conda-forge's own. No peer's old C++ binding is used."""
+    return ["g++", f"-I{headers}/include", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
+
+
+def linking(prefix: Path) -> list[str]:
+    return [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-Wl,--allow-shlib-undefined", "-lmpi"]
+
+
+def open_mpi(prefix: Path) -> list[Implementation]:
+    if not (version := conda_version(prefix, "openmpi")):
+        return []
+    own = "--allow-run-as-root --mca pml ob1 --mca osc ^ucx"
+    ucx = "--allow-run-as-root --mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
+    local = "--mca btl self,sm"  # Left to try libfabric too, each rank sleeps for a second in MPI_Init.
+    plain = Implementation(
+        "openmpi",
+        f"Open MPI {version}",
+        compiler(prefix),
+        linking(prefix),
+        prefix / "bin/mpirun",
+        Transport(f"{own} {local}"),
+        Transport(f"{own} --mca btl self,tcp --mca btl_tcp_if_include lo"),
+        crowd_options="--oversubscribe",  # Only where it is needed, since it also leaves the ranks unbound.
+    )
+    version = f"{plain.version} with UCX {conda_version(prefix, 'ucx')}"
+    over_ucx = Transport(f"{ucx} {local}", {"UCX_TLS": "self,sm"})
+    return [plain, replace(plain, name="ucx", version=version, shared_memory=over_ucx, tcp=None)]
+
+
+def mpich_5(prefix: Path) -> list[Implementation]:
+    if not (version := conda_version(prefix, "mpich")):
+        return []
+    network = {"MPIR_CVAR_NOLOCAL": "1", "MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
+    transports = Transport("-bind-to core"), Transport("-bind-to core", network)
+    tools = compiler(prefix), linking(prefix), prefix / "bin/mpiexec"
+    return [Implementation("mpich5", f"MPICH {version}", *tools, *transports, spins=True)]
+
+
+def system_mpich() -> list[Implementation]:
+    launcher, wrapper = shutil.which("mpiexec.mpich"), shutil.which("mpicxx.mpich")
+    if not (launcher and wrapper):
+        return []
+    version = output_of("dpkg-query", "--show", "--showformat=MPICH ${source:Upstream-Version}", "mpich")
+    tools = [wrapper, "-DMPICH_SKIP_MPICXX"], list[str](), Path(launcher)
+    return [Implementation("mpich4", version, *tools, Transport("-bind-to core"), spins=True)]
+
+
+def intel_mpi(prefix: Path, mpich: Path) -> list[Implementation]:
+    """The package has no headers, but keeps MPICH's binary interface."""
+    if not ((version := conda_version(prefix, "impi_rt")) and conda_version(mpich, "mpich")):
+        return []
+    home = {"I_MPI_ROOT": str(prefix), "FI_PROVIDER_PATH": f"{prefix}/lib", "LD_LIBRARY_PATH": f"{prefix}/lib"}
+    shared_memory = Transport(environment=home | {"I_MPI_FABRICS": "shm"})
+    tcp = Transport(environment=home | {"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp"})
+    tools = compiler(mpich), linking(prefix), prefix / "bin/mpiexec"
+    return [Implementation("intel", f"Intel MPI {version}", *tools, shared_memory, tcp)]
+
+
+def installed_peers(folder: Path) -> list[Implementation]:
+    open_mpi_prefix, mpich, intel = ((folder / name).resolve() for name in ("openmpi", "mpich", "impi"))
+    return open_mpi(open_mpi_prefix) + mpich_5(mpich) + system_mpich() + intel_mpi(intel, mpich)

@@ -1,0 +1,195 @@
+/// Times cells in short batches. Usage: measure SECONDS KIND:BYTES...
+///
+/// A cell is a class with three members, which all ranks call together: prepare(seed) sets up new data, step() is what
+/// is timed, and is_correct() says whether the steps since prepare() left the right result. Preparing and checking stay
+/// outside the timed batches, and are not done between them either, where they would change what the caches hold.
+///
+/// Rank 0 prints "cell KIND:BYTES" when it starts on one and "done" when it has passed its checks. In between, each
+/// batch gives "sample", the microseconds of a step, and those of the probe before and after (0 without a probe).
+#include "collectives.hpp"
+#include "objects.hpp"
+#include "point_to_point.hpp"
+#include "probe.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace benchmark {
+namespace {
+
+constexpr unsigned seconds_before_giving_up = 30;
+constexpr std::size_t fewest_batches = 3;
+
+class Timer : World {
+public:
+    explicit Timer(double seconds_per_cell) : seconds_per_cell_(seconds_per_cell) {
+        if (size == 2)
+            probe_.emplace(static_cast<const World&>(*this));
+    }
+
+    template <typename Cell>
+    void measure(Cell& cell) {
+        check_one_step(cell, 1000);
+        const long steps = steps_per_batch(cell);
+        const std::vector<Sample> samples = take_samples(cell, steps);
+        require(cell.is_correct(), "wrong data after the timed steps");
+        check_one_step(cell, 2000);
+
+        if (rank == 0)
+            for (const Sample& sample : samples)
+                std::printf("sample %g %g %g\n", 1e6 * sample.step, 1e6 * sample.before, 1e6 * sample.after);
+    }
+
+private:
+    struct Sample {
+        double step;
+        double before;
+        double after;
+    };
+
+    /// Short enough that the cores seldom move during it. Where ranks take turns on the cores, long enough that the
+    /// order in which they start does not count.
+    double batch_seconds() const { return probe_ ? 0.002 : 0.001 * size; }
+
+    double probe() { return probe_ ? probe_->round_trip_seconds() : 0; }
+
+    /// Also gives all ranks the same figure to decide by.
+    static double slowest(double seconds) {
+        double most = 0;
+        MPI_Allreduce(&seconds, &most, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+        return most;
+    }
+
+    template <typename Cell>
+    static void check_one_step(Cell& cell, Seed seed) {
+        cell.prepare(seed);
+        cell.step();
+        require(cell.is_correct(), "wrong data");
+    }
+
+    template <typename Cell>
+    static double time_batch(Cell& cell, long steps) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        const double start = seconds_now();
+        for (long step = 0; step < steps; ++step)
+            cell.step();
+        return slowest(seconds_now() - start);
+    }
+
+    /// Doubles the batch until it is long enough twice running, since one delay must not leave it short. That is also
+    /// the warm-up. The count is even, so that each of two ranks is a rotating root equally often.
+    template <typename Cell>
+    long steps_per_batch(Cell& cell) const {
+        long steps = 2;
+        while (time_batch(cell, steps) < batch_seconds() || time_batch(cell, steps) < batch_seconds())
+            steps *= 2;
+        return steps;
+    }
+
+    template <typename Cell>
+    std::vector<Sample> take_samples(Cell& cell, long steps) {
+        std::vector<Sample> samples;
+        double spent = 0;
+        double before = probe();
+        while (spent < seconds_per_cell_ || samples.size() < fewest_batches) {
+            const double seconds = time_batch(cell, steps);
+            // The probe makes no MPI call, so no rank may enter it while the other still needs its help.
+            MPI_Barrier(MPI_COMM_WORLD);
+            const double after = probe();
+            samples.push_back({seconds / static_cast<double>(steps), std::exchange(before, after), after});
+            spent += seconds;
+        }
+        return samples;
+    }
+
+    double seconds_per_cell_;
+    std::optional<Probe> probe_;
+};
+
+template <typename Cell>
+void measure(Timer& timer, std::size_t bytes) {
+    if constexpr (std::is_default_constructible_v<Cell>) {
+        Cell cell;
+        timer.measure(cell);
+    } else {
+        Cell cell(bytes);
+        timer.measure(cell);
+    }
+}
+
+struct CellKind {
+    std::string_view name;
+    void (*measure)(Timer&, std::size_t bytes);
+};
+
+constexpr std::array kinds{
+    CellKind{"roundtrip", measure<RoundTrip>},
+    CellKind{"fresh", measure<FreshRoundTrip>},
+    CellKind{"burst64", measure<Burst>},
+    CellKind{"deep4096", measure<DeepQueue>},
+    CellKind{"vector", measure<Strided>},
+    CellKind{"ring", measure<Ring>},
+    CellKind{"threads", measure<ThreadedBursts>},
+    CellKind{"barrier", measure<Barrier>},
+    CellKind{"allreduce", measure<Allreduce>},
+    CellKind{"iallreduce", measure<NonblockingAllreduce>},
+    CellKind{"bcast", measure<Broadcast>},
+    CellKind{"alltoall", measure<Alltoall>},
+    CellKind{"dup", measure<NewCommunicator<Duplicate>>},
+    CellKind{"split", measure<NewCommunicator<Split<1>>>},
+    CellKind{"split4", measure<NewCommunicator<Split<4>>>},
+    CellKind{"splittype", measure<NewCommunicator<SplitByMemory>>},
+    CellKind{"fromgroup", measure<NewCommunicator<FromGroup>>},
+    CellKind{"winshared", measure<NewSharedWindow>},
+    CellKind{"fetchop", measure<FetchAndAdd>},
+};
+
+void announce(const std::string& line) {
+    if (World().rank == 0) {
+        std::puts(line.c_str());
+        std::fflush(stdout);
+    }
+}
+
+void run(Timer& timer, const std::string& cell) {
+    const std::size_t colon = cell.find(':');
+    const auto* kind = std::find_if(kinds.begin(), kinds.end(),
+                                    [&](const CellKind& each) { return each.name == cell.substr(0, colon); });
+    require(kind != kinds.end() && colon != std::string::npos, "a cell must be a known KIND:BYTES");
+
+    announce("cell " + cell);
+    kind->measure(timer, std::stoul(cell.substr(colon + 1)));
+    MPI_Barrier(MPI_COMM_WORLD); // Every rank has passed its checks.
+    announce("done");
+}
+
+} // namespace
+} // namespace benchmark
+
+int main(int argc, char** argv) {
+    using namespace benchmark;
+    if (argc < 3) {
+        std::fputs("Usage: measure SECONDS KIND:BYTES...\n", stderr);
+        return EXIT_FAILURE;
+    }
+    const double seconds_per_cell = std::stod(argv[1]);
+    const std::vector<std::string> cells(argv + 2, argv + argc);
+
+    const bool threaded = cells.front().starts_with("threads:");
+    const int required = threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, required, &provided);
+    require(provided >= required, "MPI_THREAD_MULTIPLE is not provided");
+
+    Timer timer(seconds_per_cell);
+    for (const std::string& cell : cells) {
+        alarm(seconds_before_giving_up + static_cast<unsigned>(2 * seconds_per_cell));
+        run(timer, cell);
+    }
+    MPI_Finalize();
+}

@@ -1,0 +1,66 @@
+/// The data that the benchmark moves: a buffer that can be filled with a pattern, and asked whether it holds one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+
+#include <sys/mman.h>
+
+namespace benchmark {
+
+/// Names a pattern. Patterns of different seeds differ in every word.
+using Seed = std::uint64_t;
+
+/// The pattern of a buffer that nothing has arrived in yet.
+inline constexpr Seed nothing = 0;
+
+/// Starts on a page of its own, so that no implementation gains from where malloc happens to put it.
+class Payload {
+public:
+    explicit Payload(std::size_t bytes) : bytes_(bytes) {
+        void* pages = mmap(nullptr, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (pages == MAP_FAILED)
+            throw std::bad_alloc();
+        words_ = static_cast<Word*>(pages);
+    }
+    Payload(const Payload&) = delete;
+    Payload& operator=(const Payload&) = delete;
+    ~Payload() { munmap(words_, mapped_bytes()); }
+
+    template <typename T = std::byte>
+    T* data() const {
+        return static_cast<T*>(static_cast<void*>(words_));
+    }
+    int size() const { return static_cast<int>(bytes_); }
+
+    void fill(Seed seed) {
+        const std::size_t count = whole_words() + 1;
+        for (std::size_t index = 0; index < count; ++index)
+            words_[index] = word(seed, index);
+    }
+
+    /// Reads every byte, with no early exit, so that the loop runs at the speed of memory.
+    bool holds(Seed seed) const {
+        const std::size_t count = whole_words();
+        Word difference = 0;
+        for (std::size_t index = 0; index < count; ++index)
+            difference |= words_[index] ^ word(seed, index);
+        const Word last = word(seed, count);
+        const std::size_t rest = bytes_ % sizeof(Word);
+        return difference == 0 && (rest == 0 || std::memcmp(&words_[count], &last, rest) == 0);
+    }
+
+private:
+    using Word = std::uint64_t;
+
+    static Word word(Seed seed, std::size_t index) { return seed * 0x9e3779b97f4a7c15 + index; }
+    std::size_t whole_words() const { return bytes_ / sizeof(Word); }
+    std::size_t mapped_bytes() const { return bytes_ + sizeof(Word); }
+
+    std::size_t bytes_;
+    Word* words_;
+};
+
+} // namespace benchmark

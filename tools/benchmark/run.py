@@ -1,0 +1,166 @@
+#!/usr/bin/env python3
+"""Compares Cohort with the other MPIs that are installed (tools/setup peers). Run it on an otherwise idle machine."""
+
+import argparse
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import report
+from cells import ALL, GROUPS, Cell, Method, select
+from implementations import COHORT, NAMES, Implementation, cohort, installed_peers
+from results import Results
+from sampling import Sampler
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+ISOLATED = "--in-own-namespace"
+
+
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Example: %(prog)s shm/roundtrip:8 shm/fresh --only cohort,ucx"
+    )
+    add = parser.add_argument
+    groups = f"GROUP[/KIND[:SIZE]][@RANKS]; the groups are {', '.join(GROUPS)} (default: the first four)"
+    add("cells", nargs="*", metavar="CELLS", help=groups)
+    add("--list", action="store_true", help="list the cells, and measure nothing")
+    add("--only", metavar="NAME,...", help=f"out of {', '.join(NAMES)} (default: all that are installed)")
+    add("--quick", action="store_true", help="fewer and shorter rounds")
+    add(
+        "--rounds", type=int, metavar="N", help="launches of each implementation (default: 6; half where they are slow)"
+    )
+    add("--seconds", type=float, metavar="S", help="spent on a cell in each round (default: 0.06)")
+    add("--far-above", type=float, default=0.3, metavar="US", help="the bare round trip of far cores (default: 0.3)")
+    add("--build", type=Path, default=CHECKOUT / "build", metavar="DIR", help="Cohort's build (default: build)")
+    add("--peers", type=Path, default=CHECKOUT / "external", metavar="DIR", help="the peers (default: external)")
+    add("--output", type=Path, metavar="DIR", help="for results.{md,json,svg} (default: benchmark, in the build)")
+    add(ISOLATED, action="store_true", help=argparse.SUPPRESS)
+    return parser
+
+
+def choose_implementations(options: argparse.Namespace) -> list[Implementation]:
+    wanted = options.only.split(",") if options.only else []
+    found = installed_peers(options.peers)
+    if COHORT in wanted or not wanted:
+        if not (options.build / "bin/mpirun").exists():
+            raise ValueError(f"there is no build of Cohort in {options.build}; tools/setup makes one")
+        found.insert(0, cohort(options.build.resolve()))
+    names = [implementation.name for implementation in found]
+    for name in wanted:
+        if name not in names:
+            raise ValueError(f"'{name}' is not installed; tools/setup peers installs {', '.join(NAMES[1:])}")
+    return [implementation for implementation in found if implementation.name in (wanted or names)]
+
+
+def warn_if_slow(build: Path) -> None:
+    settings = build / "meson-info/intro-buildoptions.json"
+    values = {each["name"]: each["value"] for each in json.loads(settings.read_text())} if settings.exists() else {}
+    if values.get("optimization") in ("0", "g", "1"):
+        print(f"Warning: {build} is not optimised, so Cohort's figures mean little.", file=sys.stderr)
+
+
+def restart_in_own_namespace() -> None:
+    """With loopback as the only network, no implementation probes interfaces or sends anything off the machine."""
+    unshare = ["unshare", "--net", "--uts", *(["--map-root-user"] if os.geteuid() else [])]
+    if subprocess.run([*unshare, "true"]).returncode != 0:
+        sys.exit("The benchmark needs a network namespace, which this user may not make. Run it as root.")
+    os.execvp(unshare[0], [*unshare, sys.executable, *sys.argv, ISOLATED])
+
+
+def rounds_for(cell: Cell, rounds: int) -> int:
+    if cell.method in (Method.INSTRUCTIONS, Method.MEMORY):
+        return 1  # These do not depend on timing.
+    return rounds if cell.ranks == 2 else (rounds + 1) // 2
+
+
+def run_round(
+    title: str,
+    cells: list[Cell],
+    implementations: list[Implementation],
+    sampler: Sampler,
+    is_due: Callable[[Cell, str], bool],
+) -> None:
+    """Gives each implementation a turn at each kind of job, so that the machine's moods touch all alike."""
+    jobs: dict[tuple[str, int], list[Cell]] = {}
+    for cell in cells:
+        jobs.setdefault((cell.group, cell.ranks), []).append(cell)
+    for (group, ranks), job in jobs.items():
+        for each in implementations:
+            due = [cell for cell in job if each.takes_part_in(cell) and is_due(cell, each.name)]
+            if due := [cell for cell in due if each.name not in sampler.results.failures[cell]]:
+                show_progress(f"{title}: {group} on {ranks} ranks, {each.name}")
+                sampler.sample(each, due)
+
+
+def show_progress(text: str) -> None:
+    print(f"\r\033[K{text}" if sys.stderr.isatty() else text and text + "\n", end="", file=sys.stderr, flush=True)
+
+
+def measure(cells: list[Cell], implementations: list[Implementation], sampler: Sampler, rounds: int) -> None:
+    for implementation in implementations:
+        show_progress(f"Building for {implementation.name}")
+        for cell in filter(implementation.takes_part_in, cells):
+            sampler.program(implementation, cell)
+
+    start = time.monotonic()
+    for index in range(rounds):
+        due = [cell for cell in cells if index < rounds_for(cell, rounds)]
+        first = index % len(implementations)
+        order = implementations[first:] + implementations[:first]
+        run_round(f"Round {index + 1} of {rounds}", due, order, sampler, lambda cell, name: True)
+
+    # Whoever has not yet met the cores in both places gets more turns, for up to a quarter of the time so far.
+    deadline = time.monotonic() + (time.monotonic() - start) / 4
+    is_lacking = sampler.results.lacks_placement
+    while time.monotonic() < deadline and any(
+        is_lacking(cell, each.name) and each.name not in sampler.results.failures[cell]
+        for cell in cells
+        for each in implementations
+    ):
+        run_round("Filling gaps", cells, implementations, sampler, is_lacking)
+    show_progress("")
+
+
+def main() -> int:
+    options = parser().parse_args()
+    try:
+        cells = select(options.cells)
+        if options.list:
+            print(*(cell.name for cell in (cells if options.cells else ALL)), sep="\n")
+            return 0
+        implementations = choose_implementations(options)
+    except ValueError as error:
+        parser().error(str(error))
+
+    if not options.in_own_namespace:
+        restart_in_own_namespace()
+    socket.sethostname("localhost")  # Some launchers connect to the host's name.
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    warn_if_slow(options.build)
+
+    programs = options.build.resolve() / "benchmark"
+    output = options.output or programs
+    for folder in programs, output:
+        folder.mkdir(parents=True, exist_ok=True)
+    results = Results(options.far_above)
+    sampler = Sampler(results, programs, options.seconds or (0.02 if options.quick else 0.06))
+    measure(cells, implementations, sampler, options.rounds or (2 if options.quick else 6))
+
+    table = report.table(cells, implementations, results)
+    (output / "results.md").write_text(table)
+    (output / "results.json").write_text(report.as_json(cells, implementations, results))
+    (output / "results.svg").write_text(report.chart(cells, results))
+    print(f"{table}\nThe table, the samples and a chart are in {output}/results.{{md,json,svg}}.")
+    return int(any(COHORT in results.failures[cell] for cell in cells))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,126 @@
+"""Launches the benchmark's programs, and reads samples from what they print."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from cells import Cell, Method
+from implementations import Implementation
+from results import Results, Sample
+
+SECONDS_PER_JOB = 180  # Beyond the time that a job is asked to spend.
+
+
+class JobError(Exception):
+    """An implementation could not run a cell."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job that has ended."""
+
+    status: int
+    output: str
+    errors: str
+    seconds: float
+
+    @property
+    def complaint(self) -> str:
+        lines = [line.strip() for line in (self.errors or self.output).splitlines() if re.search("[a-zA-Z]", line)]
+        return f"status {self.status}: {' | '.join(lines[:3])[:300] or 'no message'}"
+
+    def figure(self) -> float:
+        if not (match := re.search(r"^figure (\S+)$", self.output, re.MULTILINE)):
+            raise JobError(self.complaint)
+        return float(match[1])
+
+
+def run_job(command: list[str], environment: dict[str, str], time_limit: float) -> Job:
+    pipe = subprocess.PIPE
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command, env=environment, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
+    ) as launcher:
+        try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                launcher.communicate(timeout=time_limit)
+        finally:
+            stop(launcher)
+        output, errors = (text.decode(errors="replace") for text in launcher.communicate())
+    return Job(launcher.returncode, output, errors, time.perf_counter() - start)
+
+
+def stop(launcher: "subprocess.Popen[bytes]") -> None:
+    """Asks first, since only the launcher knows where its ranks are."""
+    if launcher.poll() is None:
+        launcher.terminate()
+        try:
+            launcher.wait(5)
+        except subprocess.TimeoutExpired:
+            os.killpg(launcher.pid, signal.SIGKILL)
+
+
+@dataclass(frozen=True)
+class Sampler:
+    results: Results
+    folder: Path  # For the programs.
+    seconds_per_cell: float
+
+    def program(self, implementation: Implementation, cell: Cell) -> str:
+        return str(implementation.build("measure" if cell.method is Method.BATCHES else "job", self.folder))
+
+    def sample(self, implementation: Implementation, cells: list[Cell]) -> None:
+        """Samples cells that share their method, rank count and transport. One that fails does not lose the others."""
+        if cells[0].method is Method.BATCHES:
+            while cells:
+                cells = self.time_batches(implementation, cells)
+            return
+        for cell in cells:
+            try:
+                self.results.add(cell, implementation.name, [Sample(self.measure_job(implementation, cell))])
+            except JobError as error:
+                self.results.failures[cell][implementation.name] = str(error)
+
+    def time_batches(self, implementation: Implementation, cells: list[Cell]) -> list[Cell]:
+        """Runs the cells in one job, and returns those that it did not reach."""
+        seconds = self.seconds_per_cell * (1 if cells[0].ranks == 2 else 3)
+        arguments = [str(seconds), *(f"{cell.kind}:{cell.size or 0}" for cell in cells)]
+        launch = implementation.launch(cells[0], [self.program(implementation, cells[0]), *arguments])
+        job = run_job(*launch, SECONDS_PER_JOB + 2 * seconds * len(cells))
+
+        reports = re.split(r"^cell .*$", job.output, flags=re.MULTILINE)[1:]
+        finished = [report for report in reports if "done" in report.splitlines()]
+        for cell, report in zip(cells, finished):
+            rows = re.findall(r"^sample (\S+) (\S+) (\S+)$", report, re.MULTILINE)
+            self.results.add(cell, implementation.name, [Sample(*map(float, row)) for row in rows])
+
+        left = cells[len(finished) :]
+        # A job that never began a cell would fail on the others too. One that ended badly after all blames the last.
+        blamed = left[:1] if reports else left
+        for cell in blamed or (cells[-1:] if job.status != 0 else []):
+            self.results.failures[cell][implementation.name] = job.complaint
+        return left[len(blamed) :]
+
+    def measure_job(self, implementation: Implementation, cell: Cell) -> float:
+        def run(*tool: str) -> Job:
+            launch = implementation.launch(cell, [*tool, self.program(implementation, cell), cell.kind])
+            job = run_job(*launch, SECONDS_PER_JOB)
+            if job.status != 0:
+                raise JobError(job.complaint)
+            return job
+
+        if cell.method is Method.WALL_CLOCK:
+            return 1000 * run().seconds
+        if cell.method is Method.MEMORY:
+            return run().figure()
+        with tempfile.TemporaryDirectory() as folder:
+            options = f"--toggle-collect=counted_{cell.kind}", f"--callgrind-out-file={folder}/%p"
+            calls = run("valgrind", "--quiet", "--tool=callgrind", *options).figure()
+            profiles = "".join(path.read_text() for path in Path(folder).iterdir())
+        return sum(map(int, re.findall(r"^totals: (\d+)", profiles, re.MULTILINE))) / calls

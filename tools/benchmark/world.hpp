@@ -1,0 +1,65 @@
+/// What the benchmark's programs share: the job, the clock, and a way for two ranks to talk without MPI.
+///
+/// These programs use only the standard API and the C++ library, so that one source serves every implementation.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <string>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace benchmark {
+
+struct World {
+    World() {
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        MPI_Comm_size(MPI_COMM_WORLD, &size);
+    }
+
+    /// The partner in a job of two ranks.
+    int other() const { return 1 - rank; }
+
+    int rank = 0;
+    int size = 0;
+};
+
+/// Ends the job unless `condition` holds.
+inline void require(bool condition, const char* complaint) {
+    if (condition)
+        return;
+    std::fprintf(stderr, "benchmark: %s\n", complaint);
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+}
+
+/// The same clock for every implementation, which MPI_Wtime is not.
+inline double seconds_now() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+/// Maps a counter, at first 0, that all ranks share until they exit. Collective.
+inline std::atomic<long>& map_shared_counter(const World& world) {
+    int file = world.rank == 0 ? memfd_create("benchmark", MFD_CLOEXEC) : -1;
+    require(world.rank != 0 || ftruncate(file, sizeof(std::atomic<long>)) == 0, "cannot make a shared page");
+    std::array<int, 2> owner{getpid(), file};
+    MPI_Bcast(owner.data(), 2, MPI_INT, 0, MPI_COMM_WORLD);
+    if (world.rank != 0)
+        file = open(("/proc/" + std::to_string(owner[0]) + "/fd/" + std::to_string(owner[1])).c_str(), O_RDWR);
+
+    void* page = mmap(nullptr, sizeof(std::atomic<long>), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    require(page != MAP_FAILED, "cannot map rank 0's shared page");
+    MPI_Barrier(MPI_COMM_WORLD);
+    close(file);
+    return *static_cast<std::atomic<long>*>(page);
+}
+
+} // namespace benchmark
