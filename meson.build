@@ -13,6 +13,11 @@ hwloc = dependency('hwloc', version: '>= 2.4', include_type: 'system')
 pmix = dependency('pmix', version: '>= 4.1', include_type: 'system')
 libfabric = dependency('libfabric', version: '>= 1.14', include_type: 'system')
 
+# Nothing links libfabric, so one from subprojects/ must be put where dlopen looks.
+if libfabric.type_name() == 'internal'
+    add_project_link_arguments('-Wl,-rpath,' + libfabric.get_variable('run_path'), language: 'cpp')
+endif
+
 add_project_arguments('-DCOHORT_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
 
 subdir('bindings/generator')

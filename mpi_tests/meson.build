@@ -1,4 +1,4 @@
-catch2 = dependency('catch2', include_type: 'system')
+catch2 = dependency('catch2', include_type: 'system', default_options: ['tests=false', 'werror=false'])
 test_headers = declare_dependency(include_directories: '.', dependencies: catch2)
 
 # Tests spend their time in the library; optimising them only slows the build.

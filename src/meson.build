@@ -16,7 +16,8 @@ subdir('group')
 subdir('datatype')
 
 # libfabric is loaded only when a peer needs it, so nothing links it.
-layer_dependencies = [internal_headers, hwloc, pmix, libfabric.partial_dependency(compile_args: true, includes: true)]
+libfabric_headers = libfabric.partial_dependency(compile_args: true, includes: true, sources: true)
+layer_dependencies = [internal_headers, hwloc, pmix, libfabric_headers]
 layers_library = static_library(
     'cohort_layers',
     layer_sources,
