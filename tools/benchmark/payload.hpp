@@ -31,7 +31,7 @@ public:
 
     template <typename T = std::byte>
     T* data() const {
-        return static_cast<T*>(static_cast<void*>(words_));
+        return reinterpret_cast<T*>(words_);
     }
     int size() const { return static_cast<int>(bytes_); }
 
