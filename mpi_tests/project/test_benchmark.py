@@ -1,0 +1,90 @@
+"""The benchmark compares like with like, survives a cell that fails, and notices wrong data. No test judges a speed."""
+
+import json
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from cells import SHARED_MEMORY, select
+from implementations import cohort
+from project import BIN, BUILD, CHECKOUT, HERE, run
+from results import Results, Sample
+from sampling import Sampler
+
+NEAR, FAR = (0.15, 0.16), (0.55, 0.5)
+CELL = SHARED_MEMORY[0]
+
+
+def results_of(**implementations):
+    """Each argument maps the probes before and after a batch to its time."""
+    results = Results(far_above=0.3)
+    for name, batches in implementations.items():
+        results.add(CELL, name, [Sample(value, *probes) for probes, value in batches.items()] * 3)
+    return results
+
+
+def test_a_ratio_is_the_geometric_mean_against_the_fastest_peer_of_each_placement():
+    results = results_of(cohort={NEAR: 1, FAR: 8}, ucx={NEAR: 2, FAR: 9}, intel={NEAR: 3, FAR: 1})
+    comparison = results.compare(CELL)
+    assert (comparison.ratio, comparison.against, comparison.complete) == (pytest.approx(2), "ucx/intel", True)
+
+
+def test_near_is_never_compared_with_far():
+    assert results_of(cohort={NEAR: 1}, ucx={FAR: 4}).compare(CELL) is None
+
+
+def test_a_ratio_is_marked_when_a_peer_lacks_a_placement():
+    results = results_of(cohort={NEAR: 1, FAR: 2}, ucx={NEAR: 1}, intel={NEAR: 4, FAR: 8})
+    assert not results.compare(CELL).complete
+
+
+@pytest.mark.parametrize("probes", [(0.15, 0.55), (0.55, 0.15), (0.28, 0.32), (0.5, 0.9), (40, 40)])
+def test_a_batch_is_discarded_when_the_cores_moved_or_were_shared(probes):
+    results = results_of(cohort={probes: 1})
+    assert (results.figures(CELL, "cohort"), results.discarded) == ({}, 3)
+
+
+@pytest.mark.parametrize(
+    ("patterns", "names"),
+    [
+        (["shm/bcast"], ["shm/bcast:8", "shm/bcast:1M"]),
+        (["shm/fresh:1024", "shm/fresh:48K"], ["shm/fresh:1K", "shm/fresh:48K"]),
+        (["memory@320"], ["memory/pss@32", "memory/pss@320"]),
+    ],
+)
+def test_patterns_select_cells(patterns, names):
+    assert [cell.name for cell in select(patterns)] == names
+
+
+def test_an_unknown_cell_is_named():
+    refusal = run(sys.executable, CHECKOUT / "tools/benchmark/run.py", "shm/warp", status=2)
+    assert "no cell matches 'shm/warp'" in refusal.stderr
+
+
+def test_cells_that_move_wrong_data_fail_and_the_others_are_measured(tmp_path, monkeypatch):
+    saboteur = tmp_path / "saboteur.so"
+    run(BIN / "mpicc", "-shared", "-fPIC", HERE / "short_send.c", "-o", saboteur)
+    (BUILD / "benchmark").mkdir(exist_ok=True)
+    sampler = Sampler(Results(far_above=0.3), BUILD / "benchmark", seconds_per_cell=0.001)
+    implementation = cohort(BUILD)
+    cells = select(["shm/roundtrip:8", "shm/barrier", "shm/fresh:1001", "shm/dup"])
+    sampler.program(implementation, cells[0])
+
+    monkeypatch.setenv("LD_PRELOAD", str(saboteur))
+    sampler.sample(implementation, cells)
+    outcomes = [sampler.results.failures[cell].get("cohort", "") for cell in cells]
+    assert ["wrong data" in outcome for outcome in outcomes] == [True, False, True, False]
+    assert ["cohort" in sampler.results.values[cell] for cell in cells] == [False, True, False, True]
+
+
+def test_cohort_runs_every_usual_cell(tmp_path):
+    if run("unshare", "--net", "--uts", "--map-root-user", "true", status=None).returncode != 0:
+        pytest.skip("this user may not make a network namespace")
+    options = ["--only", "cohort", "--rounds", "1", "--seconds", "0.001", "--build", BUILD, "--output", tmp_path]
+    run(sys.executable, CHECKOUT / "tools/benchmark/run.py", *options)
+
+    cells = json.loads((tmp_path / "results.json").read_text())["cells"]
+    assert len(cells) == 35
+    assert all("cohort" in cell["samples"] and not cell["failures"] for cell in cells.values())
+    labels = {text.text for text in ElementTree.parse(tmp_path / "results.svg").getroot()}
+    assert labels >= cells.keys()

@@ -1,0 +1,26 @@
+"""mpi.h compiles cleanly in the oldest and the newest dialects, under the warnings that careful programs turn on."""
+
+import shutil
+
+import pytest
+import table
+from project import BUILD, run
+
+WARNINGS = ["-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Wundef", "-Wconversion", "-Wcast-qual", "-Werror"]
+LANGUAGES = {"c": ["-Wstrict-prototypes"], "c++": ["-Wold-style-cast"]}
+
+
+def program():
+    """Uses every constant, since a macro can only draw a warning where it is expanded."""
+    uses = [f"    {{ {constant.type} value = {constant.name}; (void)value; }}\n" for constant in table.constants()]
+    return "#include <mpi.h>\n#include <mpi.h>\nint main(void) {\n" + "".join(uses) + "    return 0;\n}\n"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("standard", ["c99", "c17", "c++11", "c++20"])
+def test_the_header_draws_no_warning(compiler, standard):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    language = standard.rstrip("0123456789")
+    options = [f"-std={standard}", *WARNINGS, *LANGUAGES[language], f"-I{BUILD}/include", "-fsyntax-only"]
+    assert run(compiler, *options, "-x", language, "-", input=program()).stderr == ""

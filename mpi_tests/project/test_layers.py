@@ -1,0 +1,62 @@
+"""A folder of src/ includes only the folders below it, and the bindings only the public headers."""
+
+import os
+import re
+from pathlib import Path
+
+from project import CHECKOUT
+
+# Lowest first. The folders of one layer do not know each other.
+LAYERS = [
+    {"base"},
+    {"runtime"},
+    {"group", "datatype"},
+    {"transport"},
+    {"transport/shm", "transport/ofi"},
+    {"p2p"},
+    {"coll"},
+    {"comm"},
+    {"session", "rma"},
+    {"api"},
+]
+HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}
+SRC = CHECKOUT / "src"
+
+
+def sources(*folders):
+    found = [path for folder in folders for path in folder.rglob("*") if path.suffix in (".cpp", ".hpp", ".c", ".h", ".in")]
+    assert found
+    return found
+
+
+def folder_of(path):
+    return path.parent.relative_to(SRC).as_posix()
+
+
+def internal_includes(source):
+    """The files of src/ that `source` includes, however it spells their paths."""
+    for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', source.read_text(), re.MULTILINE):
+        candidates = [Path(os.path.normpath(base / name)) for base in (source.parent, SRC)]
+        header = next((path for path in candidates if path.is_file()), None)
+        if header and header.is_relative_to(SRC):
+            yield header
+
+
+def test_every_folder_of_the_library_has_a_layer():
+    assert {folder_of(source) for source in sources(SRC)} <= HEIGHT.keys()
+
+
+def test_a_folder_includes_only_itself_and_lower_layers():
+    includes = [(source, header) for source in sources(SRC) for header in internal_includes(source)]
+    assert includes
+    upward = [
+        f"{source.relative_to(SRC)} includes {header.relative_to(SRC)}"
+        for source, header in includes
+        if source.parent != header.parent and HEIGHT[folder_of(header)] >= HEIGHT[folder_of(source)]
+    ]
+    assert not upward, "\n".join(upward)
+
+
+def test_the_bindings_and_examples_include_nothing_internal():
+    users = sources(CHECKOUT / "include", CHECKOUT / "bindings", CHECKOUT / "examples")
+    assert not [(source, header) for source in users for header in internal_includes(source)]
