@@ -317,7 +317,7 @@ TEST_CASE("a partial stream counts its whole primitives, and has no count when i
         for (Count index = 0; index < primitives; ++index)
             bytes += entries[index % entries.size()].size;
         REQUIRE(primitives_in(bytes, *sample.type).value_or(-1) == primitives);
-        REQUIRE(bytes_in(primitives, *sample.type).value_or(-1) == bytes);
+        REQUIRE(bytes_for(primitives, *sample.type).value_or(-1) == bytes);
         if (entries[primitives % entries.size()].size > 1)
             REQUIRE_FALSE(primitives_in(bytes + 1, *sample.type).has_value());
     });

@@ -130,7 +130,7 @@ std::optional<Count> primitives_in(Count bytes, const Datatype& type) {
     return remeasure(type.map(), bytes, &TypeMap::size, &TypeMap::primitives);
 }
 
-std::optional<Count> bytes_in(Count primitives, const Datatype& type) {
+std::optional<Count> bytes_for(Count primitives, const Datatype& type) {
     return remeasure(type.map(), primitives, &TypeMap::primitives, &TypeMap::size);
 }
 

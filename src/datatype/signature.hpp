@@ -11,7 +11,7 @@ namespace cohort {
 std::optional<Count> primitives_in(Count bytes, const Datatype& type);
 
 /// The reverse of primitives_in(). Nothing if the type has no data to count.
-std::optional<Count> bytes_in(Count primitives, const Datatype& type);
+std::optional<Count> bytes_for(Count primitives, const Datatype& type);
 
 /// Writes the buffer in external32, which takes the type's external size for each element. Throws an Error for a
 /// `long` or a `wchar_t` that does not fit in the fewer bytes that it has there.
