@@ -14,6 +14,11 @@ subdir('base')
 subdir('runtime')
 subdir('group')
 subdir('datatype')
+subdir('transport')
+subdir('p2p')
+subdir('coll')
+subdir('comm')
+subdir('session')
 
 # libfabric is loaded only when a peer needs it, so nothing links it.
 libfabric_headers = libfabric.partial_dependency(compile_args: true, includes: true, sources: true)

@@ -1,2 +1,6 @@
 layer_sources += files(
+    'abort.cpp',
+    'directory.cpp',
+    'job.cpp',
+    'pmix.cpp',
 )

@@ -1,0 +1,16 @@
+/// The standard's error classes in words.
+#pragma once
+
+#include <string_view>
+
+namespace cohort {
+
+struct ErrorClass {
+    std::string_view name;
+    std::string_view meaning;
+};
+
+/// Null unless `error_class` is one of MPI_SUCCESS and MPI_ERR_*.
+const ErrorClass* find_error_class(int error_class);
+
+} // namespace cohort

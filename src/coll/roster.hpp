@@ -1,0 +1,57 @@
+/// The members of a communicator, and how to address each.
+#pragma once
+
+#include "group/group.hpp"
+#include "p2p/context.hpp"
+
+#include <vector>
+
+namespace cohort {
+
+/// The id that each member gave its context. One number when all chose the same, as they mostly do.
+class ContextIds {
+public:
+    ContextIds() = default;
+    explicit ContextIds(ContextId common) : common_(common) {}
+
+    /// `id_of(rank)` for each rank below `size`, which is not 0.
+    template <typename IdOf>
+    ContextIds(int size, const IdOf& id_of) : common_(id_of(0)) {
+        int agreeing = 1;
+        while (agreeing < size && id_of(agreeing) == common_)
+            ++agreeing;
+        if (agreeing == size)
+            return;
+        table_ = make<Table>();
+        table_->ids.reserve(size);
+        for (int rank = 0; rank < size; ++rank)
+            table_->ids.push_back(id_of(rank));
+    }
+
+    ContextId operator[](int rank) const {
+        if (table_) [[unlikely]]
+            return table_->ids[rank];
+        return common_;
+    }
+
+private:
+    struct Table : Object {
+        std::vector<ContextId> ids;
+    };
+
+    ContextId common_{};
+    Ref<Table> table_;
+};
+
+/// A value, and cheap to copy.
+struct Roster {
+    Group processes;
+    ContextIds contexts;
+    int rank = MPI_UNDEFINED; ///< This process's, if it is a member.
+    /// Whether members have to take turns on the processors. It steers the choice of algorithms, so all must agree.
+    bool crowded = false;
+
+    int size() const { return processes.size(); }
+};
+
+} // namespace cohort

@@ -1,0 +1,91 @@
+/// The coroutine in which an algorithm is written once, for its blocking, nonblocking and persistent forms.
+///
+/// A task does nothing until it is started or awaited. In a nonblocking call it suspends at each step that is not done,
+/// and progress resumes it. In a blocking call each step waits in place (coll/team.hpp), so it never suspends.
+///
+/// Parameters are copied into the frame but what they refer to is not, so take by value whatever may go away first.
+#pragma once
+
+#include "base/pool.hpp"
+#include "p2p/progress.hpp"
+
+#include <coroutine>
+#include <utility>
+
+namespace cohort {
+
+/// Lets a coroutine wait for a completion, and throws its error there.
+struct Awaiting {
+    Completion& completion;
+
+    bool await_ready() const { return completion.is_done(); }
+    void await_suspend(std::coroutine_handle<> waiting) const {
+        completion.then([](void* address) { std::coroutine_handle<>::from_address(address).resume(); },
+                        waiting.address());
+    }
+    void await_resume() const { completion.throw_if_failed(); }
+};
+
+class [[nodiscard]] Task {
+public:
+    struct promise_type : Pooled {
+        Task get_return_object() { return Task(std::coroutine_handle<promise_type>::from_promise(*this)); }
+        std::suspend_always initial_suspend() const noexcept { return {}; }
+        std::suspend_always final_suspend() const noexcept {
+            completion->finish(); // Its callback runs only later, from progress.
+            return {};
+        }
+        void return_void() const {}
+        void unhandled_exception() const;
+
+        /// Not an aggregate, or the compiler would try to fill it from the coroutine's parameters.
+        promise_type() : completion(nullptr) {}
+        Completion* completion;
+    };
+
+    /// A task with nothing to do.
+    Task() = default;
+    Task(Task&& other) noexcept : frame_(std::exchange(other.frame_, nullptr)) {}
+    Task& operator=(Task&& other) noexcept {
+        std::swap(frame_, other.frame_);
+        return *this;
+    }
+    /// The task must not be waiting for anything.
+    ~Task() {
+        if (frame_)
+            frame_.destroy();
+    }
+
+    /// Runs as far as it can. `completion` counts the task until it ends, and gets its error.
+    void start(Completion& completion) const {
+        if (!frame_)
+            return;
+        completion.expect();
+        frame_.promise().completion = &completion;
+        frame_.resume();
+    }
+
+    /// Runs to the end, and throws its error.
+    void run() const {
+        Completion completion;
+        start(completion);
+        wait_for(completion);
+    }
+
+    struct Awaiter {
+        explicit Awaiter(const Task& task) { task.start(completion); }
+        bool await_ready() const { return completion.is_done(); }
+        void await_suspend(std::coroutine_handle<> waiting) { Awaiting{completion}.await_suspend(waiting); }
+        void await_resume() { completion.throw_if_failed(); }
+
+        Completion completion;
+    };
+    Awaiter operator co_await() const { return Awaiter(*this); }
+
+private:
+    explicit Task(std::coroutine_handle<promise_type> frame) : frame_(frame) {}
+
+    std::coroutine_handle<promise_type> frame_;
+};
+
+} // namespace cohort

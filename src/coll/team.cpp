@@ -1,0 +1,21 @@
+#include "coll/team.hpp"
+
+#include "p2p/receive.hpp"
+#include "p2p/send.hpp"
+
+namespace cohort {
+
+void Team::start_send(int to, const Buffer& message, Completion& completion) const {
+    const Envelope envelope{members_->processes[to], number(transports.self), library_mailbox(members_->contexts[to]),
+                            tag_};
+    if (!try_send_express(envelope, message))
+        cohort::start_send(envelope, message, completion);
+}
+
+void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next) const {
+    const Pattern pattern{number(members_->processes[from]), tag_};
+    if (!try_receive_express(*mailbox_, pattern, buffer, nullptr, awaited_next && pace_ == Pace::blocking))
+        cohort::start_receive(*mailbox_, pattern, buffer, completion, nullptr);
+}
+
+} // namespace cohort

@@ -1,0 +1,103 @@
+/// All that a collective algorithm sees of the world: who takes part, and messages to and from them by rank.
+///
+/// A team stands for one call of one collective, whose messages its tag keeps apart from all others. Between two
+/// members they match in the order in which they are started. A source is a process id and not a rank, so any subset of
+/// the members can act as a team of its own, with the same tag.
+#pragma once
+
+#include "coll/roster.hpp"
+#include "coll/task.hpp"
+#include "datatype/buffer.hpp"
+
+namespace cohort {
+
+class Step;
+
+enum class Pace : std::uint8_t { blocking, nonblocking };
+
+/// A small value. The roster and the mailbox must outlive the algorithm.
+class Team {
+public:
+    Team(const Roster& members, Mailbox& mailbox, Tag tag, Pace pace)
+        : members_(&members), mailbox_(&mailbox), tag_(tag), pace_(pace) {}
+
+    /// The same call, among or towards other members of the same communicator.
+    Team with(const Roster& members) const { return {members, *mailbox_, tag_, pace_}; }
+
+    const Roster& members() const { return *members_; }
+    int size() const { return members_->size(); }
+    int rank() const { return members_->rank; }
+    bool is_crowded() const { return members_->crowded; }
+
+    /// The member that far along the ring of ranks. `distance` is from 0 to the size.
+    int ahead(int distance) const { return behind(size() - distance); }
+    int behind(int distance) const { return distance <= rank() ? rank() - distance : rank() - distance + size(); }
+
+    // Each starts at once, and must be awaited.
+    Step send(int to, const Buffer& message) const;
+    Step receive(int from, const Buffer& buffer) const;
+    Step exchange(int to, const Buffer& message, int from, const Buffer& buffer) const;
+    Step exchange_empty(int to, int from) const;
+
+private:
+    friend class Batch;
+    friend class Step;
+
+    void start_send(int to, const Buffer& message, Completion& completion) const;
+    /// `awaited_next` says that nothing else will be started before this has arrived.
+    void start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next) const;
+
+    const Roster* members_;
+    Mailbox* mailbox_;
+    Tag tag_;
+    Pace pace_;
+};
+
+/// Any number of messages that are under way together. It must be awaited before it goes, and can then be used again.
+class [[nodiscard]] Batch {
+public:
+    explicit Batch(const Team& team) : team_(team) {}
+
+    void send(int to, const Buffer& message) { team_.start_send(to, message, completion_); }
+    void receive(int from, const Buffer& buffer) { team_.start_receive(from, buffer, completion_, false); }
+
+    Awaiting operator co_await() {
+        if (team_.pace_ == Pace::blocking)
+            wait_for(completion_);
+        return {completion_};
+    }
+
+protected:
+    Team team_;
+    Completion completion_;
+};
+
+/// At most one send and one receive.
+class [[nodiscard]] Step : public Batch {
+public:
+    Step(const Team& team, int to, const Buffer& message, int from, const Buffer& buffer) : Batch(team) {
+        if (to != MPI_PROC_NULL)
+            send(to, message);
+        if (from != MPI_PROC_NULL)
+            team.start_receive(from, buffer, completion_, true);
+    }
+};
+
+inline Buffer no_data() {
+    return bytes_at(nullptr, 0);
+}
+
+inline Step Team::exchange(int to, const Buffer& message, int from, const Buffer& buffer) const {
+    return {*this, to, message, from, buffer};
+}
+inline Step Team::send(int to, const Buffer& message) const {
+    return exchange(to, message, MPI_PROC_NULL, message);
+}
+inline Step Team::receive(int from, const Buffer& buffer) const {
+    return exchange(MPI_PROC_NULL, buffer, from, buffer);
+}
+inline Step Team::exchange_empty(int to, int from) const {
+    return exchange(to, no_data(), from, no_data());
+}
+
+} // namespace cohort

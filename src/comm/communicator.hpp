@@ -1,0 +1,60 @@
+/// A communicator: who is in it, and this process's mailboxes for it.
+///
+/// It lives for as long as a handle or a pending operation refers to it, so what was started on it completes after it
+/// has been freed.
+#pragma once
+
+#include "base/attributes.hpp"
+#include "base/error_handler.hpp"
+#include "coll/team.hpp"
+
+#include <string>
+
+namespace cohort {
+
+/// Part of a collective's tag, so that ranks which make different calls wait for each other instead of mixing data.
+enum class CollectiveKind : std::uint8_t {
+    barrier,
+    bcast,
+    dup,
+    split,
+    finalize,
+};
+
+class Communicator : public ErrorHandlerOwner, public Pooled {
+public:
+    /// It has mailboxes at once, and can be used when its members have been set.
+    Communicator() = default;
+    explicit Communicator(ContextId fixed) : context(fixed) {}
+
+    void set_members(const Roster& members) { local = peers = members; }
+
+    int rank() const { return local.rank; }
+    int size() const { return local.size(); }
+    bool is_inter() const { return peers.rank == MPI_UNDEFINED; }
+
+    /// For a point-to-point message.
+    Envelope envelope(int destination, int tag) const {
+        return {peers.processes[destination], rank(), program_mailbox(peers.contexts[destination]), tag};
+    }
+
+    /// The local members, for the next collective call. All members make those calls in the same order.
+    Team team(CollectiveKind kind, Pace pace) {
+        return {local, context.library, ++collective_calls_ << 8 | static_cast<Tag>(kind), pace};
+    }
+
+    /// Its name, or failing that something to tell it by, for a message.
+    std::string description() const;
+
+    Roster peers; ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
+    Roster local;
+    Context context;
+    Ref<ErrorHandlerOwner> session;
+    Attributes attributes;
+    std::string name;
+
+private:
+    Tag collective_calls_ = 0;
+};
+
+} // namespace cohort

@@ -1,0 +1,4 @@
+layer_sources += files(
+    'communicator.cpp',
+    'construct.cpp',
+)

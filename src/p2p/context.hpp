@@ -1,0 +1,63 @@
+/// A communicator's mailboxes in one process, and the id under which the others reach them.
+///
+/// Each process chooses its own ids, so making a communicator needs no agreement, no retry and no limit. The mailboxes
+/// exist before their id is told to anybody, and an id is a slot with its generation, so a message that comes after the
+/// context has gone is dropped and never reaches a successor.
+#pragma once
+
+#include "p2p/mailbox.hpp"
+
+#include <span>
+
+namespace cohort {
+
+/// The generation is in the high half. The low half is twice the slot, which leaves a bit to choose the mailbox.
+enum class ContextId : std::uint64_t {
+    // These are the same in every process.
+    bootstrap = 0, ///< For groups that have no communicator yet.
+    world = 2,
+    self = 4,
+};
+
+constexpr MailboxId program_mailbox(ContextId context) {
+    return MailboxId{static_cast<std::uint64_t>(context)};
+}
+constexpr MailboxId library_mailbox(ContextId context) {
+    return MailboxId{static_cast<std::uint64_t>(context) | 1};
+}
+constexpr bool is_library_mailbox(MailboxId mailbox) {
+    return (static_cast<std::uint64_t>(mailbox) & 1) != 0;
+}
+
+class Context {
+public:
+    /// Takes a free id.
+    Context();
+    /// Takes one of the fixed ids.
+    explicit Context(ContextId id);
+    /// Discards the messages that nobody received. No receive may still be posted.
+    ~Context();
+
+    ContextId id() const { return ContextId{static_cast<std::uint64_t>(program.id)}; }
+
+    /// Null if that context has gone.
+    static Mailbox* find(MailboxId id) {
+        const std::size_t slot = static_cast<std::uint32_t>(id) / 2;
+        Context* context = slot < slots_.size() ? slots_[slot] : nullptr;
+        if (!context) [[unlikely]]
+            return nullptr;
+        Mailbox& mailbox = is_library_mailbox(id) ? context->library : context->program;
+        return mailbox.id == id ? &mailbox : nullptr;
+    }
+
+    /// Every context of this process, among null pointers.
+    static std::span<Context* const> all() { return slots_; }
+
+    Mailbox program; ///< The program's point-to-point messages. A source is a rank.
+    Mailbox library; ///< Collectives and the like. A source is a process id.
+
+private:
+    static inline std::span<Context*> slots_;
+};
+
+} // namespace cohort

@@ -1,0 +1,35 @@
+/// How a message is addressed, and how a receive says which it wants.
+#pragma once
+
+#include "base/types.hpp"
+
+#include <mpi.h>
+
+#include <cstdint>
+
+namespace cohort {
+
+/// Names a mailbox of the receiving process, which chose it (p2p/context.hpp).
+enum class MailboxId : std::uint64_t {};
+
+/// Never negative. The program's tags fit an int; the library's own use the room above.
+using Tag = std::int64_t;
+
+struct Envelope {
+    ProcessId destination;
+    int source; ///< What the receiver knows the sender as.
+    MailboxId mailbox;
+    Tag tag;
+};
+
+struct Pattern {
+    int source; ///< Or MPI_ANY_SOURCE.
+    Tag tag;    ///< Or MPI_ANY_TAG.
+
+    bool matches(int message_source, Tag message_tag) const {
+        return (source == message_source || source == MPI_ANY_SOURCE) && (tag == message_tag || tag == MPI_ANY_TAG);
+    }
+    bool operator==(const Pattern&) const = default;
+};
+
+} // namespace cohort

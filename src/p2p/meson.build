@@ -1,0 +1,12 @@
+layer_sources += files(
+    'completion.cpp',
+    'context.cpp',
+    'flow_control.cpp',
+    'mailbox.cpp',
+    'peer.cpp',
+    'progress.cpp',
+    'receive.cpp',
+    'request.cpp',
+    'send.cpp',
+    'transports.cpp',
+)

@@ -1,0 +1,60 @@
+/// The protocol between two processes.
+///
+///     short message       eager        ->
+///     short, synchronous  synchronous  ->  <- taken
+///     long message        announce     ->  <- taken, once the receiver has fetched the body itself
+///                         announce     ->  <- grant, and then the body is pushed, or follows in `data` packets
+///
+/// A synchronous or announced message needs an answer, so it has a serial number. Packets arrive in order, so both
+/// ends just count them, and only the packets that refer to such a message carry its number.
+#pragma once
+
+#include "p2p/envelope.hpp"
+#include "transport/transport.hpp"
+
+#include <cstring>
+
+namespace cohort {
+
+enum class PacketKind : std::uint16_t {
+    // Messages. The header holds the envelope, with the mailbox in `context`.
+    eager,
+    synchronous,
+    announce,
+    // About a message, whose serial number is in `context`.
+    taken,
+    grant,
+    data,
+    retract, ///< The sender wants to cancel it.
+    retracted,
+    // Flow control (p2p/flow_control.hpp).
+    throttle,
+    resume,
+};
+
+using Serial = std::uint64_t;
+
+struct Announcement {
+    Count bytes;
+    std::uintptr_t address; ///< Of the body in the sender, or 0 if it is not contiguous.
+};
+
+struct Grant {
+    Count bytes; ///< Fewer than announced if the receive is too short.
+    Ticket ticket;
+};
+
+/// A payload need not be aligned.
+template <typename T>
+T read_payload(const std::byte* payload) {
+    T value;
+    std::memcpy(&value, payload, sizeof value);
+    return value;
+}
+
+/// The length of the message that a packet carries or announces.
+inline Count message_bytes(const Header& header, const std::byte* payload) {
+    return header.kind == PacketKind::announce ? read_payload<Announcement>(payload).bytes : header.bytes;
+}
+
+} // namespace cohort

@@ -1,0 +1,87 @@
+/// The process table: what this process knows of each other one.
+///
+/// An entry starts as a sentinel, an id with no address and no mapping, and is resolved on first contact. Packets that
+/// cannot leave yet, because the link is not there or is full, wait here in order, so sending never blocks. Whether a
+/// process is local is a question for the Job, never for this table.
+#pragma once
+
+#include "p2p/completion.hpp"
+#include "p2p/packet.hpp"
+#include "transport/shm/endpoint.hpp"
+
+#include <memory>
+#include <unordered_map>
+
+namespace cohort {
+
+class CardLookup;
+struct Receive;
+struct UnansweredSend;
+
+class Peer : public Hook<> {
+public:
+    static void create_table(int job_size);
+    static Peer& of(ProcessId process) {
+        Peer* peer = table_[number(process)].peer;
+        return peer ? *peer : create(process);
+    }
+
+    /// The link to a process if a short message may take it right now, without asking its Peer. Otherwise null.
+    static shm::Link* express_link(ProcessId process) { return table_[number(process)].express; }
+
+    /// Null until the process has published its address. Failing to reach it ends the job.
+    Link* link() { return link_ ? link_.get() : connect(); }
+
+    /// Sends the first `bytes` of `payload`, in as many packets as that takes, each with `header`. If some have to
+    /// wait, `completion` counts them.
+    void send(const Header& header, const Buffer& payload, Count bytes, Completion& completion);
+
+    /// Sends a packet whose payload is a small value, or nothing.
+    void send_value(const Header& header, const void* value, std::size_t size);
+    void tell(PacketKind kind, Serial serial = 0, const void* value = nullptr, std::size_t size = 0);
+
+    /// The longest message that may go without an announcement, or -1 if none may.
+    Count eager_limit() const { return throttled_ ? -1 : link_ ? link_->packet_limit : least_packet_limit; }
+    void set_throttled(bool throttled);
+
+    /// The peers that have packets waiting.
+    static const List<Peer>& backlogged() { return backlogged_; }
+    /// Sends what there is room for by now, and returns whether that was anything.
+    bool drain_backlog();
+
+    const ProcessId id;
+
+    // The messages that need an answer (p2p/packet.hpp), in both directions.
+    Serial last_sent = 0;
+    Serial last_received = 0;
+    std::unordered_map<Serial, UnansweredSend*> unanswered;
+    std::unordered_map<Serial, Receive*> awaiting_data;
+
+    // Its unexpected messages in this process (p2p/flow_control.hpp).
+    Count bytes_held = 0;
+    bool told_to_throttle = false;
+
+private:
+    struct Outgoing;
+    struct Entry {
+        Peer* peer;
+        shm::Link* express;
+    };
+
+    explicit Peer(ProcessId process);
+    static Peer& create(ProcessId process);
+    Link* connect();
+    bool try_send(Header header, const Buffer& payload, Count& sent, Count bytes);
+    Outgoing& enqueue(const Header& header, Count bytes);
+    void update_express_link();
+
+    static inline Entry* table_ = nullptr;
+    static constinit List<Peer> backlogged_;
+
+    std::unique_ptr<Link> link_;
+    std::unique_ptr<CardLookup> lookup_;
+    List<Outgoing> backlog_;
+    bool throttled_ = false;
+};
+
+} // namespace cohort

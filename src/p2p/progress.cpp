@@ -1,0 +1,172 @@
+#include "p2p/progress.hpp"
+
+#include "base/lock.hpp"
+#include "p2p/receive.hpp"
+#include "p2p/send.hpp"
+#include "runtime/abort.hpp"
+#include "runtime/job.hpp"
+
+#include <algorithm>
+
+#include <sched.h>
+
+namespace cohort {
+namespace {
+
+void deliver(const Header& header, const std::byte* payload) {
+    switch (header.kind) {
+    case PacketKind::eager:
+    case PacketKind::synchronous:
+    case PacketKind::announce: return accept_message(header, payload);
+    case PacketKind::data: return accept_data(header, payload);
+    case PacketKind::retract: return accept_retraction(header);
+    case PacketKind::taken:
+    case PacketKind::grant:
+    case PacketKind::retracted: return accept_answer(header, payload);
+    case PacketKind::throttle:
+    case PacketKind::resume: return Peer::of(header.sender).set_throttled(header.kind == PacketKind::throttle);
+    }
+}
+
+/// Whether something waits for room or for an address. Nobody rings the doorbell when a ring has room again.
+bool is_stalled() {
+    return !Peer::backlogged().empty() || any_receive_awaits_link();
+}
+
+bool retry_stalled() {
+    bool advanced = resume_receives_awaiting_link();
+    for (Peer& peer : Peer::backlogged())
+        advanced |= peer.drain_backlog();
+    return advanced;
+}
+
+void relax() {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("isb");
+#endif
+}
+
+/// Each takes some tens of nanoseconds, which together outlast the round trip of a short message many times over.
+constexpr int spins = 1024;
+
+/// Waking from a sleep takes up to a hundred microseconds, which after this long no longer matters.
+constexpr Nanoseconds yielding_time = 5 * millisecond;
+
+/// A yield hands a whole time slice to a process that computes, whereas one that wakes from a sleep runs at once. So
+/// after a slow yield, this process does without them for a while.
+Nanoseconds no_yielding_before = 0;
+
+void yield(Nanoseconds start) {
+    {
+        const Unlocked unlocked;
+        sched_yield();
+    }
+    const Nanoseconds end = now();
+    if (end - start > millisecond + 20 * microsecond * Job::get().local_size())
+        no_yielding_before = end + 8 * std::min(end - start, 10 * millisecond);
+}
+
+/// What came of the last look for work before sleeping.
+enum class Nap : std::uint8_t { taken, work_found, wait_over };
+
+Nap sleep(Condition over, Nanoseconds timeout) {
+    shm::Endpoint& endpoint = *transports.shared_memory;
+    const std::uint32_t rings = endpoint.doorbell().rings_so_far();
+    const bool inbox_is_empty = endpoint.reader.mark_asleep();
+    const Nap nap = progress() ? Nap::work_found : over() ? Nap::wait_over : Nap::taken;
+    if (nap == Nap::taken) {
+        ++sleeping_threads;
+        {
+            const Unlocked unlocked;
+            // A sender that has claimed a slot and not filled it yet was probably preempted, and will not ring.
+            endpoint.doorbell().wait(rings, inbox_is_empty ? timeout : 50 * microsecond);
+        }
+        --sleeping_threads;
+    }
+    if (sleeping_threads == 0)
+        endpoint.reader.mark_awake();
+    return nap;
+}
+
+} // namespace
+
+bool poll_transports() try { return transports.shared_memory->poll(deliver); } catch (const std::exception&) {
+    abort_job_over_exception();
+}
+
+bool progress() try {
+    bool advanced = poll_transports();
+    if (is_stalled())
+        advanced |= retry_stalled();
+    if (Completion::any_callback_is_due()) {
+        Completion::run_due_callbacks();
+        advanced = true;
+    }
+    if (advanced)
+        notify_threads();
+    return advanced;
+} catch (const std::exception&) {
+    abort_job_over_exception();
+}
+
+void progress_or_yield() {
+    // A program that tests between long computations must not lose its time slice each time.
+    constexpr Nanoseconds busy_loop_period = 20 * microsecond;
+    static Nanoseconds last_idle = 0;
+    if (progress() || !(Job::get().crowded || Lock::is_shared()))
+        return;
+    if (now() - last_idle < busy_loop_period) {
+        const Unlocked unlocked;
+        sched_yield();
+    }
+    last_idle = now();
+}
+
+void wait_until(Condition over, WaitStyle style) {
+    // Threads may outnumber the processors unseen, and one that spins would keep taking the lock from the others.
+    const int patience = Job::get().crowded || style.sleep_at_once ? 0 : Lock::is_shared() ? spins / 64 : spins;
+    int idle_polls = 0;
+    Nanoseconds idle_since = 0;
+    while (!over()) {
+        if (progress()) {
+            idle_polls = 0;
+            idle_since = 0;
+        } else if (idle_polls < patience) {
+            ++idle_polls;
+            const Unlocked unlocked;
+            relax();
+        } else {
+            const Nanoseconds time = now();
+            idle_since = idle_since == 0 ? time : idle_since;
+            const Nanoseconds idle = time - idle_since;
+            const Nanoseconds retry = is_stalled() ? std::clamp(idle / 8, 50 * microsecond, 10 * millisecond) : forever;
+            if (idle < yielding_time && time >= no_yielding_before && !style.sleep_at_once)
+                yield(time);
+            else if (const Nap nap = sleep(over, std::min(retry, style.longest_sleep)); nap == Nap::wait_over)
+                return;
+            else if (nap == Nap::work_found)
+                idle_since = 0;
+        }
+    }
+}
+
+const Header* spin_for_packet() {
+    shm::Endpoint& endpoint = *transports.shared_memory;
+    if (Job::get().crowded || Lock::is_shared() || endpoint.has_transfers() || is_stalled() ||
+        Completion::any_callback_is_due())
+        return nullptr;
+    for (int spin = 0; spin < spins; ++spin) {
+        if (const Header* header = endpoint.reader.peek())
+            return header;
+        relax();
+    }
+    return nullptr;
+}
+
+void flush_transports() {
+    wait_until([] { return !is_stalled() && !transports.shared_memory->has_transfers(); });
+}
+
+} // namespace cohort

@@ -1,0 +1,60 @@
+/// Moving all communication on, and waiting.
+///
+/// There is no progress thread: things move while some thread is inside MPI. A failure that no call can return, such as
+/// running out of memory for a message that has arrived, ends the job.
+#pragma once
+
+#include "base/clock.hpp"
+#include "p2p/completion.hpp"
+
+namespace cohort {
+
+struct Header;
+
+/// Does what can be done without waiting, and returns whether there was anything. May drop the lock.
+bool progress();
+
+/// The part of `progress` that only takes in packets and moves bodies. Keeps the lock.
+bool poll_transports();
+
+/// For the calls that programs repeat in a loop, such as MPI_Test: gives way to the others on a crowded host.
+void progress_or_yield();
+
+/// Refers to something that can be called to ask whether a wait is over.
+class Condition {
+public:
+    template <typename Test>
+    Condition(const Test& test)
+        : test_(&test), call_([](const void* erased) -> bool { return (*static_cast<const Test*>(erased))(); }) {}
+    bool operator()() const { return call_(test_); }
+
+private:
+    const void* test_;
+    bool (*call_)(const void*);
+};
+
+struct WaitStyle {
+    /// Skips spinning and yielding, for what is known to take long.
+    bool sleep_at_once = false;
+    /// For a condition that can change with no packet and no ring of the doorbell.
+    Nanoseconds longest_sleep = forever;
+};
+
+/// Makes progress until `over` holds: spins, then yields, then sleeps in the kernel. Drops the lock meanwhile. `over`
+/// is not asked again once it has held.
+void wait_until(Condition over, WaitStyle style = {});
+
+/// Waits, and then throws the completion's error if it has one.
+inline void wait_for(Completion& completion) {
+    if (!completion.is_done())
+        wait_until([&] { return completion.is_done(); });
+    completion.throw_if_failed();
+}
+
+/// Spins briefly for the next packet in the inbox, if nothing else needs this process. Null if none has come.
+const Header* spin_for_packet();
+
+/// Waits until all that this process has to send has left it, so that it may exit.
+void flush_transports();
+
+} // namespace cohort

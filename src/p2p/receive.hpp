@@ -1,0 +1,57 @@
+/// The receiver's side of the protocol in p2p/packet.hpp.
+///
+/// A message that is too long for its buffer fills the buffer, writes nothing past it, and leaves an error in the
+/// completion. A `status` may be null.
+#pragma once
+
+#include "p2p/completion.hpp"
+#include "p2p/flow_control.hpp"
+#include "p2p/progress.hpp"
+#include "p2p/status.hpp"
+#include "p2p/transports.hpp"
+
+namespace cohort {
+
+struct Receive;
+
+/// Starts any receive, and never blocks. `completion` counts it until `buffer` and `status` are filled. The result is
+/// for `cancel_receive`, and is valid only as long. It is null if the message was there already.
+Receive* start_receive(Mailbox& mailbox, const Pattern& pattern, const Buffer& buffer, Completion& completion,
+                       MPI_Status* status);
+
+/// The same for a message that has been matched already.
+void start_receive(HeldMessage message, const Buffer& buffer, Completion& completion, MPI_Status* status);
+
+/// Completes a receive as cancelled, unless it has met its message.
+void cancel_receive(Mailbox& mailbox, Receive& receive);
+
+/// Copies the next packet in the inbox straight to `buffer` if it is the message wanted, with no request and no queue.
+/// Spins for it briefly if `patient`.
+[[gnu::always_inline]] inline bool try_receive_express(const Mailbox& mailbox, const Pattern& pattern,
+                                                       const Buffer& buffer, MPI_Status* status, bool patient) {
+    if (!mailbox.is_empty() || !buffer.type->is_dense())
+        return false;
+    shm::RingReader& inbox = transports.shared_memory->reader;
+    const Header* header = inbox.peek();
+    if (!header && !(patient && (header = spin_for_packet())))
+        return false;
+    const std::size_t bytes = header->bytes;
+    if (header->kind != PacketKind::eager || MailboxId{header->context} != mailbox.id ||
+        !pattern.matches(header->source, header->tag) || static_cast<Count>(bytes) > buffer.bytes())
+        return false;
+    describe_message(status, header->source, static_cast<int>(header->tag), static_cast<Count>(bytes));
+    copy_bytes(buffer.data(), inbox.payload(bytes), bytes);
+    inbox.pop(bytes);
+    return true;
+}
+
+/// Takes in an `eager`, `synchronous` or `announce` packet.
+void accept_message(const Header& header, const std::byte* payload);
+void accept_data(const Header& header, const std::byte* payload);
+void accept_retraction(const Header& header);
+
+/// A long message can be asked for only once the link to its sender is there. These are the receives that wait for it.
+bool any_receive_awaits_link();
+bool resume_receives_awaiting_link();
+
+} // namespace cohort

@@ -1,0 +1,43 @@
+/// What an MPI_Request names: operations that have been started, or a persistent recipe for starting them.
+#pragma once
+
+#include "base/error_handler.hpp"
+#include "base/pool.hpp"
+#include "p2p/completion.hpp"
+#include "p2p/status.hpp"
+
+namespace cohort {
+
+class Request : public Object, public Pooled {
+public:
+    enum class Life : std::uint8_t { single, persistent };
+
+    explicit Request(ErrorHandlerOwner* belongs_to, Life span = Life::single)
+        : owner(belongs_to), life(span), active(span == Life::single) {}
+
+    /// Starts the operations of a persistent request, which `completion` counts.
+    virtual void start() {}
+    /// May do nothing, since the operations then just complete as usual.
+    virtual void cancel() {}
+    /// Brings `status` up to date, once the completion is done. May record an error.
+    virtual void query() {}
+    /// Called once for a single request, when it is done and the program has let go of it. May record an error.
+    virtual void dispose() {}
+    /// Whether it may be freed or cancelled while it is active.
+    virtual bool may_be_abandoned() const { return true; }
+    /// Whether others wait for it to complete, so that this process must see to that even if it has been freed.
+    virtual bool is_awaited() const { return false; }
+
+    /// Keeps a request that has no handle any more until it is done, which it must not be yet.
+    void abandon();
+    /// Waits for the abandoned requests that others wait for.
+    static void wait_for_abandoned();
+
+    Completion completion;
+    MPI_Status status = empty_status;
+    const Ref<ErrorHandlerOwner> owner; ///< Gets the errors, and stays alive until the operations are over.
+    const Life life;
+    bool active;
+};
+
+} // namespace cohort

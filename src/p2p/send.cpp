@@ -1,0 +1,89 @@
+#include "p2p/send.hpp"
+
+#include "base/pool.hpp"
+#include "p2p/progress.hpp"
+#include "p2p/status.hpp"
+
+namespace cohort {
+
+/// A synchronous or announced message, from its first packet until the receiver has all that it needs.
+struct UnansweredSend final : Transfer, Pooled {
+    UnansweredSend(const Buffer& message, Completion& waiting) : type(message.type), completion(waiting) {
+        buffer = message;
+        completion.expect();
+    }
+
+    void finish() override {
+        completion.finish();
+        delete this;
+    }
+
+    Ref<const Datatype> type;
+    Completion& completion;
+    MPI_Status* cancelling = nullptr;
+};
+
+namespace {
+
+/// A process that only sends must still hear when it is told to throttle.
+void poll_now_and_then() {
+    constexpr unsigned sends_between_polls = 32;
+    static unsigned sends = 0;
+    if (++sends % sends_between_polls == 0)
+        poll_transports();
+}
+
+} // namespace
+
+Serial start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
+    poll_now_and_then();
+    Peer& peer = Peer::of(envelope.destination);
+    const Count bytes = message.bytes();
+    const bool is_short = bytes <= peer.eager_limit();
+    if (is_short && mode == SendMode::standard) {
+        peer.send(header_for(envelope, PacketKind::eager, bytes), message, bytes, completion);
+        return 0;
+    }
+
+    const Serial serial = ++peer.last_sent;
+    peer.unanswered[serial] = new UnansweredSend(message, completion);
+    if (is_short) {
+        peer.send(header_for(envelope, PacketKind::synchronous, bytes), message, bytes, completion);
+    } else {
+        const auto address = message.is_contiguous() ? reinterpret_cast<std::uintptr_t>(message.data()) : 0;
+        const Announcement announcement{bytes, address};
+        peer.send_value(header_for(envelope, PacketKind::announce, 0), &announcement, sizeof announcement);
+    }
+    return serial;
+}
+
+void cancel_send(ProcessId destination, Serial serial, MPI_Status& status) {
+    Peer& peer = Peer::of(destination);
+    const auto found = peer.unanswered.find(serial);
+    if (found != peer.unanswered.end() && !std::exchange(found->second->cancelling, &status))
+        peer.tell(PacketKind::retract, serial);
+}
+
+void accept_answer(const Header& header, const std::byte* payload) {
+    Peer& peer = Peer::of(header.sender);
+    const auto entry = peer.unanswered.extract(header.context);
+    if (entry.empty())
+        return;
+    UnansweredSend& send = *entry.mapped();
+
+    if (header.kind == PacketKind::grant) {
+        const auto grant = read_payload<Grant>(payload);
+        send.bytes = std::min(grant.bytes, send.buffer.bytes());
+        if (grant.ticket != no_ticket) {
+            peer.link()->push(send, grant.ticket);
+            return;
+        }
+        const Header data{.kind = PacketKind::data, .sender = transports.self, .context = header.context};
+        peer.send(data, send.buffer, send.bytes, send.completion);
+    } else if (header.kind == PacketKind::retracted && send.cancelling) {
+        set_cancelled(*send.cancelling, true);
+    }
+    send.finish();
+}
+
+} // namespace cohort

@@ -1,0 +1,42 @@
+/// The sender's side of the protocol in p2p/packet.hpp.
+#pragma once
+
+#include "p2p/completion.hpp"
+#include "p2p/peer.hpp"
+#include "p2p/transports.hpp"
+
+namespace cohort {
+
+enum class SendMode : std::uint8_t { standard, synchronous };
+
+inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes) {
+    return {.bytes = static_cast<std::uint16_t>(bytes),
+            .kind = kind,
+            .sender = transports.self,
+            .source = envelope.source,
+            .context = static_cast<std::uint64_t>(envelope.mailbox),
+            .tag = envelope.tag};
+}
+
+/// Sends a message that fits a cache line straight into a local process's inbox, if nothing stands in the way.
+[[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const Buffer& message) {
+    const Count bytes = message.bytes();
+    if (static_cast<std::size_t>(bytes) > shm::Ring::short_limit || !message.type->is_dense())
+        return false;
+    shm::Link* link = Peer::express_link(envelope.destination);
+    return link && link->try_send_contiguous(header_for(envelope, PacketKind::eager, bytes), message.data());
+}
+
+/// Starts any send, and never blocks. `completion` counts it for as long as `message` is needed. Returns the serial
+/// number by which it can be cancelled, or 0 if it is past that.
+Serial start_send(const Envelope& envelope, const Buffer& message, Completion& completion,
+                  SendMode mode = SendMode::standard);
+
+/// Asks the receiver to forget a message that it has not matched yet. If it does, `status` says cancelled when the
+/// send completes.
+void cancel_send(ProcessId destination, Serial serial, MPI_Status& status);
+
+/// Takes in a `taken`, `grant` or `retracted` packet.
+void accept_answer(const Header& header, const std::byte* payload);
+
+} // namespace cohort

@@ -1,0 +1,18 @@
+/// Ending the job.
+#pragma once
+
+#include "base/types.hpp"
+
+#include <span>
+#include <string_view>
+
+namespace cohort {
+
+/// Flushes the program's output, gets `message` printed, and asks the launcher to end `processes`: all if that is
+/// empty. The job's status is `code`, or 1 where that would read as success.
+[[noreturn]] void abort_job(int code, std::string_view message, std::span<const ProcessId> processes = {});
+
+/// Ends the job over the exception in flight, which arose where no call could return it.
+[[noreturn]] void abort_job_over_exception();
+
+} // namespace cohort

@@ -1,0 +1,58 @@
+/// How processes find each other: each publishes a card with its addresses, and looks up another's on first contact.
+///
+/// Nothing here waits for another process. PMIx answers on a thread of its own, which touches only the question asked.
+#pragma once
+
+#include "base/clock.hpp"
+#include "base/types.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cohort {
+
+/// `wake` is called, on PMIx's thread and without the lock, whenever an answer to a question below has arrived.
+void publish_card(std::string_view card, void (*wake)());
+
+/// Something asked of the launcher. It may be dropped unanswered.
+class Question {
+public:
+    /// Poll at least this often, for the question to be repeated and for a long wait to be reported.
+    static constexpr Nanoseconds poll_interval = 100 * millisecond;
+
+    struct State;
+
+protected:
+    Question();
+    /// Tells our mpirun, once the wait has grown long, whom it is for: that process may have exited already.
+    void report_long_wait(std::optional<ProcessId> awaited);
+
+    std::shared_ptr<State> state_;
+
+private:
+    Nanoseconds report_time_;
+};
+
+/// The card of another process, which may not have published it yet.
+class CardLookup : Question {
+public:
+    explicit CardLookup(ProcessId process);
+    std::optional<std::string> poll();
+
+private:
+    void ask();
+
+    ProcessId process_;
+    Nanoseconds next_attempt_ = 0;
+};
+
+/// Meets every process of the job. Afterwards a lookup succeeds on its first poll.
+class JobFence : Question {
+public:
+    JobFence();
+    bool poll();
+};
+
+} // namespace cohort

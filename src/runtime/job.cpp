@@ -1,0 +1,131 @@
+#include "runtime/job.hpp"
+
+#include "base/error.hpp"
+#include "base/settings.hpp"
+#include "runtime/pmix.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+
+#include <sched.h>
+#include <unistd.h>
+
+namespace cohort {
+namespace {
+
+pid_t connected_process = 0;
+
+/// A destructor runs after the program's exit handlers, which may still call MPI. A forked child has no connection.
+[[gnu::destructor]] void leave_job() {
+    if (connected_process == getpid() && Job::if_joined() && Job::if_joined()->finalized)
+        PMIx_Finalize(nullptr, 0);
+}
+
+/// Running alone under a launcher that started several copies would make each of them rank 0 of a job of its own.
+void refuse_foreign_launcher() {
+    for (const char* variable : {"SLURM_STEP_NUM_TASKS", "PMI_SIZE"}) {
+        const char* value = std::getenv(variable);
+        if (value && std::strtol(value, nullptr, 10) > 1)
+            fail(MPI_ERR_OTHER,
+                 "this program was started as one of {} ranks ({} is set) by a launcher that offers no PMIx; start it "
+                 "with Cohort's mpirun, with prterun or with 'srun --mpi=pmix'",
+                 value, variable);
+    }
+}
+
+std::string system_host_name() {
+    std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
+/// Reads a list such as "0,1,5".
+std::vector<ProcessId> parse_peers(std::string_view list) {
+    std::vector<ProcessId> peers;
+    for (const char* next = list.begin(); next < list.end(); ++next) {
+        int rank = 0;
+        next = std::from_chars(next, list.end(), rank).ptr;
+        peers.push_back(ProcessId{rank});
+    }
+    std::ranges::sort(peers);
+    return peers;
+}
+
+/// The ranks may each be bound to a part of what their launcher may use, so the launcher's share is what counts.
+int processors_of_launcher() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(getppid(), sizeof allowed, &allowed) != 0)
+        return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+    return CPU_COUNT(&allowed);
+}
+
+} // namespace
+
+Job& Job::join() {
+    std::unique_ptr<Job> job(new Job);
+    job->host_name = system_host_name();
+    if (std::getenv("PMIX_NAMESPACE"))
+        job->connect();
+    else
+        refuse_foreign_launcher();
+
+    if (job->self == ProcessId{0} && !job->under_mpirun)
+        for (const std::string& warning : misspelt_settings())
+            warn("{}", warning);
+    joined_ = job.release();
+    return *joined_;
+}
+
+void Job::connect() {
+    pmix_proc_t me{};
+    pmix::check(PMIx_Init(&me, nullptr, 0), "reach the launcher that PMIX_NAMESPACE announces");
+    connected_process = getpid();
+    has_launcher = true;
+    name = me.nspace;
+    self = ProcessId{static_cast<int>(me.rank)};
+
+    const pmix_proc_t everybody = pmix::name_of(name, PMIX_RANK_WILDCARD);
+    size = pmix::as_number(pmix::ask(everybody, PMIX_JOB_SIZE)).value_or(0);
+    if (number(self) >= size)
+        fail(MPI_ERR_OTHER, "the launcher made this process rank {} of a job of {}", number(self), size);
+    universe_size = std::max(size, pmix::as_number(pmix::told(everybody, PMIX_UNIV_SIZE)).value_or(0));
+    app_number = pmix::as_number(pmix::told(me, PMIX_APPNUM)).value_or(0);
+
+    if (pmix::as_number(pmix::told(everybody, PMIX_LOCAL_SIZE)) != size) {
+        local_ = parse_peers(pmix::as_text(pmix::ask(everybody, PMIX_LOCAL_PEERS)).value_or(""));
+        if (!std::ranges::binary_search(local_, self))
+            fail(MPI_ERR_OTHER, "the launcher does not say which ranks share a host with rank {}", number(self));
+        if (std::ssize(local_) == size)
+            local_.clear();
+    }
+
+    const std::optional<int> crowded_says_mpirun = pmix::as_number(pmix::told(everybody, "cohort.crowded"));
+    under_mpirun = crowded_says_mpirun.has_value();
+    crowded = under_mpirun ? *crowded_says_mpirun != 0 : local_size() > processors_of_launcher();
+    initial_error_handler = pmix::as_text(pmix::told(everybody, "cohort.errhandler")).value_or("");
+}
+
+bool Job::is_local(ProcessId process) const {
+    return !spans_hosts() || std::ranges::binary_search(local_, process);
+}
+
+int Job::host_of(ProcessId process) {
+    if (!spans_hosts())
+        return 0;
+    if (const auto known = hosts_.find(process); known != hosts_.end())
+        return known->second;
+    const std::optional<int> host = pmix::as_number(pmix::ask(pmix::name_of(name, number(process)), PMIX_NODEID));
+    if (!host)
+        fail(MPI_ERR_OTHER, "the launcher does not say which host rank {} is on", number(process));
+    return hosts_[process] = *host;
+}
+
+std::string Job::host_name_of(ProcessId process) const {
+    if (is_local(process))
+        return host_name;
+    return pmix::as_text(pmix::ask(pmix::name_of(name, number(process)), PMIX_HOSTNAME)).value_or("an unknown host");
+}
+
+} // namespace cohort

@@ -1,0 +1,37 @@
+/// Ownership and error handling around the PMIx client calls. Only this layer talks to PMIx.
+#pragma once
+
+#include "base/types.hpp"
+
+#include <pmix.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cohort::pmix {
+
+/// Throws "cannot <action>: <reason>" unless `status` is success.
+void check(pmix_status_t status, std::string_view action);
+
+pmix_proc_t name_of(const std::string& job, pmix_rank_t rank);
+
+/// A directive that is set to true. It owns no memory.
+pmix_info_t flag(const char* key);
+
+struct ReleaseValue {
+    void operator()(pmix_value_t* value) const;
+};
+using Value = std::unique_ptr<pmix_value_t, ReleaseValue>;
+
+/// What the launcher has told this process already, or null. Never asks the server, so it never waits.
+Value told(const pmix_proc_t& process, const char* key);
+/// Asks the server if need be.
+Value ask(const pmix_proc_t& process, const char* key);
+
+std::optional<int> as_number(const Value& value);
+std::optional<std::string> as_text(const Value& value);
+
+} // namespace cohort::pmix

@@ -1,0 +1,4 @@
+layer_sources += files(
+    'session.cpp',
+    'world.cpp',
+)

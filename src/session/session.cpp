@@ -1,0 +1,28 @@
+#include "session/session.hpp"
+
+#include "p2p/context.hpp"
+#include "p2p/progress.hpp"
+#include "p2p/request.hpp"
+#include "p2p/transports.hpp"
+#include "runtime/job.hpp"
+
+namespace cohort {
+
+Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
+    error_handler = std::move(handler);
+    if (!Context::find(library_mailbox(ContextId::bootstrap)))
+        new Context(ContextId::bootstrap); // For good, since others may write to it between this process's sessions.
+    transports.start();
+    ++open_count_;
+    Job::get().finalized = false;
+}
+
+void Session::close() {
+    if (--open_count_ > 0)
+        return;
+    Request::wait_for_abandoned();
+    flush_transports();
+    Job::get().finalized = open_count_ == 0; // Another thread may have opened one meanwhile.
+}
+
+} // namespace cohort

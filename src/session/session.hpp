@@ -1,0 +1,23 @@
+/// A session: a program's or a library's own use of MPI, with its own error handler.
+///
+/// Opening one is local. All sessions share one engine, which starts with the first and stays until the process exits.
+#pragma once
+
+#include "base/error_handler.hpp"
+
+namespace cohort {
+
+class Session : public ErrorHandlerOwner {
+public:
+    Session(Ref<ErrorHandler> handler, int level);
+
+    /// After the last session has closed, nothing that this process has sent depends on it any more.
+    void close();
+
+    const int thread_level;
+
+private:
+    static inline int open_count_ = 0;
+};
+
+} // namespace cohort

@@ -1,0 +1,118 @@
+#include "transport/shm/endpoint.hpp"
+
+#include "base/settings.hpp"
+
+#include <sys/prctl.h>
+#include <sys/uio.h>
+
+namespace cohort::shm {
+namespace {
+
+bool read_process(int pid, std::uintptr_t address, std::byte* into, Count bytes) {
+    for (Count done = 0; done < bytes;) { // One call moves less than 2 GiB.
+        const auto rest = static_cast<std::size_t>(bytes - done);
+        const iovec here{into + done, rest};
+        const iovec there{reinterpret_cast<void*>(address + done), rest};
+        const ssize_t moved = process_vm_readv(pid, &here, 1, &there, 1, 0);
+        if (moved <= 0)
+            return false;
+        done += moved;
+    }
+    return true;
+}
+
+} // namespace
+
+Link::Link(Endpoint& endpoint, Memory inbox_memory)
+    : cohort::Link(Ring::packet_limit), endpoint_(endpoint), memory_(std::move(inbox_memory)), writer_(inbox().ring),
+      readable_(settings().single_copy) {}
+
+bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
+    const auto fill = [&](std::byte* to) { pack(payload, offset, to, header.bytes); };
+    if (try_write(header, fill))
+        return true;
+    writer_.look_at_head();
+    return try_write(header, fill);
+}
+
+bool Link::try_fetch(Transfer& body, std::uintptr_t address) {
+    // Two processors that copy side by side beat the kernel's single copy, so a lane is better while one is to be had.
+    const bool lane_is_better = !endpoint_.crowded_ && !endpoint_.free_lanes_.empty();
+    if (!readable_ || lane_is_better || body.bytes <= packet_limit || !body.buffer.is_contiguous())
+        return false;
+    readable_ = read_process(memory_.address().pid, address, body.buffer.data(), body.bytes);
+    return readable_;
+}
+
+Ticket Link::expect(Transfer& body) {
+    if (body.bytes <= packet_limit || endpoint_.free_lanes_.empty())
+        return no_ticket;
+    Lane* lane = endpoint_.free_lanes_.back();
+    endpoint_.free_lanes_.pop_back();
+    lane->reset();
+    endpoint_.streams_.push_back({.body = &body, .lane = lane, .link = this, .inbound = true});
+    return static_cast<Ticket>(lane - endpoint_.inbox().lanes.data()) + 1;
+}
+
+void Link::push(Transfer& body, Ticket ticket) {
+    endpoint_.streams_.push_back({.body = &body, .lane = &inbox().lanes[ticket - 1], .link = this, .inbound = false});
+}
+
+void Link::nudge() {
+    if (writer_.take_sleep_mark())
+        inbox().doorbell.ring();
+}
+
+Endpoint::Endpoint(bool crowded) : memory_(Memory::create(sizeof(Inbox))), crowded_(crowded) {
+    reader = RingReader(inbox().ring);
+    for (Lane& lane : inbox().lanes)
+        free_lanes_.push_back(&lane);
+    // Where Yama limits who may read this process, admit the launcher's descendants: the other ranks.
+    if (settings().single_copy)
+        prctl(PR_SET_PTRACER, getppid());
+}
+
+std::unique_ptr<Link> Endpoint::connect(const Memory::Address& address) {
+    std::optional<Memory> memory = Memory::attach(address);
+    return memory ? std::make_unique<Link>(*this, std::move(*memory)) : nullptr;
+}
+
+std::unique_ptr<Link> Endpoint::connect_to_self() {
+    return std::make_unique<Link>(*this, memory_.map_again());
+}
+
+bool Endpoint::poll(Deliver& deliver) {
+    // Bounded, so that a sender which keeps up cannot hold this process here.
+    constexpr int batch = 64;
+    int delivered = 0;
+    for (const Header* header = nullptr; delivered < batch && (header = reader.peek()); ++delivered) {
+        deliver(*header, reader.payload(header->bytes));
+        reader.pop(header->bytes);
+    }
+    return (has_transfers() && advance_streams()) || delivered > 0;
+}
+
+bool Endpoint::advance_streams() {
+    bool advanced = false;
+    for (std::size_t index = streams_.size(); index-- > 0;) {
+        Stream& stream = streams_[index];
+        Transfer& body = *stream.body;
+        const Count bytes =
+            stream.inbound ? stream.lane->read(body, stream.done) : stream.lane->write(body, stream.done);
+        if (bytes == 0)
+            continue;
+        advanced = true;
+        stream.link->nudge();
+        stream.done += bytes;
+        if (stream.done < body.bytes)
+            continue;
+        if (stream.inbound)
+            free_lanes_.push_back(stream.lane);
+        stream = streams_.back();
+        streams_.pop_back();
+        body.finish();
+    }
+    return advanced;
+}
+
+} // namespace cohort::shm

@@ -1,0 +1,99 @@
+/// The shared-memory transport.
+///
+/// Each process owns one inbox, to which all others write, so memory and polling grow with the ranks and not with their
+/// pairs. What has been written there stays readable after its sender has exited.
+#pragma once
+
+#include "transport/shm/doorbell.hpp"
+#include "transport/shm/lane.hpp"
+#include "transport/shm/memory.hpp"
+#include "transport/shm/ring.hpp"
+
+#include <memory>
+#include <vector>
+
+namespace cohort::shm {
+
+struct Inbox {
+    static constexpr std::size_t lane_count = 4;
+
+    Doorbell doorbell;
+    Ring ring;
+    std::array<Lane, lane_count> lanes;
+};
+
+class Endpoint;
+
+class Link final : public cohort::Link {
+public:
+    Link(Endpoint& endpoint, Memory inbox);
+
+    /// The way of a short message: no call, no allocation, and one atomic instruction. False if the ring may be full.
+    [[gnu::always_inline]] bool try_send_contiguous(const Header& header, const std::byte* payload) {
+        return try_write(header, [&](std::byte* to) { copy_bytes(to, payload, header.bytes); });
+    }
+
+    bool try_send(const Header& header, const Buffer& payload, Count offset) override;
+    bool try_fetch(Transfer& body, std::uintptr_t address) override;
+    Ticket expect(Transfer& body) override;
+    void push(Transfer& body, Ticket ticket) override;
+
+    /// Wakes the other process if it sleeps, to see what this one has stored in memory that they share.
+    void nudge();
+
+private:
+    template <typename Fill>
+    [[gnu::always_inline]] bool try_write(const Header& header, const Fill& fill) {
+        const RingWriter::Outcome outcome = writer_.try_write(header, fill);
+        if (outcome == RingWriter::Outcome::written_to_sleeper) [[unlikely]]
+            inbox().doorbell.ring();
+        return outcome != RingWriter::Outcome::full;
+    }
+
+    Inbox& inbox() const { return *reinterpret_cast<Inbox*>(memory_.data()); }
+
+    Endpoint& endpoint_;
+    Memory memory_;
+    RingWriter writer_;
+    bool readable_; ///< Until the system has refused to read the other process's memory.
+};
+
+class Endpoint {
+public:
+    /// On a `crowded` host the two ends of a message seldom run at the same time.
+    explicit Endpoint(bool crowded);
+
+    const Memory::Address& address() const { return memory_.address(); }
+    /// Null if the process has exited.
+    std::unique_ptr<Link> connect(const Memory::Address& address);
+    std::unique_ptr<Link> connect_to_self();
+
+    /// Delivers the packets that have arrived and moves long messages on. Returns whether there was anything to do.
+    bool poll(Deliver& deliver);
+    bool has_transfers() const { return !streams_.empty(); }
+
+    Doorbell& doorbell() const { return inbox().doorbell; }
+    RingReader reader;
+
+private:
+    friend class Link;
+
+    /// This process's end of a lane.
+    struct Stream {
+        Transfer* body;
+        Lane* lane;
+        Link* link;
+        bool inbound;
+        Count done = 0;
+    };
+
+    Inbox& inbox() const { return *reinterpret_cast<Inbox*>(memory_.data()); }
+    bool advance_streams();
+
+    Memory memory_;
+    std::vector<Stream> streams_;
+    std::vector<Lane*> free_lanes_;
+    bool crowded_;
+};
+
+} // namespace cohort::shm

@@ -1,0 +1,97 @@
+#include "transport/shm/memory.hpp"
+
+#include "base/error.hpp"
+
+#include <algorithm>
+#include <cerrno>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+namespace cohort::shm {
+namespace {
+
+std::uint64_t own_pid_namespace() {
+    static const std::uint64_t identity = [] {
+        struct stat status{};
+        return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
+    }();
+    return identity;
+}
+
+std::uint64_t inode_of(const Descriptor& file) {
+    struct stat status{};
+    return fstat(file.get(), &status) == 0 ? status.st_ino : 0;
+}
+
+/// The files of a process that is exiting are closed to its own user, as are those of one that has made itself
+/// undumpable. Only the first has no memory left.
+bool has_exited(int pid) {
+    const Descriptor sizes(open(fmt::format("/proc/{}/statm", pid).c_str(), O_RDONLY | O_CLOEXEC));
+    char first_digit = '0';
+    return !sizes || read(sizes.get(), &first_digit, 1) != 1 || first_digit == '0';
+}
+
+std::byte* map(void* where, std::size_t bytes, int protection, int flags, int file) {
+    void* start = mmap(where, bytes, protection, flags, file, 0);
+    if (start == MAP_FAILED)
+        fail_system(fmt::format("map {} bytes of shared memory", bytes));
+    return static_cast<std::byte*>(start);
+}
+
+/// Sets aside `bytes` of addresses at a multiple of `alignment`, or returns null if any page will do.
+std::byte* reserve_aligned(std::size_t bytes, std::size_t alignment) {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    if (alignment <= page)
+        return nullptr;
+    const std::size_t length = (bytes + page - 1) / page * page;
+    std::byte* room = map(nullptr, length + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    const std::size_t before = -reinterpret_cast<std::uintptr_t>(room) % alignment;
+    munmap(room, before);
+    munmap(room + before + length, alignment - before);
+    return room + before;
+}
+
+} // namespace
+
+bool Memory::Address::is_reachable() const {
+    return pid_namespace != 0 && pid_namespace == own_pid_namespace();
+}
+
+void Memory::Unmap::operator()(std::byte* start) const {
+    munmap(start, bytes);
+}
+
+Memory::Memory(const Address& address, const Descriptor& file, std::size_t alignment)
+    : address_(address), mapping_(reserve_aligned(address.bytes, alignment), Unmap{address.bytes}) {
+    const int flags = MAP_SHARED | (mapping_ ? MAP_FIXED : 0);
+    std::byte* start = map(mapping_.get(), address.bytes, PROT_READ | PROT_WRITE, flags, file.get());
+    if (!mapping_)
+        mapping_.reset(start);
+}
+
+Memory Memory::create(std::size_t bytes, std::size_t alignment) {
+    bytes = std::max<std::size_t>(bytes, 1);
+    Descriptor file(memfd_create("cohort", MFD_CLOEXEC));
+    if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0)
+        fail_system(fmt::format("create {} bytes of shared memory", bytes));
+    Memory memory({getpid(), file.get(), inode_of(file), own_pid_namespace(), bytes}, file, alignment);
+    memory.file_ = std::move(file);
+    return memory;
+}
+
+std::optional<Memory> Memory::attach(const Address& address, std::size_t alignment) {
+    const std::string path = fmt::format("/proc/{}/fd/{}", address.pid, address.descriptor);
+    const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
+    if (file && inode_of(file) == address.inode)
+        return Memory(address, file, alignment);
+
+    const int reason = errno;
+    if (file || reason == ENOENT || (reason != EMFILE && reason != ENFILE && has_exited(address.pid)))
+        return std::nullopt;
+    errno = reason;
+    fail_system(fmt::format("open the shared memory of process {} as {}", address.pid, path));
+}
+
+} // namespace cohort::shm

@@ -1,0 +1,57 @@
+/// Memory that processes on one host share.
+///
+/// It is a memfd, so it has no name in any file system, no size limit but memory, and nothing stays after a SIGKILL.
+/// Another process attaches through /proc, which needs no help from the owner and is closed to other users.
+#pragma once
+
+#include "base/descriptor.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+namespace cohort::shm {
+
+class Memory {
+public:
+    /// Plain data, to be sent to other processes.
+    struct Address {
+        std::int32_t pid;
+        std::int32_t descriptor;
+        std::uint64_t inode; ///< Tells this memory from whatever has the same pid and descriptor later.
+        std::uint64_t pid_namespace;
+        std::uint64_t bytes;
+
+        /// Whether `pid` means here what it means to the owner.
+        bool is_reachable() const;
+    };
+
+    /// Zero-filled, and taken from the system only as it is touched. `alignment` is any power of two.
+    static Memory create(std::size_t bytes, std::size_t alignment = 1);
+    /// Nothing if the owner has exited or withdrawn it.
+    static std::optional<Memory> attach(const Address& address, std::size_t alignment = 1);
+
+    /// A second mapping for the owner, which works without /proc.
+    Memory map_again() const { return {address_, file_, 1}; }
+
+    std::byte* data() const { return mapping_.get(); }
+    const Address& address() const { return address_; }
+
+    /// Lets nobody else attach, and so needs no file descriptor any more.
+    void withdraw() { file_ = Descriptor(); }
+
+private:
+    struct Unmap {
+        std::size_t bytes;
+        void operator()(std::byte* start) const;
+    };
+
+    Memory(const Address& address, const Descriptor& file, std::size_t alignment);
+
+    Address address_;
+    Descriptor file_;
+    std::unique_ptr<std::byte, Unmap> mapping_;
+};
+
+} // namespace cohort::shm

@@ -1,0 +1,151 @@
+/// A process's inbound packets: a lock-free queue in shared memory with many writers and one reader.
+///
+/// Each packet takes a slot of one cache line, which holds its header, a short payload and the stamp that marks it as
+/// ready. A longer payload takes the next bytes of a second circular buffer. A writer claims both with one
+/// compare-and-swap on the tail. The reader writes to neither, and since a stamp's place never holds a payload, no old
+/// bytes can pass for a new stamp.
+#pragma once
+
+#include "base/bytes.hpp"
+#include "transport/transport.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+namespace cohort::shm {
+
+/// Valid when zero-filled.
+struct Ring {
+    static constexpr std::size_t slot_count = 1024;
+    static constexpr std::size_t short_limit = cache_line - sizeof(Header);
+    static constexpr std::size_t spill_capacity = std::size_t{256} * 1024;
+    static constexpr std::size_t packet_limit = std::size_t{16} * 1024;
+
+    struct alignas(cache_line) Slot {
+        Header header;
+        std::array<std::byte, short_limit> payload;
+    };
+
+    /// How many slots, in the high bits, and how many spilled bytes, in the low bits, have gone before. Both wrap.
+    using Position = std::uint64_t;
+    static constexpr int byte_bits = 26;
+    static constexpr Position one_slot = Position{1} << byte_bits;
+    static constexpr Position byte_mask = one_slot - 1;
+    static_assert(slot_count * packet_limit < one_slot, "the byte count may not wrap within one lap of the slots");
+
+    /// Set in the tail while the reader sleeps, so that a writer learns of it from the swap that it makes anyway.
+    static constexpr Position reader_asleep = 1;
+
+    static constexpr Position after(Position position, std::size_t bytes) {
+        if (bytes <= short_limit)
+            return position + one_slot;
+        const Position spilled = (bytes + cache_line - 1) / cache_line * cache_line;
+        return (position & ~byte_mask) + one_slot + ((position + spilled) & byte_mask);
+    }
+    static constexpr std::uint32_t stamp(Position position) {
+        return static_cast<std::uint32_t>(position >> byte_bits) + 1;
+    }
+    Slot& slot(Position position) { return slots[(position >> byte_bits) % slot_count]; }
+    std::byte* payload(Position position, std::size_t bytes) {
+        return bytes <= short_limit ? slot(position).payload.data() : &spill[position % spill_capacity];
+    }
+
+    /// Where the next packet goes. Its modification order settles whether a writer sees the reader asleep, or the
+    /// reader sees the writer's claim.
+    alignas(false_sharing_range) std::atomic<Position> tail;
+    /// The reader is done with all before this. Orders its reads before a writer's reuse.
+    alignas(false_sharing_range) std::atomic<Position> head;
+
+    alignas(false_sharing_range) std::array<Slot, slot_count> slots;
+    /// A payload that starts near the end runs on past it, rather than being split.
+    std::array<std::byte, spill_capacity + packet_limit> spill;
+};
+
+class RingWriter {
+public:
+    enum class Outcome : std::uint8_t { full, written, written_to_sleeper };
+
+    explicit RingWriter(Ring& ring) : ring_(&ring) { look_at_head(); }
+
+    /// Writes a packet, whose payload `fill(std::byte*)` supplies. Goes by where the reader was last seen.
+    template <typename Fill>
+    [[gnu::always_inline]] Outcome try_write(const Header& header, const Fill& fill) {
+        Ring& ring = *ring_;
+        const std::size_t bytes = header.bytes;
+        Ring::Position tail = ring.tail.load(std::memory_order_relaxed);
+        Ring::Position position = 0;
+        do {
+            position = tail & ~Ring::reader_asleep;
+            if (!has_room(position, bytes)) [[unlikely]]
+                return Outcome::full;
+        } while (!ring.tail.compare_exchange_weak(tail, Ring::after(position, bytes), std::memory_order_acquire,
+                                                  std::memory_order_relaxed));
+
+        Header& target = ring.slot(position).header;
+        fill(ring.payload(position, bytes));
+        target.bytes = header.bytes;
+        target.kind = header.kind;
+        target.sender = header.sender;
+        target.source = header.source;
+        target.context = header.context;
+        target.tag = header.tag;
+        std::atomic_ref(target.stamp).store(Ring::stamp(position), std::memory_order_release);
+        return tail == position ? Outcome::written : Outcome::written_to_sleeper;
+    }
+
+    /// Costs a cache miss here and one at the reader, so it is left until the ring seems full.
+    void look_at_head() {
+        const Ring::Position head = ring_->head.load(std::memory_order_acquire);
+        head_slots_ = head & ~Ring::byte_mask;
+        head_bytes_ = head & Ring::byte_mask;
+    }
+
+    /// Whether the reader must be woken to see what this process has stored elsewhere. Clears the mark.
+    bool take_sleep_mark() {
+        return (ring_->tail.fetch_and(~Ring::reader_asleep, std::memory_order_acq_rel) & Ring::reader_asleep) != 0;
+    }
+
+private:
+    [[gnu::always_inline]] bool has_room(Ring::Position position, std::size_t bytes) const {
+        return position - head_slots_ < Ring::slot_count * Ring::one_slot &&
+               (bytes <= Ring::short_limit ||
+                ((Ring::after(position, bytes) - head_bytes_) & Ring::byte_mask) <= Ring::spill_capacity);
+    }
+
+    Ring* ring_;
+    Ring::Position head_slots_ = 0;
+    Ring::Position head_bytes_ = 0;
+};
+
+class RingReader {
+public:
+    RingReader() = default;
+    explicit RingReader(Ring& ring) : ring_(&ring) {}
+
+    /// The oldest packet, or null.
+    [[gnu::always_inline]] const Header* peek() const {
+        Header& header = ring_->slot(head_).header;
+        const bool ready = std::atomic_ref(header.stamp).load(std::memory_order_acquire) == Ring::stamp(head_);
+        return ready ? &header : nullptr;
+    }
+
+    [[gnu::always_inline]] const std::byte* payload(std::size_t bytes) const { return ring_->payload(head_, bytes); }
+
+    [[gnu::always_inline]] void pop(std::size_t bytes) {
+        head_ = Ring::after(head_, bytes);
+        ring_->head.store(head_, std::memory_order_release);
+    }
+
+    /// Asks the next writer for a wake-up. False if one has claimed a slot already, and so will give none.
+    bool mark_asleep() {
+        return (ring_->tail.fetch_or(Ring::reader_asleep, std::memory_order_acq_rel) & ~Ring::reader_asleep) == head_;
+    }
+    void mark_awake() { ring_->tail.fetch_and(~Ring::reader_asleep, std::memory_order_relaxed); }
+
+private:
+    Ring* ring_ = nullptr;
+    Ring::Position head_ = 0;
+};
+
+} // namespace cohort::shm
