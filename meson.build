@@ -3,7 +3,7 @@ project(
     version: '0.1.0',
     license: 'BSD-3-Clause',
     meson_version: '>= 1.0',
-    default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'libdir=lib'],
+    default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'libdir=lib', 'pkgconfig.relocatable=true'],
 )
 
 python = find_program('python3')

@@ -78,6 +78,13 @@ foreach command, names : other_names
     endforeach
 endforeach
 
+install_man('../docs/man/mpicc.1', '../docs/man/mpirun.1')
+foreach command, names : other_names
+    foreach name : names
+        install_symlink(name + '.1', pointing_to: command + '.1', install_dir: get_option('mandir') / 'man1')
+    endforeach
+endforeach
+
 import('pkgconfig').generate(
     name: 'Cohort',
     filebase: 'cohort',

@@ -1,15 +1,17 @@
 unit_test_sources = files(
+    'command_line_test.cpp',
     'group_test.cpp',
     'datatype_test.cpp',
     'list_test.cpp',
     'main.cpp',
     'op_test.cpp',
+    'supervision_test.cpp',
 )
 
 unit_tests = executable(
     'unit_tests',
     unit_test_sources,
-    dependencies: [layers, test_runner],
+    dependencies: [layers, test_runner, tools],
     override_options: test_options,
 )
 test('unit', unit_tests, suite: 'unit', timeout: 120)

@@ -62,7 +62,15 @@ void print_settings() {
 }
 
 void print_settings_as_markdown() {
-    fmt::print("| Setting | Default | Values | Meaning |\n|---|---|---|---|\n");
+    fmt::print(R"(# Settings
+
+Settings are environment variables, and none is needed. `mpirun` passes them to every rank. An empty value means the
+default. A bad value stops the job before it starts, and a misspelt name gets a warning. `cohort-info` shows the values
+in force, and `cohort-info --markdown` writes this page.
+
+| Setting | Default | Values | Meaning |
+|---|---|---|---|
+)");
     const auto cell = [](std::string_view text) { return replace_all(text, "|", "\\|"); };
     for (const Setting& setting : settings_table())
         fmt::print("| `{}` | {} | {} | {} |\n", setting.name,
@@ -87,7 +95,7 @@ int inform(std::span<const std::string> words) {
     } else if (request == "--help" || request == "-h") {
         fmt::print("Usage: cohort-info [--markdown | --version]\n"
                    "Shows Cohort's version and build, this machine's topology, and every setting.\n"
-                   "  --markdown  only the settings and their defaults, as a Markdown table\n"
+                   "  --markdown  only the settings and their defaults, as a Markdown page\n"
                    "  --version   only the version\n");
     } else {
         fail(MPI_ERR_ARG, "unknown option {}; cohort-info --help lists the options", in_quotes(request));

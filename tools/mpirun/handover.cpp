@@ -26,12 +26,12 @@ void add(Words& command, std::initializer_list<std::string> words) {
     command.insert(command.end(), words);
 }
 
-bool is_per_host(const Mapping& mapping) {
-    return mapping.ranks_per_part != 0 && mapping.map_by->type == HWLOC_OBJ_MACHINE;
+bool maps_within_host(const Mapping& mapping) {
+    return mapping.map_by && mapping.map_by->type != HWLOC_OBJ_MACHINE;
 }
 
 bool is_round_robin(const Mapping& mapping) {
-    return mapping.ranks_per_part == 0 && mapping.map_by && mapping.map_by->name == std::string_view("node");
+    return mapping.map_by && mapping.map_by->name == std::string_view("node");
 }
 
 // Slurm
@@ -75,11 +75,9 @@ void add_slurm_placement(Words& command, const Job& job) {
         add(command, {"--distribution=arbitrary", "--nodelist=" + slurm_node_list(program, mapping)});
     else if (is_round_robin(mapping))
         add(command, {"--distribution=cyclic"});
-    else if (is_per_host(mapping))
-        add(command, {fmt::format("--ntasks-per-node={}", mapping.ranks_per_part)});
-
-    const bool maps_within_host = mapping.map_by && mapping.map_by->type != HWLOC_OBJ_MACHINE;
-    if (maps_within_host && mapping.ranks_per_part != 0)
+    if (program.hosts.empty() && mapping.ranks_per_host != 0)
+        add(command, {fmt::format("--ntasks-per-node={}", mapping.ranks_per_host)});
+    if (mapping.ranks_per_part != 0)
         add(command, {fmt::format("--ntasks-per-{}={}", mapping.map_by->type == HWLOC_OBJ_CORE ? "core" : "socket",
                                   mapping.ranks_per_part)});
     if (mapping.cpus_per_rank != 0)
@@ -88,7 +86,7 @@ void add_slurm_placement(Words& command, const Job& job) {
     Words binding;
     if (job.report_bindings)
         add(binding, {"verbose"});
-    if (mapping.bind_to || (maps_within_host && mapping.cpus_per_rank == 0))
+    if (mapping.bind_to || (maps_within_host(mapping) && mapping.cpus_per_rank == 0))
         add(binding, {slurm_name(mapping.bind_to ? mapping.bind_to->type : mapping.map_by->type)});
     if (!binding.empty())
         add(command, {"--cpu-bind=" + join(binding, ",")});
@@ -122,10 +120,13 @@ bool travels(const std::string& name) {
            std::ranges::count(std::array{"HOST", "HOSTNAME", "DISPLAY", "PWD", "OLDPWD", "SHLVL", "_"}, name) == 0;
 }
 
-std::string prrte_mapping(const Mapping& mapping) {
+std::string prrte_mapping(const Job& job) {
+    const Mapping& mapping = job.mapping;
     std::string text = mapping.map_by ? mapping.map_by->name : "slot";
     if (mapping.ranks_per_part != 0)
-        text = fmt::format("ppr:{}:{}", mapping.ranks_per_part, is_per_host(mapping) ? "node" : text);
+        text = fmt::format("ppr:{}:{}", mapping.ranks_per_part, text);
+    else if (mapping.ranks_per_host != 0 && job.programs.front().hosts.empty()) // Otherwise their slots say it.
+        text = fmt::format("ppr:{}:node", mapping.ranks_per_host);
     if (mapping.cpus_per_rank != 0)
         text += fmt::format(":PE={}", mapping.cpus_per_rank);
     return text + ":OVERSUBSCRIBE";
@@ -153,9 +154,9 @@ void add_prrte_program(Words& command, const Program& program) {
 
 Words prterun_command(const std::string& prterun, const Job& job) {
     const Mapping& mapping = job.mapping;
-    Words command{prterun, "--allow-run-as-root", "--map-by", prrte_mapping(mapping)};
+    Words command{prterun, "--allow-run-as-root", "--map-by", prrte_mapping(job)};
     // By itself PRRTE would confine a rank, and all its threads, to one core.
-    const bool is_implied = mapping.cpus_per_rank != 0 || (mapping.map_by && mapping.map_by->type != HWLOC_OBJ_MACHINE);
+    const bool is_implied = mapping.cpus_per_rank != 0 || maps_within_host(mapping);
     if (mapping.bind_to && mapping.bind_to->type != HWLOC_OBJ_MACHINE)
         add(command, {"--bind-to", fmt::format("{}:overload-allowed", mapping.bind_to->name)});
     else if (mapping.bind_to || !is_implied)
@@ -190,10 +191,10 @@ bool spans_hosts(const Job& job) {
 
 void hand_over(Job job) {
     for (Program& program : job.programs) {
-        if (is_per_host(job.mapping))
+        if (job.mapping.ranks_per_host != 0)
             for (Host& host : program.hosts)
-                host.slots = job.mapping.ranks_per_part;
-        if (program.ranks == 0 && (job.mapping.ranks_per_part == 0 || is_per_host(job.mapping)))
+                host.slots = job.mapping.ranks_per_host;
+        if (program.ranks == 0 && job.mapping.ranks_per_part == 0)
             program.ranks = total_slots(program.hosts);
     }
 

@@ -156,7 +156,8 @@ std::vector<Host> read_host_file(const std::string& path) {
 int total_slots(std::span<const Host> hosts) {
     int slots = 0;
     for (const Host& host : hosts)
-        slots += host.slots;
+        if ((slots += host.slots) > most_ranks)
+            fail(MPI_ERR_ARG, "the hosts have more than {} slots in all", most_ranks);
     return slots;
 }
 

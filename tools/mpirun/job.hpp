@@ -41,6 +41,7 @@ struct Mapping {
     std::optional<Level> map_by;
     std::optional<Level> bind_to; ///< The whole machine stands for "none".
     int ranks_per_part = 0;       ///< So many go to each part in a row. Zero deals them out one at a time.
+    int ranks_per_host = 0;
     int cpus_per_rank = 0;
 };
 

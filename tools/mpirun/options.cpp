@@ -144,8 +144,7 @@ std::vector<Option> options() {
         {{"host", "hosts", "H"}, valued, [](Reader& in, Value value) { in.add_hosts(parse_host_list(value)); }},
         {{"hostfile", "machinefile", "f"}, valued,
          [](Reader& in, Value value) { in.add_hosts(read_host_file(value)); }},
-        {{"ppn", "npernode", "N"}, valued,
-         [](Reader& in, Value value) { parse_map_by(fmt::format("ppr:{}:node", in.count(value)), in.job.mapping); }},
+        {{"ppn", "npernode", "N"}, valued, [](Reader& in, Value value) { in.job.mapping.ranks_per_host = in.count(value); }},
         {{"map-by"}, valued, [](Reader& in, Value value) { parse_map_by(value, in.job.mapping); }},
         {{"bind-to"}, valued, [](Reader& in, Value value) { parse_bind_to(value, in.job.mapping); }},
         {{"report-bindings"}, flag, [](Reader& in, Value) { in.job.report_bindings = true; }},
@@ -201,8 +200,6 @@ Job complete(Reader& in) {
         program.environment.insert(in.shared_environment.begin(), in.shared_environment.end());
         if (program.hosts.empty())
             program.hosts = job.programs.front().hosts;
-        if (program.ranks == 0 && job.programs.size() > 1)
-            program.ranks = 1;
     }
     if (!job.output_directory.empty() && job.output_pattern.empty())
         job.output_pattern = job.output_directory + "/rank.%r.out";
@@ -234,6 +231,8 @@ Job parse_command_line(std::span<const std::string> words) {
         if (in.program().command.empty())
             fail(MPI_ERR_ARG, "there is no program to run{}; mpirun --help shows how to give one",
                  in.job.programs.size() > 1 ? " after ':'" : "");
+        if (in.program().ranks == 0 && (colon != in.rest.end() || in.job.programs.size() > 1))
+            in.program().ranks = 1;
         if (in.job.size() > most_ranks)
             fail(MPI_ERR_ARG, "the programs have more than {} ranks in all", most_ranks);
         if (colon == in.rest.end())

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <utility>
 
 namespace cohort::tools {
 namespace {
@@ -94,12 +95,17 @@ std::vector<CpuSet> deal(const Parts& homes, const Parts& units, int in_a_row, i
 void parse_map_by(std::string_view text, Mapping& mapping) {
     const std::vector<std::string> words = split(text, ":,");
     auto word = words.begin();
-    if (words.size() >= 3 && equal_ignoring_case(*word, "ppr")) {
+    const bool has_level = !text.starts_with(':');
+    if (has_level && words.size() >= 3 && equal_ignoring_case(*word, "ppr")) {
         mapping.ranks_per_part = parse_count("ranks for each part", words[1]);
         word += 2;
     }
-    if (!text.starts_with(':'))
+    if (has_level)
         mapping.map_by = parse_level("--map-by", word == words.end() ? "" : *word++, {"slot", "node"});
+    if (mapping.ranks_per_part != 0 && mapping.map_by->type == HWLOC_OBJ_MACHINE) {
+        mapping.ranks_per_host = std::exchange(mapping.ranks_per_part, 0);
+        mapping.map_by.reset();
+    }
     for (; word != words.end(); ++word)
         if (equal_ignoring_case(word->substr(0, 3), "pe="))
             mapping.cpus_per_rank = parse_count("CPUs for each rank", word->substr(3));
@@ -117,6 +123,8 @@ void parse_bind_to(std::string_view text, Mapping& mapping) {
 }
 
 int natural_size(const Machine& machine, const Mapping& mapping, int usable_cpus) {
+    if (mapping.ranks_per_host != 0)
+        return mapping.ranks_per_host;
     if (mapping.ranks_per_part != 0)
         return mapping.ranks_per_part * static_cast<int>(parts_of(machine, mapping.map_by->type).size());
     const bool by_thread = mapping.map_by && mapping.map_by->type == HWLOC_OBJ_PU;

@@ -197,12 +197,12 @@ void Processes::start(int rank, const Launch& launch) {
         fail_to_run(launch.executable, exec_error);
 }
 
-std::vector<Processes::Exit> Processes::reap() {
+std::vector<Processes::Exit> Processes::reap(pid_t earliest) {
     std::vector<Exit> exits;
     int status = 0;
     for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;)
         if (const auto rank = ranks_.extract(child))
-            exits.push_back({rank.mapped(), status});
+            exits.insert(child == earliest ? exits.begin() : exits.end(), {rank.mapped(), status});
     return exits;
 }
 

@@ -63,8 +63,8 @@ public:
 
     void start(int rank, const Launch& launch);
 
-    /// Collects the ranks that have exited, without waiting.
-    std::vector<Exit> reap();
+    /// Collects the ranks that have exited, without waiting. The kernel keeps no order but for the earliest.
+    std::vector<Exit> reap(pid_t earliest);
     const std::map<pid_t, int>& running() const { return ranks_; }
 
     void signal_ranks(int signal) const;

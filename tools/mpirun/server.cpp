@@ -112,8 +112,13 @@ pmix_proc_t process(const std::string& name, int rank) {
 }
 
 /// The in-memory store leaves no files behind, and checking user ids needs no daemon, unlike munge.
+/// Compression and resource managers are plug-ins that every rank would load and not use.
 Environment component_choices() {
-    return {{"PMIX_MCA_gds", "hash"}, {"PMIX_MCA_psec", "native"}};
+    return {{"PMIX_MCA_gds", "hash"},
+            {"PMIX_MCA_psec", "native"},
+            {"PMIX_MCA_pcompress", "^zlib,zlibng"},
+            {"PMIX_MCA_pcompress_base_silence_warning", "1"},
+            {"PMIX_MCA_prm", "^default,slurm"}};
 }
 
 void start_server(const std::string& name, const Machine& machine) {
@@ -152,26 +157,35 @@ void describe_node(Attributes& attributes, int size) {
     attributes.add_array(PMIX_NODE_INFO_ARRAY, node);
 }
 
-void describe_program(Attributes& attributes, const Program& program, int number, int first_rank) {
-    Attributes application;
-    application.add_number(PMIX_APPNUM, number);
-    application.add_number(PMIX_APP_SIZE, program.ranks);
-    application.add_number(PMIX_APPLDR, first_rank, PMIX_PROC_RANK);
-    // The PMIx standard has arrays of names, but PRRTE gives one string, and that is what clients expect.
-    const std::string process_sets = join(program.process_sets, ",");
-    if (!process_sets.empty())
-        application.add_text(PMIX_PSET_NAME, process_sets);
-    attributes.add_array(PMIX_APP_INFO_ARRAY, application);
+void describe_programs(Attributes& attributes, const Job& job) {
+    // Every rank receives what is said of every rank, which would double the start-up time of 512. So a plain job,
+    // where there is nothing to tell ranks apart, says it of the last alone: PMIx 4 fails if that one has no entry.
+    const bool is_plain = job.programs.size() == 1 && job.programs.front().process_sets.empty();
 
-    for (int rank = first_rank; rank < first_rank + program.ranks; ++rank) {
-        Attributes member;
-        member.add_number(PMIX_RANK, rank, PMIX_PROC_RANK);
-        member.add_number(PMIX_APPNUM, number);
-        member.add_number(PMIX_NODEID, 0);
-        member.add_text(PMIX_HOSTNAME, host_name());
+    for (int number = 0, first = 0; const Program& program : job.programs) {
+        // The PMIx standard has arrays of names, but PRRTE gives one string, and that is what clients expect.
+        const std::string process_sets = join(program.process_sets, ",");
+        Attributes application;
+        application.add_number(PMIX_APPNUM, number);
+        application.add_number(PMIX_APP_SIZE, program.ranks);
+        application.add_number(PMIX_APPLDR, first, PMIX_PROC_RANK);
         if (!process_sets.empty())
-            member.add_text(PMIX_PSET_NAMES, process_sets);
-        attributes.add_array(PMIX_PROC_INFO_ARRAY, member);
+            application.add_text(PMIX_PSET_NAME, process_sets);
+        attributes.add_array(PMIX_APP_INFO_ARRAY, application);
+
+        const int end = first + program.ranks;
+        for (int rank = is_plain ? end - 1 : first; rank < end; ++rank) {
+            Attributes member;
+            member.add_number(PMIX_RANK, rank, PMIX_PROC_RANK);
+            member.add_number(PMIX_APPNUM, number);
+            member.add_number(PMIX_NODEID, 0);
+            member.add_text(PMIX_HOSTNAME, host_name());
+            if (!process_sets.empty())
+                member.add_text(PMIX_PSET_NAMES, process_sets);
+            attributes.add_array(PMIX_PROC_INFO_ARRAY, member);
+        }
+        first = end;
+        ++number;
     }
 }
 
@@ -188,8 +202,7 @@ void register_job(const std::string& name, const Job& job, bool crowded) {
     if (!job.initial_error_handler.empty())
         attributes.add_text("cohort.errhandler", job.initial_error_handler);
     describe_node(attributes, size);
-    for (int number = 0, first_rank = 0; const Program& program : job.programs)
-        describe_program(attributes, program, number++, std::exchange(first_rank, first_rank + program.ranks));
+    describe_programs(attributes, job);
 
     check(PMIx_server_register_nspace(process(name, 0).nspace, size, attributes.data(), attributes.size(), nullptr,
                                       nullptr),

@@ -52,7 +52,7 @@ struct Plan {
 
         const int usable_cpus = std::min(hwloc_bitmap_weight(machine.cpus()), cpu_quota().value_or(INT_MAX));
         if (Program& only = job.programs.front(); only.ranks == 0)
-            only.ranks = only.hosts.empty() || job.mapping.ranks_per_part != 0
+            only.ranks = only.hosts.empty() || job.mapping.ranks_per_part != 0 || job.mapping.ranks_per_host != 0
                              ? natural_size(machine, job.mapping, usable_cpus)
                              : total_slots(only.hosts);
         if (job.size() > most_local_ranks)
@@ -118,6 +118,11 @@ private:
             shared.insert(plan_.environment.begin(), plan_.environment.end());
 
             for (const int end = rank + program.ranks; rank < end; ++rank) {
+                // A large job takes seconds to start, which is too long to go on with after a failure or Ctrl-C.
+                if ((rank + 1) % 64 == 0)
+                    record_events();
+                if (outcome_.must_end())
+                    return;
                 Environment environment = server_.contact(rank);
                 environment.insert(shared.begin(), shared.end());
                 const Descriptor output = output_.connect(rank, STDOUT_FILENO);
@@ -141,33 +146,36 @@ private:
         std::array sources{pollfd{signals_.number(), POLLIN, 0}, pollfd{server_.descriptor(), POLLIN, 0},
                            pollfd{output_.news().descriptor(), POLLIN, 0}};
         wait_for(sources, deadline);
+        record_events();
+        return true;
+    }
 
+    void record_events() {
         // An exit is judged last: after a Ctrl-C that caused it, and after all that the rank told PMIx before it.
         std::vector<Processes::Exit> exits;
-        while (handle_signals())
-            std::ranges::copy(processes_.reap(), std::back_inserter(exits));
+        while (const std::optional<pid_t> earliest = handle_signals())
+            std::ranges::copy(processes_.reap(*earliest), std::back_inserter(exits));
         for (const RankEvent& event : server_.take_events())
             outcome_.record(event);
         for (const Processes::Exit& exit : exits)
             outcome_.record_exit(exit.rank, exit.wait_status);
         output_.news().silence();
         check_output();
-        return true;
     }
 
-    /// Returns whether a child has changed its state.
-    bool handle_signals() {
-        bool has_child_news = false;
+    /// Returns the first child to have changed its state, if any has.
+    std::optional<pid_t> handle_signals() {
+        std::optional<pid_t> earliest;
         for (signalfd_siginfo signal{}; read(signals_.number(), &signal, sizeof signal) > 0;) {
             const int number = static_cast<int>(signal.ssi_signo);
             if (number == SIGCHLD)
-                has_child_news = true;
+                earliest = earliest.value_or(signal.ssi_pid);
             else if (number == SIGUSR1 || number == SIGUSR2)
                 processes_.signal_ranks(number);
             else if (number != SIGPIPE)
                 interrupt(number, /*has_reached_ranks=*/signal.ssi_code == SI_KERNEL);
         }
-        return has_child_news;
+        return earliest;
     }
 
     void interrupt(int signal, bool has_reached_ranks) {

@@ -1,0 +1,112 @@
+/// An MPI program that does what its arguments say, in order, so that a test can script each rank.
+#include <mpi.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include <unistd.h>
+
+namespace {
+
+int world_rank() {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int world_attribute(int key) {
+    int* value = nullptr;
+    int found = 0;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, key, static_cast<void*>(&value), &found);
+    return found ? *value : -1;
+}
+
+void print_sum(int) {
+    int sum = world_rank();
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    if (world_rank() == 0)
+        std::printf("sum %d\n", sum);
+}
+
+void print_place(int) {
+    std::printf("rank %d program %d universe %d\n", world_rank(), world_attribute(MPI_APPNUM),
+                world_attribute(MPI_UNIVERSE_SIZE));
+}
+
+void print_process_sets(int) {
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    int count = 0;
+    MPI_Session_get_num_psets(session, MPI_INFO_NULL, &count);
+    for (int index = 0; index < count; ++index) {
+        std::string name(MPI_MAX_PSET_NAME_LEN, '\0');
+        int size = MPI_MAX_PSET_NAME_LEN;
+        MPI_Session_get_nth_pset(session, MPI_INFO_NULL, index, &size, name.data());
+        MPI_Group group = MPI_GROUP_NULL;
+        MPI_Group_from_session_pset(session, name.c_str(), &group);
+        MPI_Group_size(group, &size);
+        MPI_Group_free(&group);
+        std::printf("%s=%d\n", name.c_str(), size);
+    }
+    MPI_Session_finalize(&session);
+}
+
+/// Leaves it to stdio when to flush, which it does in mid-line.
+void print_lines(int count) {
+    for (int line = 0; line < count; ++line)
+        std::printf("rank %d line %d %s\n", world_rank(), line, std::string(line % 100, 'x').c_str());
+}
+
+void print_send_error(int destination) {
+    int error_class = 0;
+    MPI_Error_class(MPI_Send(nullptr, 0, MPI_INT, destination, 0, MPI_COMM_WORLD), &error_class);
+    std::puts(error_class == MPI_ERR_RANK ? "MPI_ERR_RANK" : "something else");
+}
+
+void hang(int) {
+    for (;;)
+        pause();
+}
+
+/// A child in a session of its own, out of reach of any process group, with a child of its own.
+void start_daemon(int) {
+    if (fork() != 0)
+        return;
+    setsid();
+    fork();
+    hang(0);
+}
+
+/// A word such as "exit=3" names an action and gives its number.
+const std::map<std::string, void (*)(int)> actions{
+    {"init", [](int) { MPI_Init(nullptr, nullptr); }},
+    {"finalize", [](int) { MPI_Finalize(); }},
+    {"barrier", [](int) { MPI_Barrier(MPI_COMM_WORLD); }},
+    {"abort", [](int code) { MPI_Abort(MPI_COMM_WORLD, code); }},
+    {"send", print_send_error},
+    {"sum", print_sum},
+    {"place", print_place},
+    {"psets", print_process_sets},
+    {"lines", print_lines},
+    {"flush", [](int) { std::fflush(stdout); }},
+    {"ready", [](int) { std::fputs("ready\n", stderr); }},
+    {"read", [](int) { std::getchar(); }},
+    {"exit", [](int status) { std::exit(status); }},
+    {"raise", [](int signal) { std::raise(signal); }},
+    {"ignore", [](int signal) { std::signal(signal, SIG_IGN); }},
+    {"hang", hang},
+    {"daemon", start_daemon},
+};
+
+} // namespace
+
+int main(int argc, char** argv) {
+    for (int index = 1; index < argc; ++index) {
+        const std::string word = argv[index];
+        const std::size_t equals = word.find('=');
+        actions.at(word.substr(0, equals))(equals == std::string::npos ? 0 : std::stoi(word.substr(equals + 1)));
+    }
+}

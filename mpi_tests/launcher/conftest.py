@@ -1,0 +1,24 @@
+import pytest
+from launching import Shell
+
+
+def pytest_addoption(parser):
+    parser.addoption("--repeat", type=int, default=1, help="run each test that is marked racy this many times")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "racy: its outcome could depend on timing, so the soak repeats it")
+
+
+def pytest_generate_tests(metafunc):
+    rounds = metafunc.config.getoption("repeat")
+    if rounds > 1 and metafunc.definition.get_closest_marker("racy"):
+        metafunc.fixturenames.append("soak_round")
+        metafunc.parametrize("soak_round", range(rounds))
+
+
+@pytest.fixture
+def shell(tmp_path):
+    shell = Shell(tmp_path)
+    yield shell
+    shell.kill_survivors()

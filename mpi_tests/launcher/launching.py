@@ -1,0 +1,86 @@
+"""Runs Cohort's commands as a user would, and finds every process that they leave behind."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("MESON_BUILD_ROOT", SOURCE / "build"))
+MPIRUN = BUILD / "bin/mpirun"
+ACTOR = BUILD / "mpi_tests/launcher/actor"
+TIME_LIMIT = 120
+
+
+def actors(*parts):
+    """mpirun's arguments for parts such as "2 init finalize": so many ranks that act so."""
+    words = []
+    for part in parts:
+        ranks, *actions = part.split()
+        words += [":", "-n", ranks, ACTOR, *actions]
+    return words[1:]
+
+
+def python(code):
+    return [sys.executable, "-ISc", "import os, sys, time\nrank = int(os.environ['PMIX_RANK'])\n" + code]
+
+
+def read_until(stream, wanted, count=1):
+    """Reads from a pipe or a terminal until the bytes have come so many times."""
+    seen = b""
+    while seen.count(wanted) < count:
+        assert select.select([stream], [], [], TIME_LIMIT)[0], f"got only {seen}"
+        more = os.read(stream.fileno(), 1)
+        assert more, f"got only {seen}"
+        seen += more
+    return seen
+
+
+class Shell:
+    """A working directory and an environment, with a mark in it that every descendant inherits."""
+
+    def __init__(self, directory):
+        self.directory = directory
+        foreign = ("COHORT_", "SLURM_", "PMIX_", "PMI_", "MPIEXEC_")
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
+        self.environment["LAUNCHER_TEST"] = self.mark = uuid.uuid4().hex
+
+    def _options(self, options):
+        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.directory}
+        if "input" not in options:
+            defaults["stdin"] = subprocess.DEVNULL
+        return defaults | options | {"env": self.environment | options.get("env", {})}
+
+    def run(self, *command, text=True, **options):
+        return subprocess.run(list(map(str, command)), text=text, timeout=TIME_LIMIT, **self._options(options))
+
+    def output(self, *command, **options):
+        """Of a command that must succeed."""
+        result = self.run(*command, **options)
+        assert result.returncode == 0, (result.stdout, result.stderr)
+        return result.stdout
+
+    def start(self, *command, **options):
+        return subprocess.Popen(list(map(str, command)), bufsize=0, **self._options(options))
+
+    def survivors(self):
+        found = []
+        for path in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if self.mark.encode() in (path / "environ").read_bytes():
+                    found.append(int(path.name))
+        return found
+
+    def wait_until_gone(self, processes):
+        for process in processes:
+            with contextlib.suppress(ProcessLookupError), os.fdopen(os.pidfd_open(process)) as handle:
+                assert select.select([handle], [], [], TIME_LIMIT)[0], f"process {process} lives on"
+
+    def kill_survivors(self):
+        for process in self.survivors():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)

@@ -1,0 +1,176 @@
+"""How a job ends: its status, its one message, and what is left."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+from launching import ACTOR, MPIRUN, TIME_LIMIT, actors, python, read_until
+
+STUBBORN = f"ignore={signal.SIGTERM:d} ignore={signal.SIGINT:d} ignore={signal.SIGHUP:d} daemon"
+
+
+@pytest.mark.racy
+def test_a_good_job_is_silent_and_returns_zero(shell):
+    result = shell.run(MPIRUN, *actors("5 init sum finalize"))
+    assert (result.returncode, result.stdout, result.stderr) == (0, "sum 10\n", "")
+
+
+@pytest.mark.racy
+@pytest.mark.parametrize(
+    ("failure", "status", "message"),
+    [
+        (f"raise={signal.SIGKILL:d}", 137, "killed by SIGKILL (Killed)"),
+        ("exit=3", 3, "exited with status 3 without finalizing MPI"),
+        ("exit=0", 1, "exited with status 0 without finalizing MPI"),
+        ("abort=42", 42, "MPI_Abort was called with code 42 on MPI_COMM_WORLD"),
+        ("abort=256", 1, "MPI_Abort was called with code 256 on MPI_COMM_WORLD"),
+    ],
+)
+def test_a_failing_rank_ends_the_job_with_its_status_and_one_line(shell, failure, status, message):
+    result = shell.run(MPIRUN, *actors("2 init barrier hang", f"1 init barrier {failure}"))
+    assert (result.returncode, result.stderr) == (status, f"cohort: rank 2: {message}\n")
+    assert shell.survivors() == []
+
+
+def test_a_rank_that_fails_before_init_ends_the_job(shell):
+    result = shell.run(MPIRUN, *actors("1 init", "1 exit=4"))
+    assert (result.returncode, result.stderr) == (4, "cohort: rank 1: exited with status 4\n")
+
+
+@pytest.mark.racy
+def test_the_same_error_on_all_ranks_is_printed_once(shell):
+    result = shell.run(MPIRUN, *actors("4 init barrier send=99"))
+    [line] = result.stderr.splitlines()
+    assert line.startswith("cohort: ranks 0-3: MPI_Send: ")
+    assert line.endswith("(MPI_ERR_RANK)")
+    assert result.returncode != 0
+
+
+def test_the_initial_error_handler_can_be_chosen(shell):
+    arguments = ["-initial-errhandler", "mpi_errors_return", *actors("1 init send=99 finalize")]
+    assert shell.output(MPIRUN, *arguments) == "MPI_ERR_RANK\n"
+
+
+def test_a_bad_exit_after_finalizing_sets_the_status_and_kills_nobody(shell):
+    outlives_it = f"{ACTOR} init finalize; sleep 1.2; echo still here"
+    result = shell.run(MPIRUN, *actors("1 init finalize exit=5"), ":", "sh", "-c", outlives_it)
+    assert (result.returncode, result.stdout) == (5, "still here\n")
+    assert result.stderr == "cohort: rank 0: exited with status 5\n"
+
+
+@pytest.mark.racy
+def test_a_rank_without_mpi_is_a_failure_when_another_waits_for_it(shell):
+    result = shell.run(MPIRUN, *actors("1 init finalize"), ":", "true")
+    assert result.stderr == "cohort: rank 1: exited without initializing MPI, but rank 0 waits for it\n"
+    assert result.returncode == 1
+
+
+@pytest.mark.racy
+def test_a_rank_without_mpi_is_no_failure_when_nobody_waits_for_it(shell):
+    assert "mpi://WORLD=2" in shell.output(MPIRUN, *actors("1 psets"), ":", "true")
+
+
+@pytest.mark.racy
+def test_all_output_comes_before_the_line_about_the_failure(shell):
+    parts = actors("2 init lines=3000 flush barrier hang", "1 init barrier lines=3000 abort=3")
+    *output, last = shell.run(MPIRUN, *parts, stderr=subprocess.STDOUT).stdout.splitlines()
+    assert len(output) == 9000
+    assert last.startswith("cohort: rank 2: MPI_Abort")
+
+
+def test_the_line_about_the_failure_starts_on_a_line_of_its_own(shell):
+    result = shell.run(MPIRUN, "-n", 1, "sh", "-c", "printf unfinished >&2; exit 3")
+    assert result.stderr == "unfinished\ncohort: rank 0: exited with status 3\n"
+
+
+@pytest.mark.racy
+def test_no_descendant_survives_an_abort(shell):
+    result = shell.run(MPIRUN, *actors(f"2 {STUBBORN} init barrier hang", f"1 {STUBBORN} init barrier abort=9"))
+    assert result.returncode == 9
+    assert shell.survivors() == []
+
+
+@pytest.mark.racy
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_no_descendant_survives_a_signal(shell, number):
+    job = shell.start(MPIRUN, *actors(f"2 {STUBBORN} init ready hang"))
+    read_until(job.stderr, b"ready\n", 2)
+    job.send_signal(number)
+    assert job.communicate(timeout=TIME_LIMIT)[1] == f"cohort: the job was ended by {number.name}\n".encode()
+    assert job.returncode == 128 + number
+    assert shell.survivors() == []
+
+
+@pytest.mark.racy
+def test_a_sigkill_of_mpirun_leaves_no_process_and_no_file(shell):
+    job = shell.start(MPIRUN, *actors(f"2 {STUBBORN} init sum ready hang"), env={"TMPDIR": str(shell.directory)})
+    read_until(job.stderr, b"ready\n", 2)
+    processes = shell.survivors()
+    for process in processes:
+        with open(f"/proc/{process}/maps") as maps:
+            assert "/dev/shm" not in maps.read()
+    job.kill()
+    shell.wait_until_gone(processes)
+    assert shell.survivors() == []
+    assert list(shell.directory.iterdir()) == []
+
+
+def test_the_ranks_die_even_if_both_of_mpiruns_processes_are_killed(shell):
+    job = shell.start(MPIRUN, "-n", 2, "sh", "-c", "echo $PPID; exec sleep 1000")
+    supervisor = int(read_until(job.stdout, b"\n", 2).split()[0])
+    processes = shell.survivors()
+    os.kill(supervisor, signal.SIGKILL)
+    job.kill()
+    shell.wait_until_gone(processes)
+    assert shell.survivors() == []
+
+
+def test_ranks_get_signals_and_time_to_act_on_them(shell):
+    program = python(
+        "import signal\n"
+        "numbers = {signal.SIGUSR2, signal.SIGTERM}\n"
+        "signal.pthread_sigmask(signal.SIG_BLOCK, numbers)\n"
+        "os.write(1, b'ready\\n')\n"
+        "for _ in numbers: os.write(1, signal.sigwait(numbers).name.encode() + b'\\n')"
+    )
+    job = shell.start(MPIRUN, "-n", 2, *program)
+    read_until(job.stdout, b"ready\n", 2)
+    job.send_signal(signal.SIGUSR2)
+    read_until(job.stdout, b"SIGUSR2\n", 2)
+    job.terminate()
+    assert job.communicate(timeout=TIME_LIMIT)[0] == b"SIGTERM\n" * 2
+
+
+@pytest.mark.parametrize(("options", "environment"), [(["--timeout", 1], {}), ([], {"MPIEXEC_TIMEOUT": "1"})])
+def test_a_time_limit_ends_the_job(shell, options, environment):
+    result = shell.run(MPIRUN, *options, "-n", 2, "sleep", 1000, env=environment)
+    assert result.returncode == 124
+    assert result.stderr.endswith("cohort: the job was ended by its time limit of 1 s\n")
+    assert shell.survivors() == []
+
+
+def test_a_child_that_keeps_the_output_open_does_not_hold_up_a_good_job(shell):
+    assert shell.output(MPIRUN, "-n", 1, "sh", "-c", "sleep 1000 & echo done") == "done\n"
+
+
+def test_a_failure_spares_the_shells_own_children(shell):
+    # bash starts the cat as a child of the very process that then becomes mpirun.
+    result = shell.run("bash", "-c", '"$0" -n 1 false 2> >(cat)', MPIRUN)
+    assert result.stdout == "cohort: rank 0: exited with status 1\n"
+
+
+def test_of_two_failures_that_mpirun_sees_together_the_earlier_decides(shell):
+    fails_on_cue = ["sh", "-c", "echo $PPID $$; read cue < cue$PMIX_RANK; exit 1$PMIX_RANK"]
+    for rank in range(2):
+        os.mkfifo(shell.directory / f"cue{rank}")
+    job = shell.start(MPIRUN, "-l", "-n", 2, *fails_on_cue)
+    ranks = [list(map(int, line.split()[1:])) for line in sorted(read_until(job.stdout, b"\n", 2).splitlines())]
+    supervisor = ranks[0][0]
+    os.kill(supervisor, signal.SIGSTOP)
+    for rank in (1, 0):
+        (shell.directory / f"cue{rank}").write_text("\n")
+        shell.wait_until_gone([ranks[rank][1]])
+    os.kill(supervisor, signal.SIGCONT)
+    assert job.communicate(timeout=TIME_LIMIT)[1] == b"cohort: rank 1: exited with status 11\n"
+    assert job.returncode == 11

@@ -1,0 +1,92 @@
+"""How mpirun's options are put to prterun and srun. Stand-ins show what those are asked; mpi_tests/hosts runs them."""
+
+import json
+import sys
+
+import pytest
+from launching import MPIRUN
+
+ALLOCATION = {"SLURM_JOB_NUM_NODES": "2"}
+
+
+def install(shell, *launchers):
+    shell.environment["PATH"] = str(shell.directory)
+    for name in launchers:
+        path = shell.directory / name
+        path.write_text(
+            f"#!{sys.executable} -IS\nimport json, os, sys\nprint(json.dumps([sys.argv, {{**os.environ}}]))"
+        )
+        path.chmod(0o755)
+
+
+def request(shell, *arguments, env=None):
+    """The launcher's name, its arguments between spaces, and its environment."""
+    install(shell, "prterun", "srun")
+    (path, *words), environment = json.loads(shell.output(MPIRUN, *arguments, env=env or {}))
+    return path.rpartition("/")[2], f" {' '.join(words)} ", environment
+
+
+@pytest.mark.parametrize(
+    ("options", "translations"),
+    [
+        ("--host a:2,b,a", ["-n 4 --host a:3,b:1", "--map-by slot:OVERSUBSCRIBE", "--bind-to none"]),
+        ("-hosts a,b -ppn 3", ["-n 6 --host a:3,b:3"]),
+        ("-H a,localhost -np 5 --map-by node", ["-n 5 --host a:1,localhost:1", "--map-by node:OVERSUBSCRIBE"]),
+        ("-H a --map-by ppr:2:socket:PE=4", ["--map-by ppr:2:package:PE=4:OVERSUBSCRIBE --host a:1"]),
+        ("-H a --bind-to core --report-bindings", ["--bind-to core:overload-allowed --display bind"]),
+        ("-H a -l --timeout 9 -wdir /w -genv A 1", ["--timeout 9", "--output tag", "--wdir /w", "-x A=1"]),
+        ("-H a --pset sea -n 2 first : -H b --pset air", ["--pset sea", "first : -n 1 --host b:1 --pset air"]),
+    ],
+)
+def test_a_job_on_other_hosts_goes_to_prterun(shell, options, translations):
+    launcher, arguments, _ = request(shell, *options.split(), "program", "-n", "argument")
+    assert launcher == "prterun"
+    assert arguments.endswith(" program -n argument ")
+    for translation in translations:
+        assert f" {translation} " in arguments
+
+
+def test_the_environment_travels_by_name_and_prrtes_own_settings_stay_with_prrte(shell):
+    variables = {"FI_PROVIDER": "tcp", "TOKEN": "secret", "HOSTNAME": "here", "PRTE_MCA_plm_ssh_agent": "agent"}
+    _, arguments, environment = request(shell, "-H", "a", "-x", "TOKEN", "program", env=variables)
+    assert [name for name in variables if f" -x {name} " in arguments] == ["FI_PROVIDER", "TOKEN"]
+    assert "secret" not in arguments
+    assert variables.items() <= environment.items()
+
+
+@pytest.mark.parametrize(
+    ("options", "translations"),
+    [
+        ("-n 6", ["--mpi=pmix", "--kill-on-bad-exit=1", "--ntasks=6"]),
+        ("-ppn 3 --map-by node:PE=2", ["--ntasks-per-node=3", "--distribution=cyclic", "--cpus-per-task=2"]),
+        ("-H a:2,b -n 4", ["--distribution=arbitrary --nodelist=a,a,b,a"]),
+        ("--bind-to core --report-bindings -l", ["--cpu-bind=verbose,cores", "--label"]),
+        ("-wdir /w --timeout 61 -outfile-pattern o.%r", ["--chdir=/w", "--time=1:01", "--output=o.%t"]),
+    ],
+)
+def test_a_job_in_a_slurm_allocation_goes_to_srun(shell, options, translations):
+    launcher, arguments, environment = request(shell, *options.split(), "-x", "A=1,2", "program", env=ALLOCATION)
+    assert (launcher, environment["A"]) == ("srun", "1,2")
+    assert arguments.endswith(" -- program ")
+    for translation in translations:
+        assert f" {translation} " in arguments
+
+
+def test_what_srun_cannot_express_goes_to_prterun(shell):
+    assert request(shell, "--pset", "sea", "program", env=ALLOCATION)[0] == "prterun"
+
+
+@pytest.mark.parametrize(
+    ("options", "environment"),
+    [([], {"SLURM_JOB_NUM_NODES": "1"}), (["-H", "localhost"], ALLOCATION), ([], ALLOCATION | {"PMIX_RANK": "3"})],
+)
+def test_a_job_for_one_node_of_an_allocation_stays_here(shell, options, environment):
+    install(shell, "prterun", "srun")
+    assert shell.output(MPIRUN, *options, "-n", 1, "/bin/echo", "here", env=environment) == "here\n"
+
+
+def test_without_a_launcher_mpirun_says_what_to_install(shell):
+    install(shell)
+    result = shell.run(MPIRUN, "--host", "a,b", "program")
+    assert result.returncode == 127
+    assert "install PRRTE" in result.stderr
