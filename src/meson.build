@@ -1,4 +1,5 @@
-internal_arguments = []
+# From fmt 12 on, <fmt/core.h> offers fmt::format only when asked.
+internal_arguments = ['-DFMT_DEPRECATED_HEAVY_CORE']
 if get_option('b_sanitize') != 'none'
     internal_arguments += '-DCOHORT_SANITIZED'
 endif
