@@ -6,6 +6,7 @@
 
 #include "base/attributes.hpp"
 #include "base/error_handler.hpp"
+#include "base/info.hpp"
 #include "coll/team.hpp"
 
 #include <string>
@@ -18,6 +19,12 @@ enum class CollectiveKind : std::uint8_t {
     bcast,
     dup,
     split,
+    create,
+    create_group,
+    create_from_group,
+    connect,
+    merge,
+    disconnect,
     finalize,
 };
 
@@ -52,6 +59,7 @@ public:
     Ref<ErrorHandlerOwner> session;
     Attributes attributes;
     std::string name;
+    Ref<Info> hints; ///< Those that the program has given, or null.
 
 private:
     Tag collective_calls_ = 0;

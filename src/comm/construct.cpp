@@ -1,66 +1,135 @@
 #include "comm/construct.hpp"
 
-#include "coll/collectives.hpp"
+#include "comm/exchange.hpp"
+#include "p2p/request.hpp"
 
 #include <algorithm>
-#include <vector>
 
 namespace cohort {
 namespace {
 
-Ref<Communicator> child_of(const Communicator& parent) {
-    Ref<Communicator> child = make<Communicator>();
-    child->error_handler = parent.error_handler;
-    child->session = parent.session;
-    return child;
+Task fill_duplicate(Ref<Communicator> parent, Team team, Ref<Communicator> copy) {
+    const Assembly assembly(*parent, team);
+    std::vector<ContextId> ids;
+    co_await gather_into(ids, assembly.team(), copy->context.id());
+    copy->set_members(with_contexts(parent->local, assembly.local_part(ids)));
+    if (parent->is_inter())
+        copy->peers = with_contexts(parent->peers, assembly.remote_part(ids));
 }
 
-template <typename T>
-std::vector<T> gather_from_all(const Team& team, const T& own) {
-    std::vector<T> all(team.size());
-    all[team.rank()] = own;
-    coll::allgather(team, bytes_at(all.data(), std::ssize(all) * Count{sizeof(T)})).run();
-    return all;
+/// What each member of a split tells the others.
+struct Choice {
+    ContextId context;
+    int color;
+    int key;
+};
+
+/// Those of `candidates` who chose `color`, by key and then by rank.
+Roster chosen(const Roster& candidates, std::span<const Choice> choices, int color, const Group* within) {
+    std::vector<int> ranks;
+    ranks.reserve(choices.size());
+    for (int rank = 0; rank < candidates.size(); ++rank)
+        if (choices[rank].color == color && (!within || within->contains(candidates.processes[rank])))
+            ranks.push_back(rank);
+    if (ranks.empty())
+        return {};
+    std::ranges::sort(ranks, {}, [&](int rank) { return std::pair(choices[rank].key, rank); });
+
+    std::vector<ProcessId> processes(ranks.size());
+    std::ranges::transform(ranks, processes.begin(), [&](int rank) { return candidates.processes[rank]; });
+    const auto own = std::ranges::find(ranks, candidates.rank);
+    return make_roster(
+        Group::adopt(std::move(processes)),
+        ContextIds(static_cast<int>(ranks.size()), [&](int rank) { return choices[ranks[rank]].context; }),
+        own == ranks.end() ? MPI_UNDEFINED : static_cast<int>(own - ranks.begin()));
+}
+
+/// The members of `group`, under the context ids that they have in `parent`.
+Roster part_of(const Communicator& parent, const Group& group) {
+    if (group.empty())
+        return {};
+    const auto context_of = [&](int rank) {
+        const int parent_rank = parent.local.processes.rank_of(group[rank]);
+        if (parent_rank == MPI_UNDEFINED)
+            fail(MPI_ERR_GROUP, "rank {} of the group is not in {}{}", rank,
+                 parent.is_inter() ? "the local group of " : "", parent.description());
+        return parent.local.contexts[parent_rank];
+    };
+    return make_roster(group, ContextIds(group.size(), context_of),
+                       group.rank_of(parent.local.processes[parent.rank()]));
+}
+
+/// Makes `child` a communicator of exactly the members of `team`.
+Ref<Communicator> formed_by(const Team& team, Ref<Communicator> child) {
+    child->set_members(with_contexts(team.members(), gather_from_all(team, child->context.id())));
+    return child;
 }
 
 } // namespace
 
-Ref<Communicator> duplicate(Communicator& parent) {
-    Ref<Communicator> child = child_of(parent);
-    const auto ids = gather_from_all(parent.team(CollectiveKind::dup, Pace::blocking), child->context.id());
-    Roster members = parent.local;
-    members.contexts = ContextIds(parent.size(), [&](int rank) { return ids[rank]; });
-    child->set_members(members);
-    return child;
+Duplication begin_duplicate(Communicator& parent, Pace pace) {
+    const Ref<Communicator> copy = child_of(parent);
+    return {copy, fill_duplicate(&parent, parent.team(CollectiveKind::dup, pace), copy)};
 }
 
-Ref<Communicator> split(Communicator& parent, int color, int key) {
-    struct Choice {
-        ContextId context;
-        int color;
-        int key;
-    };
+Ref<Communicator> duplicate(Communicator& parent) {
+    const auto [copy, task] = begin_duplicate(parent, Pace::blocking);
+    task.run();
+    return copy;
+}
+
+Ref<Communicator> split(Communicator& parent, int color, int key, const Group* within) {
     Ref<Communicator> child = child_of(parent);
-    const auto choices =
-        gather_from_all(parent.team(CollectiveKind::split, Pace::blocking), Choice{child->context.id(), color, key});
+    const Assembly assembly(parent, CollectiveKind::split);
+    const std::vector<Choice> choices = gather_from_all(assembly.team(), Choice{child->context.id(), color, key});
     if (color == MPI_UNDEFINED)
         return nullptr;
 
-    std::vector<int> ranks;
-    for (int rank = 0; rank < parent.size(); ++rank)
-        if (choices[rank].color == color)
-            ranks.push_back(rank);
-    std::ranges::sort(ranks, {}, [&](int rank) { return std::pair(choices[rank].key, rank); });
+    child->set_members(chosen(parent.local, assembly.local_part(choices), color, within));
+    if (parent.is_inter())
+        child->peers = chosen(parent.peers, assembly.remote_part(choices), color, within);
+    return child->peers.size() > 0 ? child : nullptr;
+}
 
-    std::vector<ProcessId> processes(ranks.size());
-    std::ranges::transform(ranks, processes.begin(), [&](int rank) { return parent.local.processes[rank]; });
-    child->set_members({
-        .processes = Group::adopt(std::move(processes)),
-        .contexts = ContextIds(static_cast<int>(ranks.size()), [&](int rank) { return choices[ranks[rank]].context; }),
-        .rank = static_cast<int>(std::ranges::find(ranks, parent.rank()) - ranks.begin()),
-        .crowded = parent.local.crowded,
-    });
+Ref<Communicator> create(Communicator& parent, const Group& group) {
+    if (parent.is_inter()) {
+        // Neither side knows the other's group, which is just what a split finds out.
+        const int rank = part_of(parent, group).rank;
+        return split(parent, rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, rank);
+    }
+    const Team everybody = parent.team(CollectiveKind::create, Pace::blocking);
+    const Roster members = part_of(parent, group);
+    return members.rank == MPI_UNDEFINED ? nullptr : formed_by(everybody.with(members), child_of(parent));
+}
+
+Ref<Communicator> create_among(Communicator& parent, const Group& group, int tag) {
+    const Roster members = part_of(parent, group);
+    if (members.rank == MPI_UNDEFINED)
+        return nullptr;
+    const Tag label = labelled_tag(CollectiveKind::create_group, tag, group);
+    return formed_by(Team(members, parent.context.library, label, Pace::blocking), child_of(parent));
+}
+
+Ref<Communicator> create_from_group(const Group& group, std::string_view label) {
+    const Roster members = bootstrap_roster(group);
+    if (members.rank == MPI_UNDEFINED)
+        return nullptr;
+    const Tag tag = labelled_tag(CollectiveKind::create_from_group, label, group);
+    return formed_by(Team(members, bootstrap_mailbox(), tag, Pace::blocking), make<Communicator>());
+}
+
+Ref<Communicator> merge(Communicator& inter, bool high) {
+    Ref<Communicator> child = child_of(inter);
+    const Assembly assembly(inter, CollectiveKind::merge);
+    const std::vector<Choice> choices = gather_from_all(assembly.team(), Choice{child->context.id(), 0, high ? 1 : 0});
+    child->set_members(chosen(assembly.team().members(), choices, 0, nullptr));
     return child;
+}
+
+void disconnect(Communicator& comm) {
+    Request::wait_for_abandoned([&](const Request& request) { return request.owner.get() == &comm; });
+    const Assembly assembly(comm, CollectiveKind::disconnect);
+    coll::barrier(assembly.team()).run();
 }
 
 } // namespace cohort

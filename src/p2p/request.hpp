@@ -4,6 +4,7 @@
 #include "base/error_handler.hpp"
 #include "base/pool.hpp"
 #include "p2p/completion.hpp"
+#include "p2p/progress.hpp"
 #include "p2p/status.hpp"
 
 namespace cohort {
@@ -30,14 +31,29 @@ public:
 
     /// Keeps a request that has no handle any more until it is done, which it must not be yet.
     void abandon();
-    /// Waits for the abandoned requests that others wait for.
-    static void wait_for_abandoned();
+    /// Waits for the abandoned requests for which `matters(request)` holds.
+    template <typename Test>
+    static void wait_for_abandoned(const Test& matters) {
+        wait_until([&] {
+            for (const Abandoned& abandoned : abandoned_)
+                if (matters(*abandoned.request))
+                    return false;
+            return true;
+        });
+    }
 
     Completion completion;
     MPI_Status status = empty_status;
     const Ref<ErrorHandlerOwner> owner; ///< Gets the errors, and stays alive until the operations are over.
     const Life life;
     bool active;
+
+private:
+    struct Abandoned : Hook<>, Pooled {
+        Ref<Request> request;
+    };
+
+    static constinit List<Abandoned> abandoned_;
 };
 
 } // namespace cohort

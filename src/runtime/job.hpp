@@ -37,6 +37,8 @@ public:
 
     int local_size() const { return spans_hosts() ? static_cast<int>(local_.size()) : size; }
     bool spans_hosts() const { return !local_.empty(); }
+    /// The processes on this host, in order, if the job spans hosts.
+    const std::vector<ProcessId>& local_processes() const { return local_; }
     /// Whether `process` is on this host. Known for every process from the start, contacted or not.
     bool is_local(ProcessId process) const;
     /// A number for the host of `process`, on which all processes agree.

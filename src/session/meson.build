@@ -1,4 +1,5 @@
 layer_sources += files(
+    'process_sets.cpp',
     'session.cpp',
     'world.cpp',
 )

@@ -1,5 +1,6 @@
 #include "session/session.hpp"
 
+#include "comm/communicator.hpp"
 #include "p2p/context.hpp"
 #include "p2p/progress.hpp"
 #include "p2p/request.hpp"
@@ -18,9 +19,12 @@ Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
 }
 
 void Session::close() {
+    Request::wait_for_abandoned([&](const Request& request) {
+        const auto* comm = dynamic_cast<const Communicator*>(request.owner.get());
+        return request.is_awaited() && (open_count_ == 1 || (comm && comm->session.get() == this));
+    });
     if (--open_count_ > 0)
         return;
-    Request::wait_for_abandoned();
     flush_transports();
     Job::get().finalized = open_count_ == 0; // Another thread may have opened one meanwhile.
 }

@@ -11,6 +11,7 @@ class Session : public ErrorHandlerOwner {
 public:
     Session(Ref<ErrorHandler> handler, int level);
 
+    /// Waits for the sends on its communicators whose requests the program has freed, and for nobody else.
     /// After the last session has closed, nothing that this process has sent depends on it any more.
     void close();
 

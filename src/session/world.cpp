@@ -1,6 +1,7 @@
 #include "session/world.hpp"
 
 #include "coll/collectives.hpp"
+#include "comm/exchange.hpp"
 #include "runtime/directory.hpp"
 #include "runtime/job.hpp"
 
@@ -12,7 +13,7 @@ Ref<Communicator> predefined(const Ref<Session>& session, const char* name, Cont
     comm->name = name;
     comm->session = session;
     comm->error_handler = session->error_handler;
-    comm->set_members({members, ContextIds(id), members.rank_of(Job::get().self), false});
+    comm->set_members(make_roster(members, ContextIds(id), members.rank_of(Job::get().self)));
     return comm;
 }
 
@@ -28,9 +29,6 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(make<
     // From here on the world's mailboxes exist everywhere, and every address can be had without waiting.
     JobFence fence;
     wait_until([&] { return fence.poll(); }, {.sleep_at_once = true, .longest_sleep = Question::poll_interval});
-
-    // Processes on one host agree on whether it is crowded. Across hosts they might not, so there nobody assumes it.
-    everybody->local.crowded = everybody->peers.crowded = job.crowded && !job.spans_hosts();
 }
 
 void World::finalize() const {

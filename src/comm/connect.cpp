@@ -1,0 +1,87 @@
+#include "comm/connect.hpp"
+
+#include "comm/exchange.hpp"
+#include "group/algebra.hpp"
+
+#include <algorithm>
+
+namespace cohort {
+namespace {
+
+struct Member {
+    ContextId context;
+    ProcessId process;
+    int objection; ///< An error class.
+};
+
+Task swap_between_leaders(Team leaders, int other, std::vector<Member>& ours, std::vector<Member>& theirs) {
+    std::size_t our_size = ours.size();
+    std::size_t their_size = 0;
+    co_await leaders.exchange(other, bytes_at(&our_size, sizeof our_size), other,
+                              bytes_at(&their_size, sizeof their_size));
+    theirs.resize(their_size);
+    co_await leaders.exchange(other, bytes_of(ours), other, bytes_of(theirs));
+}
+
+Task tell_members(Team team, int leader, std::vector<Member>& theirs) {
+    std::size_t size = theirs.size();
+    co_await coll::bcast(team, bytes_at(&size, sizeof size), leader);
+    theirs.resize(size);
+    co_await coll::bcast(team, bytes_of(theirs), leader);
+}
+
+Roster roster_of(const std::vector<Member>& members, int own_rank) {
+    std::vector<ProcessId> processes(members.size());
+    std::ranges::transform(members, processes.begin(), &Member::process);
+    const ContextIds contexts(static_cast<int>(members.size()), [&](int rank) { return members[rank].context; });
+    return make_roster(Group::adopt(std::move(processes)), contexts, own_rank);
+}
+
+Ref<Communicator> connected(Ref<Communicator> inter, const Team& team, int leader, const Bridge& bridge) {
+    const int objection = bridge.objection ? bridge.objection->error_class : MPI_SUCCESS;
+    std::vector<Member> ours =
+        gather_from_all(team, Member{inter->context.id(), team.members().processes[team.rank()], objection});
+    if (bridge.objection)
+        throw Error(*bridge.objection);
+    if (ours[leader].objection != MPI_SUCCESS)
+        fail(ours[leader].objection, "the local leader, rank {}, was given a bad argument", leader);
+
+    std::vector<Member> theirs;
+    if (team.rank() == leader) {
+        const Team leaders(bridge.peers, *bridge.mailbox, bridge.tag, Pace::blocking);
+        swap_between_leaders(leaders, bridge.remote_leader, ours, theirs).run();
+    }
+    tell_members(team, leader, theirs).run();
+
+    inter->local = roster_of(ours, team.rank());
+    inter->peers = roster_of(theirs, MPI_UNDEFINED);
+    if (const int common = overlap(inter->local.processes, inter->peers.processes); common > 0)
+        fail(MPI_ERR_GROUP, "the two groups have {} members in common, but must be disjoint", common);
+    return inter;
+}
+
+} // namespace
+
+Bridge bridge_over(Communicator& peer_comm, int remote_leader, int tag) {
+    return {peer_comm.peers, &peer_comm.context.library, remote_leader, labelled_tag(CollectiveKind::connect, tag), {}};
+}
+
+Bridge bridge_to(const Group& remote_group, int remote_leader, std::string_view label) {
+    return {bootstrap_roster(remote_group),
+            &bootstrap_mailbox(),
+            remote_leader,
+            labelled_tag(CollectiveKind::connect, label),
+            {}};
+}
+
+Ref<Communicator> connect(Communicator& local, int leader, const Bridge& bridge) {
+    return connected(child_of(local), local.team(CollectiveKind::connect, Pace::blocking), leader, bridge);
+}
+
+Ref<Communicator> connect(const Group& local, int leader, const Bridge& bridge, std::string_view label) {
+    const Roster members = bootstrap_roster(local);
+    const Team team(members, bootstrap_mailbox(), labelled_tag(CollectiveKind::connect, label, local), Pace::blocking);
+    return connected(make<Communicator>(), team, leader, bridge);
+}
+
+} // namespace cohort

@@ -1,0 +1,32 @@
+/// Joining two groups in an intercommunicator.
+///
+/// Only one member of each group, its leader, knows whom to talk to. Each leader gathers its group's context ids, swaps
+/// them with the other leader, and broadcasts what it got.
+#pragma once
+
+#include "comm/communicator.hpp"
+
+#include <optional>
+#include <string_view>
+
+namespace cohort {
+
+/// What the local leader alone is told. The other members leave it empty.
+struct Bridge {
+    Roster peers;
+    Mailbox* mailbox = nullptr;
+    int remote_leader = MPI_PROC_NULL; ///< Among `peers`.
+    Tag tag = 0;
+    /// What is wrong with the leader's arguments. All members fail with it, instead of waiting for the leader.
+    std::optional<Error> objection;
+};
+
+Bridge bridge_over(Communicator& peer_comm, int remote_leader, int tag);
+Bridge bridge_to(const Group& remote_group, int remote_leader, std::string_view label);
+
+Ref<Communicator> connect(Communicator& local, int leader, const Bridge& bridge);
+
+/// `local` has this process in it. The result has no session and no error handler yet.
+Ref<Communicator> connect(const Group& local, int leader, const Bridge& bridge, std::string_view label);
+
+} // namespace cohort

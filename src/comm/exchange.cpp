@@ -1,0 +1,84 @@
+#include "comm/exchange.hpp"
+
+#include "group/algebra.hpp"
+#include "runtime/job.hpp"
+
+#include <algorithm>
+
+namespace cohort {
+namespace {
+
+/// Multiplies and folds, as in splitmix64. Every host must get the same result, which std::hash does not promise.
+std::uint64_t mixed(std::uint64_t hash, std::int64_t value) {
+    hash = (hash + static_cast<std::uint64_t>(value) + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
+    return hash ^ (hash >> 29);
+}
+
+Tag tag_of(CollectiveKind kind, std::uint64_t label, const Group& group) {
+    // The first two members stand for all of a regular group.
+    const int telling = group.is_regular() ? std::min(group.size(), 2) : group.size();
+    std::uint64_t hash = mixed(label, group.size());
+    for (int rank = 0; rank < telling; ++rank)
+        hash = mixed(hash, number(group[rank]));
+    return static_cast<Tag>(mixed(hash, 0) >> 9 << 8) | static_cast<Tag>(kind);
+}
+
+} // namespace
+
+Ref<Communicator> child_of(const Communicator& parent) {
+    Ref<Communicator> child = make<Communicator>();
+    child->error_handler = parent.error_handler;
+    child->session = parent.session;
+    return child;
+}
+
+Roster make_roster(Group processes, ContextIds contexts, int rank) {
+    // Processes on one host agree on whether it is crowded. Across hosts they might not, so there nobody assumes it.
+    const Job& job = Job::get();
+    return {std::move(processes), std::move(contexts), rank, job.crowded && !job.spans_hosts()};
+}
+
+Roster bootstrap_roster(const Group& processes) {
+    return make_roster(processes, ContextIds(ContextId::bootstrap), processes.rank_of(Job::get().self));
+}
+
+Mailbox& bootstrap_mailbox() {
+    return *Context::find(library_mailbox(ContextId::bootstrap));
+}
+
+Roster with_contexts(const Roster& members, std::span<const ContextId> ids) {
+    Roster result = members;
+    result.contexts = ContextIds(members.size(), [&](int rank) { return ids[rank]; });
+    return result;
+}
+
+Tag labelled_tag(CollectiveKind kind, std::string_view label, const Group& group) {
+    std::uint64_t hash = 0;
+    for (const char character : label)
+        hash = mixed(hash, static_cast<unsigned char>(character));
+    return tag_of(kind, hash, group);
+}
+
+Tag labelled_tag(CollectiveKind kind, int label, const Group& group) {
+    return tag_of(kind, mixed(0, label), group);
+}
+
+Assembly::Assembly(Communicator& comm, CollectiveKind kind, Pace pace) : Assembly(comm, comm.team(kind, pace)) {}
+
+Assembly::Assembly(const Communicator& comm, const Team& local) : comm_(comm), team_(local) {
+    if (!comm.is_inter())
+        return;
+    const bool local_leads = comm.local.processes[0] < comm.peers.processes[0];
+    const Roster& first = local_leads ? comm.local : comm.peers;
+    const Roster& second = local_leads ? comm.peers : comm.local;
+    (local_leads ? remote_start_ : local_start_) = first.size();
+
+    const auto context_of = [&](int rank) {
+        return rank < first.size() ? first.contexts[rank] : second.contexts[rank - first.size()];
+    };
+    both_groups_ = make_roster(union_of(first.processes, second.processes),
+                               ContextIds(first.size() + second.size(), context_of), local_start_ + comm.rank());
+    team_ = local.with(both_groups_);
+}
+
+} // namespace cohort

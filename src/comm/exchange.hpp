@@ -1,0 +1,85 @@
+/// What all the constructors of communicators share.
+///
+/// Each member first makes its context, and then tells its id to the others in the one exchange that they need anyway.
+/// So there is nothing to agree on, to retry or to run out of, and threads need not take turns.
+#pragma once
+
+#include "coll/collectives.hpp"
+#include "comm/communicator.hpp"
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace cohort {
+
+/// A communicator with no members yet, but with the session and the error handler of `parent`.
+Ref<Communicator> child_of(const Communicator& parent);
+
+/// `rank` is that of this process in `processes`, or MPI_UNDEFINED.
+Roster make_roster(Group processes, ContextIds contexts, int rank);
+
+/// The members of a group that has no communicator yet, who meet in the mailbox that every process has for that.
+Roster bootstrap_roster(const Group& processes);
+Mailbox& bootstrap_mailbox();
+
+/// The tag of a call that is told from others by the program's own label, and not by its place in a sequence. The group
+/// is part of it, so that members who disagree about the group wait for each other instead of building nonsense.
+Tag labelled_tag(CollectiveKind kind, std::string_view label, const Group& group = {});
+Tag labelled_tag(CollectiveKind kind, int label, const Group& group = {});
+
+/// Every process of a communicator as one team. The groups of an intercommunicator follow each other, in an order on
+/// which both sides agree.
+class Assembly {
+public:
+    /// Counts as the next collective call on `comm`, which must outlive it.
+    Assembly(Communicator& comm, CollectiveKind kind, Pace pace = Pace::blocking);
+    /// The same, for a call that has been counted already.
+    Assembly(const Communicator& comm, const Team& local);
+    Assembly(const Assembly&) = delete;
+    Assembly& operator=(const Assembly&) = delete;
+
+    const Team& team() const { return team_; }
+
+    /// The parts of a list, with one entry for each of the team, that belong to the local and to the remote group.
+    template <typename T>
+    std::span<const T> local_part(const std::vector<T>& all) const {
+        return std::span(all).subspan(local_start_, comm_.local.size());
+    }
+    template <typename T>
+    std::span<const T> remote_part(const std::vector<T>& all) const {
+        return std::span(all).subspan(remote_start_, comm_.peers.size());
+    }
+
+private:
+    const Communicator& comm_;
+    Roster both_groups_;
+    Team team_;
+    int local_start_ = 0;
+    int remote_start_ = 0;
+};
+
+template <typename T>
+Buffer bytes_of(std::vector<T>& values) {
+    return bytes_at(values.data(), std::ssize(values) * Count{sizeof(T)});
+}
+
+/// Fills `all` with what each member gives, by rank.
+template <typename T>
+Task gather_into(std::vector<T>& all, const Team& team, const T& own) {
+    all.resize(team.size());
+    all[team.rank()] = own;
+    return coll::allgather(team, bytes_of(all));
+}
+
+template <typename T>
+std::vector<T> gather_from_all(const Team& team, const T& own) {
+    std::vector<T> all;
+    gather_into(all, team, own).run();
+    return all;
+}
+
+/// The same processes as `members`, under other context ids.
+Roster with_contexts(const Roster& members, std::span<const ContextId> ids);
+
+} // namespace cohort

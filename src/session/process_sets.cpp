@@ -1,0 +1,83 @@
+#include "session/process_sets.hpp"
+
+#include "base/error.hpp"
+#include "comm/locality.hpp"
+#include "group/algebra.hpp"
+#include "runtime/job.hpp"
+#include "runtime/programs.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+
+namespace cohort {
+namespace {
+
+constexpr std::string_view world = "mpi://WORLD";
+constexpr std::string_view self = "mpi://SELF";
+constexpr std::string_view shared = "mpix://SHARED";
+
+/// Programs written for MPICH or Open MPI spell the built-in names in lower case too.
+bool spells(std::string_view name, std::string_view built_in) {
+    return name.size() == built_in.size() && strncasecmp(name.data(), built_in.data(), name.size()) == 0;
+}
+
+bool has(const std::vector<std::string>& names, std::string_view name) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+Group members_of(const Program& program) {
+    return Group::range(program.first, program.size);
+}
+
+/// The names of the sets that `member` belongs to, or those of all sets.
+std::vector<std::string> set_names(std::optional<ProcessId> member) {
+    std::vector<std::string> names{std::string(world), std::string(self), std::string(shared)};
+    for (const Program& program : launched_programs())
+        for (const std::string& name : program.process_sets)
+            if ((!member || members_of(program).contains(*member)) && !has(names, name))
+                names.push_back(name);
+    return names;
+}
+
+Group members_named(std::string_view name) {
+    if (name == world)
+        return Group::range(ProcessId{0}, Job::get().size);
+    if (name == self)
+        return Group::range(Job::get().self, 1);
+    if (name == shared)
+        return host_group();
+    Group members;
+    for (const Program& program : launched_programs())
+        if (has(program.process_sets, name))
+            members = union_of(members, members_of(program));
+    return members;
+}
+
+} // namespace
+
+std::vector<std::string> own_process_sets() {
+    return set_names(Job::get().self);
+}
+
+std::optional<ProcessSet> find_process_set(std::string_view name) {
+    for (const std::string_view built_in : {world, self, shared})
+        if (spells(name, built_in))
+            name = built_in;
+    const std::vector<std::string> names = set_names(std::nullopt);
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+        return std::nullopt;
+    return ProcessSet{static_cast<int>(found - names.begin()), members_named(name)};
+}
+
+Group members_of_set(std::string_view name) {
+    if (const std::optional<ProcessSet> set = find_process_set(name))
+        return set->members;
+    std::string known;
+    for (const std::string& other : set_names(std::nullopt))
+        known += (known.empty() ? "" : ", ") + other;
+    fail(MPI_ERR_ARG, "there is no process set \"{}\"; this job has {}", name, known);
+}
+
+} // namespace cohort
