@@ -402,14 +402,14 @@ TEST_CASE("only a committed type that is plain bytes has a plain size") {
         type->commit();
         return type->plain_size();
     };
-    TypeBuilder shifted;
-    shifted.add_block(4, 1, integer);
+    const Selection second_of_two{.size = 2, .start = 1, .length = 1};
+    const Ref<Datatype> shifted = make_resized(*make_array({&second_of_two, 1}, integer), 4, 4);
     CHECK(integer.plain_size() == 4);
     CHECK(predefined_type(MPI_DOUBLE_INT).plain_size() == -1);
     CHECK(once_committed(make_vector(3, 2, 8, integer)) == 24);
     CHECK(once_committed(make_vector(3, 2, 12, integer)) == -1);
     CHECK(once_committed(make_contiguous(Count{1} << 29, integer)) == -1);
-    CHECK(once_committed(std::move(shifted).make_type()) == -1);
+    CHECK(once_committed(shifted) == -1);
 }
 
 TEST_CASE("types that are too large or too deep are refused") {

@@ -82,8 +82,8 @@ Ref<Datatype> make_indexed(std::span<const Count> lengths, std::span<const Count
 }
 
 std::size_t checked_dimensions(int ndims) {
-    if (ndims < 1 || ndims >= max_type_depth)
-        fail(MPI_ERR_ARG, "ndims is {}, but must be between 1 and {}", ndims, max_type_depth - 1);
+    if (ndims < 1 || ndims > max_type_depth)
+        fail(MPI_ERR_ARG, "ndims is {}, but must be between 1 and {}", ndims, max_type_depth);
     return static_cast<std::size_t>(ndims);
 }
 

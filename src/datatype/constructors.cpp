@@ -106,8 +106,8 @@ Ref<Datatype> make_resized(const Datatype& type, Count lower_bound, Count extent
 }
 
 Ref<Datatype> make_array(std::span<const Selection> dimensions, const Datatype& element) {
-    Ref<Datatype> array = make_resized(element, 0, element.extent());
-    for (const Selection& selection : dimensions)
+    Ref<Datatype> array = select(dimensions.front(), element);
+    for (const Selection& selection : dimensions.subspan(1))
         array = select(selection, *array);
     return array;
 }

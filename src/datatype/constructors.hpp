@@ -60,7 +60,8 @@ struct Selection {
     Count period = 0; ///< 0 if there is just one block.
 };
 
-/// A subarray or a distributed array, with the bounds of the whole array. The first dimension varies fastest.
+/// A subarray or a distributed array, with the bounds of the whole array. The first dimension, which there must
+/// be, varies fastest.
 Ref<Datatype> make_array(std::span<const Selection> dimensions, const Datatype& element);
 
 } // namespace cohort
