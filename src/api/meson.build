@@ -3,6 +3,7 @@ chapters = [
     'attribute',
     'datatype',
     'datatype_constructors',
+    'datatype_counts',
     'group',
     'info',
     'op',
