@@ -13,3 +13,22 @@ add_test_setup('usual', exclude_suites: 'slow', is_default: not meson.is_subproj
 
 subdir('support')
 subdir('unit')
+
+# Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its
+# 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.
+mpi_jobs = []
+subdir('p2p')
+
+foreach job : mpi_jobs
+    foreach ranks : job['ranks']
+        test(
+            '@0@ on @1@'.format(job['name'], ranks),
+            mpirun,
+            args: ['-n', ranks.to_string(), job['program']] + job.get('arguments', []),
+            env: job.get('environment', {}),
+            suite: ['shm'] + job.get('suites', []),
+            timeout: job.get('timeout', 120),
+            is_parallel: false,
+        )
+    endforeach
+endforeach

@@ -41,7 +41,6 @@ libmpi_abi = shared_library(
     dependencies: layers,
     gnu_symbol_visibility: 'hidden',
     link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
-    override_options: ['b_lundef=false'],
     link_depends: 'exports.map',
     version: '1.0.0',
     install: true,

@@ -1,20 +1,34 @@
 # Each chapter holds the bodies of some MPI functions, and ends by including their generated entry points.
 chapters = [
+    'abi',
     'attribute',
+    'collective',
+    'communicator',
     'datatype',
     'datatype_constructors',
     'datatype_counts',
+    'environment',
+    'error',
     'group',
     'info',
     'op',
     'pack',
+    'receive',
+    'request',
+    'send',
+    'send_receive',
+    'wait',
 ]
 
 api_sources = files(
     'arguments.cpp',
     'buffer.cpp',
+    'error_codes.cpp',
     'handles.cpp',
     'lifetime.cpp',
+    'point_to_point.cpp',
+    'raise.cpp',
+    'unsupported.cpp',
 )
 
 chapter_sources = []
@@ -28,3 +42,10 @@ foreach chapter : chapters
     )
 endforeach
 api_sources += chapter_sources
+
+api_sources += custom_target(
+    input: chapter_sources,
+    output: 'unsupported.inc',
+    command: [python, generate_entry_points, 'unsupported', '@OUTPUT@', '@INPUT@'],
+    depend_files: api_table,
+)

@@ -99,4 +99,11 @@ private:
     std::size_t block_bytes_ = 0;
 };
 
+/// The buffer's stream, in memory of its own.
+inline Scratch packed_copy(const Buffer& buffer) {
+    Scratch packed(buffer.bytes(), byte_type());
+    copy(buffer, packed.buffer());
+    return packed;
+}
+
 } // namespace cohort

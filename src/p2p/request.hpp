@@ -30,7 +30,7 @@ public:
     virtual bool is_awaited() const { return false; }
 
     /// Keeps a request that has no handle any more until it is done, which it must not be yet.
-    void abandon();
+    virtual void abandon();
     /// Waits for the abandoned requests for which `matters(request)` holds.
     template <typename Test>
     static void wait_for_abandoned(const Test& matters) {

@@ -1,0 +1,68 @@
+/// The three forms of a collective call, from one body.
+///
+/// A body checks the arguments and returns a plan: something that makes the algorithm's Task for a Team, any number of
+/// times. It owns all that the algorithm needs, since the program may free its datatypes, its operation and its arrays
+/// of counts as soon as a nonblocking call returns.
+#pragma once
+
+#include "api/entry.hpp"
+#include "comm/communicator.hpp"
+#include "p2p/request.hpp"
+
+namespace cohort::api {
+
+template <typename MakeTask>
+struct Plan {
+    Communicator& comm;
+    CollectiveKind kind;
+    MakeTask make_task;
+};
+
+template <typename MakeTask>
+Plan<MakeTask> plan(Communicator& comm, CollectiveKind kind, MakeTask make_task) {
+    return {comm, kind, std::move(make_task)};
+}
+
+template <typename T>
+concept Collective = requires(T plan, Team team) {
+    { plan.make_task(team) } -> std::same_as<Task>;
+};
+
+template <typename MakeTask>
+class CollectiveRequest final : public Request {
+public:
+    CollectiveRequest(Plan<MakeTask> plan, Life span)
+        : Request(&plan.comm, span), team_(plan.comm.team(plan.kind, Pace::nonblocking)),
+          make_task_(std::move(plan.make_task)) {}
+
+    void start() override {
+        task_ = make_task_(team_);
+        task_.start(completion);
+    }
+    bool may_be_abandoned() const override { return false; }
+
+private:
+    Team team_; ///< Every start has the tag of the call that made the request, so requests may start in any order.
+    MakeTask make_task_;
+    Task task_;
+};
+
+template <typename MakeTask>
+void blocking(const Plan<MakeTask>& plan) {
+    const Ref<Communicator> kept = &plan.comm; // Another thread may free it meanwhile.
+    plan.make_task(plan.comm.team(plan.kind, Pace::blocking)).run();
+}
+
+template <typename MakeTask>
+void nonblocking(Plan<MakeTask> plan, MPI_Request& result) {
+    const Ref<Request> request = make<CollectiveRequest<MakeTask>>(std::move(plan), Request::Life::single);
+    give(result, request);
+    request->start();
+}
+
+template <typename MakeTask>
+void persistent(Plan<MakeTask> plan, const Info* /*hints*/, MPI_Request& result) {
+    give(result, make<CollectiveRequest<MakeTask>>(std::move(plan), Request::Life::persistent));
+}
+
+} // namespace cohort::api

@@ -1,0 +1,166 @@
+/// Receives and probes.
+#include "p2p/receive.hpp"
+
+#include "api/buffer.hpp"
+#include "api/entry.hpp"
+#include "api/point_to_point.hpp"
+#include "api/raise.hpp"
+#include "p2p/request.hpp"
+
+namespace cohort::api {
+
+/// A message that a matched probe has taken out of its mailbox.
+struct MessageObject : Object, Pooled {
+    MessageObject(HeldMessage matched, Communicator& from) : message(std::move(matched)), comm(&from) {}
+
+    HeldMessage message;
+    const Ref<ErrorHandlerOwner> comm;
+};
+
+namespace {
+
+class ReceiveRequest final : public Request {
+public:
+    ReceiveRequest(Communicator& comm, const Pattern& pattern, const Buffer& buffer, Life span)
+        : Request(&comm, span), pattern_(pattern), buffer_(buffer), type_(buffer.type) {}
+
+    void start() override { receive_ = start_receive(mailbox(), pattern_, buffer_, completion, &status); }
+    void cancel() override {
+        if (receive_ && !completion.is_done())
+            cancel_receive(mailbox(), *receive_);
+    }
+
+private:
+    Mailbox& mailbox() const { return static_cast<Communicator&>(*owner).context.program; }
+
+    Pattern pattern_;
+    Buffer buffer_;
+    Ref<const Datatype> type_;
+    Receive* receive_ = nullptr;
+};
+
+Ref<Request> request_for_no_message(ErrorHandlerOwner* owner, Request::Life life) {
+    Ref<Request> request = make<Request>(owner, life);
+    describe_no_message(&request->status);
+    return request;
+}
+
+[[gnu::noinline]] void receive_and_wait(Communicator& comm, Pattern pattern, Buffer buffer, MPI_Status* status) {
+    const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
+    Completion completion;
+    start_receive(comm.context.program, pattern, buffer, completion, status);
+    wait_for(completion);
+}
+
+enum class Patience : std::uint8_t { none, unlimited };
+
+/// Describes the message that a receive would get, and returns it. Null if there is none yet.
+Message* probe(Communicator& comm, const Pattern& pattern, Patience patience, MPI_Status* status) {
+    Message* message = nullptr;
+    const auto found = [&] { return (message = comm.context.program.find_message(pattern)) != nullptr; };
+    if (patience == Patience::unlimited) {
+        wait_until(found);
+    } else if (!found()) {
+        progress_or_yield();
+        found();
+    }
+    if (message) {
+        const Header& header = message->header;
+        describe_message(status, header.source, static_cast<int>(header.tag),
+                         message_bytes(header, message->payload()));
+    }
+    return message;
+}
+
+/// The same for any of the four probes. With a `result`, the message is the caller's from now on.
+bool probe(int source, int tag, Communicator& comm, Patience patience, MPI_Message* result, MPI_Status* status) {
+    if (!has_source(comm, source, tag)) {
+        describe_no_message(status);
+        if (result)
+            *result = MPI_MESSAGE_NO_PROC;
+        return true;
+    }
+    const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
+    Message* message = probe(comm, {source, tag}, patience, status);
+    if (result)
+        give(*result, message ? make<MessageObject>(take_out(comm.context.program, *message), comm) : nullptr);
+    return message != nullptr;
+}
+
+Ref<Request> start_matched(void* buf, Count count, MPI_Datatype datatype, MPI_Message& handle) {
+    const auto buffer = [&] { return checked_buffer(buf, count, resolve(datatype, "datatype"), "buf"); };
+    if (handle == MPI_MESSAGE_NO_PROC) {
+        buffer();
+        handle = MPI_MESSAGE_NULL;
+        return request_for_no_message(nullptr, Request::Life::single);
+    }
+    MessageObject& matched = resolve(handle, "message");
+    Ref<Request> request = make<Request>(matched.comm.get());
+    on_behalf_of(matched.comm, [&] {
+        const Buffer checked = buffer();
+        start_receive(std::move(matched.message), checked, request->completion, &request->status);
+    });
+    take_back(handle);
+    return request;
+}
+
+} // namespace
+
+[[gnu::always_inline]] inline void Recv(void* buf, Count count, const Datatype& type, int source, int tag,
+                                        Communicator& comm, MPI_Status* status) {
+    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    if (!has_source(comm, source, tag))
+        describe_no_message(status);
+    else if (!try_receive_express(comm.context.program, {source, tag}, buffer, status, true)) [[unlikely]]
+        receive_and_wait(comm, {source, tag}, buffer, status);
+}
+
+[[gnu::always_inline]] inline void Irecv(void* buf, Count count, const Datatype& type, int source, int tag,
+                                         Communicator& comm, MPI_Request& result) {
+    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    if (!has_source(comm, source, tag))
+        return give(result, request_for_no_message(&comm, Request::Life::single));
+    const auto request = make<ReceiveRequest>(comm, Pattern{source, tag}, buffer, Request::Life::single);
+    give(result, request);
+    request->start();
+}
+
+void Recv_init(void* buf, Count count, const Datatype& type, int source, int tag, Communicator& comm,
+               MPI_Request& result) {
+    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    if (!has_source(comm, source, tag))
+        give(result, request_for_no_message(&comm, Request::Life::persistent));
+    else
+        give(result, make<ReceiveRequest>(comm, Pattern{source, tag}, buffer, Request::Life::persistent));
+}
+
+void Probe(int source, int tag, Communicator& comm, MPI_Status* status) {
+    probe(source, tag, comm, Patience::unlimited, nullptr, status);
+}
+
+void Iprobe(int source, int tag, Communicator& comm, int& flag, MPI_Status* status) {
+    flag = probe(source, tag, comm, Patience::none, nullptr, status);
+}
+
+void Mprobe(int source, int tag, Communicator& comm, MPI_Message& message, MPI_Status* status) {
+    probe(source, tag, comm, Patience::unlimited, &message, status);
+}
+
+void Improbe(int source, int tag, Communicator& comm, int& flag, MPI_Message& message, MPI_Status* status) {
+    flag = probe(source, tag, comm, Patience::none, &message, status);
+}
+
+void Mrecv(void* buf, Count count, MPI_Datatype datatype, MPI_Message& message, MPI_Status* status) {
+    const Ref<Request> request = start_matched(buf, count, datatype, message);
+    const MPI_Status& matched = request->status;
+    describe_message(status, matched.MPI_SOURCE, matched.MPI_TAG, bytes_in(matched));
+    on_behalf_of(request->owner, [&] { wait_for(request->completion); });
+}
+
+void Imrecv(void* buf, Count count, MPI_Datatype datatype, MPI_Message& message, MPI_Request& result) {
+    give(result, start_matched(buf, count, datatype, message));
+}
+
+} // namespace cohort::api
+
+#include "receive.inc"

@@ -1,0 +1,139 @@
+/// Starting, cancelling and freeing requests, generalized requests, and statuses.
+#include "p2p/request.hpp"
+
+#include "api/entry.hpp"
+#include "api/raise.hpp"
+
+namespace cohort::api {
+namespace {
+
+class GeneralizedRequest final : public Request {
+public:
+    GeneralizedRequest(MPI_Grequest_query_function* query, MPI_Grequest_free_function* free,
+                       MPI_Grequest_cancel_function* cancel, void* state)
+        : Request(nullptr), query_(query), free_(free), cancel_(cancel), state_(state) {
+        completion.expect();
+    }
+
+    void complete() {
+        completion.finish();
+        if (abandoned_) {
+            dispose();
+            completion.throw_if_failed();
+        }
+    }
+
+    void cancel() override {
+        const int done = completion.is_done();
+        call("cancel", cancel_, done);
+        completion.throw_if_failed();
+    }
+    void query() override { call("query", query_, &status); }
+    void dispose() override { call("free", free_); }
+    void abandon() override { abandoned_ = true; }
+
+private:
+    template <typename... Arguments>
+    void call(const char* name, int (*function)(void*, Arguments...), Arguments... arguments) {
+        int code = MPI_SUCCESS;
+        if (function) {
+            const Unlocked unlocked;
+            code = function(state_, arguments...);
+        }
+        if (code != MPI_SUCCESS)
+            completion.record({code, fmt::format("the request's {} function returned {}", name, code)});
+    }
+
+    MPI_Grequest_query_function* query_;
+    MPI_Grequest_free_function* free_;
+    MPI_Grequest_cancel_function* cancel_;
+    void* state_;
+    bool abandoned_ = false;
+};
+
+void check_startable(const Request& request) {
+    if (request.life != Request::Life::persistent)
+        fail(MPI_ERR_REQUEST, "the request is not persistent");
+    if (request.active)
+        fail(MPI_ERR_REQUEST, "the request has been started already, and has not been completed");
+}
+
+void check_abandonable(const Request& request, const char* action) {
+    if (request.active && !request.may_be_abandoned())
+        fail(MPI_ERR_REQUEST, "an active collective or partitioned request cannot be {}; complete it first", action);
+}
+
+} // namespace
+
+void Start(MPI_Request& handle) {
+    Request& request = resolve(handle, "request");
+    on_behalf_of(request.owner, [&] {
+        check_startable(request);
+        set_cancelled(request.status, false);
+        request.start();
+        request.active = true;
+    });
+}
+
+void Startall(int count, Array<MPI_Request> requests) {
+    for (MPI_Request& handle : requests.first(not_negative(count, "count")))
+        Start(handle);
+}
+
+void Cancel(MPI_Request& handle) {
+    Request& request = resolve(handle, "request");
+    on_behalf_of(request.owner, [&] {
+        check_abandonable(request, "cancelled");
+        if (request.active)
+            request.cancel();
+    });
+}
+
+void Request_free(MPI_Request& handle) {
+    const Ref<Request> request = &resolve(handle, "request");
+    on_behalf_of(request->owner, [&] {
+        check_abandonable(*request, "freed");
+        take_back(handle);
+        if (!request->completion.is_done())
+            return request->abandon();
+        if (request->life == Request::Life::single)
+            request->dispose();
+        request->completion.throw_if_failed();
+    });
+}
+
+void Grequest_start(MPI_Grequest_query_function* query, MPI_Grequest_free_function* free,
+                    MPI_Grequest_cancel_function* cancel, void* state, MPI_Request& result) {
+    const Ref<Request> request = make<GeneralizedRequest>(query, free, cancel, state);
+    give(result, request);
+    give(result, request); // The handle stays good for MPI_Grequest_complete, even if the program frees it first.
+}
+
+void Grequest_complete(MPI_Request handle) {
+    const Ref<GeneralizedRequest> request = dynamic_cast<GeneralizedRequest*>(&resolve(handle, "request"));
+    if (!request || request->completion.is_done())
+        fail(MPI_ERR_REQUEST, "the request {}", request ? "is complete already" : "is not a generalized one");
+    take_back(handle);
+    request->complete();
+}
+
+void Test_cancelled(const MPI_Status& status, int& flag) {
+    flag = is_cancelled(status);
+}
+
+void Status_set_cancelled(MPI_Status& status, int flag) {
+    set_cancelled(status, flag != 0);
+}
+
+// clang-format off
+void Status_get_source(const MPI_Status& status, int& source) { source = status.MPI_SOURCE; }
+void Status_get_tag(const MPI_Status& status, int& tag) { tag = status.MPI_TAG; }
+void Status_get_error(const MPI_Status& status, int& error) { error = status.MPI_ERROR; }
+void Status_set_source(MPI_Status& status, int source) { status.MPI_SOURCE = source; }
+void Status_set_tag(MPI_Status& status, int tag) { status.MPI_TAG = tag; }
+void Status_set_error(MPI_Status& status, int error) { status.MPI_ERROR = error; }
+// clang-format on
+
+} // namespace cohort::api
+
+#include "request.inc"

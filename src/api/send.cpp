@@ -1,0 +1,124 @@
+/// The standard, synchronous and ready sends. A ready send is a standard one: its promise would save nothing.
+#include "p2p/send.hpp"
+
+#include "api/buffer.hpp"
+#include "api/entry.hpp"
+#include "api/point_to_point.hpp"
+#include "p2p/request.hpp"
+
+namespace cohort::api {
+namespace {
+
+class SendRequest final : public Request {
+public:
+    SendRequest(Communicator& comm, const Envelope& envelope, const Buffer& message, SendMode mode, Life span)
+        : Request(&comm, span), envelope_(envelope), message_(message), type_(message.type), mode_(mode) {}
+
+    void start() override {
+        const bool sent = mode_ == SendMode::standard && try_send_express(envelope_, message_);
+        serial_ = sent ? 0 : start_send(envelope_, message_, completion, mode_);
+    }
+    void cancel() override { cancel_send(envelope_.destination, serial_, status); }
+    bool is_awaited() const override { return true; }
+
+private:
+    Envelope envelope_;
+    Buffer message_;
+    Ref<const Datatype> type_;
+    SendMode mode_;
+    Serial serial_ = 0;
+};
+
+[[gnu::noinline]] void send_and_wait(Envelope envelope, Buffer message, SendMode mode) {
+    Completion completion;
+    start_send(envelope, message, completion, mode);
+    wait_for(completion);
+}
+
+[[gnu::noinline]] Ref<Request> start_request(Communicator& comm, Envelope envelope, Buffer message, SendMode mode) {
+    Ref<Request> request = make<SendRequest>(comm, envelope, message, mode, Request::Life::single);
+    request->start();
+    return request;
+}
+
+/// All sends that are over when their call returns share one request.
+MPI_Request finished_request() {
+    static Request* const finished = [] {
+        auto* request = new Request(nullptr);
+        request->retain();
+        HandleTable::share(Kind::request, *request);
+        return request;
+    }();
+    return from_bits<MPI_Request>(HandleTable::share(Kind::request, *finished));
+}
+
+Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Communicator& comm, SendMode mode) {
+    if (!has_destination(comm, destination, tag))
+        return make<Request>(&comm, Request::Life::persistent);
+    return make<SendRequest>(comm, comm.envelope(destination, tag), message, mode, Request::Life::persistent);
+}
+
+} // namespace
+
+[[gnu::always_inline]] inline void Send(const void* buf, Count count, const Datatype& type, int destination, int tag,
+                                        const Communicator& comm) {
+    const Buffer message = checked_buffer(buf, count, type, "buf");
+    if (!has_destination(comm, destination, tag))
+        return;
+    const Envelope envelope = comm.envelope(destination, tag);
+    if (!try_send_express(envelope, message)) [[unlikely]]
+        send_and_wait(envelope, message, SendMode::standard);
+}
+
+void Ssend(const void* buf, Count count, const Datatype& type, int destination, int tag, const Communicator& comm) {
+    const Buffer message = checked_buffer(buf, count, type, "buf");
+    if (has_destination(comm, destination, tag))
+        send_and_wait(comm.envelope(destination, tag), message, SendMode::synchronous);
+}
+
+void Rsend(const void* buf, Count count, const Datatype& type, int destination, int tag, const Communicator& comm) {
+    Send(buf, count, type, destination, tag, comm);
+}
+
+[[gnu::always_inline]] inline void Isend(const void* buf, Count count, const Datatype& type, int destination, int tag,
+                                         Communicator& comm, MPI_Request& request) {
+    const Buffer message = checked_buffer(buf, count, type, "buf");
+    if (!has_destination(comm, destination, tag) || try_send_express(comm.envelope(destination, tag), message))
+        request = finished_request();
+    else
+        give(request, start_request(comm, comm.envelope(destination, tag), message, SendMode::standard));
+}
+
+void Issend(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+            MPI_Request& request) {
+    const Buffer message = checked_buffer(buf, count, type, "buf");
+    if (!has_destination(comm, destination, tag))
+        request = finished_request();
+    else
+        give(request, start_request(comm, comm.envelope(destination, tag), message, SendMode::synchronous));
+}
+
+void Irsend(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+            MPI_Request& request) {
+    Isend(buf, count, type, destination, tag, comm, request);
+}
+
+void Send_init(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+               MPI_Request& request) {
+    give(request, persistent_send(checked_buffer(buf, count, type, "buf"), destination, tag, comm, SendMode::standard));
+}
+
+void Ssend_init(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+                MPI_Request& request) {
+    const Buffer message = checked_buffer(buf, count, type, "buf");
+    give(request, persistent_send(message, destination, tag, comm, SendMode::synchronous));
+}
+
+void Rsend_init(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+                MPI_Request& request) {
+    Send_init(buf, count, type, destination, tag, comm, request);
+}
+
+} // namespace cohort::api
+
+#include "send.inc"

@@ -1,0 +1,88 @@
+/// A send and a receive in one call.
+#include "api/buffer.hpp"
+#include "api/entry.hpp"
+#include "api/point_to_point.hpp"
+#include "p2p/receive.hpp"
+#include "p2p/request.hpp"
+#include "p2p/send.hpp"
+
+namespace cohort::api {
+namespace {
+
+struct Exchange {
+    Communicator& comm;
+    Buffer message;
+    int destination;
+    int send_tag;
+    Buffer buffer;
+    int source;
+    int receive_tag;
+
+    void start(Completion& completion, MPI_Status* status, Pace pace) const {
+        const bool receives = has_source(comm, source, receive_tag);
+        if (has_destination(comm, destination, send_tag)) {
+            const Envelope envelope = comm.envelope(destination, send_tag);
+            if (!try_send_express(envelope, message))
+                start_send(envelope, message, completion);
+        }
+        const Pattern pattern{source, receive_tag};
+        if (!receives)
+            describe_no_message(status);
+        else if (!try_receive_express(comm.context.program, pattern, buffer, status, pace == Pace::blocking))
+            start_receive(comm.context.program, pattern, buffer, completion, status);
+    }
+
+    void run(MPI_Status* status) const {
+        const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
+        Completion completion;
+        start(completion, status, Pace::blocking);
+        wait_for(completion);
+    }
+};
+
+struct ExchangeRequest final : Request {
+    ExchangeRequest(const Exchange& exchange, Scratch copy) : Request(&exchange.comm), outgoing(std::move(copy)) {
+        exchange.start(completion, &status, Pace::nonblocking);
+    }
+    bool is_awaited() const override { return true; }
+
+    Scratch outgoing;
+};
+
+} // namespace
+
+void Sendrecv(const void* sendbuf, Count sendcount, const Datatype& sendtype, int destination, int send_tag,
+              void* recvbuf, Count recvcount, const Datatype& recvtype, int source, int receive_tag, Communicator& comm,
+              MPI_Status* status) {
+    const Buffer message = checked_buffer(sendbuf, sendcount, sendtype, "sendbuf");
+    const Buffer buffer = checked_buffer(recvbuf, recvcount, recvtype, "recvbuf");
+    Exchange{comm, message, destination, send_tag, buffer, source, receive_tag}.run(status);
+}
+
+void Isendrecv(const void* sendbuf, Count sendcount, const Datatype& sendtype, int destination, int send_tag,
+               void* recvbuf, Count recvcount, const Datatype& recvtype, int source, int receive_tag,
+               Communicator& comm, MPI_Request& request) {
+    const Buffer message = checked_buffer(sendbuf, sendcount, sendtype, "sendbuf");
+    const Buffer buffer = checked_buffer(recvbuf, recvcount, recvtype, "recvbuf");
+    const Exchange exchange{comm, message, destination, send_tag, buffer, source, receive_tag};
+    give(request, make<ExchangeRequest>(exchange, Scratch()));
+}
+
+void Sendrecv_replace(void* buf, Count count, const Datatype& type, int destination, int send_tag, int source,
+                      int receive_tag, Communicator& comm, MPI_Status* status) {
+    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    const Scratch outgoing = packed_copy(buffer);
+    Exchange{comm, outgoing.buffer(), destination, send_tag, buffer, source, receive_tag}.run(status);
+}
+
+void Isendrecv_replace(void* buf, Count count, const Datatype& type, int destination, int send_tag, int source,
+                       int receive_tag, Communicator& comm, MPI_Request& request) {
+    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    Scratch outgoing = packed_copy(buffer);
+    const Exchange exchange{comm, outgoing.buffer(), destination, send_tag, buffer, source, receive_tag};
+    give(request, make<ExchangeRequest>(exchange, std::move(outgoing)));
+}
+
+} // namespace cohort::api
+
+#include "send_receive.inc"

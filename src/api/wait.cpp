@@ -1,0 +1,262 @@
+/// The calls that complete requests: wait, test and get_status, for one, any, some or all.
+#include "api/entry.hpp"
+#include "api/error_codes.hpp"
+#include "p2p/progress.hpp"
+#include "p2p/request.hpp"
+
+namespace cohort::api {
+namespace {
+
+/// How a family of calls goes about it.
+enum class Manner : std::uint8_t {
+    wait, ///< Blocks, and retires what has completed.
+    test, ///< Does not block.
+    look, ///< Does not block, and leaves the requests as they are.
+};
+
+/// Whether `ready` holds, after as much progress as the manner allows.
+template <typename Ready>
+bool becomes(Manner manner, const Ready& ready) {
+    if (ready())
+        return true;
+    if (manner == Manner::wait) {
+        wait_until(ready);
+        return true;
+    }
+    progress_or_yield();
+    return ready();
+}
+
+/// Reports a request that is done, and returns its error.
+[[gnu::always_inline]] inline std::unique_ptr<Error> conclude(Manner manner, Request& request, MPI_Request& handle,
+                                                              MPI_Status* status) {
+    request.query();
+    if (status) {
+        const int error_field = status->MPI_ERROR;
+        *status = request.status;
+        status->MPI_ERROR = error_field;
+    }
+    const bool ends = manner != Manner::look && request.life == Request::Life::single;
+    if (ends)
+        request.dispose();
+    std::unique_ptr<Error> error = request.completion.take_error();
+    if (error) [[unlikely]] {
+        if (manner == Manner::look)
+            request.completion.record(*error);
+        error->subject = request.owner;
+    }
+    if (ends)
+        take_back(handle);
+    else if (manner != Manner::look)
+        request.active = false;
+    return error;
+}
+
+class Requests {
+public:
+    Requests(Array<const MPI_Request> array, int count) : handles_(array.first(not_negative(count, "count"))) {
+        for (int index = 0; index < count; ++index)
+            any_active_ |= active(index) != nullptr;
+    }
+
+    int size() const { return static_cast<int>(handles_.size()); }
+    bool any_active() const { return any_active_; }
+
+    Request* active(int index) const {
+        const MPI_Request handle = handles_[index];
+        if (Request* request = find(handle)) [[likely]]
+            return request->active ? request : nullptr;
+        if (handle != MPI_REQUEST_NULL)
+            reject(index);
+        return nullptr;
+    }
+
+    /// The first that is active and done, or else the size.
+    int first_done(int from = 0) const {
+        const auto is_done = [&](const Request* request) { return request && request->completion.is_done(); };
+        while (from < size() && !is_done(active(from)))
+            ++from;
+        return from;
+    }
+
+    /// The first that is active and not done, or else the size.
+    int first_pending(int from) const {
+        const auto is_pending = [&](const Request* request) { return request && !request->completion.is_done(); };
+        while (from < size() && !is_pending(active(from)))
+            ++from;
+        return from;
+    }
+
+    /// Only a manner that retires writes to it, and the program's array is not const in those calls.
+    MPI_Request& handle(int index) const { return const_cast<MPI_Request&>(handles_[index]); }
+
+private:
+    [[gnu::cold]] void reject(int index) const {
+        resolve(handles_[index], fmt::format("array_of_requests[{}]", index).c_str());
+    }
+
+    std::span<const MPI_Request> handles_;
+    bool any_active_ = false;
+};
+
+/// Fills an array of statuses. Their error fields are set only if some request has failed, as the standard asks.
+class Report {
+public:
+    explicit Report(MPI_Status* statuses) : statuses_(statuses) {}
+
+    void add(Manner manner, const Requests& requests, int index) {
+        MPI_Status* status = statuses_ ? &statuses_[count_] : nullptr;
+        if (Request* request = requests.active(index)) {
+            const std::unique_ptr<Error> error = conclude(manner, *request, requests.handle(index), status);
+            if (error || first_error_) [[unlikely]]
+                note(error.get(), index);
+        } else if (status) {
+            *status = empty_status;
+        }
+        ++count_;
+    }
+
+    int count() const { return count_; }
+
+    void throw_if_failed() const {
+        if (first_error_) [[unlikely]]
+            throw Error(*first_error_);
+    }
+
+private:
+    [[gnu::cold]] void note(const Error* error, int index) {
+        if (!first_error_) {
+            first_error_ =
+                std::make_unique<Error>(MPI_ERR_IN_STATUS, fmt::format("request {} failed: {}", index, error->message));
+            first_error_->subject = error->subject;
+            for (int earlier = 0; statuses_ && earlier < count_; ++earlier)
+                statuses_[earlier].MPI_ERROR = MPI_SUCCESS;
+        }
+        if (statuses_)
+            statuses_[count_].MPI_ERROR = error ? code_for(*error) : MPI_SUCCESS;
+    }
+
+    MPI_Status* statuses_;
+    int count_ = 0;
+    std::unique_ptr<Error> first_error_;
+};
+
+// Each of these sets its flag before it throws a request's error.
+
+void complete_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status) {
+    Request* request = handle == MPI_REQUEST_NULL ? nullptr : &resolve(handle, "request");
+    if (!request || !request->active) {
+        flag = true;
+        if (status)
+            *status = empty_status;
+        return;
+    }
+    flag = becomes(manner, [&] { return request->completion.is_done(); });
+    if (flag)
+        if (const std::unique_ptr<Error> error = conclude(manner, *request, handle, status))
+            throw Error(*error);
+}
+
+void complete_any(Manner manner, const Requests& requests, int& index, int& flag, MPI_Status* status) {
+    index = MPI_UNDEFINED;
+    if (!requests.any_active()) {
+        MPI_Request none = MPI_REQUEST_NULL;
+        return complete_one(manner, none, flag, status);
+    }
+    int done = 0;
+    flag = becomes(manner, [&] { return (done = requests.first_done()) < requests.size(); });
+    if (flag) {
+        index = done;
+        complete_one(manner, requests.handle(done), flag, status);
+    }
+}
+
+void complete_some(Manner manner, const Requests& requests, int& count, Array<int> indices, MPI_Status* statuses) {
+    count = MPI_UNDEFINED;
+    const std::span<int> done = indices.first(requests.size());
+    if (!requests.any_active())
+        return;
+    progress(); // So that the requests which keep completing at once do not starve the others.
+    becomes(manner, [&] { return requests.first_done() < requests.size(); });
+    Report report(statuses);
+    for (int index = requests.first_done(); index < requests.size(); index = requests.first_done(index + 1)) {
+        done[report.count()] = index;
+        report.add(manner, requests, index);
+    }
+    count = report.count();
+    report.throw_if_failed();
+}
+
+void complete_all(Manner manner, const Requests& requests, int& flag, MPI_Status* statuses) {
+    int pending = 0;
+    flag = manner == Manner::wait ||
+           becomes(manner, [&] { return (pending = requests.first_pending(pending)) == requests.size(); });
+    if (!flag)
+        return;
+    Report report(statuses);
+    for (int index = 0; index < requests.size(); ++index) {
+        // Retiring each as it completes overlaps that work with the wait for the rest.
+        if (const Request* request = requests.active(index))
+            becomes(Manner::wait, [&] { return request->completion.is_done(); });
+        report.add(manner, requests, index);
+    }
+    report.throw_if_failed();
+}
+
+} // namespace
+
+void Wait(MPI_Request& request, MPI_Status* status) {
+    int flag = 0;
+    complete_one(Manner::wait, request, flag, status);
+}
+
+void Test(MPI_Request& request, int& flag, MPI_Status* status) {
+    complete_one(Manner::test, request, flag, status);
+}
+
+void Request_get_status(MPI_Request request, int& flag, MPI_Status* status) {
+    complete_one(Manner::look, request, flag, status);
+}
+
+void Waitany(int count, Array<const MPI_Request> requests, int& index, MPI_Status* status) {
+    int flag = 0;
+    complete_any(Manner::wait, {requests, count}, index, flag, status);
+}
+
+void Testany(int count, Array<const MPI_Request> requests, int& index, int& flag, MPI_Status* status) {
+    complete_any(Manner::test, {requests, count}, index, flag, status);
+}
+
+void Request_get_status_any(int count, Array<const MPI_Request> requests, int& index, int& flag, MPI_Status* status) {
+    complete_any(Manner::look, {requests, count}, index, flag, status);
+}
+
+void Waitsome(int count, Array<const MPI_Request> requests, int& done, Array<int> indices, MPI_Status* statuses) {
+    complete_some(Manner::wait, {requests, count}, done, indices, statuses);
+}
+
+void Testsome(int count, Array<const MPI_Request> requests, int& done, Array<int> indices, MPI_Status* statuses) {
+    complete_some(Manner::test, {requests, count}, done, indices, statuses);
+}
+
+void Request_get_status_some(int count, Array<const MPI_Request> requests, int& done, Array<int> indices,
+                             MPI_Status* statuses) {
+    complete_some(Manner::look, {requests, count}, done, indices, statuses);
+}
+
+void Waitall(int count, Array<const MPI_Request> requests, MPI_Status* statuses) {
+    int flag = 0;
+    complete_all(Manner::wait, {requests, count}, flag, statuses);
+}
+
+void Testall(int count, Array<const MPI_Request> requests, int& flag, MPI_Status* statuses) {
+    complete_all(Manner::test, {requests, count}, flag, statuses);
+}
+
+void Request_get_status_all(int count, Array<const MPI_Request> requests, int& flag, MPI_Status* statuses) {
+    complete_all(Manner::look, {requests, count}, flag, statuses);
+}
+
+} // namespace cohort::api
+
+#include "wait.inc"
