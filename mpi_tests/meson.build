@@ -32,3 +32,4 @@ foreach job : mpi_jobs
         )
     endforeach
 endforeach
+subdir('launcher')

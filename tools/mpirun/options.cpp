@@ -63,7 +63,7 @@ struct Reader {
         return *number;
     }
 
-    const std::string& name(Value text) const {
+    std::string name(Value text) const {
         if (text.empty())
             fail(MPI_ERR_ARG, "{} needs a name, but got an empty one", option);
         return text;

@@ -20,7 +20,7 @@ public:
     explicit Outcome(int size) : ranks_(size) {}
 
     void record(const RankEvent& event);
-    void record_exit(int rank, int wait_status);
+    void record_exit(int number, int wait_status);
 
     /// A reason to end the job that is no one rank's doing. It may come without a message.
     void record_failure(int status, const std::string& message);

@@ -144,9 +144,9 @@ void start_server(const std::string& name, const Machine& machine) {
 }
 
 void describe_node(Attributes& attributes, int size) {
-    std::vector<std::string> ranks;
+    std::vector<std::string> ranks(size);
     for (int rank = 0; rank < size; ++rank)
-        ranks.push_back(std::to_string(rank));
+        ranks[rank] = std::to_string(rank);
     Attributes node;
     node.add_number(PMIX_NODEID, 0);
     node.add_text(PMIX_HOSTNAME, host_name());

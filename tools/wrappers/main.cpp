@@ -107,7 +107,7 @@ std::string quoted_for_shell(const std::string& word) {
     const std::size_t flag = word.starts_with("-Wl,") ? 4 : word.starts_with("-I") || word.starts_with("-L") ? 2 : 0;
     std::string rest = word.substr(flag);
     for (const std::string special : {"\\", "\"", "$", "`"})
-        rest = replace_all(rest, special, "\\" + special);
+        rest = replace_all(rest, special, fmt::format("\\{}", special));
     return fmt::format("{}\"{}\"", word.substr(0, flag), rest);
 }
 
