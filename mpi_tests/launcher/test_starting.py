@@ -161,6 +161,7 @@ def test_mca_options_get_one_notice(shell):
         (["-n", -1, "true"], 2, "-n is '-1', but must be a number from 1 to"),
         (["-n", 10**12, "true"], 2, "-n is '1000000000000', but must be a number from 1 to"),
         (["-n", 10**6, "true"], 2, "1000000 ranks are too many for one machine"),
+        (["-initial-errhandler", "ignore", "true"], 2, "is 'ignore', but must be mpi_errors_are_fatal, "),
         (["-wdir", "absent", "true"], 2, "cannot start in 'absent'"),
         (["-f", "absent", "true"], 2, "cannot read the host file 'absent': No such file"),
         (["-f", ".", "true"], 2, "cannot read the host file '.': Is a directory"),

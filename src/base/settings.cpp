@@ -50,11 +50,20 @@ bool parse_size(std::string_view text, Settings& settings) {
     return !__builtin_mul_overflow(amount, Count{1} << (10 * power), &(settings.*field));
 }
 
+bool parse_error_handler(std::string_view text, Settings& settings) {
+    const std::string& name = settings.initial_error_handler = lower_case(text);
+    return name == "mpi_errors_are_fatal" || name == "mpi_errors_abort" || name == "mpi_errors_return";
+}
+
 constexpr std::array table{
     Setting{"COHORT_CC", "", "a command", "The compiler that mpicc runs, in place of the one that built Cohort.",
             parse_text<&Settings::cc>},
     Setting{"COHORT_CXX", "", "a command", "The compiler that mpicxx runs, in place of the one that built Cohort.",
             parse_text<&Settings::cxx>},
+    Setting{"COHORT_INITIAL_ERRHANDLER", "mpi_errors_are_fatal",
+            "mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return",
+            "The error handler that a program starts with. mpirun's -initial-errhandler sets this.",
+            parse_error_handler},
     Setting{"COHORT_SINGLE_COPY", "on", on_or_off,
             "Whether a rank may read a long message straight from the sender's memory. Where the system forbids "
             "that, Cohort copies through shared memory whatever this says.",

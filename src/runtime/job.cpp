@@ -66,6 +66,7 @@ int processors_of_launcher() {
 Job& Job::join() {
     std::unique_ptr<Job> job(new Job);
     job->host_name = system_host_name();
+    job->initial_error_handler = settings().initial_error_handler;
     if (std::getenv("PMIX_NAMESPACE"))
         job->connect();
     else
@@ -104,7 +105,6 @@ void Job::connect() {
     const std::optional<int> crowded_says_mpirun = pmix::as_number(pmix::told(everybody, "cohort.crowded"));
     under_mpirun = crowded_says_mpirun.has_value();
     crowded = under_mpirun ? *crowded_says_mpirun != 0 : local_size() > processors_of_launcher();
-    initial_error_handler = pmix::as_text(pmix::told(everybody, "cohort.errhandler")).value_or("");
 }
 
 bool Job::is_local(ProcessId process) const {

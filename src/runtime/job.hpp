@@ -25,7 +25,7 @@ public:
     int app_number = 0;
     std::string name; ///< The PMIx namespace.
     std::string host_name;
-    std::string initial_error_handler; ///< As the standard spells it in lower case, or empty.
+    std::string initial_error_handler; ///< As the standard spells it in lower case.
 
     bool has_launcher = false;
     bool under_mpirun = false; ///< Cohort's own, which reports errors on behalf of the ranks.

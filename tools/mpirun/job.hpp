@@ -59,7 +59,6 @@ struct Job {
     std::string output_pattern; ///< A file name in which %r stands for the rank.
     std::string error_pattern;
     int timeout_seconds = 0;
-    std::string initial_error_handler;
     std::vector<std::string> notices; ///< About options that have no effect.
 
     int size() const {

@@ -99,16 +99,6 @@ struct Reader {
             program().process_sets.push_back(set);
     }
 
-    void set_error_handler(Value handler) {
-        for (const char* known : {"mpi_errors_are_fatal", "mpi_errors_abort", "mpi_errors_return"})
-            if (equal_ignoring_case(handler, known)) {
-                job.initial_error_handler = known;
-                return;
-            }
-        fail(MPI_ERR_ARG, "{} is {}, but must be mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return", option,
-             in_quotes(handler));
-    }
-
     void ignore_mca(Value parameter) {
         second_value();
         mca_parameters.push_back(in_quotes(parameter));
@@ -154,7 +144,8 @@ std::vector<Option> options() {
         {{"outfile-pattern"}, valued, [](Reader& in, Value value) { in.job.output_pattern = in.name(value); }},
         {{"errfile-pattern"}, valued, [](Reader& in, Value value) { in.job.error_pattern = in.name(value); }},
         {{"timeout"}, valued, [](Reader& in, Value value) { in.job.timeout_seconds = seconds(in.option, value); }},
-        {{"initial-errhandler"}, valued, [](Reader& in, Value value) { in.set_error_handler(value); }},
+        {{"initial-errhandler"}, valued,
+         [](Reader& in, Value value) { in.shared_environment["COHORT_INITIAL_ERRHANDLER"] = value; }},
         {{"oversubscribe", "allow-run-as-root"}, flag, [](Reader&, Value) {}},
         {{"mca", "gmca"}, valued, [](Reader& in, Value value) { in.ignore_mca(value); }},
         {{"help", "h"}, flag, [](Reader& in, Value) { in.job.request = Job::Request::Help; }},

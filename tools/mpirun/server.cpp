@@ -199,8 +199,6 @@ void register_job(const std::string& name, const Job& job, bool crowded) {
     attributes.add_number(PMIX_NUM_NODES, 1);
     attributes.add_number(PMIX_JOB_NUM_APPS, job.programs.size());
     attributes.add("cohort.crowded", &crowded, PMIX_BOOL);
-    if (!job.initial_error_handler.empty())
-        attributes.add_text("cohort.errhandler", job.initial_error_handler);
     describe_node(attributes, size);
     describe_programs(attributes, job);
 
