@@ -32,4 +32,3 @@ foreach job : mpi_jobs
         )
     endforeach
 endforeach
-subdir('launcher')
