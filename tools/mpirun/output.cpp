@@ -57,7 +57,6 @@ struct Channel {
 
 /// Programs flush each line only to a terminal, so where the user is watching one, they get one too.
 Channel open_channel(bool as_terminal) {
-    constexpr std::string_view action = "open a pipe for a rank's output";
     std::array<int, 2> ends{-1, -1};
     winsize size{};
     if (as_terminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 &&
@@ -67,12 +66,12 @@ Channel open_channel(bool as_terminal) {
         cfmakeraw(&modes);
         tcsetattr(ends[1], TCSANOW, &modes);
     } else if (pipe(ends.data()) != 0) {
-        fail_system(action);
+        fail_system("open a pipe for a rank's output");
     }
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     for (const int end : ends)
         fcntl(end, F_SETFD, FD_CLOEXEC);
-    return {{ends[0], action}, {ends[1], action}};
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 } // namespace
@@ -89,7 +88,7 @@ public:
         for (Time wake = never; std::ranges::any_of(streams, is_live);) {
             watched.clear();
             for (const Stream& stream : streams)
-                watched.push_back({stream.pending.size() < most_pending ? stream.source.number() : -1, POLLIN, 0});
+                watched.push_back({stream.pending.size() < most_pending ? stream.source.get() : -1, POLLIN, 0});
             watched.push_back({orders.descriptor(), POLLIN, 0});
             wait_for(watched, wake);
             if (watched.back().revents != 0)
@@ -124,7 +123,7 @@ private:
 
     /// Returns whether there was anything.
     bool read_some(Stream& stream) {
-        const ssize_t size = read(stream.source.number(), buffer_.data(), buffer_.size());
+        const ssize_t size = read(stream.source.get(), buffer_.data(), buffer_.size());
         if (size > 0) {
             const std::string_view bytes(buffer_.data(), size);
             stream.pending += bytes;
@@ -224,7 +223,7 @@ Descriptor Output::connect(int rank, int channel) {
         const std::string name = replace_all(pattern, "%r", std::to_string(rank));
         const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (files_.insert(name).second ? O_TRUNC : 0);
         const std::string action = "write to " + in_quotes(name);
-        return {open(name.c_str(), flags, 0666), action};
+        return opened(open(name.c_str(), flags, 0666), action);
     }
 
     std::string tag;

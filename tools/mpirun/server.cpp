@@ -3,8 +3,8 @@
 #include "common/text.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/system.hpp"
+#include "runtime/pmix.hpp"
 
-#include <pmix.h>
 #include <pmix_server.h>
 
 #include <cstdlib>
@@ -69,11 +69,6 @@ pmix_server_module_t callbacks() {
     return module;
 }
 
-void check(pmix_status_t status, std::string_view action) {
-    if (status != PMIX_SUCCESS && status != PMIX_OPERATION_SUCCEEDED)
-        fail(MPI_ERR_OTHER, "cannot {}: PMIx says {}", action, PMIx_Error_string(status));
-}
-
 /// An array of PMIx attributes, which owns copies of their values.
 class Attributes {
 public:
@@ -86,7 +81,7 @@ public:
     }
 
     void add(const char* key, const void* value, pmix_data_type_t type) {
-        check(PMIx_Info_load(&entries_.emplace_back(), key, value, type), "describe the job");
+        pmix::check(PMIx_Info_load(&entries_.emplace_back(), key, value, type), "describe the job");
     }
     void add_number(const char* key, std::uint32_t value, pmix_data_type_t type = PMIX_UINT32) {
         add(key, &value, type);
@@ -103,13 +98,6 @@ public:
 private:
     std::vector<pmix_info_t> entries_;
 };
-
-pmix_proc_t process(const std::string& name, int rank) {
-    pmix_proc_t result{};
-    name.copy(result.nspace, PMIX_MAX_NSLEN);
-    result.rank = rank;
-    return result;
-}
 
 /// The in-memory store leaves no files behind, and checking user ids needs no daemon, unlike munge.
 /// Compression and resource managers are plug-ins that every rank would load and not use.
@@ -137,8 +125,8 @@ void start_server(const std::string& name, const Machine& machine) {
     attributes.add(PMIX_TOPOLOGY2, &topology, PMIX_TOPO);
 
     static pmix_server_module_t module = callbacks();
-    check(PMIx_server_init(&module, attributes.data(), attributes.size()),
-          "start the PMIx server, which needs the loopback interface to be up");
+    pmix::check(PMIx_server_init(&module, attributes.data(), attributes.size()),
+                "start the PMIx server (it needs loopback to be up, and two threads)");
     // PMIx goes on using the copy of the topology that the attribute holds.
     attributes.data()[attributes.size() - 1].value.type = PMIX_UNDEF;
 }
@@ -202,17 +190,17 @@ void register_job(const std::string& name, const Job& job, bool crowded) {
     describe_node(attributes, size);
     describe_programs(attributes, job);
 
-    check(PMIx_server_register_nspace(process(name, 0).nspace, size, attributes.data(), attributes.size(), nullptr,
-                                      nullptr),
-          "register the job");
+    pmix::check(PMIx_server_register_nspace(pmix::name_of(name, 0).nspace, size, attributes.data(), attributes.size(),
+                                            nullptr, nullptr),
+                "register the job");
     // PMIx can hang when one rank connects while others are still being registered, so none starts before this ends.
     // One thread serves the requests in order, so waiting for the last is waiting for all.
     const pmix_op_cbfunc_t no_wait = [](pmix_status_t, void*) {};
     for (int rank = 0; rank < size; ++rank) {
-        const pmix_proc_t client = process(name, rank);
-        check(PMIx_server_register_client(&client, geteuid(), getegid(), nullptr, rank + 1 < size ? no_wait : nullptr,
-                                          nullptr),
-              "register a rank");
+        const pmix_proc_t client = pmix::name_of(name, rank);
+        pmix::check(PMIx_server_register_client(&client, geteuid(), getegid(), nullptr,
+                                                rank + 1 < size ? no_wait : nullptr, nullptr),
+                    "register a rank");
     }
 }
 
@@ -233,9 +221,9 @@ Server::Server(const Job& job, const Machine& machine, bool crowded) : namespace
 }
 
 Environment Server::contact(int rank) const {
-    const pmix_proc_t client = process(namespace_, rank);
+    const pmix_proc_t client = pmix::name_of(namespace_, rank);
     char** assignments = nullptr;
-    check(PMIx_server_setup_fork(&client, &assignments), "prepare a rank's environment");
+    pmix::check(PMIx_server_setup_fork(&client, &assignments), "prepare a rank's environment");
     Environment variables = to_environment(assignments);
     for (char** assignment = assignments; *assignment; ++assignment)
         std::free(*assignment);

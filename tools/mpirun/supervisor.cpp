@@ -86,7 +86,7 @@ struct Plan {
 class Supervisor {
 public:
     Supervisor(const Plan& plan, const Inheritance& inheritance, const sigset_t& signals)
-        : plan_(plan), signals_(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals"),
+        : plan_(plan), signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
           server_(plan.job, plan.machine, plan.is_crowded), output_(plan.job), processes_(inheritance),
           outcome_(plan.job.size()) {}
 
@@ -109,7 +109,7 @@ public:
 
 private:
     void start_ranks() {
-        const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
+        const Descriptor nothing = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
         int rank = 0;
         for (auto executable = plan_.executables.begin(); const Program& program : plan_.job.programs) {
             Environment shared = program.environment;
@@ -128,12 +128,10 @@ private:
                 const Descriptor output = output_.connect(rank, STDOUT_FILENO);
                 const Descriptor errors = output_.connect(rank, STDERR_FILENO);
                 // Rank 0 reads mpirun's own standard input, so nothing is copied, or read that it did not ask for.
-                const int input = rank == 0 ? STDIN_FILENO : nothing.number();
-                processes_.start(rank, {*executable,
-                                        program,
-                                        environment,
-                                        {input, output.number(), errors.number()},
-                                        plan_.cpus_of(rank)});
+                const int input = rank == 0 ? STDIN_FILENO : nothing.get();
+                processes_.start(
+                    rank,
+                    {*executable, program, environment, {input, output.get(), errors.get()}, plan_.cpus_of(rank)});
             }
             ++executable;
         }
@@ -143,7 +141,7 @@ private:
     bool handle_events(Time deadline) {
         if (Clock::now() >= deadline)
             return false;
-        std::array sources{pollfd{signals_.number(), POLLIN, 0}, pollfd{server_.descriptor(), POLLIN, 0},
+        std::array sources{pollfd{signals_.get(), POLLIN, 0}, pollfd{server_.descriptor(), POLLIN, 0},
                            pollfd{output_.news().descriptor(), POLLIN, 0}};
         wait_for(sources, deadline);
         record_events();
@@ -166,7 +164,7 @@ private:
     /// Returns the first child to have changed its state, if any has.
     std::optional<pid_t> handle_signals() {
         std::optional<pid_t> earliest;
-        for (signalfd_siginfo signal{}; read(signals_.number(), &signal, sizeof signal) > 0;) {
+        for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
             const int number = static_cast<int>(signal.ssi_signo);
             if (number == SIGCHLD)
                 earliest = earliest.value_or(signal.ssi_pid);
