@@ -17,7 +17,9 @@ subdir('unit')
 # Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its
 # 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.
 mpi_jobs = []
+subdir('environment')
 subdir('p2p')
+subdir('threads')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']

@@ -1,10 +1,12 @@
 unit_test_sources = files(
     'command_line_test.cpp',
-    'group_test.cpp',
     'datatype_test.cpp',
+    'group_test.cpp',
     'list_test.cpp',
+    'mailbox_test.cpp',
     'main.cpp',
     'op_test.cpp',
+    'ring_test.cpp',
     'supervision_test.cpp',
 )
 

@@ -2,6 +2,7 @@
 chapters = [
     'abi',
     'attribute',
+    'buffered_send',
     'collective',
     'communicator',
     'datatype',
@@ -13,6 +14,7 @@ chapters = [
     'info',
     'op',
     'pack',
+    'partitioned',
     'receive',
     'request',
     'send',

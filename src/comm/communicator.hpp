@@ -8,8 +8,11 @@
 #include "base/error_handler.hpp"
 #include "base/info.hpp"
 #include "coll/team.hpp"
+#include "p2p/send_buffer.hpp"
 
+#include <map>
 #include <string>
+#include <tuple>
 
 namespace cohort {
 
@@ -60,6 +63,9 @@ public:
     Attributes attributes;
     std::string name;
     Ref<Info> hints; ///< Those that the program has given, or null.
+    Ref<SendBuffer> send_buffer;
+    /// How many have been made, by the peer's rank, the tag, and whether they send.
+    std::map<std::tuple<int, int, bool>, Tag> partitioned_requests;
 
 private:
     Tag collective_calls_ = 0;

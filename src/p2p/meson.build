@@ -8,5 +8,6 @@ layer_sources += files(
     'receive.cpp',
     'request.cpp',
     'send.cpp',
+    'send_buffer.cpp',
     'transports.cpp',
 )

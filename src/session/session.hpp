@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/error_handler.hpp"
+#include "p2p/send_buffer.hpp"
 
 namespace cohort {
 
@@ -16,6 +17,7 @@ public:
     void close();
 
     const int thread_level;
+    Ref<SendBuffer> send_buffer;
 
 private:
     static inline int open_count_ = 0;

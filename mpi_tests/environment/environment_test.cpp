@@ -1,0 +1,88 @@
+#include "support/mpi_test.hpp"
+
+#include <array>
+#include <map>
+
+#include <unistd.h>
+
+namespace {
+
+/// What the profiling tool below has seen.
+std::map<std::string, int> calls;
+
+} // namespace
+
+int MPI_Barrier(MPI_Comm comm) {
+    ++calls["barrier"];
+    return PMPI_Barrier(comm);
+}
+
+int MPI_Send(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
+    ++calls["send"];
+    return PMPI_Send(buf, count, datatype, dest, tag, comm);
+}
+
+int MPI_Wait(MPI_Request* request, MPI_Status* status) {
+    ++calls["wait"];
+    return PMPI_Wait(request, status);
+}
+
+TEST_CASE("a profiling tool sees each of the program's calls once, and none of the library's") {
+    calls.clear();
+    const PrivateWorld world;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(nullptr, 0, MPI_INT, world.previous, 0, world, &request);
+    MPI_Barrier(world);
+    MPI_Rsend(nullptr, 0, MPI_INT, world.next, 0, world);
+    MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
+    MPI_Send_c(nullptr, 0, MPI_INT, MPI_PROC_NULL, 0, world);
+    MPI_Send(nullptr, 0, MPI_INT, MPI_PROC_NULL, 0, world);
+    CHECK(calls == std::map<std::string, int>{{"barrier", 1}, {"send", 1}});
+}
+
+TEST_CASE("the queries describe this library and this host") {
+    int major = 0;
+    int minor = -1;
+    MPI_Get_version(&major, &minor);
+    CHECK((major == 5 && minor == 0));
+    MPI_Abi_get_version(&major, &minor);
+    CHECK((major == 1 && minor == 0));
+
+    int initialized = 0;
+    int finalized = 1;
+    MPI_Initialized(&initialized);
+    MPI_Finalized(&finalized);
+    CHECK((initialized == 1 && finalized == 0));
+
+    std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+    int length = 0;
+    MPI_Get_library_version(text.data(), &length);
+    CHECK(std::string(text.data(), length).starts_with("Cohort " COHORT_VERSION));
+    std::array<char, MPI_MAX_PROCESSOR_NAME> host{};
+    gethostname(host.data(), host.size() - 1);
+    MPI_Get_processor_name(text.data(), &length);
+    CHECK(std::string(text.data(), length) == host.data());
+}
+
+TEST_CASE("MPI_Wtime counts seconds") {
+    const double start = MPI_Wtime();
+    usleep(20'000);
+    const double elapsed = MPI_Wtime() - start;
+    CHECK((elapsed >= 0.02 && elapsed < 15));
+    CHECK((MPI_Wtick() > 0 && MPI_Wtick() <= 0.01));
+}
+
+TEST_CASE("a handle comes back whole from its integer") {
+    CHECK(MPI_Comm_toint(MPI_COMM_WORLD) == 0x101);
+    CHECK(MPI_Type_f2c(MPI_Type_c2f(MPI_DOUBLE)) == MPI_DOUBLE);
+    for (int reuse = 0; reuse < 2; ++reuse) {
+        const PrivateWorld world;
+        CHECK(MPI_Comm_toint(world) >= 4096);
+        CHECK(MPI_Comm_fromint(MPI_Comm_toint(world)) == world.comm);
+    }
+}
+
+TEST_CASE("MPI_Init may be called only once") {
+    const ReturningErrors returning;
+    CHECK(message_of(MPI_Init(nullptr, nullptr)) == "MPI_Init: called a second time (MPI_ERR_OTHER)");
+}

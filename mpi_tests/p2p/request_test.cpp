@@ -1,0 +1,228 @@
+#include "p2p/messages.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace {
+
+bool is_cancelled(const MPI_Status& status) {
+    int cancelled = 0;
+    MPI_Test_cancelled(&status, &cancelled);
+    return cancelled != 0;
+}
+
+/// Three receives from this rank itself, with tags 0 to 2, so that a case decides which are complete.
+struct ThreeReceives {
+    ThreeReceives() {
+        for (int tag = 0; tag < 3; ++tag)
+            MPI_Irecv(&values[tag], 1, MPI_INT, 0, tag, MPI_COMM_SELF, &requests[tag]);
+    }
+    static void satisfy(int tag, int count = 1) {
+        const std::array message{10 + tag, 0};
+        MPI_Ssend(message.data(), count, MPI_INT, 0, tag, MPI_COMM_SELF);
+    }
+
+    std::array<int, 3> values{};
+    std::array<MPI_Request, 3> requests{};
+    std::array<MPI_Status, 3> statuses{};
+};
+
+} // namespace
+
+TEST_CASE_METHOD(ThreeReceives, "any, some and all complete just the requests that are done") {
+    int flag = 1;
+    int index = 0;
+    int count = -1;
+    std::array<int, 3> indices{};
+    MPI_Testany(3, requests.data(), &index, &flag, MPI_STATUS_IGNORE);
+    CHECK((flag == 0 && index == MPI_UNDEFINED));
+    MPI_Testsome(3, requests.data(), &count, indices.data(), statuses.data());
+    CHECK(count == 0);
+
+    satisfy(1);
+    MPI_Testall(3, requests.data(), &flag, statuses.data());
+    CHECK((flag == 0 && requests[1] != MPI_REQUEST_NULL));
+    MPI_Request_get_status_any(3, requests.data(), &index, &flag, statuses.data());
+    CHECK((flag == 1 && index == 1 && requests[1] != MPI_REQUEST_NULL));
+    MPI_Waitany(3, requests.data(), &index, statuses.data());
+    CHECK((index == 1 && statuses[0].MPI_TAG == 1 && requests[1] == MPI_REQUEST_NULL));
+
+    satisfy(2);
+    satisfy(0);
+    MPI_Waitsome(3, requests.data(), &count, indices.data(), statuses.data());
+    CHECK((count == 2 && indices[0] == 0 && indices[1] == 2 && statuses[1].MPI_TAG == 2));
+    CHECK(values == std::array{10, 11, 12});
+
+    MPI_Waitsome(3, requests.data(), &count, indices.data(), statuses.data());
+    CHECK(count == MPI_UNDEFINED);
+    MPI_Waitany(3, requests.data(), &index, statuses.data());
+    CHECK((index == MPI_UNDEFINED && statuses[0].MPI_SOURCE == MPI_ANY_SOURCE && count_in(statuses[0]) == 0));
+}
+
+TEST_CASE_METHOD(ThreeReceives, "a failure among several requests is reported in its own status") {
+    const ReturningErrors returning;
+    satisfy(0);
+    satisfy(1, 2);
+    satisfy(2);
+    for (MPI_Status& status : statuses)
+        status.MPI_ERROR = -1;
+    CHECK(class_of(MPI_Waitall(3, requests.data(), statuses.data())) == MPI_ERR_IN_STATUS);
+    CHECK(statuses[0].MPI_ERROR == MPI_SUCCESS);
+    CHECK(class_of(statuses[1].MPI_ERROR) == MPI_ERR_TRUNCATE);
+    CHECK(statuses[2].MPI_ERROR == MPI_SUCCESS);
+    CHECK(std::ranges::count(requests, MPI_REQUEST_NULL) == 3);
+}
+
+TEST_CASE_METHOD(ThreeReceives, "a receive can be cancelled until it has matched") {
+    satisfy(0);
+    MPI_Cancel(&requests[0]);
+    MPI_Cancel(&requests[1]);
+    satisfy(2);
+    MPI_Waitall(3, requests.data(), statuses.data());
+    CHECK_FALSE(is_cancelled(statuses[0]));
+    CHECK(is_cancelled(statuses[1]));
+    CHECK(values == std::array{10, 0, 12});
+}
+
+TEST_CASE("a send that waits for its receiver can be cancelled, and then never arrives") {
+    const PrivateWorld world;
+    const int size = GENERATE(4, long_size);
+    const Bytes sent = pattern(size, 0);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Status status;
+    MPI_Issend(sent.data(), size, MPI_BYTE, world.next, 0, world, &request);
+    MPI_Cancel(&request);
+    MPI_Wait(&request, &status);
+    CHECK(is_cancelled(status));
+    MPI_Barrier(world);
+    int found = 1;
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, world, &found, MPI_STATUS_IGNORE);
+    CHECK(found == 0);
+}
+
+TEST_CASE("a completed request's handle is refused, even after its place has been reused") {
+    const ReturningErrors returning;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(nullptr, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request);
+    MPI_Request stale = request;
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Irecv(nullptr, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request);
+    CHECK(message_of(MPI_Waitall(1, &stale, MPI_STATUSES_IGNORE)) ==
+          "MPI_Waitall: array_of_requests[0] is the handle of a request that has been freed (MPI_ERR_REQUEST)");
+    CHECK(MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
+}
+
+TEST_CASE("a send goes on after its request and its communicator have been freed") {
+    const Bytes sent = pattern(long_size, 4);
+    Bytes received(long_size);
+    MPI_Request requests[2];
+    {
+        const PrivateWorld world;
+        MPI_Isend(sent.data(), long_size, MPI_BYTE, world.next, 0, world, &requests[0]);
+        MPI_Request_free(&requests[0]);
+        MPI_Irecv(received.data(), long_size, MPI_BYTE, world.previous, 0, world, &requests[1]);
+    }
+    MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK(holds_pattern(received, 4));
+}
+
+TEST_CASE("persistent requests carry what the buffer holds at each start") {
+    const ReturningErrors returning;
+    const PrivateWorld world;
+    const auto init = GENERATE(&MPI_Send_init, &MPI_Ssend_init, &MPI_Bsend_init);
+    MPI_Comm_attach_buffer(world, MPI_BUFFER_AUTOMATIC, 0);
+    int sent = 0;
+    int received = -1;
+    MPI_Request requests[2];
+    MPI_Recv_init(&received, 1, MPI_INT, world.previous, 0, world, &requests[0]);
+    init(&sent, 1, MPI_INT, world.next, 0, world, &requests[1]);
+    for (sent = 0; sent < 3; ++sent) {
+        REQUIRE(MPI_Startall(2, requests) == MPI_SUCCESS);
+        CHECK(class_of(MPI_Start(&requests[0])) == MPI_ERR_REQUEST);
+        REQUIRE(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE) == MPI_SUCCESS);
+        CHECK(received == sent);
+    }
+    for (MPI_Request& request : requests)
+        CHECK(MPI_Request_free(&request) == MPI_SUCCESS);
+}
+
+TEST_CASE("a buffered send returns before its receive, within the room that was attached") {
+    const ReturningErrors returning;
+    const PrivateWorld world;
+    Bytes bytes = pattern(long_size, world.rank);
+    const auto send = [&] { return class_of(MPI_Bsend(bytes.data(), long_size, MPI_BYTE, world.next, 0, world)); };
+    CHECK(send() == MPI_ERR_BUFFER);
+
+    Bytes room(long_size + MPI_BSEND_OVERHEAD);
+    MPI_Buffer_attach(room.data(), static_cast<int>(room.size()));
+    CHECK(send() == MPI_SUCCESS);
+    CHECK(send() == MPI_ERR_BUFFER);
+    MPI_Request flush = MPI_REQUEST_NULL;
+    int flushed = 1;
+    MPI_Buffer_iflush(&flush);
+    MPI_Test(&flush, &flushed, MPI_STATUS_IGNORE);
+    CHECK(flushed == 0);
+
+    MPI_Barrier(world);
+    MPI_Recv(bytes.data(), long_size, MPI_BYTE, world.previous, 0, world, MPI_STATUS_IGNORE);
+    CHECK(holds_pattern(bytes, world.previous));
+    MPI_Wait(&flush, MPI_STATUS_IGNORE);
+    void* address = nullptr;
+    int size = 0;
+    MPI_Buffer_detach(&address, &size);
+    CHECK((address == room.data() && size == std::ssize(room)));
+}
+
+TEST_CASE("partitioned requests pair up in the order of their making, not of their starting") {
+    const PrivateWorld world;
+    std::array<std::array<int, 6>, 2> sent{{{1, 2, 3, 4, 5, 6}, {7, 8, 9, 10, 11, 12}}};
+    std::array<std::array<int, 6>, 2> received{};
+    std::array<MPI_Request, 4> requests{};
+    for (int pair = 0; pair < 2; ++pair) {
+        MPI_Precv_init(received[pair].data(), 2, 3, MPI_INT, world.previous, 4, world, MPI_INFO_NULL, &requests[pair]);
+        MPI_Psend_init(sent[pair].data(), 3, 2, MPI_INT, world.next, 4, world, MPI_INFO_NULL, &requests[3 - pair]);
+    }
+    for (int round = 0; round < 2; ++round) {
+        MPI_Startall(4, requests.data());
+        sent[0][5] += 100;
+        MPI_Pready_range(0, 2, requests[2]);
+        for (int arrived = 0; !arrived;)
+            MPI_Parrived(requests[1], 1, &arrived);
+        const std::array rest{2, 0};
+        MPI_Pready_list(2, rest.data(), requests[3]);
+        MPI_Pready(1, requests[3]);
+        std::array<MPI_Status, 4> statuses{};
+        MPI_Waitall(4, requests.data(), statuses.data());
+        CHECK(received == sent);
+        CHECK((statuses[0].MPI_SOURCE == world.previous && statuses[0].MPI_TAG == 4));
+    }
+    for (MPI_Request& request : requests)
+        MPI_Request_free(&request);
+}
+
+TEST_CASE("a generalized request calls back, whether it is waited for or freed first") {
+    std::string calls;
+    const auto query = [](void* state, MPI_Status* status) {
+        *static_cast<std::string*>(state) += "query ";
+        return MPI_Status_set_tag(status, 17);
+    };
+    const auto free = [](void* state) { return *static_cast<std::string*>(state) += "free ", MPI_SUCCESS; };
+    const auto cancel = [](void* state, int) { return *static_cast<std::string*>(state) += "cancel ", MPI_SUCCESS; };
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Status status;
+    MPI_Grequest_start(query, free, cancel, &calls, &request);
+    MPI_Cancel(&request);
+    MPI_Grequest_complete(request);
+    MPI_Wait(&request, &status);
+    CHECK(calls == "cancel query free ");
+    CHECK(status.MPI_TAG == 17);
+
+    calls.clear();
+    MPI_Grequest_start(query, free, cancel, &calls, &request);
+    MPI_Request copy = request;
+    MPI_Request_free(&request);
+    CHECK(calls.empty());
+    MPI_Grequest_complete(copy);
+    CHECK(calls == "free ");
+}

@@ -1,0 +1,138 @@
+// Cases that need a job of their own, since they change or measure the whole process.
+#include "p2p/messages.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <ctime>
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace {
+
+constexpr int kibibyte = 1024;
+
+/// Has the kernel answer `action` to one system call of this thread.
+void filter_system_call(unsigned number, unsigned action) {
+    std::array<sock_filter, 4> rules{{
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, action),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    }};
+    const sock_fprog program{rules.size(), rules.data()};
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
+}
+
+/// Whether a send to rank 1, which keeps answering pings but receives nothing else, is over after a ping.
+bool completes_unreceived(const Bytes& message, MPI_Request& request) {
+    MPI_Isend(message.data(), kibibyte, MPI_BYTE, 1, 0, MPI_COMM_WORLD, &request);
+    int more = 1;
+    MPI_Sendrecv_replace(&more, 1, MPI_INT, 1, 1, 1, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+}
+
+} // namespace
+
+TEST_CASE("a sender is held back at the receiver's limit, and let go again", "[.flow]") {
+    constexpr int limit_in_messages = 256; // The job sets COHORT_UNEXPECTED_LIMIT=256K.
+    Bytes message = pattern(kibibyte, 0);
+    for (int round = 0; round < 2; ++round) {
+        if (rank_in() == 0) {
+            MPI_Request request = MPI_REQUEST_NULL;
+            int sent = 1;
+            while (sent < 2 * limit_in_messages && completes_unreceived(message, request))
+                ++sent;
+            CHECK((sent > limit_in_messages / 2 && sent <= limit_in_messages));
+            const int minus_sent = -sent;
+            MPI_Send(&minus_sent, 1, MPI_INT, 1, 1, MPI_COMM_WORLD);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        } else {
+            int word = 1;
+            while (MPI_Recv(&word, 1, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE), word > 0)
+                MPI_Send(&word, 1, MPI_INT, 0, 1, MPI_COMM_WORLD);
+            for (; word < 0; ++word) {
+                MPI_Recv(message.data(), kibibyte, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+                REQUIRE(holds_pattern(message, 0));
+            }
+        }
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
+TEST_CASE("2 GiB of blocking sends leave a rank that is not receiving yet under 256 MiB", "[.flood]") {
+    std::array<int, kibibyte / sizeof(int)> message{};
+    constexpr int count = 2 * kibibyte * kibibyte;
+    if (rank_in() == 0) {
+        for (message[0] = 0; message[0] < count; ++message[0])
+            MPI_Send(message.data(), kibibyte, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+        return;
+    }
+    int found = 0;
+    for (const double start = MPI_Wtime(); MPI_Wtime() < start + 3;) // Long enough to take in all of it.
+        MPI_Iprobe(0, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    int in_order = 0;
+    for (int number = 0; number < count; ++number) {
+        MPI_Recv(message.data(), kibibyte, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        in_order += message[0] == number;
+    }
+    CHECK(in_order == count);
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    CHECK(usage.ru_maxrss < 256L * kibibyte);
+}
+
+TEST_CASE("a message may be longer than 4 GiB", "[.huge]") {
+    constexpr MPI_Count words = (MPI_Count{1} << 29) + 12345;
+    std::vector<std::uint64_t> message(words);
+    const auto for_samples = [&](const auto& visit) {
+        for (MPI_Count index = words - 1; index >= 0; index -= 509)
+            visit(message[index], index);
+    };
+    if (rank_in() == 0) {
+        for_samples([](std::uint64_t& word, MPI_Count index) { word = index; });
+        MPI_Send_c(message.data(), 8 * words, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    } else if (rank_in() == 1) {
+        MPI_Status status;
+        MPI_Count bytes = 0;
+        MPI_Recv_c(message.data(), 8 * words, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &status);
+        MPI_Get_count_c(&status, MPI_BYTE, &bytes);
+        CHECK(bytes == 8 * words);
+        CHECK(count_in(status) == MPI_UNDEFINED);
+        int wrong = 0;
+        for_samples([&](std::uint64_t word, MPI_Count index) { wrong += static_cast<MPI_Count>(word) != index; });
+        CHECK(wrong == 0);
+    }
+}
+
+TEST_CASE("long messages are copied where reading another process is forbidden", "[.forbidden]") {
+    filter_system_call(SYS_process_vm_readv, SECCOMP_RET_ERRNO | EPERM);
+    const PrivateWorld world;
+    constexpr int count = 12; // More than there are lanes, so that some would be read directly.
+    const Bytes sent = pattern(long_size, 0);
+    std::vector<Bytes> received(count, Bytes(long_size));
+    std::vector<MPI_Request> requests(2 * count);
+    for (int number = 0; number < count; ++number) {
+        MPI_Irecv(received[number].data(), long_size, MPI_BYTE, world.previous, 0, world, &requests[number]);
+        MPI_Isend(sent.data(), long_size, MPI_BYTE, world.next, 0, world, &requests[count + number]);
+    }
+    MPI_Waitall(2 * count, requests.data(), MPI_STATUSES_IGNORE);
+    CHECK(std::ranges::count(received, sent) == count);
+}
+
+TEST_CASE("a rank that waits long goes to sleep, and wakes when it is needed", "[.idle]") {
+    MPI_Barrier(MPI_COMM_WORLD);
+    const std::clock_t before = std::clock();
+    if (rank_in() == 0)
+        sleep(1);
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK(std::clock() - before < CLOCKS_PER_SEC / 5);
+}

@@ -1,0 +1,138 @@
+// Catch2's assertions are not thread safe, so the threads count their faults and the main thread checks the count.
+#include "support/mpi_test.hpp"
+
+#include <array>
+#include <atomic>
+#include <thread>
+#include <vector>
+
+namespace {
+
+constexpr int thread_count = 4;
+
+/// Runs `work(thread)` on several threads at once, and returns how many of them say that it went wrong.
+template <typename Work>
+int failures_of(const Work& work) {
+    std::atomic<int> failures = 0;
+    std::array<std::thread, thread_count> threads;
+    for (int index = 0; index < thread_count; ++index)
+        threads[index] = std::thread([&, index] { failures += work(index) ? 0 : 1; });
+    for (std::thread& thread : threads)
+        thread.join();
+    return failures;
+}
+
+} // namespace
+
+TEST_CASE("the first other thread may enter while the main thread is in the middle of its calls") {
+    std::atomic<bool> arrived = false;
+    const auto echo = [](int tag) {
+        int value = tag;
+        MPI_Sendrecv_replace(&value, 1, MPI_INT, 0, tag, 0, tag, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+        return value == tag;
+    };
+    bool other_was_right = false;
+    std::thread other([&] {
+        other_was_right = echo(1);
+        arrived = true;
+    });
+    int wrong = 0;
+    while (!arrived)
+        wrong += echo(2) ? 0 : 1;
+    other.join();
+    CHECK(wrong == 0);
+    CHECK(other_was_right);
+}
+
+TEST_CASE("only the thread that initialized is the main one") {
+    int level = 0;
+    int is_main = 0;
+    MPI_Query_thread(&level);
+    MPI_Is_thread_main(&is_main);
+    CHECK(level == MPI_THREAD_MULTIPLE);
+    CHECK(is_main == 1);
+    std::thread([&] { MPI_Is_thread_main(&is_main); }).join();
+    CHECK(is_main == 0);
+}
+
+TEST_CASE("threads exchange short and long messages on one communicator") {
+    const PrivateWorld world;
+    CHECK(failures_of([&](int thread) {
+              bool right = true;
+              for (int round = 0; round < 200; ++round) {
+                  const int count = round % 20 == 0 ? 30'000 : 1 + round;
+                  const std::vector<int> sent(count, round + thread);
+                  std::vector<int> received(count);
+                  MPI_Sendrecv(sent.data(), count, MPI_INT, world.next, thread, received.data(), count, MPI_INT,
+                               world.previous, thread, world, MPI_STATUS_IGNORE);
+                  right &= received == sent;
+              }
+              return right;
+          }) == 0);
+}
+
+TEST_CASE("threads make communicators and run collectives on different parents at once") {
+    const std::array<PrivateWorld, thread_count> parents;
+    CHECK(failures_of([&](int thread) {
+              const PrivateWorld& parent = parents[thread];
+              bool right = true;
+              for (int round = 0; round < 30; ++round) {
+                  MPI_Comm reversed = MPI_COMM_NULL;
+                  MPI_Comm_split(parent, 0, -parent.rank, &reversed);
+                  int value = parent.rank + 100 * thread;
+                  MPI_Bcast(&value, 1, MPI_INT, 0, reversed);
+                  right &= value == parent.size - 1 + 100 * thread;
+                  MPI_Comm_free(&reversed);
+              }
+              return right;
+          }) == 0);
+}
+
+TEST_CASE("a thread that sleeps in a wait is woken by what another thread does") {
+    enum class Deed { send, cancel, complete };
+    const Deed deed = GENERATE(Deed::send, Deed::cancel, Deed::complete);
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (deed == Deed::complete)
+        MPI_Grequest_start(nullptr, nullptr, nullptr, nullptr, &request);
+    else
+        MPI_Irecv(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+
+    std::thread other([deed, copy = request]() mutable {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50)); // For the main thread to stop yielding.
+        if (deed == Deed::send)
+            MPI_Ssend(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_SELF);
+        else if (deed == Deed::cancel)
+            MPI_Cancel(&copy);
+        else
+            MPI_Grequest_complete(copy);
+    });
+    MPI_Status status;
+    MPI_Wait(&request, &status);
+    other.join();
+    int cancelled = 0;
+    MPI_Test_cancelled(&status, &cancelled);
+    CHECK(cancelled == (deed == Deed::cancel));
+}
+
+TEST_CASE("threads that block do not starve one that works, and each gets one message") {
+    const PrivateWorld world;
+    std::array<int, thread_count> received{};
+    std::vector<std::thread> blocked;
+    blocked.reserve(thread_count);
+    for (int& value : received)
+        blocked.emplace_back([&] {
+            MPI_Message message = MPI_MESSAGE_NULL;
+            MPI_Mprobe(MPI_ANY_SOURCE, 0, world, &message, MPI_STATUS_IGNORE);
+            MPI_Mrecv(&value, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+        });
+    for (int round = 0; round < 200; ++round)
+        MPI_Barrier(world);
+    for (int bit = 1; bit < 1 << thread_count; bit *= 2)
+        MPI_Send(&bit, 1, MPI_INT, world.next, 0, world);
+    int all = 0;
+    for (int index = 0; index < thread_count; ++index) {
+        blocked[index].join();
+        all |= received[index];
+    }
+    CHECK(all == (1 << thread_count) - 1);
+}
