@@ -23,6 +23,7 @@ add_project_arguments('-DCOHORT_VERSION="@0@"'.format(meson.project_version()), 
 subdir('bindings/generator')
 subdir('include')
 subdir('src')
+subdir('bindings/fortran')
 subdir('tools')
 if get_option('tests')
     subdir('mpi_tests')

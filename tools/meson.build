@@ -17,7 +17,7 @@ foreach folder : ['includedir', 'libdir']
     )
     tool_definitions += {'BINDIR_TO_' + folder.to_upper(): path.stdout()}
 endforeach
-foreach language : ['c', 'cpp']
+foreach language : ['c', 'cpp'] + (have_fortran ? ['fortran'] : [])
     # Meson puts a compiler cache in front by itself; the wrappers' users may have none.
     words = []
     foreach word : meson.get_compiler(language).cmd_array()
@@ -62,7 +62,7 @@ cohort_info = executable('cohort-info', 'info/main.cpp', dependencies: tools, in
 
 other_names = {
     'mpirun': ['mpiexec'],
-    'mpicc': ['mpicc_abi', 'mpicxx', 'mpic++', 'mpicxx_abi'],
+    'mpicc': ['mpicc_abi', 'mpicxx', 'mpic++', 'mpicxx_abi'] + (have_fortran ? ['mpifort', 'mpif90', 'mpif77'] : []),
     'cohort-info': [],
 }
 

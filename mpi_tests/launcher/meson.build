@@ -1,5 +1,8 @@
 actor = executable('actor', 'actor.cpp', dependencies: mpi, override_options: test_options)
 launcher_needs = [actor, mpirun, mpicc, cohort_info, libmpi]
+if have_fortran
+    launcher_needs += fortran_interfaces # The tests install everything.
+endif
 
 test(
     'launcher',

@@ -115,6 +115,28 @@ def test_cmake_finds_a_moved_tree(project, installed):
     assert project.output("ninja", "-C", "out", "run").endswith("Cohort\n" * 3)
 
 
+@pytest.mark.skipif(not shutil.which("cmake"), reason="CMake is not installed")
+@pytest.mark.skipif(not (BIN / "mpifort").exists(), reason="the Fortran binding is not built")
+def test_cmake_finds_the_fortran_binding_of_a_moved_tree(shell, installed):
+    (shell.directory / "hello.f90").write_text(
+        "use mpi_f08\ncall MPI_Init()\nprint '(a)', 'Cohort'\ncall MPI_Finalize()\nend\n"
+    )
+    (shell.directory / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\n"
+        "project(hello Fortran)\n"
+        "find_package(MPI 5.0 REQUIRED)\n"
+        "if(NOT (MPI_Fortran_HAVE_F77_HEADER AND MPI_Fortran_HAVE_F90_MODULE AND MPI_Fortran_HAVE_F08_MODULE))\n"
+        '    message(FATAL_ERROR "an interface is missing")\n'
+        "endif()\n"
+        "add_executable(hello hello.f90)\n"
+        "target_link_libraries(hello MPI::MPI_Fortran)\n"
+    )
+    shell.output("cmake", "-GNinja", "-B", "out", env={"PATH": f"{installed}/bin:{os.environ['PATH']}"})
+    shell.output("ninja", "-C", "out")
+    assert f"{installed}/lib/libmpifort_abi.so.1" in shell.output("ldd", "out/hello")
+    assert_runs(shell, installed, "out/hello")
+
+
 def test_meson_finds_a_moved_tree(project, installed):
     (project.directory / "meson.build").write_text(
         "project('hello', 'c')\n"

@@ -60,6 +60,8 @@ constexpr std::array table{
             parse_text<&Settings::cc>},
     Setting{"COHORT_CXX", "", "a command", "The compiler that mpicxx runs, in place of the one that built Cohort.",
             parse_text<&Settings::cxx>},
+    Setting{"COHORT_FC", "", "a command", "The compiler that mpifort runs, in place of the one that built Cohort.",
+            parse_text<&Settings::fc>},
     Setting{"COHORT_INITIAL_ERRHANDLER", "mpi_errors_are_fatal",
             "mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return",
             "The error handler that a program starts with. mpirun's -initial-errhandler sets this.",

@@ -14,6 +14,7 @@ namespace cohort {
 struct Settings {
     std::string cc;
     std::string cxx;
+    std::string fc;
     std::string initial_error_handler;
     bool single_copy = false;
     Count unexpected_limit = 0;

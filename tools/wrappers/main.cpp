@@ -33,6 +33,13 @@ std::vector<Language> languages() {
     return {
         {{"mpicc", "mpicc_abi"}, &Settings::cc, COHORT_C_COMPILER, {header_folder}, {mpi}},
         {{"mpicxx", "mpic++", "mpicxx_abi"}, &Settings::cxx, COHORT_CPP_COMPILER, {header_folder}, {mpi}},
+#ifdef COHORT_FORTRAN_COMPILER
+        {{"mpifort", "mpif90", "mpif77"},
+         &Settings::fc,
+         COHORT_FORTRAN_COMPILER,
+         {{COHORT_BINDIR_TO_INCLUDEDIR, "../bindings/fortran"}},
+         {{"mpifort_abi", {COHORT_BINDIR_TO_LIBDIR, "../bindings/fortran"}}, mpi}},
+#endif
     };
 }
 

@@ -1,0 +1,76 @@
+#include "arguments.hpp"
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+extern "C" int cohort_bottom_[], cohort_in_place_[], cohort_buffer_automatic_[];
+extern "C" int cohort_unweighted_[], cohort_weights_empty_[];
+
+namespace cohort::fortran {
+
+void* c_buffer(void* buffer) {
+    if (buffer == cohort_bottom_)
+        return MPI_BOTTOM;
+    if (buffer == cohort_in_place_)
+        return MPI_IN_PLACE;
+    return buffer == cohort_buffer_automatic_ ? MPI_BUFFER_AUTOMATIC : buffer;
+}
+
+int* c_weights(int* weights) {
+    if (weights == cohort_unweighted_)
+        return MPI_UNWEIGHTED;
+    return weights == cohort_weights_empty_ ? MPI_WEIGHTS_EMPTY : weights;
+}
+
+MPI_Status* c_status(MPI_Status* status) {
+    const void* address = status;
+    const bool ignored = address == MPI_F_STATUS_IGNORE || address == MPI_F_STATUSES_IGNORE ||
+                         address == MPI_F08_STATUS_IGNORE || address == MPI_F08_STATUSES_IGNORE;
+    return ignored ? MPI_STATUS_IGNORE : status;
+}
+
+std::string input_string(const char* text, std::size_t length) {
+    const std::string_view padded(text, length);
+    return std::string(padded.substr(0, padded.find_last_not_of(' ') + 1));
+}
+
+std::string info_string(const char* text, std::size_t length) {
+    std::string trimmed = input_string(text, length);
+    trimmed.erase(0, trimmed.find_first_not_of(' '));
+    return trimmed;
+}
+
+OutputString::OutputString(char* variable, std::size_t length, int* reported)
+    : variable_(variable), length_(length), reported_(reported),
+      buffer_(std::max<std::size_t>(length + 1, MPI_MAX_LIBRARY_VERSION_STRING), ' ') {}
+
+OutputString::~OutputString() {
+    const std::size_t terminator = buffer_.find('\0');
+    if (terminator == std::string::npos)
+        return;
+    const std::size_t copied = buffer_.copy(variable_, std::min(terminator, length_));
+    std::fill(variable_ + copied, variable_ + length_, ' ');
+    if (reported_)
+        *reported_ = static_cast<int>(copied);
+}
+
+OutputLogicals::~OutputLogicals() {
+    for (int& value : std::span(values_, std::max(count_, 0)))
+        value = value != 0;
+}
+
+DetachedBuffer::~DetachedBuffer() {
+    if (variable_)
+        *variable_ = address_ == MPI_BUFFER_AUTOMATIC ? cohort_buffer_automatic_ : address_;
+}
+
+} // namespace cohort::fortran
+
+// MPI_F_sync_reg works by being a call that the compiler cannot see into.
+extern "C" {
+void pmpi_f_sync_reg_(void* /*buffer*/) {}
+void pmpi_f_sync_reg_f08ts_(void* /*buffer*/) {}
+[[gnu::weak]] void mpi_f_sync_reg_(void* /*buffer*/) {}
+[[gnu::weak]] void mpi_f_sync_reg_f08ts_(void* /*buffer*/) {}
+}

@@ -1,0 +1,150 @@
+/// Fortran subroutines as operations, error handlers and generalized requests.
+#include "adapters.hpp"
+#include "errors.hpp"
+#include "handles.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+namespace cohort::fortran {
+namespace {
+
+/// C passes an operation or an error handler no state, so each Fortran subroutine needs a C function of its own.
+/// `Relay::call<&slot>` is the one that calls the subroutine in `slot`. A subroutine keeps its slot for ever.
+template <typename Relay>
+class Relays {
+public:
+    static constexpr std::size_t capacity = 128;
+
+    /// Null if all slots are taken.
+    static typename Relay::Function* to(Procedure subroutine) {
+        const std::scoped_lock lock(mutex_);
+        for (std::size_t i = 0; i < capacity; ++i) {
+            if (!slots_[i])
+                slots_[i] = subroutine;
+            if (slots_[i] == subroutine)
+                return functions(std::make_index_sequence<capacity>())[i];
+        }
+        return nullptr;
+    }
+
+private:
+    template <std::size_t... index>
+    static constexpr auto functions(std::index_sequence<index...> /*slots*/) {
+        return std::array<typename Relay::Function*, capacity>{Relay::template call<&slots_[index]>...};
+    }
+
+    static inline std::mutex mutex_;
+    static inline Procedure slots_[capacity] = {};
+};
+
+template <typename Count>
+struct OperationRelay {
+    using Function = void(void*, void*, Count*, MPI_Datatype*);
+
+    template <const Procedure* slot>
+    static void call(void* in, void* inout, Count* length, MPI_Datatype* datatype) {
+        int handle = to_fortran(*datatype);
+        reinterpret_cast<void (*)(void*, void*, Count*, int*)>(*slot)(in, inout, length, &handle);
+    }
+};
+
+template <typename Handle>
+struct HandlerRelay {
+    using Function = void(Handle*, int*, ...);
+
+    template <const Procedure* slot>
+    static void call(Handle* object, int* code, ...) {
+        int handle = to_fortran(*object);
+        reinterpret_cast<void (*)(int*, int*)>(*slot)(&handle, code);
+    }
+};
+
+template <typename Relay, typename... Rest>
+int create_with(int (*create)(typename Relay::Function*, Rest...), const char* call, Procedure subroutine,
+                Rest... rest) {
+    if (const auto relay = Relays<Relay>::to(subroutine))
+        return create(relay, rest...);
+    const int code = error_code(MPI_ERR_OTHER, std::string(call) + ": a program can pass at most " +
+                                                   std::to_string(Relays<Relay>::capacity) + " different subroutines");
+    PMPI_Comm_call_errhandler(MPI_COMM_SELF, code);
+    return code;
+}
+
+class GeneralizedRequest {
+public:
+    GeneralizedRequest(Procedure on_query, Procedure on_free, Procedure on_cancel, MPI_Aint* extra_state)
+        : on_query_(on_query), on_free_(on_free), on_cancel_(on_cancel), variable_(extra_state), state_(*extra_state) {}
+
+    static int query(void* self, MPI_Status* status) {
+        auto* request = static_cast<GeneralizedRequest*>(self);
+        return request->call(request->on_query_, status);
+    }
+
+    static int free(void* self) {
+        const std::unique_ptr<GeneralizedRequest> request(static_cast<GeneralizedRequest*>(self));
+        return request->call(request->on_free_);
+    }
+
+    static int cancel(void* self, int complete) {
+        auto* request = static_cast<GeneralizedRequest*>(self);
+        int logical = complete != 0;
+        return request->call(request->on_cancel_, &logical);
+    }
+
+private:
+    /// The program's variable may be gone by now, so callbacks get a copy. One that changes it expects the program to
+    /// see that, as it would under other MPIs.
+    template <typename... Arguments>
+    int call(Procedure subroutine, Arguments... arguments) {
+        const MPI_Aint before = state_;
+        int ierror = MPI_SUCCESS;
+        reinterpret_cast<void (*)(MPI_Aint*, Arguments..., int*)>(subroutine)(&state_, arguments..., &ierror);
+        if (state_ != before)
+            *variable_ = state_;
+        return ierror;
+    }
+
+    Procedure on_query_;
+    Procedure on_free_;
+    Procedure on_cancel_;
+    MPI_Aint* variable_;
+    MPI_Aint state_;
+};
+
+} // namespace
+
+int Op_create(Procedure operation, int commute, MPI_Op* op) {
+    return create_with<OperationRelay<int>>(PMPI_Op_create, "MPI_Op_create", operation, commute, op);
+}
+
+int Op_create_c(Procedure operation, int commute, MPI_Op* op) {
+    return create_with<OperationRelay<MPI_Count>>(PMPI_Op_create_c, "MPI_Op_create_c", operation, commute, op);
+}
+
+int Comm_create_errhandler(Procedure handler, MPI_Errhandler* errhandler) {
+    return create_with<HandlerRelay<MPI_Comm>>(PMPI_Comm_create_errhandler, "MPI_Comm_create_errhandler", handler,
+                                               errhandler);
+}
+
+int Session_create_errhandler(Procedure handler, MPI_Errhandler* errhandler) {
+    return create_with<HandlerRelay<MPI_Session>>(PMPI_Session_create_errhandler, "MPI_Session_create_errhandler",
+                                                  handler, errhandler);
+}
+
+int Win_create_errhandler(Procedure handler, MPI_Errhandler* errhandler) {
+    return create_with<HandlerRelay<MPI_Win>>(PMPI_Win_create_errhandler, "MPI_Win_create_errhandler", handler,
+                                              errhandler);
+}
+
+int Grequest_start(Procedure query, Procedure free, Procedure cancel, MPI_Aint* extra_state, MPI_Request* request) {
+    auto* state = new GeneralizedRequest(query, free, cancel, extra_state); // Its `free` deletes it.
+    const int code = PMPI_Grequest_start(GeneralizedRequest::query, GeneralizedRequest::free,
+                                         GeneralizedRequest::cancel, state, request);
+    if (code != MPI_SUCCESS)
+        delete state;
+    return code;
+}
+
+} // namespace cohort::fortran

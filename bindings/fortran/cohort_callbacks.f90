@@ -1,0 +1,106 @@
+! The interfaces of the procedures that a program using mpi_f08 hands to MPI.
+module cohort_callbacks
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    use cohort_shared
+    implicit none
+    private :: c_ptr
+
+    abstract interface
+        subroutine MPI_User_function(invec, inoutvec, len, datatype)
+            import
+            type(c_ptr), value :: invec, inoutvec
+            integer :: len
+            type(MPI_Datatype) :: datatype
+        end subroutine
+
+        subroutine MPI_User_function_c(invec, inoutvec, len, datatype)
+            import
+            type(c_ptr), value :: invec, inoutvec
+            integer(MPI_COUNT_KIND) :: len
+            type(MPI_Datatype) :: datatype
+        end subroutine
+
+        subroutine MPI_Comm_copy_attr_function(comm, keyval, extra_state, value_in, value_out, flag, ierror)
+            import
+            type(MPI_Comm) :: comm
+            integer :: keyval, ierror
+            integer(MPI_ADDRESS_KIND) :: extra_state, value_in, value_out
+            logical :: flag
+        end subroutine
+
+        subroutine MPI_Comm_delete_attr_function(comm, keyval, attribute_val, extra_state, ierror)
+            import
+            type(MPI_Comm) :: comm
+            integer :: keyval, ierror
+            integer(MPI_ADDRESS_KIND) :: attribute_val, extra_state
+        end subroutine
+
+        subroutine MPI_Type_copy_attr_function(datatype, keyval, extra_state, value_in, value_out, flag, ierror)
+            import
+            type(MPI_Datatype) :: datatype
+            integer :: keyval, ierror
+            integer(MPI_ADDRESS_KIND) :: extra_state, value_in, value_out
+            logical :: flag
+        end subroutine
+
+        subroutine MPI_Type_delete_attr_function(datatype, keyval, attribute_val, extra_state, ierror)
+            import
+            type(MPI_Datatype) :: datatype
+            integer :: keyval, ierror
+            integer(MPI_ADDRESS_KIND) :: attribute_val, extra_state
+        end subroutine
+
+        subroutine MPI_Win_copy_attr_function(win, keyval, extra_state, value_in, value_out, flag, ierror)
+            import
+            type(MPI_Win) :: win
+            integer :: keyval, ierror
+            integer(MPI_ADDRESS_KIND) :: extra_state, value_in, value_out
+            logical :: flag
+        end subroutine
+
+        subroutine MPI_Win_delete_attr_function(win, keyval, attribute_val, extra_state, ierror)
+            import
+            type(MPI_Win) :: win
+            integer :: keyval, ierror
+            integer(MPI_ADDRESS_KIND) :: attribute_val, extra_state
+        end subroutine
+
+        subroutine MPI_Comm_errhandler_function(comm, error_code)
+            import
+            type(MPI_Comm) :: comm
+            integer :: error_code
+        end subroutine
+
+        subroutine MPI_Session_errhandler_function(session, error_code)
+            import
+            type(MPI_Session) :: session
+            integer :: error_code
+        end subroutine
+
+        subroutine MPI_Win_errhandler_function(win, error_code)
+            import
+            type(MPI_Win) :: win
+            integer :: error_code
+        end subroutine
+
+        subroutine MPI_Grequest_query_function(extra_state, status, ierror)
+            import
+            integer(MPI_ADDRESS_KIND) :: extra_state
+            type(MPI_Status) :: status
+            integer :: ierror
+        end subroutine
+
+        subroutine MPI_Grequest_free_function(extra_state, ierror)
+            import
+            integer(MPI_ADDRESS_KIND) :: extra_state
+            integer :: ierror
+        end subroutine
+
+        subroutine MPI_Grequest_cancel_function(extra_state, complete, ierror)
+            import
+            integer(MPI_ADDRESS_KIND) :: extra_state
+            logical :: complete
+            integer :: ierror
+        end subroutine
+    end interface
+end module

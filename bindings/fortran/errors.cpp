@@ -1,0 +1,33 @@
+#include "errors.hpp"
+
+#include "handles.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace cohort::fortran {
+
+int error_code(int error_class, const std::string& message) {
+    static std::mutex mutex;
+    static std::map<std::string, int> codes; // A program that repeats a mistake uses up only one code.
+
+    const std::scoped_lock lock(mutex);
+    const auto [entry, is_new] = codes.try_emplace(message, error_class);
+    if (is_new && PMPI_Add_error_code(error_class, &entry->second) == MPI_SUCCESS)
+        PMPI_Add_error_string(entry->second, message.c_str());
+    return entry->second;
+}
+
+void raise_on_comm(int handle, int code) {
+    PMPI_Comm_call_errhandler(to_c<MPI_Comm>(handle), code);
+}
+
+void raise_on_session(int handle, int code) {
+    PMPI_Session_call_errhandler(to_c<MPI_Session>(handle), code);
+}
+
+void raise_on_win(int handle, int code) {
+    PMPI_Win_call_errhandler(to_c<MPI_Win>(handle), code);
+}
+
+} // namespace cohort::fortran

@@ -1,0 +1,87 @@
+/// How handles get between Fortran, where each is an integer or a type that holds one, and C.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+namespace cohort::fortran {
+
+template <typename Handle, Handle (*from_integer)(int), int (*to_integer)(Handle)>
+struct Converts {
+    static Handle to_c(int handle) { return from_integer(handle); }
+    static int to_fortran(Handle handle) { return to_integer(handle); }
+};
+
+template <typename Handle>
+struct Kind;
+// clang-format off
+template <> struct Kind<MPI_Comm> : Converts<MPI_Comm, PMPI_Comm_fromint, PMPI_Comm_toint> {};
+template <> struct Kind<MPI_Datatype> : Converts<MPI_Datatype, PMPI_Type_fromint, PMPI_Type_toint> {};
+template <> struct Kind<MPI_Errhandler> : Converts<MPI_Errhandler, PMPI_Errhandler_fromint, PMPI_Errhandler_toint> {};
+template <> struct Kind<MPI_Group> : Converts<MPI_Group, PMPI_Group_fromint, PMPI_Group_toint> {};
+template <> struct Kind<MPI_Info> : Converts<MPI_Info, PMPI_Info_fromint, PMPI_Info_toint> {};
+template <> struct Kind<MPI_Message> : Converts<MPI_Message, PMPI_Message_fromint, PMPI_Message_toint> {};
+template <> struct Kind<MPI_Op> : Converts<MPI_Op, PMPI_Op_fromint, PMPI_Op_toint> {};
+template <> struct Kind<MPI_Request> : Converts<MPI_Request, PMPI_Request_fromint, PMPI_Request_toint> {};
+template <> struct Kind<MPI_Session> : Converts<MPI_Session, PMPI_Session_fromint, PMPI_Session_toint> {};
+template <> struct Kind<MPI_Win> : Converts<MPI_Win, PMPI_Win_fromint, PMPI_Win_toint> {};
+// clang-format on
+
+template <typename Handle>
+Handle to_c(int handle) {
+    return Kind<Handle>::to_c(handle);
+}
+
+template <typename Handle>
+int to_fortran(Handle handle) {
+    return Kind<Handle>::to_fortran(handle);
+}
+
+enum class Intent { in, out, inout };
+
+/// The C twins of the program's handles, for the length of one call. Those that the call stores are converted back.
+template <typename Handle>
+class Handles {
+public:
+    Handles(int* variables, MPI_Count count, Intent intent);
+    Handles(const Handles&) = delete;
+    ~Handles();
+
+    Handle* get() const { return handles_; }
+    std::size_t size() const { return count_; }
+
+private:
+    int* variables_;
+    std::size_t count_;
+    Intent intent_;
+    std::array<Handle, 16> few_; ///< Spares most calls an allocation.
+    std::vector<Handle> many_;
+    Handle* handles_;
+};
+
+class PendingCopies;
+
+/// Handles of requests that a call may complete. If one works on the copy of an array section, the result gets back to
+/// the section here.
+class Requests {
+public:
+    Requests(int* variables, int count, Intent intent);
+    Requests(const Requests&) = delete;
+    ~Requests();
+
+    MPI_Request* get() const { return handles_.get(); }
+
+private:
+    Handles<MPI_Request> handles_;
+    std::vector<std::shared_ptr<PendingCopies>> copies_; ///< One for each handle, or none at all.
+};
+
+/// The lengths of the arrays of datatypes that MPI_Alltoallw and MPI_Neighbor_alltoallw take.
+int peer_count(const int* comm);
+int in_degree(const int* comm);
+int out_degree(const int* comm);
+
+} // namespace cohort::fortran

@@ -1,0 +1,78 @@
+# The binding counts on how GNU Fortran names procedures and passes their arguments.
+fortran_option = get_option('fortran')
+have_fortran = add_languages('fortran', required: fortran_option, native: false)
+if have_fortran
+    fortran_compiler = meson.get_compiler('fortran')
+    have_fortran = fortran_option.require(
+        fortran_compiler.get_id() == 'gcc' and fortran_compiler.version().version_compare('>= 12'),
+        error_message: 'the Fortran binding needs gfortran 12 or later',
+    ).allowed()
+endif
+if not have_fortran
+    subdir_done()
+endif
+
+generated_fortran = {}
+foreach name : ['cohort_shared.f90', 'mpi.f90', 'mpi_f08.f90', 'mpif.h', 'procedures.cpp']
+    generated_fortran += {
+        name: custom_target(
+            input: name + '.in',
+            output: name,
+            command: [python, generate_fortran, '@INPUT@', '@OUTPUT@'],
+            depend_files: [api_table, generate_fortran_modules, 'adapters.hpp'],
+            install: name == 'mpif.h',
+            install_dir: get_option('includedir'),
+        ),
+    }
+endforeach
+
+# ISO_Fortran_binding.h comes with gfortran, where another C++ compiler would not look.
+fortran_headers = run_command(fortran_compiler.cmd_array(), '-print-file-name=include', check: true).stdout().strip()
+
+libmpifort_abi = shared_library(
+    'mpifort_abi',
+    generated_fortran.get('cohort_shared.f90'),
+    generated_fortran.get('mpi.f90'),
+    generated_fortran.get('mpi_f08.f90'),
+    generated_fortran.get('procedures.cpp'),
+    'adapters.cpp',
+    'arguments.cpp',
+    'attributes.cpp',
+    'buffers.cpp',
+    'callbacks.cpp',
+    'cohort_callbacks.f90',
+    'compiler.f90',
+    'copies.cpp',
+    'descriptor.cpp',
+    'errors.cpp',
+    'handles.cpp',
+    'section.cpp',
+    'special_constants.cpp',
+    cpp_args: ['-idirafter', fortran_headers],
+    fortran_args: '-Wno-c-binding-type', # The standard's interfaces have default integers, which are C's int.
+    dependencies: [mpi, threads],
+    link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+    link_depends: 'exports.map',
+    version: '1.0.0',
+    install: true,
+    install_rpath: '$ORIGIN',
+)
+
+# Meson leaves module files in the library's private directory. These two hold all that a program needs.
+fortran_interfaces = [generated_fortran.get('mpif.h')]
+foreach name : ['mpi.mod', 'mpi_f08.mod']
+    fortran_interfaces += custom_target(
+        output: name,
+        command: ['cp', libmpifort_abi.full_path() + '.p' / name, '@OUTPUT@'],
+        depends: libmpifort_abi,
+        install: true,
+        install_dir: get_option('includedir'),
+    )
+endforeach
+
+# What an MPI program in Fortran needs.
+mpi_fortran = declare_dependency(
+    link_with: [libmpifort_abi, libmpi_abi],
+    sources: fortran_interfaces,
+    include_directories: '.',
+)

@@ -1,0 +1,77 @@
+"""Writes the C++ procedures that Fortran programs call.
+
+One serves mpif.h and both modules, under MPI_ and PMPI_ names, wherever the compiler passes the same things for all.
+"""
+
+import re
+from collections.abc import Iterator
+
+import table
+from fortran_arguments import Argument, Procedure, procedures
+
+# A function that is declared here takes the place of the C function of the same name.
+ADAPTERS = re.findall(r"^int ([A-Z]\w+)\(", (table.TABLE.parent / "fortran/adapters.hpp").read_text(), re.MULTILINE)
+
+
+def heading(each: Procedure, name: str) -> str:
+    received = [f"{dummy.received} {dummy.parameter.name}" for dummy in each.dummies]
+    lengths = [f"std::size_t {dummy.parameter.name}_length" for dummy in each.dummies if dummy.received == "char*"]
+    returns = "void" if each.function.returns == "int" else each.function.returns
+    return f"{returns} {name}({', '.join(received + ['int* ierror'] * each.has_ierror + lengths)})"
+
+
+def call_c(each: Procedure) -> str:
+    """The statement that calls C, once each buffer is a plain address."""
+    name = each.function.name.removeprefix("MPI_")
+    call = f"{name if name in ADAPTERS else 'PMPI_' + name}({', '.join(a.passed for a in each.arguments)})"
+    if each.has_ierror:
+        return f"report(ierror, {call});"
+    return f"{call};" if each.function.variadic else f"return {call};"
+
+
+def section(each: Procedure, buffer: Argument) -> str:
+    """The statement that turns `buffer` from the compiler's description of an array into an address."""
+    name = buffer.parameter.name
+    access = "Access::read" if buffer.parameter.type.startswith("const") else "Access::write"
+    following = [other.parameter.name for other in each.arguments[each.arguments.index(buffer) + 1 :]]
+    one_element = each.takes("target_rank") and not each.takes("origin_count")
+    if one_element or each.function.stem in ("Get_address", "Free_mem", "Win_detach"):
+        return f"to_first_element({name});"
+    if each.takes("size", "partitions"):
+        return f'buffers.require_contiguous({name}, "{name}");'
+    if each.takes("dest", "source", "message", "target_rank", "buffer"):
+        return f'buffers.describe({name}, {following[0]}, {following[1]}, {access}, "{name}");'
+    return f"buffers.copy({name}, {access});"
+
+
+def call_c_with_sections(each: Procedure) -> str:
+    subjects = (f"raise_on_{name}, *{name}" for name in ("comm", "win", "session") if each.takes(name))
+    subject = next(subjects, "raise_on_comm, to_fortran(MPI_COMM_SELF)")
+    if each.takes("request"):
+        completion = "persistent" if each.function.stem.endswith("_init") else "request"
+    else:
+        completion = "window" if each.takes("target_rank") else "call"
+    statements = [
+        f'Buffers buffers("MPI_{each.function.stem}", Completion::{completion}, {subject});',
+        *(section(each, buffer) for buffer in each.buffers),
+        f"if (buffers.usable())\n        {call_c(each).replace('(ierror,', '(buffers.code(),')}",
+        f"report(ierror, buffers.finish({'request' if each.takes('request') else 'nullptr'}));",
+    ]
+    return "\n    ".join(statements)
+
+
+def definitions() -> Iterator[str]:
+    defined: dict[tuple[str, str], str] = {}
+    for each in procedures(f08=False) + procedures(f08=True):
+        body = call_c_with_sections(each) if each.f08 and each.buffers else call_c(each)
+        name = each.specific_name.lower()
+        symbol = defined.setdefault((each.function.name, body), f"p{name}_")
+        if symbol == f"p{name}_":
+            yield f"\n{heading(each, symbol)} {{\n    {body}\n}}"
+        for specific in [name] + [f"{name}_cptr"] * (each.takes("baseptr") and not each.f08):
+            yield from (f"ALIAS({alias}, {symbol});" for alias in (f"{specific}_", f"p{specific}_") if alias != symbol)
+        if each.doorway:
+            passed = [
+                ("Descriptor({}).get()" if a in each.buffers else "{}").format(a.parameter.name) for a in each.dummies
+            ]
+            yield f"{heading(each, each.doorway)} {{\n    {name}_({', '.join(passed)}, ierror);\n}}"

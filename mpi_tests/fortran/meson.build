@@ -1,0 +1,37 @@
+fortran_test_options = test_options + ['warning_level=1']
+# A callback's arguments are fixed by the standard, whether it needs them or not.
+fortran_test_arguments = ['-fcheck=bounds', '-Wno-unused-dummy-argument']
+
+fortran_checks = static_library('fortran_checks', 'checks.f90', override_options: fortran_test_options)
+
+foreach name, sources : {
+    'arguments': 'arguments.f90',
+    'callbacks': 'callbacks.f90',
+    'include_file': 'include_file.f',
+    'mpi_module': 'mpi_module.f90',
+    'profiling': 'profiling.f90',
+    'sections': 'sections.f90',
+    'strings': 'strings.f90',
+    'with_c': ['with_c.f90', 'with_c.c'],
+}
+    program = executable(
+        name,
+        sources,
+        dependencies: [mpi_fortran, mpi],
+        link_with: fortran_checks,
+        link_language: 'fortran',
+        fortran_args: fortran_test_arguments,
+        override_options: fortran_test_options,
+    )
+    mpi_jobs += {'name': 'fortran ' + name, 'program': program, 'ranks': [4], 'suites': ['fortran']}
+endforeach
+
+test(
+    'fortran programs',
+    pytest,
+    args: files('test_programs.py'),
+    env: pytest_environment,
+    depends: [mpirun, mpicc, fortran_interfaces],
+    suite: 'fortran',
+    timeout: 300,
+)

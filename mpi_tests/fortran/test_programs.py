@@ -1,0 +1,88 @@
+"""Fortran programs as a user meets them: compiled with the wrappers, and judged by what they print."""
+
+import os
+import re
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+BUILD = Path(os.environ["MESON_BUILD_ROOT"])
+
+
+def run(*command, **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    return subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=120, check=False, **options)
+
+
+def compiled(source, folder):
+    program = folder / source.stem
+    result = run(BUILD / "bin/mpifort", "-std=f2018", "-Wall", "-Werror", source, "-o", program, cwd=folder)
+    assert (result.returncode, result.stderr) == (0, "")
+    return program
+
+
+@pytest.fixture(scope="module")
+def last_words(tmp_path_factory):
+    return compiled(HERE / "last_words.f90", tmp_path_factory.mktemp("last_words"))
+
+
+def test_the_example_lists_versions_process_sets_and_processes(tmp_path):
+    program = compiled(HERE.parent.parent / "examples/sessions.f90", tmp_path)
+    # The C library fills fresh memory with junk, so the example's array of names holds some.
+    result = run(BUILD / "bin/mpirun", "-n", "4", program, env={**os.environ, "MALLOC_PERTURB_": "165"})
+    assert result.returncode == 0, result.stderr
+    lines = result.stdout.splitlines()
+    assert any(line.startswith("Compiler: GCC") for line in lines)
+    assert any(line.startswith("Library: Cohort") for line in lines)
+    assert {"MPI: 5.0", "Process set 0: mpi://WORLD", "Process set 1: mpi://SELF"} <= set(lines)
+    greetings = sorted(line for line in lines if " is on " in line)
+    assert greetings == [f"Process {rank} of 4 is on {socket.gethostname()}" for rank in range(4)]
+
+
+@pytest.mark.parametrize("launcher", [[], [BUILD / "bin/mpirun", "-n", "1"]], ids=["alone", "mpirun"])
+def test_output_written_before_an_abort_is_kept(last_words, launcher, tmp_path):
+    with (tmp_path / "output").open("w") as output:  # Fortran buffers what it writes to a file, but not to a pipe.
+        result = run(*launcher, last_words, tmp_path / "file", stdout=output)
+    assert result.returncode == 42
+    assert (tmp_path / "output").read_text() == "to standard output\n"
+    assert (tmp_path / "file").read_text() == "to the file\n"
+
+
+def test_an_abort_inside_a_print_statement_does_not_hang(last_words, tmp_path):
+    result = run(BUILD / "bin/mpirun", "-n", "1", last_words, tmp_path / "file", "inside")
+    assert result.returncode == 43
+    assert result.stdout.startswith("to standard output\n")
+
+
+@pytest.mark.parametrize("wrapper", ["mpifort", "mpif90", "mpif77"])
+def test_each_wrapper_takes_mpif_h_in_free_form(wrapper, tmp_path):
+    (tmp_path / "free.f90").write_text(
+        "include 'mpif.h'\ncall MPI_Get_version(i, j, ierror)\nprint *, i - MPI_VERSION\nend\n"
+    )
+    assert run(BUILD / "bin" / wrapper, "free.f90", cwd=tmp_path).stderr == ""
+    assert run(tmp_path / "a.out").stdout.split() == ["0"]
+
+
+def test_the_wrapper_obeys_cohort_fc():
+    shown = run(BUILD / "bin/mpifort", "-show", env={**os.environ, "COHORT_FC": "another-compiler"}).stdout.split()
+    assert shown[0] == "another-compiler"
+    assert shown[-2:] == ["-lmpifort_abi", "-lmpi_abi"]
+
+
+def test_a_handle_of_the_wrong_type_does_not_compile(tmp_path):
+    (tmp_path / "wrong.f90").write_text("use mpi_f08\ncall MPI_Barrier(MPI_INTEGER)\nend\n")
+    result = run(BUILD / "bin/mpifort", "-fsyntax-only", "wrong.f90", cwd=tmp_path)
+    assert result.returncode != 0
+    assert "mpi_barrier" in result.stderr
+
+
+def test_every_procedure_that_the_modules_declare_is_in_the_library():
+    folder = BUILD / "bindings/fortran"
+    interfaces = (folder / "mpi.f90").read_text() + (folder / "mpi_f08.f90").read_text()
+    declared = {f"{name.lower()}_" for name in re.findall(r"(?:subroutine|function) (P?MPI_\w+)\(", interfaces)}
+    exported = set(run("nm", "-D", "--defined-only", folder / "libmpifort_abi.so").stdout.split())
+    assert {"mpi_send_", "pmpi_send_f08ts_", "mpi_send_c_f08ts_", "mpi_alloc_mem_cptr_"} <= declared
+    assert declared <= exported
