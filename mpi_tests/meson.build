@@ -20,6 +20,11 @@ mpi_jobs = []
 subdir('environment')
 subdir('p2p')
 subdir('threads')
+subdir('group')
+subdir('comm')
+subdir('session')
+subdir('info')
+subdir('attr')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']

@@ -15,6 +15,11 @@ std::vector<Count> Counts::first(Count length) const {
     return {values.begin(), values.end()};
 }
 
+std::string_view object_name(std::string_view name) {
+    name = name.substr(0, MPI_MAX_OBJECT_NAME - 1);
+    return name.substr(0, name.find_last_not_of(' ') + 1);
+}
+
 int copy_string(std::string_view text, char* buffer, Count capacity, const char* name) {
     if (capacity <= 0)
         return 0;

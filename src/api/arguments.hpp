@@ -150,6 +150,9 @@ private:
     Count* wide_ = nullptr;
 };
 
+/// What is kept of the name that a program gives an object: as much as fits, without trailing blanks.
+std::string_view object_name(std::string_view name);
+
 /// Copies as much of `text` as fits into `capacity` bytes with its terminator, and returns how much that was.
 int copy_string(std::string_view text, char* buffer, Count capacity, const char* name);
 

@@ -2,6 +2,12 @@
 #include "api/attribute.hpp"
 
 #include "api/entry.hpp"
+#include "api/error_codes.hpp"
+#include "comm/communicator.hpp"
+#include "datatype/datatype.hpp"
+#include "runtime/job.hpp"
+
+#include <limits>
 
 namespace cohort::api {
 namespace {
@@ -14,6 +20,24 @@ Kind kind_of(const Keyval& keyval) {
     if (dynamic_cast<const KeyvalFor<MPI_Comm>*>(&keyval))
         return Kind::communicator;
     return dynamic_cast<const KeyvalFor<MPI_Datatype>*>(&keyval) ? Kind::datatype : Kind::window;
+}
+
+/// The value of a predefined attribute is the address of an int. Null for any other key.
+int* predefined_attribute(int key) {
+    static int tag_bound = std::numeric_limits<int>::max();
+    static int io = MPI_ANY_SOURCE;
+    static int host = MPI_PROC_NULL;
+    static int clock_is_global = 0; // MPI_Wtime counts from each process's own first call.
+    switch (key) {
+    case MPI_TAG_UB: return &tag_bound;
+    case MPI_IO: return &io;
+    case MPI_HOST: return &host;
+    case MPI_WTIME_IS_GLOBAL: return &clock_is_global;
+    case MPI_APPNUM: return &Job::get().app_number;
+    case MPI_LASTUSEDCODE: return &last_used_code;
+    case MPI_UNIVERSE_SIZE: return &Job::get().universe_size;
+    default: return nullptr;
+    }
 }
 
 } // namespace
@@ -47,6 +71,19 @@ void Comm_free_keyval(int& key) {
     free_keyval<MPI_Comm>(key);
 }
 
+void Comm_set_attr(Communicator& comm, int key, void* value) {
+    set_attribute<MPI_Comm>(comm, key, value);
+}
+
+void Comm_get_attr(const Communicator& comm, int key, void* value, int& flag) {
+    int* predefined = predefined_attribute(key);
+    report_attribute(predefined ? predefined : find_attribute<MPI_Comm>(comm, key), value, flag);
+}
+
+void Comm_delete_attr(Communicator& comm, int key) {
+    delete_attribute<MPI_Comm>(comm, key);
+}
+
 void Type_create_keyval(MPI_Type_copy_attr_function* copy, MPI_Type_delete_attr_function* erase, int& key,
                         void* extra_state) {
     key = create_keyval<MPI_Datatype>(copy, erase, extra_state);
@@ -54,6 +91,18 @@ void Type_create_keyval(MPI_Type_copy_attr_function* copy, MPI_Type_delete_attr_
 
 void Type_free_keyval(int& key) {
     free_keyval<MPI_Datatype>(key);
+}
+
+void Type_set_attr(Datatype& type, int key, void* value) {
+    set_attribute<MPI_Datatype>(type, key, value);
+}
+
+void Type_get_attr(const Datatype& type, int key, void* value, int& flag) {
+    report_attribute(find_attribute<MPI_Datatype>(type, key), value, flag);
+}
+
+void Type_delete_attr(Datatype& type, int key) {
+    delete_attribute<MPI_Datatype>(type, key);
 }
 
 // The names that MPI-2 deprecated.
@@ -64,6 +113,18 @@ void Keyval_create(MPI_Copy_function* copy, MPI_Delete_function* erase, int& key
 
 void Keyval_free(int& key) {
     Comm_free_keyval(key);
+}
+
+void Attr_put(Communicator& comm, int key, void* value) {
+    Comm_set_attr(comm, key, value);
+}
+
+void Attr_get(const Communicator& comm, int key, void* value, int& flag) {
+    Comm_get_attr(comm, key, value, flag);
+}
+
+void Attr_delete(Communicator& comm, int key) {
+    Comm_delete_attr(comm, key);
 }
 
 } // namespace cohort::api

@@ -66,11 +66,13 @@ void free_keyval(int& key) {
 
 template <Handle H>
 void set_attribute(ObjectOf<H>& owner, int key, void* value) {
+    const Ref<Object> kept = &owner; // A callback may free it.
     owner.attributes.set(owner, keyval_for<H>(key), value);
 }
 
 template <Handle H>
 void delete_attribute(ObjectOf<H>& owner, int key) {
+    const Ref<Object> kept = &owner; // A callback may free it.
     owner.attributes.erase(owner, keyval_for<H>(key));
 }
 

@@ -1,15 +1,34 @@
-/// Making, asking and freeing communicators.
+/// Asking about communicators, naming them and freeing them.
 #include "api/entry.hpp"
 #include "api/group.hpp"
 #include "comm/construct.hpp"
+#include "comm/hints.hpp"
+#include "group/algebra.hpp"
+
+#include <algorithm>
 
 namespace cohort::api {
 namespace {
 
-int checked_color(int color) {
-    if (color < 0 && color != MPI_UNDEFINED)
-        fail(MPI_ERR_ARG, "color is {}, but must be MPI_UNDEFINED or not negative", color);
-    return color;
+const Roster& remote_group(const Communicator& comm) {
+    if (!comm.is_inter())
+        fail(MPI_ERR_COMM, "{} is an intracommunicator, and has no remote group", comm.description());
+    return comm.peers;
+}
+
+/// Deletes the attributes of a communicator that the program may free.
+Ref<Communicator> prepare_to_free(MPI_Comm handle) {
+    Ref<Communicator> comm = &resolve(handle, "comm");
+    if (is_predefined(handle))
+        fail(MPI_ERR_COMM, "{} is predefined, and cannot be freed", comm->description());
+    comm->attributes.clear(*comm);
+    return comm;
+}
+
+/// A callback or another thread may have freed the handle while the lock was dropped.
+void take_back_if_live(MPI_Comm& handle) {
+    resolve(handle, "comm");
+    take_back(handle);
 }
 
 } // namespace
@@ -26,20 +45,55 @@ void Comm_group(const Communicator& comm, MPI_Group& result) {
     give_group(result, comm.local.processes, comm.session);
 }
 
-void Comm_dup(Communicator& comm, MPI_Comm& result) {
-    give(result, duplicate(comm));
+void Comm_test_inter(const Communicator& comm, int& flag) {
+    flag = comm.is_inter();
 }
 
-void Comm_split(Communicator& comm, int color, int key, MPI_Comm& result) {
-    give(result, split(comm, checked_color(color), key));
+void Comm_remote_size(const Communicator& comm, int& size) {
+    size = remote_group(comm).size();
+}
+
+void Comm_remote_group(const Communicator& comm, MPI_Group& result) {
+    give_group(result, remote_group(comm).processes, comm.session);
+}
+
+void Comm_compare(const Communicator& first, const Communicator& second, int& result) {
+    static_assert(MPI_IDENT < MPI_SIMILAR && MPI_SIMILAR < MPI_UNEQUAL);
+    const int groups = std::max(compare(first.local.processes, second.local.processes),
+                                compare(first.peers.processes, second.peers.processes));
+    result = groups == MPI_IDENT && &first != &second ? MPI_CONGRUENT : groups;
+}
+
+/// No process is ever spawned.
+void Comm_get_parent(MPI_Comm& parent) {
+    parent = MPI_COMM_NULL;
+}
+
+void Comm_set_name(Communicator& comm, std::string_view name) {
+    comm.name = object_name(name);
+}
+
+void Comm_get_name(const Communicator* comm, char* name, int& length) {
+    const std::string_view text = comm ? std::string_view(comm->name) : "MPI_COMM_NULL";
+    length = copy_string(text, name, MPI_MAX_OBJECT_NAME, "comm_name");
+}
+
+void Comm_set_info(Communicator& comm, const Info* info) {
+    accept_hints(comm, info);
+}
+
+void Comm_get_info(const Communicator& comm, MPI_Info& result) {
+    give(result, hints_of(comm));
 }
 
 void Comm_free(MPI_Comm& handle) {
-    Communicator& comm = resolve(handle, "comm");
-    if (is_predefined(handle))
-        fail(MPI_ERR_COMM, "{} is predefined, and cannot be freed", comm.description());
-    comm.attributes.clear(comm);
-    take_back(handle);
+    prepare_to_free(handle);
+    take_back_if_live(handle);
+}
+
+void Comm_disconnect(MPI_Comm& handle) {
+    disconnect(*prepare_to_free(handle));
+    take_back_if_live(handle);
 }
 
 } // namespace cohort::api

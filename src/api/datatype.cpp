@@ -119,8 +119,7 @@ void Type_get_contents(const Datatype& type, int max_integers, int max_addresses
 }
 
 void Type_set_name(Datatype& type, std::string_view name) {
-    name = name.substr(0, MPI_MAX_OBJECT_NAME - 1);
-    type.name = name.substr(0, name.find_last_not_of(' ') + 1); // Trailing blanks do not count.
+    type.name = object_name(name);
 }
 
 void Type_get_name(const Datatype* type, char* name, int& length) {

@@ -22,20 +22,25 @@ Recent& recent() {
     return instance;
 }
 
+int class_part(int code) {
+    return code >= first_code && code <= MPI_ERR_LASTCODE ? code % class_range : code;
+}
+
 } // namespace
 
 int code_for(const Error& error) {
-    if (!find_error_class(error.error_class))
-        return error.error_class;
+    // A callback of the program may have returned any number at all.
+    const int error_class =
+        find_error_class(class_part(error.error_class)) ? class_part(error.error_class) : MPI_ERR_OTHER;
     auto& [messages, next] = recent();
-    const int code = first_code + next * class_range + error.error_class;
+    const int code = first_code + next * class_range + error_class;
     messages[next] = {code, error.message};
     next = (next + 1) % slots;
     return code;
 }
 
 int class_of(int code) {
-    const int error_class = code >= first_code && code <= MPI_ERR_LASTCODE ? code % class_range : code;
+    const int error_class = class_part(code);
     if (!find_error_class(error_class))
         fail(MPI_ERR_ARG, "{} is not an error code", code);
     return error_class;

@@ -14,4 +14,7 @@ int code_for(const Error& error);
 int class_of(int code);
 std::string string_of(int code);
 
+/// What the attribute MPI_LASTUSEDCODE points to.
+inline int last_used_code = MPI_ERR_LASTCODE;
+
 } // namespace cohort::api

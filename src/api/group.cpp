@@ -3,6 +3,7 @@
 
 #include "api/entry.hpp"
 #include "group/algebra.hpp"
+#include "runtime/job.hpp"
 
 namespace cohort::api {
 namespace {
@@ -34,6 +35,10 @@ void give_group(MPI_Group& result, Group group, Ref<ErrorHandlerOwner> session) 
 
 void Group_size(const GroupObject& group, int& size) {
     size = group.group.size();
+}
+
+void Group_rank(const GroupObject& group, int& rank) {
+    rank = group.group.rank_of(Job::get().self);
 }
 
 void Group_translate_ranks(const GroupObject& from, int n, Array<const int> ranks, const GroupObject& to,

@@ -89,6 +89,11 @@ void HandleTable::vacate(Entry& entry) {
     std::exchange(entry.object, nullptr)->release();
 }
 
+void HandleTable::relabel(std::uintptr_t handle, Kind from, Kind to) {
+    if (find(from, handle))
+        entries_[static_cast<std::uint32_t>(handle)].key = key(to, handle);
+}
+
 void HandleTable::define(Kind kind, std::uintptr_t handle, Object& object) {
     if (size_ == 0)
         grow();
@@ -113,6 +118,9 @@ void HandleTable::reject(Kind kind, std::uintptr_t handle, const char* name) {
         fail(MPI_ERR_COMM, "{} is {}, which does not exist {}", name,
              handle == bits(MPI_COMM_WORLD) ? "MPI_COMM_WORLD" : "MPI_COMM_SELF",
              Lifetime::world_finalized ? "after MPI_Finalize" : "before MPI_Init");
+    if (find(Kind::unfinished_communicator, handle))
+        fail(wanted.error_class, "{} comes from MPI_Comm_idup, and cannot be used until that request is complete",
+             name);
 
     const auto index = static_cast<std::uint32_t>(handle);
     if (index < first_unused_ && index < size_) {

@@ -39,6 +39,7 @@ enum class Kind : std::uint32_t {
     request,
     session,
     window,
+    unfinished_communicator, ///< From MPI_Comm_idup, until its request is complete.
 };
 
 template <Kind handle_kind, typename T>
@@ -89,6 +90,9 @@ public:
     static std::uintptr_t share(Kind kind, Object& object);
     /// Counts one holder fewer. After the last, the handle is dead and the table lets go of the object.
     static void drop(std::uintptr_t handle);
+
+    /// Changes the kind of a live handle, if it is `from`.
+    static void relabel(std::uintptr_t handle, Kind from, Kind to);
 
     /// Binds a predefined handle, until `undefine`.
     static void define(Kind kind, std::uintptr_t handle, Object& object);

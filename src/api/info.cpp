@@ -3,6 +3,7 @@
 #include "base/info.hpp"
 
 #include "api/entry.hpp"
+#include "runtime/job.hpp"
 
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -49,6 +50,7 @@ std::vector<Info::Entry> describe_start(const std::vector<std::string>& command_
             arguments += ' ' + argument;
         add("argv", arguments);
     }
+    add("maxprocs", std::to_string(Job::get().size));
     if (utsname system{}; uname(&system) == 0) {
         add("host", system.nodename);
         add("arch", system.machine);

@@ -5,6 +5,7 @@ chapters = [
     'buffered_send',
     'collective',
     'communicator',
+    'communicator_constructors',
     'datatype',
     'datatype_constructors',
     'datatype_counts',
@@ -19,6 +20,7 @@ chapters = [
     'request',
     'send',
     'send_receive',
+    'session',
     'wait',
 ]
 

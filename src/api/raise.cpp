@@ -68,6 +68,12 @@ ErrorHandler& initial_error_handler() {
                                               : MPI_ERRORS_ARE_FATAL);
 }
 
+ErrorHandler& first_error_handler(ErrorHandler* chosen, ErrorHandler::Target target) {
+    if (chosen && chosen->target != ErrorHandler::Target::any && chosen->target != target)
+        fail(MPI_ERR_ERRHANDLER, "errhandler was created for another kind of object");
+    return chosen ? *chosen : initial_error_handler();
+}
+
 int raise_current(const char* call, Subject subject) noexcept {
     return raise(call, current_error(), subject);
 }

@@ -26,7 +26,7 @@ int unused_number() {
 }
 
 [[noreturn]] void fail_callback(std::string_view which, int key, int code) {
-    fail(code > 0 ? code : MPI_ERR_OTHER, "the {} callback of attribute key {} returned {}", which, key, code);
+    fail(code, "the {} callback of attribute key {} returned {}", which, key, code);
 }
 
 } // namespace

@@ -55,12 +55,17 @@ Ref<Communicator> connected(Ref<Communicator> inter, const Team& team, int leade
 
     inter->local = roster_of(ours, team.rank());
     inter->peers = roster_of(theirs, MPI_UNDEFINED);
-    if (const int common = overlap(inter->local.processes, inter->peers.processes); common > 0)
-        fail(MPI_ERR_GROUP, "the two groups have {} members in common, but must be disjoint", common);
+    check_disjoint(inter->local.processes, inter->peers.processes);
     return inter;
 }
 
 } // namespace
+
+void check_disjoint(const Group& local, const Group& remote) {
+    if (const Group common = intersection(local, remote); !common.empty())
+        fail(MPI_ERR_GROUP, "rank {} of the local group is in the remote group too, but the two must be disjoint",
+             local.rank_of(common[0]));
+}
 
 Bridge bridge_over(Communicator& peer_comm, int remote_leader, int tag) {
     return {peer_comm.peers, &peer_comm.context.library, remote_leader, labelled_tag(CollectiveKind::connect, tag), {}};

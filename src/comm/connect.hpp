@@ -21,6 +21,9 @@ struct Bridge {
     std::optional<Error> objection;
 };
 
+/// Fails unless the groups have no member in common.
+void check_disjoint(const Group& local, const Group& remote);
+
 Bridge bridge_over(Communicator& peer_comm, int remote_leader, int tag);
 Bridge bridge_to(const Group& remote_group, int remote_leader, std::string_view label);
 

@@ -3,5 +3,6 @@ layer_sources += files(
     'connect.cpp',
     'construct.cpp',
     'exchange.cpp',
+    'hints.cpp',
     'locality.cpp',
 )

@@ -249,14 +249,11 @@ Group difference(const Group& first, const Group& second) {
     return drop(first, select_common(first, second));
 }
 
-int overlap(const Group& first, const Group& second) {
-    return static_cast<int>(total(select_common(first, second)));
-}
-
 int compare(const Group& first, const Group& second) {
     if (first == second)
         return MPI_IDENT;
-    return first.size() == second.size() && overlap(first, second) == first.size() ? MPI_SIMILAR : MPI_UNEQUAL;
+    const bool same_members = first.size() == second.size() && total(select_common(first, second)) == first.size();
+    return same_members ? MPI_SIMILAR : MPI_UNEQUAL;
 }
 
 int translate(const Group& from, int rank, const Group& to) {

@@ -28,9 +28,6 @@ Group union_of(const Group& first, const Group& second);
 Group intersection(const Group& first, const Group& second);
 Group difference(const Group& first, const Group& second);
 
-/// How many processes are in both.
-int overlap(const Group& first, const Group& second);
-
 /// MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL.
 int compare(const Group& first, const Group& second);
 

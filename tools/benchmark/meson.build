@@ -2,3 +2,5 @@
 foreach program : ['job', 'measure']
     executable(program, program + '.cpp', dependencies: [mpi, threads], override_options: 'optimization=0')
 endforeach
+
+executable('group_benchmark', 'groups.cpp', dependencies: layers)
