@@ -13,6 +13,7 @@ add_test_setup('usual', exclude_suites: 'slow', is_default: not meson.is_subproj
 
 subdir('support')
 subdir('unit')
+subdir('project')
 
 # Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its
 # 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.

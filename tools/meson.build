@@ -91,3 +91,7 @@ import('pkgconfig').generate(
     description: 'An implementation of MPI',
     libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lmpi_abi'],
 )
+
+if get_option('tests')
+    subdir('benchmark')
+endif
