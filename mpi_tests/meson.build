@@ -9,7 +9,12 @@ pytest = find_program('pytest-3', 'pytest')
 pytest_environment = {'MESON_BUILD_ROOT': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'}
 
 # `meson test --suite slow` runs the soaks and matrices that are left out here.
-add_test_setup('usual', exclude_suites: 'slow', is_default: not meson.is_subproject())
+add_test_setup(
+    'usual',
+    exclude_suites: 'slow',
+    env: {'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@/support/leaks.supp"'.format(meson.current_source_dir())},
+    is_default: not meson.is_subproject(),
+)
 
 subdir('support')
 subdir('unit')
