@@ -24,7 +24,9 @@ SRC = CHECKOUT / "src"
 
 
 def sources(*folders):
-    found = [path for folder in folders for path in folder.rglob("*") if path.suffix in (".cpp", ".hpp", ".c", ".h", ".in")]
+    found = [
+        path for folder in folders for path in folder.rglob("*") if path.suffix in (".cpp", ".hpp", ".c", ".h", ".in")
+    ]
     assert found
     return found
 

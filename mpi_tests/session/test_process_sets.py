@@ -68,4 +68,7 @@ def test_the_sessions_hello_lists_the_process_sets(shell):
         "process set mpi://WORLD has size 2",
         "process set mpix://SHARED has size 2",
     ]
-    assert shell.output(hello).splitlines()[-2:] == ["process set mpix://SHARED has size 1", "hello from process 0 of 1"]
+    assert shell.output(hello).splitlines()[-2:] == [
+        "process set mpix://SHARED has size 1",
+        "hello from process 0 of 1",
+    ]

@@ -12,7 +12,7 @@ TEST_CASE("a list keeps its order when elements leave during iteration") {
     };
     std::array<Item, 5> items;
     List<Item> list;
-    for (int value = 0; Item& item : items) {
+    for (int value = 0; Item & item : items) {
         item.value = value++;
         list.push_back(item);
     }
