@@ -31,6 +31,7 @@ subdir('comm')
 subdir('session')
 subdir('info')
 subdir('attr')
+subdir('datatype')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']
