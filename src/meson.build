@@ -20,6 +20,7 @@ subdir('p2p')
 subdir('coll')
 subdir('comm')
 subdir('session')
+subdir('rma')
 
 # libfabric is loaded only when a peer needs it, so nothing links it.
 libfabric_headers = libfabric.partial_dependency(compile_args: true, includes: true, sources: true)

@@ -13,6 +13,7 @@ chapters = [
     'error',
     'group',
     'info',
+    'one_sided',
     'op',
     'pack',
     'partitioned',
@@ -22,6 +23,7 @@ chapters = [
     'send_receive',
     'session',
     'wait',
+    'window',
 ]
 
 api_sources = files(

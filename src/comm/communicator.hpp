@@ -29,6 +29,12 @@ enum class CollectiveKind : std::uint8_t {
     merge,
     disconnect,
     finalize,
+    window_create,
+    window_free,
+    window_fence,
+    window_post,
+    window_complete,
+    one_sided,
 };
 
 class Communicator : public ErrorHandlerOwner, public Pooled {

@@ -1,0 +1,222 @@
+/// Making, asking and freeing windows, and memory from MPI.
+#include "api/attribute.hpp"
+#include "api/entry.hpp"
+#include "api/group.hpp"
+#include "rma/create.hpp"
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <unordered_map>
+
+namespace cohort::api {
+namespace {
+
+constexpr std::string_view alignment_key = "mpi_minimum_memory_alignment";
+constexpr std::string_view gaps_key = "alloc_shared_noncontig";
+
+/// The standard's hints by which a program promises to do without something. None is needed, but all are reported.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> promises{{
+    {"no_locks", "false"},
+    {"accumulate_ordering", "rar,raw,war,waw"},
+    {"accumulate_ops", "same_op_no_op"},
+    {"mpi_accumulate_granularity", "0"},
+    {"same_size", "false"},
+    {"same_disp_unit", "false"},
+}};
+
+void take_promises(Window& window, const Info* info) {
+    for (const auto& [key, initial] : promises) {
+        if (const std::optional<std::string_view> value = info ? info->hint(key) : std::nullopt)
+            window.hints->set(key, *value);
+    }
+}
+
+/// A program relies on its alignment, so this is one hint that is not ignored when it makes no sense.
+Count alignment_in(const Info* info) {
+    const std::string_view text = (info ? info->hint(alignment_key) : std::nullopt).value_or("1");
+    Count alignment = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), alignment);
+    if (error != std::errc() || end != text.end() || alignment < 1 ||
+        !std::has_single_bit(static_cast<std::uint64_t>(alignment)))
+        fail(MPI_ERR_INFO_VALUE, "{} is \"{}\", but must be a power of two", alignment_key, text);
+    return alignment;
+}
+
+rma::Wish checked_wish(Count size, Count unit) {
+    if (unit < 1)
+        fail(MPI_ERR_DISP, "disp_unit is {}, but must be positive", unit);
+    return {.size = not_negative(size, "size", MPI_ERR_SIZE), .unit = unit};
+}
+
+void check_base(const void* base, Count size) {
+    if (!base && size > 0)
+        fail(MPI_ERR_BASE, "base is a null pointer, but should hold {} bytes", size);
+}
+
+Communicator& intra(Communicator& comm) {
+    if (comm.is_inter())
+        fail(MPI_ERR_COMM, "a window cannot be made on an intercommunicator; merge {} first", comm.description());
+    return comm;
+}
+
+Window& give_window(MPI_Win& result, const Ref<Window>& window, const Info* info) {
+    window->error_handler = find(MPI_ERRORS_ARE_FATAL);
+    window->hints = make<Info>();
+    take_promises(*window, info);
+    give(result, window);
+    return *window;
+}
+
+rma::Regions& attached_to(Window& window) {
+    if (window.flavor != Window::Flavor::dynamic)
+        fail(MPI_ERR_RMA_FLAVOR, "{} is not from MPI_Win_create_dynamic", window.description());
+    return window.attached;
+}
+
+std::optional<void*> predefined_attribute(Window& window, int key) {
+    switch (key) {
+    case MPI_WIN_BASE: return window.own_part().base;
+    case MPI_WIN_SIZE: return &window.published.size;
+    case MPI_WIN_DISP_UNIT: return &window.published.unit;
+    case MPI_WIN_CREATE_FLAVOR: return &window.published.flavor;
+    case MPI_WIN_MODEL: return &window.published.model;
+    default: return std::nullopt;
+    }
+}
+
+/// What MPI_Alloc_mem has handed out.
+std::unordered_map<void*, rma::PrivateMemory>& allocations() {
+    static auto& instance = *new std::unordered_map<void*, rma::PrivateMemory>; // Outlives the exit handlers.
+    return instance;
+}
+
+} // namespace
+
+void Win_create(void* base, Count size, Count unit, const Info* info, Communicator& comm, MPI_Win& result) {
+    check_base(base, size);
+    give_window(result, rma::create(intra(comm), base, checked_wish(size, unit)), info);
+}
+
+void Win_create_dynamic(const Info* info, Communicator& comm, MPI_Win& result) {
+    give_window(result, rma::create_dynamic(intra(comm)), info);
+}
+
+void Win_allocate(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
+    void*& base = address_output(baseptr, "baseptr");
+    rma::Wish wish = checked_wish(size, unit);
+    wish.alignment = alignment_in(info);
+    base = give_window(result, rma::allocate(intra(comm), wish), info).own_part().base.value_or(nullptr);
+}
+
+void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
+    void*& base = address_output(baseptr, "baseptr");
+    rma::Wish wish = checked_wish(size, unit);
+    wish.alignment = alignment_in(info);
+    wish.allows_gaps = info && info->truth(gaps_key).value_or(false);
+    const Window& window = give_window(result, rma::allocate_shared(intra(comm), wish), info);
+    base = window.own_part().base.value_or(nullptr);
+    if (wish.allows_gaps)
+        window.hints->set(gaps_key, "true");
+}
+
+void Win_free(MPI_Win& handle) {
+    Window& window = resolve(handle, "win");
+    window.check_closable();
+    window.attributes.clear(window);
+    window.close();
+    take_back(handle);
+}
+
+void Win_shared_query(const Window& window, int rank, MPI_Aint& size, CountOutput unit, void* baseptr) {
+    void*& base = address_output(baseptr, "baseptr");
+    if (window.flavor == Window::Flavor::dynamic)
+        fail(MPI_ERR_RMA_FLAVOR, "{} is dynamic, so it has no memory to share", window.description());
+    if (rank == MPI_PROC_NULL) {
+        const auto first = std::ranges::find_if(window.parts, [](auto& part) { return part.base && part.size > 0; });
+        rank = first == window.parts.end() ? 0 : static_cast<int>(first - window.parts.begin());
+    }
+    window.check_rank(rank, "rank");
+    const Window::Part& part = window.parts[rank];
+    size = part.base ? part.size : 0;
+    unit.set(part.unit);
+    base = part.base.value_or(nullptr);
+}
+
+void Win_attach(Window& window, void* base, Count size) {
+    check_base(base, size);
+    attached_to(window).attach(base, not_negative(size, "size", MPI_ERR_SIZE));
+}
+
+void Win_detach(Window& window, const void* base) {
+    attached_to(window).detach(base);
+}
+
+void Win_get_group(const Window& window, MPI_Group& result) {
+    give_group(result, window.comm->local.processes, window.comm->session);
+}
+
+void Win_set_name(Window& window, std::string_view name) {
+    window.name = name.substr(0, MPI_MAX_OBJECT_NAME - 1);
+    window.name.erase(window.name.find_last_not_of(' ') + 1);
+}
+
+void Win_get_name(const Window& window, char* name, int& length) {
+    length = copy_string(window.name, name, MPI_MAX_OBJECT_NAME, "win_name");
+}
+
+void Win_set_info(Window& window, const Info* info) {
+    take_promises(window, info);
+}
+
+void Win_get_info(const Window& window, MPI_Info& result) {
+    const Ref<Info> used = make<Info>();
+    for (const auto& [key, initial] : promises)
+        used->set(key, initial);
+    if (window.flavor == Window::Flavor::shared)
+        used->set(gaps_key, "false");
+    used->set("mpi_memory_alloc_kinds", "mpi,system");
+    for (const auto& [key, value] : window.hints->entries)
+        used->set(key, value);
+    give(result, used);
+}
+
+void Win_create_keyval(MPI_Win_copy_attr_function* copy, MPI_Win_delete_attr_function* erase, int& key,
+                       void* extra_state) {
+    key = create_keyval<MPI_Win>(copy, erase, extra_state);
+}
+
+void Win_free_keyval(int& key) {
+    free_keyval<MPI_Win>(key);
+}
+
+void Win_set_attr(Window& window, int key, void* value) {
+    set_attribute<MPI_Win>(window, key, value);
+}
+
+void Win_get_attr(Window& window, int key, void* attribute_val, int& flag) {
+    const std::optional<void*> predefined = predefined_attribute(window, key);
+    report_attribute(predefined ? predefined : find_attribute<MPI_Win>(window, key), attribute_val, flag);
+}
+
+void Win_delete_attr(Window& window, int key) {
+    delete_attribute<MPI_Win>(window, key);
+}
+
+void Alloc_mem(Count size, const Info* info, void* baseptr) {
+    void*& base = address_output(baseptr, "baseptr");
+    rma::check_available(not_negative(size, "size", MPI_ERR_SIZE));
+    rma::PrivateMemory memory = rma::allocate_private(size, alignment_in(info));
+    void* start = memory.get();
+    allocations().emplace(start, std::move(memory));
+    base = start;
+}
+
+void Free_mem(void* base) {
+    if (base && allocations().erase(base) == 0)
+        fail(MPI_ERR_BASE, "{} is not from MPI_Alloc_mem, or has been freed", base);
+}
+
+} // namespace cohort::api
+
+#include "window.inc"

@@ -1,0 +1,39 @@
+/// Updates of memory that other processes update too: with the CPU's atomic instructions, and without.
+///
+/// Whether an element is lock-free depends only on its type and address, never on the call or on how much that updates.
+/// So all who update one element use the same means, and exclude each other.
+#pragma once
+
+#include "rma/way.hpp"
+
+namespace cohort::rma {
+
+/// The widest value that every CPU can update atomically.
+constexpr Count word_bytes = 8;
+
+inline bool is_lock_free(const Datatype& element, const std::byte* address) {
+    const Count size = element.size();
+    return size <= word_bytes && element.is_dense() && (reinterpret_cast<std::uintptr_t>(address) & (size - 1)) == 0;
+}
+
+/// Part of an update, as plain bytes. Each pointer is null where the update's is.
+struct PackedUpdate {
+    const Op* op;
+    const std::byte* operand;
+    std::byte* result;
+    const void* expected;
+};
+
+/// Updates one lock-free element, mostly with a single instruction. It is a full fence unless it only reads.
+void update_element(std::byte* target, const Datatype& element, const PackedUpdate& update);
+
+/// The most that `update_elements` takes at once.
+constexpr Count batch_bytes = 2048;
+
+/// Updates a run of lock-free elements, a word at a time. It is no fence.
+void update_elements(std::byte* target, Count bytes, const Datatype& element, const PackedUpdate& update);
+
+/// Updates `bytes` of the stream of `target` from `offset` on. The caller keeps all other updates away meanwhile.
+void update_exclusively(const Buffer& target, Count offset, Count bytes, const PackedUpdate& update);
+
+} // namespace cohort::rma

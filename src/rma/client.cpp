@@ -1,0 +1,277 @@
+#include "rma/client.hpp"
+
+#include "datatype/serialize.hpp"
+#include "p2p/send.hpp"
+
+#include <optional>
+
+namespace cohort::rma {
+
+/// An order that is not complete here yet.
+struct Client::Operation : Hook<>, Pooled {
+    Operation(Client& owner, Task work, Request* counting)
+        : client(owner), age(++owner.launched_count_), task(std::move(work)), request(counting) {
+        ++client.pending_count_;
+        if (request)
+            request->completion.expect();
+    }
+
+    static void retire(void* argument) {
+        const std::unique_ptr<Operation> self(static_cast<Operation*>(argument));
+        self->unlink();
+        --self->client.pending_count_;
+        if (const std::unique_ptr<Error> error = self->completion.take_error())
+            (self->request ? self->request->completion : self->client.failures).record(std::move(*error));
+        if (self->request)
+            self->request->completion.finish();
+    }
+
+    Client& client;
+    Count age; ///< Its place among all the operations of the client.
+    Task task;
+    Completion completion;
+    Ref<Request> request;
+};
+
+/// A put, a get or an update. It keeps the types, which the program may free as soon as its call returns.
+struct Client::Transfer {
+    struct Data {
+        Data(const Buffer& given) : buffer(given), type(given.type) {}
+        Buffer buffer;
+        Ref<const Datatype> type;
+    };
+
+    Transfer(Action what, const Place& where, Count length)
+        : action(what), place(where), target_type(where.type), bytes(length) {}
+
+    /// Fills in `order`, and `description` if the type needs one. Returns how much inline data there is.
+    Count write(Order& order, std::vector<std::byte>& description) const;
+    Task exchange_chunks(const Channel& channel, bool operand_follows) const;
+    [[noreturn]] void fail_as_unattached() const;
+
+    Action action;
+    Place place;
+    Ref<const Datatype> target_type;
+    Count bytes;
+    std::optional<Data> outgoing;
+    std::optional<Data> incoming;
+    const Op* op = nullptr;
+    const void* expected = nullptr;
+};
+
+Count Client::Transfer::write(Order& order, std::vector<std::byte>& description) const {
+    order.head = {.offset = place.offset,
+                  .bytes = bytes,
+                  .op_or_mode = static_cast<std::uint8_t>(op ? op->handle : 0),
+                  .action = action};
+    const Datatype& element = element_of(*target_type);
+    if (target_type.get() == &element || (target_type->is_dense() && element.is_dense())) {
+        order.head.offset += target_type->true_lower_bound();
+        order.head.named_type = static_cast<std::uint16_t>(element.handle);
+    } else {
+        description = serialize(*target_type);
+        if (!std::in_range<std::uint32_t>(description.size()))
+            fail(MPI_ERR_TYPE, "the target's datatype takes {} bytes to describe, but 4 GiB is the most",
+                 description.size());
+        order.head.description_bytes = static_cast<std::uint32_t>(description.size());
+    }
+
+    if (!outgoing || !order.has_inline_data())
+        return 0;
+    pack(outgoing->buffer, 0, order.data.data(), bytes);
+    if (!expected)
+        return bytes;
+    std::memcpy(order.data.data() + bytes, expected, bytes);
+    return 2 * bytes;
+}
+
+/// Contiguous data travels from and to where it lies. Other data passes through memory for one chunk.
+Task Client::Transfer::exchange_chunks(const Channel& channel, bool operand_follows) const {
+    const Count chunk = std::min(bytes, chunk_bytes(*target_type));
+    const bool packs = operand_follows && !outgoing->buffer.is_contiguous();
+    const bool unpacks = incoming && !incoming->buffer.is_contiguous();
+    const Scratch scratch(packs || unpacks ? chunk : 0, byte_type());
+    std::byte* const staged = scratch.buffer().data();
+
+    for (Count offset = 0; offset < bytes; offset += chunk) {
+        const Count length = std::min(chunk, bytes - offset);
+        if (packs)
+            pack(outgoing->buffer, offset, staged, length);
+        if (operand_follows)
+            co_await channel.send(bytes_at(packs ? staged : outgoing->buffer.data() + offset, length));
+        if (incoming)
+            co_await channel.receive(bytes_at(unpacks ? staged : incoming->buffer.data() + offset, length));
+        if (unpacks)
+            unpack(incoming->buffer, offset, staged, length);
+    }
+}
+
+void Client::Transfer::fail_as_unattached() const {
+    const Span span = span_of(place.offset, place.count, *target_type);
+    fail(MPI_ERR_RMA_RANGE,
+         "{} reaches the {} bytes at {:#x} of rank {}, which has not attached them all to the window",
+         action == Action::put   ? "a put"
+         : action == Action::get ? "a get"
+                                 : "an accumulate",
+         span.end - span.begin, span.begin, place.rank);
+}
+
+Client::Client(Communicator& comm, void* base, const Regions* attached)
+    : comm_(comm), is_dynamic_(attached != nullptr), server_(comm, base, attached) {}
+
+void Client::put(const Place& place, const Buffer& data, Request* request) {
+    Transfer transfer(Action::put, place, data.bytes());
+    transfer.outgoing = data;
+    start(std::move(transfer), request);
+}
+
+void Client::get(const Place& place, const Buffer& into, Request* request) {
+    Transfer transfer(Action::get, place, place.bytes());
+    transfer.incoming = into;
+    start(std::move(transfer), request);
+}
+
+void Client::update(const Place& place, const Update& update, Request* request) {
+    const Action fetching = update.expected ? Action::compare_and_swap : Action::get_accumulate;
+    Transfer transfer(update.result ? fetching : Action::accumulate, place, update.bytes(place));
+    if (update.operand)
+        transfer.outgoing = *update.operand;
+    if (update.result)
+        transfer.incoming = *update.result;
+    transfer.op = update.op;
+    transfer.expected = update.expected;
+    start(std::move(transfer), request);
+}
+
+void Client::lock(int rank, LockMode mode) {
+    if (rank == all_targets) {
+        lock(comm_.rank(), mode); // The program may load and store in its own part at once.
+        locks_all_ = true;
+        return;
+    }
+    command(target(rank), Action::lock, mode);
+    await_operations(rank);
+}
+
+void Client::unlock(int rank, LockMode mode) {
+    locks_all_ = false;
+    for_targets(rank, [&](Target& locked) {
+        if (locked.is_locked)
+            command(locked, Action::unlock, mode);
+    });
+    await_operations(rank);
+}
+
+void Client::flush(int rank, Reach reach) {
+    if (reach == Reach::target)
+        for_targets(rank, [&](Target& written) {
+            if (written.has_unconfirmed_writes)
+                command(written, Action::flush);
+        });
+    poll();
+    await_operations(rank);
+}
+
+Client::Target& Client::target(int rank) {
+    const auto [entry, is_new] = targets_.try_emplace(rank);
+    if (is_new) {
+        entry->second.rank = rank;
+        // The answer to the first order shows that this has gone, so nobody needs to wait for it.
+        start_send(comm_.envelope(rank, greeting_tag), no_data(), greetings_);
+    }
+    return entry->second;
+}
+
+template <typename Visit>
+void Client::for_targets(int rank, const Visit& visit) {
+    if (rank == all_targets) {
+        for (auto& entry : targets_)
+            visit(entry.second);
+    } else if (const auto found = targets_.find(rank); found != targets_.end()) {
+        visit(found->second);
+    }
+}
+
+void Client::start(Transfer transfer, Request* request) {
+    Target& to = target(transfer.place.rank);
+    if (locks_all_ && !to.is_locked)
+        command(to, Action::lock, LockMode::shared);
+    to.has_unconfirmed_writes |= !transfer.incoming;
+    launch(to, run_transfer(to, std::move(transfer)), request);
+
+    // A long burst must neither pile up here nor keep this process from serving the others.
+    constexpr int most_pending = 256;
+    constexpr Count starts_between_progress = 32;
+    if (pending_count_ > most_pending)
+        wait_until([&] { return pending_count_ <= most_pending / 2; });
+    else if (launched_count_ % starts_between_progress == 0)
+        progress();
+}
+
+void Client::command(Target& target, Action action, LockMode mode) {
+    if (action != Action::flush)
+        target.is_locked = action == Action::lock;
+    target.has_unconfirmed_writes = false;
+    launch(target, run_command(target, action, mode), nullptr);
+}
+
+void Client::launch(Target& target, Task task, Request* request) {
+    auto* operation = new Operation(*this, std::move(task), request);
+    target.pending.push_back(*operation);
+    operation->task.start(operation->completion);
+    if (!operation->completion.is_done())
+        operation->completion.then(Operation::retire, operation);
+    else
+        Operation::retire(operation);
+}
+
+void Client::await_operations(int rank) {
+    // Not those that other threads start meanwhile, which might never end.
+    const Count newest = launched_count_;
+    for_targets(rank, [&](const Target& target) {
+        wait_until([&] { return target.pending.empty() || target.pending.front().age > newest; });
+    });
+}
+
+Task Client::send_order(Target& target, Buffer message) {
+    Completion sent;
+    const Envelope envelope = comm_.envelope(target.rank, order_tag);
+    if (!try_send_express(envelope, message))
+        start_send(envelope, message, sent);
+    ++target.orders;
+    co_await Awaiting{sent};
+}
+
+Task Client::run_command(Target& target, Action action, LockMode mode) {
+    const Channel channel(comm_, Role::origin, target.rank, target.orders);
+    const Order::Head head{.op_or_mode = static_cast<std::uint8_t>(mode), .action = action};
+    co_await send_order(target, bytes_at(&head, sizeof head));
+    co_await channel.receive(no_data());
+}
+
+Task Client::run_transfer(Target& target, Transfer transfer) {
+    const Channel channel(comm_, Role::origin, target.rank, target.orders);
+    Order order;
+    std::vector<std::byte> description;
+    const Count inline_bytes = transfer.write(order, description);
+    co_await send_order(target, order.message(inline_bytes));
+    if (!description.empty())
+        co_await channel.send(bytes_at(description.data(), std::ssize(description)));
+
+    if (is_dynamic_) {
+        bool is_attached = false;
+        co_await channel.receive(bytes_at(&is_attached, sizeof is_attached));
+        if (!is_attached)
+            transfer.fail_as_unattached();
+    }
+
+    const bool data_follows = transfer.outgoing && !order.has_inline_data();
+    if (transfer.action == Action::get)
+        co_await channel.receive(transfer.incoming->buffer);
+    else if (transfer.action == Action::put && data_follows)
+        co_await channel.send(transfer.outgoing->buffer);
+    else if (data_follows || transfer.incoming)
+        co_await transfer.exchange_chunks(channel, data_follows);
+}
+
+} // namespace cohort::rma

@@ -1,0 +1,222 @@
+#include "rma/create.hpp"
+
+#include "comm/exchange.hpp"
+#include "rma/client.hpp"
+#include "rma/direct.hpp"
+#include "runtime/job.hpp"
+
+#include <limits>
+
+#include <unistd.h>
+
+namespace cohort::rma {
+namespace {
+
+using Flavor = Window::Flavor;
+constexpr Count largest_count = std::numeric_limits<Count>::max();
+
+Count narrowed(WideCount bytes) {
+    if (bytes > largest_count)
+        fail(MPI_ERR_NO_MEM, "{} bytes are needed on this host, which is more than any memory", bytes);
+    return static_cast<Count>(bytes);
+}
+
+WideCount rounded_up(WideCount offset, Count alignment) {
+    return (offset + alignment - 1) & -WideCount{alignment};
+}
+
+/// The rank of a member that is on another host. If there is one for any member, there is one for each.
+std::optional<int> find_remote_member(const Communicator& comm) {
+    const Job& job = Job::get();
+    for (int rank = 0; job.spans_hosts() && rank < comm.size(); ++rank)
+        if (!job.is_local(comm.local.processes[rank]))
+            return rank;
+    return std::nullopt;
+}
+
+/// A window in the making. One exchange gives it a communicator of its own, and tells everybody's wishes.
+class Construction {
+public:
+    Construction(Communicator& parent, Flavor flavor, const Wish& wish) : flavor_(flavor), comm_(child_of(parent)) {
+        members_ = gather_from_all(parent.team(CollectiveKind::window_create, Pace::blocking),
+                                   Member{comm_->context.id(), wish.size, wish.unit, wish.alignment, wish.allows_gaps});
+        Roster roster = parent.local;
+        roster.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
+        comm_->set_members(roster);
+        for (const Member& member : members_)
+            parts_.push_back({.size = member.size, .unit = member.unit, .base = std::nullopt});
+    }
+
+    Ref<Window> reach_by_messages(void* base, PrivateMemory memory = nullptr);
+    Ref<Window> allocate_privately();
+    Ref<Window> allocate_together();
+
+private:
+    struct Member {
+        ContextId context;
+        Count size;
+        Count unit;
+        Count alignment;
+        Count allows_gaps; ///< As wide as the rest, so that no padding travels.
+    };
+
+    /// Where things lie in the one piece of memory that all members map.
+    struct Layout {
+        std::vector<Count> offsets;
+        Count controls = 0;
+        Count bytes = 0;
+        Count alignment = 1;
+    };
+
+    Team team() const { return comm_->team(CollectiveKind::window_create, Pace::blocking); }
+    Layout lay_out() const;
+    template <typename Attempt>
+    std::optional<Error> try_here(const Attempt& attempt) const;
+    void agree(std::optional<Error> failure) const;
+
+    Flavor flavor_;
+    Ref<Communicator> comm_;
+    std::vector<Member> members_;
+    std::vector<Window::Part> parts_;
+};
+
+template <typename Attempt>
+std::optional<Error> Construction::try_here(const Attempt& attempt) const {
+    try {
+        attempt();
+        return std::nullopt;
+    } catch (const Error& error) {
+        return Error(error.error_class, fmt::format("at rank {}: {}", comm_->rank(), error.message));
+    }
+}
+
+/// Throws the failure of the lowest rank that has one, on every rank.
+void Construction::agree(std::optional<Error> failure) const {
+    struct Outcome {
+        int error_class;
+        int message_length;
+    };
+    const Outcome own = failure ? Outcome{failure->error_class, static_cast<int>(failure->message.size())} : Outcome{};
+    const std::vector<Outcome> outcomes = gather_from_all(team(), own);
+    for (int rank = 0; rank < comm_->size(); ++rank) {
+        const auto [error_class, length] = outcomes[rank];
+        if (error_class == MPI_SUCCESS)
+            continue;
+        std::string message = failure ? failure->message : "";
+        message.resize(length);
+        coll::bcast(team(), bytes_at(message.data(), length), rank).run();
+        throw Error(error_class, std::move(message));
+    }
+}
+
+Ref<Window> Construction::reach_by_messages(void* base, PrivateMemory memory) {
+    parts_[comm_->rank()].base = base;
+    Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
+    const Regions* attached = flavor_ == Flavor::dynamic ? &window->attached : nullptr;
+    window->open(std::make_unique<Client>(*comm_, base, attached), std::move(memory));
+    return window;
+}
+
+Ref<Window> Construction::allocate_privately() {
+    PrivateMemory memory;
+    agree(try_here([&] {
+        WideCount on_this_host = 0;
+        for (int rank = 0; rank < comm_->size(); ++rank)
+            if (Job::get().is_local(comm_->local.processes[rank]))
+                on_this_host += members_[rank].size;
+        check_available(narrowed(on_this_host));
+        memory = allocate_private(members_[comm_->rank()].size, members_[comm_->rank()].alignment);
+    }));
+    std::byte* base = memory.get();
+    return reach_by_messages(base, std::move(memory));
+}
+
+Construction::Layout Construction::lay_out() const {
+    // With gaps each part has pages of its own, which can then lie near its owner. Without, only the first is aligned.
+    const bool has_gaps = std::ranges::all_of(members_, &Member::allows_gaps);
+    const Count page = sysconf(_SC_PAGESIZE);
+    Layout layout;
+    WideCount end = 0;
+    for (const Member& member : members_) {
+        if (has_gaps && member.size > 0)
+            end = rounded_up(end, std::max(page, member.alignment));
+        layout.alignment = std::max(layout.alignment, member.alignment);
+        layout.offsets.push_back(narrowed(end));
+        end += member.size;
+    }
+    layout.controls = narrowed(rounded_up(end, alignof(Control)));
+    layout.bytes = narrowed(layout.controls + WideCount{sizeof(Control)} * comm_->size());
+    return layout;
+}
+
+/// Rank 0 makes the memory, and holds a descriptor for it only until all have mapped it.
+Ref<Window> Construction::allocate_together() {
+    const Layout layout = lay_out();
+    std::optional<shm::Memory> memory;
+    std::optional<Error> failure;
+    shm::Memory::Address address{};
+    if (comm_->rank() == 0) {
+        failure = try_here([&] {
+            check_available(layout.bytes);
+            memory = shm::Memory::create(layout.bytes, layout.alignment);
+            address = memory->address();
+        });
+    }
+    coll::bcast(team(), bytes_at(&address, sizeof address), 0).run();
+    if (comm_->rank() != 0 && address.bytes > 0) {
+        failure = try_here([&] {
+            if (address.is_reachable())
+                memory = shm::Memory::attach(address, layout.alignment);
+            if (!memory)
+                fail(MPI_ERR_RMA_SHARED,
+                     "rank 0 is out of sight, in another PID namespace, so no memory can be shared");
+        });
+    }
+    agree(std::move(failure));
+    memory->withdraw();
+
+    std::vector<std::byte*> bases;
+    for (int rank = 0; rank < comm_->size(); ++rank)
+        parts_[rank].base = bases.emplace_back(memory->data() + layout.offsets[rank]);
+    auto* controls = reinterpret_cast<Control*>(memory->data() + layout.controls);
+    Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
+    window->open(std::make_unique<Direct>(std::move(*memory), std::move(bases), controls, comm_->local.processes,
+                                          comm_->rank()));
+    return window;
+}
+
+} // namespace
+
+Ref<Window> create(Communicator& parent, void* base, const Wish& wish) {
+    return Construction(parent, Flavor::created, wish).reach_by_messages(base);
+}
+
+Ref<Window> create_dynamic(Communicator& parent) {
+    return Construction(parent, Flavor::dynamic, {.size = largest_count}).reach_by_messages(MPI_BOTTOM);
+}
+
+Ref<Window> allocate(Communicator& parent, Wish wish) {
+    wish.allows_gaps = true;
+    Construction construction(parent, Flavor::allocated, wish);
+    if (!find_remote_member(parent)) {
+        try {
+            return construction.allocate_together();
+        } catch (const Error& error) { // Sharing would only have been faster.
+            if (error.error_class == MPI_ERR_NO_MEM)
+                throw;
+        }
+    }
+    return construction.allocate_privately();
+}
+
+Ref<Window> allocate_shared(Communicator& parent, const Wish& wish) {
+    if (const std::optional<int> remote = find_remote_member(parent))
+        fail(MPI_ERR_RMA_SHARED,
+             "rank {} of {} is on {} and this one on {}, so they cannot share memory; split by MPI_COMM_TYPE_SHARED "
+             "first",
+             *remote, parent.description(), Job::get().host_name_of(parent.local.processes[*remote]),
+             Job::get().host_name);
+    return Construction(parent, Flavor::shared, wish).allocate_together();
+}
+
+} // namespace cohort::rma

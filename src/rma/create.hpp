@@ -1,0 +1,23 @@
+/// Making windows. Each function is collective over the intracommunicator `parent`.
+///
+/// When memory cannot be had or shared, every member gets the same error. The result has no error handler yet.
+#pragma once
+
+#include "rma/window.hpp"
+
+namespace cohort::rma {
+
+/// What one member asks for.
+struct Wish {
+    Count size = 0;
+    Count unit = 1;
+    Count alignment = 1;      ///< A power of two.
+    bool allows_gaps = false; ///< Between the parts of a shared window. There are none unless all allow them.
+};
+
+Ref<Window> create(Communicator& parent, void* base, const Wish& wish);
+Ref<Window> create_dynamic(Communicator& parent);
+Ref<Window> allocate(Communicator& parent, Wish wish);
+Ref<Window> allocate_shared(Communicator& parent, const Wish& wish);
+
+} // namespace cohort::rma

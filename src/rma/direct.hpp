@@ -1,0 +1,63 @@
+/// The way to targets whose memory is mapped here: loads, stores and atomic instructions, with no help from them.
+///
+/// Every operation is over when its call returns. The locks lie in the window's own memory, behind the data.
+#pragma once
+
+#include "base/bytes.hpp"
+#include "group/group.hpp"
+#include "rma/ticket_lock.hpp"
+#include "rma/way.hpp"
+#include "transport/shm/memory.hpp"
+
+#include <span>
+#include <vector>
+
+namespace cohort::rma {
+
+struct PackedUpdate;
+
+/// Valid when zero-filled.
+struct SharedLock {
+    TicketLock order;
+    /// A waiter counts itself and then looks at the lock; a holder releases and then looks here. So one sees the other.
+    std::atomic<int> waiters;
+};
+
+/// One for each rank. Nothing touches it until the first lock, so it costs a new window no page.
+struct alignas(false_sharing_range) Control {
+    SharedLock epoch;                 ///< What MPI_Win_lock takes.
+    SharedLock updates;               ///< For the elements that are not lock-free.
+    std::atomic<int> waiting_threads; ///< Those of this rank, for any lock of the window. Ordered by `waiters`.
+};
+
+class Direct final : public Way {
+public:
+    /// `bases` and `controls` lie in `memory`, and have an entry for each of `members`.
+    Direct(shm::Memory memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank);
+
+    void put(const Place& place, const Buffer& data, Request* request) override;
+    void get(const Place& place, const Buffer& into, Request* request) override;
+    void update(const Place& place, const Update& update, Request* request) override;
+    void lock(int rank, LockMode mode) override;
+    void unlock(int rank, LockMode mode) override;
+    void flush(int rank, Reach reach) override;
+    void poll() override;
+
+private:
+    void update_in_batches(const Place& place, const Update& update);
+    void update_under_lock(int rank, const Buffer& target, Count offset, Count bytes, const PackedUpdate& update);
+
+    std::span<Control> controls_of(int rank) const;
+    void acquire(SharedLock& lock, LockMode mode);
+    void release(SharedLock& lock, LockMode mode);
+
+    shm::Memory memory_;
+    std::vector<std::byte*> bases_;
+    std::span<Control> controls_;
+    Group members_;
+    int own_rank_;
+    bool has_unfenced_stores_ = false;
+    unsigned polls_ = 0;
+};
+
+} // namespace cohort::rma

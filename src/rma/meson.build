@@ -1,0 +1,10 @@
+layer_sources += files(
+    'allocation.cpp',
+    'atomics.cpp',
+    'client.cpp',
+    'create.cpp',
+    'direct.cpp',
+    'regions.cpp',
+    'server.cpp',
+    'window.cpp',
+)

@@ -1,0 +1,79 @@
+/// What an origin (rma/client.hpp) and a target (rma/server.hpp) say to each other.
+///
+/// An origin greets a target once, and then sends it orders. The target carries out those of one origin strictly one
+/// after the other, so accumulates stay in order and any answer vouches for all earlier orders. Greetings and orders
+/// are all that goes to the program's mailbox of the window's communicator. The rest of an order's exchange goes over a
+/// channel of its own, which both sides name by counting the orders:
+///
+///   to the target    the description of the target's type, unless that is a named one
+///   to the origin    in a dynamic window, whether the buffer is attached; if it is not, the exchange ends here
+///   to the target    the data of a put, or a chunk of an update's operand, unless it came with the order
+///   to the origin    the data of a get, or the old values of that chunk; then on with the next chunk
+///
+/// Lock, unlock and flush get an empty answer instead, when they have been carried out.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "rma/way.hpp"
+
+#include <array>
+
+namespace cohort::rma {
+
+constexpr int greeting_tag = 0;
+constexpr int order_tag = 1;
+
+enum class Action : std::uint8_t { put, get, accumulate, get_accumulate, compare_and_swap, lock, unlock, flush };
+
+struct Order {
+    /// A longer payload is a message of its own, which can go straight into the window.
+    static constexpr Count longest_inline = 488;
+
+    struct Head {
+        Count offset = 0;
+        Count bytes = 0;                     ///< Of the target's stream.
+        std::uint32_t description_bytes = 0; ///< 0 for a named type.
+        std::uint16_t named_type = 0;        ///< Its handle.
+        std::uint8_t op_or_mode = 0;         ///< The handle of an update's operation, or a LockMode.
+        Action action = Action::flush;
+    };
+
+    bool has_inline_data() const { return head.bytes <= longest_inline; }
+    /// The order as it travels, with that much of `data`.
+    Buffer message(Count data_bytes) const { return bytes_at(this, Count{sizeof head} + data_bytes); }
+
+    Head head;
+    std::array<std::byte, longest_inline> data; ///< In a compare-and-swap, the expected value follows the new one.
+};
+
+/// How much of an update travels at once, which bounds the memory that it needs on both sides.
+inline Count chunk_bytes(const Datatype& target_type) {
+    constexpr Count most = Count{256} * 1024;
+    return most - most % element_of(target_type).size();
+}
+
+enum class Role : std::uint8_t { origin, target };
+
+/// One side's end of the exchange that belongs to an order.
+class Channel {
+public:
+    Channel(Communicator& comm, Role role, int other_rank, Count order_number)
+        : outward_(lane(comm, order_number, role == Role::origin)),
+          inward_(lane(comm, order_number, role != Role::origin)), other_(other_rank) {}
+
+    Step send(const Buffer& message) const { return outward_.send(other_, message); }
+    Step receive(const Buffer& buffer) const { return inward_.receive(other_, buffer); }
+
+private:
+    /// Each of two ranks may be the other's origin, so the direction is part of the tag.
+    static Team lane(Communicator& comm, Count order_number, bool to_target) {
+        const Tag tag = (2 * order_number + (to_target ? 1 : 0)) << 8 | static_cast<Tag>(CollectiveKind::one_sided);
+        return {comm.local, comm.context.library, tag, Pace::nonblocking};
+    }
+
+    Team outward_;
+    Team inward_;
+    int other_;
+};
+
+} // namespace cohort::rma

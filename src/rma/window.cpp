@@ -1,0 +1,249 @@
+#include "rma/window.hpp"
+
+#include "coll/collectives.hpp"
+
+#include <atomic>
+#include <limits>
+
+namespace cohort {
+namespace {
+
+using rma::all_targets;
+using rma::LockMode;
+using rma::Reach;
+
+Task signal(Team team, std::vector<int> ranks) {
+    Batch batch(team);
+    for (const int rank : ranks)
+        batch.send(rank, no_data());
+    co_await batch;
+}
+
+Task await_signals(Team team, std::vector<int> ranks) {
+    Batch batch(team);
+    for (const int rank : ranks)
+        batch.receive(rank, no_data());
+    co_await batch;
+}
+
+Task expose(Team posts, Team completions, std::vector<int> origins) {
+    co_await signal(posts, origins);
+    co_await await_signals(completions, origins);
+}
+
+} // namespace
+
+Window::Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_parts)
+    : flavor(made_as), comm(std::move(members)), parts(std::move(all_parts)),
+      published{.size = flavor == Flavor::dynamic ? 0 : own_part().size,
+                .unit = static_cast<int>(std::min<Count>(own_part().unit, std::numeric_limits<int>::max())),
+                .flavor = static_cast<int>(flavor),
+                .model = MPI_WIN_UNIFIED},
+      comm_size_(comm->size()), claims_(parts.size()) {}
+
+void Window::open(std::unique_ptr<rma::Way> way, rma::PrivateMemory memory) {
+    way_ = std::move(way);
+    memory_ = std::move(memory);
+    retain(); // The others may use it until all have closed it, whatever becomes of its handle.
+}
+
+void Window::check_closable() const {
+    check_no_access_epoch();
+    if (exposure_task_)
+        fail(MPI_ERR_RMA_SYNC, "{} is still exposed by MPI_Win_post; call MPI_Win_wait first", description());
+}
+
+void Window::close() {
+    coll::barrier(comm->team(CollectiveKind::window_free, Pace::blocking)).run();
+    way_->close();
+    way_.reset();
+    memory_.reset();
+    release();
+}
+
+void Window::check_rank(int rank, const char* role) const {
+    if (!has_rank(rank))
+        fail(MPI_ERR_RANK, "{} {} is not in {}, which has ranks 0-{}", role, rank, description(), comm_size_ - 1);
+}
+
+bool Window::check_epoch(int rank) const {
+    if (rank == MPI_PROC_NULL)
+        return false;
+    check_rank(rank, "target");
+    if (access_ >= Access::fenced || claims_[rank] != Claim::none)
+        return true;
+    if (access_ == Access::started)
+        fail(MPI_ERR_RMA_SYNC, "target {} is not in the group that MPI_Win_start was given for {}", rank,
+             description());
+    if (access_ == Access::locks)
+        fail(MPI_ERR_RMA_SYNC, "target {} is not among the ranks of {} that this process has locked", rank,
+             description());
+    fail(MPI_ERR_RMA_SYNC,
+         "no epoch is open for target {} of {}; call MPI_Win_fence, MPI_Win_start, MPI_Win_lock or MPI_Win_lock_all "
+         "first",
+         rank, description());
+}
+
+bool Window::check_locked(int rank) const {
+    if (rank == MPI_PROC_NULL)
+        return false;
+    check_rank(rank, "rank");
+    if (access_ != Access::locks || claims_[rank] == Claim::none)
+        fail(MPI_ERR_RMA_SYNC, "this process has not locked rank {} of {}{}", rank, description(),
+             access_ == Access::lock_all ? " with MPI_Win_lock, but with MPI_Win_lock_all" : "");
+    return true;
+}
+
+void Window::check_no_access_epoch() const {
+    const auto refuse = [&](const char* opener, const char* closer) {
+        fail(MPI_ERR_RMA_SYNC, "{} has an epoch open from {}; call {} first", description(), opener, closer);
+    };
+    switch (access_) {
+    case Access::none:
+    case Access::fenced: return;
+    case Access::fence: return refuse("MPI_Win_fence", "MPI_Win_fence again");
+    case Access::started: return refuse("MPI_Win_start", "MPI_Win_complete");
+    case Access::locks: return refuse("MPI_Win_lock", "MPI_Win_unlock");
+    case Access::lock_all: return refuse("MPI_Win_lock_all", "MPI_Win_unlock_all");
+    }
+}
+
+void Window::fail_out_of_bounds(const Target& target) const {
+    const Part& part = parts[target.rank];
+    const rma::Span span = rma::span_of(rma::WideCount{target.displacement} * part.unit, target.count, *target.type);
+    if (flavor == Flavor::dynamic)
+        fail(MPI_ERR_RMA_RANGE,
+             "the target buffer has the addresses {:#x} to {:#x}, which rank {} cannot have attached", span.begin,
+             span.end - 1, target.rank);
+    fail(MPI_ERR_RMA_RANGE,
+         "{} of {} at displacement {} (in units of {}) reach bytes {} to {}, but rank {} has {} bytes in {}",
+         target.count, target.type->description(), target.displacement, part.unit, span.begin, span.end - 1,
+         target.rank, part.size, description());
+}
+
+void Window::fence(bool opens_epoch) {
+    if (access_ != Access::fence)
+        check_closable();
+    way_->flush(all_targets, Reach::target);
+    coll::barrier(comm->team(CollectiveKind::window_fence, Pace::blocking)).run();
+    access_ = opens_epoch ? Access::fenced : Access::none;
+    way_->failures.throw_if_failed();
+}
+
+std::vector<int> Window::ranks_of(const Group& group) const {
+    std::vector<int> ranks(group.size());
+    for (int index = 0; index < group.size(); ++index) {
+        ranks[index] = comm->local.processes.rank_of(group[index]);
+        if (ranks[index] == MPI_UNDEFINED)
+            fail(MPI_ERR_GROUP, "rank {} of the group is not a member of {}", index, description());
+    }
+    return ranks;
+}
+
+/// Between two ranks the signals of one kind match in order, so they need no number.
+Team Window::signals(CollectiveKind kind, Pace pace) const {
+    return {comm->local, comm->context.library, static_cast<Tag>(kind), pace};
+}
+
+void Window::post(const Group& origins) {
+    if (exposure_task_)
+        fail(MPI_ERR_RMA_SYNC, "{} is exposed by MPI_Win_post already; call MPI_Win_wait first", description());
+    exposure_task_ = expose(signals(CollectiveKind::window_post, Pace::nonblocking),
+                            signals(CollectiveKind::window_complete, Pace::nonblocking), ranks_of(origins));
+    exposure_task_->start(exposure_);
+}
+
+void Window::start(const Group& targets) {
+    check_no_access_epoch();
+    started_ = ranks_of(targets);
+    access_ = Access::started;
+    await_signals(signals(CollectiveKind::window_post, Pace::blocking), started_).run();
+    for (const int rank : started_)
+        claims_[rank] = Claim::started;
+}
+
+void Window::complete() {
+    if (access_ != Access::started)
+        fail(MPI_ERR_RMA_SYNC, "{} has no epoch open from MPI_Win_start", description());
+    for (const int rank : started_)
+        claims_[rank] = Claim::none;
+    way_->flush(all_targets, Reach::target);
+    signal(signals(CollectiveKind::window_complete, Pace::blocking), std::move(started_)).run();
+    access_ = Access::none;
+    way_->failures.throw_if_failed();
+}
+
+bool Window::end_exposure(bool patient) {
+    if (!exposure_task_)
+        fail(MPI_ERR_RMA_SYNC, "{} has not been exposed by MPI_Win_post", description());
+    if (patient)
+        wait_until([&] { return exposure_.is_done(); });
+    else
+        progress_or_yield();
+    if (!exposure_.is_done())
+        return false;
+    exposure_task_.reset();
+    exposure_.throw_if_failed();
+    return true;
+}
+
+void Window::lock(int rank, LockMode mode, bool contended) {
+    if (rank == MPI_PROC_NULL)
+        return;
+    check_rank(rank, "rank");
+    if (access_ != Access::locks)
+        check_no_access_epoch();
+    if (claims_[rank] != Claim::none)
+        fail(MPI_ERR_RMA_SYNC, "this process has locked rank {} of {} already", rank, description());
+    const Claim taken = mode == LockMode::shared ? Claim::shared_lock : Claim::exclusive_lock;
+    claims_[rank] = contended ? taken : Claim::promised_lock;
+    ++locks_held_;
+    access_ = Access::locks;
+    if (contended)
+        way_->lock(rank, mode);
+}
+
+void Window::unlock(int rank) {
+    if (!check_locked(rank))
+        return;
+    const Claim claim = std::exchange(claims_[rank], Claim::none);
+    if (--locks_held_ == 0)
+        access_ = Access::none;
+    if (claim == Claim::promised_lock)
+        way_->flush(rank, Reach::target);
+    else
+        way_->unlock(rank, claim == Claim::shared_lock ? LockMode::shared : LockMode::exclusive);
+    way_->failures.throw_if_failed();
+}
+
+void Window::lock_all(bool contended) {
+    check_no_access_epoch();
+    access_ = Access::lock_all;
+    took_all_locks_ = contended;
+    if (contended)
+        way_->lock(all_targets, LockMode::shared);
+}
+
+void Window::unlock_all() {
+    if (access_ != Access::lock_all)
+        fail(MPI_ERR_RMA_SYNC, "{} has no epoch open from MPI_Win_lock_all", description());
+    access_ = Access::none;
+    if (took_all_locks_)
+        way_->unlock(all_targets, LockMode::shared);
+    else
+        way_->flush(all_targets, Reach::target);
+    way_->failures.throw_if_failed();
+}
+
+void Window::flush_all(Reach reach) {
+    if (access_ != Access::locks && access_ != Access::lock_all)
+        fail(MPI_ERR_RMA_SYNC, "this process has locked no rank of {}", description());
+    finish(all_targets, reach);
+}
+
+void Window::sync() {
+    way_->poll();
+    std::atomic_thread_fence(std::memory_order_seq_cst); // Orders the program's own loads and stores.
+}
+
+} // namespace cohort

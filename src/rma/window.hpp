@@ -1,0 +1,180 @@
+/// A window: its members' parts, the epochs that this process has open on it, and the way to its targets.
+///
+/// All the rules are here, once for both ways. An operation reaches a way only inside an epoch for its target and
+/// inside that target's part, and a call that breaks a rule changes nothing.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "rma/allocation.hpp"
+#include "rma/regions.hpp"
+#include "rma/way.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cohort {
+
+class Window : public ErrorHandlerOwner {
+public:
+    enum class Flavor : std::uint16_t {
+        created = MPI_WIN_FLAVOR_CREATE,
+        allocated = MPI_WIN_FLAVOR_ALLOCATE,
+        dynamic = MPI_WIN_FLAVOR_DYNAMIC,
+        shared = MPI_WIN_FLAVOR_SHARED,
+    };
+
+    /// What one member exposes.
+    struct Part {
+        Count size = 0;
+        Count unit = 1;
+        std::optional<void*> base; ///< Where it is in this process, if it is here at all.
+    };
+
+    /// A target buffer as the program names it.
+    struct Target {
+        int rank;
+        Count displacement;
+        Count count;
+        const Datatype* type;
+    };
+
+    /// It can be used once it has been given its way.
+    Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_parts);
+    void open(std::unique_ptr<rma::Way> way, rma::PrivateMemory memory = nullptr);
+
+    /// Throws unless every epoch has been closed.
+    void check_closable() const;
+    /// Collective. Lets go of the memory.
+    void close();
+
+    const Part& own_part() const { return parts[comm->rank()]; }
+    std::string description() const { return name.empty() ? "the window" : name; }
+    void check_rank(int rank, const char* role) const;
+
+    // A request may be null.
+    void put(const Buffer& data, const Target& target, Request* request) {
+        check_fit(data, "origin", target);
+        if (const std::optional<rma::Place> place = admit(target); place && data.bytes() > 0)
+            way_->put(*place, data, request);
+    }
+    void get(const Buffer& into, const Target& target, Request* request) {
+        check_fit(target, "target", into);
+        if (const std::optional<rma::Place> place = admit(target))
+            way_->get(*place, into, request);
+    }
+    /// The caller has seen to it that the update's buffers agree with the target's.
+    [[gnu::always_inline]] void update(const rma::Update& update, const Target& target, Request* request) {
+        if (const std::optional<rma::Place> place = admit(target); place && update.bytes(*place) > 0)
+            way_->update(*place, update, request);
+    }
+
+    // Active target.
+    void fence(bool opens_epoch);
+    void post(const Group& origins);
+    void start(const Group& targets);
+    void complete();
+    /// Ends the exposure epoch if all its origins have completed, waiting for that if `patient`. Says whether it did.
+    bool end_exposure(bool patient);
+
+    // Passive target. A lock that is not `contended`, by the program's promise, need not be taken.
+    void lock(int rank, rma::LockMode mode, bool contended);
+    void unlock(int rank);
+    void lock_all(bool contended);
+    void unlock_all();
+    [[gnu::always_inline]] void flush(int rank, rma::Reach reach) {
+        if (access_ != Access::lock_all || !has_rank(rank)) [[unlikely]]
+            if (!check_locked(rank))
+                return;
+        finish(rank, reach);
+    }
+    void flush_all(rma::Reach reach);
+    void sync();
+    void poll() { way_->poll(); }
+
+    const Flavor flavor;
+    const Ref<Communicator> comm; ///< Private to the window.
+    const std::vector<Part> parts;
+    rma::Regions attached;
+    Attributes attributes;
+    std::string name;
+    Ref<Info> hints;
+
+    /// The predefined attributes are read through pointers.
+    struct {
+        MPI_Aint size;
+        int unit;
+        int flavor;
+        int model;
+    } published;
+
+private:
+    /// The kind of access epoch that is open. From `fenced` on, it is open for every target.
+    enum class Access : std::uint8_t {
+        none,
+        started,
+        locks,
+        /// A fence has been called and no operation since, so it may yet turn out to have opened no epoch.
+        fenced,
+        fence,
+        lock_all,
+    };
+
+    /// What an epoch that is open for some targets has on one of them.
+    enum class Claim : std::uint8_t { none, started, shared_lock, exclusive_lock, promised_lock };
+
+    bool has_rank(int rank) const { return static_cast<unsigned>(rank) < static_cast<unsigned>(comm_size_); }
+
+    /// Checks the rank, the epoch and the bounds. Nothing if there is nothing to reach.
+    [[gnu::always_inline]] std::optional<rma::Place> admit(const Target& target) {
+        if (access_ < Access::fence || !has_rank(target.rank))
+            if (!check_epoch(target.rank))
+                return std::nullopt;
+        if (target.count == 0 || target.type->size() == 0)
+            return std::nullopt;
+        const Part& part = parts[target.rank];
+        const rma::WideCount offset = rma::WideCount{target.displacement} * part.unit;
+        const rma::Span span = rma::span_of(offset, target.count, *target.type);
+        if (span.begin < 0 || span.end > part.size) [[unlikely]]
+            fail_out_of_bounds(Target(target));
+        if (access_ == Access::fenced)
+            access_ = Access::fence;
+        return rma::Place{target.rank, static_cast<Count>(offset), target.count, target.type};
+    }
+
+    /// As in a send and its receive, the source may be the shorter.
+    template <typename From, typename To>
+    static void check_fit(const From& from, const char* source, const To& to) {
+        const Count bytes = from.count * from.type->size();
+        if (const Count room = to.count * to.type->size(); bytes > room) [[unlikely]]
+            fail(MPI_ERR_TRUNCATE, "the {} buffer has {} bytes, but there is room for {}", source, bytes, room);
+    }
+
+    void finish(int rank, rma::Reach reach) {
+        way_->flush(rank, reach);
+        way_->failures.throw_if_failed();
+    }
+
+    // These two return false for MPI_PROC_NULL.
+    bool check_epoch(int rank) const;
+    bool check_locked(int rank) const;
+    void check_no_access_epoch() const;
+    [[noreturn, gnu::cold]] void fail_out_of_bounds(const Target& target) const;
+
+    std::vector<int> ranks_of(const Group& group) const;
+    Team signals(CollectiveKind kind, Pace pace) const;
+
+    int comm_size_;
+    Access access_ = Access::none;
+    std::vector<Claim> claims_;
+    int locks_held_ = 0;
+    bool took_all_locks_ = false;
+    std::vector<int> started_;
+    std::optional<Task> exposure_task_; ///< Nothing outside an exposure epoch.
+    Completion exposure_;
+    rma::PrivateMemory memory_;
+    std::unique_ptr<rma::Way> way_;
+};
+
+} // namespace cohort
