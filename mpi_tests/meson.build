@@ -18,6 +18,7 @@ add_test_setup(
 
 subdir('support')
 subdir('unit')
+subdir('launcher')
 subdir('project')
 
 # Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its

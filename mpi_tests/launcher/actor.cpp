@@ -24,11 +24,18 @@ int world_attribute(int key) {
     return found ? *value : -1;
 }
 
+/// Adds up the ranks on the way from the last to the first, which shows that all are in one job.
 void print_sum(int) {
-    int sum = world_rank();
-    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    if (world_rank() == 0)
+    const int rank = world_rank();
+    int size = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    int sum = 0;
+    MPI_Recv(&sum, 1, MPI_INT, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    sum += rank;
+    if (rank == 0)
         std::printf("sum %d\n", sum);
+    else
+        MPI_Send(&sum, 1, MPI_INT, rank - 1, 0, MPI_COMM_WORLD);
 }
 
 void print_place(int) {
