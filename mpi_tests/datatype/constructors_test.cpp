@@ -1,5 +1,7 @@
 #include "datatype/types.hpp"
 
+#include <cstdint>
+
 namespace {
 
 struct Contents {
@@ -136,6 +138,17 @@ TEST_CASE("a struct is padded as C pads it, unless a part of it was resized") {
     const Type resized(MPI_Type_create_resized, MPI_DOUBLE, -2, 11);
     CHECK(bounds_of(Type(MPI_Type_create_struct, 2, Ints{1, 1}, Addresses{0, 40}, Types{resized, MPI_CHAR})) ==
           Addresses{-2, 11});
+}
+
+TEST_CASE("an empty block counts for nothing, wherever it is") {
+    const Type type(MPI_Type_indexed_c, 3, LargeCounts{0, 2, 0}, LargeCounts{INT64_MAX, 3, INT64_MIN}, MPI_INT);
+    CHECK(picked_by(type, 2) == Ints{3, 4, 5, 6});
+    CHECK(bounds_of(type) == Addresses{12, 8});
+}
+
+TEST_CASE("a type with a synonym goes by the standard's first name for it") {
+    CHECK(name_of(MPI_LONG_LONG) == "MPI_LONG_LONG_INT");
+    CHECK(name_of(MPI_C_FLOAT_COMPLEX) == "MPI_C_COMPLEX");
 }
 
 TEST_CASE("a negative extent steps backwards") {

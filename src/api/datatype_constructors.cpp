@@ -75,9 +75,10 @@ Ref<Datatype> make_indexed(std::span<const Count> lengths, std::span<const Count
     if (displacements.empty())
         return make_contiguous(0, element); // Which still counts towards the nesting limit.
     TypeBuilder builder;
-    for (std::size_t index = 0; index < displacements.size(); ++index)
-        builder.add_block(checked_product(displacements[index], unit), lengths[lengths.size() == 1 ? 0 : index],
-                          element);
+    for (std::size_t index = 0; index < displacements.size(); ++index) {
+        const Count length = lengths[lengths.size() == 1 ? 0 : index];
+        builder.add_block(length > 0 ? checked_product(displacements[index], unit) : 0, length, element);
+    }
     return std::move(builder).make_type();
 }
 

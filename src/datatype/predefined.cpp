@@ -69,7 +69,7 @@ void define_c_types() {
     primitive(NAMED(MPI_UNSIGNED), Family::integer, uint32, 4);
     primitive(NAMED(MPI_LONG), Family::integer, int64, 8, 4);
     primitive(NAMED(MPI_UNSIGNED_LONG), Family::integer, uint64, 8, 4);
-    primitive(NAMED(MPI_LONG_LONG), Family::integer, int64, 8);
+    primitive(NAMED(MPI_LONG_LONG_INT), Family::integer, int64, 8);
     primitive(NAMED(MPI_UNSIGNED_LONG_LONG), Family::integer, uint64, 8);
     primitive(NAMED(MPI_INT8_T), Family::integer, int8, 1);
     primitive(NAMED(MPI_UINT8_T), Family::integer, uint8, 1);
@@ -85,7 +85,7 @@ void define_c_types() {
     primitive(NAMED(MPI_FLOAT), Family::floating, float32, 4);
     primitive(NAMED(MPI_DOUBLE), Family::floating, float64, 8);
     primitive(NAMED(MPI_LONG_DOUBLE), Family::floating, long_double, 16);
-    primitive(NAMED(MPI_C_FLOAT_COMPLEX), Family::complex, complex_float32, 8);
+    primitive(NAMED(MPI_C_COMPLEX), Family::complex, complex_float32, 8);
     primitive(NAMED(MPI_C_DOUBLE_COMPLEX), Family::complex, complex_float64, 16);
     primitive(NAMED(MPI_C_LONG_DOUBLE_COMPLEX), Family::complex, complex_long_double, 32);
     primitive(NAMED(MPI_CXX_FLOAT_COMPLEX), Family::complex, complex_float32, 8);
