@@ -3,6 +3,7 @@ layer_sources += files(
     'error.cpp',
     'error_class.cpp',
     'info.cpp',
+    'ip_address.cpp',
     'lock.cpp',
     'settings.cpp',
 )

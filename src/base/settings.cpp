@@ -1,6 +1,7 @@
 #include "base/settings.hpp"
 
 #include "base/error.hpp"
+#include "base/ip_address.hpp"
 
 #include <algorithm>
 #include <array>
@@ -55,6 +56,27 @@ bool parse_error_handler(std::string_view text, Settings& settings) {
     return name == "mpi_errors_are_fatal" || name == "mpi_errors_abort" || name == "mpi_errors_return";
 }
 
+bool parse_interface(std::string_view text, Settings& settings) {
+    settings.interface = text;
+    return text.find_first_of("/, ") == std::string_view::npos || Subnet::parse(text);
+}
+
+bool parse_network_timeout(std::string_view text, Settings& settings) {
+    std::uint32_t seconds = 0;
+    const auto [rest, problem] = std::from_chars(text.begin(), text.end(), seconds);
+    settings.network_timeout = seconds * second;
+    return problem == std::errc{} && rest == text.end();
+}
+
+bool parse_transport(std::string_view text, Settings& settings) {
+    constexpr std::array<std::string_view, 4> orders{"shm,ofi", "ofi,shm", "shm", "ofi"}; // As in TransportOrder.
+    std::string words = lower_case(text);
+    std::erase(words, ' ');
+    const auto index = std::ranges::find(orders, words) - orders.begin();
+    settings.transport = static_cast<TransportOrder>(index);
+    return index < std::ssize(orders);
+}
+
 constexpr std::array table{
     Setting{"COHORT_CC", "", "a command", "The compiler that mpicc runs, in place of the one that built Cohort.",
             parse_text<&Settings::cc>},
@@ -66,10 +88,20 @@ constexpr std::array table{
             "mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return",
             "The error handler that a program starts with. mpirun's -initial-errhandler sets this.",
             parse_error_handler},
+    Setting{"COHORT_INTERFACE", "", "the name of one interface, or a subnet such as 10.1.0.0/16",
+            "The network interface that libfabric uses. Without it, each pair of ranks finds one that joins them.",
+            parse_interface},
+    Setting{"COHORT_NETWORK_TIMEOUT", "60", "a whole number of seconds, or 0 for never",
+            "How long another rank's host may be unreachable before the job ends. A rank that only computes does not "
+            "count as unreachable.",
+            parse_network_timeout},
     Setting{"COHORT_SINGLE_COPY", "on", on_or_off,
             "Whether a rank may read a long message straight from the sender's memory. Where the system forbids "
             "that, Cohort copies through shared memory whatever this says.",
             parse_switch<&Settings::single_copy>},
+    Setting{"COHORT_TRANSPORT", "shm,ofi", "shm,ofi or ofi,shm or shm or ofi",
+            "The transports in order of preference: shared memory, which reaches only the same host, and libfabric.",
+            parse_transport},
     Setting{"COHORT_UNEXPECTED_LIMIT", "64M", a_size,
             "How much memory a rank spends on messages that it has not asked for yet. Past it, a sender that has "
             "used its own share waits for the matching receive.",

@@ -1,6 +1,7 @@
 /// The settings table: the one source of the COHORT_* environment variables, of cohort-info and of docs/settings.md.
 #pragma once
 
+#include "base/clock.hpp"
 #include "base/types.hpp"
 
 #include <span>
@@ -10,13 +11,18 @@
 
 namespace cohort {
 
+enum class TransportOrder : std::uint8_t { shm_then_ofi, ofi_then_shm, shm_only, ofi_only };
+
 /// The value of each setting. settings.cpp says what they mean.
 struct Settings {
     std::string cc;
     std::string cxx;
     std::string fc;
     std::string initial_error_handler;
+    std::string interface;
+    Nanoseconds network_timeout = 0;
     bool single_copy = false;
+    TransportOrder transport = TransportOrder::shm_then_ofi;
     Count unexpected_limit = 0;
 };
 

@@ -57,4 +57,22 @@ inline Count message_bytes(const Header& header, const std::byte* payload) {
     return header.kind == PacketKind::announce ? read_payload<Announcement>(payload).bytes : header.bytes;
 }
 
+inline bool is_well_formed(const Header& header, const std::byte* payload) {
+    const bool has_envelope = header.source >= 0 && header.tag >= 0;
+    switch (header.kind) {
+    case PacketKind::eager:
+    case PacketKind::synchronous: return has_envelope;
+    case PacketKind::announce:
+        return has_envelope && header.bytes == sizeof(Announcement) && read_payload<Announcement>(payload).bytes >= 0;
+    case PacketKind::grant: return header.bytes == sizeof(Grant) && read_payload<Grant>(payload).bytes > 0;
+    case PacketKind::data: return true;
+    case PacketKind::taken:
+    case PacketKind::retract:
+    case PacketKind::retracted:
+    case PacketKind::throttle:
+    case PacketKind::resume: return header.bytes == 0;
+    }
+    return false;
+}
+
 } // namespace cohort

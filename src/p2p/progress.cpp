@@ -40,6 +40,13 @@ bool retry_stalled() {
     return advanced;
 }
 
+[[gnu::noinline]] bool poll_network(ofi::Endpoint& network) {
+    const bool advanced = network.poll(deliver);
+    for (std::size_t index = network.strangers().size(); index-- > 0;) // One that gets its link leaves the list.
+        Peer::of(network.strangers()[index]).link();
+    return advanced;
+}
+
 void relax() {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
@@ -68,6 +75,22 @@ void yield(Nanoseconds start) {
         no_yielding_before = end + 8 * std::min(end - start, 10 * millisecond);
 }
 
+/// One sleeping thread watches the network's descriptors on behalf of all. The others wait for the doorbell alone.
+bool network_is_watched = false;
+
+void watch_network(std::uint32_t rings, Nanoseconds timeout) {
+    timeout = std::min(timeout, transports.network->prepare_to_sleep());
+    network_is_watched = true;
+    ++sleeping_threads;
+    {
+        const Unlocked unlocked;
+        transports.shared_memory->doorbell().watch(rings, timeout, transports.network->descriptors());
+    }
+    --sleeping_threads;
+    network_is_watched = false;
+    notify_threads(); // This thread may leave now, and then another must take over.
+}
+
 /// What came of the last look for work before sleeping.
 enum class Nap : std::uint8_t { taken, work_found, wait_over };
 
@@ -76,12 +99,15 @@ Nap sleep(Condition over, Nanoseconds timeout) {
     const std::uint32_t rings = endpoint.doorbell().rings_so_far();
     const bool inbox_is_empty = endpoint.reader.mark_asleep();
     const Nap nap = progress() ? Nap::work_found : over() ? Nap::wait_over : Nap::taken;
-    if (nap == Nap::taken) {
+    // A sender that has claimed a slot and not filled it yet was probably preempted, and will not ring.
+    timeout = inbox_is_empty ? timeout : 50 * microsecond;
+    if (nap == Nap::taken && transports.network && !network_is_watched) {
+        watch_network(rings, timeout);
+    } else if (nap == Nap::taken) {
         ++sleeping_threads;
         {
             const Unlocked unlocked;
-            // A sender that has claimed a slot and not filled it yet was probably preempted, and will not ring.
-            endpoint.doorbell().wait(rings, inbox_is_empty ? timeout : 50 * microsecond);
+            endpoint.doorbell().wait(rings, timeout);
         }
         --sleeping_threads;
     }
@@ -92,7 +118,10 @@ Nap sleep(Condition over, Nanoseconds timeout) {
 
 } // namespace
 
-bool poll_transports() try { return transports.shared_memory->poll(deliver); } catch (const std::exception&) {
+bool poll_transports() try {
+    const bool advanced = transports.shared_memory->poll(deliver);
+    return (transports.network && poll_network(*transports.network)) || advanced;
+} catch (const std::exception&) {
     abort_job_over_exception();
 }
 
@@ -154,7 +183,7 @@ void wait_until(Condition over, WaitStyle style) {
 
 const Header* spin_for_packet() {
     shm::Endpoint& endpoint = *transports.shared_memory;
-    if (Job::get().crowded || Lock::is_shared() || endpoint.has_transfers() || is_stalled() ||
+    if (Job::get().crowded || Lock::is_shared() || transports.network || endpoint.has_transfers() || is_stalled() ||
         Completion::any_callback_is_due())
         return nullptr;
     for (int spin = 0; spin < spins; ++spin) {
@@ -166,7 +195,10 @@ const Header* spin_for_packet() {
 }
 
 void flush_transports() {
-    wait_until([] { return !is_stalled() && !transports.shared_memory->has_transfers(); });
+    wait_until([] {
+        return !is_stalled() && !transports.shared_memory->has_transfers() &&
+               (!transports.network || transports.network->try_flush());
+    });
 }
 
 } // namespace cohort

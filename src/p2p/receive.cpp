@@ -72,7 +72,7 @@ void ask_for_body(Receive& receive, Link& link) {
         receive.finish();
         return;
     }
-    const Grant grant{receive.bytes, link.expect(receive)};
+    const Grant grant{receive.bytes, link.expect(receive, /*from_contiguous=*/receive.address != 0)};
     if (grant.ticket == no_ticket)
         sender.awaiting_data[receive.serial] = &receive;
     sender.tell(PacketKind::grant, receive.serial, &grant, sizeof grant);

@@ -17,6 +17,29 @@ struct LinkToExited final : Link {
     bool try_send(const Header&, const Buffer&, Count) override { return true; }
 };
 
+/// The start of a process's card. The network's own card follows if it has one.
+struct CardFront {
+    shm::Memory::Address inbox;
+    TransportOrder order;
+};
+
+ofi::Endpoint* open_network_if_wanted(const Job& job) {
+    const TransportOrder order = settings().transport;
+    if (order == TransportOrder::shm_only || (order == TransportOrder::shm_then_ofi && !job.spans_hosts()))
+        return nullptr;
+    try {
+        return ofi::Endpoint::open(is_well_formed).release();
+    } catch (const Error& error) {
+        if (job.spans_hosts())
+            fail(error.error_class, "this job spans hosts and needs libfabric on {}: {}", job.host_name, error.message);
+        if (order == TransportOrder::ofi_only)
+            fail(error.error_class, "COHORT_TRANSPORT=ofi needs libfabric: {}", error.message);
+        if (job.self == ProcessId{0})
+            warn("using shared memory in place of libfabric: {}", error.message);
+        return nullptr;
+    }
+}
+
 } // namespace
 
 void wake_sleeping_threads() {
@@ -28,20 +51,39 @@ void Transports::start() {
         return;
     const Job& job = Job::get();
     settings(); // A bad value stops the job now, and not when it is first needed.
+    network = open_network_if_wanted(job);
     self = job.self;
     Peer::create_table(job.size);
     shared_memory = new shm::Endpoint(job.crowded);
-    const shm::Memory::Address& address = shared_memory->address();
-    if (job.has_launcher)
-        publish_card({reinterpret_cast<const char*>(&address), sizeof address}, wake_sleeping_threads);
+    if (network)
+        shared_memory->doorbell().open_pipe();
+    if (!job.has_launcher)
+        return;
+    const CardFront front{shared_memory->address(), settings().transport};
+    const std::string back = network ? network->card() : "";
+    publish_card(std::string(reinterpret_cast<const char*>(&front), sizeof front) + back, wake_sleeping_threads);
 }
 
 std::unique_ptr<Link> Transports::link_to(ProcessId process, std::string_view card) const {
-    shm::Memory::Address address{};
-    card.copy(reinterpret_cast<char*>(&address), sizeof address);
-    if (!Job::get().is_local(process) || !address.is_reachable())
-        fail(MPI_ERR_OTHER, "rank {} cannot share memory with rank {}", number(self), number(process));
-    if (std::unique_ptr<Link> link = shared_memory->connect(address))
+    CardFront front{};
+    card.remove_prefix(card.copy(reinterpret_cast<char*>(&front), sizeof front));
+    const auto either_says = [&](TransportOrder order) {
+        return settings().transport == order || front.order == order;
+    };
+    const bool is_local = Job::get().is_local(process);
+    const bool can_share = is_local && front.inbox.is_reachable() && !either_says(TransportOrder::ofi_only);
+    if (network && !card.empty() && !(can_share && either_says(TransportOrder::shm_then_ofi)))
+        return network->connect(process, card);
+    if (!can_share)
+        fail(MPI_ERR_OTHER,
+             "rank {} on host {} cannot reach rank {} on host {}: {}, and rank {} has not opened libfabric; "
+             "set COHORT_TRANSPORT={} for every rank",
+             number(self), Job::get().host_name, number(process), Job::get().host_name_of(process),
+             !is_local                    ? "shared memory does not join hosts"
+             : front.inbox.is_reachable() ? "one of them may not use shared memory"
+                                          : "they cannot share memory across PID namespaces",
+             number(network ? process : self), is_local ? "ofi" : "shm,ofi");
+    if (std::unique_ptr<Link> link = shared_memory->connect(front.inbox))
         return link;
     return std::make_unique<LinkToExited>();
 }

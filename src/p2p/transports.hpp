@@ -3,6 +3,7 @@
 /// They start with the first session and stay until the process exits.
 #pragma once
 
+#include "transport/ofi/endpoint.hpp"
 #include "transport/shm/endpoint.hpp"
 
 #include <memory>
@@ -19,7 +20,8 @@ struct Transports {
     std::unique_ptr<Link> link_to_self() const;
 
     ProcessId self{};
-    shm::Endpoint* shared_memory = nullptr;
+    shm::Endpoint* shared_memory = nullptr; ///< Always there, since it holds the doorbell and the link to self.
+    ofi::Endpoint* network = nullptr;       ///< Null unless some peer may need it.
 };
 
 inline constinit Transports transports;

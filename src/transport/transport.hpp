@@ -29,6 +29,9 @@ static_assert(sizeof(Header) == 32);
 /// Takes in a packet. Both arguments are valid only until it returns. It may send, but must not poll.
 using Deliver = void(const Header& header, const std::byte* payload);
 
+/// Whether a packet from the network, whose payload has the length that its header says, is safe to deliver.
+using IsWellFormed = bool(const Header& header, const std::byte* payload);
+
 /// One end of the body of a long message. It stays where it is until the transport has called `finish`, from a poll.
 struct Transfer : Hook<Transfer> {
     Buffer buffer{};
@@ -62,7 +65,7 @@ public:
     /// Fills `body` at once from `address` in the sender, if that is possible and the best way. Does not `finish`.
     virtual bool try_fetch(Transfer& /*body*/, std::uintptr_t /*address*/) { return false; }
     /// Gets ready to fill `body` from a `push`. Without a ticket, the body has to come in packets.
-    virtual Ticket expect(Transfer& /*body*/) { return no_ticket; }
+    virtual Ticket expect(Transfer& /*body*/, bool /*from_contiguous*/) { return no_ticket; }
     virtual void push(Transfer& /*body*/, Ticket /*ticket*/) {}
 
     const Count packet_limit;

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <span>
 
 namespace cohort::shm {
 
@@ -17,11 +18,25 @@ public:
     /// Returns once the bell has rung more than `rings` times, or after `timeout`, or for no reason.
     void wait(std::uint32_t rings, Nanoseconds timeout);
 
+    /// Makes `watch` possible. Only for the owner.
+    void open_pipe();
+    /// Like `wait`, but also returns once one of `descriptors` is readable. One thread at a time may do this.
+    void watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors);
+
     /// Wakes all who wait. Needs no lock.
     [[gnu::cold]] void ring();
 
 private:
+    void write_to_pipe() const;
+
     std::atomic<std::uint32_t> rings_; ///< Orders the reason for a ring before the sleeper's look at it.
+
+    /// A futex cannot be waited on together with descriptors, so a ring also writes to a pipe while this is set. With
+    /// `rings_`, sequentially consistent: either the ringer sees the watcher, or the watcher sees the ring.
+    std::atomic<bool> watched_;
+    int owner_;
+    int pipe_; ///< The owner's descriptor. Others open it through /proc.
+    std::uint64_t pipe_inode_;
 };
 
 } // namespace cohort::shm

@@ -44,7 +44,7 @@ bool Link::try_fetch(Transfer& body, std::uintptr_t address) {
     return readable_;
 }
 
-Ticket Link::expect(Transfer& body) {
+Ticket Link::expect(Transfer& body, bool /*from_contiguous*/) {
     if (body.bytes <= packet_limit || endpoint_.free_lanes_.empty())
         return no_ticket;
     Lane* lane = endpoint_.free_lanes_.back();

@@ -35,7 +35,7 @@ public:
 
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
     bool try_fetch(Transfer& body, std::uintptr_t address) override;
-    Ticket expect(Transfer& body) override;
+    Ticket expect(Transfer& body, bool from_contiguous) override;
     void push(Transfer& body, Ticket ticket) override;
 
     /// Wakes the other process if it sleeps, to see what this one has stored in memory that they share.

@@ -1,0 +1,58 @@
+/// Telling a process that only computes from one that has exited or been cut off.
+///
+/// Outside MPI a process answers nothing, so its silence proves nothing. Its kernel does answer: each process keeps a
+/// listening TCP socket that it never looks at, and the outcome of connecting there is the truth about it.
+#pragma once
+
+#include "base/clock.hpp"
+#include "base/descriptor.hpp"
+#include "base/ip_address.hpp"
+
+namespace cohort::ofi {
+
+class Beacon {
+public:
+    explicit Beacon(const IpAddress& address);
+    std::uint16_t port() const { return port_; }
+
+private:
+    Descriptor socket_;
+    std::uint16_t port_ = 0;
+};
+
+/// Probes the beacon of one process whenever that has been silent for a while.
+class Lookout {
+public:
+    enum class Verdict : std::uint8_t { none, alive, exited, unreachable };
+
+    /// Gives up after `timeout` without an answer, or never if that is 0.
+    Lookout(const IpAddress& address, std::uint16_t port, Nanoseconds timeout);
+
+    /// The process has shown a sign of life.
+    void reassure(Nanoseconds time);
+
+    /// Call this regularly. Only the time of unanswered probes counts against the process, so a caller may stay away
+    /// for as long as it likes. If `urgent`, a silence of a few milliseconds is reason enough to probe.
+    Verdict look(Nanoseconds time, bool urgent);
+
+private:
+    Verdict start_probe(Nanoseconds time);
+    Verdict judge(int error, Nanoseconds time);
+    void end_probe();
+
+    /// The timeout is one interval of silence, and the others with a probe each.
+    static constexpr int intervals = 8;
+    static inline int open_probes_ = 0;
+
+    IpAddress address_;
+    std::uint16_t port_;
+    bool gives_up_;
+    Nanoseconds interval_;
+    Nanoseconds last_heard_;
+    Nanoseconds last_answer_;
+    Nanoseconds probe_start_ = 0; ///< 0 between probes.
+    Descriptor probe_;
+    int unanswered_ = 0;
+};
+
+} // namespace cohort::ofi

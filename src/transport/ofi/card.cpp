@@ -1,0 +1,96 @@
+#include "transport/ofi/card.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+namespace cohort::ofi {
+namespace {
+
+void append(std::string& bytes, const auto& value) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+void take(std::string_view& bytes, auto& value) {
+    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof value));
+}
+
+std::string take_text(std::string_view& bytes) {
+    std::string text(bytes.substr(0, bytes.find('\0')));
+    bytes.remove_prefix(std::min(bytes.size(), text.size() + 1));
+    return text;
+}
+
+/// Whether what `sender` addresses to `contact`, which is on another host, would stay on its own.
+bool stays_at_home(const Card& sender, const Contact& contact) {
+    const IpAddress& address = contact.subnet.address;
+    const auto is_the_same = [&](const Contact& own) { return own.subnet.address == address; };
+    return contact.has_ip_address() && (address.is_loopback() || std::ranges::any_of(sender.contacts, is_the_same));
+}
+
+} // namespace
+
+std::string Contact::text() const {
+    if (has_ip_address())
+        return subnet.address.text();
+    std::string digits;
+    for (const std::byte byte : name)
+        digits += fmt::format("{:02x}", static_cast<int>(byte));
+    return digits.substr(0, digits.find_last_not_of('0') / 2 * 2 + 2);
+}
+
+std::string Card::encode() const {
+    std::string bytes = host + '\0' + provider + '\0';
+    append(bytes, key);
+    append(bytes, network_namespace);
+    for (const Contact& contact : contacts)
+        append(bytes, contact);
+    return bytes;
+}
+
+Card Card::decode(std::string_view bytes) {
+    Card card;
+    card.host = take_text(bytes);
+    card.provider = take_text(bytes);
+    take(bytes, card.key);
+    take(bytes, card.network_namespace);
+    while (bytes.size() >= sizeof(Contact))
+        take(bytes, card.contacts.emplace_back());
+    return card;
+}
+
+std::string Card::whereabouts() const {
+    std::string addresses;
+    for (const Contact& contact : contacts)
+        addresses += (addresses.empty() ? "" : ", ") + contact.text();
+    return fmt::format("on host {} ({})", host, addresses);
+}
+
+std::optional<Route> choose_route(const Card& first, const Card& second, bool same_host) {
+    if (first.provider != second.provider)
+        return std::nullopt;
+    const bool share_interfaces = same_host && first.network_namespace == second.network_namespace;
+    const auto works = [&](const Contact& one, const Contact& other) {
+        return one.subnet.address.is_version_4() == other.subnet.address.is_version_4() &&
+               (share_interfaces || !(stays_at_home(first, other) || stays_at_home(second, one)));
+    };
+    const auto drawbacks = [&](const Route& route) {
+        const Contact& one = first.contacts[route.first];
+        const Contact& other = second.contacts[route.second];
+        const bool needs_router =
+            !one.subnet.contains(other.subnet.address) || !other.subnet.contains(one.subnet.address);
+        return std::tuple(one.is_private_bridge + other.is_private_bridge, needs_router, route.first + route.second);
+    };
+
+    std::optional<Route> best;
+    for (Route route{0, 0}; route.first < first.contacts.size(); ++route.first)
+        for (route.second = 0; route.second < second.contacts.size(); ++route.second)
+            if (works(first.contacts[route.first], second.contacts[route.second]) &&
+                (!best || drawbacks(route) < drawbacks(*best)))
+                best = route;
+    return best;
+}
+
+} // namespace cohort::ofi

@@ -1,0 +1,205 @@
+#include "transport/ofi/link.hpp"
+
+#include "base/error.hpp"
+#include "base/settings.hpp"
+
+#include <algorithm>
+
+namespace cohort::ofi {
+namespace {
+
+/// Bounds the memory that one process which is not listening can tie up.
+constexpr int most_slots_in_flight = 64;
+
+/// Not every provider that reports no limit can count further.
+constexpr std::uint64_t largest_piece = std::uint64_t{1} << 30;
+
+/// An error is often just the first sign that the other process is ending, which is for its launcher to report.
+constexpr Nanoseconds grace = 2 * second;
+
+} // namespace
+
+Link::Link(Port& port, ProcessId self, std::uint64_t key, const Contact& other, Arrivals& arrivals, std::string failure)
+    : cohort::Link(ofi::packet_limit), port_(port), arrivals_(arrivals), self_(self), key_(key),
+      address_(port.look_up(other)),
+      piece_limit_(
+          static_cast<Count>(std::min({largest_piece, other.largest_message, port.contact().largest_message}))),
+      failure_(std::move(failure)) {
+    if (other.has_ip_address())
+        lookout_.emplace(other.subnet.address, other.beacon, settings().network_timeout);
+    port.in_use = true;
+    arrivals.link = this;
+    any_lags = true; // An inquiry may have come already.
+}
+
+bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
+    if (has_exited_) [[unlikely]] {
+        // The packet is lost, as in an inbox that nobody reads. But never to have reached the process is a failure.
+        return accepted(arrivals_.any ? 0 : -FI_ECONNREFUSED);
+    }
+    Header stamped = header;
+    stamped.stamp = next_stamp_;
+    if (!send_frame(Purpose::packet, stamped, payload, offset))
+        return false;
+    ++next_stamp_;
+    ++sent_;
+    return true;
+}
+
+bool Link::send_frame(Purpose purpose, const Header& header, const Buffer& payload, Count offset) {
+    const std::size_t bytes = sizeof(Frame) + header.bytes;
+    const bool needs_slot = !port_.injects(bytes);
+    if (needs_slot && slots_in_flight_ == most_slots_in_flight)
+        return accepted(-FI_EAGAIN);
+    Slot& slot = port_.free_slot();
+    slot.link = this;
+    new (slot.bytes.data()) Frame{key_, arrivals_.count, purpose, header};
+    pack(payload, offset, slot.bytes.data() + sizeof(Frame), header.bytes);
+    if (!accepted(port_.send(slot, bytes, address_)))
+        return false;
+    slots_in_flight_ += needs_slot;
+    reported_ = arrivals_.count;
+    if (arrivals_.inquiry_is_met())
+        arrivals_.inquiry.reset();
+    return true;
+}
+
+bool Link::accepted(long result) {
+    any_has_sent = true;
+    refusal_ = result;
+    return result == 0;
+}
+
+Ticket Link::expect(Transfer& transfer, bool from_contiguous) {
+    if (transfer.bytes <= packet_limit || !from_contiguous || !transfer.buffer.is_contiguous())
+        return no_ticket;
+    const Ticket first_tag = port_.reserve_tags((transfer.bytes - 1) / piece_limit_ + 1);
+    auto body = std::make_unique<Body>(transfer, first_tag, /*arriving=*/true);
+    body->link = this;
+    if (post(*body) != 0)
+        return no_ticket; // The provider is full, or cannot register the buffer. Packets need neither.
+    bodies_.push_back(*body.release());
+    return first_tag;
+}
+
+void Link::push(Transfer& transfer, Ticket ticket) {
+    if (!transfer.buffer.is_contiguous())
+        fail_because("it asked for a scattered message in one piece");
+    Body& body = *new Body(transfer, ticket, /*arriving=*/false);
+    body.link = this;
+    bodies_.push_back(body);
+    ++sent_;
+    any_lags |= !accepted(post(body));
+}
+
+std::span<std::byte> Link::next_piece(const Body& body) const {
+    const Transfer& transfer = *body.transfer;
+    return {transfer.buffer.data() + body.done,
+            static_cast<std::size_t>(std::min(transfer.bytes - body.done, piece_limit_))};
+}
+
+long Link::post(Body& body) {
+    const std::span<std::byte> piece = next_piece(body);
+    long result = body.region ? 0 : port_.enrol(body, piece, body.inbound ? FI_RECV : FI_SEND);
+    if (result == 0)
+        result = body.inbound ? port_.receive_tagged(body, piece, body.tag)
+                              : port_.send_tagged(body, piece, address_, body.tag);
+    body.with_provider = result == 0;
+    return result;
+}
+
+void Link::complete(const Outcome& outcome) {
+    if (outcome.error != 0)
+        error_ = outcome.error;
+    if (outcome.operation->kind == Operation::Kind::departure) {
+        --slots_in_flight_;
+        port_.recycle(static_cast<Slot&>(*outcome.operation));
+    } else if (auto& body = static_cast<Body&>(*outcome.operation); body.transfer && outcome.error == 0) {
+        complete_piece(body, outcome.bytes);
+    }
+}
+
+void Link::complete_piece(Body& body, std::size_t bytes) {
+    const std::size_t expected = next_piece(body).size();
+    if (body.inbound && bytes != expected)
+        fail_because(fmt::format("{} bytes of a message arrived in place of {}", bytes, expected));
+    body.region.reset();
+    body.done += static_cast<Count>(expected);
+    ++body.tag;
+    if (body.done < body.transfer->bytes) {
+        any_lags |= !accepted(post(body));
+        return;
+    }
+    const std::unique_ptr<Body> whole(&body);
+    body.unlink();
+    if (body.inbound) {
+        ++arrivals_.count;
+        any_lags |= arrivals_.inquiry.has_value();
+    }
+    body.transfer->finish();
+}
+
+void Link::catch_up(bool closing) {
+    if (has_exited_)
+        return;
+    for (Body& body : bodies_)
+        if (!body.with_provider)
+            any_lags |= !accepted(post(body));
+
+    const auto tell = [&](Purpose purpose) {
+        const bool told = send_frame(purpose, {.stamp = sent_, .sender = self_}, bytes_at(nullptr, 0), 0);
+        any_lags |= !told;
+        return told;
+    };
+    if (closing && arrivals_.confirmed != sent_ && inquired_about_ != sent_ && tell(Purpose::inquiry))
+        inquired_about_ = sent_;
+    if (arrivals_.inquiry_is_met() || (closing && reported_ != arrivals_.count))
+        tell(Purpose::receipt);
+}
+
+bool Link::is_settled() const {
+    return has_exited_ || (bodies_.empty() && arrivals_.confirmed == sent_ && reported_ == arrivals_.count);
+}
+
+void Link::watch(Nanoseconds time, bool closing) {
+    using enum Lookout::Verdict;
+    const long error = error_ != 0 || refusal_ == -FI_EAGAIN ? error_ : refusal_;
+    Lookout::Verdict verdict = none;
+    if (!lookout_) {
+        verdict = error != 0 && closing ? exited : alive; // The provider's word is all there is.
+    } else if (!has_exited_) {
+        if (std::exchange(arrivals_.any_lately, false))
+            lookout_->reassure(time);
+        verdict = lookout_->look(time, refusal_ != 0 || error != 0 || !bodies_.empty() || (closing && !is_settled()));
+    }
+    if (verdict == unreachable)
+        fail_because(fmt::format("its host has not answered for {:g} s (COHORT_NETWORK_TIMEOUT)",
+                                 static_cast<double>(settings().network_timeout) / second));
+    has_exited_ |= verdict == exited;
+    if (has_exited_)
+        let_go_of_outbound_bodies();
+
+    const bool is_doomed = has_exited_ ? !bodies_.empty() || (!arrivals_.any && refusal_ != 0) : error != 0;
+    if (!is_doomed || doomed_since_ == 0)
+        doomed_since_ = is_doomed ? time : 0;
+    else if (time - doomed_since_ > grace)
+        fail_because(!has_exited_    ? describe(error)
+                     : arrivals_.any ? "it has exited in the middle of a message"
+                                     : "it has exited, or a firewall refuses connections to it");
+}
+
+void Link::let_go_of_outbound_bodies() {
+    for (Body& body : bodies_) {
+        if (body.inbound)
+            continue;
+        body.unlink();
+        std::exchange(body.transfer, nullptr)->finish();
+        abandoned_.push_back(body);
+    }
+}
+
+void Link::fail_because(std::string_view reason) const {
+    fail(MPI_ERR_OTHER, "{}: {}", failure_, reason);
+}
+
+} // namespace cohort::ofi

@@ -1,0 +1,98 @@
+/// The way over the network to one process.
+///
+/// A provider's completion does not say that the other process has a message, and a process that exits takes with it
+/// what its provider or its kernel has not handed over yet. So every frame tells how much its sender has received, and
+/// a process may exit only when all that it sent has been confirmed in this way, or the other one has exited.
+#pragma once
+
+#include "base/pool.hpp"
+#include "transport/ofi/port.hpp"
+
+namespace cohort::ofi {
+
+/// What has come from one process. It can be there before the link to that process is.
+struct Arrivals {
+    Sequencer sequencer;
+    std::uint32_t count = 0;     ///< Of its packets and bodies.
+    std::uint32_t confirmed = 0; ///< How many of ours it has had.
+    bool any = false;
+    bool any_lately = false;
+    std::optional<std::uint32_t> inquiry; ///< It wants a receipt once `count` has come this far.
+    Link* link = nullptr;
+
+    bool inquiry_is_met() const { return inquiry && !is_after(*inquiry, count); }
+};
+
+/// The body of a long message. It goes from buffer to buffer in tagged messages of the largest size, one at a time.
+struct Body : Operation, Hook<>, Pooled {
+    Body(Transfer& whole, std::uint64_t first_tag, bool arriving)
+        : Operation(Kind::body), transfer(&whole), tag(first_tag), inbound(arriving) {}
+
+    Transfer* transfer; ///< Null once it has been finished without waiting for the provider.
+    std::uint64_t tag;
+    const bool inbound;
+    Count done = 0;
+    bool with_provider = false;
+};
+
+class Link final : public cohort::Link {
+public:
+    /// `failure` opens the message with which a failure ends the job.
+    Link(Port& port, ProcessId self, std::uint64_t key, const Contact& other, Arrivals& arrivals, std::string failure);
+
+    bool try_send(const Header& header, const Buffer& payload, Count offset) override;
+    Ticket expect(Transfer& body, bool from_contiguous) override;
+    void push(Transfer& body, Ticket ticket) override;
+
+    /// Takes in the outcome of a departure or of a piece of a body.
+    void complete(const Outcome& outcome);
+
+    /// Sends what the provider had no room for, and what is due. While `closing`, that includes a receipt for anything
+    /// new, and an inquiry after anything unconfirmed.
+    void catch_up(bool closing);
+    /// Checks on the other process. Throws if it cannot be reached.
+    void watch(Nanoseconds time, bool closing);
+
+    /// Whether nothing would be lost, and nobody kept waiting, if this process exited now.
+    bool is_settled() const;
+    /// How many packets and bodies have been handed over. Wraps.
+    std::uint32_t sent() const { return sent_; }
+
+    /// Set when some link has work for `catch_up`.
+    static inline bool any_lags = false;
+    /// Set when some link has given the provider work.
+    static inline bool any_has_sent = false;
+
+private:
+    bool send_frame(Purpose purpose, const Header& header, const Buffer& payload, Count offset);
+    bool accepted(long result);
+    std::span<std::byte> next_piece(const Body& body) const;
+    long post(Body& body);
+    void complete_piece(Body& body, std::size_t bytes);
+    void let_go_of_outbound_bodies();
+    [[noreturn]] void fail_because(std::string_view reason) const;
+
+    Port& port_;
+    Arrivals& arrivals_;
+    const ProcessId self_;
+    const std::uint64_t key_;
+    const fi_addr_t address_;
+    const Count piece_limit_;
+    const std::string failure_;
+
+    std::uint32_t next_stamp_ = 0;
+    std::uint32_t sent_ = 0;
+    std::uint32_t reported_ = 0;       ///< The last count of arrivals that the other process was told.
+    std::uint32_t inquired_about_ = 0; ///< What `sent_` was at the last inquiry.
+    int slots_in_flight_ = 0;
+    List<Body> bodies_;
+    List<Body> abandoned_; ///< Sent to a process that has exited. The provider may never say that it is done with them.
+
+    std::optional<Lookout> lookout_;
+    long refusal_ = 0; ///< Why the provider turned the last attempt down, if it did.
+    int error_ = 0;    ///< Why something that it had accepted was lost.
+    Nanoseconds doomed_since_ = 0;
+    bool has_exited_ = false;
+};
+
+} // namespace cohort::ofi

@@ -1,0 +1,201 @@
+#include "transport/ofi/port.hpp"
+
+#include "base/error.hpp"
+
+#include <rdma/fi_cm.h>
+#include <rdma/fi_tagged.h>
+
+#include <algorithm>
+#include <bit>
+
+#include <poll.h>
+#include <sys/random.h>
+
+namespace cohort::ofi {
+namespace {
+
+constexpr std::size_t posted_receives = 64;
+
+/// Opens a libfabric object with `open`, which stores it through its argument.
+template <typename T>
+Owned<T> opened(std::string_view action, const auto& open) {
+    T* object = nullptr;
+    check(open(&object), action);
+    return Owned<T>(object);
+}
+
+Operation* operation_of(void* context) {
+    return static_cast<Operation*>(static_cast<fi_context2*>(context));
+}
+
+} // namespace
+
+std::uint64_t random_bits() {
+    std::uint64_t bits = 0;
+    if (getentropy(&bits, sizeof bits) != 0)
+        fail_system("get random bytes");
+    return bits;
+}
+
+Port::Port(Offer offer) : offer_(std::move(offer)) {
+    fi_info* info = offer_.info.get();
+    const std::string action = fmt::format("open libfabric's provider {} on {}", offer_.provider(), offer_.interface);
+    if (info->ep_attr->max_msg_size < largest_frame)
+        fail(MPI_ERR_OTHER, "cannot {}: its messages hold only {} bytes", action, info->ep_attr->max_msg_size);
+    contact_.largest_message = info->ep_attr->max_msg_size;
+    if (offer_.subnet) {
+        contact_.subnet = *offer_.subnet;
+        contact_.is_private_bridge = offer_.is_private_bridge();
+        contact_.beacon = beacon_.emplace(offer_.subnet->address).port();
+    }
+
+    fabric_ =
+        opened<fid_fabric>(action, [&](auto to) { return Library::get().open_fabric(info->fabric_attr, to, {}); });
+    domain_ = opened<fid_domain>(action, [&](auto to) { return fi_domain(fabric_.get(), info, to, nullptr); });
+    open_queue();
+    fi_av_attr table{};
+    table.type = info->domain_attr->av_type;
+    addresses_ = opened<fid_av>(action, [&](auto to) { return fi_av_open(domain_.get(), &table, to, nullptr); });
+    endpoint_ = opened<fid_ep>(action, [&](auto to) { return fi_endpoint(domain_.get(), info, to, nullptr); });
+    check(fi_ep_bind(endpoint_.get(), &addresses_->fid, 0), action);
+    check(fi_ep_bind(endpoint_.get(), &queue_->fid, FI_TRANSMIT | FI_RECV), action);
+    check(fi_enable(endpoint_.get()), action);
+    std::size_t length = contact_.name.size();
+    check(fi_getname(&endpoint_->fid, contact_.name.data(), &length), action);
+
+    // The provider may keep the high bits of a tag for itself. Starting in the lower half leaves room to count.
+    const std::uint64_t format = info->ep_attr->mem_tag_format;
+    next_tag_ = (random_bits() >> 1 >> (format == 0 ? 0 : std::countl_zero(format))) + 1;
+    while (unposted_.size() < std::min(posted_receives, info->rx_attr->size))
+        unposted_.push_back(&new_slot(Operation::Kind::arrival));
+    post_receives();
+}
+
+void Port::open_queue() {
+    fi_cq_attr attributes{};
+    attributes.format = FI_CQ_FORMAT_MSG;
+    attributes.wait_obj = FI_WAIT_FD;
+    fid_cq* queue = nullptr;
+    if (fi_cq_open(domain_.get(), &attributes, &queue, nullptr) != 0) {
+        attributes.wait_obj = FI_WAIT_NONE;
+        check(fi_cq_open(domain_.get(), &attributes, &queue, nullptr), "open a libfabric completion queue");
+    }
+    queue_.reset(queue);
+    if (attributes.wait_obj != FI_WAIT_FD || fi_control(&queue->fid, FI_GETWAIT, &descriptor_) != 0)
+        descriptor_ = -1;
+}
+
+fi_addr_t Port::look_up(const Contact& other) {
+    fi_addr_t address = FI_ADDR_NOTAVAIL;
+    const int inserted = fi_av_insert(addresses_.get(), other.name.data(), 1, &address, 0, nullptr);
+    check(inserted == 0 ? -FI_EADDRNOTAVAIL : inserted, fmt::format("give libfabric the address {}", other.text()));
+    return address;
+}
+
+Slot& Port::new_slot(Operation::Kind kind) {
+    Slot& slot = slots_.emplace_back(kind);
+    check(enrol(slot, slot.bytes, kind == Operation::Kind::arrival ? FI_RECV : FI_SEND),
+          "register memory with libfabric (is 'ulimit -l' too low?)");
+    return slot;
+}
+
+Slot& Port::free_slot() {
+    if (free_.empty())
+        free_.push_back(&new_slot(Operation::Kind::departure));
+    return *free_.back();
+}
+
+long Port::send(Slot& slot, std::size_t bytes, fi_addr_t to) {
+    if (injects(bytes))
+        return fi_inject(endpoint_.get(), slot.bytes.data(), bytes, to);
+    const long result = fi_send(endpoint_.get(), slot.bytes.data(), bytes, slot.descriptor(), to, slot.context());
+    if (result == 0)
+        free_.pop_back();
+    return result;
+}
+
+void Port::recycle(Slot& slot) {
+    if (slot.kind == Operation::Kind::departure) {
+        free_.push_back(&slot);
+        return;
+    }
+    unposted_.push_back(&slot);
+    post_receives();
+}
+
+void Port::post_receives() {
+    for (; !unposted_.empty(); unposted_.pop_back()) {
+        Slot& slot = *unposted_.back();
+        const long result = fi_recv(endpoint_.get(), slot.bytes.data(), slot.bytes.size(), slot.descriptor(),
+                                    FI_ADDR_UNSPEC, slot.context());
+        if (result == -FI_EAGAIN)
+            return;
+        check(result, "post a receive with libfabric");
+    }
+}
+
+std::uint64_t Port::reserve_tags(std::uint64_t count) {
+    return std::exchange(next_tag_, next_tag_ + count);
+}
+
+long Port::enrol(Operation& operation, std::span<std::byte> memory, std::uint64_t access) {
+    const int mode = offer_.info->domain_attr->mr_mode;
+    if ((mode & FI_MR_LOCAL) == 0)
+        return 0;
+    fid_mr* region = nullptr;
+    long result =
+        fi_mr_reg(domain_.get(), memory.data(), memory.size(), access, 0, ++next_region_key_, 0, &region, nullptr);
+    if (result != 0)
+        return result;
+    operation.region.reset(region);
+    if ((mode & FI_MR_ENDPOINT) != 0 && (result = fi_mr_bind(region, &endpoint_->fid, 0)) == 0)
+        result = fi_mr_enable(region);
+    return result;
+}
+
+long Port::send_tagged(Operation& operation, std::span<std::byte> memory, fi_addr_t to, std::uint64_t tag) {
+    return fi_tsend(endpoint_.get(), memory.data(), memory.size(), operation.descriptor(), to, tag,
+                    operation.context());
+}
+
+long Port::receive_tagged(Operation& operation, std::span<std::byte> memory, std::uint64_t tag) {
+    return fi_trecv(endpoint_.get(), memory.data(), memory.size(), operation.descriptor(), FI_ADDR_UNSPEC, tag, 0,
+                    operation.context());
+}
+
+std::span<const Outcome> Port::poll() {
+    post_receives();
+    const long count = entries_read_ahead_ > 0 ? std::exchange(entries_read_ahead_, 0)
+                                               : fi_cq_read(queue_.get(), entries_.data(), entries_.size());
+    if (count == -FI_EAGAIN)
+        return {};
+    if (count == -FI_EAVAIL) [[unlikely]] {
+        fi_cq_err_entry failure{};
+        // An injected frame has no operation. If it went to a process that is still there, a later one fails too.
+        if (fi_cq_readerr(queue_.get(), &failure, 0) != 1 || !failure.op_context)
+            return {};
+        outcomes_[0] = {operation_of(failure.op_context), 0, failure.err != 0 ? std::abs(failure.err) : FI_EOTHER};
+        return std::span(outcomes_).first(1);
+    }
+    check(count, "read libfabric's completion queue");
+    for (long index = 0; index < count; ++index)
+        outcomes_[index] = {operation_of(entries_[index].op_context), entries_[index].len, 0};
+    return std::span(outcomes_).first(count);
+}
+
+bool Port::may_sleep() {
+    if (descriptor_ < 0)
+        return true;
+    fid* queue = &queue_->fid;
+    if (entries_read_ahead_ > 0 || fi_trywait(fabric_.get(), &queue, 1) == -FI_EAGAIN)
+        return false;
+    pollfd ready{descriptor_, POLLIN, 0};
+    if (::poll(&ready, 1, 0) == 0)
+        return true;
+    // Either something has just come, or this is the net provider of libfabric 1.17, whose fi_trywait leaves the
+    // descriptor readable for good. A blocking read, however short, deals with both.
+    entries_read_ahead_ = fi_cq_sread(queue_.get(), entries_.data(), entries_.size(), nullptr, /*milliseconds=*/1);
+    return false;
+}
+
+} // namespace cohort::ofi

@@ -1,0 +1,154 @@
+#include "transport/ofi/provider.hpp"
+
+#include "base/error.hpp"
+#include "base/settings.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <tuple>
+
+#include <ifaddrs.h>
+
+namespace cohort::ofi {
+namespace {
+
+/// The providers that work on any Ethernet, the fastest first. Every other one stands for special hardware.
+constexpr std::array<std::string_view, 7> software_providers{"tcp",         "net",  "tcp;ofi_rxm", "net;ofi_rxm",
+                                                             "udp;ofi_rxd", "psm3", "sockets"};
+
+/// Each costs an endpoint, and a host that runs containers can have any number.
+constexpr std::size_t most_interfaces = 8;
+
+Owned<fi_info> requirements() {
+    Owned<fi_info> hints(Library::get().duplicate_info(nullptr));
+    if (!hints)
+        throw std::bad_alloc();
+    hints->caps = FI_MSG | FI_TAGGED | FI_LOCAL_COMM | FI_REMOTE_COMM;
+    hints->mode = FI_CONTEXT | FI_CONTEXT2;
+    hints->ep_attr->type = FI_EP_RDM;
+    hints->domain_attr->threading = FI_THREAD_DOMAIN;
+    hints->domain_attr->control_progress = FI_PROGRESS_MANUAL;
+    hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
+    hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
+    hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_VIRT_ADDR;
+    // Merely asking this one makes it look up the host's name, which can take many seconds.
+    if (!std::getenv("FI_PROVIDER"))
+        hints->fabric_attr->prov_name = strdup("^sockets");
+    return hints;
+}
+
+Owned<fi_info> ask_libfabric() {
+    fi_info* found = nullptr;
+    const int result = Library::get().get_info(FI_VERSION(1, 14), nullptr, nullptr, 0, requirements().get(), &found);
+    if (const char* wanted = std::getenv("FI_PROVIDER"); wanted && result == -FI_ENODATA)
+        fail(MPI_ERR_OTHER, "FI_PROVIDER is '{}', but libfabric has no such provider of reliable datagrams here",
+             wanted);
+    check(result, "find a libfabric provider of reliable datagrams");
+    return Owned<fi_info>(found);
+}
+
+std::uint8_t prefix_bits(const IpAddress& mask) {
+    int zeros = 0;
+    for (std::size_t index = mask.is_version_4() ? 12 : 0; index < mask.bytes.size(); ++index)
+        zeros += 8 - std::popcount(mask.bytes[index]);
+    return static_cast<std::uint8_t>(128 - zeros);
+}
+
+Offer offer_of(const fi_info& info, const ifaddrs* interfaces) {
+    Offer offer{Owned<fi_info>(Library::get().duplicate_info(&info)), info.domain_attr->name, std::nullopt};
+    if (!offer.info)
+        throw std::bad_alloc();
+    if (info.addr_format != FI_SOCKADDR && info.addr_format != FI_SOCKADDR_IN && info.addr_format != FI_SOCKADDR_IN6)
+        return offer;
+    const std::optional<IpAddress> address = IpAddress::of(static_cast<const sockaddr*>(info.src_addr));
+    for (const ifaddrs* interface = interfaces; address && interface; interface = interface->ifa_next) {
+        if (IpAddress::of(interface->ifa_addr) == address) {
+            offer.interface = interface->ifa_name;
+            offer.subnet = {*address, prefix_bits(IpAddress::of(interface->ifa_netmask).value_or(IpAddress{}))};
+        }
+    }
+    return offer;
+}
+
+bool is_loopback(const Offer& offer) {
+    return offer.subnet && offer.subnet->address.is_loopback();
+}
+
+bool is_allowed(const Offer& offer, bool job_spans_hosts) {
+    if ((job_spans_hosts && is_loopback(offer)) || (offer.subnet && offer.subnet->address.is_link_local()))
+        return false;
+    const std::string& wanted = settings().interface;
+    if (const std::optional<Subnet> subnet = Subnet::parse(wanted))
+        return offer.subnet && subnet->contains(offer.subnet->address);
+    return wanted.empty() || wanted == offer.interface || wanted == offer.info->domain_attr->name;
+}
+
+/// Lower is better. Among equals libfabric's own order decides.
+auto rank_of(const Offer& offer) {
+    const auto* software = std::ranges::find(software_providers, offer.provider());
+    return std::tuple(software == software_providers.end() ? -1 : software - software_providers.begin(),
+                      !is_loopback(offer), offer.is_private_bridge(),
+                      offer.subnet && !offer.subnet->address.is_version_4());
+}
+
+/// Whether `offer` may reach a process that the better ones of its provider do not.
+bool adds_to(const std::vector<Offer>& better, const Offer& offer, bool job_spans_hosts) {
+    const auto covers_it = [&](const Offer& other) {
+        return other.interface == offer.interface && other.subnet &&
+               (other.subnet->address == offer.subnet->address || !offer.subnet->address.is_version_4());
+    };
+    return job_spans_hosts && offer.subnet && better.size() < most_interfaces &&
+           std::ranges::none_of(better, covers_it);
+}
+
+[[noreturn]] void fail_for_want_of_interface(const std::vector<Offer>& offers, bool job_spans_hosts) {
+    std::string present;
+    for (const Offer& offer : offers) {
+        const std::string item = offer.interface + (offer.subnet ? " " + offer.subnet->address.text() : "");
+        if ((present + ",").find(item + ",") == std::string::npos)
+            present += (present.empty() ? "" : ", ") + item;
+    }
+    const std::string& wanted = settings().interface;
+    fail(MPI_ERR_OTHER, "no network interface{}{}; libfabric offers {}",
+         wanted.empty() ? "" : fmt::format(" that COHORT_INTERFACE={} allows", wanted),
+         job_spans_hosts ? " can reach another host" : " is usable", present);
+}
+
+} // namespace
+
+bool Offer::is_private_bridge() const {
+    return std::ranges::any_of(std::array{"docker", "br-", "virbr", "podman", "cni", "lxcbr", "lxdbr", "vmnet"},
+                               [&](const char* prefix) { return interface.starts_with(prefix); });
+}
+
+std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts) {
+    ifaddrs* list = nullptr;
+    if (getifaddrs(&list) != 0)
+        fail_system("list the network interfaces");
+    const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> interfaces(list, freeifaddrs);
+
+    std::vector<Offer> offers;
+    const Owned<fi_info> infos = ask_libfabric();
+    for (const fi_info* info = infos.get(); info; info = info->next)
+        offers.push_back(offer_of(*info, interfaces.get()));
+    std::ranges::stable_sort(offers, {}, rank_of);
+
+    std::vector<std::vector<Offer>> groups;
+    for (Offer& offer : offers) {
+        if (!is_allowed(offer, job_spans_hosts))
+            continue;
+        const auto group =
+            std::ranges::find(groups, offer.provider(), [](const auto& members) { return members[0].provider(); });
+        if (group == groups.end())
+            groups.emplace_back().push_back(std::move(offer));
+        else if (adds_to(*group, offer, job_spans_hosts))
+            group->push_back(std::move(offer));
+    }
+    if (groups.empty())
+        fail_for_want_of_interface(offers, job_spans_hosts);
+    return groups;
+}
+
+} // namespace cohort::ofi

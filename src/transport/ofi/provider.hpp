@@ -1,0 +1,30 @@
+/// Which of libfabric's providers this process should use, and on which interfaces.
+///
+/// Addresses come from the interfaces themselves and never from the host's name, which may resolve to an address that
+/// packets do not come from, or not at all.
+#pragma once
+
+#include "base/ip_address.hpp"
+#include "transport/ofi/library.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cohort::ofi {
+
+/// One provider on one interface.
+struct Offer {
+    Owned<fi_info> info;
+    std::string interface;
+    std::optional<Subnet> subnet; ///< Nothing on a network that has no IP addresses.
+
+    std::string_view provider() const { return info->fabric_attr->prov_name; }
+    bool is_private_bridge() const;
+};
+
+/// The offers worth opening, grouped by provider, the best first. Never empty: it throws the reason instead. Honours
+/// FI_PROVIDER and COHORT_INTERFACE.
+std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts);
+
+} // namespace cohort::ofi
