@@ -119,6 +119,8 @@ public:
     Counts(Argument<const Count*> argument) : wide_(argument.value), name_(argument.name) {}
 
     std::vector<Count> first(Count length) const;
+    /// One element, without a copy of the array.
+    Count operator[](Count index) const { return wide_ ? wide_[index] : (&required(narrow_, name_))[index]; }
     bool is_wide() const { return wide_ != nullptr; }
     const char* name() const { return name_; }
 

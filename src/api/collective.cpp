@@ -1,23 +1,105 @@
-/// The collectives that move data.
+/// The barrier, and the collectives that move data to or from a root.
 #include "api/collective.hpp"
 
-#include "api/buffer.hpp"
-#include "base/info.hpp"
-#include "coll/collectives.hpp"
+#include "api/collective_arguments.hpp"
 
 namespace cohort::api {
+namespace {
 
-Collective auto Barrier(Communicator& comm) {
-    return plan(comm, CollectiveKind::barrier, coll::barrier);
+/// The root's own share of a scatter, which comes from `place`.
+Buffer own_share(void* recvbuf, Count count, TypeArgument type, const Buffer& place, Fit fit) {
+    if (recvbuf == MPI_IN_PLACE)
+        return place;
+    const Buffer own = checked_buffer(recvbuf, count, type, "recvbuf");
+    check_own_block(place, own, fit);
+    return own;
 }
 
-Collective auto Bcast(void* buffer, Count count, const Datatype& type, int root, Communicator& comm) {
-    if (root < 0 || root >= comm.size())
-        fail(MPI_ERR_ROOT, "root {} is not in {}, which has ranks 0-{}", root, comm.description(), comm.size() - 1);
-    return plan(comm, CollectiveKind::bcast,
-                [data = checked_buffer(buffer, count, type, "buffer"), kept = Ref(&type), root](Team team) {
-                    return coll::bcast(team, data, root);
-                });
+/// Where the blocks go to or come from, one by one.
+Team other_end(const Team& team, const Communicator& comm) {
+    return team.with(comm.is_inter() ? comm.peers : comm.local);
+}
+
+} // namespace
+
+Collective auto Barrier(Communicator& comm) {
+    return plan(comm, CollectiveKind::barrier, [&comm](const Team& team) {
+        return comm.is_inter() ? coll::inter::barrier(both_groups(team, comm)) : coll::barrier(team);
+    });
+}
+
+Collective auto Bcast(void* buffer, Count count, TypeArgument type, int root, Communicator& comm) {
+    const Role role = role_for(root, comm);
+    const Buffer checked = role.is_root || role.is_member ? checked_buffer(buffer, count, type, "buffer") : no_data();
+    return plan(comm, CollectiveKind::bcast, [&comm, data = KeptBuffer(checked), root](const Team& team) {
+        if (!comm.is_inter())
+            return coll::bcast(team, data, root);
+        return root == MPI_PROC_NULL ? Task() : coll::inter::bcast(both_groups(team, comm), data, root);
+    });
+}
+
+Collective auto Gather(const void* sendbuf, Count send_count, TypeArgument send_type, void* recvbuf,
+                       Count receive_count, TypeArgument receive_type, int root, Communicator& comm) {
+    const Role role = role_for(root, comm);
+    KeptBuffer own;
+    KeptBuffer first;
+    if (role.is_root)
+        first = checked_pieces(recvbuf, receive_count, receive_type, comm.peers.size(), "recvbuf");
+    if (role.is_member)
+        own = role.is_root ? own_contribution(sendbuf, send_count, send_type, first.repeated()[root], Fit::exact)
+                           : checked_buffer(sendbuf, send_count, send_type, "sendbuf");
+    return plan(comm, CollectiveKind::gather, [&comm, own, first, root](const Team& team) {
+        if (!comm.is_inter())
+            return coll::gather(team, own, first.repeated(), root);
+        return root == MPI_PROC_NULL ? Task() : coll::gatherv(other_end(team, comm), own, first.repeated(), root);
+    });
+}
+
+Collective auto Gatherv(const void* sendbuf, Count send_count, TypeArgument send_type, void* recvbuf, Counts counts,
+                        Counts displacements, TypeArgument receive_type, int root, Communicator& comm) {
+    const Role role = role_for(root, comm);
+    KeptBuffer own;
+    BlockTable table;
+    if (role.is_root)
+        table = BlockTable(comm.peers.size(), recvbuf, counts, displacements, receive_type, "recvbuf");
+    if (role.is_member)
+        own = role.is_root ? own_contribution(sendbuf, send_count, send_type, table[root], Fit::roomy)
+                           : checked_buffer(sendbuf, send_count, send_type, "sendbuf");
+    return plan(comm, CollectiveKind::gatherv, [&comm, own, all = std::move(table), root](const Team& team) {
+        return root == MPI_PROC_NULL ? Task() : coll::gatherv(other_end(team, comm), own, all.blocks(), root);
+    });
+}
+
+Collective auto Scatter(const void* sendbuf, Count send_count, TypeArgument send_type, void* recvbuf,
+                        Count receive_count, TypeArgument receive_type, int root, Communicator& comm) {
+    const Role role = role_for(root, comm);
+    KeptBuffer own;
+    KeptBuffer first;
+    if (role.is_root)
+        first = checked_pieces(sendbuf, send_count, send_type, comm.peers.size(), "sendbuf");
+    if (role.is_member)
+        own = role.is_root ? own_share(recvbuf, receive_count, receive_type, first.repeated()[root], Fit::exact)
+                           : checked_buffer(recvbuf, receive_count, receive_type, "recvbuf");
+    return plan(comm, CollectiveKind::scatter, [&comm, own, first, root](const Team& team) {
+        if (!comm.is_inter())
+            return coll::scatter(team, first.repeated(), own, root);
+        return root == MPI_PROC_NULL ? Task() : coll::scatterv(other_end(team, comm), first.repeated(), own, root);
+    });
+}
+
+Collective auto Scatterv(const void* sendbuf, Counts counts, Counts displacements, TypeArgument send_type,
+                         void* recvbuf, Count receive_count, TypeArgument receive_type, int root, Communicator& comm) {
+    const Role role = role_for(root, comm);
+    KeptBuffer own;
+    BlockTable table;
+    if (role.is_root)
+        table = BlockTable(comm.peers.size(), sendbuf, counts, displacements, send_type, "sendbuf");
+    if (role.is_member)
+        own = role.is_root ? own_share(recvbuf, receive_count, receive_type, table[root], Fit::roomy)
+                           : checked_buffer(recvbuf, receive_count, receive_type, "recvbuf");
+    return plan(comm, CollectiveKind::scatterv, [&comm, own, all = std::move(table), root](const Team& team) {
+        return root == MPI_PROC_NULL ? Task() : coll::scatterv(other_end(team, comm), all.blocks(), own, root);
+    });
 }
 
 } // namespace cohort::api

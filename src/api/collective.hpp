@@ -6,6 +6,8 @@
 #pragma once
 
 #include "api/entry.hpp"
+#include "base/info.hpp"
+#include "coll/inter.hpp"
 #include "comm/communicator.hpp"
 #include "p2p/request.hpp"
 
@@ -21,6 +23,11 @@ struct Plan {
 template <typename MakeTask>
 Plan<MakeTask> plan(Communicator& comm, CollectiveKind kind, MakeTask make_task) {
     return {comm, kind, std::move(make_task)};
+}
+
+/// For a plan on an intercommunicator.
+inline coll::inter::Teams both_groups(const Team& team, const Communicator& comm) {
+    return {team, team.with(comm.peers)};
 }
 
 template <typename T>

@@ -4,6 +4,8 @@ chapters = [
     'attribute',
     'buffered_send',
     'collective',
+    'collective_all',
+    'collective_reduction',
     'communicator',
     'communicator_constructors',
     'datatype',
@@ -22,6 +24,7 @@ chapters = [
     'send',
     'send_receive',
     'session',
+    'topology',
     'wait',
     'window',
 ]
@@ -29,6 +32,7 @@ chapters = [
 api_sources = files(
     'arguments.cpp',
     'buffer.cpp',
+    'collective_arguments.cpp',
     'error_codes.cpp',
     'handles.cpp',
     'lifetime.cpp',

@@ -1,4 +1,4 @@
-#include "coll/collectives.hpp"
+#include "coll/algorithms.hpp"
 
 namespace cohort::coll {
 namespace {
@@ -9,8 +9,9 @@ Task dissemination_barrier(Team team) {
         co_await team.exchange_empty(team.ahead(distance), team.behind(distance));
 }
 
-/// All report to rank 0, which then releases them, so each needs just one turn on a processor.
-Task flat_barrier(Team team) {
+/// All report to rank 0, which then releases them, so each needs just one turn on a processor. Where there are other
+/// hosts, it meets their `leaders` in between.
+Task hub_barrier(Team team, const Roster* leaders) {
     if (team.rank() != 0) {
         co_await team.exchange_empty(0, 0);
         co_return;
@@ -19,6 +20,8 @@ Task flat_barrier(Team team) {
     for (int rank = 1; rank < team.size(); ++rank)
         batch.receive(rank, no_data());
     co_await batch;
+    if (leaders)
+        co_await dissemination_barrier(team.with(*leaders));
     for (int rank = 1; rank < team.size(); ++rank)
         batch.send(rank, no_data());
     co_await batch;
@@ -26,8 +29,10 @@ Task flat_barrier(Team team) {
 
 } // namespace
 
-Task barrier(Team team) {
-    return team.is_crowded() && team.size() > 2 ? flat_barrier(team) : dissemination_barrier(team);
+Task barrier(const Team& team) {
+    if (const Hosts* hosts = team.hosts())
+        return hub_barrier(team.with(hosts->neighbours), &hosts->leaders);
+    return prefers_hub(team, 0) ? hub_barrier(team, nullptr) : dissemination_barrier(team);
 }
 
 } // namespace cohort::coll

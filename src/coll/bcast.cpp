@@ -1,20 +1,98 @@
-#include "coll/collectives.hpp"
-
-#include <bit>
+#include "coll/algorithms.hpp"
+#include "p2p/status.hpp"
 
 namespace cohort::coll {
+namespace {
 
-/// A binomial tree: counting from the root, a rank's parent is itself without its lowest set bit.
-Task bcast(Team team, Buffer data, int root) {
-    const int place = team.behind(root);
-    const int subtree = place == 0 ? static_cast<int>(std::bit_ceil<unsigned>(team.size())) : place & -place;
-    if (place != 0)
-        co_await team.receive(team.behind(subtree), data);
+/// A tree over this few ranks has no fewer rounds than the root has messages.
+constexpr int few_ranks = 3;
+
+/// A tree sends all the data once per level, and pieces send it twice in all, but in twice the rounds.
+constexpr int least_ranks_for_pieces = 5;
+constexpr Count least_bytes_for_pieces = 256 * kibibyte;
+
+void check_all_arrived(const MPI_Status& status, const Buffer& data) {
+    if (bytes_in(status) < data.bytes()) [[unlikely]]
+        fail(MPI_ERR_NOT_SAME, "the root sent {} bytes, but the arguments here ask for {}", bytes_in(status),
+             data.bytes());
+}
+
+Task bcast_directly(Team team, Buffer data, int root) {
     Batch batch(team);
-    for (int distance = subtree / 2; distance > 0; distance /= 2)
-        if (place + distance < team.size())
+    if (team.rank() == root) {
+        for (int distance = 1; distance < team.size(); ++distance)
             batch.send(team.ahead(distance), data);
+        co_await batch;
+    } else {
+        MPI_Status status;
+        batch.receive_last(root, data, &status);
+        co_await batch;
+        check_all_arrived(status, data);
+    }
+}
+
+Task bcast_down_tree(Team team, Buffer data, int root) {
+    const Tree tree(team, root);
+    Batch batch(team);
+    MPI_Status status;
+    set_bytes(status, data.bytes());
+    if (team.rank() != root) {
+        batch.receive_last(tree.parent(), data, &status);
+        co_await batch;
+    }
+    // Passing on no more than has arrived lets the branches notice a wrong count too.
+    const Buffer arrived = bytes_in(status) < data.bytes() ? data.slice(0, bytes_in(status) / data.type->size()) : data;
+    for (int level = tree.height() - 1; level >= 0; --level)
+        if (const Ranks branch = tree.branch(level); !branch.empty())
+            batch.send(tree.head(branch), arrived);
     co_await batch;
+    check_all_arrived(status, data);
+}
+
+/// Scatters the bytes down a tree, and then lets all gather them. Members may differ in their datatypes, so the cuts
+/// are made in the packed stream.
+Task bcast_in_pieces(Team team, Buffer data, int root) {
+    const Scratch packed(data.is_contiguous() ? 0 : data.bytes(), byte_type());
+    const Buffer stream = data.is_contiguous() ? bytes_at(data.data(), data.bytes()) : packed.buffer();
+    const Partition pieces = Partition::evenly(stream, team.size());
+    const Tree tree(team, root);
+
+    if (team.rank() != root)
+        co_await team.receive(tree.parent(), pieces[tree.subtree()]);
+    else if (!data.is_contiguous())
+        copy(data, stream);
+    co_await scatter_to_branches(team, tree, pieces);
+
+    co_await allgather_by_doubling(team, pieces[team.rank()], pieces, root);
+    if (team.rank() != root && !data.is_contiguous())
+        copy(stream, data);
+}
+
+Task bcast_by_host(Team team, const Hosts& hosts, Buffer data, int root) {
+    const Team neighbours = team.with(hosts.neighbours);
+    const int root_host = hosts.host_of(root);
+    const bool starts_here = root_host == hosts.own_host();
+    const int first_to_know = starts_here ? hosts.neighbour_rank(root) : 0;
+
+    // The network is the slowest part, so a leader turns to it as soon as it has the data.
+    if (first_to_know != 0)
+        co_await bcast(neighbours, data, first_to_know);
+    if (hosts.is_leader())
+        co_await bcast(team.with(hosts.leaders), data, root_host);
+    if (first_to_know == 0)
+        co_await bcast(neighbours, data, 0);
+}
+
+} // namespace
+
+Task bcast(const Team& team, const Buffer& data, int root) {
+    if (const Hosts* hosts = team.hosts())
+        return bcast_by_host(team, *hosts, data, root);
+    if (team.size() <= few_ranks || team.is_crowded())
+        return bcast_directly(team, data, root);
+    if (team.size() >= least_ranks_for_pieces && data.bytes() >= least_bytes_for_pieces)
+        return bcast_in_pieces(team, data, root);
+    return bcast_down_tree(team, data, root);
 }
 
 } // namespace cohort::coll

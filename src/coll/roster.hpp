@@ -43,6 +43,21 @@ private:
     Ref<Table> table_;
 };
 
+/// The layout of a roster's hosts (coll/hosts.hpp), once a collective has asked for it. A copy of a roster is mostly
+/// made in order to be changed, so it starts without.
+struct HostsCache {
+    HostsCache() = default;
+    HostsCache(const HostsCache& /*other*/) noexcept {}
+    HostsCache& operator=(const HostsCache& /*other*/) noexcept {
+        is_known = false;
+        layout = nullptr;
+        return *this;
+    }
+
+    bool is_known = false;
+    Ref<const Object> layout;
+};
+
 /// A value, and cheap to copy.
 struct Roster {
     Group processes;
@@ -50,6 +65,7 @@ struct Roster {
     int rank = MPI_UNDEFINED; ///< This process's, if it is a member.
     /// Whether members have to take turns on the processors. It steers the choice of algorithms, so all must agree.
     bool crowded = false;
+    mutable HostsCache hosts{};
 
     int size() const { return processes.size(); }
 };

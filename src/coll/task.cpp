@@ -2,6 +2,14 @@
 
 namespace cohort {
 
+void Awaiting::pass_on_error() const {
+    const int error_class = awaited_->error()->error_class;
+    if (error_class == MPI_ERR_TRUNCATE || error_class == MPI_ERR_NOT_SAME)
+        outcome_->record(std::move(*awaited_->take_error()));
+    else
+        awaited_->throw_if_failed();
+}
+
 void Task::promise_type::unhandled_exception() const {
     try {
         throw;

@@ -14,16 +14,36 @@
 
 namespace cohort {
 
-/// Lets a coroutine wait for a completion, and throws its error there.
-struct Awaiting {
-    Completion& completion;
+/// Lets a task wait for a completion, and throws its error there.
+///
+/// An error that only says that the members disagree about a length is kept for the end of the task instead. The task
+/// carries on, since others may be waiting for what it has yet to send.
+class Awaiting {
+public:
+    explicit Awaiting(Completion* awaited) : awaited_(awaited) {}
 
-    bool await_ready() const { return completion.is_done(); }
-    void await_suspend(std::coroutine_handle<> waiting) const {
-        completion.then([](void* address) { std::coroutine_handle<>::from_address(address).resume(); },
-                        waiting.address());
+    bool await_ready() const { return awaited_->is_done() && !awaited_->error(); }
+
+    template <typename Promise>
+    bool await_suspend(std::coroutine_handle<Promise> waiting) {
+        outcome_ = waiting.promise().completion;
+        if (awaited_->is_done())
+            return false;
+        awaited_->then([](void* address) { std::coroutine_handle<>::from_address(address).resume(); },
+                       waiting.address());
+        return true;
     }
-    void await_resume() const { completion.throw_if_failed(); }
+
+    void await_resume() const {
+        if (awaited_->error()) [[unlikely]]
+            pass_on_error();
+    }
+
+private:
+    void pass_on_error() const;
+
+    Completion* awaited_;
+    Completion* outcome_ = nullptr; ///< That of the waiting task.
 };
 
 class [[nodiscard]] Task {
@@ -72,12 +92,8 @@ public:
         wait_for(completion);
     }
 
-    struct Awaiter {
-        explicit Awaiter(const Task& task) { task.start(completion); }
-        bool await_ready() const { return completion.is_done(); }
-        void await_suspend(std::coroutine_handle<> waiting) { Awaiting{completion}.await_suspend(waiting); }
-        void await_resume() { completion.throw_if_failed(); }
-
+    struct Awaiter : Awaiting {
+        explicit Awaiter(const Task& task) : Awaiting(&completion) { task.start(completion); }
         Completion completion;
     };
     Awaiter operator co_await() const { return Awaiter(*this); }

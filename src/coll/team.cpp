@@ -2,8 +2,21 @@
 
 #include "p2p/receive.hpp"
 #include "p2p/send.hpp"
+#include "runtime/job.hpp"
 
 namespace cohort {
+
+bool Team::job_spans_hosts() {
+    return Job::get().spans_hosts();
+}
+
+int Team::host_of(ProcessId process) {
+    return Job::get().host_of(process);
+}
+
+bool Team::host_is_crowded() {
+    return Job::get().crowded;
+}
 
 void Team::start_send(int to, const Buffer& message, Completion& completion) const {
     const Envelope envelope{members_->processes[to], number(transports.self), library_mailbox(members_->contexts[to]),
@@ -12,10 +25,11 @@ void Team::start_send(int to, const Buffer& message, Completion& completion) con
         cohort::start_send(envelope, message, completion);
 }
 
-void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next) const {
+void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
+                         MPI_Status* status) const {
     const Pattern pattern{number(members_->processes[from]), tag_};
-    if (!try_receive_express(*mailbox_, pattern, buffer, nullptr, awaited_next && pace_ == Pace::blocking))
-        cohort::start_receive(*mailbox_, pattern, buffer, completion, nullptr);
+    if (!try_receive_express(*mailbox_, pattern, buffer, status, awaited_next && pace_ == Pace::blocking))
+        cohort::start_receive(*mailbox_, pattern, buffer, completion, status);
 }
 
 } // namespace cohort

@@ -11,6 +11,7 @@
 
 namespace cohort {
 
+class Hosts;
 class Step;
 
 enum class Pace : std::uint8_t { blocking, nonblocking };
@@ -29,6 +30,9 @@ public:
     int rank() const { return members_->rank; }
     bool is_crowded() const { return members_->crowded; }
 
+    /// Null unless the members are on several hosts, and some of them share one.
+    const Hosts* hosts() const { return size() > 2 ? find_hosts() : nullptr; }
+
     /// The member that far along the ring of ranks. `distance` is from 0 to the size.
     int ahead(int distance) const { return behind(size() - distance); }
     int behind(int distance) const { return distance <= rank() ? rank() - distance : rank() - distance + size(); }
@@ -41,11 +45,17 @@ public:
 
 private:
     friend class Batch;
-    friend class Step;
 
+    const Hosts* find_hosts() const;
+
+    // The only ways to the outside. They are all that team.cpp defines, so that a test can simulate a large machine.
+    static bool job_spans_hosts();
+    static int host_of(ProcessId process);
+    static bool host_is_crowded();
     void start_send(int to, const Buffer& message, Completion& completion) const;
     /// `awaited_next` says that nothing else will be started before this has arrived.
-    void start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next) const;
+    void start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
+                       MPI_Status* status) const;
 
     const Roster* members_;
     Mailbox* mailbox_;
@@ -59,15 +69,19 @@ public:
     explicit Batch(const Team& team) : team_(team) {}
 
     void send(int to, const Buffer& message) { team_.start_send(to, message, completion_); }
-    void receive(int from, const Buffer& buffer) { team_.start_receive(from, buffer, completion_, false); }
-
-    Awaiting operator co_await() {
-        if (team_.pace_ == Pace::blocking)
-            wait_for(completion_);
-        return {completion_};
+    void receive(int from, const Buffer& buffer) { team_.start_receive(from, buffer, completion_, false, nullptr); }
+    /// Quicker, for a receive that comes just before the batch is awaited.
+    void receive_last(int from, const Buffer& buffer, MPI_Status* status = nullptr) {
+        team_.start_receive(from, buffer, completion_, true, status);
     }
 
-protected:
+    Awaiting operator co_await() {
+        if (!completion_.is_done() && team_.pace_ == Pace::blocking)
+            wait_until([&] { return completion_.is_done(); });
+        return Awaiting(&completion_);
+    }
+
+private:
     Team team_;
     Completion completion_;
 };
@@ -79,7 +93,7 @@ public:
         if (to != MPI_PROC_NULL)
             send(to, message);
         if (from != MPI_PROC_NULL)
-            team.start_receive(from, buffer, completion_, true);
+            receive_last(from, buffer);
     }
 };
 

@@ -9,6 +9,7 @@
 #include "base/info.hpp"
 #include "coll/team.hpp"
 #include "p2p/send_buffer.hpp"
+#include "comm/topology.hpp"
 
 #include <map>
 #include <string>
@@ -20,6 +21,27 @@ namespace cohort {
 enum class CollectiveKind : std::uint8_t {
     barrier,
     bcast,
+    gather,
+    gatherv,
+    scatter,
+    scatterv,
+    allgather,
+    allgatherv,
+    alltoall,
+    alltoallv,
+    alltoallw,
+    reduce,
+    allreduce,
+    reduce_scatter,
+    reduce_scatter_block,
+    scan,
+    exscan,
+    neighbor_allgather,
+    neighbor_allgatherv,
+    neighbor_alltoall,
+    neighbor_alltoallv,
+    neighbor_alltoallw,
+    dist_graph_create,
     dup,
     split,
     create,
@@ -66,6 +88,7 @@ public:
     Roster local;
     Context context;
     Ref<ErrorHandlerOwner> session;
+    Ref<const Topology> topology; ///< Or null.
     Attributes attributes;
     std::string name;
     Ref<Info> hints; ///< Those that the program has given, or null.

@@ -69,6 +69,7 @@ Ref<Communicator> formed_by(const Team& team, Ref<Communicator> child) {
 
 Duplication begin_duplicate(Communicator& parent, Pace pace) {
     const Ref<Communicator> copy = child_of(parent);
+    copy->topology = parent.topology;
     return {copy, fill_duplicate(&parent, parent.team(CollectiveKind::dup, pace), copy)};
 }
 

@@ -5,4 +5,5 @@ layer_sources += files(
     'exchange.cpp',
     'hints.cpp',
     'locality.cpp',
+    'topology.cpp',
 )

@@ -1,0 +1,66 @@
+/// What the collectives share among themselves: the sizes at which they change algorithm, and common steps.
+#pragma once
+
+#include "coll/collectives.hpp"
+#include "coll/halving.hpp"
+#include "coll/hosts.hpp"
+
+namespace cohort::coll {
+
+constexpr Count kibibyte = 1024;
+
+/// Up to here a message leaves in one packet, and the number of rounds matters more than the number of bytes.
+constexpr Count short_bytes = 16 * kibibyte;
+
+/// With pieces this long, a ring's many rounds cost less than the uneven load and the extra memory of halving.
+constexpr Count ring_piece_bytes = 64 * kibibyte;
+
+/// A long reduction works on this much at a time, so that what arrives is still in the cache when it is combined.
+constexpr Count segment_bytes = 256 * kibibyte;
+
+/// Where members take turns on the processors, each round costs a turn of all of them. Then it is best that one member
+/// hears from all and answers all, as long as the bytes that it has to hold for that are few.
+inline bool prefers_hub(const Team& team, Count bytes_from_each) {
+    return team.is_crowded() && team.size() > 2 && bytes_from_each <= segment_bytes / team.size();
+}
+
+inline Ranks everybody(const Team& team) {
+    return {0, team.size()};
+}
+
+inline Count mean_bytes(const Team& team, const Partition& pieces) {
+    return pieces[everybody(team)].bytes() / team.size();
+}
+
+/// A step in which one member passes data to another, unless they are the same. For the others it is done at once.
+inline Step hand_over(const Team& team, int giver, const Buffer& message, int taker, const Buffer& buffer) {
+    const bool gives = team.rank() == giver && giver != taker;
+    const bool takes = team.rank() == taker && giver != taker;
+    return team.exchange(gives ? taker : MPI_PROC_NULL, message, takes ? giver : MPI_PROC_NULL, buffer);
+}
+
+/// Scratch memory for `count` packed blocks of equal size.
+class PackedBlocks {
+public:
+    PackedBlocks(Count count, Count block_bytes)
+        : memory_(count * block_bytes, byte_type()), block_bytes_(block_bytes) {}
+
+    Buffer operator[](Count index) const { return whole().slice(index * block_bytes_, block_bytes_); }
+    Buffer whole() const { return memory_.buffer(); }
+    Partition pieces() const { return Partition::repeating((*this)[0]); }
+
+private:
+    Scratch memory_;
+    Count block_bytes_;
+};
+
+/// For pieces of any lengths, which every member knows. Away from the root, `all` gives only those and has no memory.
+Task gather_pieces(const Team& team, const Buffer& own, const Partition& all, int root);
+
+/// Sends each branch of this member its `pieces`.
+Task scatter_to_branches(Team team, Tree tree, Partition pieces);
+
+/// Recursive doubling. A `bystander` has all the pieces from the start, so its memory is never written.
+Task allgather_by_doubling(Team team, Buffer own, Partition all, int bystander = MPI_PROC_NULL);
+
+} // namespace cohort::coll

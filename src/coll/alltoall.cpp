@@ -1,0 +1,142 @@
+#include "coll/algorithms.hpp"
+
+namespace cohort::coll {
+namespace {
+
+/// Bruck's algorithm forwards each piece about log2(size) / 2 times, which pays only for many tiny ones.
+constexpr int least_ranks_for_relays = 16;
+constexpr Count most_bytes_for_relays = 256;
+
+/// A leader copies and holds all that its host sends and receives.
+constexpr Count most_bytes_for_leaders = kibibyte;
+constexpr Count most_bytes_at_a_leader = 8 * kibibyte * kibibyte;
+
+/// How many others a member talks to at once, unless it has to make the most of its turn on a processor.
+constexpr int usual_window = 64;
+
+/// Bruck's algorithm: a piece that has `distance` to go makes one hop for each bit that is set in that number.
+Task alltoall_by_relays(Team team, Partition outgoing, Partition incoming) {
+    const Count piece_bytes = outgoing[0].bytes();
+    const PackedBlocks held(team.size(), piece_bytes);
+    const PackedBlocks leaving(team.size() / 2, piece_bytes);
+    const PackedBlocks arriving(team.size() / 2, piece_bytes);
+
+    for (int distance = 0; distance < team.size(); ++distance)
+        copy(outgoing[team.ahead(distance)], held[distance]);
+    for (int hop = 1; hop < team.size(); hop *= 2) {
+        Ranks moving{0, 0};
+        for (int distance = hop; distance < team.size(); distance = (distance + 1) | hop)
+            copy(held[distance], leaving[moving.end++]);
+        co_await team.exchange(team.ahead(hop), leaving.pieces()[moving], team.behind(hop), arriving.pieces()[moving]);
+        for (int distance = hop; distance < team.size(); distance = (distance + 1) | hop)
+            copy(arriving[moving.first++], held[distance]);
+    }
+    for (int distance = 0; distance < team.size(); ++distance)
+        copy(held[distance], incoming[team.behind(distance)]);
+}
+
+/// A leader's part: `rows` has the pieces of each neighbour for every rank, and gets those from every rank instead.
+/// The message from one host to another is sorted by receiver, and then by sender.
+Task swap_rows_between_hosts(Team leaders, const Hosts& hosts, const PackedBlocks& rows, Count piece_bytes) {
+    const Count size = std::ssize(hosts.order);
+    const Count neighbours = hosts.neighbours.size();
+    const PackedBlocks leaving(neighbours * size, piece_bytes);
+    const PackedBlocks arriving(neighbours * size, piece_bytes);
+
+    Count next = 0;
+    for (const int receiver : hosts.order)
+        for (Count sender = 0; sender < neighbours; ++sender)
+            copy(rows[sender * size + receiver], leaving[next++]);
+
+    const Count unit_bytes = neighbours * piece_bytes;
+    co_await alltoallv(leaders, hosts.by_host(leaving.whole().slice(0, unit_bytes)),
+                       hosts.by_host(arriving.whole().slice(0, unit_bytes)));
+
+    next = 0;
+    for (int host = 0; host < hosts.count(); ++host)
+        for (Count receiver = 0; receiver < neighbours; ++receiver)
+            for (int place = hosts.places(host).first; place < hosts.places(host).end; ++place)
+                copy(arriving[next++], rows[receiver * size + hosts.order[place]]);
+}
+
+Task alltoall_by_host(Team team, const Hosts& hosts, Partition outgoing, Partition incoming) {
+    const Team neighbours = team.with(hosts.neighbours);
+    const Count piece_bytes = outgoing[0].bytes();
+    const PackedBlocks rows(hosts.is_leader() ? Count{neighbours.size()} * team.size() : 0, piece_bytes);
+    const Partition row_of_each = Partition::repeating(rows.pieces()[everybody(team)]);
+
+    co_await gather(neighbours, outgoing[everybody(team)], row_of_each, 0);
+    if (hosts.is_leader())
+        co_await swap_rows_between_hosts(team.with(hosts.leaders), hosts, rows, piece_bytes);
+    co_await scatter(neighbours, row_of_each, incoming[everybody(team)], 0);
+}
+
+Task alltoall_from_copy(Team team, Partition pieces) {
+    const PackedBlocks outgoing(team.size(), pieces[0].bytes());
+    copy(pieces[everybody(team)], outgoing.whole());
+    co_await alltoall(team, outgoing.pieces(), pieces);
+}
+
+} // namespace
+
+/// Each member starts with those next to it, so that no one is everybody's first. Empty blocks cost no message.
+Task alltoallv(Team team, Blocks outgoing, Blocks incoming) {
+    const int window = team.is_crowded() ? team.size() : usual_window;
+    copy(outgoing[team.rank()], incoming[team.rank()]);
+    Batch batch(team);
+    for (int nearest = 1; nearest < team.size(); nearest += window) {
+        const int farthest = std::min(nearest + window, team.size()) - 1;
+        for (int distance = nearest; distance < farthest; ++distance)
+            if (const Buffer block = incoming[team.behind(distance)]; block.bytes() > 0)
+                batch.receive(team.behind(distance), block);
+        for (int distance = nearest; distance <= farthest; ++distance)
+            if (const Buffer block = outgoing[team.ahead(distance)]; block.bytes() > 0)
+                batch.send(team.ahead(distance), block);
+        if (const Buffer block = incoming[team.behind(farthest)]; block.bytes() > 0)
+            batch.receive_last(team.behind(farthest), block);
+        co_await batch;
+    }
+}
+
+/// In each round, the members whose ranks add up to its number swap blocks. That needs room for just one.
+Task alltoallv_in_place(Team team, Blocks blocks) {
+    for (int round = 0; round < team.size(); ++round) {
+        const int partner = (round - team.rank() + team.size()) % team.size();
+        const Buffer block = blocks[partner];
+        if (partner == team.rank() || block.bytes() == 0)
+            continue;
+        const Scratch leaving(block.bytes(), byte_type());
+        copy(block, leaving.buffer());
+        co_await team.exchange(partner, leaving.buffer(), partner, block);
+    }
+}
+
+Task alltoall(const Team& team, const Partition& outgoing, const Partition& incoming) {
+    const Count piece_bytes = outgoing[0].bytes();
+    if (const Hosts* hosts = piece_bytes <= most_bytes_for_leaders ? team.hosts() : nullptr)
+        if (piece_bytes * team.size() <= most_bytes_at_a_leader / hosts->most_on_a_host)
+            return alltoall_by_host(team, *hosts, outgoing, incoming);
+    if (team.size() >= least_ranks_for_relays && piece_bytes <= most_bytes_for_relays && !team.is_crowded())
+        return alltoall_by_relays(team, outgoing, incoming);
+    return alltoallv(team, outgoing, incoming);
+}
+
+Task alltoall_in_place(const Team& team, const Partition& pieces) {
+    return pieces[0].bytes() <= short_bytes ? alltoall_from_copy(team, pieces) : alltoallv_in_place(team, pieces);
+}
+
+Task neighbour_alltoall(Team team, Neighbourhood neighbours, Blocks outgoing, Blocks incoming) {
+    Batch batch(team);
+    for (int index = 0; index < std::ssize(neighbours.sources); ++index) {
+        // Both neighbours along a short periodic axis are the same rank, whose messages match in the order sent.
+        const int block = neighbours.is_grid ? index ^ 1 : index;
+        if (neighbours.sources[block] != MPI_PROC_NULL)
+            batch.receive(neighbours.sources[block], incoming[block]);
+    }
+    for (int block = 0; block < std::ssize(neighbours.destinations); ++block)
+        if (neighbours.destinations[block] != MPI_PROC_NULL)
+            batch.send(neighbours.destinations[block], outgoing[block]);
+    co_await batch;
+}
+
+} // namespace cohort::coll

@@ -1,0 +1,164 @@
+/// Gather and scatter, which mirror each other.
+#include "coll/algorithms.hpp"
+
+namespace cohort::coll {
+namespace {
+
+/// A tree spares the root many messages, but forwards each piece several times.
+bool prefers_tree(const Team& team, const Partition& all) {
+    constexpr int least_ranks = 9;
+    constexpr Count most_bytes = kibibyte;
+    return team.size() >= least_ranks && !team.is_crowded() && mean_bytes(team, all) <= most_bytes;
+}
+
+/// Every piece has to cross the network anyway, so bundling them pays only while they are short.
+const Hosts* hosts_for(const Team& team, const Buffer& own) {
+    return own.bytes() <= short_bytes ? team.hosts() : nullptr;
+}
+
+/// The lengths of the pieces, which is all that a member other than the root knows of them.
+Partition shape_of(const Buffer& own) {
+    return Partition::repeating(bytes_at(nullptr, own.bytes()));
+}
+
+/// Where a member of a tree keeps the pieces of its subtree: the root in the program's buffer, any other in scratch.
+struct Depot {
+    Depot(const Tree& tree, const Partition& all, bool is_root)
+        : memory(is_root ? 0 : all[tree.subtree()].count, *all[0].type),
+          pieces(is_root ? all : all.moved_to(memory.buffer(), tree.subtree().first)) {}
+
+    Scratch memory;
+    Partition pieces;
+};
+
+Task gather_up_tree(Team team, Buffer own, Partition all, int root) {
+    const Tree tree(team, root);
+    const Depot depot(tree, all, team.rank() == root);
+    copy(own, depot.pieces[team.rank()]);
+    Batch batch(team);
+    for (int level = 0; level < tree.height(); ++level)
+        if (const Ranks branch = tree.branch(level); !branch.empty())
+            batch.receive(tree.head(branch), depot.pieces[branch]);
+    co_await batch;
+    if (team.rank() != root)
+        co_await team.send(tree.parent(), depot.memory.buffer());
+}
+
+Task scatter_down_tree(Team team, Partition all, Buffer own, int root) {
+    const Tree tree(team, root);
+    const Depot depot(tree, all, team.rank() == root);
+    if (team.rank() != root)
+        co_await team.receive(tree.parent(), depot.memory.buffer());
+    co_await scatter_to_branches(team, tree, depot.pieces);
+    copy(depot.pieces[team.rank()], own);
+}
+
+Task scatter_pieces(const Team& team, const Partition& all, const Buffer& own, int root) {
+    return prefers_tree(team, all) ? scatter_down_tree(team, all, own, root) : scatterv(team, all, own, root);
+}
+
+/// The pieces that pass through a member on their way between the hosts and the root, packed in the order of hosts.
+struct Transit {
+    Transit(const Team& team, const Hosts& hosts, Count piece_bytes, int root)
+        : root_host(hosts.host_of(root)), root_leader(hosts.leader_of(root_host)),
+          holds_all(team.rank() == root || team.rank() == root_leader),
+          memory(holds_all           ? team.size()
+                 : hosts.is_leader() ? hosts.neighbours.size()
+                                     : 0,
+                 piece_bytes),
+          of_hosts(hosts.by_host(memory[0]).moved_to(memory.whole(), holds_all ? 0 : hosts.own_host())),
+          of_this_host(of_hosts[hosts.own_host()]),
+          of_neighbours(Partition::repeating(of_this_host.slice(0, piece_bytes))) {}
+
+    int root_host;
+    int root_leader;
+    bool holds_all;
+    PackedBlocks memory;
+    Partition of_hosts;
+    Buffer of_this_host;
+    Partition of_neighbours;
+};
+
+Task gather_by_host(Team team, const Hosts& hosts, Buffer own, Partition all, int root) {
+    const Transit transit(team, hosts, own.bytes(), root);
+    co_await gather(team.with(hosts.neighbours), own, transit.of_neighbours, 0);
+    if (hosts.is_leader())
+        co_await gather_pieces(team.with(hosts.leaders), transit.of_this_host, transit.of_hosts, transit.root_host);
+    co_await hand_over(team, transit.root_leader, transit.memory.whole(), root, transit.memory.whole());
+    if (team.rank() == root)
+        for (int place = 0; place < team.size(); ++place)
+            copy(transit.memory[place], all[hosts.order[place]]);
+}
+
+Task scatter_by_host(Team team, const Hosts& hosts, Partition all, Buffer own, int root) {
+    const bool is_in_place = team.rank() == root && coincide(own, all[root]);
+    const Count piece_bytes = team.rank() == root ? all[root].bytes() : own.bytes();
+    const Transit transit(team, hosts, piece_bytes, root);
+    if (team.rank() == root)
+        for (int place = 0; place < team.size(); ++place)
+            copy(all[hosts.order[place]], transit.memory[place]);
+    co_await hand_over(team, root, transit.memory.whole(), transit.root_leader, transit.memory.whole());
+    if (hosts.is_leader())
+        co_await scatter_pieces(team.with(hosts.leaders), transit.of_hosts, transit.of_this_host, transit.root_host);
+
+    // A root that works in place may have passed memory that cannot be written.
+    const Buffer destination = is_in_place ? transit.of_neighbours[hosts.neighbours.rank] : own;
+    co_await scatter(team.with(hosts.neighbours), transit.of_neighbours, destination, 0);
+}
+
+} // namespace
+
+Task scatter_to_branches(Team team, Tree tree, Partition pieces) {
+    Batch batch(team);
+    for (int level = tree.height() - 1; level >= 0; --level)
+        if (const Ranks branch = tree.branch(level); !branch.empty())
+            batch.send(tree.head(branch), pieces[branch]);
+    co_await batch;
+}
+
+Task gatherv(Team team, Buffer own, Blocks all, int root) {
+    Batch batch(team);
+    if (team.rank() == root || root == MPI_ROOT) {
+        if (root != MPI_ROOT)
+            copy(own, all[root]);
+        for (int rank = 0; rank < team.size(); ++rank)
+            if (rank != root)
+                batch.receive(rank, all[rank]);
+    } else {
+        batch.send(root, own);
+    }
+    co_await batch;
+}
+
+Task scatterv(Team team, Blocks all, Buffer own, int root) {
+    Batch batch(team);
+    if (team.rank() == root || root == MPI_ROOT) {
+        for (int rank = 0; rank < team.size(); ++rank)
+            if (rank != root)
+                batch.send(rank, all[rank]);
+        if (root != MPI_ROOT)
+            copy(all[root], own);
+    } else {
+        batch.receive_last(root, own);
+    }
+    co_await batch;
+}
+
+Task gather_pieces(const Team& team, const Buffer& own, const Partition& all, int root) {
+    return prefers_tree(team, all) ? gather_up_tree(team, own, all, root) : gatherv(team, own, all, root);
+}
+
+Task gather(const Team& team, const Buffer& own, const Partition& all, int root) {
+    if (const Hosts* hosts = hosts_for(team, own))
+        return gather_by_host(team, *hosts, own, all, root);
+    return gather_pieces(team, own, team.rank() == root ? all : shape_of(own), root);
+}
+
+Task scatter(const Team& team, const Partition& all, const Buffer& own, int root) {
+    const Partition pieces = team.rank() == root ? all : shape_of(own);
+    if (const Hosts* hosts = hosts_for(team, pieces[0]))
+        return scatter_by_host(team, *hosts, all, own, root);
+    return scatter_pieces(team, pieces, own, root);
+}
+
+} // namespace cohort::coll

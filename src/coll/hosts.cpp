@@ -1,0 +1,65 @@
+#include "coll/hosts.hpp"
+
+#include <numeric>
+#include <span>
+#include <unordered_map>
+
+namespace cohort {
+namespace {
+
+/// Some of the members, in ascending order. They are all on one host, or all on different ones.
+Roster subset(const Roster& members, std::span<const int> ranks) {
+    std::vector<ProcessId> processes(ranks.size());
+    std::ranges::transform(ranks, processes.begin(), [&](int rank) { return members.processes[rank]; });
+    const auto own = std::ranges::find(ranks, members.rank);
+    return {
+        .processes = Group::adopt(std::move(processes)),
+        .contexts = ContextIds(static_cast<int>(ranks.size()), [&](int rank) { return members.contexts[ranks[rank]]; }),
+        .rank = own == ranks.end() ? MPI_UNDEFINED : static_cast<int>(own - ranks.begin()),
+    };
+}
+
+} // namespace
+
+Hosts::Hosts(const Roster& members, std::vector<int> host_of_rank, bool this_host_is_crowded)
+    : order(members.size()), keeps_rank_order(std::ranges::is_sorted(host_of_rank)),
+      host_of_rank_(std::move(host_of_rank)), starts_(std::ranges::max(host_of_rank_) + 2),
+      own_host_(host_of(members.rank)) {
+    // A counting sort of the ranks by their hosts.
+    for (const int host : host_of_rank_)
+        ++starts_[host + 1];
+    most_on_a_host = static_cast<int>(std::ranges::max(starts_));
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    std::vector<Count> next_place = starts_;
+    for (int rank = 0; rank < members.size(); ++rank)
+        order[next_place[host_of(rank)]++] = rank;
+
+    std::vector<int> first_members(starts_.size() - 1);
+    std::transform(starts_.begin(), starts_.end() - 1, first_members.begin(), [&](Count at) { return order[at]; });
+    leaders = subset(members, first_members);
+
+    const Ranks here = places(own_host_);
+    neighbours = subset(members, std::span(order).subspan(here.first, here.size()));
+    neighbours.crowded = this_host_is_crowded;
+}
+
+int Hosts::neighbour_rank(int rank) const {
+    const auto first = order.begin() + places(own_host_).first;
+    return static_cast<int>(std::lower_bound(first, first + neighbours.size(), rank) - first);
+}
+
+const Hosts* Team::find_hosts() const {
+    HostsCache& cache = members_->hosts;
+    if (!cache.is_known && job_spans_hosts()) {
+        std::unordered_map<int, int> numbers;
+        std::vector<int> host_of_rank(size());
+        for (int rank = 0; rank < size(); ++rank)
+            host_of_rank[rank] = numbers.try_emplace(host_of(members_->processes[rank]), numbers.size()).first->second;
+        if (1 < std::ssize(numbers) && std::ssize(numbers) < size())
+            cache.layout = make<Hosts>(*members_, std::move(host_of_rank), host_is_crowded());
+    }
+    cache.is_known = true;
+    return static_cast<const Hosts*>(cache.layout.get());
+}
+
+} // namespace cohort

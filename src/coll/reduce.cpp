@@ -1,0 +1,138 @@
+/// Reduce and allreduce.
+#include "coll/reduction.hpp"
+
+namespace cohort::coll {
+namespace {
+
+Task reduce_up_tree(Team team, Buffer input, Buffer result, const Op& op, int root) {
+    const Tree tree(team, root);
+    const bool is_root = team.rank() == root;
+    const Scratch partial = is_root || tree.subtree().size() == 1 ? Scratch() : scratch_like(input);
+    Accumulator sum(op, input, is_root ? result : partial.buffer());
+    for (int level = 0; level < tree.height(); ++level) {
+        const Ranks branch = tree.branch(level);
+        if (branch.empty())
+            continue;
+        const Buffer operand = sum.inbox();
+        co_await team.receive(tree.head(branch), operand);
+        sum.take_in(operand, branch.first < team.rank());
+    }
+    if (is_root)
+        sum.finish();
+    else
+        co_await team.send(tree.parent(), sum.value());
+}
+
+Task reduce_at_hub(Team team, Buffer input, Buffer result, const Op& op, int root) {
+    const Scratch memory(team.rank() == root ? input.count * team.size() : 0, *input.type);
+    const Partition operands = Partition::repeating(memory.buffer().slice(0, input.count));
+    co_await gatherv(team, input, operands, root);
+    if (team.rank() != root)
+        co_return;
+    copy(operands[team.size() - 1], result);
+    for (int rank = team.size() - 2; rank >= 0; --rank)
+        combine(op, operands[rank], result, result);
+}
+
+/// The levels of the tree work on successive segments at the same time.
+Task reduce_up_tree_in_segments(Team team, Buffer input, Buffer result, const Op& op, int root) {
+    const Count length = segment_length(*input.type);
+    const Buffer output{result.base, input.count, input.type};
+    for (Count first = 0; first < input.count; first += length)
+        co_await reduce_up_tree(team, segment_of(input, first, length), segment_of(output, first, length), op, root);
+}
+
+/// Each member reduces one piece, and the root gathers them.
+Task reduce_in_pieces(Team team, Buffer input, Buffer result, const Op& op, int root) {
+    const bool is_root = team.rank() == root;
+    const Count length = segment_length(*input.type) * team.size();
+    for (Count first = 0; first < input.count; first += length) {
+        const Partition operands = Partition::evenly(segment_of(input, first, length), team.size());
+        const Partition results = is_root ? operands.moved_to(result.slice(first, 0), 0) : operands;
+        const Scratch memory = is_root ? Scratch() : scratch_like(operands[team.rank()]);
+        const Buffer own = is_root ? results[root] : memory.buffer();
+        co_await reduce_scatter(team, operands, own, op);
+        co_await gather_pieces(team, own, results, root);
+    }
+}
+
+Task reduce_by_host(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op, int root) {
+    const int root_host = hosts.host_of(root);
+    const Scratch memory = hosts.is_leader() && team.rank() != root ? scratch_like(input) : Scratch();
+    const Buffer partial = team.rank() == root ? result : memory.buffer();
+    co_await reduce(team.with(hosts.neighbours), input, partial, op, 0);
+    if (hosts.is_leader())
+        co_await reduce(team.with(hosts.leaders), partial, partial, op, root_host);
+    co_await hand_over(team, hosts.leader_of(root_host), partial, root, result);
+}
+
+/// At each level both halves combine the same two values in the same order, so all end with the same bits.
+Task allreduce_by_doubling(Team team, Buffer input, Buffer result, const Op& op) {
+    const Halving halving(team);
+    Accumulator sum(op, input, result);
+    Batch batch(team);
+    for (int level = 0; level < halving.levels(); ++level) {
+        const Halves halves = halving[level];
+        if (halves.other.empty())
+            continue;
+        const Buffer operand = sum.inbox();
+        for (int rank = halves.audience().first; rank < halves.audience().end; ++rank)
+            batch.send(rank, sum.value());
+        batch.receive_last(halves.informant(), operand);
+        co_await batch;
+        sum.take_in(operand, halves.other_is_lower());
+    }
+    sum.finish();
+}
+
+/// Each member reduces one piece and hands it to all, so each piece is computed just once.
+Task allreduce_in_pieces(Team team, Buffer input, Buffer result, const Op& op) {
+    const Count length = segment_length(*input.type) * team.size();
+    for (Count first = 0; first < input.count; first += length) {
+        const Partition operands = Partition::evenly(segment_of(input, first, length), team.size());
+        const Partition results = Partition::evenly(segment_of(result, first, length), team.size());
+        co_await reduce_scatter(team, operands, results[team.rank()], op);
+        co_await allgather(team, results[team.rank()], results);
+    }
+}
+
+Task reduce_and_bcast(Team team, Buffer input, Buffer result, const Op& op) {
+    co_await reduce(team, input, result, op, 0);
+    co_await bcast(team, result, 0);
+}
+
+Task allreduce_by_host(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op) {
+    const Team neighbours = team.with(hosts.neighbours);
+    co_await reduce(neighbours, input, result, op, 0);
+    if (hosts.is_leader())
+        co_await allreduce(team.with(hosts.leaders), result, result, op);
+    co_await bcast(neighbours, result, 0);
+}
+
+} // namespace
+
+Task reduce(const Team& team, const Buffer& input, const Buffer& result, const Op& op, int root) {
+    if (const Hosts* hosts = hosts_for(team, op))
+        return reduce_by_host(team, *hosts, input, result, op, root);
+    if (prefers_hub(team, input.bytes()))
+        return reduce_at_hub(team, input, result, op, root);
+    if (input.bytes() <= short_bytes)
+        return reduce_up_tree(team, input, result, op, root);
+    // Pieces spread the work, which gains nothing where the members cannot all work at once.
+    if (op.is_commutative() && team.size() > 2 && !team.is_crowded())
+        return reduce_in_pieces(team, input, result, op, root);
+    return reduce_up_tree_in_segments(team, input, result, op, root);
+}
+
+Task allreduce(const Team& team, const Buffer& input, const Buffer& result, const Op& op) {
+    if (const Hosts* hosts = hosts_for(team, op))
+        return allreduce_by_host(team, *hosts, input, result, op);
+    if (prefers_hub(team, input.bytes()))
+        return reduce_and_bcast(team, input, result, op);
+    if (input.bytes() <= short_bytes || team.size() == 1)
+        return allreduce_by_doubling(team, input, result, op);
+    return op.is_commutative() ? allreduce_in_pieces(team, input, result, op)
+                               : reduce_and_bcast(team, input, result, op);
+}
+
+} // namespace cohort::coll

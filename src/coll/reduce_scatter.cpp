@@ -1,0 +1,81 @@
+#include "coll/reduction.hpp"
+
+namespace cohort::coll {
+namespace {
+
+/// The sum of each piece starts just after its owner, and grows on its way around the ring. Needs a commutative op.
+Task reduce_scatter_around_ring(Team team, Partition input, Buffer result, const Op& op) {
+    Buffer leaving = input[team.behind(1)];
+    Scratch memory_of_leaving;
+    for (int step = 2; step <= team.size(); ++step) {
+        const Buffer own = input[team.behind(step)];
+        const bool is_last = step == team.size();
+        const bool arrives_in_result = is_last && result.base != own.base;
+        Scratch memory = arrives_in_result ? Scratch() : scratch_like(own);
+        const Buffer arriving = arrives_in_result ? result : memory.buffer();
+
+        co_await team.exchange(team.ahead(1), leaving, team.behind(1), arriving);
+        if (is_last && !arrives_in_result)
+            combine(op, arriving, own, result);
+        else
+            combine(op, own, arriving, arriving);
+        leaving = arriving;
+        memory_of_leaving = std::move(memory);
+    }
+}
+
+/// Recursive doubling run backwards: at each level a member gives away its sums of the other half's pieces, and takes
+/// in sums of its own half's. Needs a commutative op.
+Task reduce_scatter_by_halving(Team team, Partition input, Buffer result, const Op& op) {
+    const Halving halving(team);
+    const Ranks first_half = halving.own(halving.levels() - 1);
+    const Scratch memory = scratch_like(input[first_half]);
+    const Partition sums = input.moved_to(memory.buffer(), first_half.first);
+    Partition latest = input;
+
+    Batch batch(team);
+    for (int level = halving.levels() - 1; level >= 0; --level) {
+        const Halves halves = halving[level];
+        if (halves.other.empty())
+            continue;
+        const Ranks givers = halves.audience();
+        const Count count = input[halves.own].count;
+        const Scratch arriving(count * givers.size(), *result.type);
+        const Partition operands = Partition::repeating(arriving.buffer().slice(0, count));
+
+        batch.send(halves.informant(), latest[halves.other]);
+        for (int index = 0; index < givers.size(); ++index)
+            batch.receive(givers.first + index, operands[index]);
+        co_await batch;
+        for (int index = 0; index < givers.size(); ++index) {
+            combine(op, operands[index], latest[halves.own], sums[halves.own]);
+            latest = sums;
+        }
+    }
+    copy(latest[team.rank()], result);
+}
+
+Task allreduce_and_pick(Team team, Partition input, Buffer result, const Op& op) {
+    const Scratch all = scratch_like(input[everybody(team)]);
+    co_await allreduce(team, input[everybody(team)], all.buffer(), op);
+    copy(input.moved_to(all.buffer(), 0)[team.rank()], result);
+}
+
+} // namespace
+
+Task reduce_scatter(const Team& team, const Partition& input, const Buffer& result, const Op& op) {
+    // In none of these cases does allreduce work in pieces, which would lead back here.
+    if (team.size() == 1 || !op.is_commutative() || team.hosts() || prefers_hub(team, input[everybody(team)].bytes()))
+        return allreduce_and_pick(team, input, result, op);
+    if (team.size() <= 3 || mean_bytes(team, input) >= ring_piece_bytes)
+        return reduce_scatter_around_ring(team, input, result, op);
+    return reduce_scatter_by_halving(team, input, result, op);
+}
+
+Task reduce_scatter_in_place(Team team, Partition input, const Op& op) {
+    const Scratch result = scratch_like(input[team.rank()]);
+    co_await reduce_scatter(team, input, result.buffer(), op);
+    copy(result.buffer(), input[everybody(team)]);
+}
+
+} // namespace cohort::coll

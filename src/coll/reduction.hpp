@@ -1,0 +1,70 @@
+/// What the reductions share.
+#pragma once
+
+#include "coll/algorithms.hpp"
+
+namespace cohort::coll {
+
+inline void combine(const Op& op, const Buffer& left, const Buffer& right, const Buffer& result) {
+    op.combine(left.base, right.base, result.base, result.count, *result.type);
+}
+
+inline Scratch scratch_like(const Buffer& model) {
+    return {model.count, *model.type};
+}
+
+/// The hosts, if reducing on each of them first gives the right result.
+inline const Hosts* hosts_for(const Team& team, const Op& op) {
+    const Hosts* hosts = team.hosts();
+    return hosts && (hosts->keeps_rank_order || op.is_commutative()) ? hosts : nullptr;
+}
+
+/// How many elements make one segment.
+inline Count segment_length(const Datatype& type) {
+    return std::max<Count>(1, segment_bytes / std::max<Count>(1, type.size()));
+}
+
+/// The `length` elements from `first` on, or as many as there are.
+inline Buffer segment_of(const Buffer& whole, Count first, Count length) {
+    return whole.slice(first, std::min(length, whole.count - first));
+}
+
+/// A value that starts as a member's input and takes in operands as they arrive. It never copies: the first operand
+/// arrives right where the result will be, and only later ones need memory of their own.
+class Accumulator {
+public:
+    Accumulator(const Op& op, const Buffer& input, const Buffer& result) : op_(op), value_(input), home_(result.base) {}
+
+    const Buffer& value() const { return value_; }
+
+    /// Where the next operand should be received. It is apart from the value.
+    Buffer inbox() {
+        if (!is_home())
+            return home();
+        if (spare_.buffer().count == 0)
+            spare_ = scratch_like(value_);
+        return spare_.buffer();
+    }
+
+    void take_in(const Buffer& operand, bool from_lower_ranks) {
+        combine(op_, from_lower_ranks ? operand : value_, from_lower_ranks ? value_ : operand, home());
+        value_.base = home_;
+    }
+
+    /// Leaves the value in the result, even if no operand has come.
+    void finish() const {
+        if (!is_home())
+            copy(value_, home());
+    }
+
+private:
+    bool is_home() const { return value_.base == home_; }
+    Buffer home() const { return {home_, value_.count, value_.type}; }
+
+    const Op& op_;
+    Buffer value_;
+    void* home_;
+    Scratch spare_;
+};
+
+} // namespace cohort::coll

@@ -1,0 +1,78 @@
+#include "coll/reduction.hpp"
+
+namespace cohort::coll {
+namespace {
+
+/// Recursive doubling: halves swap their totals, and each member of the upper one puts the lower's before its result.
+Task scan_by_doubling(Team team, Buffer input, Buffer result, const Op& op, Prefix prefix) {
+    const Halving halving(team);
+    const int last_level = halving.levels() - 1;
+    const Scratch operand = scratch_like(input);
+    const Scratch memory_of_total = last_level > 0 ? scratch_like(input) : Scratch();
+    Buffer total = input;
+    bool has_result = prefix == Prefix::inclusive;
+    if (has_result)
+        copy(input, result);
+
+    Batch batch(team);
+    for (int level = 0; level <= last_level; ++level) {
+        const Halves halves = halving[level];
+        if (halves.other.empty())
+            continue;
+        // After the last level, nobody needs a total.
+        const bool is_upper = halves.other_is_lower();
+        if (level < last_level || !is_upper)
+            for (int rank = halves.audience().first; rank < halves.audience().end; ++rank)
+                batch.send(rank, total);
+        if (level < last_level || is_upper)
+            batch.receive_last(halves.informant(), operand.buffer());
+        co_await batch;
+
+        if (level < last_level) { // First, since the result may overwrite the input.
+            combine(op, is_upper ? operand.buffer() : total, is_upper ? total : operand.buffer(),
+                    memory_of_total.buffer());
+            total = memory_of_total.buffer();
+        }
+        if (is_upper && std::exchange(has_result, true))
+            combine(op, operand.buffer(), result, result);
+        else if (is_upper)
+            copy(operand.buffer(), result);
+    }
+}
+
+Task scan_in_segments(Team team, Buffer input, Buffer result, const Op& op, Prefix prefix) {
+    const Count length = segment_length(*input.type);
+    for (Count first = 0; first < input.count; first += length)
+        co_await scan_by_doubling(team, segment_of(input, first, length), segment_of(result, first, length), op,
+                                  prefix);
+}
+
+/// The leaders find the total of all earlier hosts, which then goes before the result of a scan within each host.
+Task scan_by_host(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op, Prefix prefix) {
+    const Team neighbours = team.with(hosts.neighbours);
+    const Scratch memory = scratch_like(input);
+    const Buffer earlier = memory.buffer();
+    co_await reduce(neighbours, input, earlier, op, 0);
+    if (hosts.is_leader())
+        co_await scan(team.with(hosts.leaders), earlier, earlier, op, Prefix::exclusive);
+    co_await scan(neighbours, input, result, op, prefix);
+    if (hosts.own_host() == 0)
+        co_return;
+    co_await bcast(neighbours, earlier, 0);
+    if (prefix == Prefix::exclusive && hosts.is_leader())
+        copy(earlier, result);
+    else
+        combine(op, earlier, result, result);
+}
+
+} // namespace
+
+Task scan(const Team& team, const Buffer& input, const Buffer& result, const Op& op, Prefix prefix) {
+    if (const Hosts* hosts = team.hosts(); hosts && hosts->keeps_rank_order)
+        return scan_by_host(team, *hosts, input, result, op, prefix);
+    if (input.bytes() > segment_bytes)
+        return scan_in_segments(team, input, result, op, prefix);
+    return scan_by_doubling(team, input, result, op, prefix);
+}
+
+} // namespace cohort::coll
