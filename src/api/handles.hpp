@@ -9,6 +9,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <utility>
 
 namespace cohort {
 class Communicator;
@@ -73,9 +74,12 @@ using ObjectOf = typename Meaning<H>::Type;
 
 class HandleTable {
 public:
-    /// The ABI keeps the numbers below this one for predefined handles.
-    static constexpr std::uint32_t first_ordinary = 4096;
+    /// The ABI keeps the numbers below this one for predefined handles. This one is the library's own: the request of
+    /// every send that is over when its call returns.
+    static constexpr std::uint32_t finished_request = 4096;
+    static constexpr std::uint32_t first_ordinary = finished_request + 1;
 
+    /// `kind` must not be none.
     [[gnu::always_inline]] static Object* find(Kind kind, std::uintptr_t handle) {
         const auto index = static_cast<std::uint32_t>(handle);
         if (index >= size_ || entries_[index].key != key(kind, handle)) [[unlikely]]
@@ -87,16 +91,38 @@ public:
     }
 
     /// Gives `object` a handle unless it has a live one, and counts one more holder of it.
-    static std::uintptr_t share(Kind kind, Object& object);
-    /// Counts one holder fewer. After the last, the handle is dead and the table lets go of the object.
-    static void drop(std::uintptr_t handle);
+    [[gnu::always_inline]] static std::uintptr_t share(Kind kind, Object& object) {
+        if (object.handle != 0 && find(kind, object.handle) == &object) {
+            ++entries_[static_cast<std::uint32_t>(object.handle)].holders;
+            return object.handle;
+        }
+        if (first_free_ == 0) [[unlikely]]
+            add_entry();
+        Entry& entry = entries_[first_free_];
+        first_free_ = entry.next_free;
+        occupy(entry, kind, entry.handle + one_generation, object);
+        return object.handle;
+    }
 
-    /// Changes the kind of a live handle, if it is `from`.
-    static void relabel(std::uintptr_t handle, Kind from, Kind to);
+    /// Counts one holder fewer. After the last, the handle is dead and the table lets go of the object.
+    [[gnu::always_inline]] static void drop(std::uintptr_t handle) {
+        const auto index = static_cast<std::uint32_t>(handle);
+        if (index < first_ordinary || --entries_[index].holders > 0)
+            return;
+        entries_[index].next_free = std::exchange(first_free_, index);
+        undefine(index);
+    }
 
     /// Binds a predefined handle, until `undefine`.
     static void define(Kind kind, std::uintptr_t handle, Object& object);
-    static void undefine(std::uintptr_t handle);
+    static void undefine(std::uintptr_t index) {
+        Entry& entry = entries_[index];
+        entry.key = key(Kind::none, entry.handle);
+        std::exchange(entry.object, nullptr)->release();
+    }
+
+    /// Changes the kind of a live handle, if it is `from`.
+    static void relabel(std::uintptr_t handle, Kind from, Kind to);
 
     /// The handle whose low half is `index`, for the conversions from integers.
     static std::uintptr_t widen(std::uint32_t index);
@@ -106,17 +132,27 @@ public:
 
 private:
     struct Entry {
-        std::uint64_t key; ///< The live handle's high half, and its kind. The kind is none while the entry is free.
+        std::uint64_t key; ///< Lets one comparison check both the generation and the kind, which is none while free.
         Object* object;
+        std::uintptr_t handle; ///< The latest one.
         std::uint32_t holders;
         std::uint32_t next_free;
+
+        Kind kind() const { return static_cast<Kind>(key - handle); }
     };
 
+    static constexpr std::uintptr_t one_generation = std::uintptr_t{1} << 32;
+
     static constexpr std::uint64_t key(Kind kind, std::uintptr_t handle) {
-        return (handle >> 32) * 16 + static_cast<std::uint32_t>(kind);
+        return handle + static_cast<std::uint32_t>(kind);
     }
+    static void occupy(Entry& entry, Kind kind, std::uintptr_t handle, Object& object) {
+        object.handle = handle;
+        object.retain();
+        entry = {key(kind, handle), &object, handle, 1, 0};
+    }
+    static void add_entry();
     static void grow();
-    static void vacate(Entry& entry);
 
     static inline Entry* entries_ = nullptr;
     static inline std::uint32_t size_ = 0;
@@ -160,7 +196,21 @@ H handle_of(const Object& object) {
     return from_bits<H>(object.handle);
 }
 
-std::uintptr_t null_handle(Kind kind);
+[[gnu::always_inline]] inline std::uintptr_t null_handle(Kind kind) {
+    switch (kind) {
+    case Kind::datatype: return bits(MPI_DATATYPE_NULL);
+    case Kind::error_handler: return bits(MPI_ERRHANDLER_NULL);
+    case Kind::file: return bits(MPI_FILE_NULL);
+    case Kind::group: return bits(MPI_GROUP_NULL);
+    case Kind::info: return bits(MPI_INFO_NULL);
+    case Kind::message: return bits(MPI_MESSAGE_NULL);
+    case Kind::op: return bits(MPI_OP_NULL);
+    case Kind::request: return bits(MPI_REQUEST_NULL);
+    case Kind::session: return bits(MPI_SESSION_NULL);
+    case Kind::window: return bits(MPI_WIN_NULL);
+    default: return bits(MPI_COMM_NULL);
+    }
+}
 
 /// Stores a handle for the program to free; the null handle of its kind if there is no object.
 template <Handle H>

@@ -7,6 +7,7 @@
 #include "base/info.hpp"
 #include "datatype/datatype.hpp"
 #include "datatype/op.hpp"
+#include "p2p/request.hpp"
 
 #include <utility>
 
@@ -21,6 +22,7 @@ void define_predefined_handles() {
     define(MPI_ERRORS_RETURN, *make<ErrorHandler>(ErrorHandler::Action::return_code));
     define(MPI_GROUP_EMPTY, *make<GroupObject>(Group(), nullptr));
     define(MPI_INFO_ENV, *make<Info>());
+    define(from_bits<MPI_Request>(HandleTable::finished_request), *make<Request>(nullptr));
     for (Datatype* type : predefined_types())
         define(handle_of<MPI_Datatype>(*type), *type);
     for (Op* op : predefined_ops())

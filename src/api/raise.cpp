@@ -32,7 +32,9 @@ Ref<Object> default_subject() {
 }
 
 int raise(const char* call, Error error, Subject subject) {
-    Ref<Object> object = error.subject ? error.subject : HandleTable::find(subject.kind, subject.handle);
+    Ref<Object> object = error.subject;
+    if (!object && subject.kind != Kind::none)
+        object = HandleTable::find(subject.kind, subject.handle);
     if (const auto* group = dynamic_cast<GroupObject*>(object.get()))
         object = group->session;
     if (!object || (object->handle == 0 && !dynamic_cast<Communicator*>(object.get())))

@@ -22,21 +22,18 @@ namespace {
 class ReceiveRequest final : public Request {
 public:
     ReceiveRequest(Communicator& comm, const Pattern& pattern, const Buffer& buffer, Life span)
-        : Request(&comm, span), pattern_(pattern), buffer_(buffer), type_(buffer.type) {}
+        : Request(&comm, span), receive_(pattern, buffer, completion, &status) {}
 
-    void start() override { receive_ = start_receive(mailbox(), pattern_, buffer_, completion, &status); }
+    void start() override { receive_.start(mailbox()); }
     void cancel() override {
-        if (receive_ && !completion.is_done())
-            cancel_receive(mailbox(), *receive_);
+        if (!completion.is_done())
+            cancel_receive(mailbox(), receive_);
     }
 
 private:
     Mailbox& mailbox() const { return static_cast<Communicator&>(*owner).context.program; }
 
-    Pattern pattern_;
-    Buffer buffer_;
-    Ref<const Datatype> type_;
-    Receive* receive_ = nullptr;
+    Receive receive_;
 };
 
 Ref<Request> request_for_no_message(ErrorHandlerOwner* owner, Request::Life life) {
@@ -45,10 +42,13 @@ Ref<Request> request_for_no_message(ErrorHandlerOwner* owner, Request::Life life
     return request;
 }
 
-[[gnu::noinline]] void receive_and_wait(Communicator& comm, Pattern pattern, Buffer buffer, MPI_Status* status) {
+/// Takes a buffer's parts, which lets the express path keep them in registers.
+[[gnu::noinline]] void receive_and_wait(void* buf, Count count, const Datatype& type, int source, int tag,
+                                        Communicator& comm, MPI_Status* status) {
     const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
     Completion completion;
-    start_receive(comm.context.program, pattern, buffer, completion, status);
+    Receive receive({source, tag}, {buf, count, &type}, completion, status);
+    receive.start(comm.context.program);
     wait_for(completion);
 }
 
@@ -98,7 +98,7 @@ Ref<Request> start_matched(void* buf, Count count, MPI_Datatype datatype, MPI_Me
     Ref<Request> request = make<Request>(matched.comm.get());
     on_behalf_of(matched.comm, [&] {
         const Buffer checked = buffer();
-        start_receive(std::move(matched.message), checked, request->completion, &request->status);
+        start_receive(matched.message, checked, request->completion, &request->status);
     });
     take_back(handle);
     return request;
@@ -112,7 +112,7 @@ Ref<Request> start_matched(void* buf, Count count, MPI_Datatype datatype, MPI_Me
     if (!has_source(comm, source, tag))
         describe_no_message(status);
     else if (!try_receive_express(comm.context.program, {source, tag}, buffer, status, true)) [[unlikely]]
-        receive_and_wait(comm, {source, tag}, buffer, status);
+        receive_and_wait(buf, count, type, source, tag, comm, status);
 }
 
 [[gnu::always_inline]] inline void Irecv(void* buf, Count count, const Datatype& type, int source, int tag,
@@ -120,7 +120,7 @@ Ref<Request> start_matched(void* buf, Count count, MPI_Datatype datatype, MPI_Me
     const Buffer buffer = checked_buffer(buf, count, type, "buf");
     if (!has_source(comm, source, tag))
         return give(result, request_for_no_message(&comm, Request::Life::single));
-    const auto request = make<ReceiveRequest>(comm, Pattern{source, tag}, buffer, Request::Life::single);
+    const Ref<ReceiveRequest> request = new ReceiveRequest(comm, {source, tag}, buffer, Request::Life::single);
     give(result, request);
     request->start();
 }

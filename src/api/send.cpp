@@ -29,27 +29,29 @@ private:
     Serial serial_ = 0;
 };
 
-[[gnu::noinline]] void send_and_wait(Envelope envelope, Buffer message, SendMode mode) {
+// These two take a buffer's parts, which lets the express path keep them in registers.
+
+template <SendMode mode>
+[[gnu::noinline]] void send_and_wait(const void* buf, Count count, const Datatype& type, int destination, int tag,
+                                     const Communicator& comm) {
     Completion completion;
-    start_send(envelope, message, completion, mode);
+    start_send(comm.envelope(destination, tag), {const_cast<void*>(buf), count, &type}, completion, mode);
     wait_for(completion);
 }
 
-[[gnu::noinline]] Ref<Request> start_request(Communicator& comm, Envelope envelope, Buffer message, SendMode mode) {
-    Ref<Request> request = make<SendRequest>(comm, envelope, message, mode, Request::Life::single);
+template <SendMode mode>
+[[gnu::noinline]] MPI_Request start_request(const void* buf, Count count, const Datatype& type, int destination,
+                                            int tag, Communicator& comm) {
+    const Buffer message{const_cast<void*>(buf), count, &type};
+    const auto request = make<SendRequest>(comm, comm.envelope(destination, tag), message, mode, Request::Life::single);
+    MPI_Request handle = MPI_REQUEST_NULL;
+    give(handle, request);
     request->start();
-    return request;
+    return handle;
 }
 
-/// All sends that are over when their call returns share one request.
 MPI_Request finished_request() {
-    static Request* const finished = [] {
-        auto* request = new Request(nullptr);
-        request->retain();
-        HandleTable::share(Kind::request, *request);
-        return request;
-    }();
-    return from_bits<MPI_Request>(HandleTable::share(Kind::request, *finished));
+    return from_bits<MPI_Request>(HandleTable::finished_request);
 }
 
 Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Communicator& comm, SendMode mode) {
@@ -63,17 +65,14 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
 [[gnu::always_inline]] inline void Send(const void* buf, Count count, const Datatype& type, int destination, int tag,
                                         const Communicator& comm) {
     const Buffer message = checked_buffer(buf, count, type, "buf");
-    if (!has_destination(comm, destination, tag))
-        return;
-    const Envelope envelope = comm.envelope(destination, tag);
-    if (!try_send_express(envelope, message)) [[unlikely]]
-        send_and_wait(envelope, message, SendMode::standard);
+    if (has_destination(comm, destination, tag) && !try_send_express(comm.envelope(destination, tag), message))
+        send_and_wait<SendMode::standard>(buf, count, type, destination, tag, comm);
 }
 
 void Ssend(const void* buf, Count count, const Datatype& type, int destination, int tag, const Communicator& comm) {
-    const Buffer message = checked_buffer(buf, count, type, "buf");
+    checked_buffer(buf, count, type, "buf");
     if (has_destination(comm, destination, tag))
-        send_and_wait(comm.envelope(destination, tag), message, SendMode::synchronous);
+        send_and_wait<SendMode::synchronous>(buf, count, type, destination, tag, comm);
 }
 
 void Rsend(const void* buf, Count count, const Datatype& type, int destination, int tag, const Communicator& comm) {
@@ -86,16 +85,16 @@ void Rsend(const void* buf, Count count, const Datatype& type, int destination, 
     if (!has_destination(comm, destination, tag) || try_send_express(comm.envelope(destination, tag), message))
         request = finished_request();
     else
-        give(request, start_request(comm, comm.envelope(destination, tag), message, SendMode::standard));
+        request = start_request<SendMode::standard>(buf, count, type, destination, tag, comm);
 }
 
 void Issend(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
             MPI_Request& request) {
-    const Buffer message = checked_buffer(buf, count, type, "buf");
+    checked_buffer(buf, count, type, "buf");
     if (!has_destination(comm, destination, tag))
         request = finished_request();
     else
-        give(request, start_request(comm, comm.envelope(destination, tag), message, SendMode::synchronous));
+        request = start_request<SendMode::synchronous>(buf, count, type, destination, tag, comm);
 }
 
 void Irsend(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,

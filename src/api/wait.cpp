@@ -52,6 +52,7 @@ bool becomes(Manner manner, const Ready& ready) {
     return error;
 }
 
+/// The program's array of handles, all of which are checked before any is acted on.
 class Requests {
 public:
     Requests(Array<const MPI_Request> array, int count) : handles_(array.first(not_negative(count, "count"))) {
@@ -62,7 +63,7 @@ public:
     int size() const { return static_cast<int>(handles_.size()); }
     bool any_active() const { return any_active_; }
 
-    Request* active(int index) const {
+    [[gnu::always_inline]] Request* active(int index) const {
         const MPI_Request handle = handles_[index];
         if (Request* request = find(handle)) [[likely]]
             return request->active ? request : nullptr;
@@ -91,7 +92,7 @@ public:
     MPI_Request& handle(int index) const { return const_cast<MPI_Request&>(handles_[index]); }
 
 private:
-    [[gnu::cold]] void reject(int index) const {
+    [[gnu::cold, gnu::noinline]] void reject(int index) const {
         resolve(handles_[index], fmt::format("array_of_requests[{}]", index).c_str());
     }
 
@@ -104,9 +105,12 @@ class Report {
 public:
     explicit Report(MPI_Status* statuses) : statuses_(statuses) {}
 
-    void add(Manner manner, const Requests& requests, int index) {
+    /// Waits for the request if need be.
+    [[gnu::always_inline]] void add(Manner manner, const Requests& requests, int index) {
         MPI_Status* status = statuses_ ? &statuses_[count_] : nullptr;
         if (Request* request = requests.active(index)) {
+            if (!request->completion.is_done())
+                wait_until([&] { return request->completion.is_done(); });
             const std::unique_ptr<Error> error = conclude(manner, *request, requests.handle(index), status);
             if (error || first_error_) [[unlikely]]
                 note(error.get(), index);
@@ -124,7 +128,7 @@ public:
     }
 
 private:
-    [[gnu::cold]] void note(const Error* error, int index) {
+    [[gnu::cold, gnu::noinline]] void note(const Error* error, int index) {
         if (!first_error_) {
             first_error_ =
                 std::make_unique<Error>(MPI_ERR_IN_STATUS, fmt::format("request {} failed: {}", index, error->message));
@@ -194,12 +198,9 @@ void complete_all(Manner manner, const Requests& requests, int& flag, MPI_Status
     if (!flag)
         return;
     Report report(statuses);
-    for (int index = 0; index < requests.size(); ++index) {
-        // Retiring each as it completes overlaps that work with the wait for the rest.
-        if (const Request* request = requests.active(index))
-            becomes(Manner::wait, [&] { return request->completion.is_done(); });
+    // Retiring each as it completes overlaps that work with the wait for the rest.
+    for (int index = 0; index < requests.size(); ++index)
         report.add(manner, requests, index);
-    }
     report.throw_if_failed();
 }
 

@@ -28,8 +28,9 @@ void print_warning(fmt::string_view format, fmt::format_args arguments);
 
 /// Throws an Error. The arguments are copies, so that a hot caller need not keep them in memory.
 template <typename... Arguments>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(int error_class, fmt::format_string<Arguments&...> format,
-                                                 Arguments... arguments) { // NOLINT(performance-unnecessary-value-param)
+[[noreturn, gnu::cold, gnu::noinline]] void
+fail(int error_class, fmt::format_string<Arguments&...> format,
+     Arguments... arguments) { // NOLINT(performance-unnecessary-value-param)
     throw_error(error_class, format, fmt::make_format_args(arguments...));
 }
 

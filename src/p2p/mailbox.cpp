@@ -72,6 +72,7 @@ void Mailbox::withdraw(Posted& receive) {
     indexes_->receives.remove(receive);
     indexes_->wildcard_receives -= has_wildcard(receive.pattern) ? 1 : 0;
     --hashed_receives_;
+    receive.age = 0;
 }
 
 Posted* Mailbox::find_hashed_receive(int source, Tag tag) {

@@ -16,6 +16,9 @@ namespace cohort {
 struct PostedKey;
 
 struct Posted : Hook<PostedKey> {
+    Posted() = default;
+    explicit Posted(const Pattern& wanted) : pattern(wanted) {}
+
     Pattern pattern{};
     std::uint64_t age = 0; ///< Its place among the hashed receives, from 1. 0 while it is in the list.
 };

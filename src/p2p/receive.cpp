@@ -7,12 +7,11 @@
 #include <algorithm>
 
 namespace cohort {
+namespace {
 
-/// A receive that could not finish at once: it is posted, or the body of its message is on its way.
-struct Receive final : Posted, Transfer, Pooled {
-    Receive(const Buffer& into, Completion& waiting, MPI_Status* result)
-        : type(into.type), completion(waiting), status(result) {
-        buffer = into;
+struct PooledReceive final : Receive, Pooled {
+    PooledReceive(const Pattern& wanted, const Buffer& into, Completion& waiting, MPI_Status* result)
+        : Receive(wanted, into, waiting, result) {
         completion.expect();
     }
 
@@ -20,23 +19,11 @@ struct Receive final : Posted, Transfer, Pooled {
         completion.finish();
         delete this;
     }
-
-    Ref<const Datatype> type;
-    Completion& completion;
-    MPI_Status* status;
-
-    // Once it has matched an announcement.
-    Peer* sender = nullptr;
-    Serial serial = 0;
-    std::uintptr_t address = 0;
-    Count arrived = 0;
 };
-
-namespace {
 
 constinit List<Receive, Transfer> awaiting_link;
 
-[[gnu::cold]] Error truncation(const Header& header, Count bytes, Count room) {
+Error truncation(const Header& header, Count bytes, Count room) {
     if (is_library_mailbox(MailboxId{header.context}))
         return {MPI_ERR_TRUNCATE, fmt::format("world rank {} sent {} bytes, but the arguments here have room for {}",
                                               number(header.sender), bytes, room)};
@@ -44,18 +31,22 @@ constinit List<Receive, Transfer> awaiting_link;
                                           header.source, header.tag, bytes, room)};
 }
 
+[[gnu::cold, gnu::noinline]] Count truncate(const Header& header, Count bytes, Count room, Completion& completion) {
+    completion.record(truncation(header, bytes, room));
+    return room;
+}
+
 /// Reports the match of a message of `bytes`, and returns how many of them to take.
-Count match(const Header& header, Count bytes, const Buffer& buffer, Completion& completion, MPI_Status* status) {
-    if (bytes > buffer.bytes()) [[unlikely]] {
-        completion.record(truncation(header, bytes, buffer.bytes()));
-        bytes = buffer.bytes();
-    }
+[[gnu::always_inline]] inline Count match(const Header& header, Count bytes, const Buffer& buffer,
+                                          Completion& completion, MPI_Status* status) {
+    if (bytes > buffer.bytes()) [[unlikely]]
+        bytes = truncate(header, bytes, buffer.bytes(), completion);
     describe_message(status, header.source, static_cast<int>(header.tag), bytes);
     return bytes;
 }
 
-void take_short(const Header& header, const std::byte* payload, Serial serial, const Buffer& buffer,
-                Completion& completion, MPI_Status* status) {
+[[gnu::always_inline]] inline void take_short(const Header& header, const std::byte* payload, Serial serial,
+                                              const Buffer& buffer, Completion& completion, MPI_Status* status) {
     const Count bytes = match(header, header.bytes, buffer, completion, status);
     if (buffer.type->is_dense()) [[likely]]
         copy_bytes(buffer.data(), payload, bytes);
@@ -67,23 +58,22 @@ void take_short(const Header& header, const std::byte* payload, Serial serial, c
 
 void ask_for_body(Receive& receive, Link& link) {
     Peer& sender = *receive.sender;
-    if (receive.bytes == 0 || (receive.address != 0 && link.try_fetch(receive, receive.address))) {
-        sender.tell(PacketKind::taken, receive.serial);
+    if (receive.bytes == 0 || (receive.body.address != 0 && link.try_fetch(receive, receive.body.address))) {
+        sender.tell(PacketKind::taken, receive.body.serial);
         receive.finish();
         return;
     }
     const Grant grant{receive.bytes, link.expect(receive, /*from_contiguous=*/receive.address != 0)};
     if (grant.ticket == no_ticket)
-        sender.awaiting_data[receive.serial] = &receive;
-    sender.tell(PacketKind::grant, receive.serial, &grant, sizeof grant);
+        sender.awaiting_data[receive.body.serial] = &receive;
+    sender.tell(PacketKind::grant, receive.body.serial, &grant, sizeof grant);
 }
 
-void take_long(const Header& header, const std::byte* payload, Serial serial, Receive& receive) {
+[[gnu::noinline]] void take_long(const Header& header, const std::byte* payload, Serial serial, Receive& receive) {
     const auto announcement = read_payload<Announcement>(payload);
     receive.bytes = match(header, announcement.bytes, receive.buffer, receive.completion, receive.status);
     receive.sender = &Peer::of(header.sender);
-    receive.serial = serial;
-    receive.address = announcement.address;
+    receive.body = {.serial = serial, .address = announcement.address, .arrived = 0};
     notify_threads(); // One that sleeps with no time limit may have work now.
     if (Link* link = receive.sender->link())
         ask_for_body(receive, *link);
@@ -91,11 +81,23 @@ void take_long(const Header& header, const std::byte* payload, Serial serial, Re
         awaiting_link.push_back(receive);
 }
 
+[[gnu::always_inline]] inline void take_any(const Header& header, const std::byte* payload, Serial serial,
+                                            Receive& receive) {
+    if (header.kind == PacketKind::announce) [[unlikely]]
+        return take_long(header, payload, serial, receive);
+    take_short(header, payload, serial, receive.buffer, receive.completion, receive.status);
+    receive.finish();
+}
+
 } // namespace
 
-void start_receive(HeldMessage message, const Buffer& buffer, Completion& completion, MPI_Status* status) {
+void Receive::take(const HeldMessage& message) {
+    take_any(message->header, message->payload(), message->serial, *this);
+}
+
+void start_receive(const HeldMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status) {
     if (message->header.kind == PacketKind::announce)
-        take_long(message->header, message->payload(), message->serial, *new Receive(buffer, completion, status));
+        (new PooledReceive({}, buffer, completion, status))->take(message);
     else
         take_short(message->header, message->payload(), message->serial, buffer, completion, status);
 }
@@ -106,8 +108,7 @@ Receive* start_receive(Mailbox& mailbox, const Pattern& pattern, const Buffer& b
         start_receive(take_out(mailbox, *message), buffer, completion, status);
         return nullptr;
     }
-    auto* receive = new Receive(buffer, completion, status);
-    receive->pattern = pattern;
+    auto* receive = new PooledReceive(pattern, buffer, completion, status);
     mailbox.post(*receive);
     return receive;
 }
@@ -126,15 +127,10 @@ void accept_message(const Header& header, const std::byte* payload) {
     Mailbox* mailbox = Context::find(MailboxId{header.context});
     if (!mailbox) [[unlikely]]
         return;
-    auto* receive = static_cast<Receive*>(mailbox->take_receive(header.source, header.tag));
-    if (!receive) {
+    if (Posted* receive = mailbox->take_receive(header.source, header.tag))
+        take_any(header, payload, serial, static_cast<Receive&>(*receive));
+    else
         keep(*mailbox, header, payload, serial);
-    } else if (header.kind == PacketKind::announce) {
-        take_long(header, payload, serial, *receive);
-    } else {
-        take_short(header, payload, serial, receive->buffer, receive->completion, receive->status);
-        receive->finish();
-    }
 }
 
 void accept_data(const Header& header, const std::byte* payload) {
@@ -143,10 +139,10 @@ void accept_data(const Header& header, const std::byte* payload) {
     if (found == awaiting_data.end())
         return;
     Receive& receive = *found->second;
-    const Count bytes = std::min<Count>(header.bytes, receive.bytes - receive.arrived);
-    unpack(receive.buffer, receive.arrived, payload, bytes);
-    receive.arrived += bytes;
-    if (receive.arrived == receive.bytes) {
+    const Count bytes = std::min<Count>(header.bytes, receive.bytes - receive.body.arrived);
+    unpack(receive.buffer, receive.body.arrived, payload, bytes);
+    receive.body.arrived += bytes;
+    if (receive.body.arrived == receive.bytes) {
         awaiting_data.erase(found);
         receive.finish();
     }

@@ -12,15 +12,46 @@
 
 namespace cohort {
 
-struct Receive;
+class Peer;
 
-/// Starts any receive, and never blocks. `completion` counts it until `buffer` and `status` are filled. The result is
-/// for `cancel_receive`, and is valid only as long. It is null if the message was there already.
+/// One receive, which may be started again once it is over. `completion` counts it until `buffer` and `status` are
+/// filled, and it must stay where it is for as long.
+struct Receive : Posted, Transfer {
+    Receive(const Pattern& wanted, const Buffer& into, Completion& waiting, MPI_Status* result)
+        : Posted(wanted), Transfer(into), type(into.type), completion(waiting), status(result) {}
+
+    /// Never blocks.
+    void start(Mailbox& mailbox) {
+        completion.expect();
+        sender = nullptr;
+        if (Message* message = mailbox.find_message(pattern))
+            take(take_out(mailbox, *message));
+        else
+            mailbox.post(*this);
+    }
+    void take(const HeldMessage& message);
+    void finish() override { completion.finish(); }
+
+    Ref<const Datatype> type;
+    Completion& completion;
+    MPI_Status* status;
+
+    /// Once it has matched an announcement, the sender and its body.
+    Peer* sender = nullptr;
+    struct Body {
+        Serial serial;
+        std::uintptr_t address;
+        Count arrived;
+    } body{};
+};
+
+/// Starts a receive that needs no place of its own. The result is for `cancel_receive`, and is valid only until the
+/// receive is over. It is null if the message was there already.
 Receive* start_receive(Mailbox& mailbox, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                        MPI_Status* status);
 
 /// The same for a message that has been matched already.
-void start_receive(HeldMessage message, const Buffer& buffer, Completion& completion, MPI_Status* status);
+void start_receive(const HeldMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status);
 
 /// Completes a receive as cancelled, unless it has met its message.
 void cancel_receive(Mailbox& mailbox, Receive& receive);

@@ -8,8 +8,8 @@ namespace cohort {
 
 /// A synchronous or announced message, from its first packet until the receiver has all that it needs.
 struct UnansweredSend final : Transfer, Pooled {
-    UnansweredSend(const Buffer& message, Completion& waiting) : type(message.type), completion(waiting) {
-        buffer = message;
+    UnansweredSend(const Buffer& message, Completion& waiting)
+        : Transfer(message), type(message.type), completion(waiting) {
         completion.expect();
     }
 

@@ -34,7 +34,9 @@ using IsWellFormed = bool(const Header& header, const std::byte* payload);
 
 /// One end of the body of a long message. It stays where it is until the transport has called `finish`, from a poll.
 struct Transfer : Hook<Transfer> {
-    Buffer buffer{};
+    explicit Transfer(const Buffer& memory) : buffer(memory) {}
+
+    Buffer buffer;
     Count bytes = 0; ///< The same at both ends, and at least 1.
 
     virtual void finish() = 0;
