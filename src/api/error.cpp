@@ -1,17 +1,72 @@
 /// Error handlers, error codes and MPI_Abort.
 #include "api/entry.hpp"
 #include "api/error_codes.hpp"
+#include "api/raise.hpp"
 #include "comm/communicator.hpp"
+#include "rma/window.hpp"
 #include "runtime/abort.hpp"
+#include "session/session.hpp"
 
 namespace cohort::api {
+namespace {
+
+using Target = ErrorHandler::Target;
+
+template <typename Function>
+void create_handler(Function* function, const char* name, Target target, MPI_Errhandler& result) {
+    if (!function)
+        reject_null(name);
+    give(result, make<ErrorHandler>(reinterpret_cast<ErrorHandler::Function*>(function), target));
+}
+
+} // namespace
+
+void Comm_create_errhandler(MPI_Comm_errhandler_function* function, MPI_Errhandler& result) {
+    create_handler(function, "comm_errhandler_fn", Target::communicator, result);
+}
+
+void Win_create_errhandler(MPI_Win_errhandler_function* function, MPI_Errhandler& result) {
+    create_handler(function, "win_errhandler_fn", Target::window, result);
+}
+
+void Session_create_errhandler(MPI_Session_errhandler_function* function, MPI_Errhandler& result) {
+    create_handler(function, "session_errhandler_fn", Target::session, result);
+}
 
 void Comm_set_errhandler(Communicator& comm, ErrorHandler& handler) {
-    comm.error_handler = &handler;
+    set_error_handler(comm, handler, Target::communicator);
+}
+
+void Win_set_errhandler(Window& window, ErrorHandler& handler) {
+    set_error_handler(window, handler, Target::window);
+}
+
+void Session_set_errhandler(Session& session, ErrorHandler& handler) {
+    set_error_handler(session, handler, Target::session);
 }
 
 void Comm_get_errhandler(const Communicator& comm, MPI_Errhandler& result) {
     give(result, comm.error_handler);
+}
+
+void Win_get_errhandler(const Window& window, MPI_Errhandler& result) {
+    give(result, window.error_handler);
+}
+
+void Session_get_errhandler(const Session& session, MPI_Errhandler& result) {
+    give(result, session.error_handler);
+}
+
+void Comm_call_errhandler(Communicator& comm, int code) {
+    call_error_handler("MPI_Comm_call_errhandler", comm, code);
+}
+
+void Win_call_errhandler(Window& window, int code) {
+    call_error_handler("MPI_Win_call_errhandler", window, code);
+}
+
+void Session_call_errhandler(Session& session, int code) {
+    call_error_handler("MPI_Session_call_errhandler", session, code);
 }
 
 void Errhandler_free(MPI_Errhandler& handler) {
@@ -25,6 +80,30 @@ void Error_class(int code, int& error_class) {
 
 void Error_string(int code, char* string, int& length) {
     length = copy_string(string_of(code), string, MPI_MAX_ERROR_STRING, "string");
+}
+
+void Add_error_class(int& error_class) {
+    error_class = add_error_class();
+}
+
+void Add_error_code(int error_class, int& code) {
+    code = add_error_code(error_class);
+}
+
+void Add_error_string(int code, std::string_view string) {
+    add_error_string(code, string);
+}
+
+void Remove_error_class(int error_class) {
+    remove_error_class(error_class);
+}
+
+void Remove_error_code(int code) {
+    remove_error_code(code);
+}
+
+void Remove_error_string(int code) {
+    remove_error_string(code);
 }
 
 void Abort(MPI_Comm handle, int code) {

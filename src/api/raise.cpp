@@ -4,9 +4,11 @@
 #include "api/error_codes.hpp"
 #include "api/group.hpp"
 #include "comm/communicator.hpp"
+#include "rma/window.hpp"
 #include "runtime/abort.hpp"
 #include "runtime/job.hpp"
 
+#include <array>
 #include <set>
 
 namespace cohort::api {
@@ -22,36 +24,77 @@ Error current_error() {
     }
 }
 
+bool self_has_chosen_handler = false;
+
 /// Where an error goes that is tied to no object.
 Ref<Object> default_subject() {
-    Communicator* self = find(MPI_COMM_SELF);
-    if (!self)
+    if (!find(MPI_COMM_SELF))
         return &initial_error_handler();
     // Before MPI 4 such errors went to MPI_COMM_WORLD, and programs rely on it.
-    return self->error_handler.get() == &initial_error_handler() ? find(MPI_COMM_WORLD) : self;
+    return find(self_has_chosen_handler ? MPI_COMM_SELF : MPI_COMM_WORLD);
 }
 
-int raise(const char* call, Error error, Subject subject) {
+/// A communicator, a window or a session; or the handler itself, for a call that is about to make one of those.
+Ref<Object> responsible_for(const Error& error, Subject subject) {
     Ref<Object> object = error.subject;
     if (!object && subject.kind != Kind::none)
         object = HandleTable::find(subject.kind, subject.handle);
     if (const auto* group = dynamic_cast<GroupObject*>(object.get()))
         object = group->session;
+    // The world model's session has no handle, and so the program cannot give it a handler.
     if (!object || (object->handle == 0 && !dynamic_cast<Communicator*>(object.get())))
-        object = default_subject();
-    const auto* owner = dynamic_cast<ErrorHandlerOwner*>(object.get());
-    const Ref<ErrorHandler> handler = owner ? owner->error_handler : static_cast<ErrorHandler*>(object.get());
+        return default_subject();
+    return object;
+}
 
-    error.message = fmt::format("{}: {}", call, error.message);
-    int code = code_for(error);
-    if (handler->action == ErrorHandler::Action::call_function) {
-        std::uintptr_t handle = owner ? owner->handle : 0;
+/// Those whom MPI_ERRORS_ABORT ends.
+std::vector<ProcessId> affected_by(const Object& object) {
+    if (const auto* comm = dynamic_cast<const Communicator*>(&object))
+        return processes_of(*comm);
+    if (const auto* window = dynamic_cast<const Window*>(&object))
+        return processes_of(*window->comm);
+    return Job::if_joined() ? std::vector{Job::get().self} : std::vector<ProcessId>();
+}
+
+/// Carries out the handler of `object`, and returns the code as the handler has left it. `message` is for the user.
+int handle(const Object& object, int code, const std::string& message) {
+    const auto* owner = dynamic_cast<const ErrorHandlerOwner*>(&object);
+    const ErrorHandler& handler = owner ? *owner->error_handler : static_cast<const ErrorHandler&>(object);
+    const int status = is_error_code(code) ? class_of(code) : code;
+    switch (handler.action) {
+    case ErrorHandler::Action::end_job: abort_job(status, message);
+    case ErrorHandler::Action::abort: abort_job(status, message, affected_by(object));
+    case ErrorHandler::Action::return_code: break;
+    case ErrorHandler::Action::call_function: {
+        ErrorHandler::Function* const function = handler.function; // It may free its own handler.
+        const Kind kind = handler.target == ErrorHandler::Target::session ? Kind::session : Kind::communicator;
+        std::uintptr_t handle = owner ? owner->handle : null_handle(kind);
         const Unlocked unlocked;
-        handler->function(&handle, &code);
-    } else if (handler->action != ErrorHandler::Action::return_code) {
-        abort_job(error.error_class, string_of(code));
+        function(&handle, &code);
+    }
     }
     return code;
+}
+
+/// For a code that the library did not make, and whose string therefore says nothing of the call.
+std::string with_meaning(std::string_view message, int code) {
+    const std::string meaning = is_error_code(code) ? string_of(code) : "";
+    return fmt::format("{}: {}", message, meaning.empty() ? fmt::format("error code {}", code) : meaning);
+}
+
+int raise(const char* call, Error error, Subject subject) {
+    error.message = fmt::format("{}: {}", call, error.message);
+    const int code = code_for(error);
+    const std::string message = code > MPI_ERR_LASTCODE ? with_meaning(error.message, code) : string_of(code);
+    const int changed = handle(*responsible_for(error, subject), code, message);
+    return is_error_code(changed) ? changed : code;
+}
+
+void check_target(const ErrorHandler& handler, ErrorHandler::Target target) {
+    static constexpr std::array nouns{"anything", "a communicator", "a window", "a session"};
+    if (handler.target != ErrorHandler::Target::any && handler.target != target)
+        fail(MPI_ERR_ERRHANDLER, "errhandler was created for {}, and not for {}",
+             nouns[static_cast<std::size_t>(handler.target)], nouns[static_cast<std::size_t>(target)]);
 }
 
 void say_once_that_it_is_missing(const char* call) {
@@ -71,9 +114,29 @@ ErrorHandler& initial_error_handler() {
 }
 
 ErrorHandler& first_error_handler(ErrorHandler* chosen, ErrorHandler::Target target) {
-    if (chosen && chosen->target != ErrorHandler::Target::any && chosen->target != target)
-        fail(MPI_ERR_ERRHANDLER, "errhandler was created for another kind of object");
-    return chosen ? *chosen : initial_error_handler();
+    if (!chosen)
+        return initial_error_handler();
+    check_target(*chosen, target);
+    return *chosen;
+}
+
+void set_error_handler(ErrorHandlerOwner& owner, ErrorHandler& handler, ErrorHandler::Target target) {
+    check_target(handler, target);
+    owner.error_handler = &handler;
+    self_has_chosen_handler |= owner.handle == bits(MPI_COMM_SELF);
+}
+
+void call_error_handler(const char* call, ErrorHandlerOwner& owner, int code) {
+    handle(owner, code, with_meaning(call, code));
+}
+
+std::vector<ProcessId> processes_of(const Communicator& comm) {
+    std::vector<ProcessId> processes;
+    for (int rank = 0; rank < comm.size(); ++rank)
+        processes.push_back(comm.local.processes[rank]);
+    for (int rank = 0; comm.is_inter() && rank < comm.peers.size(); ++rank)
+        processes.push_back(comm.peers.processes[rank]);
+    return processes;
 }
 
 int raise_current(const char* call, Subject subject) noexcept {

@@ -1,8 +1,12 @@
 /// Getting an error to the right error handler.
 #pragma once
 
+#include "api/handles.hpp"
 #include "base/error.hpp"
 #include "base/error_handler.hpp"
+#include "base/types.hpp"
+
+#include <vector>
 
 namespace cohort::api {
 
@@ -11,6 +15,15 @@ ErrorHandler& initial_error_handler();
 
 /// The handler that a new session or communicator starts with: `chosen`, or the initial one if that is null.
 ErrorHandler& first_error_handler(ErrorHandler* chosen, ErrorHandler::Target target);
+
+/// Throws an Error if `handler` was created for another kind of object than `target`, which is that of `owner`.
+void set_error_handler(ErrorHandlerOwner& owner, ErrorHandler& handler, ErrorHandler::Target target);
+
+/// Hands the handler of `owner` a code that the program has chosen, and that may be any number.
+void call_error_handler(const char* call, ErrorHandlerOwner& owner, int code);
+
+/// Those whom an abort on `comm` ends: both groups of an intercommunicator.
+std::vector<ProcessId> processes_of(const Communicator& comm);
 
 /// Runs `body`, and has its errors go to the handler of `subject`, which is not an argument of the call.
 template <typename Body>
