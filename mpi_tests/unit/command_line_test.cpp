@@ -51,12 +51,10 @@ bool is_one_short_line(const std::string& message) {
 } // namespace
 
 TEST_CASE("host files in Open MPI's and MPICH's forms give the same hosts") {
-    for (const char* text : {"a slots=3\nb slots=1\n", "a:3\nb", "a\nb\na\na\n", "a:2\nb:1\na slots=1\n",
-                             "# cluster\n\n\ta\tslots = 3  # big\n  \nb#small\n",
-                             "\xef\xbb\xbf"
-                             "a:3\r\n\r\nb\r\n",
-                             "a:3\rb\r", "a\xc2\xa0SLOTS=3\nb", "a max-slots=9 slots=3\nb max_slots=1",
-                             "a max_slots=3\nb:1 max_slots=8"}) {
+    for (const char* text :
+         {"a slots=3\nb slots=1\n", "a:3\nb", "a\nb\na\na\n", "a:2\nb:1\na slots=1\n",
+          "# cluster\n\n\ta\tslots = 3  # big\n  \nb#small\n", "\uFEFFa:3\r\n\r\nb\r\n", "a:3\rb\r",
+          "a\u00A0SLOTS=3\nb", "a max-slots=9 slots=3\nb max_slots=1", "a max_slots=3\nb:1 max_slots=8"}) {
         CAPTURE(text);
         CHECK(hosts_in(text) == "a:3,b:1");
     }
