@@ -33,6 +33,7 @@ subdir('session')
 subdir('info')
 subdir('attr')
 subdir('datatype')
+subdir('rma')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']

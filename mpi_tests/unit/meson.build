@@ -1,4 +1,5 @@
 unit_test_sources = files(
+    'available_memory_test.cpp',
     'command_line_test.cpp',
     'datatype_test.cpp',
     'group_test.cpp',

@@ -1,0 +1,17 @@
+rma_tests = executable(
+    'rma_tests',
+    'epoch_test.cpp',
+    'misuse_test.cpp',
+    'operation_test.cpp',
+    'window_test.cpp',
+    dependencies: mpi_test_main,
+    override_options: test_options,
+)
+
+mpi_jobs += {'name': 'rma', 'program': rma_tests, 'ranks': [1, 2, 5], 'arguments': ['~[threads]']}
+mpi_jobs += {'name': 'rma threads', 'program': rma_tests, 'ranks': [3], 'arguments': ['[threads]'], 'suites': ['threads']}
+
+first_call = executable('window_as_first_call', 'first_call.c', dependencies: mpi)
+foreach model : ['world', 'session']
+    mpi_jobs += {'name': 'shared window as the first call of a ' + model, 'program': first_call, 'ranks': [6], 'arguments': [model]}
+endforeach
