@@ -239,7 +239,7 @@ Task Client::send_order(Target& target, Buffer message) {
     if (!try_send_express(envelope, message))
         start_send(envelope, message, sent);
     ++target.orders;
-    co_await Awaiting{sent};
+    co_await Awaiting(&sent);
 }
 
 Task Client::run_command(Target& target, Action action, LockMode mode) {

@@ -25,7 +25,7 @@ void Server::stop() {
 Awaiting Server::listen(Listener& listener, const Pattern& pattern, const Buffer& into, MPI_Status* status) {
     if (!stopping_)
         listener.posted = start_receive(comm_.context.program, pattern, into, listener.arrival, status);
-    return {listener.arrival};
+    return Awaiting(&listener.arrival);
 }
 
 // No call could return an error of the next two, and the origin would wait for ever. So it ends the job.
@@ -124,7 +124,7 @@ Task Server::acquire(LockMode mode) {
         co_return;
     waiter.admission.expect();
     lock_waiters_.push_back(waiter);
-    co_await Awaiting{waiter.admission};
+    co_await Awaiting(&waiter.admission);
 }
 
 void Server::release(LockMode mode) {
