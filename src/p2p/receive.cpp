@@ -63,7 +63,7 @@ void ask_for_body(Receive& receive, Link& link) {
         receive.finish();
         return;
     }
-    const Grant grant{receive.bytes, link.expect(receive, /*from_contiguous=*/receive.address != 0)};
+    const Grant grant{receive.bytes, link.expect(receive, /*from_contiguous=*/receive.body.address != 0)};
     if (grant.ticket == no_ticket)
         sender.awaiting_data[receive.body.serial] = &receive;
     sender.tell(PacketKind::grant, receive.body.serial, &grant, sizeof grant);
