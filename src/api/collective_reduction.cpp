@@ -40,7 +40,8 @@ auto plan_scan(const void* sendbuf, void* recvbuf, Count count, const Datatype& 
     if (comm.is_inter())
         fail(MPI_ERR_COMM, "a scan is not defined on {}, which has two groups", comm.description());
     const bool is_inclusive = prefix == coll::Prefix::inclusive;
-    const Count result_count = is_inclusive || comm.rank() > 0 ? count : 0;
+    // Rank 0 gets no exclusive result. If it passes one buffer twice it still has to fail, as the others do.
+    const Count result_count = is_inclusive || comm.rank() > 0 || recvbuf == sendbuf ? count : 0;
     return plan(comm, is_inclusive ? CollectiveKind::scan : CollectiveKind::exscan,
                 [prefix, call = checked_reduction(sendbuf, count, recvbuf, result_count, type, op,
                                                   is_in_place(sendbuf, comm))](const Team& team) {

@@ -153,6 +153,7 @@ void Dims_create(int nodes, int dimensions, Array<int> dims) {
 
 void Cart_create(Communicator& comm, int dimensions, Array<const int> lengths, Array<const int> periods,
                  int /*reorder*/, MPI_Comm& result) {
+    result = MPI_COMM_NULL;
     const int size = checked_grid_size(comm, dimensions, lengths);
     std::vector<Axis> axes(dimensions);
     for (int axis = 0; axis < dimensions; ++axis)
@@ -164,6 +165,7 @@ void Cart_create(Communicator& comm, int dimensions, Array<const int> lengths, A
 }
 
 void Cart_sub(Communicator& comm, Array<const int> remain, MPI_Comm& result) {
+    result = MPI_COMM_NULL;
     const Grid& grid = grid_of(comm);
     std::vector<Axis> kept;
     int color = 0;
@@ -225,6 +227,7 @@ void Cart_shift(const Communicator& comm, int axis, int steps, int& source, int&
 
 void Graph_create(Communicator& comm, int nodes, Array<const int> ends, Array<const int> edges, int /*reorder*/,
                   MPI_Comm& result) {
+    result = MPI_COMM_NULL;
     const std::span<const int> all_edges = checked_edges(comm, nodes, ends, edges);
     const Ref<Communicator> child = first_ranks(comm, nodes);
     if (child)
@@ -263,6 +266,7 @@ void Dist_graph_create_adjacent(Communicator& comm, int in_degree, Array<const i
                                 Array<const int> source_weights, int out_degree, Array<const int> destinations,
                                 Array<const int> destination_weights, const Info* hints, int /*reorder*/,
                                 MPI_Comm& result) {
+    result = MPI_COMM_NULL;
     require_one_group(comm);
     const auto in = checked_nodes(sources, not_negative(in_degree, "indegree", MPI_ERR_ARG), comm.size());
     const auto out = checked_nodes(destinations, not_negative(out_degree, "outdegree", MPI_ERR_ARG), comm.size());
@@ -284,6 +288,7 @@ void Dist_graph_create_adjacent(Communicator& comm, int in_degree, Array<const i
 void Dist_graph_create(Communicator& comm, int nodes, Array<const int> sources, Array<const int> degrees,
                        Array<const int> destinations, Array<const int> weights, const Info* hints, int /*reorder*/,
                        MPI_Comm& result) {
+    result = MPI_COMM_NULL;
     require_one_group(comm);
     const auto starts = checked_nodes(sources, not_negative(nodes, "n", MPI_ERR_ARG), comm.size());
     Count total = 0;

@@ -5,22 +5,25 @@ namespace {
 
 /// The sum of each piece starts just after its owner, and grows on its way around the ring. Needs a commutative op.
 Task reduce_scatter_around_ring(Team team, Partition input, Buffer result, const Op& op) {
+    // One sum leaves while the next arrives. The last arrives right in the result, unless that still holds an operand.
+    const bool is_in_place = result.base == input[team.rank()].base;
+    const int slots = std::min(2, team.size() - (is_in_place ? 1 : 2));
+    Count longest = 0;
+    for (int rank = 0; rank < team.size() && slots > 0; ++rank)
+        longest = std::max(longest, input[rank].count);
+    const Scratch memory(slots * longest, *result.type);
+
     Buffer leaving = input[team.behind(1)];
-    Scratch memory_of_leaving;
     for (int step = 2; step <= team.size(); ++step) {
         const Buffer own = input[team.behind(step)];
         const bool is_last = step == team.size();
-        const bool arrives_in_result = is_last && result.base != own.base;
-        Scratch memory = arrives_in_result ? Scratch() : scratch_like(own);
-        const Buffer arriving = arrives_in_result ? result : memory.buffer();
-
+        const Buffer arriving = is_last && !is_in_place ? result : memory.buffer().slice(step % 2 * longest, own.count);
         co_await team.exchange(team.ahead(1), leaving, team.behind(1), arriving);
-        if (is_last && !arrives_in_result)
+        if (is_last && is_in_place)
             combine(op, arriving, own, result);
         else
             combine(op, own, arriving, arriving);
         leaving = arriving;
-        memory_of_leaving = std::move(memory);
     }
 }
 

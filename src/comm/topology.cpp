@@ -24,33 +24,38 @@ public:
     std::vector<int> best; ///< Without the factors that are 1.
 
 private:
-    /// Whether `factors` factors of at most `largest` can multiply to `product`.
-    static bool can_reach(int product, int largest, Count factors) {
-        Count power = 1;
-        for (; factors > 0 && power < product && largest > 1; --factors)
-            power *= largest;
-        return power >= product;
+    /// `base` to the power of `exponent`, or anything above `limit` if it is that large.
+    static Count power(Count base, Count exponent, int limit) {
+        Count result = 1;
+        for (; exponent > 0 && result <= limit && base > 1; --exponent)
+            result *= base;
+        return result;
     }
 
     void extend(int rest) {
         const Count missing = count_ - std::ssize(chosen_);
-        if (rest == 1) {
-            const int spread = chosen_.empty() ? 0 : chosen_.front() - (missing > 0 ? 1 : chosen_.back());
-            if (spread < best_spread_) {
-                best_spread_ = spread;
-                best = chosen_;
-            }
+        if (rest == 1)
+            return consider(missing > 0 ? 1 : chosen_.back());
+        if (missing == 0)
             return;
-        }
         for (const int factor : divisors_) {
-            if (factor > (chosen_.empty() ? rest : std::min(rest, chosen_.back())))
+            // With a smaller last factor than this, the spread would be wider than the best so far.
+            const Count least = Count{chosen_.empty() ? factor : chosen_.front()} - best_spread_;
+            if (factor > (chosen_.empty() ? rest : chosen_.back()) || power(least, missing - 1, rest) > rest / factor)
                 break;
-            const bool can_win = chosen_.empty() || chosen_.front() - factor < best_spread_;
-            if (can_win && rest % factor == 0 && can_reach(rest, factor, missing)) {
+            if (factor >= least && rest % factor == 0 && power(factor, missing, rest) >= rest) {
                 chosen_.push_back(factor);
                 extend(rest / factor);
                 chosen_.pop_back();
             }
+        }
+    }
+
+    void consider(int smallest) {
+        const int spread = chosen_.empty() ? 0 : chosen_.front() - smallest;
+        if (spread < best_spread_ || (spread == best_spread_ && chosen_.front() > best.front())) {
+            best_spread_ = spread;
+            best = chosen_;
         }
     }
 
