@@ -34,6 +34,8 @@ subdir('info')
 subdir('attr')
 subdir('datatype')
 subdir('rma')
+subdir('coll')
+subdir('topo')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']

@@ -1,0 +1,30 @@
+# These need no launcher: they run the algorithms on simulated machines.
+simulated_tests = executable(
+    'simulated_tests',
+    'algorithm_test.cpp',
+    'scaling_test.cpp',
+    'simulation.cpp',
+    dependencies: [layers, test_runner],
+    override_options: test_options,
+)
+test('simulated collectives', simulated_tests, suite: 'unit', timeout: 600)
+test('simulated collectives at full size', simulated_tests, args: '[slow]', suite: 'slow', timeout: 1200)
+
+coll_tests = executable(
+    'coll_tests',
+    'call_test.cpp',
+    'error_test.cpp',
+    'inter_test.cpp',
+    dependencies: mpi_test_main,
+    override_options: test_options,
+)
+
+mpi_jobs += {'name': 'coll', 'program': coll_tests, 'ranks': [2, 5]}
+test(
+    'collectives above 4 GiB',
+    mpirun,
+    args: ['-n', '2', coll_tests, '[slow]'],
+    suite: 'slow',
+    timeout: 900,
+    is_parallel: false,
+)
