@@ -242,9 +242,9 @@ TEST_CASE("threads build communicators from different parents at once") {
         MPI_Comm_dup(MPI_COMM_WORLD, parent.out());
     const int rank = rank_in();
     std::array<int, 3> right_rounds{};
-    std::vector<std::thread> threads;
+    std::array<std::thread, 3> threads;
     for (int index = 0; index < 3; ++index) {
-        threads.emplace_back([&, index] {
+        threads[index] = std::thread([&, index] {
             for (int round = 0; round < 20; ++round) {
                 OwnedComm reversed;
                 OwnedComm copy;

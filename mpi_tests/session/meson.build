@@ -6,12 +6,14 @@ session_tests = executable(
 )
 mpi_jobs += {'name': 'session', 'program': session_tests, 'ranks': [4]}
 
-test(
-    'process sets',
-    pytest,
-    args: ['-q', meson.current_source_dir()],
-    env: pytest_environment + {'PYTHONPATH': meson.current_source_dir() / '../launcher'},
-    depends: [session_tests, mpirun, mpicc, libmpi],
-    suite: 'launcher',
-    timeout: 600,
-)
+foreach name, part : {'process sets': ['not minute', 'launcher'], 'late member': ['minute', 'slow']}
+    test(
+        name,
+        pytest,
+        args: ['-q', meson.current_source_dir(), '-k', part[0]],
+        env: pytest_environment + {'PYTHONPATH': meson.current_source_dir() / '../launcher'},
+        depends: [session_tests, mpirun, mpicc, libmpi],
+        suite: part[1],
+        timeout: 600,
+    )
+endforeach

@@ -53,6 +53,13 @@ Ranks meet(const Ranks& ranks, const std::string& tag = "test") {
     return gathered(session.world_rank(), comm_of(subgroup(session.group(), ranks), tag));
 }
 
+std::string handled;
+
+template <typename Handle, char mark>
+void note_error(Handle* /*handle*/, int* /*code*/, ...) {
+    handled += mark;
+}
+
 } // namespace
 
 TEST_CASE("the built-in process sets hold the job, the caller and its host") {
@@ -114,6 +121,29 @@ TEST_CASE("a session reports the thread level that it was asked for, and refuses
     CHECK(none == MPI_SESSION_NULL);
 }
 
+TEST_CASE("an error goes to the group's session, to the communicator, or to the constructor's handler") {
+    MPI_Errhandler of_session = MPI_ERRHANDLER_NULL;
+    MPI_Errhandler of_comm = MPI_ERRHANDLER_NULL;
+    MPI_Errhandler of_call = MPI_ERRHANDLER_NULL;
+    MPI_Session_create_errhandler(note_error<MPI_Session, 's'>, &of_session);
+    const Session other(MPI_ERRORS_ARE_FATAL);
+    const Session session(of_session);
+    MPI_Comm_create_errhandler(note_error<MPI_Comm, 'c'>, &of_comm);
+    MPI_Comm_create_errhandler(note_error<MPI_Comm, 'a'>, &of_call);
+    const OwnedComm comm = comm_of(session.group(), "errors", of_comm);
+
+    MPI_Comm result = MPI_COMM_NULL;
+    MPI_Group_size(subgroup(session.group(), {1, 0}), nullptr);
+    MPI_Group_size(group_of(comm), nullptr);
+    MPI_Comm_size(comm, nullptr);
+    MPI_Comm_create_from_group(session.group(), nullptr, MPI_INFO_NULL, of_call, &result);
+    MPI_Intercomm_create_from_groups(session.group(), 4, session.group(), 0, "", MPI_INFO_NULL, of_call, &result);
+    CHECK(handled == "sscaa");
+
+    for (MPI_Errhandler* handler : {&of_session, &of_comm, &of_call})
+        MPI_Errhandler_free(handler);
+}
+
 TEST_CASE("ranks open different numbers of sessions, and disjoint and successive groups share a tag") {
     const int rank = Session().world_rank();
     for (int round = 0; round < 3 * rank; ++round)
@@ -128,9 +158,9 @@ TEST_CASE("threads open sessions and build communicators of one group at once, a
     const OwnedInfo threaded = info_with({{"thread_level", "MPI_THREAD_MULTIPLE"}});
     const Session outer(MPI_ERRORS_ARE_FATAL, threaded);
     std::array<int, 4> right_rounds{};
-    std::vector<std::thread> threads;
+    std::array<std::thread, 4> threads;
     for (int started = 0; started < 4; ++started) {
-        threads.emplace_back([&, index = (started + outer.world_rank()) % 4] {
+        threads[started] = std::thread([&, index = (started + outer.world_rank()) % 4] {
             for (int round = 0; round < 20; ++round) {
                 const Session session(MPI_ERRORS_ARE_FATAL, threaded);
                 right_rounds[index] +=

@@ -72,3 +72,25 @@ def test_the_sessions_hello_lists_the_process_sets(shell):
         "process set mpix://SHARED has size 1",
         "hello from process 0 of 1",
     ]
+
+
+def test_a_member_that_comes_a_minute_late_is_waited_for(shell, launcher):
+    late = ["sh", "-c", 'sleep 61 && exec "$1" "[all]"', "sh", CASES]
+    assert shell.output(*launcher, "-n", 3, CASES, "[all]", ":", "-n", 1, *late).count("All tests passed") == 4
+
+
+def test_the_coupled_models_draw_together(shell, launcher):
+    models = example(shell, "coupled_models")
+    output = shell.output(*launcher, "--pset", "ocean", "-n", 3, models, ":", "--pset", "air", "-n", 2, models)
+    assert sorted(output.splitlines()) == [
+        f"{model} after step {step}: {degrees:.1f} degrees"
+        for model, history in {"air": (22, 20, 19), "ocean": (14, 16, 17)}.items()
+        for step, degrees in enumerate(history, 1)
+    ]
+
+
+def test_every_process_reads_the_whole_shared_table(shell):
+    total = sum(index * index for index in range(100_000))
+    assert sorted(shell.output(MPIRUN, "-n", 3, example(shell, "shared_table")).splitlines()) == [
+        f"process {rank} of 3 on its host: the squares add up to {total}" for rank in range(3)
+    ]

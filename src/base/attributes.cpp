@@ -94,9 +94,8 @@ void Attributes::copy(const Object& owner, const Attributes& original, const Obj
         }
         if (code != MPI_SUCCESS) {
             // The first error is the one to report, so those of the delete callbacks are passed over.
-            const std::vector<Entry> taken = entries_;
-            for (auto entry = taken.rbegin(); entry != taken.rend(); ++entry)
-                try_erase(owner, *entry->key);
+            for (const Entry& taken : std::vector(entries_.rbegin(), entries_.rend()))
+                try_erase(owner, *taken.key);
             entries_.clear();
             fail_callback("copy", candidate.key->number(), code);
         }

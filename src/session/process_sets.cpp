@@ -19,7 +19,7 @@ constexpr std::string_view shared = "mpix://SHARED";
 
 /// Programs written for MPICH or Open MPI spell the built-in names in lower case too.
 bool spells(std::string_view name, std::string_view built_in) {
-    return name.size() == built_in.size() && strncasecmp(name.data(), built_in.data(), name.size()) == 0;
+    return strcasecmp(std::string(name).c_str(), std::string(built_in).c_str()) == 0;
 }
 
 bool has(const std::vector<std::string>& names, std::string_view name) {
