@@ -217,3 +217,22 @@ TEST_CASE("a user's function can use its datatype even after freeing the program
     CHECK(sums == Ints{11, 22});
     MPI_Op_free(&op);
 }
+
+TEST_CASE("a pending reduction's function can use a type that the program has freed") {
+    const int size = size_of();
+    const auto add = [](void* in, void* in_out, int* length, MPI_Datatype* type) {
+        REQUIRE(bounds_of(*type) == Addresses{0, 8});
+        MPI_Reduce_local(in, in_out, *length, *type, MPI_SUM);
+    };
+    MPI_Op op = MPI_OP_NULL;
+    MPI_Op_create(add, true, &op);
+    Ints values{1, 5, 2, 5};
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Allreduce_init(MPI_IN_PLACE, values.data(), 2, Type(MPI_Type_create_resized, MPI_INT, 0, 8), op, MPI_COMM_WORLD,
+                       MPI_INFO_NULL, &request);
+    MPI_Op_free(&op);
+    MPI_Start(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+    CHECK(values == Ints{size, 5, 2 * size, 5});
+}

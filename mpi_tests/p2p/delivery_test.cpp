@@ -171,6 +171,16 @@ TEST_CASE("MPI_PROC_NULL takes and gives nothing") {
     CHECK(status.MPI_SOURCE == MPI_PROC_NULL);
 }
 
+TEST_CASE("an empty message needs no datatype") {
+    const PrivateWorld world;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Status status;
+    MPI_Irecv(nullptr, 0, MPI_DATATYPE_NULL, MPI_ANY_SOURCE, 3, world, &request);
+    MPI_Send(nullptr, 0, MPI_DATATYPE_NULL, world.next, 3, world);
+    MPI_Wait(&request, &status);
+    CHECK(status.MPI_SOURCE == world.previous);
+}
+
 TEST_CASE("the replacing exchanges shift a buffer around the ring") {
     const PrivateWorld world;
     const int size = GENERATE(8, long_size);

@@ -1,5 +1,4 @@
 /// Buffered sends, and the buffers of a communicator, a session and the process, which are tried in that order.
-#include "api/buffer.hpp"
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
 #include "p2p/progress.hpp"
@@ -75,19 +74,19 @@ void detach(Ref<SendBuffer>& place, void* address_out, CountOutput size) {
 
 } // namespace
 
-void Bsend(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm) {
-    send_buffered(checked_buffer(buf, count, type, "buf"), destination, tag, comm);
+void Bsend(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm) {
+    send_buffered(checked_message(buf, count, type, "buf"), destination, tag, comm);
 }
 
-void Ibsend(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+void Ibsend(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
             MPI_Request& request) {
     Bsend(buf, count, type, destination, tag, comm);
     give(request, make<Request>(&comm));
 }
 
-void Bsend_init(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+void Bsend_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
                 MPI_Request& request) {
-    give(request, make<PersistentBufferedSend>(checked_buffer(buf, count, type, "buf"), destination, tag, comm));
+    give(request, make<PersistentBufferedSend>(checked_message(buf, count, type, "buf"), destination, tag, comm));
 }
 
 void Buffer_attach(void* buffer, Count size) {

@@ -1,13 +1,28 @@
-/// The checks of a point-to-point call's rank and tag.
+/// The checks of a point-to-point call's buffer, rank and tag.
 #pragma once
 
-#include "base/error.hpp"
+#include "api/arguments.hpp"
+#include "api/buffer.hpp"
 #include "comm/communicator.hpp"
 
 namespace cohort::api {
 
 [[noreturn, gnu::cold]] void reject_rank(const Communicator& comm, const char* role, int rank);
 [[noreturn, gnu::cold]] void reject_tag(int tag, const char* or_wildcard);
+
+using TypeArgument = Argument<MPI_Datatype>;
+
+/// An empty message needs no datatype: programs written for MPICH pass MPI_DATATYPE_NULL then.
+[[gnu::always_inline]] inline Buffer checked_message(const void* base, Count count, TypeArgument datatype,
+                                                     const char* name) {
+    const Datatype* type = find(datatype.value);
+    if (!type) [[unlikely]] {
+        if (count != 0 || datatype.value != MPI_DATATYPE_NULL)
+            HandleTable::reject(Kind::datatype, bits(datatype.value), datatype.name);
+        type = &byte_type();
+    }
+    return checked_buffer(base, count, *type, name);
+}
 
 inline bool is_peer(const Communicator& comm, int rank) {
     return static_cast<unsigned>(rank) < static_cast<unsigned>(comm.peers.size());

@@ -1,7 +1,6 @@
 /// Receives and probes.
 #include "p2p/receive.hpp"
 
-#include "api/buffer.hpp"
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
 #include "api/raise.hpp"
@@ -87,8 +86,8 @@ bool probe(int source, int tag, Communicator& comm, Patience patience, MPI_Messa
     return message != nullptr;
 }
 
-Ref<Request> start_matched(void* buf, Count count, MPI_Datatype datatype, MPI_Message& handle) {
-    const auto buffer = [&] { return checked_buffer(buf, count, resolve(datatype, "datatype"), "buf"); };
+Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Message& handle) {
+    const auto buffer = [&] { return checked_message(buf, count, datatype, "buf"); };
     if (handle == MPI_MESSAGE_NO_PROC) {
         buffer();
         handle = MPI_MESSAGE_NULL;
@@ -106,18 +105,18 @@ Ref<Request> start_matched(void* buf, Count count, MPI_Datatype datatype, MPI_Me
 
 } // namespace
 
-[[gnu::always_inline]] inline void Recv(void* buf, Count count, const Datatype& type, int source, int tag,
+[[gnu::always_inline]] inline void Recv(void* buf, Count count, TypeArgument type, int source, int tag,
                                         Communicator& comm, MPI_Status* status) {
-    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    const Buffer buffer = checked_message(buf, count, type, "buf");
     if (!has_source(comm, source, tag))
         describe_no_message(status);
     else if (!try_receive_express(comm.context.program, {source, tag}, buffer, status, true)) [[unlikely]]
-        receive_and_wait(buf, count, type, source, tag, comm, status);
+        receive_and_wait(buf, count, *buffer.type, source, tag, comm, status);
 }
 
-[[gnu::always_inline]] inline void Irecv(void* buf, Count count, const Datatype& type, int source, int tag,
+[[gnu::always_inline]] inline void Irecv(void* buf, Count count, TypeArgument type, int source, int tag,
                                          Communicator& comm, MPI_Request& result) {
-    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    const Buffer buffer = checked_message(buf, count, type, "buf");
     if (!has_source(comm, source, tag))
         return give(result, request_for_no_message(&comm, Request::Life::single));
     const Ref<ReceiveRequest> request = new ReceiveRequest(comm, {source, tag}, buffer, Request::Life::single);
@@ -125,9 +124,9 @@ Ref<Request> start_matched(void* buf, Count count, MPI_Datatype datatype, MPI_Me
     request->start();
 }
 
-void Recv_init(void* buf, Count count, const Datatype& type, int source, int tag, Communicator& comm,
+void Recv_init(void* buf, Count count, TypeArgument type, int source, int tag, Communicator& comm,
                MPI_Request& result) {
-    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    const Buffer buffer = checked_message(buf, count, type, "buf");
     if (!has_source(comm, source, tag))
         give(result, request_for_no_message(&comm, Request::Life::persistent));
     else
@@ -150,14 +149,14 @@ void Improbe(int source, int tag, Communicator& comm, int& flag, MPI_Message& me
     flag = probe(source, tag, comm, Patience::none, &message, status);
 }
 
-void Mrecv(void* buf, Count count, MPI_Datatype datatype, MPI_Message& message, MPI_Status* status) {
+void Mrecv(void* buf, Count count, TypeArgument datatype, MPI_Message& message, MPI_Status* status) {
     const Ref<Request> request = start_matched(buf, count, datatype, message);
     const MPI_Status& matched = request->status;
     describe_message(status, matched.MPI_SOURCE, matched.MPI_TAG, bytes_in(matched));
     on_behalf_of(request->owner, [&] { wait_for(request->completion); });
 }
 
-void Imrecv(void* buf, Count count, MPI_Datatype datatype, MPI_Message& message, MPI_Request& result) {
+void Imrecv(void* buf, Count count, TypeArgument datatype, MPI_Message& message, MPI_Request& result) {
     give(result, start_matched(buf, count, datatype, message));
 }
 

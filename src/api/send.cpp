@@ -1,7 +1,6 @@
 /// The standard, synchronous and ready sends. A ready send is a standard one: its promise would save nothing.
 #include "p2p/send.hpp"
 
-#include "api/buffer.hpp"
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
 #include "p2p/request.hpp"
@@ -62,58 +61,59 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
 
 } // namespace
 
-[[gnu::always_inline]] inline void Send(const void* buf, Count count, const Datatype& type, int destination, int tag,
+[[gnu::always_inline]] inline void Send(const void* buf, Count count, TypeArgument type, int destination, int tag,
                                         const Communicator& comm) {
-    const Buffer message = checked_buffer(buf, count, type, "buf");
+    const Buffer message = checked_message(buf, count, type, "buf");
     if (has_destination(comm, destination, tag) && !try_send_express(comm.envelope(destination, tag), message))
-        send_and_wait<SendMode::standard>(buf, count, type, destination, tag, comm);
+        send_and_wait<SendMode::standard>(buf, count, *message.type, destination, tag, comm);
 }
 
-void Ssend(const void* buf, Count count, const Datatype& type, int destination, int tag, const Communicator& comm) {
-    checked_buffer(buf, count, type, "buf");
+void Ssend(const void* buf, Count count, TypeArgument type, int destination, int tag, const Communicator& comm) {
+    const Buffer message = checked_message(buf, count, type, "buf");
     if (has_destination(comm, destination, tag))
-        send_and_wait<SendMode::synchronous>(buf, count, type, destination, tag, comm);
+        send_and_wait<SendMode::synchronous>(buf, count, *message.type, destination, tag, comm);
 }
 
-void Rsend(const void* buf, Count count, const Datatype& type, int destination, int tag, const Communicator& comm) {
+void Rsend(const void* buf, Count count, TypeArgument type, int destination, int tag, const Communicator& comm) {
     Send(buf, count, type, destination, tag, comm);
 }
 
-[[gnu::always_inline]] inline void Isend(const void* buf, Count count, const Datatype& type, int destination, int tag,
+[[gnu::always_inline]] inline void Isend(const void* buf, Count count, TypeArgument type, int destination, int tag,
                                          Communicator& comm, MPI_Request& request) {
-    const Buffer message = checked_buffer(buf, count, type, "buf");
+    const Buffer message = checked_message(buf, count, type, "buf");
     if (!has_destination(comm, destination, tag) || try_send_express(comm.envelope(destination, tag), message))
         request = finished_request();
     else
-        request = start_request<SendMode::standard>(buf, count, type, destination, tag, comm);
+        request = start_request<SendMode::standard>(buf, count, *message.type, destination, tag, comm);
 }
 
-void Issend(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+void Issend(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
             MPI_Request& request) {
-    checked_buffer(buf, count, type, "buf");
+    const Buffer message = checked_message(buf, count, type, "buf");
     if (!has_destination(comm, destination, tag))
         request = finished_request();
     else
-        request = start_request<SendMode::synchronous>(buf, count, type, destination, tag, comm);
+        request = start_request<SendMode::synchronous>(buf, count, *message.type, destination, tag, comm);
 }
 
-void Irsend(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+void Irsend(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
             MPI_Request& request) {
     Isend(buf, count, type, destination, tag, comm, request);
 }
 
-void Send_init(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+void Send_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
                MPI_Request& request) {
-    give(request, persistent_send(checked_buffer(buf, count, type, "buf"), destination, tag, comm, SendMode::standard));
+    give(request,
+         persistent_send(checked_message(buf, count, type, "buf"), destination, tag, comm, SendMode::standard));
 }
 
-void Ssend_init(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+void Ssend_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
                 MPI_Request& request) {
-    const Buffer message = checked_buffer(buf, count, type, "buf");
+    const Buffer message = checked_message(buf, count, type, "buf");
     give(request, persistent_send(message, destination, tag, comm, SendMode::synchronous));
 }
 
-void Rsend_init(const void* buf, Count count, const Datatype& type, int destination, int tag, Communicator& comm,
+void Rsend_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
                 MPI_Request& request) {
     Send_init(buf, count, type, destination, tag, comm, request);
 }

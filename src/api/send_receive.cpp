@@ -1,5 +1,4 @@
 /// A send and a receive in one call.
-#include "api/buffer.hpp"
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
 #include "p2p/receive.hpp"
@@ -51,33 +50,33 @@ struct ExchangeRequest final : Request {
 
 } // namespace
 
-void Sendrecv(const void* sendbuf, Count sendcount, const Datatype& sendtype, int destination, int send_tag,
-              void* recvbuf, Count recvcount, const Datatype& recvtype, int source, int receive_tag, Communicator& comm,
+void Sendrecv(const void* sendbuf, Count sendcount, TypeArgument sendtype, int destination, int send_tag, void* recvbuf,
+              Count recvcount, TypeArgument recvtype, int source, int receive_tag, Communicator& comm,
               MPI_Status* status) {
-    const Buffer message = checked_buffer(sendbuf, sendcount, sendtype, "sendbuf");
-    const Buffer buffer = checked_buffer(recvbuf, recvcount, recvtype, "recvbuf");
+    const Buffer message = checked_message(sendbuf, sendcount, sendtype, "sendbuf");
+    const Buffer buffer = checked_message(recvbuf, recvcount, recvtype, "recvbuf");
     Exchange{comm, message, destination, send_tag, buffer, source, receive_tag}.run(status);
 }
 
-void Isendrecv(const void* sendbuf, Count sendcount, const Datatype& sendtype, int destination, int send_tag,
-               void* recvbuf, Count recvcount, const Datatype& recvtype, int source, int receive_tag,
-               Communicator& comm, MPI_Request& request) {
-    const Buffer message = checked_buffer(sendbuf, sendcount, sendtype, "sendbuf");
-    const Buffer buffer = checked_buffer(recvbuf, recvcount, recvtype, "recvbuf");
+void Isendrecv(const void* sendbuf, Count sendcount, TypeArgument sendtype, int destination, int send_tag,
+               void* recvbuf, Count recvcount, TypeArgument recvtype, int source, int receive_tag, Communicator& comm,
+               MPI_Request& request) {
+    const Buffer message = checked_message(sendbuf, sendcount, sendtype, "sendbuf");
+    const Buffer buffer = checked_message(recvbuf, recvcount, recvtype, "recvbuf");
     const Exchange exchange{comm, message, destination, send_tag, buffer, source, receive_tag};
     give(request, make<ExchangeRequest>(exchange, Scratch()));
 }
 
-void Sendrecv_replace(void* buf, Count count, const Datatype& type, int destination, int send_tag, int source,
+void Sendrecv_replace(void* buf, Count count, TypeArgument type, int destination, int send_tag, int source,
                       int receive_tag, Communicator& comm, MPI_Status* status) {
-    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    const Buffer buffer = checked_message(buf, count, type, "buf");
     const Scratch outgoing = packed_copy(buffer);
     Exchange{comm, outgoing.buffer(), destination, send_tag, buffer, source, receive_tag}.run(status);
 }
 
-void Isendrecv_replace(void* buf, Count count, const Datatype& type, int destination, int send_tag, int source,
+void Isendrecv_replace(void* buf, Count count, TypeArgument type, int destination, int send_tag, int source,
                        int receive_tag, Communicator& comm, MPI_Request& request) {
-    const Buffer buffer = checked_buffer(buf, count, type, "buf");
+    const Buffer buffer = checked_message(buf, count, type, "buf");
     Scratch outgoing = packed_copy(buffer);
     const Exchange exchange{comm, outgoing.buffer(), destination, send_tag, buffer, source, receive_tag};
     give(request, make<ExchangeRequest>(exchange, std::move(outgoing)));

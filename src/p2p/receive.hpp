@@ -60,7 +60,8 @@ void cancel_receive(Mailbox& mailbox, Receive& receive);
 /// Spins for it briefly if `patient`.
 [[gnu::always_inline]] inline bool try_receive_express(const Mailbox& mailbox, const Pattern& pattern,
                                                        const Buffer& buffer, MPI_Status* status, bool patient) {
-    if (!mailbox.is_empty() || !buffer.type->is_dense())
+    const Count room = buffer.count * buffer.type->plain_size(); // Negative unless it is one run at the base.
+    if (!mailbox.is_empty())
         return false;
     shm::RingReader& inbox = transports.shared_memory->reader;
     const Header* header = inbox.peek();
@@ -68,10 +69,10 @@ void cancel_receive(Mailbox& mailbox, Receive& receive);
         return false;
     const std::size_t bytes = header->bytes;
     if (header->kind != PacketKind::eager || MailboxId{header->context} != mailbox.id ||
-        !pattern.matches(header->source, header->tag) || static_cast<Count>(bytes) > buffer.bytes())
+        !pattern.matches(header->source, header->tag) || static_cast<Count>(bytes) > room)
         return false;
     describe_message(status, header->source, static_cast<int>(header->tag), static_cast<Count>(bytes));
-    copy_bytes(buffer.data(), inbox.payload(bytes), bytes);
+    copy_bytes(static_cast<std::byte*>(buffer.base), inbox.payload(bytes), bytes);
     inbox.pop(bytes);
     return true;
 }

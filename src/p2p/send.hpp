@@ -20,11 +20,12 @@ inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes)
 
 /// Sends a message that fits a cache line straight into a local process's inbox, if nothing stands in the way.
 [[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const Buffer& message) {
-    const Count bytes = message.bytes();
-    if (static_cast<std::size_t>(bytes) > shm::Ring::short_limit || !message.type->is_dense())
+    const Count bytes = message.count * message.type->plain_size(); // Negative unless it is one run at the base.
+    if (static_cast<std::size_t>(bytes) > shm::Ring::short_limit)
         return false;
     shm::Link* link = Peer::express_link(envelope.destination);
-    return link && link->try_send_contiguous(header_for(envelope, PacketKind::eager, bytes), message.data());
+    return link && link->try_send_contiguous(header_for(envelope, PacketKind::eager, bytes),
+                                             static_cast<const std::byte*>(message.base));
 }
 
 /// Starts any send, and never blocks. `completion` counts it for as long as `message` is needed. Returns the serial
