@@ -9,7 +9,7 @@ namespace cohort::ofi {
 namespace {
 
 /// Bounds the memory that one process which is not listening can tie up.
-constexpr int most_slots_in_flight = 64;
+constexpr int most_sends_in_flight = 64;
 
 /// Not every provider that reports no limit can count further.
 constexpr std::uint64_t largest_piece = std::uint64_t{1} << 30;
@@ -48,8 +48,7 @@ bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
 
 bool Link::send_frame(Purpose purpose, const Header& header, const Buffer& payload, Count offset) {
     const std::size_t bytes = sizeof(Frame) + header.bytes;
-    const bool needs_slot = !port_.injects(bytes);
-    if (needs_slot && slots_in_flight_ == most_slots_in_flight)
+    if (!has_room_for(bytes))
         return accepted(-FI_EAGAIN);
     Slot& slot = port_.free_slot();
     slot.link = this;
@@ -57,11 +56,22 @@ bool Link::send_frame(Purpose purpose, const Header& header, const Buffer& paylo
     pack(payload, offset, slot.bytes.data() + sizeof(Frame), header.bytes);
     if (!accepted(port_.send(slot, bytes, address_)))
         return false;
-    slots_in_flight_ += needs_slot;
+    if (!port_.injects(bytes))
+        count_send(bytes);
     reported_ = arrivals_.count;
     if (arrivals_.inquiry_is_met())
         arrivals_.inquiry.reset();
     return true;
+}
+
+bool Link::has_room_for(std::size_t bytes) const {
+    const bool needs_solitude = last_must_travel_alone_ || port_.must_travel_alone(bytes);
+    return port_.injects(bytes) || sends_in_flight_ < (needs_solitude ? 1 : most_sends_in_flight);
+}
+
+void Link::count_send(std::size_t bytes) {
+    ++sends_in_flight_;
+    last_must_travel_alone_ = port_.must_travel_alone(bytes);
 }
 
 bool Link::accepted(long result) {
@@ -100,11 +110,16 @@ std::span<std::byte> Link::next_piece(const Body& body) const {
 
 long Link::post(Body& body) {
     const std::span<std::byte> piece = next_piece(body);
+    body.with_provider = false;
+    if (!body.inbound && !has_room_for(piece.size()))
+        return -FI_EAGAIN;
     long result = body.region ? 0 : port_.enrol(body, piece, body.inbound ? FI_RECV : FI_SEND);
     if (result == 0)
         result = body.inbound ? port_.receive_tagged(body, piece, body.tag)
                               : port_.send_tagged(body, piece, address_, body.tag);
     body.with_provider = result == 0;
+    if (body.with_provider && !body.inbound)
+        count_send(piece.size());
     return result;
 }
 
@@ -112,11 +127,15 @@ void Link::complete(const Outcome& outcome) {
     if (outcome.error != 0)
         error_ = outcome.error;
     if (outcome.operation->kind == Operation::Kind::departure) {
-        --slots_in_flight_;
+        --sends_in_flight_;
         port_.recycle(static_cast<Slot&>(*outcome.operation));
-    } else if (auto& body = static_cast<Body&>(*outcome.operation); body.transfer && outcome.error == 0) {
-        complete_piece(body, outcome.bytes);
+        return;
     }
+    auto& body = static_cast<Body&>(*outcome.operation);
+    if (!body.inbound)
+        --sends_in_flight_;
+    if (body.transfer && outcome.error == 0)
+        complete_piece(body, outcome.bytes);
 }
 
 void Link::complete_piece(Body& body, std::size_t bytes) {

@@ -65,6 +65,8 @@ public:
 
 private:
     bool send_frame(Purpose purpose, const Header& header, const Buffer& payload, Count offset);
+    bool has_room_for(std::size_t bytes) const;
+    void count_send(std::size_t bytes);
     bool accepted(long result);
     std::span<std::byte> next_piece(const Body& body) const;
     long post(Body& body);
@@ -84,7 +86,8 @@ private:
     std::uint32_t sent_ = 0;
     std::uint32_t reported_ = 0;       ///< The last count of arrivals that the other process was told.
     std::uint32_t inquired_about_ = 0; ///< What `sent_` was at the last inquiry.
-    int slots_in_flight_ = 0;
+    int sends_in_flight_ = 0;          ///< Those that will have an outcome.
+    bool last_must_travel_alone_ = false;
     List<Body> bodies_;
     List<Body> abandoned_; ///< Sent to a process that has exited. The provider may never say that it is done with them.
 

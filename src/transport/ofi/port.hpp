@@ -53,7 +53,10 @@ public:
     /// A slot to fill and send. It stays with the port unless `send` takes it.
     Slot& free_slot();
     /// Whether a frame this short leaves its slot free at once, and has no outcome.
-    bool injects(std::size_t bytes) const { return bytes <= offer_.info->tx_attr->inject_size; }
+    bool injects(std::size_t bytes) const { return !is_rxd() && bytes <= offer_.info->tx_attr->inject_size; }
+    /// Whether nothing else may be on its way to a process together with a message this long. The rxd layer can number
+    /// another message's datagram in between those of a long one, and then waits for ever for their acknowledgement.
+    bool must_travel_alone(std::size_t bytes) const { return is_rxd() && bytes > offer_.info->tx_attr->inject_size; }
     long send(Slot& slot, std::size_t bytes, fi_addr_t to);
     /// Takes back a slot that an outcome has named.
     void recycle(Slot& slot);
@@ -78,6 +81,7 @@ public:
 private:
     static constexpr std::size_t batch = 32;
 
+    bool is_rxd() const { return offer_.info->ep_attr->protocol == FI_PROTO_RXD; }
     void open_queue();
     Slot& new_slot(Operation::Kind kind);
     void post_receives();
