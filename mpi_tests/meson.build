@@ -20,6 +20,7 @@ subdir('support')
 subdir('unit')
 subdir('launcher')
 subdir('project')
+subdir('hosts')
 
 # Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its
 # 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.
@@ -48,5 +49,23 @@ foreach job : mpi_jobs
             timeout: job.get('timeout', 120),
             is_parallel: false,
         )
+    endforeach
+
+    # Starting libfabric and PRRTE takes its time, so only the last rank count is repeated for every change.
+    foreach configuration : ['ofi', 'hosts']
+        foreach ranks : job['ranks']
+            if ranks > 1
+                test(
+                    '@0@ on @1@ (@2@)'.format(job['name'], ranks, configuration),
+                    python,
+                    args: [cluster, configuration, ranks.to_string(), job['program']] + job.get('arguments', []),
+                    env: pytest_environment + job.get('environment', {}),
+                    depends: mpirun,
+                    suite: ranks == job['ranks'][-1] ? configuration : 'slow',
+                    timeout: 2 * job.get('timeout', 120),
+                    is_parallel: false,
+                )
+            endif
+        endforeach
     endforeach
 endforeach

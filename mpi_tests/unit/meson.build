@@ -6,6 +6,7 @@ unit_test_sources = files(
     'list_test.cpp',
     'mailbox_test.cpp',
     'main.cpp',
+    'network_test.cpp',
     'op_test.cpp',
     'ring_test.cpp',
     'supervision_test.cpp',

@@ -141,6 +141,9 @@ void add_prrte_program(Words& command, const Program& program) {
         add(command, {"--wdir", program.directory});
     if (!program.process_sets.empty())
         add(command, {"--pset", join(program.process_sets, ",")});
+    // Otherwise ranks on other hosts inherit the one that PRRTE sets for its daemon, and with it other libraries.
+    if (!std::getenv("LD_LIBRARY_PATH") && !program.environment.contains("LD_LIBRARY_PATH"))
+        add(command, {"-x", "LD_LIBRARY_PATH="});
     // Names alone, where that will do: every user can read a command line.
     for (const auto& [name, value] : to_environment(environ))
         if (travels(name) && !program.environment.contains(name))

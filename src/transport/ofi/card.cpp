@@ -61,6 +61,11 @@ Card Card::decode(std::string_view bytes) {
     return card;
 }
 
+bool Card::can_talk_to(const Card& other) const {
+    const auto current_name = [](std::string_view name) { return name == "net" ? "tcp" : name; }; // Since version 1.18.
+    return current_name(provider) == current_name(other.provider);
+}
+
 std::string Card::whereabouts() const {
     std::string addresses;
     for (const Contact& contact : contacts)
@@ -69,7 +74,7 @@ std::string Card::whereabouts() const {
 }
 
 std::optional<Route> choose_route(const Card& first, const Card& second, bool same_host) {
-    if (first.provider != second.provider)
+    if (!first.can_talk_to(second))
         return std::nullopt;
     const bool share_interfaces = same_host && first.network_namespace == second.network_namespace;
     const auto works = [&](const Contact& one, const Contact& other) {

@@ -39,6 +39,8 @@ struct Card {
     std::string encode() const;
     static Card decode(std::string_view bytes);
 
+    bool can_talk_to(const Card& other) const;
+
     /// As in "on host a (10.0.0.1, 10.1.0.1)".
     std::string whereabouts() const;
 };

@@ -114,9 +114,10 @@ std::unique_ptr<cohort::Link> Network::connect(ProcessId process, std::string_vi
     };
     if (!route)
         fail(MPI_ERR_OTHER, "{}: {}", failure(card_.whereabouts(), other.whereabouts()),
-             other.provider != card_.provider
-                 ? fmt::format("that rank uses {}; set FI_PROVIDER to one that both have", other.provider)
-                 : "none of these addresses leads from one to the other; see COHORT_INTERFACE");
+             !card_.can_talk_to(other) ? fmt::format("that rank uses {}; set FI_PROVIDER to one that both have, and "
+                                                     "LD_LIBRARY_PATH if they load different versions",
+                                                     other.provider)
+                                       : "none of these addresses leads from one to the other; see COHORT_INTERFACE");
 
     Port& port = ports_[is_first ? route->first : route->second];
     const Contact& contact = other.contacts[is_first ? route->second : route->first];

@@ -56,11 +56,15 @@ std::uint8_t prefix_bits(const IpAddress& mask) {
     return static_cast<std::uint8_t>(128 - zeros);
 }
 
+bool uses_ip_addresses(const fi_info& info) {
+    return info.addr_format == FI_SOCKADDR || info.addr_format == FI_SOCKADDR_IN || info.addr_format == FI_SOCKADDR_IN6;
+}
+
 Offer offer_of(const fi_info& info, const ifaddrs* interfaces) {
     Offer offer{Owned<fi_info>(Library::get().duplicate_info(&info)), info.domain_attr->name, std::nullopt};
     if (!offer.info)
         throw std::bad_alloc();
-    if (info.addr_format != FI_SOCKADDR && info.addr_format != FI_SOCKADDR_IN && info.addr_format != FI_SOCKADDR_IN6)
+    if (!uses_ip_addresses(info))
         return offer;
     const std::optional<IpAddress> address = IpAddress::of(static_cast<const sockaddr*>(info.src_addr));
     for (const ifaddrs* interface = interfaces; address && interface; interface = interface->ifa_next) {
@@ -132,7 +136,8 @@ std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts) {
     std::vector<Offer> offers;
     const Owned<fi_info> infos = ask_libfabric();
     for (const fi_info* info = infos.get(); info; info = info->next)
-        offers.push_back(offer_of(*info, interfaces.get()));
+        if (Offer offer = offer_of(*info, interfaces.get()); offer.subnet || !uses_ip_addresses(*info))
+            offers.push_back(std::move(offer)); // One with no interface would take its address from the host's name.
     std::ranges::stable_sort(offers, {}, rank_of);
 
     std::vector<std::vector<Offer>> groups;

@@ -1,0 +1,45 @@
+scenes = executable('scenes', 'scenes.cpp', dependencies: [mpi, dependency('dl')], override_options: test_options)
+main_job = executable('training_split', '../../examples/training_split.cpp', dependencies: mpi)
+network_needs = [scenes, main_job, mpirun]
+cluster = files('cluster.py')
+
+forgery_tests = executable(
+    'forgery_tests',
+    'forgery_test.cpp',
+    '../unit/main.cpp',
+    dependencies: [layers, test_runner],
+    override_options: test_options,
+)
+test('forged frames', python, args: [cluster, 'ofi', '1', forgery_tests], env: pytest_environment, depends: mpirun, suite: 'ofi', timeout: 120)
+
+foreach name, case : {
+    'network on one host': {'suite': 'ofi', 'arguments': [files('test_one_host.py'), '-m', 'not slow']},
+    'network on three hosts': {'suite': 'hosts', 'arguments': [files('test_hosts.py'), '-m', 'not slow']},
+    'other providers, and Slurm': {'suite': 'slow', 'arguments': [meson.current_source_dir(), '-m', 'slow']},
+}
+    test(
+        name,
+        pytest,
+        args: ['-q'] + case['arguments'],
+        env: pytest_environment,
+        depends: network_needs,
+        suite: case['suite'],
+        timeout: 1800,
+    )
+endforeach
+
+foreach name, case : {
+    'short network soak': {'suite': 'ofi', 'arguments': ['--rounds', '3']},
+    'network soak': {'suite': 'slow', 'arguments': []},
+    'network soak with libfabric 2': {'suite': 'slow', 'arguments': ['--rounds', '100', '--new-libfabric']},
+}
+    test(
+        name,
+        python,
+        args: files('soak.py') + case['arguments'],
+        env: pytest_environment,
+        depends: network_needs,
+        suite: case['suite'],
+        timeout: 7200,
+    )
+endforeach

@@ -1,0 +1,211 @@
+/// An MPI program that plays the scene which its first argument names, for a test that arranges the network around it.
+/// A second argument is a number of seconds. A scene that finds something wrong ends with a status that is not 0.
+#include <mpi.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+namespace {
+
+/// Injected, sent from a buffer, the longest that goes unannounced, and a body.
+constexpr std::array sizes{8, 5000, 32 * 1024, 300'001};
+
+void require(bool holds, const char* what) {
+    if (holds)
+        return;
+    std::fprintf(stderr, "wrong: %s\n", what);
+    std::_Exit(3);
+}
+
+void say(const std::string& line) {
+    std::puts(line.c_str());
+    std::fflush(stdout);
+}
+
+std::vector<char> pattern(int size, int seed) {
+    std::vector<char> bytes(size);
+    for (int index = 0; index < size; index += 7)
+        bytes[index] = static_cast<char>(index % 251 + seed);
+    return bytes;
+}
+
+struct Ranks {
+    explicit Ranks(MPI_Comm of) : comm(of) {
+        MPI_Comm_rank(comm, &rank);
+        MPI_Comm_size(comm, &size);
+    }
+
+    int last() const { return size - 1; }
+    void send(int to, int bytes) const { MPI_Send(pattern(bytes, rank).data(), bytes, MPI_CHAR, to, 0, comm); }
+    void receive(int from, int bytes) const {
+        std::vector<char> message(bytes);
+        MPI_Recv(message.data(), bytes, MPI_CHAR, from, 0, comm, MPI_STATUS_IGNORE);
+        require(message == pattern(bytes, from), "a message has changed on its way");
+    }
+
+    /// Both ends of every pair make their first contact at the same moment.
+    void exchange_with_all() const {
+        for (const int bytes : sizes) {
+            const std::vector<char> message = pattern(bytes, rank);
+            std::vector<MPI_Request> requests(size);
+            for (int other = 0; other < size; ++other)
+                MPI_Isend(message.data(), bytes, MPI_CHAR, other, 0, comm, &requests[other]);
+            for (int other = 0; other < size; ++other)
+                receive(other, bytes);
+            MPI_Waitall(size, requests.data(), MPI_STATUSES_IGNORE);
+        }
+    }
+
+    MPI_Comm comm;
+    int rank = 0;
+    int size = 0;
+};
+
+using Scene = void (*)(int seconds);
+
+template <void (*act)(const Ranks&, int seconds)>
+void in_world(int seconds) {
+    MPI_Init(nullptr, nullptr);
+    act(Ranks(MPI_COMM_WORLD), seconds);
+    MPI_Finalize();
+}
+
+/// Nothing makes the ranks meet at the end.
+template <void (*act)(const Ranks&, int seconds)>
+void in_session(int seconds) {
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Group group = MPI_GROUP_NULL;
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "scene", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Group_free(&group);
+    act(Ranks(comm), seconds);
+    MPI_Comm_free(&comm);
+    MPI_Session_finalize(&session);
+}
+
+void exchange(const Ranks& ranks, int /*seconds*/) {
+    ranks.exchange_with_all();
+    std::array<char, MPI_MAX_PROCESSOR_NAME> host{};
+    int length = 0;
+    MPI_Get_processor_name(host.data(), &length);
+    say(std::to_string(ranks.rank) + " " + host.data());
+}
+
+void exchange_many_times(const Ranks& ranks, int /*seconds*/) {
+    for (int round = 0; round < 5; ++round)
+        ranks.exchange_with_all();
+}
+
+void exchange_for_ever(const Ranks& ranks, int /*seconds*/) {
+    for (int round = 0;; ++round) {
+        ranks.exchange_with_all();
+        if (round == 1 && ranks.rank == 0)
+            say("ready");
+    }
+}
+
+/// The last rank stays out of MPI before anybody has reached it, and again with a message on its way to it.
+void compute(const Ranks& ranks, int seconds) {
+    for (int round = 0; round < 2; ++round) {
+        if (ranks.rank == ranks.last())
+            sleep(seconds);
+        ranks.exchange_with_all();
+    }
+}
+
+/// Only rank 0 is inside MPI, waiting for a rank that it has never met.
+void wait_for_stranger(const Ranks& ranks, int /*seconds*/) {
+    if (ranks.rank != 0)
+        pause();
+    say("ready");
+    ranks.receive(ranks.last(), 8);
+}
+
+/// The last rank sends more than the kernel's buffers hold and leaves, while rank 0 is slow to take it.
+void send_and_leave(const Ranks& ranks, int seconds) {
+    constexpr int count = 300;
+    for (int number = 0; number < count; ++number) {
+        const int bytes = number == count - 1 ? 3'000'000 : sizes[number % 3];
+        if (ranks.rank == ranks.last())
+            ranks.send(0, bytes);
+        if (ranks.rank == 0 && number % (count / 2) == 0)
+            sleep(seconds);
+        if (ranks.rank == 0)
+            ranks.receive(ranks.last(), bytes);
+    }
+    if (ranks.rank == 0)
+        say("received");
+}
+
+/// Rank 0 sends what nobody will receive, to a rank that has exited by then.
+void send_to_departed(const Ranks& ranks, int seconds) {
+    if (ranks.rank != 0)
+        return;
+    sleep(seconds);
+    for (int number = 0; number < 100; ++number)
+        ranks.send(ranks.last(), sizes[number % 3]);
+}
+
+/// Rank 0 waits for each other rank in turn, and prints the percentage of a processor that this took.
+void idle(const Ranks& ranks, int seconds) {
+    ranks.exchange_with_all();
+    if (ranks.rank != 0) {
+        sleep(ranks.rank * seconds);
+        ranks.send(0, 8);
+        return;
+    }
+    const double start = MPI_Wtime();
+    const std::clock_t used = std::clock();
+    for (int other = 1; other < ranks.size; ++other)
+        ranks.receive(other, 8);
+    say(std::to_string(100.0 * static_cast<double>(std::clock() - used) / CLOCKS_PER_SEC / (MPI_Wtime() - start)));
+}
+
+/// Says whether libfabric is loaded, having checked that no signal is handled differently.
+void load(int /*seconds*/) {
+    const auto handlers = [] {
+        std::vector<void (*)(int)> all;
+        for (int signal = 1; signal < SIGRTMIN; ++signal)
+            if (struct sigaction action{}; sigaction(signal, nullptr, &action) == 0)
+                all.push_back(action.sa_handler);
+        return all;
+    };
+    for (const int signal : {SIGINT, SIGILL, SIGABRT, SIGBUS, SIGSEGV, SIGTERM})
+        std::signal(signal, [](int) { std::_Exit(4); });
+    const auto before = handlers();
+    MPI_Init(nullptr, nullptr);
+    Ranks(MPI_COMM_WORLD).exchange_with_all();
+    require(handlers() == before, "a signal handler has been replaced");
+    say(dlopen("libfabric.so.1", RTLD_LAZY | RTLD_NOLOAD) ? "loaded" : "not loaded");
+    MPI_Finalize();
+}
+
+const std::map<std::string, Scene> scenes{
+    {"exchange", in_world<exchange>},
+    {"exchange-in-session", in_session<exchange>},
+    {"exchange-many-times", in_world<exchange_many_times>},
+    {"exchange-for-ever", in_world<exchange_for_ever>},
+    {"compute", in_world<compute>},
+    {"wait-for-stranger", in_world<wait_for_stranger>},
+    {"send-and-leave", in_session<send_and_leave>},
+    {"send-to-departed", in_session<send_to_departed>},
+    {"idle", in_world<idle>},
+    {"load", load},
+};
+
+} // namespace
+
+int main(int argc, char** argv) {
+    scenes.at(argv[1])(argc > 2 ? std::stoi(argv[2]) : 0);
+}

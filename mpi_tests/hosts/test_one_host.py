@@ -1,0 +1,89 @@
+"""Choosing a transport, and libfabric over loopback."""
+
+import pytest
+from cluster import MPIRUN, SCENES
+
+NO_PROVIDER = {"FI_PROVIDER": "carrier-pigeon"}
+BOTH_RANKS = ["0 ash", "1 ash"]
+
+
+def test_a_job_on_one_host_does_not_load_libfabric_unless_told_to(host):
+    assert host.output(*host.mpirun(2), SCENES, "load", env={"COHORT_TRANSPORT": ""}) == ["not loaded"] * 2
+
+
+def test_loading_libfabric_leaves_the_signal_handlers_alone(host, each_provider):
+    assert host.output(*host.mpirun(2), SCENES, "load", env={"COHORT_TRANSPORT": "ofi,shm"}) == ["loaded"] * 2
+
+
+def test_without_a_provider_shared_memory_stands_in_with_one_warning(host):
+    result = host.run(*host.mpirun(3), SCENES, "exchange", env=NO_PROVIDER | {"COHORT_TRANSPORT": "ofi,shm"})
+    assert result.returncode == 0
+    [warning] = result.stderr.splitlines()
+    assert "using shared memory" in warning
+    assert "carrier-pigeon" in warning
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [
+        (NO_PROVIDER, "COHORT_TRANSPORT=ofi needs libfabric: FI_PROVIDER is 'carrier-pigeon'"),
+        ({"COHORT_INTERFACE": "eth9"}, "COHORT_INTERFACE=eth9 allows is usable; libfabric offers lo 127.0.0.1"),
+        ({"COHORT_INTERFACE": "10.0.0.0/33"}, "COHORT_INTERFACE is '10.0.0.0/33', but must be"),
+        ({"COHORT_TRANSPORT": "tcp"}, "COHORT_TRANSPORT is 'tcp', but must be shm,ofi"),
+        ({"COHORT_NETWORK_TIMEOUT": "-1"}, "COHORT_NETWORK_TIMEOUT is '-1', but must be"),
+    ],
+)
+def test_a_setting_that_cannot_be_met_stops_the_job_with_the_reason(host, settings, complaint):
+    result = host.run(*host.mpirun(2), SCENES, "exchange", env=settings)
+    assert result.returncode != 0
+    assert complaint in result.stderr
+
+
+def run_pair(host, first, second):
+    """Two ranks, each behind a command of its own."""
+    return host.run(
+        MPIRUN, "-n", 1, *first.split(), SCENES, "exchange", ":", "-n", 1, *second.split(), SCENES, "exchange"
+    )
+
+
+@pytest.mark.parametrize(("first", "second"), [("ofi", "ofi,shm"), ("ofi,shm", "shm"), ("shm,ofi", "ofi,shm")])
+def test_a_pair_uses_what_both_ends_offer(host, first, second):
+    result = run_pair(host, f"env COHORT_TRANSPORT={first}", f"env COHORT_TRANSPORT={second}")
+    assert sorted(result.stdout.splitlines()) == BOTH_RANKS, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "advice"),
+    [
+        ("env COHORT_TRANSPORT=ofi", "env COHORT_TRANSPORT=shm", "set COHORT_TRANSPORT=ofi for every rank"),
+        ("env FI_PROVIDER=tcp", "env FI_PROVIDER=udp", "set FI_PROVIDER to one that both have"),
+    ],
+)
+def test_a_pair_with_nothing_in_common_says_what_to_set(host, first, second, advice):
+    result = run_pair(host, first, second)
+    assert result.returncode != 0
+    assert advice in result.stderr
+
+
+def test_ranks_in_different_pid_namespaces_say_that_they_need_libfabric_and_then_work(host):
+    apart = "unshare --pid --fork --mount-proc"
+    assert sorted(run_pair(host, apart, apart).stdout.splitlines()) == BOTH_RANKS
+    del host.environment["COHORT_TRANSPORT"]
+    result = run_pair(host, apart, apart)
+    assert result.returncode != 0
+    assert "across PID namespaces" in result.stderr
+    assert "set COHORT_TRANSPORT=ofi" in result.stderr
+
+
+@pytest.mark.parametrize("address", ["127.0.1.1", None])
+def test_what_the_hosts_name_resolves_to_does_not_matter(host, each_provider, address):
+    host.resolve_own_name("ash", address)
+    assert host.output(*host.mpirun(2), SCENES, "exchange") == BOTH_RANKS
+
+
+def test_nothing_is_lost_when_the_sender_finalizes_and_exits_at_once(host, each_provider):
+    assert host.output(*host.mpirun(2), SCENES, "send-and-leave", 1) == ["received"]
+
+
+def test_a_rank_can_exit_although_its_peer_has_gone(host, each_provider):
+    host.output(*host.mpirun(2), SCENES, "send-to-departed", 1)

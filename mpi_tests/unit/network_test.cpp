@@ -1,0 +1,134 @@
+#include "p2p/packet.hpp"
+#include "support/catch.hpp"
+#include "transport/ofi/card.hpp"
+#include "transport/ofi/frame.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+namespace cohort::ofi {
+namespace {
+
+constexpr Gate gate{
+    .key = 0x1234'5678'9abc'def0, .self = ProcessId{2}, .job_size = 5, .is_well_formed = is_well_formed};
+
+/// Exactly as long as the frame, so that a sanitizer sees any read past it.
+std::vector<std::byte> frame_of(PacketKind kind, std::size_t payload_bytes) {
+    const Header header{.bytes = static_cast<std::uint16_t>(payload_bytes), .kind = kind, .sender = ProcessId{4}};
+    const Frame frame{gate.key, 0, Purpose::packet, header};
+    std::vector<std::byte> bytes(sizeof frame + payload_bytes, std::byte{1});
+    std::memcpy(bytes.data(), &frame, sizeof frame);
+    return bytes;
+}
+
+std::vector<std::int64_t> delivered;
+
+void record(const Header& header, const std::byte* payload) {
+    CHECK(read_payload<std::int64_t>(payload) == header.tag);
+    delivered.push_back(header.tag);
+}
+
+Card card_with(std::initializer_list<const char*> subnets) {
+    Card card{.key = 7, .network_namespace = 1, .host = "ash", .provider = "tcp", .contacts = {}};
+    for (const char* subnet : subnets)
+        card.contacts.push_back({.subnet = *Subnet::parse(subnet), .beacon = 1});
+    return card;
+}
+
+} // namespace
+
+TEST_CASE("a frame is admitted only with the payload that its kind needs") {
+    CHECK(gate.admit(frame_of(PacketKind::eager, 0)));
+    CHECK(gate.admit(frame_of(PacketKind::eager, packet_limit)));
+    CHECK(!gate.admit(frame_of(PacketKind::eager, packet_limit + 1)));
+    for (std::size_t bytes = 0; bytes < 64; ++bytes) {
+        CHECK(gate.admit(frame_of(PacketKind::announce, bytes)).has_value() == (bytes == sizeof(Announcement)));
+        CHECK(gate.admit(frame_of(PacketKind::grant, bytes)).has_value() == (bytes == sizeof(Grant)));
+        CHECK(gate.admit(frame_of(PacketKind::taken, bytes)).has_value() == (bytes == 0));
+    }
+}
+
+TEST_CASE("whatever is done to a frame, what gets through is safe to deliver") {
+    std::mt19937 random(3);
+    int admitted = 0;
+    constexpr int rounds = 50'000;
+    for (int round = 0; round < rounds; ++round) {
+        const auto kind = static_cast<PacketKind>(random() % 12);
+        std::vector<std::byte> bytes = frame_of(kind, random() % 3 * 8);
+        for (auto changes = random() % 4; changes > 0; --changes)
+            bytes[random() % bytes.size()] = static_cast<std::byte>(random());
+        if (random() % 8 == 0)
+            bytes = std::vector(bytes.data(), bytes.data() + random() % bytes.size());
+
+        const std::optional<Frame> frame = gate.admit(bytes);
+        if (!frame)
+            continue;
+        ++admitted;
+        const Header& header = frame->header;
+        const std::byte* payload = bytes.data() + sizeof(Frame);
+        const int sender = number(header.sender);
+        REQUIRE((frame->key == gate.key && sender >= 0 && sender < gate.job_size && header.sender != gate.self));
+        REQUIRE(sizeof(Frame) + header.bytes == bytes.size());
+        if (frame->purpose != Purpose::packet)
+            REQUIRE((frame->purpose <= Purpose::inquiry && header.bytes == 0));
+        else if (header.kind <= PacketKind::announce)
+            REQUIRE((message_bytes(header, payload) >= 0 && header.tag >= 0 && header.source >= 0));
+        else if (header.kind == PacketKind::grant)
+            REQUIRE(read_payload<Grant>(payload).bytes > 0);
+    }
+    CHECK((admitted > rounds / 10 && admitted < rounds / 2));
+}
+
+TEST_CASE("packets that complete in any order, or twice, are delivered once and in the order sent") {
+    std::vector<std::int64_t> in_order(200);
+    std::iota(in_order.begin(), in_order.end(), 0);
+    std::vector<std::int64_t> shuffled = in_order;
+    shuffled.insert(shuffled.end(), in_order.begin(), in_order.end());
+    std::ranges::shuffle(shuffled, std::mt19937(5));
+
+    Sequencer sequencer;
+    std::uint32_t count = 0;
+    for (const std::int64_t place : shuffled)
+        count += sequencer.accept({.stamp = static_cast<std::uint32_t>(place), .bytes = sizeof place, .tag = place},
+                                  reinterpret_cast<const std::byte*>(&place), record);
+    CHECK(delivered == in_order);
+    CHECK(count == in_order.size());
+}
+
+TEST_CASE("a route between hosts avoids loopback and any address that both have") {
+    const Card first = card_with({"127.0.0.1/8", "172.17.0.1/16", "10.0.0.1/24"});
+    CHECK(choose_route(first, card_with({"127.0.0.1/8", "172.17.0.1/16", "10.9.0.2/24"}), false) == Route{2, 2});
+    CHECK(!choose_route(first, card_with({"127.0.0.2/8", "172.17.0.1/16"}), false));
+    CHECK(!choose_route(first, card_with({"fd00::2/64"}), false));
+    CHECK(choose_route(first, first, true) == Route{0, 0});
+}
+
+TEST_CASE("a route stays within a subnet if it can, unless that is a bridge for containers") {
+    Card first = card_with({"10.0.0.1/24", "192.168.1.1/24"});
+    const Card second = card_with({"10.9.0.2/24", "192.168.1.2/24"});
+    CHECK(choose_route(first, second, false) == Route{1, 1});
+    first.contacts[1].is_private_bridge = true;
+    CHECK(choose_route(first, second, false) == Route{0, 0});
+}
+
+TEST_CASE("a card reads the same after its journey") {
+    const Card card = Card::decode(card_with({"10.0.0.1/24", "fd00::1/64"}).encode());
+    CHECK(card.whereabouts() == "on host ash (10.0.0.1, fd00::1)");
+    CHECK((card.key == 7 && card.provider == "tcp"));
+}
+
+TEST_CASE("a subnet holds exactly the addresses with its prefix") {
+    const auto holds = [](const char* subnet, const char* address) {
+        return Subnet::parse(subnet)->contains(*IpAddress::parse(address));
+    };
+    CHECK(holds("10.1.16.0/20", "10.1.31.255"));
+    CHECK(!holds("10.1.16.0/20", "10.1.32.0"));
+    CHECK(holds("10.1.2.3", "10.1.2.3"));
+    CHECK(!holds("0.0.0.0/0", "fd00::1"));
+    CHECK(holds("fd00::/8", "fd12::1"));
+    for (const char* bad : {"", "eth0", "10.1/16", "10.0.0.0/", "10.0.0.0/33", "10.0.0.0/-1", "10.0.0.0/8x", "::/129"})
+        CHECK(!Subnet::parse(bad));
+}
+
+} // namespace cohort::ofi
