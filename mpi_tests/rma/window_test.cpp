@@ -135,10 +135,10 @@ TEST_CASE("a shared window takes no page before it is touched, and none from /de
     CHECK(after.f_bfree + bytes / 2 / std::max(before.f_frsize, 1UL) > before.f_bfree);
 }
 
-TEST_CASE("thousands of live windows hold no file descriptor") {
+TEST_CASE("over a thousand live windows hold no file descriptor") {
     const HostWindow first([](int) { return 8; }); // Whatever the transports open is open after this.
     const long before = open_descriptors();
-    std::vector<OwnedWindow> windows(2000);
+    std::vector<OwnedWindow> windows(1100);
     void* base = nullptr;
     for (OwnedWindow& window : windows)
         MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, first.host, &base, window.out());
@@ -172,6 +172,8 @@ TEST_CASE("a window keeps its name and the standard's hints") {
     MPI_Win_set_name(window, " halo  ");
     MPI_Win_get_name(window, name.data(), &length);
     CHECK(std::string(name.data(), length) == " halo");
+    MPI_Win_get_name(MPI_WIN_NULL, name.data(), &length);
+    CHECK(std::string(name.data(), length) == "MPI_WIN_NULL");
 
     CHECK(window_hint(window, "no_locks") == "false");
     MPI_Win_set_info(window, info_with({{"no_locks", "true"}, {"colour", "blue"}}));

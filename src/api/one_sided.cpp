@@ -16,6 +16,10 @@ using rma::Reach;
     return {rank, displacement, count, &type};
 }
 
+[[gnu::always_inline]] inline std::byte* checked_element(const void* address, const Datatype& type, const char* name) {
+    return static_cast<std::byte*>(checked_buffer(address, 1, type, name).base);
+}
+
 [[gnu::always_inline]] inline void check_op(const Op& op, const Datatype& type) {
     if (!op.is_predefined()) [[unlikely]]
         fail(MPI_ERR_OP, "one-sided calls take only predefined operations");
@@ -111,26 +115,27 @@ void Get_accumulate(const void* origin, Count count, MPI_Datatype type, void* re
     window.update({.op = &op, .operand = &operand, .result = &result}, target, request);
 }
 
-void Fetch_and_op(const void* origin, void* result_address, const Datatype& type, int rank, Count displacement,
-                  const Op& op, Window& window) {
+[[gnu::always_inline]] inline void Fetch_and_op(const void* origin, void* result, const Datatype& type, int rank,
+                                                Count displacement, const Op& op, Window& window) {
     check_named(type);
     check_op(op, type);
-    const Buffer result = checked_buffer(result_address, 1, type, "result_addr");
-    const Buffer operand = is_no_op(op) ? result : checked_buffer(origin, 1, type, "origin_addr");
-    window.update({.op = &op, .operand = is_no_op(op) ? nullptr : &operand, .result = &result},
-                  {rank, displacement, 1, &type}, nullptr);
+    window.fetch_and_update({.op = &op,
+                             .operand = is_no_op(op) ? nullptr : checked_element(origin, type, "origin_addr"),
+                             .result = checked_element(result, type, "result_addr"),
+                             .expected = nullptr},
+                            type, rank, displacement);
 }
 
-void Compare_and_swap(const void* origin, const void* compare, void* result_address, const Datatype& type, int rank,
+void Compare_and_swap(const void* origin, const void* compare, void* result, const Datatype& type, int rank,
                       Count displacement, Window& window) {
     check_named(type);
     if (type.family() != Family::integer && type.family() != Family::logical && type.family() != Family::byte)
         fail(MPI_ERR_TYPE, "the datatype must be an integer, logical or byte type, but it is {}", type.description());
-    const Buffer operand = checked_buffer(origin, 1, type, "origin_addr");
-    const Buffer expected = checked_buffer(compare, 1, type, "compare_addr");
-    const Buffer result = checked_buffer(result_address, 1, type, "result_addr");
-    window.update({.op = find(MPI_REPLACE), .operand = &operand, .result = &result, .expected = expected.base},
-                  {rank, displacement, 1, &type}, nullptr);
+    window.fetch_and_update({.op = find(MPI_REPLACE),
+                             .operand = checked_element(origin, type, "origin_addr"),
+                             .result = checked_element(result, type, "result_addr"),
+                             .expected = checked_element(compare, type, "compare_addr")},
+                            type, rank, displacement);
 }
 
 void Rput(const void* origin, Count count, const Datatype& type, int rank, Count displacement, Count target_count,
@@ -213,7 +218,7 @@ void Win_unlock_all(Window& window) {
     window.unlock_all();
 }
 
-void Win_flush(int rank, Window& window) {
+[[gnu::always_inline]] inline void Win_flush(int rank, Window& window) {
     window.flush(rank, Reach::target);
 }
 

@@ -106,7 +106,7 @@ void Win_allocate(Count size, Count unit, const Info* info, Communicator& comm, 
     void*& base = address_output(baseptr, "baseptr");
     rma::Wish wish = checked_wish(size, unit);
     wish.alignment = alignment_in(info);
-    base = give_window(result, rma::allocate(intra(comm), wish), info).own_part().base.value_or(nullptr);
+    base = give_window(result, rma::allocate(intra(comm), wish), info).own_part().base;
 }
 
 void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
@@ -115,7 +115,7 @@ void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator&
     wish.alignment = alignment_in(info);
     wish.allows_gaps = info && info->truth(gaps_key).value_or(false);
     const Window& window = give_window(result, rma::allocate_shared(intra(comm), wish), info);
-    base = window.own_part().base.value_or(nullptr);
+    base = window.own_part().base;
     if (wish.allows_gaps)
         window.hints->set(gaps_key, "true");
 }
@@ -140,7 +140,7 @@ void Win_shared_query(const Window& window, int rank, MPI_Aint& size, CountOutpu
     const Window::Part& part = window.parts[rank];
     size = part.base ? part.size : 0;
     unit.set(part.unit);
-    base = part.base.value_or(nullptr);
+    base = part.base;
 }
 
 void Win_attach(Window& window, void* base, Count size) {
@@ -157,12 +157,12 @@ void Win_get_group(const Window& window, MPI_Group& result) {
 }
 
 void Win_set_name(Window& window, std::string_view name) {
-    window.name = name.substr(0, MPI_MAX_OBJECT_NAME - 1);
-    window.name.erase(window.name.find_last_not_of(' ') + 1);
+    window.name = object_name(name);
 }
 
-void Win_get_name(const Window& window, char* name, int& length) {
-    length = copy_string(window.name, name, MPI_MAX_OBJECT_NAME, "win_name");
+void Win_get_name(const Window* window, char* name, int& length) {
+    const std::string_view text = window ? std::string_view(window->name) : "MPI_WIN_NULL";
+    length = copy_string(text, name, MPI_MAX_OBJECT_NAME, "win_name");
 }
 
 void Win_set_info(Window& window, const Info* info) {

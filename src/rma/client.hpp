@@ -15,6 +15,7 @@ public:
     /// Every origin is a target too, so this starts the server, whose arguments these are.
     Client(Communicator& comm, void* base, const Regions* attached);
 
+    bool is_direct() const override { return false; }
     void put(const Place& place, const Buffer& data, Request* request) override;
     void get(const Place& place, const Buffer& into, Request* request) override;
     void update(const Place& place, const Update& update, Request* request) override;

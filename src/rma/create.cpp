@@ -44,7 +44,7 @@ public:
         roster.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
         comm_->set_members(roster);
         for (const Member& member : members_)
-            parts_.push_back({.size = member.size, .unit = member.unit, .base = std::nullopt});
+            parts_.push_back({.size = member.size, .unit = member.unit});
     }
 
     Ref<Window> reach_by_messages(void* base, PrivateMemory memory = nullptr);

@@ -35,6 +35,7 @@ public:
     /// `bases` and `controls` lie in `memory`, and have an entry for each of `members`.
     Direct(shm::Memory memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank);
 
+    bool is_direct() const override { return true; }
     void put(const Place& place, const Buffer& data, Request* request) override;
     void get(const Place& place, const Buffer& into, Request* request) override;
     void update(const Place& place, const Update& update, Request* request) override;

@@ -51,6 +51,9 @@ public:
     Way& operator=(const Way&) = delete;
     virtual ~Way() = default;
 
+    /// Whether the targets' memory may be updated with atomic instructions from here.
+    virtual bool is_direct() const = 0;
+
     // A request may be null. Otherwise it counts the operation until that is complete at the origin.
     virtual void put(const Place& place, const Buffer& data, Request* request) = 0;
     virtual void get(const Place& place, const Buffer& into, Request* request) = 0;

@@ -43,6 +43,7 @@ Window::Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_
 
 void Window::open(std::unique_ptr<rma::Way> way, rma::PrivateMemory memory) {
     way_ = std::move(way);
+    is_direct_ = way_->is_direct();
     memory_ = std::move(memory);
     retain(); // The others may use it until all have closed it, whatever becomes of its handle.
 }
@@ -66,12 +67,16 @@ void Window::check_rank(int rank, const char* role) const {
         fail(MPI_ERR_RANK, "{} {} is not in {}, which has ranks 0-{}", role, rank, description(), comm_size_ - 1);
 }
 
-bool Window::check_epoch(int rank) const {
+void Window::pass_on(const rma::PackedUpdate& update, const rma::Place& place) {
+    const Buffer operand{const_cast<std::byte*>(update.operand), 1, place.type};
+    const Buffer result{update.result, 1, place.type};
+    way_->update(place, {update.op, update.operand ? &operand : nullptr, &result, update.expected}, nullptr);
+}
+
+void Window::refuse_unless_null(int rank) const {
     if (rank == MPI_PROC_NULL)
-        return false;
+        return;
     check_rank(rank, "target");
-    if (access_ >= Access::fenced || claims_[rank] != Claim::none)
-        return true;
     if (access_ == Access::started)
         fail(MPI_ERR_RMA_SYNC, "target {} is not in the group that MPI_Win_start was given for {}", rank,
              description());

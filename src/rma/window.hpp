@@ -6,6 +6,7 @@
 
 #include "comm/communicator.hpp"
 #include "rma/allocation.hpp"
+#include "rma/atomics.hpp"
 #include "rma/regions.hpp"
 #include "rma/way.hpp"
 
@@ -29,7 +30,7 @@ public:
     struct Part {
         Count size = 0;
         Count unit = 1;
-        std::optional<void*> base; ///< Where it is in this process, if it is here at all.
+        void* base = nullptr; ///< Where it is in this process. Null if it is not mapped here.
     };
 
     /// A target buffer as the program names it.
@@ -68,6 +69,18 @@ public:
     [[gnu::always_inline]] void update(const rma::Update& update, const Target& target, Request* request) {
         if (const std::optional<rma::Place> place = admit(target); place && update.bytes(*place) > 0)
             way_->update(*place, update, request);
+    }
+    /// The same for one element of a predefined type, whose old value is wanted. It spares the usual case all else.
+    [[gnu::always_inline]] void fetch_and_update(const rma::PackedUpdate& update, const Datatype& type, int rank,
+                                                 Count displacement) {
+        const std::optional<rma::Place> place = admit({rank, displacement, 1, &type});
+        if (!place)
+            return;
+        std::byte* element = displaced(parts[rank].base, place->offset);
+        if (is_direct_ && rma::is_lock_free(type, element))
+            rma::update_element(element, type, update);
+        else
+            pass_on(update, rma::Place(*place));
     }
 
     // Active target.
@@ -128,9 +141,10 @@ private:
 
     /// Checks the rank, the epoch and the bounds. Nothing if there is nothing to reach.
     [[gnu::always_inline]] std::optional<rma::Place> admit(const Target& target) {
-        if (access_ < Access::fence || !has_rank(target.rank))
-            if (!check_epoch(target.rank))
-                return std::nullopt;
+        if (!has_rank(target.rank) || (access_ < Access::fenced && claims_[target.rank] == Claim::none)) [[unlikely]] {
+            refuse_unless_null(target.rank);
+            return std::nullopt;
+        }
         if (target.count == 0 || target.type->size() == 0)
             return std::nullopt;
         const Part& part = parts[target.rank];
@@ -156,8 +170,11 @@ private:
         way_->failures.throw_if_failed();
     }
 
-    // These two return false for MPI_PROC_NULL.
-    bool check_epoch(int rank) const;
+    void pass_on(const rma::PackedUpdate& update, const rma::Place& place);
+
+    /// For a target that has no epoch open.
+    void refuse_unless_null(int rank) const;
+    /// False for MPI_PROC_NULL.
     bool check_locked(int rank) const;
     void check_no_access_epoch() const;
     [[noreturn, gnu::cold]] void fail_out_of_bounds(const Target& target) const;
@@ -166,6 +183,7 @@ private:
     Team signals(CollectiveKind kind, Pace pace) const;
 
     int comm_size_;
+    bool is_direct_ = false;
     Access access_ = Access::none;
     std::vector<Claim> claims_;
     int locks_held_ = 0;
