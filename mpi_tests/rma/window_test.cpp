@@ -115,6 +115,7 @@ TEST_CASE("memory is aligned to any power of two that is asked for") {
 
     MPI_Info_set(info, "alloc_shared_noncontig", "true");
     const HostWindow with_gaps(none_on_rank_0, info);
+    CHECK(static_cast<void*>(part_of(with_gaps, 0).base) == nullptr);
     for (int rank = 1; rank < with_gaps.size; ++rank)
         CHECK(is_aligned(part_of(with_gaps, rank).base, alignment));
 }

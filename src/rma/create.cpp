@@ -66,6 +66,7 @@ private:
         Count controls = 0;
         Count bytes = 0;
         Count alignment = 1;
+        bool has_gaps = false;
     };
 
     Team team() const { return comm_->team(CollectiveKind::window_create, Pace::blocking); }
@@ -133,12 +134,12 @@ Ref<Window> Construction::allocate_privately() {
 
 Construction::Layout Construction::lay_out() const {
     // With gaps each part has pages of its own, which can then lie near its owner. Without, only the first is aligned.
-    const bool has_gaps = std::ranges::all_of(members_, &Member::allows_gaps);
     const Count page = sysconf(_SC_PAGESIZE);
     Layout layout;
+    layout.has_gaps = std::ranges::all_of(members_, &Member::allows_gaps);
     WideCount end = 0;
     for (const Member& member : members_) {
-        if (has_gaps && member.size > 0)
+        if (layout.has_gaps && member.size > 0)
             end = rounded_up(end, std::max(page, member.alignment));
         layout.alignment = std::max(layout.alignment, member.alignment);
         layout.offsets.push_back(narrowed(end));
@@ -176,8 +177,11 @@ Ref<Window> Construction::allocate_together() {
     memory->withdraw();
 
     std::vector<std::byte*> bases;
-    for (int rank = 0; rank < comm_->size(); ++rank)
-        parts_[rank].base = bases.emplace_back(memory->data() + layout.offsets[rank]);
+    for (int rank = 0; rank < comm_->size(); ++rank) {
+        // Without gaps even an empty part has a place, from which a program can reckon those of its neighbours.
+        const bool has_place = parts_[rank].size > 0 || !layout.has_gaps;
+        parts_[rank].base = bases.emplace_back(has_place ? memory->data() + layout.offsets[rank] : nullptr);
+    }
     auto* controls = reinterpret_cast<Control*>(memory->data() + layout.controls);
     Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
     window->open(std::make_unique<Direct>(std::move(*memory), std::move(bases), controls, comm_->local.processes,
