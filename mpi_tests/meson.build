@@ -27,6 +27,9 @@ subdir('hosts')
 mpi_jobs = []
 subdir('environment')
 subdir('p2p')
+if have_fortran
+    subdir('fortran')
+endif
 subdir('threads')
 subdir('group')
 subdir('comm')
