@@ -230,6 +230,16 @@ TEST_CASE("many nonblocking collectives are pending at once, with a blocking one
     REQUIRE(values == table_of(calls, [](int call) { return call * size_of(); }));
 }
 
+TEST_CASE("a collective that has been seen to be done may be freed instead of waited for") {
+    int sum = 1;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, world, &request);
+    for (int done = 0; !done;)
+        MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+    REQUIRE((request == MPI_REQUEST_NULL && sum == size_of()));
+}
+
 TEST_CASE("large counts and absolute addresses work from MPI_BOTTOM") {
     const int size = size_of();
     const int own = rank_in();

@@ -59,7 +59,8 @@ void check_startable(const Request& request) {
 }
 
 void check_abandonable(const Request& request, const char* action) {
-    if (request.active && !request.may_be_abandoned())
+    // A program may have learnt from MPI_Request_get_status that it is done.
+    if (request.active && !request.completion.is_done() && !request.may_be_abandoned())
         fail(MPI_ERR_REQUEST, "an active collective or partitioned request cannot be {}; complete it first", action);
 }
 

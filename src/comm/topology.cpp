@@ -53,10 +53,16 @@ private:
 
     void consider(int smallest) {
         const int spread = chosen_.empty() ? 0 : chosen_.front() - smallest;
-        if (spread < best_spread_ || (spread == best_spread_ && chosen_.front() > best.front())) {
+        if (spread < best_spread_ || (spread == best_spread_ && has_larger_small_factors())) {
             best_spread_ = spread;
             best = chosen_;
         }
+    }
+
+    bool has_larger_small_factors() const {
+        if (chosen_.size() != best.size())
+            return chosen_.size() > best.size();
+        return std::lexicographical_compare(best.rbegin(), best.rend(), chosen_.rbegin(), chosen_.rend());
     }
 
     int count_;
