@@ -1,9 +1,18 @@
 ! The few things that only Fortran code can do for the rest of the binding.
 
-! Without an argument, GNU Fortran's FLUSH subroutine writes out every unit.
+! Without an argument, GNU Fortran's FLUSH subroutine writes out every unit but those from NEWUNIT. It numbers these
+! downwards from -10, reusing free numbers first.
 subroutine cohort_flush_all_units() bind(C)
     implicit none
     intrinsic :: flush
+    integer, parameter :: first_new_unit = -10, most_new_units = 16384
+    integer :: unit, status
+    logical :: is_open
+
+    do unit = first_new_unit, first_new_unit - most_new_units, -1
+        inquire (unit=unit, opened=is_open, iostat=status)
+        if (status == 0 .and. is_open) flush (unit, iostat=status)
+    end do
     call flush()
 end subroutine
 

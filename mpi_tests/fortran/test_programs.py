@@ -49,6 +49,7 @@ def test_output_written_before_an_abort_is_kept(last_words, launcher, tmp_path):
     assert result.returncode == 42
     assert (tmp_path / "output").read_text() == "to standard output\n"
     assert (tmp_path / "file").read_text() == "to the file\n"
+    assert (tmp_path / "file.numbered").read_text() == "to the numbered unit\n"
 
 
 def test_an_abort_inside_a_print_statement_does_not_hang(last_words, tmp_path):
