@@ -92,6 +92,8 @@ def test_losing_two_packets_in_a_hundred_loses_no_message(hosts, each_provider, 
 
 @pytest.mark.parametrize("scene", ["exchange-for-ever", "wait-for-stranger"])
 def test_a_link_cut_in_mid_run_is_an_error_and_no_hang(hosts, each_provider, scene):
+    # PRRTE uses the same link, and exits only once the kernel has given up on its own connection.
+    hosts.output("sh", "-c", "echo 4 > /proc/sys/net/ipv4/tcp_retries2")
     job = hosts.start(*hosts.mpirun(2), SCENES, scene, env=SHORT_TIMEOUT)
     assert job.stdout.readline() == "ready\n"
     hosts.configure("ip link set birch-eth0 nomaster")
