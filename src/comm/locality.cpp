@@ -80,7 +80,7 @@ UnguidedSplit split_unguided(Communicator& parent, int key) {
     const Ref<Communicator> willing = split(parent, unguided_color, key);
     if (!willing)
         return {};
-    const Whereabouts own{Job::get().host_of(Job::get().self), current_placement()};
+    const Whereabouts own{number(Job::get().first_local()), current_placement()};
     const Assembly assembly(*willing, CollectiveKind::split);
     const std::optional<Resource> resource = coarsest_that_divides(gather_from_all(assembly.team(), own));
     if (!resource)

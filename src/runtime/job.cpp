@@ -116,10 +116,12 @@ int Job::host_of(ProcessId process) {
         return 0;
     if (const auto known = hosts_.find(process); known != hosts_.end())
         return known->second;
-    const std::optional<int> host = pmix::as_number(pmix::ask(pmix::name_of(name, number(process)), PMIX_NODEID));
+    // By name, since PRRTE tells a process no PMIX_NODEID but its own.
+    const std::optional<std::string> host =
+        pmix::as_text(pmix::ask(pmix::name_of(name, number(process)), PMIX_HOSTNAME));
     if (!host)
         fail(MPI_ERR_OTHER, "the launcher does not say which host rank {} is on", number(process));
-    return hosts_[process] = *host;
+    return hosts_[process] = host_numbers_.try_emplace(*host, host_numbers_.size()).first->second;
 }
 
 std::string Job::host_name_of(ProcessId process) const {

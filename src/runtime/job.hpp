@@ -41,7 +41,9 @@ public:
     const std::vector<ProcessId>& local_processes() const { return local_; }
     /// Whether `process` is on this host. Known for every process from the start, contacted or not.
     bool is_local(ProcessId process) const;
-    /// A number for the host of `process`, on which all processes agree.
+    /// The lowest process on this host, which stands for the host where processes compare theirs.
+    ProcessId first_local() const { return spans_hosts() ? local_.front() : ProcessId{0}; }
+    /// A number for the host of `process`. Each process numbers the hosts in its own way.
     int host_of(ProcessId process);
     std::string host_name_of(ProcessId process) const;
 
@@ -54,6 +56,7 @@ private:
 
     std::vector<ProcessId> local_; ///< Sorted. Empty if that is everybody.
     std::unordered_map<ProcessId, int> hosts_;
+    std::unordered_map<std::string, int> host_numbers_;
 };
 
 } // namespace cohort
