@@ -110,7 +110,8 @@ bool adds_to(const std::vector<Offer>& better, const Offer& offer, bool job_span
 [[noreturn]] void fail_for_want_of_interface(const std::vector<Offer>& offers, bool job_spans_hosts) {
     std::string present;
     for (const Offer& offer : offers) {
-        const std::string item = offer.interface + (offer.subnet ? " " + offer.subnet->address.text() : "");
+        const std::string item =
+            offer.subnet ? fmt::format("{} {}", offer.interface, offer.subnet->address.text()) : offer.interface;
         if ((present + ",").find(item + ",") == std::string::npos)
             present += (present.empty() ? "" : ", ") + item;
     }
