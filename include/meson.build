@@ -8,3 +8,8 @@ mpi_h = custom_target(
 )
 
 mpi_headers = declare_dependency(sources: mpi_h, include_directories: '.')
+
+install_headers('mpi.hpp')
+install_subdir('cohort', install_dir: get_option('includedir'))
+# The build tree's wrappers look for every header beside mpi.h.
+run_command('ln', '-sf', files('mpi.hpp'), meson.current_source_dir() / 'cohort', meson.current_build_dir(), check: true)

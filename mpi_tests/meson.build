@@ -30,6 +30,7 @@ subdir('p2p')
 if have_fortran
     subdir('fortran')
 endif
+subdir('cpp')
 subdir('threads')
 subdir('group')
 subdir('comm')

@@ -94,6 +94,12 @@ def test_a_moved_tree_compiles_and_runs_a_program(project, installed):
     assert_runs(project, installed, "./hello")
 
 
+def test_a_moved_tree_has_the_cpp_header(shell, installed):
+    (shell.directory / "user.cpp").write_text("#include <mpi.hpp>\n")
+    needed = shell.output(installed / "bin/mpicxx", "-std=c++20", "-MM", "user.cpp")
+    assert "cohort/include/cohort/communicator.hpp" in needed
+
+
 def test_pkg_config_finds_a_moved_tree(project, installed):
     search = {"PKG_CONFIG_PATH": f"{installed}/lib/pkgconfig"}
     flags = shlex.split(project.output("pkg-config", "--cflags", "--libs", "cohort", env=search))

@@ -119,8 +119,14 @@ EXTRAS = [
     replace(SPLIT_AT_32, ranks=512, target=25, yardstick=SPLIT_AT_32),
 ]
 
+THROUGH_C = {
+    kind: Cell("cpp", f"c_{kind}", None, None, ranks=1, method=Method.INSTRUCTIONS, cohort_only=True)
+    for kind in ("message", "requests", "sum", "lambda")
+}
+CPP = [cell for kind, c in THROUGH_C.items() for cell in (c, replace(c, kind=kind, target=1.02, yardstick=c))]
+
 USUAL = SHARED_MEMORY + CROWD + TCP + START
-ALL = USUAL + SIZES + RANKS + EXTRAS
+ALL = USUAL + SIZES + RANKS + EXTRAS + CPP
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 

@@ -13,7 +13,7 @@ COHORT = "cohort"
 NAMES = (COHORT, "openmpi", "ucx", "mpich5", "mpich4", "intel")
 
 # Writing and reading a fresh payload must not outweigh sending it. job.cpp also has to run under valgrind.
-OPTIMISATION = {"measure": ["-O3", "-march=native", "-funroll-loops"], "job": ["-O2"]}
+OPTIMISATION = {"measure": ["-O3", "-march=native", "-funroll-loops"], "job": ["-O2"], "cpp_api": ["-O2"]}
 
 
 def is_crowded(cell: Cell) -> bool:

@@ -73,7 +73,8 @@ class Sampler:
     seconds_per_cell: float
 
     def program(self, implementation: Implementation, cell: Cell) -> str:
-        return str(implementation.build("measure" if cell.method is Method.BATCHES else "job", self.folder))
+        name = "cpp_api" if cell.group == "cpp" else "measure" if cell.method is Method.BATCHES else "job"
+        return str(implementation.build(name, self.folder))
 
     def sample(self, implementation: Implementation, cells: list[Cell]) -> None:
         """Samples cells that share their method, rank count and transport. One that fails does not lose the others."""

@@ -1,0 +1,262 @@
+/// Intracommunicators: their construction, messages and collectives. Part of <mpi.hpp>.
+///
+/// Wherever a call takes data, that is a value or a contiguous range (data.hpp).
+#pragma once
+
+#include "group.hpp"
+#include "reduction.hpp"
+#include "request.hpp"
+
+#include <string>
+
+namespace mpi {
+namespace detail {
+
+struct CommunicatorPolicy {
+    using Type = MPI_Comm;
+    static Type null() { return MPI_COMM_NULL; }
+    /// Cohort frees a communicator without waiting for anybody, so this is safe while an exception unwinds.
+    static void dispose(Type comm) {
+        if (comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF)
+            MPI_Comm_free(&comm);
+    }
+};
+
+/// Leads the parameters of a template that must not answer to explicit types.
+using Deduced = int;
+
+} // namespace detail
+
+class Communicator : public detail::Owner<detail::CommunicatorPolicy> {
+public:
+    /// Takes over a handle from C, and makes it return its errors. MPI_COMM_WORLD and MPI_COMM_SELF are never freed.
+    explicit Communicator(MPI_Comm handle) : Owner(handle) {
+        check(MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN));
+        if (detail::result_of<int>(MPI_Comm_test_inter, handle))
+            throw Error(MPI_ERR_COMM, "mpi::Communicator cannot hold an intercommunicator (MPI_ERR_COMM)");
+        check(MPI_Comm_rank(handle, &rank_));
+        check(MPI_Comm_size(handle, &size_));
+    }
+
+    /// Collective over `members`. The label tells apart the communicators that are being made at the same time.
+    explicit Communicator(const Group& members, const std::string& label = "mpi.hpp")
+        : Communicator(detail::result_of<MPI_Comm>(MPI_Comm_create_from_group, members.native(), label.c_str(),
+                                                   MPI_INFO_NULL, MPI_ERRORS_RETURN)) {}
+
+    int rank() const noexcept { return rank_; }
+    int size() const noexcept { return size_; }
+    Group group() const { return Group(detail::result_of<MPI_Group>(MPI_Comm_group, handle_)); }
+
+    // New communicators
+
+    /// For a library that is lent a handle.
+    static Communicator duplicate(MPI_Comm comm) {
+        return Communicator(detail::result_of<MPI_Comm>(MPI_Comm_dup, comm));
+    }
+    Communicator duplicate() const { return duplicate(handle_); }
+
+    /// The ranks that give the same color, in the order of their keys. A rank that gives none is left out.
+    std::optional<Communicator> split(std::optional<int> color, int key = 0) const {
+        const auto part = detail::result_of<MPI_Comm>(MPI_Comm_split, handle_, color.value_or(MPI_UNDEFINED), key);
+        return part == MPI_COMM_NULL ? std::nullopt : std::optional(Communicator(part));
+    }
+
+    /// The ranks that can share memory with this one.
+    Communicator split_shared(int key = 0) const {
+        return Communicator(
+            detail::result_of<MPI_Comm>(MPI_Comm_split_type, handle_, MPI_COMM_TYPE_SHARED, key, MPI_INFO_NULL));
+    }
+
+    // Messages
+
+    template <typename Data>
+    void send(Data&& data, int destination, int tag = 0) const {
+        auto [address, count, type] = detail::input(data);
+        check(MPI_Send_c(address, count, type, destination, tag, handle_));
+    }
+
+    /// Fills as much of `data` as the message is long.
+    template <detail::Deduced..., typename Data>
+    Status receive(Data&& data, int source, int tag = 0) const {
+        auto [address, count, type] = detail::output<Data>(data);
+        Status status;
+        check(MPI_Recv_c(address, count, type, source, tag, handle_, status.native()));
+        return status;
+    }
+
+    /// Returns a value, or a container such as a std::vector or a std::string that is as long as the message.
+    template <typename Result>
+    [[nodiscard]] Result receive(int source, int tag = 0) const {
+        static_assert(!std::ranges::view<Result>, "mpi: a view owns nothing; pass it as the first argument");
+        Result result{};
+        if constexpr (requires { result.resize(0); }) {
+            MPI_Message message;
+            Status status;
+            check(MPI_Mprobe(source, tag, handle_, &message, status.native()));
+            result.resize(status.count<std::byte>() / sizeof(detail::Element<Result>));
+            auto [address, count, type] = detail::input(result);
+            check(MPI_Mrecv_c(address, count, type, &message, MPI_STATUS_IGNORE));
+        } else {
+            auto [address, count, type] = detail::input(result);
+            check(MPI_Recv_c(address, count, type, source, tag, handle_, MPI_STATUS_IGNORE));
+        }
+        return result;
+    }
+
+    template <typename In, typename Out>
+    Status send_receive(In&& in, int destination, Out&& out, int source, int tag = 0) const {
+        const detail::Buffer sent = detail::input(in);
+        const detail::Buffer received = detail::output<Out>(out);
+        Status status;
+        check(MPI_Sendrecv_c(sent.address, sent.count, sent.type, destination, tag, received.address, received.count,
+                             received.type, source, tag, handle_, status.native()));
+        return status;
+    }
+
+    Status probe(int source, int tag = 0) const {
+        Status status;
+        check(MPI_Probe(source, tag, handle_, status.native()));
+        return status;
+    }
+
+    template <typename Data>
+    Request isend(Data&& data, int destination, int tag = 0) const {
+        auto [address, count, type] = detail::lasting_input<Data>(data);
+        return start(Operation::Message, MPI_Isend_c, address, count, type, destination, tag);
+    }
+
+    template <typename Data>
+    Request ireceive(Data&& data, int source, int tag = 0) const {
+        auto [address, count, type] = detail::output<Data>(data);
+        return start(Operation::Message, MPI_Irecv_c, address, count, type, source, tag);
+    }
+
+    // Collectives. A buffer that only the root uses may be empty on the other ranks.
+
+    void barrier() const { check(MPI_Barrier(handle_)); }
+    Request ibarrier() const { return start(Operation::Barrier, MPI_Ibarrier); }
+
+    template <typename Data>
+    void broadcast(Data&& data, int root) const {
+        auto [address, count, type] = detail::output<Data>(data);
+        check(MPI_Bcast_c(address, count, type, root, handle_));
+    }
+
+    template <typename Data>
+    Request ibroadcast(Data&& data, int root) const {
+        auto [address, count, type] = detail::output<Data>(data);
+        return start(Operation::Collective, MPI_Ibcast_c, address, count, type, root);
+    }
+
+    template <typename In, typename Out>
+    void gather(In&& in, Out&& out, int root) const {
+        const detail::Transfer both = detail::transfer<Out>(in, out);
+        both.require(rank_ != root || both.out.count == both.in.count * size_, "gather");
+        move_blocks(MPI_Gather_c, both, both.in.count, root);
+    }
+
+    template <typename In, typename Out>
+    void scatter(In&& in, Out&& out, int root) const {
+        const detail::Transfer both = detail::transfer<Out>(in, out);
+        both.require(rank_ != root || both.in.count == both.out.count * size_, "scatter");
+        move_blocks(MPI_Scatter_c, both, both.out.count, root);
+    }
+
+    template <typename In, typename Out>
+    void allgather(In&& in, Out&& out) const {
+        const detail::Transfer both = detail::transfer<Out>(in, out);
+        both.require(both.out.count == both.in.count * size_, "allgather");
+        move_blocks(MPI_Allgather_c, both, both.in.count);
+    }
+
+    template <typename In>
+    [[nodiscard]] auto allgather(In&& in) const {
+        std::vector<detail::Element<In>> all(static_cast<std::size_t>(detail::input(in).count * size_));
+        allgather(in, all);
+        return all;
+    }
+
+    template <typename In, typename Out>
+    void alltoall(In&& in, Out&& out) const {
+        const detail::Transfer both = detail::transfer<Out>(in, out);
+        both.require(both.in.count == both.out.count && both.in.count % size_ == 0, "alltoall");
+        move_blocks(MPI_Alltoall_c, both, both.in.count / size_);
+    }
+
+    // Reductions, element by element. `in` and `out` may be the same data.
+
+    template <typename In, typename Out, typename Function>
+    void reduce(In&& in, Out&& out, Function function, int root) const {
+        const detail::Transfer both = detail::transfer<Out>(in, out);
+        both.require(rank_ != root || both.in.count == both.out.count, "reduce");
+        check(MPI_Reduce_c(rank_ == root ? both.source() : both.in.address, both.out.address, both.in.count,
+                           both.in.type, detail::Reduction<detail::Element<In>, Function>(function), root, handle_));
+    }
+
+    template <typename In, typename Out, typename Function>
+    void allreduce(In&& in, Out&& out, Function function) const {
+        combine<detail::Element<In>>(MPI_Allreduce_c, "allreduce", detail::transfer<Out>(in, out), function);
+    }
+
+    /// Rank r gets the reduction over ranks 0 to r.
+    template <typename In, typename Out, typename Function>
+    void scan(In&& in, Out&& out, Function function) const {
+        combine<detail::Element<In>>(MPI_Scan_c, "scan", detail::transfer<Out>(in, out), function);
+    }
+
+    template <typename Data, typename Function>
+    [[nodiscard]] Data allreduce(const Data& data, Function function) const {
+        Data result = like(data);
+        allreduce(data, result, std::move(function));
+        return result;
+    }
+
+    template <typename Data, typename Function>
+    [[nodiscard]] Data scan(const Data& data, Function function) const {
+        Data result = like(data);
+        scan(data, result, std::move(function));
+        return result;
+    }
+
+    template <typename In, typename Out, typename Function>
+    Request iallreduce(In&& in, Out&& out, Function function) const {
+        static_assert(detail::Stateless<Function>, "mpi: a nonblocking reduction takes a lambda without captures");
+        detail::lasting_input<In>(in);
+        const detail::Transfer both = detail::transfer<Out>(in, out);
+        both.require(both.in.count == both.out.count, "iallreduce");
+        MPI_Op op = detail::Reduction<detail::Element<In>, Function>(function);
+        return start(Operation::Collective, MPI_Iallreduce_c, both.source(), both.out.address, both.in.count,
+                     both.in.type, op);
+    }
+
+private:
+    template <typename Call, typename... Arguments>
+    [[gnu::always_inline]] Request start(Operation operation, Call& call, Arguments... arguments) const {
+        return Request(detail::result_of<MPI_Request>(call, arguments..., handle_), operation);
+    }
+
+    template <typename Call, typename... Root>
+    [[gnu::always_inline]] void move_blocks(Call& call, const detail::Transfer& both, MPI_Count block,
+                                            Root... root) const {
+        check(call(both.in.address, block, both.in.type, both.out.address, block, both.out.type, root..., handle_));
+    }
+
+    template <typename T, typename Call, typename Function>
+    [[gnu::always_inline]] void combine(Call& call, const char* name, const detail::Transfer& both,
+                                        Function& function) const {
+        both.require(both.in.count == both.out.count, name);
+        check(call(both.source(), both.out.address, both.in.count, both.in.type,
+                   detail::Reduction<T, Function>(function), handle_));
+    }
+
+    template <typename Data>
+    static Data like(const Data& data) {
+        static_assert(!std::ranges::view<Data>, "mpi: a view cannot be returned as a result; pass an output too");
+        return data;
+    }
+
+    int rank_ = 0;
+    int size_ = 0;
+};
+
+} // namespace mpi

@@ -1,0 +1,111 @@
+/// Pending operations, and what they report. Part of <mpi.hpp>.
+///
+/// No request outlives its object while MPI may still touch its buffers.
+#pragma once
+
+#include "data.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <optional>
+
+namespace mpi {
+
+inline constexpr int any_source = MPI_ANY_SOURCE;
+inline constexpr int any_tag = MPI_ANY_TAG;
+inline constexpr int no_process = MPI_PROC_NULL;
+
+class Status {
+public:
+    int source() const noexcept { return status_.MPI_SOURCE; }
+    int tag() const noexcept { return status_.MPI_TAG; }
+
+    /// How many elements the message has.
+    template <Plain T>
+    std::size_t count() const {
+        const auto elements = detail::result_of<MPI_Count>(MPI_Get_count_c, &status_, datatype<T>());
+        if (elements == MPI_UNDEFINED)
+            throw Error(MPI_ERR_TYPE, "the message is no whole number of these elements (MPI_ERR_TYPE)");
+        return static_cast<std::size_t>(elements);
+    }
+
+    MPI_Status* native() noexcept { return &status_; }
+
+private:
+    MPI_Status status_;
+};
+
+/// What a request is for, which decides how it can be given up.
+enum class Operation { Message, Barrier, Collective };
+
+namespace detail {
+
+/// A collective cannot be cancelled, and its buffers are about to go. Unless it ends soon, only ending the job is safe.
+inline void finish_soon_or_abort(MPI_Request request) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
+        if (std::chrono::steady_clock::now() > deadline) {
+            std::fputs("mpi.hpp: an exception is destroying the buffers of a nonblocking collective that the other "
+                       "ranks have not completed\n",
+                       stderr);
+            MPI_Abort(MPI_COMM_WORLD, MPI_ERR_PENDING);
+        }
+}
+
+[[gnu::noinline]] inline void finish(MPI_Request request, Operation operation) noexcept {
+    if (std::uncaught_exceptions() == 0) {
+        try {
+            check(MPI_Wait(&request, MPI_STATUS_IGNORE));
+        } catch (const Error&) {
+            std::terminate(); // Nobody can be told that the buffer is wrong. This way the message is printed.
+        }
+    } else if (operation == Operation::Message) {
+        MPI_Cancel(&request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else if (operation == Operation::Collective) {
+        finish_soon_or_abort(request);
+    }
+}
+
+struct RequestPolicy {
+    using Type = MPI_Request;
+    static Type null() { return MPI_REQUEST_NULL; }
+    void dispose(Type request) const { finish(request, operation); }
+
+    Operation operation;
+};
+
+} // namespace detail
+
+/// Its destructor waits for the operation, or gives it up if an exception is in flight.
+class [[nodiscard("a request that is dropped waits at once")]] Request : public detail::Owner<detail::RequestPolicy> {
+public:
+    Request() noexcept : Request(MPI_REQUEST_NULL) {}
+    /// Takes over a handle from C, which must not be persistent.
+    explicit Request(MPI_Request handle, Operation operation = Operation::Message) noexcept
+        : Owner(handle, {operation}) {}
+
+    Status wait() {
+        Status status;
+        MPI_Request request = release(); // A local copy lets the compiler see that the destructor has nothing to do.
+        check(MPI_Wait(&request, status.native()));
+        return status;
+    }
+
+    /// The status, if the operation is complete.
+    std::optional<Status> test() {
+        Status status;
+        int done = 0;
+        check(MPI_Test(&handle_, &done, status.native()));
+        return done ? std::optional(status) : std::nullopt;
+    }
+};
+
+/// Waiting for one request moves all the others too.
+template <std::ranges::range Requests>
+void wait_all(Requests&& requests) {
+    for (Request& request : requests)
+        request.wait();
+}
+
+} // namespace mpi
