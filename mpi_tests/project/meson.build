@@ -1,5 +1,5 @@
 # What the project promises as a whole: its layers, its binary interface and its tools for developers.
-foreach topic : ['main_job', 'layers', 'header', 'exports', 'unsupported', 'abi', 'benchmark']
+foreach topic : ['main_job', 'layers', 'header', 'exports', 'profiling', 'unsupported', 'abi', 'benchmark']
     test(
         topic,
         pytest,
