@@ -1,5 +1,6 @@
 #include "rma/windows.hpp"
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 
@@ -219,4 +220,37 @@ TEST_CASE("a window outlives its communicator, and each target has its own unit"
     MPI_Put(&value, 1, MPI_INT, next, 2, 1, MPI_INT, window);
     MPI_Win_fence(0, window);
     CHECK(memory.at(2 * stride_of(rank)) == 100 + rank);
+}
+
+TEST_CASE("a small window that follows a freed one starts zeroed, and shares nothing with a live one") {
+    const HostWindow outer([](int) { return 1; });
+    const auto allocate = [](MPI_Comm comm, int bytes_in_all, char*& base) {
+        OwnedWindow window;
+        MPI_Win_allocate_shared(rank_in(comm) == 0 ? bytes_in_all : 0, 1, MPI_INFO_NULL, comm, &base, window.out());
+        base = part_of(window, 0).base;
+        return window;
+    };
+    // Each member has 128 bytes for its locks, so all of these windows take the same amount of memory.
+    const auto bytes_for = [](MPI_Comm comm) { return 8192 - 128 * size_of(comm); };
+    OwnedComm half;
+    MPI_Comm_split(outer.host, outer.rank % 2, 0, half.out());
+
+    for (const MPI_Comm comm : std::array<MPI_Comm, 5>{outer.host, outer.host, half, half, outer.host}) {
+        char* first = nullptr;
+        char* second = nullptr;
+        const OwnedWindow one = allocate(comm, bytes_for(comm), first);
+        const OwnedWindow other = allocate(comm, bytes_for(comm), second);
+        CHECK((first[0] == 0 && second[0] == 0));
+        MPI_Barrier(outer.host);
+        int leader = outer.rank;
+        MPI_Bcast(&leader, 1, MPI_INT, 0, comm);
+        if (rank_in(comm) == 0) {
+            first[0] = static_cast<char>(1 + leader);
+            second[0] = static_cast<char>(101 + leader);
+        }
+        MPI_Win_sync(one);
+        MPI_Barrier(outer.host);
+        MPI_Win_sync(one);
+        CHECK((first[0] == 1 + leader && second[0] == 101 + leader));
+    }
 }

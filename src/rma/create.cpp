@@ -3,6 +3,7 @@
 #include "comm/exchange.hpp"
 #include "rma/client.hpp"
 #include "rma/direct.hpp"
+#include "rma/spare.hpp"
 #include "runtime/job.hpp"
 
 #include <limits>
@@ -38,8 +39,11 @@ std::optional<int> find_remote_member(const Communicator& comm) {
 class Construction {
 public:
     Construction(Communicator& parent, Flavor flavor, const Wish& wish) : flavor_(flavor), comm_(child_of(parent)) {
-        members_ = gather_from_all(parent.team(CollectiveKind::window_create, Pace::blocking),
-                                   Member{comm_->context.id(), wish.size, wish.unit, wish.alignment, wish.allows_gaps});
+        if (flavor == Flavor::allocated || flavor == Flavor::shared)
+            spare_ = Spare::take();
+        members_ = gather_from_all(
+            parent.team(CollectiveKind::window_create, Pace::blocking),
+            Member{comm_->context.id(), wish.size, wish.unit, wish.alignment, wish.allows_gaps, spare_.identity});
         Roster roster = parent.local;
         roster.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
         comm_->set_members(roster);
@@ -58,6 +62,7 @@ private:
         Count unit;
         Count alignment;
         Count allows_gaps; ///< As wide as the rest, so that no padding travels.
+        Spare::Identity spare;
     };
 
     /// Where things lie in the one piece of memory that all members map.
@@ -71,12 +76,16 @@ private:
 
     Team team() const { return comm_->team(CollectiveKind::window_create, Pace::blocking); }
     Layout lay_out() const;
+    bool spare_fits(const Layout& layout) const;
+    shm::Memory reuse_spare();
+    shm::Memory share_new_memory(const Layout& layout) const;
     template <typename Attempt>
     std::optional<Error> try_here(const Attempt& attempt) const;
     void agree(std::optional<Error> failure) const;
 
     Flavor flavor_;
     Ref<Communicator> comm_;
+    Spare spare_;
     std::vector<Member> members_;
     std::vector<Window::Part> parts_;
 };
@@ -150,9 +159,23 @@ Construction::Layout Construction::lay_out() const {
     return layout;
 }
 
+/// The same on every member.
+bool Construction::spare_fits(const Layout& layout) const {
+    const auto holds_it = [&](const Member& member) { return member.spare == spare_.identity; };
+    return spare_.identity.sharers == comm_->size() && std::ranges::all_of(members_, holds_it) &&
+           static_cast<Count>(spare_.memory->address().bytes) == layout.bytes &&
+           layout.alignment <= sysconf(_SC_PAGESIZE);
+}
+
+shm::Memory Construction::reuse_spare() {
+    if (comm_->rank() == 0)
+        std::memset(spare_.memory->data(), 0, spare_.memory->address().bytes);
+    coll::barrier(team()).run();
+    return std::move(*spare_.memory);
+}
+
 /// Rank 0 makes the memory, and holds a descriptor for it only until all have mapped it.
-Ref<Window> Construction::allocate_together() {
-    const Layout layout = lay_out();
+shm::Memory Construction::share_new_memory(const Layout& layout) const {
     std::optional<shm::Memory> memory;
     std::optional<Error> failure;
     shm::Memory::Address address{};
@@ -175,17 +198,22 @@ Ref<Window> Construction::allocate_together() {
     }
     agree(std::move(failure));
     memory->withdraw();
+    return std::move(*memory);
+}
 
+Ref<Window> Construction::allocate_together() {
+    const Layout layout = lay_out();
+    shm::Memory memory = spare_fits(layout) ? reuse_spare() : share_new_memory(layout);
     std::vector<std::byte*> bases;
     for (int rank = 0; rank < comm_->size(); ++rank) {
         // Without gaps even an empty part has a place, from which a program can reckon those of its neighbours.
         const bool has_place = parts_[rank].size > 0 || !layout.has_gaps;
-        parts_[rank].base = bases.emplace_back(has_place ? memory->data() + layout.offsets[rank] : nullptr);
+        parts_[rank].base = bases.emplace_back(has_place ? memory.data() + layout.offsets[rank] : nullptr);
     }
-    auto* controls = reinterpret_cast<Control*>(memory->data() + layout.controls);
+    auto* controls = reinterpret_cast<Control*>(memory.data() + layout.controls);
     Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
-    window->open(std::make_unique<Direct>(std::move(*memory), std::move(bases), controls, comm_->local.processes,
-                                          comm_->rank()));
+    window->open(
+        std::make_unique<Direct>(std::move(memory), std::move(bases), controls, comm_->local.processes, comm_->rank()));
     return window;
 }
 

@@ -34,6 +34,7 @@ class Direct final : public Way {
 public:
     /// `bases` and `controls` lie in `memory`, and have an entry for each of `members`.
     Direct(shm::Memory memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank);
+    ~Direct() override;
 
     bool is_direct() const override { return true; }
     void put(const Place& place, const Buffer& data, Request* request) override;

@@ -6,5 +6,6 @@ layer_sources += files(
     'direct.cpp',
     'regions.cpp',
     'server.cpp',
+    'spare.cpp',
     'window.cpp',
 )
