@@ -45,7 +45,7 @@ class Shell:
 
     def __init__(self, directory):
         self.directory = directory
-        foreign = ("COHORT_", "SLURM_", "PMIX_", "PMI_", "MPIEXEC_")
+        foreign = ("COHORT_", "SLURM_", "PMIX_", "PMI_", "MPIEXEC_", "LD_LIBRARY_PATH")  # Meson sets the last.
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
         self.environment["LAUNCHER_TEST"] = self.mark = uuid.uuid4().hex
 
