@@ -7,7 +7,8 @@
 TEST_CASE("a message of any size arrives intact, whether or not its receive came first") {
     const PrivateWorld world;
     const bool receive_first = GENERATE(true, false);
-    for (const int size : {0, 1, 3, 4, 7, 8, 16, 17, 32, 33, 64, 1000, 16384, 16385, 65536, 262145, 3'000'001}) {
+    for (const int size :
+         {0, 1, 3, 4, 7, 8, 16, 17, 32, 33, 64, 1000, 4097, 16385, 32768, 32769, 65536, 262145, 3'000'001}) {
         CAPTURE(size, receive_first);
         const Bytes sent = pattern(size, world.rank);
         Bytes received(size);

@@ -71,7 +71,10 @@ void yield(Nanoseconds start) {
         sched_yield();
     }
     const Nanoseconds end = now();
-    if (end - start > millisecond + 20 * microsecond * Job::get().local_size())
+    // If many packets have come meanwhile, the others were only busy sending. Waking up for each would slow all down.
+    const Nanoseconds unexplained = end - start - 20 * microsecond * Job::get().local_size();
+    if (unexplained > millisecond &&
+        unexplained > millisecond + 250 * microsecond * (transports.shared_memory->reader.claimed() - 1))
         no_yielding_before = end + 8 * std::min(end - start, 10 * millisecond);
 }
 

@@ -10,4 +10,5 @@ layer_sources += files(
     'shm/endpoint.cpp',
     'shm/lane.cpp',
     'shm/memory.cpp',
+    'shm/stores.cpp',
 )

@@ -28,7 +28,7 @@ Link::Link(Endpoint& endpoint, Memory inbox_memory)
       readable_(settings().single_copy) {}
 
 bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
-    const auto fill = [&](std::byte* to) { pack(payload, offset, to, header.bytes); };
+    const auto fill = [&](std::byte* to) { stores_.write(payload, offset, to, header.bytes); };
     if (try_write(header, fill))
         return true;
     writer_.look_at_head();
@@ -89,6 +89,8 @@ bool Endpoint::poll(Deliver& deliver) {
         deliver(*header, reader.payload(header->bytes));
         reader.pop(header->bytes);
     }
+    if (crowded_ && delivered > 0)
+        reader.rewind();
     return (has_transfers() && advance_streams()) || delivered > 0;
 }
 
@@ -97,8 +99,8 @@ bool Endpoint::advance_streams() {
     for (std::size_t index = streams_.size(); index-- > 0;) {
         Stream& stream = streams_[index];
         Transfer& body = *stream.body;
-        const Count bytes =
-            stream.inbound ? stream.lane->read(body, stream.done) : stream.lane->write(body, stream.done);
+        const Count bytes = stream.inbound ? stream.lane->read(body, stream.done)
+                                           : stream.lane->write(body, stream.done, stream.link->stores_);
         if (bytes == 0)
             continue;
         advanced = true;

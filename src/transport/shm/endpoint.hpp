@@ -42,6 +42,8 @@ public:
     void nudge();
 
 private:
+    friend class Endpoint;
+
     template <typename Fill>
     [[gnu::always_inline]] bool try_write(const Header& header, const Fill& fill) {
         const RingWriter::Outcome outcome = writer_.try_write(header, fill);
@@ -55,6 +57,7 @@ private:
     Endpoint& endpoint_;
     Memory memory_;
     RingWriter writer_;
+    Stores stores_;
     bool readable_; ///< Until the system has refused to read the other process's memory.
 };
 

@@ -9,11 +9,11 @@ void Lane::reset() {
     read_.store(0, std::memory_order_relaxed);
 }
 
-Count Lane::write(const Transfer& body, Count done) {
+Count Lane::write(const Transfer& body, Count done, Stores& stores) {
     if (done >= capacity && done - read_.load(std::memory_order_acquire) >= capacity)
         return 0;
     const Count bytes = std::min(piece, body.bytes - done);
-    pack(body.buffer, done, &bytes_[done % capacity], bytes);
+    stores.write(body.buffer, done, &bytes_[done % capacity], bytes);
     written_.store(done + bytes, std::memory_order_release);
     return bytes;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/bytes.hpp"
+#include "transport/shm/stores.hpp"
 #include "transport/transport.hpp"
 
 #include <array>
@@ -18,7 +19,7 @@ public:
     void reset();
 
     /// Each moves one piece of `body`, from `done` on, if the other side has got far enough. Returns its size.
-    Count write(const Transfer& body, Count done);
+    Count write(const Transfer& body, Count done, Stores& stores);
     Count read(const Transfer& body, Count done);
 
 private:

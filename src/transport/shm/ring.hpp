@@ -20,7 +20,7 @@ struct Ring {
     static constexpr std::size_t slot_count = 1024;
     static constexpr std::size_t short_limit = cache_line - sizeof(Header);
     static constexpr std::size_t spill_capacity = std::size_t{256} * 1024;
-    static constexpr std::size_t packet_limit = std::size_t{16} * 1024;
+    static constexpr std::size_t packet_limit = std::size_t{32} * 1024;
 
     struct alignas(cache_line) Slot {
         Header header;
@@ -29,19 +29,22 @@ struct Ring {
 
     /// How many slots, in the high bits, and how many spilled bytes, in the low bits, have gone before. Both wrap.
     using Position = std::uint64_t;
-    static constexpr int byte_bits = 26;
+    static constexpr int byte_bits = 30;
     static constexpr Position one_slot = Position{1} << byte_bits;
     static constexpr Position byte_mask = one_slot - 1;
-    static_assert(slot_count * packet_limit < one_slot, "the byte count may not wrap within one lap of the slots");
+    static_assert(slot_count * (packet_limit + spill_capacity) < one_slot,
+                  "the byte count may not wrap within one lap of the slots, even with a rewind after each");
 
     /// Set in the tail while the reader sleeps, so that a writer learns of it from the swap that it makes anyway.
     static constexpr Position reader_asleep = 1;
 
+    static constexpr Position skip(Position position, std::size_t spilled) {
+        return (position & ~byte_mask) + ((position + spilled) & byte_mask);
+    }
     static constexpr Position after(Position position, std::size_t bytes) {
         if (bytes <= short_limit)
             return position + one_slot;
-        const Position spilled = (bytes + cache_line - 1) / cache_line * cache_line;
-        return (position & ~byte_mask) + one_slot + ((position + spilled) & byte_mask);
+        return skip(position + one_slot, (bytes + cache_line - 1) / cache_line * cache_line);
     }
     static constexpr std::uint32_t stamp(Position position) {
         return static_cast<std::uint32_t>(position >> byte_bits) + 1;
@@ -121,7 +124,7 @@ private:
 class RingReader {
 public:
     RingReader() = default;
-    explicit RingReader(Ring& ring) : ring_(&ring) {}
+    explicit RingReader(Ring& ring) : ring_(&ring), head_(ring.head.load(std::memory_order_relaxed)) {}
 
     /// The oldest packet, or null.
     [[gnu::always_inline]] const Header* peek() const {
@@ -135,6 +138,23 @@ public:
     [[gnu::always_inline]] void pop(std::size_t bytes) {
         head_ = Ring::after(head_, bytes);
         ring_->head.store(head_, std::memory_order_release);
+    }
+
+    /// How many packets writers have claimed a slot for.
+    int claimed() const {
+        return static_cast<int>(Ring::stamp(ring_->tail.load(std::memory_order_relaxed)) - Ring::stamp(head_));
+    }
+
+    /// If the ring is empty, has the next long payload start at the front again. Where many processes share a cache,
+    /// that keeps their rings in it, and most of each ring's pages untouched.
+    void rewind() {
+        const Ring::Position offset = head_ % Ring::spill_capacity;
+        if (offset < Ring::packet_limit)
+            return;
+        const Ring::Position front = Ring::skip(head_, Ring::spill_capacity - offset);
+        // A writer that has yet to see the new head only finds the ring fuller than it is.
+        if (Ring::Position tail = head_; ring_->tail.compare_exchange_strong(tail, front, std::memory_order_relaxed))
+            ring_->head.store(head_ = front, std::memory_order_release);
     }
 
     /// Asks the next writer for a wake-up. False if one has claimed a slot already, and so will give none.
