@@ -235,7 +235,7 @@ TEST_CASE("a small window that follows a freed one starts zeroed, and shares not
     OwnedComm half;
     MPI_Comm_split(outer.host, outer.rank % 2, 0, half.out());
 
-    for (const MPI_Comm comm : std::array<MPI_Comm, 5>{outer.host, outer.host, half, half, outer.host}) {
+    for (MPI_Comm comm : std::array<MPI_Comm, 5>{outer.host, outer.host, half, half, outer.host}) {
         char* first = nullptr;
         char* second = nullptr;
         const OwnedWindow one = allocate(comm, bytes_for(comm), first);
