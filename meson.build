@@ -11,6 +11,7 @@ threads = dependency('threads')
 fmt = dependency('fmt', version: '>= 9', include_type: 'system')
 hwloc = dependency('hwloc', version: '>= 2.4', include_type: 'system')
 pmix = dependency('pmix', version: '>= 4.1', include_type: 'system')
+libdw = dependency('libdw', include_type: 'system')
 libfabric = dependency('libfabric', version: '>= 1.14', include_type: 'system')
 
 # Nothing links libfabric, so one from subprojects/ must be put where dlopen looks.

@@ -24,7 +24,9 @@ subdir('rma')
 
 # libfabric is loaded only when a peer needs it, so nothing links it.
 libfabric_headers = libfabric.partial_dependency(compile_args: true, includes: true, sources: true)
-layer_dependencies = [internal_headers, hwloc, pmix, libfabric_headers]
+# Likewise libdw, which is loaded for a backtrace or a report of a hang.
+libdw_headers = libdw.partial_dependency(compile_args: true, includes: true)
+layer_dependencies = [internal_headers, hwloc, pmix, libdw_headers, libfabric_headers]
 layers_library = static_library(
     'cohort_layers',
     layer_sources,

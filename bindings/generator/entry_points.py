@@ -43,7 +43,7 @@ def define(function: Function, statement: str) -> str:
 
 def enter(function: Function, call: str) -> str:
     """The statement that runs `call` as the body of `function`."""
-    if function.returns != "int" or function.name.endswith("_toint"):
+    if function.returns != "int" or function.name.endswith(("_toint", "_Abort")):
         return f"return {call};"
     entry = "entry_at_any_time" if function.anytime else "entry"
     return f'return {entry}("{function.name}", {subject(function)}, [&]() COHORT_INLINE {{ {call}; }});'

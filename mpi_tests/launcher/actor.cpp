@@ -4,9 +4,13 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <map>
 #include <string>
+#include <thread>
+#include <utility>
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace {
@@ -73,6 +77,10 @@ void print_send_error(int destination) {
     std::puts(error_class == MPI_ERR_RANK ? "MPI_ERR_RANK" : "something else");
 }
 
+void receive(int source) {
+    MPI_Recv(nullptr, 0, MPI_INT, source, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); // receive
+}
+
 void hang(int) {
     for (;;)
         pause();
@@ -87,13 +95,88 @@ void start_daemon(int) {
     hang(0);
 }
 
+void open_session(int) {
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+}
+
+/// Leaves a word in the buffers of C's output, C++'s output and a file.
+void write_without_flushing(int) {
+    std::ios::sync_with_stdio(false);
+    std::printf("stdio ");
+    std::cout << "iostream ";
+    static std::FILE* const file = std::fopen("file", "w");
+    std::fputs("file", file);
+}
+
+/// Joins the even ranks to the odd ones, and has rank 0 abort that.
+void abort_intercommunicator(int code) {
+    MPI_Comm half = MPI_COMM_NULL;
+    MPI_Comm both = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, world_rank() % 2, 0, &half);
+    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - world_rank() % 2, 0, &both);
+    if (world_rank() == 0)
+        MPI_Abort(both, code);
+}
+
+void abort_in_two_threads(int code) {
+    const std::jthread other([code] { MPI_Abort(MPI_COMM_WORLD, code); });
+    MPI_Abort(MPI_COMM_WORLD, code);
+}
+
+/// Flushing a stream calls back into the program, which aborts again.
+void abort_within_abort(int code) {
+    cookie_io_functions_t functions{};
+    functions.write = [](void*, const char*, std::size_t) -> ssize_t { return MPI_Abort(MPI_COMM_WORLD, 99); };
+    std::fputs("x", fopencookie(nullptr, "w", functions));
+    MPI_Abort(MPI_COMM_WORLD, code);
+}
+
+/// A thread that waits for input holds the stream's lock.
+void abort_beside_reader(int code) {
+    flockfile(stdin);
+    std::thread([code] { MPI_Abort(MPI_COMM_WORLD, code); }).join();
+}
+
+void use_up_memory(int) {
+    const rlimit nothing{1, 1};
+    setrlimit(RLIMIT_DATA, &nothing);
+    static void* newest = nullptr; // Each block leads to the one before.
+    for (std::size_t bytes = 4096; bytes > 0; bytes -= sizeof newest)
+        while (void* block = std::malloc(bytes))
+            *static_cast<void**>(block) = std::exchange(newest, block);
+}
+
+int descend(int depth) {
+    return depth < 0 ? 0 : descend(depth + 1) + 1;
+}
+
+void crash(int) {
+    std::raise(SIGSEGV); // crash
+}
+
+void abort_world(int code) {
+    MPI_Abort(MPI_COMM_WORLD, code); // abort
+}
+
 /// A word such as "exit=3" names an action and gives its number.
 const std::map<std::string, void (*)(int)> actions{
     {"init", [](int) { MPI_Init(nullptr, nullptr); }},
     {"finalize", [](int) { MPI_Finalize(); }},
     {"barrier", [](int) { MPI_Barrier(MPI_COMM_WORLD); }},
-    {"abort", [](int code) { MPI_Abort(MPI_COMM_WORLD, code); }},
+    {"session", open_session},
+    {"abort", abort_world},
+    {"abort_self", [](int code) { MPI_Abort(MPI_COMM_SELF, code); }},
+    {"abort_intercommunicator", abort_intercommunicator},
+    {"abort_in_two_threads", abort_in_two_threads},
+    {"abort_within_abort", abort_within_abort},
+    {"abort_beside_reader", abort_beside_reader},
+    {"use_up_memory", use_up_memory},
+    {"crash", crash},
+    {"overflow", [](int) { descend(0); }},
+    {"write", write_without_flushing},
     {"send", print_send_error},
+    {"receive", receive},
     {"sum", print_sum},
     {"place", print_place},
     {"psets", print_process_sets},
@@ -102,6 +185,7 @@ const std::map<std::string, void (*)(int)> actions{
     {"ready", [](int) { std::fputs("ready\n", stderr); }},
     {"read", [](int) { std::getchar(); }},
     {"exit", [](int status) { std::exit(status); }},
+    {"_exit", [](int status) { _exit(status); }},
     {"raise", [](int signal) { std::raise(signal); }},
     {"ignore", [](int signal) { std::signal(signal, SIG_IGN); }},
     {"hang", hang},

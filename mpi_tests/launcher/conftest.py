@@ -1,5 +1,10 @@
+import fcntl
+import os
+import pty
+import termios
+
 import pytest
-from launching import Shell
+from launching import MPIRUN, Shell
 
 
 def pytest_addoption(parser):
@@ -22,3 +27,18 @@ def shell(tmp_path):
     shell = Shell(tmp_path)
     yield shell
     shell.kill_survivors()
+
+
+@pytest.fixture
+def terminal(shell):
+    """Starts mpirun as the foreground job of a terminal, and returns it and the terminal's other side."""
+    master, slave = pty.openpty()
+    with os.fdopen(master, "r+b", buffering=0) as screen:
+
+        def start(*arguments):
+            streams = {"stdin": slave, "stdout": slave, "stderr": slave}
+            take_terminal = {"start_new_session": True, "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY)}
+            return shell.start(MPIRUN, *arguments, **streams, **take_terminal), screen
+
+        yield start
+    os.close(slave)

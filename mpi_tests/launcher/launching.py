@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import select
 import signal
 import subprocess
@@ -13,6 +14,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MESON_BUILD_ROOT", SOURCE / "build"))
 MPIRUN = BUILD / "bin/mpirun"
 ACTOR = BUILD / "mpi_tests/launcher/actor"
+STALLS = BUILD / "mpi_tests/launcher/stalls"
 TIME_LIMIT = 120
 
 
@@ -27,6 +29,16 @@ def actors(*parts):
 
 def python(code):
     return [sys.executable, "-ISc", "import os, sys, time\nrank = int(os.environ['PMIX_RANK'])\n" + code]
+
+
+def with_named_lines(text):
+    """Replaces each place in the tests' own programs by the comment that ends its line, as in <receive>."""
+
+    def name(place):
+        line = (Path(__file__).parent / place[1]).read_text().splitlines()[int(place[2]) - 1]
+        return f"<{line.partition('// ')[2]}>"
+
+    return re.sub(r"\S*\b((?:actor|stalls)\.cpp):(\d+)", name, text)
 
 
 def read_until(stream, wanted, count=1):

@@ -1,5 +1,8 @@
-actor = executable('actor', 'actor.cpp', dependencies: mpi, override_options: test_options)
-launcher_needs = [actor, mpirun, mpicc, cohort_info, libmpi]
+# The tests expect their source lines in backtraces and reports.
+with_lines = test_options + ['debug=true']
+actor = executable('actor', 'actor.cpp', dependencies: [mpi, threads], override_options: with_lines)
+stalls = executable('stalls', 'stalls.cpp', dependencies: [mpi, threads], override_options: with_lines)
+launcher_needs = [actor, stalls, mpirun, mpicc, cohort_info, libmpi]
 if have_fortran
     launcher_needs += fortran_interfaces # The tests install everything.
 endif

@@ -1,33 +1,15 @@
 """Standard input, output and error."""
 
-import fcntl
 import os
-import pty
 import random
 import re
 import signal
 import subprocess
-import termios
 
 import pytest
 from launching import MPIRUN, TIME_LIMIT, actors, python, read_until
 
 NOISE = random.Random(1).randbytes(3_000_001)
-
-
-@pytest.fixture
-def terminal(shell):
-    """Starts mpirun as the foreground job of a terminal, and returns it and the terminal's other side."""
-    master, slave = pty.openpty()
-    with os.fdopen(master, "r+b", buffering=0) as screen:
-
-        def start(*arguments):
-            streams = {"stdin": slave, "stdout": slave, "stderr": slave}
-            take_terminal = {"start_new_session": True, "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY)}
-            return shell.start(MPIRUN, *arguments, **streams, **take_terminal), screen
-
-        yield start
-    os.close(slave)
 
 
 @pytest.mark.racy

@@ -7,6 +7,8 @@
 #include "runtime/abort.hpp"
 #include "session/session.hpp"
 
+#include <array>
+
 namespace cohort::api {
 namespace {
 
@@ -106,9 +108,24 @@ void Remove_error_string(int code) {
     remove_error_string(code);
 }
 
-void Abort(MPI_Comm handle, int code) {
-    const Communicator* comm = find(handle);
-    abort_job(code, fmt::format("MPI_Abort was called with code {}{}", code, comm ? " on " + comm->description() : ""));
+/// Runs without the lock, which a signal handler's own thread may be holding, unless it has a handle to look up.
+[[noreturn]] int Abort(MPI_Comm handle, int code) {
+    std::array<char, MPI_MAX_ERROR_STRING> message{};
+    char* end = fmt::format_to(message.data(), "MPI_Abort was called with code {}", code);
+    std::vector<ProcessId> processes;
+    if (handle == MPI_COMM_WORLD) {
+        fmt::format_to(end, " on MPI_COMM_WORLD");
+    } else {
+        try {
+            const Locked locked;
+            if (const Communicator* comm = find(handle)) {
+                fmt::format_to(end, " on {:.{}}", comm->description(), MPI_MAX_OBJECT_NAME);
+                processes = processes_of(*comm);
+            }
+        } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the whole job will do.
+        }
+    }
+    abort_job(code, message.data(), processes);
 }
 
 } // namespace cohort::api

@@ -35,7 +35,9 @@ struct Codes {
 };
 
 Codes& codes() {
-    static Codes& instance = *new Codes; // Outlives the program's exit handlers.
+    // It outlives the program's exit handlers, and its first use may be to report that there is no memory.
+    alignas(Codes) static std::array<std::byte, sizeof(Codes)> place;
+    static Codes& instance = *new (place.data()) Codes;
     return instance;
 }
 

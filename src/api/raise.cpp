@@ -19,8 +19,8 @@ Error current_error() {
         throw;
     } catch (Error& error) {
         return std::move(error);
-    } catch (const std::exception&) { // All that the standard library throws here is for lack of memory.
-        return {MPI_ERR_NO_MEM, "out of memory"};
+    } catch (const std::exception&) {             // All that the standard library throws here is for lack of memory.
+        return {MPI_ERR_NO_MEM, "out of memory"}; // Short enough for a string to hold without allocating.
     }
 }
 
@@ -48,16 +48,18 @@ Ref<Object> responsible_for(const Error& error, Subject subject) {
 }
 
 /// Those whom MPI_ERRORS_ABORT ends.
-std::vector<ProcessId> affected_by(const Object& object) {
+std::vector<ProcessId> affected_by(const Object& object) try {
     if (const auto* comm = dynamic_cast<const Communicator*>(&object))
         return processes_of(*comm);
     if (const auto* window = dynamic_cast<const Window*>(&object))
         return processes_of(*window->comm);
     return Job::if_joined() ? std::vector{Job::get().self} : std::vector<ProcessId>();
+} catch (const std::bad_alloc&) {
+    return {};
 }
 
 /// Carries out the handler of `object`, and returns the code as the handler has left it. `message` is for the user.
-int handle(const Object& object, int code, const std::string& message) {
+int handle(const Object& object, int code, std::string_view message) {
     const auto* owner = dynamic_cast<const ErrorHandlerOwner*>(&object);
     const ErrorHandler& handler = owner ? *owner->error_handler : static_cast<const ErrorHandler&>(object);
     const int status = is_error_code(code) ? class_of(code) : code;
@@ -83,10 +85,17 @@ std::string with_meaning(std::string_view message, int code) {
 }
 
 int raise(const char* call, Error error, Subject subject) {
-    error.message = fmt::format("{}: {}", call, error.message);
-    const int code = code_for(error);
-    const std::string message = code > MPI_ERR_LASTCODE ? with_meaning(error.message, code) : string_of(code);
-    const int changed = handle(*responsible_for(error, subject), code, message);
+    std::array<char, 2 * MPI_MAX_ERROR_STRING> message{};
+    int code = MPI_ERR_NO_MEM;
+    try {
+        error.message = fmt::format("{}: {}", call, error.message);
+        code = code_for(error);
+        (code > MPI_ERR_LASTCODE ? with_meaning(error.message, code) : string_of(code))
+            .copy(message.data(), message.size() - 1);
+    } catch (const std::bad_alloc&) {
+        fmt::format_to(message.data(), "{}: out of memory (MPI_ERR_NO_MEM)", call);
+    }
+    const int changed = handle(*responsible_for(error, subject), code, message.data());
     return is_error_code(changed) ? changed : code;
 }
 

@@ -4,6 +4,7 @@
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
 #include "api/raise.hpp"
+#include "p2p/long_wait.hpp"
 #include "p2p/request.hpp"
 
 namespace cohort::api {
@@ -58,6 +59,7 @@ Message* probe(Communicator& comm, const Pattern& pattern, Patience patience, MP
     Message* message = nullptr;
     const auto found = [&] { return (message = comm.context.program.find_message(pattern)) != nullptr; };
     if (patience == Patience::unlimited) {
+        const Probing probing(comm.context.program, pattern);
         wait_until(found);
     } else if (!found()) {
         progress_or_yield();

@@ -61,11 +61,17 @@ bool parse_interface(std::string_view text, Settings& settings) {
     return text.find_first_of("/, ") == std::string_view::npos || Subnet::parse(text);
 }
 
-bool parse_network_timeout(std::string_view text, Settings& settings) {
+template <Nanoseconds Settings::* field>
+bool parse_seconds(std::string_view text, Settings& settings) {
     std::uint32_t seconds = 0;
     const auto [rest, problem] = std::from_chars(text.begin(), text.end(), seconds);
-    settings.network_timeout = seconds * second;
+    settings.*field = seconds * second;
     return problem == std::errc{} && rest == text.end();
+}
+
+bool parse_abort_delay(std::string_view text, Settings& settings) {
+    settings.abort_delay = forever;
+    return lower_case(text) == "forever" || parse_seconds<&Settings::abort_delay>(text, settings);
 }
 
 bool parse_transport(std::string_view text, Settings& settings) {
@@ -78,10 +84,18 @@ bool parse_transport(std::string_view text, Settings& settings) {
 }
 
 constexpr std::array table{
+    Setting{"COHORT_ABORT_DELAY", "0", "a whole number of seconds, or forever",
+            "How long a rank that aborts or crashes waits for a debugger first. It prints the command to attach one.",
+            parse_abort_delay},
+    Setting{"COHORT_BACKTRACE", "off", on_or_off, "Whether a rank that aborts or crashes prints its call stack.",
+            parse_switch<&Settings::backtrace>},
     Setting{"COHORT_CC", "", "a command", "The compiler that mpicc runs, in place of the one that built Cohort.",
             parse_text<&Settings::cc>},
     Setting{"COHORT_CXX", "", "a command", "The compiler that mpicxx runs, in place of the one that built Cohort.",
             parse_text<&Settings::cxx>},
+    Setting{"COHORT_DEADLOCK_DETECTION", "on", on_or_off,
+            "Whether mpirun ends a job in which some ranks can never go on, and says what they wait for.",
+            parse_switch<&Settings::deadlock_detection>},
     Setting{"COHORT_FC", "", "a command", "The compiler that mpifort runs, in place of the one that built Cohort.",
             parse_text<&Settings::fc>},
     Setting{"COHORT_INITIAL_ERRHANDLER", "mpi_errors_are_fatal",
@@ -94,11 +108,14 @@ constexpr std::array table{
     Setting{"COHORT_NETWORK_TIMEOUT", "60", "a whole number of seconds, or 0 for never",
             "How long another rank's host may be unreachable before the job ends. A rank that only computes does not "
             "count as unreachable.",
-            parse_network_timeout},
+            parse_seconds<&Settings::network_timeout>},
     Setting{"COHORT_SINGLE_COPY", "on", on_or_off,
             "Whether a rank may read a long message straight from the sender's memory. Where the system forbids "
             "that, Cohort copies through shared memory whatever this says.",
             parse_switch<&Settings::single_copy>},
+    Setting{"COHORT_STARTUP_REPORT", "off", on_or_off,
+            "Whether the job starts by printing its settings, and each rank's host, CPUs, transports and addresses.",
+            parse_switch<&Settings::startup_report>},
     Setting{"COHORT_TRANSPORT", "shm,ofi", "shm,ofi or ofi,shm or shm or ofi",
             "The transports in order of preference: shared memory, which reaches only the same host, and libfabric.",
             parse_transport},

@@ -15,13 +15,17 @@ enum class TransportOrder : std::uint8_t { shm_then_ofi, ofi_then_shm, shm_only,
 
 /// The value of each setting. settings.cpp says what they mean.
 struct Settings {
+    Nanoseconds abort_delay = 0;
+    bool backtrace = false;
     std::string cc;
     std::string cxx;
+    bool deadlock_detection = false;
     std::string fc;
     std::string initial_error_handler;
     std::string interface;
     Nanoseconds network_timeout = 0;
     bool single_copy = false;
+    bool startup_report = false;
     TransportOrder transport = TransportOrder::shm_then_ofi;
     Count unexpected_limit = 0;
 };

@@ -8,8 +8,8 @@
 #include "base/error_handler.hpp"
 #include "base/info.hpp"
 #include "coll/team.hpp"
-#include "p2p/send_buffer.hpp"
 #include "comm/topology.hpp"
+#include "p2p/send_buffer.hpp"
 
 #include <map>
 #include <string>
@@ -62,8 +62,8 @@ enum class CollectiveKind : std::uint8_t {
 class Communicator : public ErrorHandlerOwner, public Pooled {
 public:
     /// It has mailboxes at once, and can be used when its members have been set.
-    Communicator() = default;
-    explicit Communicator(ContextId fixed) : context(fixed) {}
+    Communicator() : context(this) {}
+    explicit Communicator(ContextId fixed) : context(fixed, this) {}
 
     void set_members(const Roster& members) { local = peers = members; }
 

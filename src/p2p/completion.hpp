@@ -54,6 +54,17 @@ public:
         argument_ = argument;
     }
 
+    bool has_callback() const { return callback_ != nullptr; }
+
+    /// Whether `test` would hold if this were done. It tells which of the pending operations a wait is for.
+    template <typename Test>
+    bool would_satisfy(const Test& test) {
+        const int pending = std::exchange(pending_, 0);
+        const bool holds = test();
+        pending_ = pending;
+        return holds;
+    }
+
     static bool any_callback_is_due() { return !due_.empty(); }
     static void run_due_callbacks();
 

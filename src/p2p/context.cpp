@@ -7,10 +7,6 @@
 namespace cohort {
 namespace {
 
-constexpr std::size_t slot_of(ContextId id) {
-    return static_cast<std::uint32_t>(id) / 2;
-}
-
 constexpr std::size_t fixed_slots = slot_of(ContextId::self) + 1;
 
 struct Registry {
@@ -38,11 +34,16 @@ ContextId take_free_id() {
 
 } // namespace
 
-Context::Context() : Context(take_free_id()) {}
+Context::Context(const Object* belongs_to) : Context(take_free_id(), belongs_to) {}
 
-Context::Context(ContextId id) : program(program_mailbox(id)), library(library_mailbox(id)) {
+Context::Context(ContextId id, const Object* belongs_to)
+    : program(program_mailbox(id)), library(library_mailbox(id)), owner(belongs_to) {
     slots_ = registry().slots;
     slots_[slot_of(id)] = this;
+}
+
+std::span<const ContextId> Context::free_ids() {
+    return registry().free_ids;
 }
 
 Context::~Context() {

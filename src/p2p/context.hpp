@@ -5,6 +5,7 @@
 /// context has gone is dropped and never reaches a successor.
 #pragma once
 
+#include "base/object.hpp"
 #include "p2p/mailbox.hpp"
 
 #include <span>
@@ -19,6 +20,13 @@ enum class ContextId : std::uint64_t {
     self = 4,
 };
 
+constexpr std::size_t slot_of(ContextId id) {
+    return static_cast<std::uint32_t>(id) / 2;
+}
+constexpr std::uint32_t generation_of(ContextId id) {
+    return static_cast<std::uint64_t>(id) >> 32;
+}
+
 constexpr MailboxId program_mailbox(ContextId context) {
     return MailboxId{static_cast<std::uint64_t>(context)};
 }
@@ -32,9 +40,9 @@ constexpr bool is_library_mailbox(MailboxId mailbox) {
 class Context {
 public:
     /// Takes a free id.
-    Context();
+    explicit Context(const Object* belongs_to = nullptr);
     /// Takes one of the fixed ids.
-    explicit Context(ContextId id);
+    explicit Context(ContextId id, const Object* belongs_to = nullptr);
     /// Discards the messages that nobody received. No receive may still be posted.
     ~Context();
 
@@ -52,9 +60,12 @@ public:
 
     /// Every context of this process, among null pointers.
     static std::span<Context* const> all() { return slots_; }
+    /// The ids that the empty slots will have next.
+    static std::span<const ContextId> free_ids();
 
-    Mailbox program; ///< The program's point-to-point messages. A source is a rank.
-    Mailbox library; ///< Collectives and the like. A source is a process id.
+    Mailbox program;           ///< The program's point-to-point messages. A source is a rank.
+    Mailbox library;           ///< Collectives and the like. A source is a process id.
+    const Object* const owner; ///< The communicator, if there is one.
 
 private:
     static inline std::span<Context*> slots_;

@@ -144,13 +144,13 @@ Message* Mailbox::search_messages(const Pattern& pattern) {
     return nullptr;
 }
 
-std::vector<Pattern> Mailbox::awaited() const {
-    std::vector<Pattern> patterns;
+std::vector<const Posted*> Mailbox::awaited() const {
+    std::vector<const Posted*> receives;
     if (indexes_)
-        indexes_->receives.for_each([&](const Posted& receive) { patterns.push_back(receive.pattern); });
+        indexes_->receives.for_each([&](const Posted& receive) { receives.push_back(&receive); });
     for (const Posted& receive : receives_)
-        patterns.push_back(receive.pattern);
-    return patterns;
+        receives.push_back(&receive);
+    return receives;
 }
 
 } // namespace cohort

@@ -71,7 +71,7 @@ public:
     }
 
     const List<Message>& messages() const { return messages_; }
-    std::vector<Pattern> awaited() const;
+    std::vector<const Posted*> awaited() const;
 
     const MailboxId id;
 

@@ -26,6 +26,9 @@ public:
         return peer ? *peer : create(process);
     }
 
+    /// Null for a sentinel.
+    static Peer* if_met(ProcessId process) { return table_[number(process)].peer; }
+
     /// The link to a process if a short message may take it right now, without asking its Peer. Otherwise null.
     static shm::Link* express_link(ProcessId process) { return table_[number(process)].express; }
 

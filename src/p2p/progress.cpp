@@ -1,6 +1,7 @@
 #include "p2p/progress.hpp"
 
 #include "base/lock.hpp"
+#include "p2p/long_wait.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/send.hpp"
 #include "runtime/abort.hpp"
@@ -95,7 +96,7 @@ void watch_network(std::uint32_t rings, Nanoseconds timeout) {
 }
 
 /// What came of the last look for work before sleeping.
-enum class Nap : std::uint8_t { taken, work_found, wait_over };
+enum class Nap : std::uint8_t { taken, taken_with_packet_coming, work_found, wait_over };
 
 Nap sleep(Condition over, Nanoseconds timeout) {
     shm::Endpoint& endpoint = *transports.shared_memory;
@@ -116,7 +117,25 @@ Nap sleep(Condition over, Nanoseconds timeout) {
     }
     if (sleeping_threads == 0)
         endpoint.reader.mark_awake();
-    return nap;
+    return nap == Nap::taken && !inbox_is_empty ? Nap::taken_with_packet_coming : nap;
+}
+
+/// Where somebody wants to know, a wait that has been idle for long sleeps on in plain view until something happens.
+[[gnu::noinline]] Nap sleep_observably(Condition over, WaitStyle style, Nanoseconds idle, Nanoseconds timeout) {
+    if (!LongWait::observer)
+        return sleep(over, timeout);
+    timeout = std::min(timeout, LongWait::period);
+    if (idle < LongWait::period)
+        return sleep(over, timeout);
+    const LongWait wait(over, style);
+    for (Nap last = Nap::taken;;) {
+        if (last == Nap::taken)
+            LongWait::observer->goes_on(wait);
+        const Nap nap = sleep(over, is_stalled() ? std::min(timeout, 10 * millisecond) : timeout);
+        if (nap == Nap::work_found || nap == Nap::wait_over)
+            return nap;
+        last = nap;
+    }
 }
 
 } // namespace
@@ -158,7 +177,7 @@ void progress_or_yield() {
 
 void wait_until(Condition over, WaitStyle style) {
     // Threads may outnumber the processors unseen, and one that spins would keep taking the lock from the others.
-    const int patience = Job::get().crowded || style.sleep_at_once ? 0 : Lock::is_shared() ? spins / 64 : spins;
+    const int patience = Job::get().crowded || style.is_for_launcher ? 0 : Lock::is_shared() ? spins / 64 : spins;
     int idle_polls = 0;
     Nanoseconds idle_since = 0;
     while (!over()) {
@@ -174,9 +193,10 @@ void wait_until(Condition over, WaitStyle style) {
             idle_since = idle_since == 0 ? time : idle_since;
             const Nanoseconds idle = time - idle_since;
             const Nanoseconds retry = is_stalled() ? std::clamp(idle / 8, 50 * microsecond, 10 * millisecond) : forever;
-            if (idle < yielding_time && time >= no_yielding_before && !style.sleep_at_once)
+            if (idle < yielding_time && time >= no_yielding_before && !style.is_for_launcher)
                 yield(time);
-            else if (const Nap nap = sleep(over, std::min(retry, style.longest_sleep)); nap == Nap::wait_over)
+            else if (const Nap nap = sleep_observably(over, style, idle, std::min(retry, style.longest_sleep));
+                     nap == Nap::wait_over)
                 return;
             else if (nap == Nap::work_found)
                 idle_since = 0;

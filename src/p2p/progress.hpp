@@ -34,14 +34,14 @@ private:
 };
 
 struct WaitStyle {
-    /// Skips spinning and yielding, for what is known to take long.
-    bool sleep_at_once = false;
+    /// An answer through PMIx takes long, so that wait neither spins nor yields.
+    bool is_for_launcher = false;
     /// For a condition that can change with no packet and no ring of the doorbell.
     Nanoseconds longest_sleep = forever;
 };
 
 /// Makes progress until `over` holds: spins, then yields, then sleeps in the kernel. Drops the lock meanwhile. `over`
-/// is not asked again once it has held.
+/// is not asked again once it has truly held, but it must remember nothing: see Completion::would_satisfy.
 void wait_until(Condition over, WaitStyle style = {});
 
 /// Waits, and then throws the completion's error if it has one.

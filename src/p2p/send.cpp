@@ -1,15 +1,18 @@
 #include "p2p/send.hpp"
 
 #include "base/pool.hpp"
+#include "p2p/long_wait.hpp"
 #include "p2p/progress.hpp"
 #include "p2p/status.hpp"
+
+#include <map>
 
 namespace cohort {
 
 /// A synchronous or announced message, from its first packet until the receiver has all that it needs.
 struct UnansweredSend final : Transfer, Pooled {
-    UnansweredSend(const Buffer& message, Completion& waiting)
-        : Transfer(message), type(message.type), completion(waiting) {
+    UnansweredSend(const Envelope& address, const Buffer& message, Completion& waiting)
+        : Transfer(message), envelope(address), type(message.type), completion(waiting) {
         completion.expect();
     }
 
@@ -18,6 +21,7 @@ struct UnansweredSend final : Transfer, Pooled {
         delete this;
     }
 
+    Envelope envelope;
     Ref<const Datatype> type;
     Completion& completion;
     MPI_Status* cancelling = nullptr;
@@ -46,7 +50,7 @@ Serial start_send(const Envelope& envelope, const Buffer& message, Completion& c
     }
 
     const Serial serial = ++peer.last_sent;
-    peer.unanswered[serial] = new UnansweredSend(message, completion);
+    peer.unanswered[serial] = new UnansweredSend(envelope, message, completion);
     if (is_short) {
         peer.send(header_for(envelope, PacketKind::synchronous, bytes), message, bytes, completion);
     } else {
@@ -62,6 +66,13 @@ void cancel_send(ProcessId destination, Serial serial, MPI_Status& status) {
     const auto found = peer.unanswered.find(serial);
     if (found != peer.unanswered.end() && !std::exchange(found->second->cancelling, &status))
         peer.tell(PacketKind::retract, serial);
+}
+
+std::vector<PendingSend> pending_sends(const Peer& peer) {
+    std::vector<PendingSend> sends;
+    for (const auto& [serial, send] : std::map(peer.unanswered.begin(), peer.unanswered.end()))
+        sends.push_back({send->envelope, send->buffer.bytes(), &send->completion, send->cancelling != nullptr});
+    return sends;
 }
 
 void accept_answer(const Header& header, const std::byte* payload) {

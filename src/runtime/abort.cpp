@@ -2,53 +2,120 @@
 
 #include "base/error.hpp"
 #include "base/error_class.hpp"
+#include "runtime/debugging.hpp"
 #include "runtime/job.hpp"
 #include "runtime/pmix.hpp"
 
+#include <array>
+#include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <vector>
+
+#include <unistd.h>
 
 namespace cohort {
 namespace {
 
-/// Joins the job if this process has not yet, since only the launcher can end the others.
-const Job* job_to_abort() {
-    try {
-        return &Job::get();
-    } catch (const std::exception&) {
-        return nullptr;
-    }
+using Line = std::array<char, 1024>;
+
+/// The first thread to abort. Only that one writes the fields below.
+std::atomic<pid_t> aborting_thread = 0;
+Line reason{};
+int exit_status = 1;
+volatile std::sig_atomic_t reason_is_printed = 0;
+
+void print_reason() {
+    if (!reason_is_printed)
+        print_last_words(reason.data());
+    reason_is_printed = 1;
+}
+
+/// The last resort. A launcher ends the job too when a process leaves without finalizing.
+[[noreturn]] void leave(int /*signal*/ = 0) {
+    print_reason();
+    std::_Exit(exit_status);
+}
+
+/// A launcher may never answer, and a signal handler may have interrupted the holder of a lock that PMIx needs.
+void leave_after_a_while() {
+    constexpr unsigned patience_in_seconds = 10;
+    std::signal(SIGALRM, leave);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGALRM);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+    alarm(patience_in_seconds);
+}
+
+void flush_output() {
+    for (std::ostream* stream :
+         {&std::cout, &std::clog}) // They have buffers of their own after sync_with_stdio(false).
+        if (std::streambuf* buffer = stream->rdbuf())
+            buffer->pubsync();
+    std::fflush(stdout); // A slow reader may take as long as it likes.
+    leave_after_a_while();
+    // This flushes the other files as exit does. fflush(nullptr) would wait for a thread that waits for input.
+    fcloseall();
+    alarm(0);
+}
+
+/// PMIx crashes when it finds no memory.
+bool has_memory_to_spare() {
+    void* volatile spare = std::malloc(std::size_t{100} * 1024);
+    const bool found = spare != nullptr;
+    std::free(spare);
+    return found;
+}
+
+void ask_launcher(std::span<const ProcessId> processes) try {
+    const Job& job = Job::get(); // Joins if this process has not yet, since only the launcher can end the others.
+    if (!job.has_launcher)
+        return;
+    if (!job.under_mpirun) // That one prints a message once for all the ranks that have it.
+        print_reason();
+    std::vector<pmix_proc_t> names;
+    if (std::ssize(processes) < job.size)
+        for (const ProcessId process : processes)
+            names.push_back(pmix::name_of(job.name, number(process)));
+    if (names.empty() || PMIx_Abort(exit_status, reason.data(), names.data(), names.size()) != PMIX_SUCCESS)
+        PMIx_Abort(exit_status, reason.data(), nullptr, 0);
+} catch (const std::exception&) { // NOLINT(bugprone-empty-catch): leaving is all that is left to do.
 }
 
 } // namespace
 
 void abort_job(int code, std::string_view message, std::span<const ProcessId> processes) {
-    const int status = (code & 0xff) != 0 ? code & 0xff : 1;
-    std::fflush(nullptr);
-    const Job* job = job_to_abort();
-    if (!job || !job->has_launcher) {
-        warn("{}", message);
-        std::_Exit(status);
+    if (pid_t first = 0; !aborting_thread.compare_exchange_strong(first, gettid())) {
+        if (first == gettid())
+            leave();
+        for (;;)
+            pause();
     }
-    if (!job->under_mpirun)
-        warn("rank {}: {}", number(job->self), message);
-
-    std::vector<pmix_proc_t> names;
-    for (const ProcessId process : processes)
-        names.push_back(pmix::name_of(job->name, number(process)));
-    const std::string text(message);
-    if (names.empty() || PMIx_Abort(status, text.c_str(), names.data(), names.size()) != PMIX_SUCCESS)
-        PMIx_Abort(status, text.c_str(), nullptr, 0);
-    std::_Exit(status);
+    exit_status = (code & 0xff) != 0 ? code & 0xff : 1;
+    message.copy(reason.data(), reason.size() - 1);
+    std::signal(SIGPIPE, SIG_IGN); // A reader that has gone must not change the status.
+    flush_output();
+    cohort_on_abort(reason.data());
+    help_debugging(reason.data());
+    leave_after_a_while();
+    if (has_memory_to_spare())
+        ask_launcher(processes);
+    leave();
 }
 
 void abort_job_over_exception() {
     try {
         throw;
     } catch (const Error& error) {
-        abort_job(error.error_class, fmt::format("{} ({})", error.message, find_error_class(error.error_class)->name));
-    } catch (const std::bad_alloc&) {
+        const ErrorClass* known = find_error_class(error.error_class); // A callback may have returned any number.
+        const int error_class = known ? error.error_class : MPI_ERR_OTHER;
+        Line line{};
+        fmt::format_to_n(line.data(), line.size() - 1, "{} ({})", error.message, find_error_class(error_class)->name);
+        abort_job(error_class, line.data());
+    } catch (const std::exception&) { // All that the standard library throws here is for lack of memory.
         abort_job(MPI_ERR_NO_MEM, "out of memory (MPI_ERR_NO_MEM)");
     }
 }

@@ -1,4 +1,6 @@
 /// Ending the job.
+///
+/// This works without the library's lock, without memory, from two threads at once and from within itself.
 #pragma once
 
 #include "base/types.hpp"

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "runtime/debugging.hpp"
 #include "runtime/pmix.hpp"
 
 #include <algorithm>
@@ -72,6 +73,7 @@ Job& Job::join() {
     else
         refuse_foreign_launcher();
 
+    watch_fatal_signals();
     if (job->self == ProcessId{0} && !job->under_mpirun)
         for (const std::string& warning : misspelt_settings())
             warn("{}", warning);
@@ -105,6 +107,8 @@ void Job::connect() {
     const std::optional<int> crowded_says_mpirun = pmix::as_number(pmix::told(everybody, "cohort.crowded"));
     under_mpirun = crowded_says_mpirun.has_value();
     crowded = under_mpirun ? *crowded_says_mpirun != 0 : local_size() > processors_of_launcher();
+    if (const pmix::Value board = pmix::told(everybody, "cohort.board"); board && board->type == PMIX_BYTE_OBJECT)
+        board_address.assign(board->data.bo.bytes, board->data.bo.size);
 }
 
 bool Job::is_local(ProcessId process) const {

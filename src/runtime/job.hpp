@@ -29,6 +29,7 @@ public:
 
     bool has_launcher = false;
     bool under_mpirun = false; ///< Cohort's own, which reports errors on behalf of the ranks.
+    std::string board_address; ///< Of the memory in which the ranks tell that mpirun what they wait for.
     /// Whether this host has more ranks than processors for them, so that spinning only delays the others.
     bool crowded = false;
 

@@ -1,5 +1,8 @@
 layer_sources += files(
+    'notice.cpp',
     'process_sets.cpp',
     'session.cpp',
+    'startup_report.cpp',
+    'wait_report.cpp',
     'world.cpp',
 )

@@ -1,11 +1,14 @@
 #include "session/session.hpp"
 
+#include "base/settings.hpp"
 #include "comm/communicator.hpp"
 #include "p2p/context.hpp"
 #include "p2p/progress.hpp"
 #include "p2p/request.hpp"
 #include "p2p/transports.hpp"
 #include "runtime/job.hpp"
+#include "session/notice.hpp"
+#include "session/startup_report.hpp"
 
 namespace cohort {
 
@@ -13,7 +16,11 @@ Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
     error_handler = std::move(handler);
     if (!Context::find(library_mailbox(ContextId::bootstrap)))
         new Context(ContextId::bootstrap); // For good, since others may write to it between this process's sessions.
+    const bool is_first = !transports.shared_memory;
     transports.start();
+    if (is_first && settings().startup_report)
+        print_startup_report();
+    note_opened(*this);
     ++open_count_;
     Job::get().finalized = false;
 }
@@ -23,10 +30,11 @@ void Session::close() {
         const auto* comm = dynamic_cast<const Communicator*>(request.owner.get());
         return request.is_awaited() && (open_count_ == 1 || (comm && comm->session.get() == this));
     });
-    if (--open_count_ > 0)
-        return;
-    flush_transports();
+    if (--open_count_ == 0)
+        flush_transports();
     Job::get().finalized = open_count_ == 0; // Another thread may have opened one meanwhile.
+    is_closed_ = true;
+    note_closed(Job::get().finalized);
 }
 
 } // namespace cohort

@@ -15,12 +15,15 @@ public:
     /// Waits for the sends on its communicators whose requests the program has freed, and for nobody else.
     /// After the last session has closed, nothing that this process has sent depends on it any more.
     void close();
+    bool is_closed() const { return is_closed_; }
 
     const int thread_level;
     Ref<SendBuffer> send_buffer;
 
 private:
     static inline int open_count_ = 0;
+
+    bool is_closed_ = false;
 };
 
 } // namespace cohort

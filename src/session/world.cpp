@@ -28,7 +28,7 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(make<
 
     // From here on the world's mailboxes exist everywhere, and every address can be had without waiting.
     JobFence fence;
-    wait_until([&] { return fence.poll(); }, {.sleep_at_once = true, .longest_sleep = Question::poll_interval});
+    wait_until([&] { return fence.poll(); }, {.is_for_launcher = true, .longest_sleep = Question::poll_interval});
 }
 
 void World::finalize() const {

@@ -82,9 +82,11 @@ void Outcome::record_exit(int number, int wait_status) {
     }
 }
 
-void Outcome::record_failure(int status, const std::string& message) {
-    if (!must_end_)
-        failures_.push_back({status, message, {}});
+void Outcome::record_failure(int status, const std::string& message, std::vector<std::string> details) {
+    if (must_end_)
+        return;
+    failures_.push_back({status, message, {}});
+    details_ = std::move(details);
     must_end_ = true;
 }
 
@@ -128,6 +130,7 @@ std::vector<std::string> Outcome::report() const {
     }
     if (!others.empty())
         lines.push_back(describe_ranks(others) + ": failed too, with other messages");
+    lines.insert(lines.end(), details_.begin(), details_.end());
     return lines;
 }
 

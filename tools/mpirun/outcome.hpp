@@ -22,8 +22,8 @@ public:
     void record(const RankEvent& event);
     void record_exit(int number, int wait_status);
 
-    /// A reason to end the job that is no one rank's doing. It may come without a message.
-    void record_failure(int status, const std::string& message);
+    /// A reason to end the job that is no one rank's doing. It may come without a message, or with further lines.
+    void record_failure(int status, const std::string& message, std::vector<std::string> details = {});
 
     /// From now on mpirun is ending the ranks, so how they exit says nothing about them.
     void ignore_exits() { ignores_exits_ = true; }
@@ -56,8 +56,9 @@ private:
 
     std::vector<Rank> ranks_;
     std::vector<Failure> failures_;
-    std::set<int> absent_;       ///< Those that exited with 0 and never connected.
-    std::map<int, int> awaited_; ///< For a rank or for everyone, one rank that waits.
+    std::vector<std::string> details_; ///< Of a failure that was no one rank's doing. They come last.
+    std::set<int> absent_;             ///< Those that exited with 0 and never connected.
+    std::map<int, int> awaited_;       ///< For a rank or for everyone, one rank that waits.
     int failed_ranks_ = 0;
     bool must_end_ = false;
     bool ignores_exits_ = false;

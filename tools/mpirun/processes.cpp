@@ -65,6 +65,8 @@ void become_rank(const Launch& launch, const Image& image, const Inheritance& in
         sched_setaffinity(0, std::span(image.affinity).size_bytes(),
                           reinterpret_cast<const cpu_set_t*>(image.affinity.data()));
     setrlimit(RLIMIT_NOFILE, &inheritance.open_files);
+    if (inheritance.has_terminal)
+        std::signal(SIGQUIT, SIG_IGN); // There that key only asks mpirun what the ranks are doing.
     sigprocmask(SIG_SETMASK, &inheritance.signal_mask, nullptr);
     execve(launch.executable.c_str(), image.arguments.data(), image.environment.data());
 }
@@ -127,6 +129,7 @@ Inheritance::Inheritance() {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream)
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
             fail_system("open /dev/null");
+    has_terminal = static_cast<bool>(Descriptor(open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
     sigprocmask(SIG_SETMASK, nullptr, &signal_mask);
     getrlimit(RLIMIT_NOFILE, &open_files);
     descriptors = numbered_entries("/proc/self/fd");
@@ -163,8 +166,8 @@ void fork_supervisor(const sigset_t& signals) {
         if (sigwaitinfo(&signals, &signal) < 0)
             continue;
         if (signal.si_signo != SIGCHLD) {
-            // A terminal's Ctrl-C has reached the whole process group already.
-            if (signal.si_signo != SIGINT || signal.si_code != SI_KERNEL)
+            // A terminal's Ctrl-C or Ctrl-\ has reached the whole process group already.
+            if ((signal.si_signo != SIGINT && signal.si_signo != SIGQUIT) || signal.si_code != SI_KERNEL)
                 kill(supervisor, signal.si_signo);
         } else if (waitpid(supervisor, &status, WNOHANG) == supervisor) {
             _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));

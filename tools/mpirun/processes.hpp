@@ -25,6 +25,7 @@ std::optional<std::string> search_path(const std::string& name, std::string_view
 struct Inheritance {
     Inheritance();
 
+    bool has_terminal = false; ///< Whose keys send signals to mpirun and the ranks alike.
     sigset_t signal_mask{};
     rlimit open_files{};
     std::vector<int> descriptors; ///< In ascending order. One may be an argument: <(command) becomes /dev/fd/63.

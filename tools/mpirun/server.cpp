@@ -177,7 +177,7 @@ void describe_programs(Attributes& attributes, const Job& job) {
     }
 }
 
-void register_job(const std::string& name, const Job& job, bool crowded) {
+void register_job(const std::string& name, const Job& job, bool crowded, shm::Memory::Address board) {
     const int size = job.size();
     Attributes attributes;
     attributes.add_text(PMIX_JOBID, name);
@@ -187,6 +187,8 @@ void register_job(const std::string& name, const Job& job, bool crowded) {
     attributes.add_number(PMIX_NUM_NODES, 1);
     attributes.add_number(PMIX_JOB_NUM_APPS, job.programs.size());
     attributes.add("cohort.crowded", &crowded, PMIX_BOOL);
+    const pmix_byte_object_t board_bytes{reinterpret_cast<char*>(&board), sizeof board};
+    attributes.add("cohort.board", &board_bytes, PMIX_BYTE_OBJECT);
     describe_node(attributes, size);
     describe_programs(attributes, job);
 
@@ -214,10 +216,11 @@ std::string new_namespace() {
 
 } // namespace
 
-Server::Server(const Job& job, const Machine& machine, bool crowded) : namespace_(new_namespace()) {
+Server::Server(const Job& job, const Machine& machine, bool crowded, const shm::Memory::Address& board)
+    : namespace_(new_namespace()) {
     queue();
     start_server(namespace_, machine);
-    register_job(namespace_, job, crowded);
+    register_job(namespace_, job, crowded, board);
 }
 
 Environment Server::contact(int rank) const {

@@ -6,6 +6,7 @@
 
 #include "common/machine.hpp"
 #include "mpirun/job.hpp"
+#include "transport/shm/memory.hpp"
 
 namespace cohort::tools {
 
@@ -24,7 +25,7 @@ struct RankEvent {
 class Server {
 public:
     /// Registers the job and all its ranks. `crowded` says that they outnumber the usable CPUs.
-    Server(const Job& job, const Machine& machine, bool crowded);
+    Server(const Job& job, const Machine& machine, bool crowded, const shm::Memory::Address& board);
 
     /// The variables that lead a rank's PMIx client here.
     Environment contact(int rank) const;

@@ -1,5 +1,7 @@
 #include "mpirun/supervisor.hpp"
 
+#include "mpirun/deadlock.hpp"
+#include "mpirun/hang_report.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/outcome.hpp"
 #include "mpirun/output.hpp"
@@ -10,6 +12,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <thread>
 
 #include <fcntl.h>
 #include <sys/signalfd.h>
@@ -29,13 +32,17 @@ constexpr auto time_to_die_on_request = 1s;
 /// How long the output of a successful job may stay open in the hands of a rank's child.
 constexpr auto time_for_stragglers = 1s;
 
+/// Long enough for a waiting rank to look at its inbox several times. A deadlock shows at the second visit.
+constexpr auto time_between_visits = 1s;
+
+constexpr int deadlock_status = 123;
 constexpr int timeout_status = 124;          // As timeout(1) has it.
 constexpr int most_local_ranks = UINT16_MAX; // PMIx's limit
 
 sigset_t watched_signals() {
     sigset_t signals;
     sigemptyset(&signals);
-    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE, abandonment_signal})
+    for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE, abandonment_signal})
         sigaddset(&signals, signal);
     struct sigaction on_hangup{};
     sigaction(SIGHUP, nullptr, &on_hangup);
@@ -87,8 +94,8 @@ class Supervisor {
 public:
     Supervisor(const Plan& plan, const Inheritance& inheritance, const sigset_t& signals)
         : plan_(plan), signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
-          server_(plan.job, plan.machine, plan.is_crowded), output_(plan.job), processes_(inheritance),
-          outcome_(plan.job.size()) {}
+          server_(plan.job, plan.machine, plan.is_crowded, board_memory_.address()), output_(plan.job),
+          processes_(inheritance), outcome_(plan.job.size()) {}
 
     int run() {
         if (plan_.job.timeout_seconds != 0)
@@ -96,9 +103,16 @@ public:
         start_ranks();
         output_.start();
 
-        while (!processes_.running().empty() && !outcome_.must_end())
-            if (!handle_events(timeout_))
+        Time next_visit = Clock::now() + time_between_visits;
+        while (!processes_.running().empty() && !outcome_.must_end()) {
+            if (handle_events(std::min(timeout_, next_visit)))
+                continue;
+            if (Clock::now() >= timeout_)
                 time_out();
+            else
+                look_for_deadlock();
+            next_visit = Clock::now() + time_between_visits;
+        }
         if (outcome_.must_end()) {
             gather_failures();
             end_ranks();
@@ -155,8 +169,12 @@ private:
             std::ranges::copy(processes_.reap(*earliest), std::back_inserter(exits));
         for (const RankEvent& event : server_.take_events())
             outcome_.record(event);
-        for (const Processes::Exit& exit : exits)
+        for (const Processes::Exit& exit : exits) {
+            if (board_[exit.rank].finalized) // One that leaves through _exit or exec has not told PMIx.
+                outcome_.record({RankEvent::Kind::Finalized, exit.rank});
             outcome_.record_exit(exit.rank, exit.wait_status);
+            exited_[exit.rank] = true;
+        }
         output_.news().silence();
         check_output();
     }
@@ -170,6 +188,8 @@ private:
                 earliest = earliest.value_or(signal.ssi_pid);
             else if (number == SIGUSR1 || number == SIGUSR2)
                 processes_.signal_ranks(number);
+            else if (number == SIGQUIT)
+                print_activities();
             else if (number != SIGPIPE)
                 interrupt(number, /*has_reached_ranks=*/signal.ssi_code == SI_KERNEL);
         }
@@ -189,8 +209,33 @@ private:
 
     void time_out() {
         outcome_.record_failure(timeout_status,
-                                fmt::format("the job was ended by its time limit of {} s", plan_.job.timeout_seconds));
+                                fmt::format("the job was ended by its time limit of {} s", plan_.job.timeout_seconds),
+                                uses_mpi() ? describe_job(board_, exited_) : std::vector<std::string>());
         outcome_.ignore_exits();
+    }
+
+    bool uses_mpi() const {
+        for (int rank = 0; rank < plan_.job.size(); ++rank)
+            if (board_[rank].process != 0)
+                return true;
+        return false;
+    }
+
+    void look_for_deadlock() {
+        const std::set<int> ranks = detector_.visit(exited_);
+        if (ranks.empty())
+            return;
+        outcome_.record_failure(deadlock_status, fmt::format("deadlock: {} can never go on", describe_ranks(ranks)),
+                                describe_job(board_, exited_));
+        outcome_.ignore_exits();
+    }
+
+    /// On a thread of its own, since standard error may block and this loop must not.
+    void print_activities() const {
+        std::string text = "cohort: what the ranks are doing:\n";
+        for (const std::string& line : describe_job(board_, exited_))
+            text += fmt::format("cohort: {}\n", line);
+        std::thread([text] { std::ignore = write(STDERR_FILENO, text.data(), text.size()); }).detach();
     }
 
     /// A reader that has seen enough, such as head, is no cause for a message.
@@ -238,6 +283,7 @@ private:
         // Standard error may block too, and nobody reads the signals any more.
         sigset_t ending = watched_signals();
         sigdelset(&ending, SIGPIPE);
+        sigdelset(&ending, SIGQUIT);
         const std::vector<std::string> lines = outcome_.report();
         pollfd room{STDERR_FILENO, POLLOUT, 0};
         if (poll(&room, 1, 0) == 0)
@@ -252,6 +298,10 @@ private:
 
     const Plan& plan_;
     Descriptor signals_;
+    shm::Memory board_memory_ = shm::Memory::create(Board::bytes_for(plan_.job.size()));
+    Board& board_ = *reinterpret_cast<Board*>(board_memory_.data());
+    DeadlockDetector detector_{board_, plan_.job.size()};
+    std::vector<bool> exited_ = std::vector<bool>(plan_.job.size());
     Server server_;
     Output output_;
     Processes processes_;

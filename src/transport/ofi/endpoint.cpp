@@ -66,6 +66,7 @@ public:
     std::span<const int> descriptors() const override { return descriptors_; }
     bool try_flush() override;
     std::uint32_t balance() const override;
+    bool has_transfers() const override { return std::ranges::any_of(links_, &Link::has_transfers); }
 
 private:
     bool poll(Port& port, Deliver& deliver);

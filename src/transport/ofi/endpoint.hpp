@@ -41,6 +41,8 @@ public:
 
     /// The packets and bodies sent, less those received, with wrapping. Over a whole job it sums to what is in flight.
     virtual std::uint32_t balance() const = 0;
+    /// Whether the body of a long message is under way, in either direction.
+    virtual bool has_transfers() const = 0;
 };
 
 } // namespace cohort::ofi

@@ -57,6 +57,7 @@ public:
     bool is_settled() const;
     /// How many packets and bodies have been handed over. Wraps.
     std::uint32_t sent() const { return sent_; }
+    bool has_transfers() const { return !bodies_.empty(); }
 
     /// Set when some link has work for `catch_up`.
     static inline bool any_lags = false;

@@ -1,0 +1,157 @@
+"""mpirun says what waiting ranks do, ends a job that is deadlocked, and leaves alone one that is only slow."""
+
+import signal
+import subprocess
+import termios
+import textwrap
+
+import pytest
+from launching import MPIRUN, STALLS, TIME_LIMIT, Shell, actors, read_until, with_named_lines
+
+CYCLE = """
+    ranks 0-3: in MPI_Recv at <receive>
+      waits for a message from ranks 1-3,0 respectively with tag 7 on MPI_COMM_WORLD"""
+
+# For each scene, the number of ranks and the report.
+DEADLOCKS = {
+    "cycle": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
+    "head_to_head": (2, """
+        deadlock: ranks 0-1 can never go on
+        ranks 0-1: in MPI_Send at <send>
+          waits for a receive of its 1048576 bytes by ranks 1,0 respectively with tag 7 on MPI_COMM_WORLD
+          holds an unmatched message of 1048576 bytes from ranks 1,0 respectively with tag 7 on MPI_COMM_WORLD"""),
+    "wrong_tag": (2, """
+        deadlock: ranks 0-1 can never go on
+        rank 0: in MPI_Recv at <receive>
+          waits for a message from rank 1 with tag 7 on MPI_COMM_WORLD
+        rank 1: in MPI_Recv at <receive>
+          waits for a message from rank 0 with tag 7 on MPI_COMM_WORLD
+          holds an unmatched message of 4 bytes from rank 0 with tag 8 on MPI_COMM_WORLD"""),
+    "cycle_beside_busy_rank": (3, """
+        deadlock: ranks 1-2 can never go on
+        rank 0: running: computing, polling or communicating
+        ranks 1-2: in MPI_Recv at <receive>
+          waits for a message from ranks 2,1 respectively (there ranks 1,0 respectively) with tag 7 on pair"""),
+    "lock_never_released": (3, """
+        deadlock: ranks 0-2 can never go on
+        ranks 0,2: in MPI_Recv at <receive>
+          waits for a message from rank 1 with tag 7 on MPI_COMM_WORLD
+        rank 1: in MPI_Win_lock at <lock>"""),
+    "finalized_session": (2, """
+        deadlock: rank 0 can never go on
+        rank 0: in MPI_Recv at <receive>
+          waits for a message from rank 1 with tag 7 on a communicator of 2, which has been finalized there
+        rank 1: running, after MPI is finalized"""),
+    "exited_member": (2, """
+        deadlock: rank 0 can never go on
+        rank 0: in MPI_Comm_create_from_group at <create>
+          waits for a message from rank 1 in comm_create_from_group
+        rank 1: finalized and exited"""),
+}  # fmt: skip
+
+# The messages of a collective depend on its algorithm, so here only each rank's call is pinned.
+DEADLOCKS_IN_COLLECTIVES = {
+    "mismatched_collectives": (2, ["rank 0: in MPI_Barrier at <barrier>", "rank 1: in MPI_Allreduce at <allreduce>"]),
+    "finalizing_sender": (2, ["rank 0: in MPI_Probe at <probe>", "rank 1: in MPI_Finalize at <finalize>"]),
+}
+
+SLOW = {
+    "slow_chain": 3,
+    "slow_wildcard": 3,
+    "slow_alternative": 3,
+    "slow_root": 4,
+    "slow_partition": 2,
+    "slow_receiver_of_buffered_send": 3,
+    "slow_holder_of_shared_memory": 3,
+    "slow_holder_of_private_memory": 3,
+    "slow_generalized_request": 1,
+    "slow_thread": 2,
+    "late_thread": 2,
+    "slow_between_sessions": 2,
+    "slow_in_second_session": 2,
+    "stopped_receiver": 2,
+}
+
+
+def report_in(errors):
+    return [line.removeprefix("cohort: ") for line in with_named_lines(errors.decode()).splitlines()]
+
+
+def lines_of(text):
+    return textwrap.dedent(text).strip().splitlines()
+
+
+@pytest.fixture(scope="module")
+def play(tmp_path_factory):
+    """Gives a scene's status and report. The scenes mostly sleep, so they all run at once."""
+    shell = Shell(tmp_path_factory.mktemp("scenes"))
+    sizes = {scene: ranks for scene, (ranks, _) in (DEADLOCKS | DEADLOCKS_IN_COLLECTIVES).items()} | SLOW
+    jobs = {scene: shell.start(MPIRUN, "-n", ranks, STALLS, scene) for scene, ranks in sizes.items()}
+
+    def outcome(scene):
+        errors = jobs[scene].communicate(timeout=TIME_LIMIT)[1]
+        return jobs[scene].returncode, report_in(errors)
+
+    yield outcome
+    shell.kill_survivors()
+
+
+@pytest.mark.parametrize("scene", DEADLOCKS)
+def test_a_deadlock_reports_itself(play, scene):
+    assert play(scene) == (123, lines_of(DEADLOCKS[scene][1]))
+
+
+@pytest.mark.parametrize("scene", DEADLOCKS_IN_COLLECTIVES)
+def test_a_deadlock_in_a_collective_reports_itself(play, scene):
+    status, report = play(scene)
+    calls = [line for line in report if not line.startswith(" ")]
+    assert (status, calls) == (123, ["deadlock: ranks 0-1 can never go on", *DEADLOCKS_IN_COLLECTIVES[scene][1]])
+
+
+@pytest.mark.parametrize("scene", SLOW)
+def test_a_job_that_can_go_on_is_left_alone(play, scene):
+    assert play(scene) == (0, [])
+
+
+def test_with_detection_off_the_time_limit_tells_what_the_ranks_do(shell):
+    environment = {"COHORT_DEADLOCK_DETECTION": "off"}
+    result = shell.run(MPIRUN, "--timeout", 5, "-n", 4, STALLS, "cycle", env=environment, text=False)
+    assert report_in(result.stderr) == ["the job was ended by its time limit of 5 s", *lines_of(CYCLE)]
+    assert result.returncode == 124
+
+
+WAITING_FOR_INPUT = actors("1 init ready read send=1 finalize", "1 init receive=0 finalize")
+WHILE_WAITING_FOR_INPUT = [
+    "what the ranks are doing:",
+    "rank 0: running: computing, polling or communicating",
+    "rank 1: in MPI_Recv at <receive>",
+    "  waits for a message from rank 0 with tag 0 on MPI_COMM_WORLD",
+]
+
+
+def first_report_of_a_wait(stream, ask):
+    """A rank shows its call only when it has been idle for a moment."""
+    read_until(stream, b"ready")
+    read_until(stream, b"\n")
+    while True:
+        ask()
+        start = read_until(stream, b"\n", 2)
+        if b"rank 0: " in start and b"rank 1: in " in (start := start + read_until(stream, b"\n")):
+            return report_in(start + read_until(stream, b"\n"))
+
+
+def test_sigquit_tells_what_the_ranks_do_and_the_job_goes_on(shell):
+    job = shell.start(MPIRUN, *WAITING_FOR_INPUT, stdin=subprocess.PIPE)
+    assert first_report_of_a_wait(job.stderr, lambda: job.send_signal(signal.SIGQUIT)) == WHILE_WAITING_FOR_INPUT
+    job.communicate(b"\n", timeout=TIME_LIMIT)
+    assert job.returncode == 0
+
+
+def test_so_does_the_terminals_quit_key(terminal):
+    job, screen = terminal(*WAITING_FOR_INPUT)
+    settings = termios.tcgetattr(screen)
+    settings[3] = settings[3] & ~termios.ECHO | termios.NOFLSH  # Or the key would show, and discard output.
+    termios.tcsetattr(screen, termios.TCSANOW, settings)
+    assert first_report_of_a_wait(screen, lambda: screen.write(b"\x1c")) == WHILE_WAITING_FOR_INPUT
+    screen.write(b"\n")
+    assert job.wait(TIME_LIMIT) == 0

@@ -1,0 +1,142 @@
+#include "runtime/debugging.hpp"
+
+#include "base/error.hpp"
+#include "base/settings.hpp"
+#include "runtime/job.hpp"
+#include "runtime/symbols.hpp"
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include <execinfo.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+extern "C" [[gnu::noinline, gnu::used]] void cohort_on_abort(const char* message) {
+    asm volatile("" : : "r"(message) : "memory"); // Keeps the call and its argument from being optimised away.
+}
+
+namespace cohort {
+namespace {
+
+constexpr std::size_t longest_line = 2048; // A pipe takes this much in one piece.
+
+/// The signal that this process is dying of, once there is one. Only the thread that sets it goes on.
+std::atomic<int> fatal_signal = 0;
+
+void write_to_standard_error(std::string_view text) {
+    while (!text.empty()) {
+        const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+        if (written < 0 && errno != EINTR)
+            return;
+        text.remove_prefix(written < 0 ? 0 : written);
+    }
+}
+
+/// Without the frames of this library that lie within the MPI call, or those of the signal's handler.
+std::span<const Frame> callers_part(std::span<const Frame> frames) {
+    std::size_t own = 0;
+    while (own < frames.size() && frames[own].module == frames.front().module)
+        ++own;
+    // What is left out ends with the MPI function, or is followed by the C library's way back from the handler.
+    return frames.subspan(fatal_signal != 0 ? std::min(own + 1, frames.size()) : std::max<std::size_t>(own, 1) - 1);
+}
+
+void print_backtrace() try {
+    std::array<void*, 64> addresses{};
+    const int depth = backtrace(addresses.data(), addresses.size());
+    const std::vector<Frame> frames = Symbols().frames(getpid(), std::span(addresses).first(depth));
+    std::string text = fmt::format("cohort: rank {}: backtrace:\n", Job::if_joined() ? number(Job::get().self) : 0);
+    for (int level = 0; const Frame& frame : callers_part(frames))
+        text += fmt::format("cohort:   #{} {} {} {}\n", level++, frame.function.empty() ? "??" : frame.function,
+                            frame.place.empty() ? "in" : "at", frame.place.empty() ? frame.module : frame.place);
+    write_to_standard_error(text);
+} catch (const std::exception& problem) {
+    print_last_words(problem.what());
+}
+
+void wait_for_debugger(std::string_view reason, Nanoseconds delay) {
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); // Many systems otherwise let only an ancestor attach.
+    std::array<char, MPI_MAX_PROCESSOR_NAME> host{};
+    gethostname(host.data(), host.size() - 1);
+    std::array<char, longest_line> line{};
+    fmt::format_to_n(line.data(), line.size() - 1, "{}; process {} on host {} waits for a debugger: gdb -p {}", reason,
+                     getpid(), host.data(), getpid());
+    print_last_words(line.data());
+    for (timespec left = to_timespec(delay); nanosleep(&left, &left) != 0 || delay == forever;)
+        if (delay == forever)
+            left = to_timespec(second);
+}
+
+void die_of_fatal_signal(int /*signal*/ = 0) {
+    std::signal(fatal_signal, SIG_DFL);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, fatal_signal);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+    std::raise(fatal_signal);
+}
+
+void on_fatal_signal(int signal) {
+    if (int none = 0; !fatal_signal.compare_exchange_strong(none, signal))
+        for (;;)
+            pause();
+    if (settings().backtrace) {
+        // Reading debug information needs memory, and the crash may have happened while the allocator was locked.
+        constexpr unsigned patience_in_seconds = 30;
+        std::signal(SIGALRM, die_of_fatal_signal);
+        alarm(patience_in_seconds);
+        print_backtrace();
+        alarm(0);
+    }
+    if (settings().abort_delay > 0)
+        wait_for_debugger(sigdescr_np(signal), settings().abort_delay);
+    die_of_fatal_signal();
+}
+
+/// Lets the handler run after this thread has overflowed its stack.
+void provide_signal_stack() {
+    constexpr std::size_t bytes = std::size_t{1} << 20; // libdw keeps large tables on the stack.
+    if (stack_t stack{}; sigaltstack(nullptr, &stack) == 0 && stack.ss_flags == SS_DISABLE) {
+        static auto* const memory = new std::byte[bytes];
+        stack = {.ss_sp = memory, .ss_flags = 0, .ss_size = bytes};
+        sigaltstack(&stack, nullptr);
+    }
+}
+
+} // namespace
+
+void print_last_words(std::string_view text) {
+    std::array<char, longest_line> line{};
+    const Job* job = Job::if_joined();
+    char* end = job && job->has_launcher
+                    ? fmt::format_to_n(line.data(), line.size() - 1, "cohort: rank {}: {}", number(job->self), text).out
+                    : fmt::format_to_n(line.data(), line.size() - 1, "cohort: {}", text).out;
+    *end++ = '\n';
+    write_to_standard_error({line.data(), end});
+}
+
+void help_debugging(std::string_view reason) try {
+    if (settings().backtrace)
+        print_backtrace();
+    if (settings().abort_delay > 0)
+        wait_for_debugger(reason, settings().abort_delay);
+} catch (const std::exception&) { // NOLINT(bugprone-empty-catch): a bad setting may be the very reason.
+}
+
+void watch_fatal_signals() {
+    if (!settings().backtrace && settings().abort_delay == 0)
+        return;
+    provide_signal_stack();
+    struct sigaction ours{};
+    ours.sa_handler = on_fatal_signal;
+    ours.sa_flags = SA_ONSTACK;
+    for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
+        if (struct sigaction theirs{}; sigaction(signal, nullptr, &theirs) == 0 && theirs.sa_handler == SIG_DFL)
+            sigaction(signal, &ours, nullptr);
+}
+
+} // namespace cohort

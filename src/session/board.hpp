@@ -1,0 +1,71 @@
+/// The memory in which the ranks of a job tell mpirun what they wait for. mpirun makes it, with a notice for each rank.
+///
+/// A rank writes only its own notice, and only when it has been idle for a while or opens or closes a session.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <bitset>
+#include <cstdint>
+
+#include <sys/types.h>
+
+namespace cohort {
+
+/// One line of a report. The peer is kept apart from the words, so that ranks which differ only in it can share them.
+struct Remark {
+    static constexpr int nobody = -1;
+
+    std::array<char, 96> before;
+    int process; ///< Or nobody.
+    int rank;    ///< The same process in the communicator that the line is about.
+    std::array<char, 216> after;
+};
+
+struct WaitReport {
+    static constexpr std::size_t most_ranks = 1 << 16;
+
+    /// Whether nothing but an MPI call of one of the `releasers` can end the wait, or let this rank end another's.
+    bool is_conclusive;
+    bool has_other_threads;
+    bool uses_network; ///< Where a look at the inbox does not show what is on its way.
+    /// Whether it waits for members of a group to make a communicator, which any of their threads might.
+    bool awaits_newcomers;
+    int stack_depth;
+    int remark_count;
+    std::array<void*, 48> stack;
+    std::array<Remark, 18> remarks;
+    std::bitset<most_ranks> releasers;
+};
+
+/// Valid when zero-filled.
+struct Notice {
+    /// Odd while `report` describes a wait in which nothing has happened. Any change to the report changes it, so a
+    /// copy is good if this is the same before and after.
+    std::atomic<std::uint64_t> episode;
+    /// Counts the looks at the inbox that found nothing. It stands still in a process that has been stopped.
+    std::atomic<std::uint64_t> looks;
+
+    std::atomic<pid_t> process;  ///< 0 until the rank has opened a session.
+    std::atomic<bool> finalized; ///< Whether it has closed them all. Outlasts a rank that leaves with _exit or exec.
+
+    /// The network's packets that it has sent, less those received, as of its latest report or its latest finalizing.
+    std::atomic<std::uint32_t> network_balance;
+
+    /// For each of the first slots of contexts, how many generations will never send or receive again. Publishes all
+    /// that they have sent.
+    std::array<std::atomic<std::uint32_t>, 256> retired_generations;
+
+    WaitReport report;
+};
+
+struct alignas(Notice) Board {
+    static std::size_t bytes_for(int ranks) { return sizeof(Board) + ranks * sizeof(Notice); }
+
+    Notice& operator[](int rank) { return reinterpret_cast<Notice*>(this + 1)[rank]; }
+
+    /// Grows after any rank has retired contexts, so that those who wait think again.
+    std::atomic<std::uint64_t> retirements;
+};
+
+} // namespace cohort

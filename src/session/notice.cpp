@@ -1,0 +1,148 @@
+#include "session/notice.hpp"
+
+#include "base/lock.hpp"
+#include "base/settings.hpp"
+#include "comm/communicator.hpp"
+#include "p2p/long_wait.hpp"
+#include "p2p/peer.hpp"
+#include "p2p/transports.hpp"
+#include "runtime/job.hpp"
+#include "session/board.hpp"
+#include "session/session.hpp"
+#include "session/wait_report.hpp"
+
+#include <algorithm>
+
+#include <execinfo.h>
+#include <sys/stat.h>
+
+namespace cohort {
+namespace {
+
+Board* board = nullptr;
+int highest_thread_level = MPI_THREAD_SINGLE;
+
+const LongWait* reported_wait = nullptr; ///< Of several threads that wait, the first.
+// What that report rests on, besides the messages.
+std::uint64_t retirements_seen = 0;
+bool lock_was_shared = false;
+
+Notice& own_notice() {
+    return (*board)[number(Job::get().self)];
+}
+
+bool program_has_other_threads() {
+    constexpr nlink_t usual_links = 4; // Two as in any folder, this thread, and that of PMIx.
+    struct stat threads{};
+    return stat("/proc/self/task", &threads) != 0 || threads.st_nlink > usual_links;
+}
+
+void retract(const LongWait& wait) {
+    if (reported_wait != &wait)
+        return;
+    reported_wait = nullptr;
+    ++own_notice().episode;
+}
+
+void publish_network_balance() {
+    if (transports.network)
+        own_notice().network_balance = transports.network->balance();
+}
+
+void publish(const LongWait& wait) {
+    retirements_seen = board->retirements;
+    lock_was_shared = Lock::is_shared();
+    WaitReport& report = own_notice().report;
+    report.has_other_threads = program_has_other_threads();
+    describe_wait(wait, *board, report);
+    publish_network_balance();
+    report.stack_depth = backtrace(report.stack.data(), static_cast<int>(report.stack.size()));
+    // A session that asks for no level is told that it is serialized, and yet any thread may use it.
+    const bool others_may_call = highest_thread_level == MPI_THREAD_MULTIPLE || Lock::is_shared() ||
+                                 (highest_thread_level == MPI_THREAD_SERIALIZED && report.has_other_threads);
+    report.is_conclusive &= settings().deadlock_detection && !others_may_call;
+    reported_wait = &wait;
+    ++own_notice().episode;
+}
+
+void keep_up_to_date(const LongWait& wait) try {
+    if (board->retirements != retirements_seen || Lock::is_shared() != lock_was_shared)
+        retract(wait);
+    if (!reported_wait)
+        publish(wait);
+    else if (reported_wait == &wait)
+        ++own_notice().looks;
+} catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the wait itself needs no memory, and goes on.
+}
+
+/// A rank that runs as another user or in a container may be unable to, and then goes unreported.
+Board* attach_board() try {
+    const std::string& bytes = Job::get().board_address;
+    shm::Memory::Address address{};
+    if (bytes.size() != sizeof address)
+        return nullptr;
+    bytes.copy(reinterpret_cast<char*>(&address), sizeof address);
+    if (!address.is_reachable() || address.bytes != Board::bytes_for(Job::get().size))
+        return nullptr;
+    static const auto& memory = *new std::optional(shm::Memory::attach(address)); // Outlives the exit handlers.
+    return memory ? reinterpret_cast<Board*>(memory->data()) : nullptr;
+} catch (const Error&) {
+    return nullptr;
+}
+
+void start_notice() {
+    board = attach_board();
+    if (!board)
+        return;
+    // A script may have run another program as this rank before.
+    Notice& notice = own_notice();
+    notice.episode += notice.episode % 2;
+    std::ranges::fill(notice.retired_generations, 0);
+    notice.process = getpid();
+    static constexpr LongWait::Observer observer{keep_up_to_date, retract};
+    LongWait::observer = &observer;
+}
+
+void retire_before(ContextId id, std::uint32_t generation) {
+    auto& generations = own_notice().retired_generations;
+    if (slot_of(id) < generations.size())
+        generations[slot_of(id)] = generation;
+}
+
+void retire_contexts() {
+    for (const ContextId next : Context::free_ids())
+        retire_before(next, generation_of(next));
+    for (const Context* context : Context::all()) {
+        const auto* comm = context ? static_cast<const Communicator*>(context->owner) : nullptr;
+        const auto* session = comm ? static_cast<const Session*>(comm->session.get()) : nullptr;
+        if (!session)
+            continue;
+        // A receive whose request has been freed still takes its message, in a later session if need be.
+        const bool is_over =
+            session->is_closed() && context->program.awaited().empty() && context->library.awaited().empty();
+        retire_before(context->id(), generation_of(context->id()) + (is_over ? 1 : 0));
+    }
+    ++board->retirements;
+}
+
+} // namespace
+
+void note_opened(const Session& session) {
+    static bool started = false;
+    if (!std::exchange(started, true))
+        start_notice();
+    highest_thread_level = std::max(highest_thread_level, session.thread_level);
+    if (board)
+        own_notice().finalized = false;
+}
+
+void note_closed(bool was_last) {
+    if (!board)
+        return;
+    if (Peer::backlogged().empty()) // Or else an answer to one of those contexts' messages may be yet to leave.
+        retire_contexts();
+    publish_network_balance();
+    own_notice().finalized = was_last;
+}
+
+} // namespace cohort

@@ -1,0 +1,13 @@
+/// Keeps this rank's notice on mpirun's board (session/board.hpp) up to date. Under another launcher it does nothing.
+#pragma once
+
+namespace cohort {
+
+class Session;
+
+void note_opened(const Session& session);
+
+/// Call this when a session's sends have been waited for.
+void note_closed(bool was_last);
+
+} // namespace cohort

@@ -1,0 +1,261 @@
+#include "session/wait_report.hpp"
+
+#include "comm/communicator.hpp"
+#include "p2p/long_wait.hpp"
+#include "p2p/peer.hpp"
+#include "p2p/receive.hpp"
+#include "runtime/job.hpp"
+#include "session/board.hpp"
+
+#include <array>
+#include <optional>
+
+namespace cohort {
+namespace {
+
+// In the order of CollectiveKind.
+// clang-format off
+constexpr std::array collective_names{
+    "barrier", "bcast", "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall", "alltoallv",
+    "alltoallw", "reduce", "allreduce", "reduce_scatter", "reduce_scatter_block", "scan", "exscan",
+    "neighbor_allgather", "neighbor_allgatherv", "neighbor_alltoall", "neighbor_alltoallv", "neighbor_alltoallw",
+    "dist_graph_create", "comm_dup", "comm_split", "comm_create", "comm_create_group", "comm_create_from_group",
+    "intercomm_create", "intercomm_merge", "comm_disconnect", "finalize", "win_create", "win_free", "win_fence",
+    "win_post", "win_complete", "a one-sided operation"};
+// clang-format on
+static_assert(collective_names.size() == static_cast<std::size_t>(CollectiveKind::one_sided) + 1);
+
+/// A message that this process wants, offers or holds.
+struct Traffic {
+    const Communicator* comm; ///< Null between processes that have no communicator yet.
+    bool is_the_librarys;
+    std::optional<ProcessId> peer; ///< Nothing stands for any source.
+    Tag tag;
+
+    /// A window's own communicator is the only one that never has a handle.
+    bool is_on_window() const { return comm && comm->handle == 0; }
+    bool is_partitioned() const { return comm && !comm->partitioned_requests.empty() && tag >> 62 != 0; }
+    std::size_t collective() const { return tag & 0xff; }
+
+    /// Where a window's target is asked for a lock, any member may be holding it.
+    bool may_involve_anybody() const {
+        return is_on_window() && (!is_the_librarys || CollectiveKind(collective()) == CollectiveKind::one_sided);
+    }
+
+    std::string where() const {
+        if (!comm || is_on_window())
+            return comm ? " on a window" : "";
+        if (!comm->name.empty())
+            return " on " + comm->name;
+        return comm->is_inter() ? " on an intercommunicator" : fmt::format(" on a communicator of {}", comm->size());
+    }
+
+    /// As in "with tag 5 on MPI_COMM_WORLD".
+    std::string circumstances() const {
+        const std::string place = where();
+        if (!is_the_librarys)
+            return (tag == MPI_ANY_TAG ? "with any tag" : fmt::format("with tag {}", tag)) + place;
+        if (is_partitioned() || collective() >= collective_names.size())
+            return "in a partitioned transfer" + place;
+        return fmt::format("in {}{}", collective_names[collective()], place);
+    }
+};
+
+const Communicator* owner_of(const Context& context) {
+    return static_cast<const Communicator*>(context.owner);
+}
+
+Traffic inbound(const Context& context, const Mailbox& mailbox, const Pattern& pattern) {
+    Traffic traffic{owner_of(context), is_library_mailbox(mailbox.id), std::nullopt, pattern.tag};
+    if (pattern.source != MPI_ANY_SOURCE)
+        traffic.peer =
+            traffic.is_the_librarys ? ProcessId{pattern.source} : traffic.comm->peers.processes[pattern.source];
+    return traffic;
+}
+
+/// The roster in which `process` is, with its rank there. The rank is negative if there is none.
+std::pair<const Roster&, int> membership(const Communicator& comm, ProcessId process) {
+    const Roster& roster = comm.peers.processes.contains(process) ? comm.peers : comm.local;
+    return {roster, roster.processes.rank_of(process)};
+}
+
+Traffic outbound(const Envelope& envelope) {
+    Traffic traffic{nullptr, is_library_mailbox(envelope.mailbox), envelope.destination, envelope.tag};
+    const ContextId theirs{static_cast<std::uint64_t>(envelope.mailbox) & ~std::uint64_t{1}};
+    for (const Context* context : Context::all())
+        if (const Communicator* comm = context ? owner_of(*context) : nullptr)
+            if (const auto [roster, rank] = membership(*comm, envelope.destination);
+                rank >= 0 && roster.contexts[rank] == theirs)
+                traffic.comm = comm;
+    return traffic;
+}
+
+class Reporter {
+public:
+    Reporter(const LongWait& wait, Board& board, WaitReport& report) : wait_(wait), board_(board), report_(report) {}
+
+    void run() {
+        report_.remark_count = 0;
+        report_.releasers.reset();
+        report_.awaits_newcomers = false;
+        report_.uses_network = transports.network != nullptr;
+        const bool has_transfers =
+            transports.shared_memory->has_transfers() || (transports.network && transports.network->has_transfers());
+        report_.is_conclusive = !has_transfers && !any_receive_awaits_link() && !wait_.style.is_for_launcher;
+
+        for (const Context* context : Context::all())
+            if (context)
+                add_receives(*context);
+        for (int process = 0; process < Job::get().size; ++process)
+            if (Peer* peer = Peer::if_met(ProcessId{process}))
+                add_sends(*peer);
+        for (Peer& peer : Peer::backlogged())
+            add_backlog(peer);
+        if (!is_explained_ || wait_.style.longest_sleep != forever) {
+            // It may be a lock in shared memory, a flush, a generalized request or a partition that is not ready.
+            report_.releasers.set();
+            report_.is_conclusive &= !report_.has_other_threads && !report_.uses_network;
+        }
+        end_list("waits for {} more");
+
+        for (const Context* context : Context::all())
+            if (context)
+                add_held_messages(*context);
+        end_list("holds {} more");
+    }
+
+private:
+    static constexpr int longest_list = std::tuple_size_v<decltype(WaitReport::remarks)> / 2 - 1;
+
+    void add_receives(const Context& context) {
+        for (const Mailbox* mailbox : {&context.program, &context.library}) {
+            for (const Posted* posted : mailbox->awaited()) {
+                const Traffic traffic = inbound(context, *mailbox, posted->pattern);
+                const bool only_serves = traffic.is_on_window() && !traffic.is_the_librarys;
+                if (!only_serves && matters(traffic, static_cast<const Receive*>(posted)->completion))
+                    add_wait("waits for a message from", traffic);
+            }
+            for (const Probing& probing : Probing::all) {
+                if (&probing.mailbox == mailbox) {
+                    is_explained_ = true;
+                    add_wait("waits for a message from", inbound(context, *mailbox, probing.pattern));
+                }
+            }
+        }
+    }
+
+    void add_sends(const Peer& peer) {
+        report_.is_conclusive &= peer.awaiting_data.empty();
+        for (const PendingSend& send : pending_sends(peer)) {
+            const Traffic traffic = outbound(send.envelope);
+            if (send.is_being_cancelled) // Any MPI call of the receiver answers that.
+                allow(peer.id);
+            if (matters(traffic, *send.completion))
+                add_wait(fmt::format("waits for a receive of its {} bytes by", send.bytes), traffic);
+        }
+    }
+
+    void add_backlog(Peer& peer) {
+        const bool has_link = peer.link() != nullptr;
+        // The address may be on its way, and libfabric refuses packets while it connects.
+        report_.is_conclusive &= dynamic_cast<shm::Link*>(peer.link()) != nullptr;
+        allow(peer.id);
+        if (count_line())
+            add_remark("waits for", peer.id, number(peer.id), has_link ? "to take in its messages" : "to start MPI");
+    }
+
+    void add_held_messages(const Context& context) {
+        for (const Mailbox* mailbox : {&context.program, &context.library}) {
+            for (const Message& message : mailbox->messages()) {
+                const Header& header = message.header;
+                const Traffic traffic{owner_of(context), is_library_mailbox(mailbox->id), header.sender, header.tag};
+                if (count_line())
+                    add_remark(fmt::format("holds an unmatched message of {} bytes from",
+                                           message_bytes(header, message.payload())),
+                               traffic, "");
+            }
+        }
+    }
+
+    /// Whether the wait is for this operation, or the library would go on to do something once it is over.
+    bool matters(const Traffic& traffic, Completion& completion) {
+        constexpr int most_trials = 1024; // Each may take as long as there are requests.
+        if (++trials_ > most_trials)
+            return true;
+        const bool is_awaited = completion.would_satisfy(wait_.over);
+        is_explained_ |= is_awaited;
+        return is_awaited || traffic.is_the_librarys || completion.has_callback();
+    }
+
+    void add_wait(std::string_view words, const Traffic& traffic) {
+        bool is_hopeless = true;
+        const auto allow_if_able = [&](ProcessId process) {
+            if (traffic.comm && has_finalized(process, *traffic.comm))
+                return;
+            allow(process);
+            is_hopeless = false;
+        };
+        if (traffic.may_involve_anybody() || (!traffic.peer && traffic.is_the_librarys)) {
+            report_.releasers.set();
+            is_hopeless = false;
+        } else if (traffic.peer) {
+            allow_if_able(*traffic.peer);
+        } else {
+            for (int rank = 0; rank < traffic.comm->peers.size(); ++rank)
+                allow_if_able(traffic.comm->peers.processes[rank]);
+        }
+        report_.awaits_newcomers |= !traffic.comm;
+        if (count_line())
+            add_remark(words, traffic, is_hopeless ? ", which has been finalized there" : "");
+    }
+
+    bool has_finalized(ProcessId process, const Communicator& comm) const {
+        const auto [roster, rank] = membership(comm, process);
+        if (rank < 0)
+            return false;
+        const ContextId id = roster.contexts[rank];
+        const auto& retired = board_[number(process)].retired_generations;
+        return slot_of(id) < retired.size() && generation_of(id) < retired[slot_of(id)];
+    }
+
+    void allow(ProcessId process) { report_.releasers.set(number(process)); }
+
+    /// Whether the current list has room for one more.
+    bool count_line() { return ++lines_ <= longest_list; }
+
+    void end_list(fmt::format_string<int> rest) {
+        if (lines_ > longest_list)
+            add_remark(fmt::format(rest, lines_ - longest_list), std::nullopt, 0, "");
+        lines_ = 0;
+    }
+
+    void add_remark(std::string_view words, const Traffic& traffic, std::string_view note) {
+        const std::string after = traffic.circumstances().append(note);
+        if (!traffic.peer)
+            return add_remark(words, std::nullopt, 0, "any rank " + after);
+        const int rank = traffic.comm ? membership(*traffic.comm, *traffic.peer).second : MPI_UNDEFINED;
+        add_remark(words, traffic.peer, rank >= 0 ? rank : number(*traffic.peer), after);
+    }
+
+    void add_remark(std::string_view before, std::optional<ProcessId> peer, int rank, std::string_view after) {
+        Remark& remark = report_.remarks.at(report_.remark_count++);
+        remark = {.before{}, .process = peer ? number(*peer) : Remark::nobody, .rank = rank, .after{}};
+        before.copy(remark.before.data(), remark.before.size() - 1);
+        after.copy(remark.after.data(), remark.after.size() - 1);
+    }
+
+    const LongWait& wait_;
+    Board& board_;
+    WaitReport& report_;
+    bool is_explained_ = false; ///< Whether an operation has been found that ends the wait by itself.
+    int trials_ = 0;
+    int lines_ = 0;
+};
+
+} // namespace
+
+void describe_wait(const LongWait& wait, Board& board, WaitReport& report) {
+    Reporter(wait, board, report).run();
+}
+
+} // namespace cohort

@@ -1,0 +1,85 @@
+#include "mpirun/deadlock.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace cohort::tools {
+
+std::unique_ptr<WaitReport> read_report(const Notice& notice) {
+    const std::uint64_t episode = notice.episode;
+    if (episode % 2 == 0)
+        return nullptr;
+    auto report = std::make_unique<WaitReport>(notice.report);
+    std::atomic_thread_fence(std::memory_order_acquire); // Keeps the copy before the second reading.
+    if (notice.episode != episode)
+        return nullptr;
+
+    // A program with a stray pointer may have written anything there.
+    report->stack_depth = std::clamp<int>(report->stack_depth, 0, report->stack.size());
+    report->remark_count = std::clamp<int>(report->remark_count, 0, report->remarks.size());
+    for (Remark& remark : report->remarks)
+        remark.before.back() = remark.after.back() = '\0';
+    return report;
+}
+
+std::unique_ptr<WaitReport> DeadlockDetector::report_if_stuck(int rank) const {
+    const Notice& notice = board_[rank];
+    // The first of the looks that have ended since the previous visit may have begun before it.
+    if (notice.looks < sightings_[rank].looks + 2)
+        return nullptr;
+    std::unique_ptr<WaitReport> report = read_report(notice);
+    return report && report->is_conclusive && notice.episode == sightings_[rank].episode ? std::move(report) : nullptr;
+}
+
+void DeadlockDetector::note_sightings(const std::vector<bool>& exited) {
+    // Every count is read after every episode, so a look that begins later begins after all those waits did.
+    for (int rank = 0; rank < std::ssize(sightings_); ++rank)
+        sightings_[rank] = {.exited = exited[rank], .episode = board_[rank].episode};
+    for (int rank = 0; rank < std::ssize(sightings_); ++rank)
+        sightings_[rank].looks = board_[rank].looks;
+}
+
+std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
+    std::map<int, std::unique_ptr<WaitReport>> stuck;
+    std::vector<int> free;
+    std::vector<int> threaded;
+    bool uses_network = false;
+    std::uint32_t in_network = 0;
+    for (int rank = 0; rank < std::ssize(sightings_); ++rank) {
+        in_network += board_[rank].network_balance; // Read first, so that the unchanged episode vouches for it.
+        if (sightings_[rank].exited)
+            continue;
+        if (std::unique_ptr<WaitReport> report = report_if_stuck(rank)) {
+            uses_network |= report->uses_network;
+            if (report->has_other_threads)
+                threaded.push_back(rank);
+            stuck.emplace(rank, std::move(report));
+        } else {
+            free.push_back(rank);
+        }
+    }
+    note_sightings(exited);
+    if (uses_network && (!free.empty() || in_network != 0))
+        return {};
+
+    const auto release = [&](int releaser, bool only_by_new_session) {
+        std::erase_if(stuck, [&](const auto& entry) {
+            const auto& [rank, report] = entry;
+            const bool released = report->releasers[releaser] && (!only_by_new_session || report->awaits_newcomers);
+            if (released)
+                free.push_back(rank);
+            return released;
+        });
+    };
+    for (const int rank : threaded)
+        release(rank, /*only_by_new_session=*/true);
+    for (std::size_t next = 0; next < free.size(); ++next)
+        release(free[next], /*only_by_new_session=*/false);
+
+    std::set<int> deadlocked;
+    for (const auto& [rank, report] : stuck)
+        deadlocked.insert(rank);
+    return deadlocked;
+}
+
+} // namespace cohort::tools

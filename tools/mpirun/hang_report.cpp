@@ -1,0 +1,143 @@
+#include "mpirun/hang_report.hpp"
+
+#include "base/error.hpp"
+#include "common/text.hpp"
+#include "mpirun/deadlock.hpp"
+#include "mpirun/outcome.hpp"
+#include "runtime/symbols.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+namespace cohort::tools {
+namespace {
+
+/// Ranks that do the same.
+struct Crowd {
+    std::set<int> ranks;
+    /// For each remark, the peer of each rank: in the job, and in the communicator.
+    std::vector<std::vector<int>> processes;
+    std::vector<std::vector<int>> members;
+};
+
+/// What they do, and the words around the peer in each remark.
+using Activity = std::pair<std::string, std::vector<std::pair<std::string, std::string>>>;
+
+bool is_stopped(pid_t process) {
+    std::string line;
+    std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), line);
+    const std::string_view after_name = std::string_view(line).substr(line.rfind(')') + 1);
+    return after_name.starts_with(" T") || after_name.starts_with(" t");
+}
+
+bool is_entry_point(const Frame& frame) {
+    return frame.function.starts_with("PMPI_") || frame.function.starts_with("MPI_");
+}
+
+/// The library and its bindings, a profiling tool's wrapper, or the C++ header.
+bool is_part_of_mpi(const Frame& frame) {
+    const std::string_view file = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+    return file.starts_with("libmpi") || is_entry_point(frame) ||
+           frame.place.find("/include/cohort") != std::string::npos;
+}
+
+/// As in "in MPI_Recv at ring.c:12".
+std::string describe_call(const std::vector<Frame>& stack) {
+    const auto entry = std::ranges::find_if(stack, is_entry_point);
+    if (entry == stack.end())
+        return "in an MPI call";
+    const std::string_view symbol = std::string_view(entry->function).substr(entry->function.find("MPI_"));
+    const std::string call = fmt::format("in {}", symbol.substr(0, symbol.find('.'))); // A part may end in ".cold".
+    const auto caller = std::find_if_not(entry, stack.end(), is_part_of_mpi);
+    if (caller != stack.end() && !caller->place.empty())
+        return call + " at " + caller->place;
+    return caller != stack.end() && !caller->function.empty() ? call + " called from " + caller->function : call;
+}
+
+std::string describe_absence(const Notice& notice, bool exited) {
+    if (exited)
+        return notice.finalized ? "finalized and exited" : "exited";
+    if (notice.process == 0)
+        return "running, before MPI is initialized";
+    if (is_stopped(notice.process))
+        return "stopped by a signal or a debugger";
+    return notice.finalized ? "running, after MPI is finalized" : "running: computing, polling or communicating";
+}
+
+/// "3" if all are the same, and otherwise in order, as in "1-7,0".
+std::string sequence(const std::vector<int>& numbers) {
+    if (std::ranges::count(numbers, numbers.front()) == std::ssize(numbers))
+        return fmt::format("rank {}", numbers.front());
+    constexpr std::size_t most_runs = 16;
+    std::vector<std::string> runs;
+    for (auto first = numbers.begin(); first != numbers.end() && runs.size() <= most_runs;) {
+        auto last = first;
+        while (last + 1 != numbers.end() && last[1] == *last + 1)
+            ++last;
+        runs.push_back(runs.size() == most_runs ? "..."
+                       : first == last          ? std::to_string(*first)
+                                                : fmt::format("{}-{}", *first, *last));
+        first = last + 1;
+    }
+    return fmt::format("ranks {} respectively", join(runs, ","));
+}
+
+void describe_crowd(const Activity& activity, const Crowd& crowd, std::vector<std::string>& lines) {
+    lines.push_back(describe_ranks(crowd.ranks) + ": " + activity.first);
+    for (std::size_t index = 0; const auto& [before, after] : activity.second) {
+        const std::vector<int>& processes = crowd.processes[index];
+        const std::vector<int>& members = crowd.members[index++];
+        std::string line = "  " + before;
+        if (processes.front() != Remark::nobody)
+            line += " " + sequence(processes) + (members == processes ? "" : " (there " + sequence(members) + ")");
+        lines.push_back(after.empty() ? line : line.append(" ").append(after));
+    }
+}
+
+} // namespace
+
+std::vector<std::string> describe_job(Board& board, const std::vector<bool>& exited) {
+    std::vector<std::string> lines;
+    std::optional<Symbols> symbols;
+    try {
+        symbols.emplace();
+    } catch (const Error& error) {
+        lines.push_back(error.message);
+    }
+
+    std::map<Activity, Crowd> crowds;
+    std::vector<const std::pair<const Activity, Crowd>*> by_first_rank;
+    for (int rank = 0; rank < std::ssize(exited); ++rank) {
+        const Notice& notice = board[rank];
+        const std::unique_ptr<WaitReport> report = exited[rank] ? nullptr : read_report(notice);
+        std::span<const Remark> remarks;
+        Activity activity;
+        if (report) {
+            const std::span<void* const> stack = std::span(report->stack).first(report->stack_depth);
+            activity.first = describe_call(symbols ? symbols->frames(notice.process, stack) : std::vector<Frame>());
+            activity.first += is_stopped(notice.process) ? ", stopped by a signal or a debugger" : "";
+            remarks = std::span(report->remarks).first(report->remark_count);
+        } else {
+            activity.first = describe_absence(notice, exited[rank]);
+        }
+        for (const Remark& remark : remarks)
+            activity.second.emplace_back(remark.before.data(), remark.after.data());
+
+        const auto [entry, is_new] = crowds.try_emplace(std::move(activity));
+        if (is_new)
+            by_first_rank.push_back(&*entry);
+        Crowd& crowd = entry->second;
+        crowd.ranks.insert(rank);
+        crowd.processes.resize(remarks.size());
+        crowd.members.resize(remarks.size());
+        for (std::size_t index = 0; index < remarks.size(); ++index) {
+            crowd.processes[index].push_back(remarks[index].process);
+            crowd.members[index].push_back(remarks[index].rank);
+        }
+    }
+    for (const auto* entry : by_first_rank)
+        describe_crowd(entry->first, entry->second, lines);
+    return lines;
+}
+
+} // namespace cohort::tools
