@@ -55,7 +55,9 @@ foreach job : mpi_jobs
         )
     endforeach
 
-    # Starting libfabric and PRRTE takes its time, so only the last rank count is repeated for every change.
+    # Starting libfabric and PRRTE takes its time, so only the last rank count is repeated for every change, and
+    # no test of a binding.
+    is_quick = 'slow' not in job.get('suites', []) and 'fortran' not in job.get('suites', [])
     foreach configuration : ['ofi', 'hosts']
         foreach ranks : job['ranks']
             if ranks > 1
@@ -65,7 +67,7 @@ foreach job : mpi_jobs
                     args: [cluster, configuration, ranks.to_string(), job['program']] + job.get('arguments', []),
                     env: pytest_environment + job.get('environment', {}),
                     depends: mpirun,
-                    suite: ranks == job['ranks'][-1] ? configuration : 'slow',
+                    suite: is_quick and ranks == job['ranks'][-1] ? configuration : 'slow',
                     timeout: 2 * job.get('timeout', 120),
                     is_parallel: false,
                 )

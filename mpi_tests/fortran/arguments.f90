@@ -175,16 +175,22 @@ contains
         integer(MPI_ADDRESS_KIND) :: bytes
         type(c_ptr) :: base
         type(MPI_Win) :: win
-        integer :: unit
+        type(MPI_Comm) :: host
+        integer :: unit, place, neighbours, next
 
-        call MPI_Win_allocate_shared(4_MPI_ADDRESS_KIND, 4, MPI_INFO_NULL, world, base, win)
+        call MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, host)
+        call MPI_Comm_rank(host, place)
+        call MPI_Comm_size(host, neighbours)
+        next = mod(place + 1, neighbours)
+        call MPI_Win_allocate_shared(4_MPI_ADDRESS_KIND, 4, MPI_INFO_NULL, host, base, win)
         call c_f_pointer(base, mine)
-        call MPI_Win_shared_query(win, partner, bytes, unit, base)
+        call MPI_Win_shared_query(win, next, bytes, unit, base)
         call c_f_pointer(base, theirs)
-        mine = 100 + rank
+        mine = 100 + place
         call MPI_Win_fence(0, win)
-        call check(theirs == 100 + partner .and. bytes == 4 .and. unit == 4, "a neighbour's memory is read directly")
+        call check(theirs == 100 + next .and. bytes == 4 .and. unit == 4, "a neighbour's memory is read directly")
         call MPI_Win_free(win)
+        call MPI_Comm_free(host)
     end subroutine
 
     subroutine attached_buffers_come_back()

@@ -83,8 +83,12 @@ class Cluster:
         """The first process of the new PID namespace ends when its input does, and takes the others with it."""
         is_root = os.getuid() == 0
         unshare = "unshare --net --uts --mount --pid --fork --mount-proc" + ("" if is_root else " --map-root-user")
+        # libfabric's verbs provider reads all of the kernel's symbols as it loads, which costs more than a small job.
+        script = (
+            "mount -t tmpfs tmpfs /run; [ ! -e /proc/kallsyms ] || mount --bind /dev/null /proc/kallsyms; echo; cat"
+        )
         self._holder = subprocess.Popen(
-            [*unshare.split(), "sh", "-ec", "mount -t tmpfs tmpfs /run; echo; cat"],
+            [*unshare.split(), "sh", "-ec", script],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -3,9 +3,19 @@ import contextlib
 import pytest
 from cluster import Cluster, Unavailable
 
+DEFAULT_PROVIDER = ("", False)
+
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left to the suite of that name")
+    config.addinivalue_line("markers", "lengthy: slow with every provider but the default")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("lengthy") and item.callspec.params["each_provider"] != DEFAULT_PROVIDER:
+            item.add_marker("slow")
 
 
 @contextlib.contextmanager
@@ -32,7 +42,7 @@ def hosts():
 
 @pytest.fixture(
     params=[
-        pytest.param(("", False), id="default"),
+        pytest.param(DEFAULT_PROVIDER, id="default"),
         pytest.param(("udp", False), id="udp"),
         pytest.param(("tcp", False), id="tcp", marks=pytest.mark.slow),
         pytest.param(("tcp", True), id="new-tcp", marks=pytest.mark.slow),

@@ -172,6 +172,34 @@ void idle(const Ranks& ranks, int seconds) {
     say(std::to_string(100.0 * static_cast<double>(std::clock() - used) / CLOCKS_PER_SEC / (MPI_Wtime() - start)));
 }
 
+void abort_on_last(const Ranks& ranks, int /*seconds*/) {
+    if (ranks.rank == ranks.last())
+        MPI_Abort(ranks.comm, 42);
+    MPI_Barrier(ranks.comm);
+}
+
+/// Each rank prints the process sets that it is in, with the sum of their members' world ranks.
+void add_up_sets(const Ranks& ranks, int /*seconds*/) {
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    for (const std::string name : {"ocean", "air", "mpix://SHARED"}) {
+        MPI_Group group = MPI_GROUP_NULL;
+        int place = MPI_UNDEFINED;
+        MPI_Group_from_session_pset(session, name.c_str(), &group);
+        MPI_Group_rank(group, &place);
+        if (place != MPI_UNDEFINED) {
+            MPI_Comm comm = MPI_COMM_NULL;
+            int sum = 0;
+            MPI_Comm_create_from_group(group, name.c_str(), MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+            MPI_Allreduce(&ranks.rank, &sum, 1, MPI_INT, MPI_SUM, comm);
+            say(std::to_string(ranks.rank).append(" ").append(name).append(" ").append(std::to_string(sum)));
+            MPI_Comm_free(&comm);
+        }
+        MPI_Group_free(&group);
+    }
+    MPI_Session_finalize(&session);
+}
+
 /// Says whether libfabric is loaded, having checked that no signal is handled differently.
 void load(int /*seconds*/) {
     const auto handlers = [] {
@@ -201,6 +229,8 @@ const std::map<std::string, Scene> scenes{
     {"send-and-leave", in_session<send_and_leave>},
     {"send-to-departed", in_session<send_to_departed>},
     {"idle", in_world<idle>},
+    {"abort", in_world<abort_on_last>},
+    {"add-up-sets", in_session<add_up_sets>},
     {"load", load},
 };
 

@@ -4,19 +4,27 @@
 import argparse
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from cluster import SCENES, SKIPPED, Cluster, Unavailable
+
+# A job spends most of its time asleep, while libfabric loads. Its neighbours also compete for its ports.
+JOBS_AT_ONCE = 3
 
 
 def failures_of(cluster, provider, ranks, rounds):
     settings = {"COHORT_TRANSPORT": "ofi", "FI_PROVIDER": provider}
-    failures = 0
-    for _ in range(rounds):
+
+    def fails(_round):
         try:
             cluster.output(*cluster.mpirun(ranks), SCENES, "exchange", env=settings)
         except (AssertionError, subprocess.TimeoutExpired) as failure:
             print(failure, file=sys.stderr)
-            failures += 1
+            return True
+        return False
+
+    with ThreadPoolExecutor(JOBS_AT_ONCE) as pool:
+        failures = sum(pool.map(fails, range(rounds)))
     print(f"{provider}, {ranks} ranks: {failures} of {rounds} starts failed", flush=True)
     return failures
 

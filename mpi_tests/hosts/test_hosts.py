@@ -3,10 +3,14 @@
 import re
 
 import pytest
-from cluster import BUILD, HOSTS, MPIRUN, SCENES, finish
+from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT
 
 PLACES = ["0 ash", "1 ash", "2 birch", "3 cedar"]
 SHORT_TIMEOUT = {"COHORT_NETWORK_TIMEOUT": "2"}
+
+SECOND_NETWORK = {"ash": "10.2.0.1", "birch": "10.2.0.2", "cedar": "10.2.0.3"}
+ON_ASH, ON_BIRCH = r"rank 0 on host ash \(10.2.0.1\)", r"rank 1 on host birch \(10.2.0.2\)"
+CANNOT_REACH = f"({ON_ASH} cannot reach {ON_BIRCH}|{ON_BIRCH} cannot reach {ON_ASH}) through libfabric's provider "
 
 
 def filter_input(cluster, *rules):
@@ -34,6 +38,18 @@ def test_the_library_runs_under_prterun_itself(hosts):
     assert hosts.output(*command, SCENES, "exchange-in-session") == PLACES
 
 
+def test_the_code_of_an_abort_on_another_host_is_the_jobs_status(hosts):
+    assert hosts.run(*hosts.mpirun(3), SCENES, "abort").returncode == 42
+
+
+def test_process_sets_span_hosts(hosts):
+    ocean = ["--pset", "ocean", "--host", "ash,birch", "-n", 2, SCENES, "add-up-sets"]
+    air = ["--pset", "air", "--host", "birch,cedar", "-n", 2, SCENES, "add-up-sets"]
+    lines = hosts.output(MPIRUN, *ocean, ":", *air)
+    assert [line for line in lines if "SHARED" not in line] == ["0 ocean 1", "1 ocean 1", "2 air 5", "3 air 5"]
+    assert [line.split()[2] for line in lines if "SHARED" in line] == ["0", "3", "3", "3"]
+
+
 def test_hosts_whose_names_resolve_to_loopback_or_to_nothing_reach_each_other(hosts, each_provider):
     hosts.resolve_own_name("birch", "127.0.1.1")
     hosts.resolve_own_name("cedar", None)
@@ -50,13 +66,11 @@ def test_interfaces_that_lead_nowhere_are_passed_over(hosts, each_provider):
 
 @pytest.mark.parametrize("choice", ["dead0", "10.2.0.0/16"])
 def test_an_unreachable_rank_is_an_error_that_names_both_ends(hosts, choice):
-    hosts.add_network("dead0", {"ash": "10.2.0.1", "birch": "10.2.0.2", "cedar": "10.2.0.3"})
+    hosts.add_network("dead0", SECOND_NETWORK)
     settings = SHORT_TIMEOUT | {"COHORT_INTERFACE": choice, "FI_PROVIDER": "tcp"}
     result = hosts.run(*hosts.mpirun(2), SCENES, "exchange", env=settings)
     assert result.returncode != 0
-    ash, birch = r"rank 0 on host ash \(10.2.0.1\)", r"rank 1 on host birch \(10.2.0.2\)"
-    pattern = f"({ash} cannot reach {birch}|{birch} cannot reach {ash}) through libfabric's provider tcp"
-    assert re.search(pattern, result.stderr), result.stderr
+    assert re.search(CANNOT_REACH + "tcp", result.stderr), result.stderr
 
 
 @pytest.mark.parametrize(
@@ -72,10 +86,12 @@ def test_settings_that_cannot_join_hosts_are_refused(hosts, settings, complaint)
     assert complaint in result.stderr
 
 
+@pytest.mark.lengthy
 def test_a_rank_that_computes_for_three_timeouts_is_not_taken_for_dead(hosts, each_provider):
     hosts.output(*hosts.mpirun(2), SCENES, "compute", 3, env={"COHORT_NETWORK_TIMEOUT": "1"})
 
 
+@pytest.mark.lengthy
 @pytest.mark.parametrize("scene", ["exchange", "exchange-in-session"])
 def test_a_rank_may_start_seconds_late(hosts, each_provider, scene):
     late = ["sh", "-c", '[ "$PMIX_RANK" != 3 ] || sleep 3; exec "$@"', "sh"]
@@ -90,16 +106,32 @@ def test_losing_two_packets_in_a_hundred_loses_no_message(hosts, each_provider, 
     assert any(re.search(r"counter packets [1-9]", text) for text in counters)
 
 
+def cut_link_during(hosts, scene, interface):
+    """Returns the status and the errors of a job on ash and birch."""
+    log = hosts.folder / "errors"
+    with log.open("w") as errors:  # A pipe would stay open in a daemon that is cut off.
+        settings = SHORT_TIMEOUT | {"COHORT_INTERFACE": interface}
+        job = hosts.start(*hosts.mpirun(2), SCENES, scene, env=settings, stderr=errors)
+    assert job.stdout.readline() == "ready\n"
+    hosts.configure(f"ip link set birch-{interface} nomaster")
+    return job.wait(TIME_LIMIT), log.read_text()
+
+
+@pytest.mark.lengthy
 @pytest.mark.parametrize("scene", ["exchange-for-ever", "wait-for-stranger"])
 def test_a_link_cut_in_mid_run_is_an_error_and_no_hang(hosts, each_provider, scene):
-    # PRRTE uses the same link, and exits only once the kernel has given up on its own connection.
+    hosts.configure("ip link add name fast-switch up type bridge")
+    hosts.add_network("fast0", SECOND_NETWORK, "fast-switch")
+    status, errors = cut_link_during(hosts, scene, "fast0")
+    assert status != 0
+    assert re.search(CANNOT_REACH, errors), errors
+
+
+def test_ranks_that_have_not_met_notice_a_cut_link_that_the_launcher_needs_too(hosts):
+    # PRRTE exits only once the kernel has given up on its own connection, and then with a status that means nothing.
     hosts.output("sh", "-c", "echo 4 > /proc/sys/net/ipv4/tcp_retries2")
-    job = hosts.start(*hosts.mpirun(2), SCENES, scene, env=SHORT_TIMEOUT)
-    assert job.stdout.readline() == "ready\n"
-    hosts.configure("ip link set birch-eth0 nomaster")
-    result = finish(job)
-    assert result.returncode != 0
-    assert "rank 0 on host ash (10.77.0.1) cannot reach rank 1 on host birch (10.77.0.2)" in result.stderr
+    _, errors = cut_link_during(hosts, "wait-for-stranger", "eth0")
+    assert re.search(r"rank 0 on host ash .*cannot reach rank 1 on host birch", errors), errors
 
 
 def test_a_rank_that_waits_for_both_transports_sleeps(hosts, each_provider):

@@ -22,7 +22,8 @@ SlurmdParameters=config_overrides
 ReturnToService=2
 MailProg=/bin/true
 StateSaveLocation={folder}/state
-SlurmdSpoolDir={folder}/spool-%n
+SlurmdSpoolDir={folder}/%n
+TmpFS={folder}/%n
 SlurmctldPidFile={folder}/controller.pid
 SlurmdPidFile={folder}/%n.pid
 {nodes}
@@ -41,6 +42,7 @@ def slurm(hosts):
     quietly = {"stdout": subprocess.DEVNULL, "stderr": None}
     hosts.start("slurmctld", "-D", **quietly)
     for host in hosts.hosts:
+        (hosts.folder / host).mkdir()
         hosts.start("slurmd", "-D", host=host, **quietly)
     return hosts
 
@@ -61,3 +63,15 @@ def test_mpirun_in_an_allocation_hands_over_to_srun(slurm):
     assert places("--host", "cedar:2,ash") == ["0 cedar", "1 cedar", "2 ash"]
     assert places("-n", 2) == ["0 ash", "1 birch"]
     assert places("-n", 1) == ["0 ash"]
+
+
+def test_the_code_of_an_abort_is_the_jobs_status(slurm):
+    for launcher in ["srun", "--mpi=pmix", "--nodes=3"], ["salloc", "--nodes=3", MPIRUN]:
+        assert slurm.run(*launcher, SCENES, "abort").returncode == 42
+
+
+def test_process_sets_in_an_allocation_go_to_prterun(slurm):
+    ocean, air = (["--pset", name, "-n", 3, SCENES, "add-up-sets"] for name in ("ocean", "air"))
+    lines = slurm.output("salloc", "--nodes=3", "--ntasks=6", MPIRUN, *ocean, ":", *air)
+    sets = [line for line in lines if "SHARED" not in line]
+    assert sets == ["0 ocean 3", "1 ocean 3", "2 ocean 3", "3 air 12", "4 air 12", "5 air 12"]

@@ -1,20 +1,32 @@
 /* Makes a shared window before any two ranks have been in contact, on MPI_COMM_WORLD or on a session's communicator.
- * On one host each rank must then see what the others store. With a second argument the ranks are on several hosts,
- * and each must get MPI_ERR_RMA_SHARED. */
+ * On one host each rank must then see what the others store. On several, each must get MPI_ERR_RMA_SHARED. */
 #include <mpi.h>
 
 #include <stdio.h>
 #include <string.h>
 
-static int count_faults(MPI_Comm comm, int spans_hosts) {
+static int spans_hosts(MPI_Comm comm) {
+    char own[MPI_MAX_PROCESSOR_NAME] = "";
+    char first[MPI_MAX_PROCESSOR_NAME] = "";
+    int length = 0;
+    MPI_Get_processor_name(own, &length);
+    MPI_Get_processor_name(first, &length);
+    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, comm);
+    int differs = strcmp(own, first) != 0;
+    MPI_Allreduce(MPI_IN_PLACE, &differs, 1, MPI_INT, MPI_LOR, comm);
+    return differs;
+}
+
+static int count_faults(MPI_Comm comm) {
     int* own = NULL;
     MPI_Win window = MPI_WIN_NULL;
-    MPI_Comm_set_errhandler(comm, spans_hosts ? MPI_ERRORS_RETURN : MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     int code = MPI_Win_allocate_shared(sizeof(int), sizeof(int), MPI_INFO_NULL, comm, &own, &window);
-    if (spans_hosts) {
-        MPI_Error_class(code, &code);
+    MPI_Error_class(code, &code);
+    if (spans_hosts(comm))
         return code != MPI_ERR_RMA_SHARED;
-    }
+    if (code != MPI_SUCCESS)
+        return 1;
 
     int rank = 0;
     int size = 0;
@@ -38,13 +50,13 @@ int main(int argc, char** argv) {
         MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
         MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
         MPI_Comm_create_from_group(group, "first call", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-        faults = count_faults(comm, argc > 2);
+        faults = count_faults(comm);
         MPI_Comm_free(&comm);
         MPI_Group_free(&group);
         MPI_Session_finalize(&session);
     } else {
         MPI_Init(&argc, &argv);
-        faults = count_faults(MPI_COMM_WORLD, argc > 2);
+        faults = count_faults(MPI_COMM_WORLD);
         MPI_Finalize();
     }
     if (faults > 0)

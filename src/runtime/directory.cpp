@@ -1,9 +1,11 @@
 #include "runtime/directory.hpp"
 
 #include "base/error.hpp"
+#include "base/settings.hpp"
 #include "runtime/job.hpp"
 #include "runtime/pmix.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -81,9 +83,10 @@ void Question::report_long_wait(std::optional<ProcessId> awaited) {
     });
 }
 
-CardLookup::CardLookup(ProcessId process) : process_(process) {
+CardLookup::CardLookup(ProcessId process) : process_(process), is_published_(all_cards_are_published) {
     state_->process = pmix::name_of(Job::get().name, number(process));
-    if (!all_cards_are_published) {
+    // Even after a fence, PRRTE may have to fetch a card from its host, over a network that can fail.
+    if (!is_published_ || !Job::get().is_local(process)) {
         ask();
         return;
     }
@@ -109,8 +112,22 @@ std::optional<std::string> CardLookup::poll() {
         if (now() >= next_attempt_)
             ask();
     }
+    if (is_published_)
+        count_delay();
     report_long_wait(process_);
     return std::nullopt;
+}
+
+void CardLookup::count_delay() {
+    const Nanoseconds time = now();
+    delay_ += std::min(time - std::exchange(last_poll_, time), 2 * poll_interval); // Not the time spent outside MPI.
+    const Job& job = Job::get();
+    if (const Nanoseconds timeout = settings().network_timeout; timeout != 0 && delay_ > timeout)
+        fail(MPI_ERR_OTHER,
+             "rank {} on host {} cannot reach rank {} on host {}: the launcher has not brought its address for {:g} s "
+             "(COHORT_NETWORK_TIMEOUT)",
+             number(job.self), job.host_name, number(process_), job.host_name_of(process_),
+             static_cast<double>(timeout) / second);
 }
 
 JobFence::JobFence() {

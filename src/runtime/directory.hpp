@@ -39,16 +39,21 @@ private:
 class CardLookup : Question {
 public:
     explicit CardLookup(ProcessId process);
+    /// Throws if the card is known to be published, but has not come within COHORT_NETWORK_TIMEOUT.
     std::optional<std::string> poll();
 
 private:
     void ask();
+    void count_delay();
 
     ProcessId process_;
+    bool is_published_;
     Nanoseconds next_attempt_ = 0;
+    Nanoseconds last_poll_ = now();
+    Nanoseconds delay_ = 0;
 };
 
-/// Meets every process of the job. Afterwards a lookup succeeds on its first poll.
+/// Meets every process of the job. Afterwards a lookup on this host succeeds on its first poll.
 class JobFence : Question {
 public:
     JobFence();
