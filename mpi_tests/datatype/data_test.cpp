@@ -135,6 +135,24 @@ TEST_CASE("a message that fills part of a type has elements but no count") {
     CHECK(counts_in(status_of(0, MPI_BYTE), Type(MPI_Type_contiguous, 0, MPI_INT)) == Ints{0, 0});
 }
 
+TEST_CASE("a short or long message must not end inside a basic element of a type with gaps") {
+    const ReturningErrors returning;
+    const PrivateWorld world;
+    constexpr int room = 50'000;
+    const int whole = GENERATE(0, 3, room - 1);
+    const Type spaced(MPI_Type_vector, room, 1, 2, MPI_INT);
+    const Ints sent(room, 7);
+    Ints received(2 * std::size_t{room});
+    const auto exchange = [&](int bytes) {
+        return MPI_Sendrecv(sent.data(), bytes, MPI_PACKED, world.next, 5, received.data(), 1, spaced, world.previous,
+                            5, world, MPI_STATUS_IGNORE);
+    };
+    CHECK(exchange(4 * whole) == MPI_SUCCESS);
+    CHECK(std::accumulate(received.begin(), received.end(), 0) == 7 * whole);
+    check_error(exchange(4 * whole + 3), MPI_ERR_TYPE,
+                "with tag 5 has " + std::to_string(4 * whole + 3) + " bytes, and so ends inside a basic element");
+}
+
 TEST_CASE("a count beyond int needs the large-count calls") {
     const MPI_Status status = status_of(MPI_Count{INT_MAX} + 1, MPI_DOUBLE);
     MPI_Count count = 0;

@@ -27,6 +27,12 @@ struct Session : Owned<MPI_Session, MPI_Session_finalize> {
         return rank;
     }
 
+    std::string thread_level() const {
+        OwnedInfo used;
+        MPI_Session_get_info(*this, used.out());
+        return value_in(used, "thread_level");
+    }
+
     std::vector<std::string> set_names() const {
         int count = 0;
         MPI_Session_get_num_psets(*this, MPI_INFO_NULL, &count);
@@ -111,9 +117,7 @@ TEST_CASE("a bad index or an unknown name is an error that says what there is") 
 
 TEST_CASE("a session reports the thread level that it was asked for, and refuses one that does not exist") {
     const char* level = GENERATE("MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_MULTIPLE");
-    OwnedInfo used;
-    MPI_Session_get_info(Session(MPI_ERRORS_RETURN, info_with({{"thread_level", level}})), used.out());
-    CHECK(value_in(used, "thread_level") == level);
+    CHECK(Session(MPI_ERRORS_RETURN, info_with({{"thread_level", level}})).thread_level() == level);
 
     MPI_Session none = MPI_SESSION_NULL;
     CHECK(class_of(MPI_Session_init(info_with({{"thread_level", "many"}}), MPI_ERRORS_RETURN, &none)) ==
@@ -199,8 +203,11 @@ TEST_CASE("sessions work before, during and after the world model") {
     int flag = -1;
     MPI_Initialized(&flag);
     CHECK(flag == 0);
+    CHECK(before.thread_level() == "MPI_THREAD_SERIALIZED");
 
-    MPI_Init(nullptr, nullptr);
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+    CHECK(Session().thread_level() == "MPI_THREAD_MULTIPLE");
     CHECK(meet({0, 1, 2, 3}) == gathered(rank_in(), MPI_COMM_WORLD));
     MPI_Finalize();
 

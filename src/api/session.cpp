@@ -4,6 +4,7 @@
 #include "api/entry.hpp"
 #include "api/group.hpp"
 #include "api/raise.hpp"
+#include "comm/communicator.hpp"
 #include "comm/hints.hpp"
 #include "runtime/job.hpp"
 #include "session/process_sets.hpp"
@@ -39,11 +40,17 @@ std::optional<int> requested_thread_level(const Info* info) {
     return level->value;
 }
 
+/// A program that has asked for nothing cannot count on several threads, and so its deadlocks can still be reported.
+int default_thread_level() {
+    const Communicator* world = find(MPI_COMM_WORLD);
+    const int provided = world ? dynamic_cast<const Session&>(*world->session).thread_level : MPI_THREAD_SINGLE;
+    return std::max<int>(provided, MPI_THREAD_SERIALIZED);
+}
+
 } // namespace
 
 void Session_init(const Info* info, ErrorHandler* handler, MPI_Session& result) {
-    // A program that asks for nothing cannot count on several threads, and so its deadlocks can still be reported.
-    const int thread_level = requested_thread_level(info).value_or(MPI_THREAD_SERIALIZED);
+    const int thread_level = requested_thread_level(info).value_or(default_thread_level());
     Job::get(); // The launcher chooses the initial handler.
     give(result, make<Session>(&first_error_handler(handler, ErrorHandler::Target::session), thread_level));
     ++Lifetime::open_sessions;

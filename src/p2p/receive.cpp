@@ -1,6 +1,7 @@
 #include "p2p/receive.hpp"
 
 #include "base/pool.hpp"
+#include "datatype/signature.hpp"
 #include "p2p/context.hpp"
 #include "p2p/peer.hpp"
 
@@ -36,11 +37,23 @@ Error truncation(const Header& header, Count bytes, Count room) {
     return room;
 }
 
+/// Messages carry no types, so this is the only mismatch that a receiver can see. Dense buffers are let off, since
+/// working programs use them as plain room for bytes.
+[[gnu::noinline]] void check_whole_primitives(const Header& header, Count bytes, const Datatype& type,
+                                              Completion& completion) {
+    if (!is_library_mailbox(MailboxId{header.context}) && !primitives_in(bytes, type))
+        completion.record({MPI_ERR_TYPE, fmt::format("the message from rank {} with tag {} has {} bytes, and so ends "
+                                                     "inside a basic element of the datatype that receives it",
+                                                     header.source, header.tag, bytes)});
+}
+
 /// Reports the match of a message of `bytes`, and returns how many of them to take.
 [[gnu::always_inline]] inline Count match(const Header& header, Count bytes, const Buffer& buffer,
                                           Completion& completion, MPI_Status* status) {
     if (bytes > buffer.bytes()) [[unlikely]]
         bytes = truncate(header, bytes, buffer.bytes(), completion);
+    else if (!buffer.type->is_dense() && bytes < buffer.bytes()) [[unlikely]]
+        check_whole_primitives(header, bytes, *buffer.type, completion);
     describe_message(status, header.source, static_cast<int>(header.tag), bytes);
     return bytes;
 }
