@@ -26,6 +26,7 @@ subdir('hosts')
 # 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.
 mpi_jobs = []
 subdir('environment')
+subdir('errors')
 subdir('p2p')
 if have_fortran
     subdir('fortran')

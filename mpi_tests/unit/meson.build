@@ -2,6 +2,7 @@ unit_test_sources = files(
     'available_memory_test.cpp',
     'command_line_test.cpp',
     'datatype_test.cpp',
+    'deadlock_test.cpp',
     'group_test.cpp',
     'list_test.cpp',
     'mailbox_test.cpp',

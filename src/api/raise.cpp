@@ -3,6 +3,7 @@
 #include "api/entry.hpp"
 #include "api/error_codes.hpp"
 #include "api/group.hpp"
+#include "base/settings.hpp"
 #include "comm/communicator.hpp"
 #include "rma/window.hpp"
 #include "runtime/abort.hpp"
@@ -112,11 +113,19 @@ void say_once_that_it_is_missing(const char* call) {
         warn("{} is not implemented", call);
 }
 
+std::string_view name_of_initial_handler() {
+    try {
+        return Job::if_joined() ? Job::get().initial_error_handler : settings().initial_error_handler;
+    } catch (const Error&) {
+        return {}; // A bad setting, which may be the very error that is being raised.
+    }
+}
+
 } // namespace
 
 ErrorHandler& initial_error_handler() {
     define_predefined_handles();
-    const std::string_view name = Job::if_joined() ? Job::get().initial_error_handler : std::string_view();
+    const std::string_view name = name_of_initial_handler();
     return *find(name == "mpi_errors_return"  ? MPI_ERRORS_RETURN
                  : name == "mpi_errors_abort" ? MPI_ERRORS_ABORT
                                               : MPI_ERRORS_ARE_FATAL);

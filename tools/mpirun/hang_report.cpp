@@ -89,7 +89,8 @@ void describe_crowd(const Activity& activity, const Crowd& crowd, std::vector<st
         const std::vector<int>& members = crowd.members[index++];
         std::string line = "  " + before;
         if (processes.front() != Remark::nobody)
-            line += " " + sequence(processes) + (members == processes ? "" : " (there " + sequence(members) + ")");
+            line += fmt::format(" {}{}", sequence(processes),
+                                members == processes ? "" : fmt::format(" (there {})", sequence(members)));
         lines.push_back(after.empty() ? line : line.append(" ").append(after));
     }
 }
@@ -97,6 +98,14 @@ void describe_crowd(const Activity& activity, const Crowd& crowd, std::vector<st
 } // namespace
 
 std::vector<std::string> describe_job(Board& board, const std::vector<bool>& exited) {
+    // All at once, since reading debug information takes long enough for the ranks to move on.
+    std::vector<std::unique_ptr<WaitReport>> reports;
+    std::vector<std::string> absences;
+    for (int rank = 0; rank < std::ssize(exited); ++rank) {
+        reports.push_back(exited[rank] ? nullptr : read_report(board[rank]));
+        absences.push_back(reports.back() ? "" : describe_absence(board[rank], exited[rank]));
+    }
+
     std::vector<std::string> lines;
     std::optional<Symbols> symbols;
     try {
@@ -109,7 +118,7 @@ std::vector<std::string> describe_job(Board& board, const std::vector<bool>& exi
     std::vector<const std::pair<const Activity, Crowd>*> by_first_rank;
     for (int rank = 0; rank < std::ssize(exited); ++rank) {
         const Notice& notice = board[rank];
-        const std::unique_ptr<WaitReport> report = exited[rank] ? nullptr : read_report(notice);
+        const WaitReport* report = reports[rank].get();
         std::span<const Remark> remarks;
         Activity activity;
         if (report) {
@@ -118,7 +127,7 @@ std::vector<std::string> describe_job(Board& board, const std::vector<bool>& exi
             activity.first += is_stopped(notice.process) ? ", stopped by a signal or a debugger" : "";
             remarks = std::span(report->remarks).first(report->remark_count);
         } else {
-            activity.first = describe_absence(notice, exited[rank]);
+            activity.first = absences[rank];
         }
         for (const Remark& remark : remarks)
             activity.second.emplace_back(remark.before.data(), remark.after.data());

@@ -1,0 +1,132 @@
+"""Spoils one argument of each function at a time. Each such call must return an error that names the function.
+Before MPI_Init and after MPI_Finalize, just the functions that the standard does not allow then must say so.
+
+It runs as a job of one rank whose initial error handler returns, and takes the path of the library.
+"""
+
+import ctypes
+import faulthandler
+import sys
+from ctypes import byref, c_int, c_void_p
+
+import table
+
+library = ctypes.CDLL(sys.argv[1])
+CONSTANTS = {constant.name: constant.value for constant in table.constants()}
+TEXT = b"mpi://SELF"
+FOREIGN = 0x7777_0000_7777
+
+LEFT_OUT = ("MPI_Abort", "MPI_Init", "MPI_Init_thread", "MPI_Pcontrol")
+COUNTS = {"count", "incount", "sendcount", "recvcount", "origin_count", "blocklength", "partitions", "n", "ndims"}
+LENGTHS = {"valuelen", "buflen", "pset_len"}  # Where they are 0, the string may be null.
+
+
+def constant(name):
+    return int(CONSTANTS[name], 0)
+
+
+def call(name, *arguments):
+    return getattr(library, name)(*(c_void_p(value) if isinstance(value, int) else value for value in arguments))
+
+
+def made(name, *arguments):
+    handle = c_void_p()
+    assert call(name, *arguments, byref(handle)) == 0, name
+    return handle.value
+
+
+def class_and_message(code):
+    error_class, length, text = c_int(), c_int(), ctypes.create_string_buffer(constant("MPI_MAX_ERROR_STRING"))
+    assert call("MPI_Error_class", code, byref(error_class)) == 0
+    call("MPI_Error_string", code, text, byref(length))
+    return error_class.value, text.value.decode()
+
+
+def good_handles():
+    returning, world = constant("MPI_ERRORS_RETURN"), constant("MPI_COMM_WORLD")
+    call("MPI_Comm_set_errhandler", world, returning)
+    info = made("MPI_Info_create")
+    call("MPI_Info_set", info, TEXT, TEXT)
+    window = made("MPI_Win_create", scratch, len(scratch), 1, info, world)
+    call("MPI_Win_set_errhandler", window, returning)
+    call("MPI_Win_lock_all", 0, window)
+    return {
+        "MPI_Comm": world,
+        "MPI_Datatype": constant("MPI_INT"),
+        "MPI_Errhandler": returning,
+        "MPI_File": constant("MPI_FILE_NULL"),
+        "MPI_Group": made("MPI_Comm_group", world),
+        "MPI_Info": info,
+        "MPI_Message": constant("MPI_MESSAGE_NO_PROC"),
+        "MPI_Op": constant("MPI_SUM"),
+        "MPI_Request": constant("MPI_REQUEST_NULL"),
+        "MPI_Session": made("MPI_Session_init", info, returning),
+        "MPI_Win": window,
+    }
+
+
+def good(parameter):
+    if not parameter.is_pointer:
+        if parameter.name in ("source", "dest"):
+            return constant("MPI_PROC_NULL")
+        return handles.get(parameter.type, int(parameter.name in COUNTS | LENGTHS))
+    if parameter.type == "const char*":
+        return TEXT
+    return (c_void_p * 512)(handles.get(parameter.base_type, int(parameter.name in LENGTHS)))
+
+
+def bad(parameter):
+    """None for a number that has no bad values in general."""
+    if parameter.is_pointer:
+        return 0
+    return FOREIGN if parameter.type in table.HANDLES else -1 if parameter.name in COUNTS else None
+
+
+def may_be_null(parameter):
+    """Some calls have no use for these, and then must only survive."""
+    return parameter.base_type in ("void", "MPI_Status") or "function" in parameter.type or parameter.extents
+
+
+def complaints(function):
+    for spoilt in function.parameters:
+        if bad(spoilt) is None:
+            continue
+        code = call(function.name, *(bad(each) if each is spoilt else good(each) for each in function.parameters))
+        error_class, message = class_and_message(code)
+        if error_class == constant("MPI_ERR_UNSUPPORTED_OPERATION"):
+            return
+        if not message.startswith(function.name + ": ") and not (code == 0 and may_be_null(spoilt)):
+            yield f"{function.name} with a bad {spoilt.name}: {message}"
+
+
+def untimely_complaints(function, phrase):
+    error_class, message = class_and_message(call(function.name, *map(good, function.parameters)))
+    if error_class != constant("MPI_ERR_UNSUPPORTED_OPERATION") and (phrase in message) == function.anytime:
+        yield f"{function.name}, {phrase}: {message}"
+
+
+def check(complaints_about, *arguments, but=()):
+    problems = [
+        problem
+        for function in table.functions()
+        if function.returns == "int" and not function.name.endswith("_toint") and function.name not in LEFT_OUT + but
+        if not function.name.startswith("MPI_T_")
+        for problem in complaints_about(function, *arguments)
+    ]
+    assert not problems, "\n".join(problems)
+
+
+faulthandler.enable()
+handles = {}
+check(untimely_complaints, "called before MPI_Init", but=("MPI_Session_init",))
+
+call("MPI_Init", 0, 0)
+scratch = ctypes.create_string_buffer(4096)
+handles = good_handles()
+check(complaints)
+call("MPI_Win_unlock_all", handles["MPI_Win"])
+call("MPI_Session_finalize", byref(c_void_p(handles["MPI_Session"])))
+call("MPI_Finalize")
+
+handles = {}
+check(untimely_complaints, "called after MPI_Finalize", but=("MPI_Session_init",))

@@ -1,0 +1,69 @@
+"""Aborts and fatal errors under PRRTE, and deadlocks over libfabric."""
+
+import re
+
+import pytest
+from cluster import BUILD, MPIRUN, Cluster, Unavailable, finish
+
+ACTOR = BUILD / "mpi_tests/launcher/actor"
+STALLS = BUILD / "mpi_tests/launcher/stalls"
+
+
+def cluster_of(host_count):
+    try:
+        with Cluster(host_count) as cluster:
+            yield cluster
+    except Unavailable as reason:
+        pytest.skip(str(reason))
+
+
+@pytest.fixture(scope="module")
+def host():
+    yield from cluster_of(1)
+
+
+@pytest.fixture(scope="module")
+def hosts():
+    yield from cluster_of(2)
+
+
+def on_two_hosts(hosts, first, second, *options):
+    parts = ["--host", "ash", "-n", 1, ACTOR, *first.split(), ":", "--host", "birch", "-n", 1, ACTOR, *second.split()]
+    return hosts.run(MPIRUN, *options, *parts)
+
+
+@pytest.mark.parametrize(
+    ("others", "action", "place"),
+    [
+        ("", "abort", "MPI_COMM_WORLD"),
+        ("init", "abort", "MPI_COMM_WORLD"),
+        ("init finalize", "abort", "MPI_COMM_WORLD"),
+        ("session", "abort", "MPI_COMM_WORLD"),
+        ("init", "abort_self", "MPI_COMM_SELF"),
+    ],
+)
+def test_an_abort_under_prrte_ends_the_job_with_its_code(hosts, others, action, place):
+    result = on_two_hosts(hosts, f"{others} hang", f"{others} {action}=42")
+    assert result.returncode == 42
+    assert result.stderr.splitlines().count(f"cohort: rank 1: MPI_Abort was called with code 42 on {place}") == 1
+
+
+def test_an_abort_under_prrte_loses_no_output(hosts):
+    result = on_two_hosts(hosts, "init hang", "init lines=1000 abort=256")
+    assert (result.returncode, len(result.stdout.splitlines())) == (1, 1000)
+
+
+@pytest.mark.parametrize("handler", ["mpi_errors_are_fatal", "mpi_errors_abort"])
+def test_under_prrte_a_rank_prints_its_fatal_error_as_one_line(hosts, handler):
+    result = on_two_hosts(hosts, "init hang", "init send=99", "-initial-errhandler", handler)
+    assert re.findall(r"^.*MPI_Send.*$", result.stderr, re.MULTILINE) == [
+        "cohort: rank 1: MPI_Send: destination 99 is not in MPI_COMM_WORLD, which has ranks 0-1 (MPI_ERR_RANK)"
+    ]
+    assert result.returncode != 0
+
+
+def test_over_libfabric_only_a_job_with_nothing_in_flight_is_deadlocked(host):
+    expected = {"wrong_tag": 123, "head_to_head": 123, "stopped_receiver": 0, "slow_chain": 0}
+    environment = {"COHORT_TRANSPORT": "ofi"}
+    jobs = {scene: host.start(MPIRUN, "-n", 2, STALLS, scene, env=environment) for scene in expected}
+    assert {scene: finish(job).returncode for scene, job in jobs.items()} == expected
