@@ -150,6 +150,7 @@ void call_error_handler(const char* call, ErrorHandlerOwner& owner, int code) {
 
 std::vector<ProcessId> processes_of(const Communicator& comm) {
     std::vector<ProcessId> processes;
+    processes.reserve(comm.size() + (comm.is_inter() ? comm.peers.size() : 0));
     for (int rank = 0; rank < comm.size(); ++rank)
         processes.push_back(comm.local.processes[rank]);
     for (int rank = 0; comm.is_inter() && rank < comm.peers.size(); ++rank)

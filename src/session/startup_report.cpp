@@ -22,11 +22,11 @@ std::string allowed_cpus() {
 
 std::string open_transports() {
     const shm::Memory::Address& inbox = transports.shared_memory->address();
-    const std::string shared_memory = fmt::format("shared memory at /proc/{}/fd/{}", inbox.pid, inbox.descriptor);
+    std::string shared_memory = fmt::format("shared memory at /proc/{}/fd/{}", inbox.pid, inbox.descriptor);
     if (!transports.network)
         return shared_memory;
     const ofi::Card card = ofi::Card::decode(transports.network->card());
-    const std::string network = fmt::format("libfabric's provider {} {}", card.provider, card.whereabouts());
+    std::string network = fmt::format("libfabric's provider {} {}", card.provider, card.whereabouts());
     switch (settings().transport) {
     case TransportOrder::ofi_only: return network;
     case TransportOrder::ofi_then_shm: return network + ", then " + shared_memory;

@@ -73,8 +73,11 @@ std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
     };
     for (const int rank : threaded)
         release(rank, /*only_by_new_session=*/true);
-    for (std::size_t next = 0; next < free.size(); ++next)
-        release(free[next], /*only_by_new_session=*/false);
+    while (!free.empty()) {
+        const int releaser = free.back();
+        free.pop_back();
+        release(releaser, /*only_by_new_session=*/false);
+    }
 
     std::set<int> deadlocked;
     for (const auto& [rank, report] : stuck)
