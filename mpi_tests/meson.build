@@ -31,6 +31,9 @@ subdir('p2p')
 if have_fortran
     subdir('fortran')
 endif
+if have_java
+    subdir('java')
+endif
 subdir('cpp')
 subdir('threads')
 subdir('group')

@@ -41,6 +41,7 @@ tools_library = static_library(
     'cohort_tools',
     'common/command.cpp',
     'common/installation.cpp',
+    'common/java.cpp',
     'common/machine.cpp',
     'common/text.cpp',
     'mpirun/deadlock.cpp',
@@ -67,6 +68,11 @@ other_names = {
     'mpicc': ['mpicc_abi', 'mpicxx', 'mpic++', 'mpicxx_abi'] + (have_fortran ? ['mpifort', 'mpif90', 'mpif77'] : []),
     'cohort-info': [],
 }
+if have_java
+    mpijavac = executable('mpijavac', 'wrappers/mpijavac.cpp', dependencies: tools, install: true)
+    other_names += {'mpijavac': []}
+    install_man('../docs/man/mpijavac.1')
+endif
 
 # bin/ in the build tree has every command under every name, as an installed tree does.
 build_bin = meson.project_build_root() / 'bin'

@@ -2,6 +2,7 @@
 #include "base/error.hpp"
 #include "base/settings.hpp"
 #include "common/command.hpp"
+#include "common/java.hpp"
 #include "mpirun/handover.hpp"
 #include "mpirun/options.hpp"
 #include "mpirun/supervisor.hpp"
@@ -35,13 +36,15 @@ void check_settings_of(const Job& job) {
 }
 
 int launch(std::span<const std::string> words) {
-    const Job job = parse_command_line(words);
+    Job job = parse_command_line(words);
     if (job.request != Job::Request::Run) {
         fmt::print("{}", job.request == Job::Request::Help ? usage : "mpirun (Cohort) " COHORT_VERSION "\n");
         return 0;
     }
 
     check_settings_of(job);
+    for (Program& program : job.programs)
+        add_binding_if_java(program.command);
     for (const std::string& notice : job.notices)
         warn("{}", notice);
     std::error_code problem;
