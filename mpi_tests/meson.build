@@ -20,7 +20,6 @@ subdir('support')
 subdir('unit')
 subdir('launcher')
 subdir('project')
-subdir('hosts')
 
 # Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its
 # 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.
@@ -45,6 +44,8 @@ subdir('datatype')
 subdir('rma')
 subdir('coll')
 subdir('topo')
+
+subdir('hosts')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']

@@ -42,12 +42,28 @@ def test_the_code_of_an_abort_on_another_host_is_the_jobs_status(hosts):
     assert hosts.run(*hosts.mpirun(3), SCENES, "abort").returncode == 42
 
 
+def test_output_files_get_both_streams_of_ranks_on_every_host(hosts):
+    folder = hosts.folder / "output"
+    assert (
+        hosts.output(*hosts.mpirun(2), "--output-filename", folder, "-l", "sh", "-c", "hostname; echo oops >&2") == []
+    )
+    for rank, host in enumerate(["ash", "birch"]):
+        [file] = folder.glob(f"*/rank.{rank}/*")
+        assert {host, "oops"} <= set(file.read_text().split())
+
+
 def test_process_sets_span_hosts(hosts):
     ocean = ["--pset", "ocean", "--host", "ash,birch", "-n", 2, SCENES, "add-up-sets"]
     air = ["--pset", "air", "--host", "birch,cedar", "-n", 2, SCENES, "add-up-sets"]
     lines = hosts.output(MPIRUN, *ocean, ":", *air)
     assert [line for line in lines if "SHARED" not in line] == ["0 ocean 1", "1 ocean 1", "2 air 5", "3 air 5"]
     assert [line.split()[2] for line in lines if "SHARED" in line] == ["0", "3", "3", "3"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chapter", ["p2p", "coll", "session"])
+def test_a_chapters_tests_pass_with_each_provider(hosts, each_provider, chapter):
+    hosts.output(*hosts.mpirun(4), BUILD / f"mpi_tests/{chapter}/{chapter}_tests")
 
 
 def test_hosts_whose_names_resolve_to_loopback_or_to_nothing_reach_each_other(hosts, each_provider):

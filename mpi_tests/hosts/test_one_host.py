@@ -1,7 +1,9 @@
 """Choosing a transport, and libfabric over loopback."""
 
+import re
+
 import pytest
-from cluster import MPIRUN, SCENES
+from cluster import HOSTS, MPIRUN, SCENES
 
 NO_PROVIDER = {"FI_PROVIDER": "carrier-pigeon"}
 BOTH_RANKS = ["0 ash", "1 ash"]
@@ -63,6 +65,15 @@ def test_a_pair_with_nothing_in_common_says_what_to_set(host, first, second, adv
     result = run_pair(host, first, second)
     assert result.returncode != 0
     assert advice in result.stderr
+
+
+@pytest.mark.parametrize("has_ethernet", [False, True])
+def test_the_default_is_the_fastest_provider_on_loopback(host, has_ethernet):
+    if has_ethernet:
+        host.add_network("eth0", HOSTS)
+    errors = run_pair(host, "env", "env FI_PROVIDER=udp").stderr  # Only a failure names them.
+    assert re.search(r"(provider|uses) (tcp|net)(:|; set)", errors), errors
+    assert "rank 0 on host ash (127.0.0.1)" in errors
 
 
 def test_ranks_in_different_pid_namespaces_say_that_they_need_libfabric_and_then_work(host):

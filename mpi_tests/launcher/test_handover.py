@@ -90,3 +90,14 @@ def test_without_a_launcher_mpirun_says_what_to_install(shell):
     result = shell.run(MPIRUN, "--host", "a,b", "program")
     assert result.returncode == 127
     assert "install PRRTE" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [("-outfile-pattern o.%r", "has no file patterns"), ("--output-filename a:b", "has a ',' or ':'")],
+)
+def test_output_files_that_prrte_cannot_write_are_refused(shell, options, complaint):
+    install(shell, "prterun")
+    result = shell.run(MPIRUN, "--host", "a,b", *options.split(), "program")
+    assert result.returncode == 2
+    assert complaint in result.stderr

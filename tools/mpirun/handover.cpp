@@ -132,6 +132,22 @@ std::string prrte_mapping(const Job& job) {
     return text + ":OVERSUBSCRIBE";
 }
 
+Words prrte_output(const Job& job) {
+    const std::string& directory = job.output_directory;
+    if (directory.empty() && !(job.output_pattern.empty() && job.error_pattern.empty()))
+        fail(MPI_ERR_ARG, "PRRTE, which runs jobs on other hosts, has no file patterns; use --output-filename DIR");
+    if (directory.find_first_of(",:") != std::string::npos)
+        fail(MPI_ERR_ARG, "PRRTE, which runs jobs on other hosts, cannot write to {}, which has a ',' or ':'",
+             in_quotes(directory));
+    Words directives;
+    if (job.tagging != Tagging::None)
+        add(directives, {"tag"});
+    // Given a file for each stream, PRRTE with PMIx 5.0.8 opens only the first, and loses the other's output.
+    if (!directory.empty())
+        add(directives, {"merge-stderr-to-stdout", fmt::format("directory={}:nocopy", directory)});
+    return directives;
+}
+
 void add_prrte_program(Words& command, const Program& program) {
     if (program.ranks != 0)
         add(command, {"-n", std::to_string(program.ranks)});
@@ -168,13 +184,8 @@ Words prterun_command(const std::string& prterun, const Job& job) {
         add(command, {"--display", "bind"});
     if (job.timeout_seconds != 0)
         add(command, {"--timeout", std::to_string(job.timeout_seconds)});
-
-    if (job.tagging != Tagging::None)
-        add(command, {"--output", "tag"});
-    if (!job.output_directory.empty())
-        add(command, {"--output", fmt::format("directory={}:nocopy", job.output_directory)});
-    else if (!job.output_pattern.empty() || !job.error_pattern.empty())
-        fail(MPI_ERR_ARG, "PRRTE, which runs jobs on other hosts, has no file patterns; use --output-filename DIR");
+    if (const Words output = prrte_output(job); !output.empty())
+        add(command, {"--output", join(output, ",")}); // It would heed only the first of several.
 
     for (const Program& program : job.programs) {
         if (&program != job.programs.data())

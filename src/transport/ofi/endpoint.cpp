@@ -19,6 +19,9 @@ constexpr Nanoseconds round_interval = 5 * millisecond;
 constexpr Nanoseconds shortest_sleep = millisecond;
 constexpr Nanoseconds longest_sleep = 100 * millisecond;
 
+/// Without a descriptor no message ends a sleep, so this is how late one may be noticed.
+constexpr Nanoseconds longest_deaf_sleep = 8 * millisecond;
+
 std::uint64_t own_network_namespace() {
     struct stat status{};
     return stat("/proc/self/ns/net", &status) == 0 ? status.st_ino : 0;
@@ -201,9 +204,10 @@ Nanoseconds Network::prepare_to_sleep() {
         next_round_ = 0; // It may be a port that is not in use yet.
         return 0;
     }
+    const Nanoseconds idle = now() - last_activity_;
     if (std::ranges::count(descriptors_, -1) > 0)
-        return shortest_sleep;
-    return std::clamp((now() - last_activity_) / 4, shortest_sleep, longest_sleep);
+        return std::clamp(idle / 32, shortest_sleep, longest_deaf_sleep);
+    return std::clamp(idle / 4, shortest_sleep, longest_sleep);
 }
 
 bool Network::try_flush() {

@@ -115,12 +115,8 @@ long Port::send(Slot& slot, std::size_t bytes, fi_addr_t to) {
 }
 
 void Port::recycle(Slot& slot) {
-    if (slot.kind == Operation::Kind::departure) {
-        free_.push_back(&slot);
-        return;
-    }
-    unposted_.push_back(&slot);
-    post_receives();
+    // A receive is posted by the next poll, so that this does not delay the answer to what it brought.
+    (slot.kind == Operation::Kind::departure ? free_ : unposted_).push_back(&slot);
 }
 
 void Port::post_receives() {

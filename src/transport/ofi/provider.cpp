@@ -21,11 +21,11 @@ constexpr std::array<std::string_view, 7> software_providers{"tcp",         "net
 /// Each costs an endpoint, and a host that runs containers can have any number.
 constexpr std::size_t most_interfaces = 8;
 
-Owned<fi_info> requirements() {
+Owned<fi_info> requirements(std::uint64_t reach) {
     Owned<fi_info> hints(Library::get().duplicate_info(nullptr));
     if (!hints)
         throw std::bad_alloc();
-    hints->caps = FI_MSG | FI_TAGGED | FI_LOCAL_COMM | FI_REMOTE_COMM;
+    hints->caps = FI_MSG | FI_TAGGED | reach;
     hints->mode = FI_CONTEXT | FI_CONTEXT2;
     hints->ep_attr->type = FI_EP_RDM;
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
@@ -39,13 +39,13 @@ Owned<fi_info> requirements() {
     return hints;
 }
 
-Owned<fi_info> ask_libfabric() {
+/// Null if nothing fits.
+Owned<fi_info> ask_libfabric(std::uint64_t reach) {
     fi_info* found = nullptr;
-    const int result = Library::get().get_info(FI_VERSION(1, 14), nullptr, nullptr, 0, requirements().get(), &found);
-    if (const char* wanted = std::getenv("FI_PROVIDER"); wanted && result == -FI_ENODATA)
-        fail(MPI_ERR_OTHER, "FI_PROVIDER is '{}', but libfabric has no such provider of reliable datagrams here",
-             wanted);
-    check(result, "find a libfabric provider of reliable datagrams");
+    const int result =
+        Library::get().get_info(FI_VERSION(1, 14), nullptr, nullptr, 0, requirements(reach).get(), &found);
+    if (result != -FI_ENODATA)
+        check(result, "ask libfabric for its providers");
     return Owned<fi_info>(found);
 }
 
@@ -78,6 +78,33 @@ Offer offer_of(const fi_info& info, const ifaddrs* interfaces) {
 
 bool is_loopback(const Offer& offer) {
     return offer.subnet && offer.subnet->address.is_loopback();
+}
+
+std::vector<Offer> all_offers() {
+    ifaddrs* list = nullptr;
+    if (getifaddrs(&list) != 0)
+        fail_system("list the network interfaces");
+    const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> interfaces(list, freeifaddrs);
+
+    std::vector<Offer> offers;
+    const auto add = [&](std::uint64_t reach, const auto& is_useful) {
+        const Owned<fi_info> infos = ask_libfabric(reach);
+        for (const fi_info* info = infos.get(); info; info = info->next)
+            if (Offer offer = offer_of(*info, interfaces.get()); is_useful(offer))
+                offers.push_back(std::move(offer));
+    };
+    // One with no interface would take its address from the host's name.
+    add(FI_LOCAL_COMM | FI_REMOTE_COMM,
+        [](const Offer& offer) { return offer.subnet || !uses_ip_addresses(*offer.info); });
+    // The best providers offer loopback only to a caller that needs no other host.
+    add(FI_LOCAL_COMM, is_loopback);
+
+    if (const char* wanted = std::getenv("FI_PROVIDER"); wanted && offers.empty())
+        fail(MPI_ERR_OTHER, "FI_PROVIDER is '{}', but libfabric has no such provider of reliable datagrams here",
+             wanted);
+    if (offers.empty())
+        fail(MPI_ERR_OTHER, "libfabric has no provider of reliable datagrams here; is any network interface up?");
+    return offers;
 }
 
 bool is_allowed(const Offer& offer, bool job_spans_hosts) {
@@ -129,16 +156,7 @@ bool Offer::is_private_bridge() const {
 }
 
 std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts) {
-    ifaddrs* list = nullptr;
-    if (getifaddrs(&list) != 0)
-        fail_system("list the network interfaces");
-    const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> interfaces(list, freeifaddrs);
-
-    std::vector<Offer> offers;
-    const Owned<fi_info> infos = ask_libfabric();
-    for (const fi_info* info = infos.get(); info; info = info->next)
-        if (Offer offer = offer_of(*info, interfaces.get()); offer.subnet || !uses_ip_addresses(*info))
-            offers.push_back(std::move(offer)); // One with no interface would take its address from the host's name.
+    std::vector<Offer> offers = all_offers();
     std::ranges::stable_sort(offers, {}, rank_of);
 
     std::vector<std::vector<Offer>> groups;
