@@ -1,6 +1,6 @@
 #include "descriptor.hpp"
 
-#include <ISO_Fortran_binding.h>
+#include <gfortran_binding.h>
 
 #include <numeric>
 

@@ -26,8 +26,9 @@ foreach name : ['cohort_shared.f90', 'mpi.f90', 'mpi_f08.f90', 'mpif.h', 'proced
     }
 endforeach
 
-# ISO_Fortran_binding.h comes with gfortran, where another C++ compiler would not look.
+# It must be gfortran's own header. Clang has one of that name too, for another compiler's descriptors.
 fortran_headers = run_command(fortran_compiler.cmd_array(), '-print-file-name=include', check: true).stdout().strip()
+configure_file(input: fortran_headers / 'ISO_Fortran_binding.h', output: 'gfortran_binding.h', copy: true)
 
 libmpifort_abi = shared_library(
     'mpifort_abi',
@@ -48,7 +49,6 @@ libmpifort_abi = shared_library(
     'handles.cpp',
     'section.cpp',
     'special_constants.cpp',
-    cpp_args: ['-idirafter', fortran_headers],
     fortran_args: '-Wno-c-binding-type', # The standard's interfaces have default integers, which are C's int.
     dependencies: [mpi, threads],
     link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
