@@ -165,6 +165,7 @@ TEST_CASE("threads lock different targets of one window at the same time", "[thr
     constexpr int rounds = 30;
     const TestWindow<int> window(flavor, 1);
     std::vector<std::jthread> threads;
+    threads.reserve(window.size);
     for (int target = 0; target < window.size; ++target)
         threads.emplace_back([&, target] {
             for (int round = 0; round < rounds; ++round) {

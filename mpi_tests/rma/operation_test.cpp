@@ -45,7 +45,8 @@ void check_that_no_addition_is_lost(int flavor, MPI_Datatype type, int misalignm
     if (window.rank == 0) {
         std::vector<T> sums(count);
         std::memcpy(sums.data(), reinterpret_cast<char*>(window.own.data()) + misalignment, count * sizeof(T));
-        CHECK(sums == std::vector<T>(count, static_cast<T>(window.size * (rounds + rounds / count))));
+        const int sum = window.size * (rounds + rounds / count);
+        CHECK(sums == std::vector<T>(count, static_cast<T>(sum)));
     }
 }
 
@@ -57,7 +58,7 @@ TEST_CASE("puts and gets move data of any length between any layouts") {
     const TestWindow<int> window(flavor, 2 * count);
     const OwnedType strided = every_second(count, MPI_INT);
     const std::vector<int> sent = numbers_from(window.rank + 1, count);
-    std::vector<int> fetched(2 * count, -1);
+    std::vector<int> fetched(std::size_t{2} * count, -1);
 
     MPI_Win_fence(MPI_MODE_NOPRECEDE, window);
     MPI_Put(sent.data(), count, MPI_INT, window.next, window.at(window.next), 1, strided, window);
@@ -82,7 +83,7 @@ TEST_CASE("the accumulates of one origin take effect in order, whatever their le
     const std::vector<int> first = numbers_from(1, count);
     const std::vector<int> threes = with_gaps(std::vector(count, 3), -1);
     const int seven = 7;
-    std::vector<int> before(2 * count, -1);
+    std::vector<int> before(std::size_t{2} * count, -1);
     std::vector<int> after(count);
     {
         const SharedEpoch epoch(window);
@@ -116,8 +117,8 @@ TEST_CASE("fetch-and-add and compare-and-swap hand out each number once") {
     FOR_EACH_FLAVOR(flavor);
     constexpr int draws = 50;
     const TestWindow<int> window(flavor, 2);
-    std::vector<int> added(draws * window.size);
-    std::vector<int> swapped(draws * window.size);
+    std::vector<int> added(std::size_t{draws} * window.size);
+    std::vector<int> swapped(std::size_t{draws} * window.size);
     {
         const SharedEpoch epoch(window);
         const int one = 1;
@@ -175,7 +176,7 @@ TEST_CASE("a request completes its operation at the origin, even after its datat
                     &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     data.assign(count, 0);
-    std::vector<int> old(2 * count, -1);
+    std::vector<int> old(std::size_t{2} * count, -1);
     MPI_Rget_accumulate(data.data(), count, MPI_INT, old.data(), 1, every_second(count, MPI_INT), to, window.at(to), 1,
                         every_second(count, MPI_INT), MPI_MAX, window, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -223,6 +224,7 @@ TEST_CASE("threads share an epoch", "[threads]") {
     {
         const SharedEpoch epoch(window);
         std::vector<std::jthread> threads;
+        threads.reserve(thread_count);
         for (int thread = 0; thread < thread_count; ++thread)
             threads.emplace_back([&] {
                 const long double one = 1;

@@ -219,7 +219,7 @@ TEST_CASE("a window outlives its communicator, and each target has its own unit"
     const int value = 100 + next;
     MPI_Put(&value, 1, MPI_INT, next, 2, 1, MPI_INT, window);
     MPI_Win_fence(0, window);
-    CHECK(memory.at(2 * stride_of(rank)) == 100 + rank);
+    CHECK(memory.at(std::size_t{2} * stride_of(rank)) == 100 + rank);
 }
 
 TEST_CASE("a small window that follows a freed one starts zeroed, and shares nothing with a live one") {

@@ -27,7 +27,7 @@ TEST_CASE("Dims_create finds the most even factors, and keeps those that are giv
     REQUIRE(dims_for(6, {0, 0}) == Ints{3, 2});
     REQUIRE(dims_for(7, {0, 0}) == Ints{7, 1});
     REQUIRE(dims_for(6, {0, 3, 0}) == Ints{2, 3, 1});
-    REQUIRE(dims_for(72, {0, 0}) == Ints{9, 8}); // Handing out prime factors greedily gives 12 by 6.
+    REQUIRE(dims_for(72, {0, 0}) == Ints{9, 8});             // Handing out prime factors greedily gives 12 by 6.
     REQUIRE(dims_for(55440, {0, 0, 0}) == Ints{44, 36, 35}); // 42 by 40 by 33 has the same spread.
     REQUIRE(dims_for(7 * 7 * 12 * 12 * 59, Ints(5)) == Ints{59, 14, 9, 8, 7});
     REQUIRE(dims_for(1, {0, 0}) == Ints{1, 1});

@@ -80,7 +80,8 @@ def output_of(*command: str | Path) -> str:
 
 def cohort(build: Path) -> Implementation:
     wrapper = build / "bin/mpicxx"
-    tcp = Transport(environment={"COHORT_TRANSPORT": "ofi", "FI_PROVIDER": "tcp"})
+    # Before version 2, libfabric calls its TCP provider "net", and "tcp" is an older one.
+    tcp = Transport(environment={"COHORT_TRANSPORT": "ofi", "FI_PROVIDER": "tcp,net"})
     version = output_of(wrapper, "--showme:version")
     return Implementation(COHORT, version, [str(wrapper)], [], build / "bin/mpirun", Transport(), tcp)
 

@@ -46,7 +46,7 @@ def table_row(cell: Cell, names: list[str], results: Results) -> list[str]:
     comparison = results.compare(cell)
     ratio = [ratio_text(comparison), comparison.against] if comparison else ["", ""]
     verdict = {True: " met", False: " MISSED", None: ""}[is_met(cell, comparison)]
-    target = "" if cell.target is None else f"{cell.target:.1f}{verdict}"
+    target = "" if cell.target is None else f"{float(cell.target)}{verdict}"
     return [cell.name, UNITS[cell.method], *map(entry, names), *ratio, target]
 
 
