@@ -91,11 +91,16 @@ public:
     }
 
     /// Gives `object` a handle unless it has a live one, and counts one more holder of it.
-    [[gnu::always_inline]] static std::uintptr_t share(Kind kind, Object& object) {
+    static std::uintptr_t share(Kind kind, Object& object) {
         if (object.handle != 0 && find(kind, object.handle) == &object) {
             ++entries_[static_cast<std::uint32_t>(object.handle)].holders;
             return object.handle;
         }
+        return add(kind, object);
+    }
+
+    /// Gives `object` a new handle, with one holder.
+    [[gnu::always_inline]] static std::uintptr_t add(Kind kind, Object& object) {
         if (first_free_ == 0) [[unlikely]]
             add_entry();
         Entry& entry = entries_[first_free_];
@@ -212,7 +217,13 @@ H handle_of(const Object& object) {
     }
 }
 
-/// Stores a handle for the program to free; the null handle of its kind if there is no object.
+/// Stores a handle for the program to free, of an object that has never had one.
+template <Handle H>
+[[gnu::always_inline]] inline void give_new(H& result, ObjectOf<H>& object) {
+    result = from_bits<H>(HandleTable::add(Meaning<H>::kind, object));
+}
+
+/// The same for any object, and the null handle of its kind if there is none.
 template <Handle H>
 void give(H& result, const Ref<ObjectOf<H>>& object) {
     constexpr Kind kind = Meaning<H>::kind;
@@ -221,7 +232,7 @@ void give(H& result, const Ref<ObjectOf<H>>& object) {
 
 /// Ends the program's hold on a live handle, and sets it to null. A predefined object stays as it is.
 template <Handle H>
-void take_back(H& handle) {
+[[gnu::always_inline]] inline void take_back(H& handle) {
     HandleTable::drop(bits(handle));
     handle = from_bits<H>(null_handle(Meaning<H>::kind));
 }

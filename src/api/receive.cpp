@@ -122,7 +122,7 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
     if (!has_source(comm, source, tag))
         return give(result, request_for_no_message(&comm, Request::Life::single));
     const Ref<ReceiveRequest> request = new ReceiveRequest(comm, {source, tag}, buffer, Request::Life::single);
-    give(result, request);
+    give_new(result, *request);
     request->start();
 }
 

@@ -14,7 +14,7 @@ public:
         : Request(&comm, span), envelope_(envelope), message_(message), type_(message.type), mode_(mode) {}
 
     void start() override {
-        const bool sent = mode_ == SendMode::standard && try_send_express(envelope_, message_);
+        const bool sent = mode_ == SendMode::standard && try_send_express(envelope_, message_, /*in_a_burst=*/true);
         serial_ = sent ? 0 : start_send(envelope_, message_, completion, mode_);
     }
     void cancel() override { cancel_send(envelope_.destination, serial_, status); }
@@ -81,7 +81,8 @@ void Rsend(const void* buf, Count count, TypeArgument type, int destination, int
 [[gnu::always_inline]] inline void Isend(const void* buf, Count count, TypeArgument type, int destination, int tag,
                                          Communicator& comm, MPI_Request& request) {
     const Buffer message = checked_message(buf, count, type, "buf");
-    if (!has_destination(comm, destination, tag) || try_send_express(comm.envelope(destination, tag), message))
+    if (!has_destination(comm, destination, tag) ||
+        try_send_express(comm.envelope(destination, tag), message, /*in_a_burst=*/true))
         request = finished_request();
     else
         request = start_request<SendMode::standard>(buf, count, *message.type, destination, tag, comm);

@@ -39,8 +39,9 @@ bool becomes(Manner manner, const Ready& ready) {
     const bool ends = manner != Manner::look && request.life == Request::Life::single;
     if (ends)
         request.dispose();
-    std::unique_ptr<Error> error = request.completion.take_error();
-    if (error) [[unlikely]] {
+    std::unique_ptr<Error> error;
+    if (request.completion.error()) [[unlikely]] {
+        error = request.completion.take_error();
         if (manner == Manner::look)
             request.completion.record(*error);
         error->subject = request.owner;
@@ -68,7 +69,7 @@ public:
         if (Request* request = find(handle)) [[likely]]
             return request->active ? request : nullptr;
         if (handle != MPI_REQUEST_NULL)
-            reject(index);
+            reject(handle, index);
         return nullptr;
     }
 
@@ -92,8 +93,8 @@ public:
     MPI_Request& handle(int index) const { return const_cast<MPI_Request&>(handles_[index]); }
 
 private:
-    [[gnu::cold, gnu::noinline]] void reject(int index) const {
-        resolve(handles_[index], fmt::format("array_of_requests[{}]", index).c_str());
+    [[gnu::cold, gnu::noinline]] static void reject(MPI_Request handle, int index) {
+        resolve(handle, fmt::format("array_of_requests[{}]", index).c_str());
     }
 
     std::span<const MPI_Request> handles_;
@@ -109,8 +110,8 @@ public:
     [[gnu::always_inline]] void add(Manner manner, const Requests& requests, int index) {
         MPI_Status* status = statuses_ ? &statuses_[count_] : nullptr;
         if (Request* request = requests.active(index)) {
-            if (!request->completion.is_done())
-                wait_until([&] { return request->completion.is_done(); });
+            if (!request->completion.is_done()) [[unlikely]]
+                wait_until([request] { return request->completion.is_done(); });
             const std::unique_ptr<Error> error = conclude(manner, *request, requests.handle(index), status);
             if (error || first_error_) [[unlikely]]
                 note(error.get(), index);
@@ -191,7 +192,8 @@ void complete_some(Manner manner, const Requests& requests, int& count, Array<in
     report.throw_if_failed();
 }
 
-void complete_all(Manner manner, const Requests& requests, int& flag, MPI_Status* statuses) {
+[[gnu::always_inline]] inline void complete_all(Manner manner, const Requests requests, int& flag,
+                                                MPI_Status* statuses) {
     int pending = 0;
     flag = manner == Manner::wait ||
            becomes(manner, [&] { return (pending = requests.first_pending(pending)) == requests.size(); });

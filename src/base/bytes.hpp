@@ -11,6 +11,15 @@ constexpr std::size_t cache_line = 64;
 /// How far apart to keep what different processors write: they prefetch lines in pairs.
 constexpr std::size_t false_sharing_range = 2 * cache_line;
 
+/// Starts to take a cache line from whichever processor has it.
+[[gnu::always_inline]] inline void prefetch_for_writing(const void* address) {
+#ifdef __x86_64__ // Every such processor accepts this, but compilers use it only when told of a newer one.
+    asm("prefetchw %a0" : : "p"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 /// Copies between `width` and twice `width` bytes as two moves, which may overlap each other.
 template <std::size_t width>
 [[gnu::always_inline]] inline void copy_both_ends(std::byte* to, const std::byte* from, std::size_t bytes) {

@@ -88,7 +88,7 @@ Posted* Mailbox::find_hashed_receive(int source, Tag tag) {
     return oldest;
 }
 
-Posted* Mailbox::search_receives(int source, Tag tag) {
+Posted* Mailbox::take_receive(int source, Tag tag) {
     if (Posted* hashed = hashed_receives_ > 0 ? find_hashed_receive(source, tag) : nullptr) {
         withdraw(*hashed);
         return hashed;
@@ -100,7 +100,7 @@ Posted* Mailbox::search_receives(int source, Tag tag) {
         }
         if (++steps > longest_walk) {
             hash_receives();
-            return search_receives(source, tag);
+            return take_receive(source, tag);
         }
     }
     return nullptr;

@@ -48,16 +48,10 @@ public:
     void post(Posted& receive) { receives_.push_back(receive); }
     void withdraw(Posted& receive);
 
+    /// Null if there is none, or if it is hashed.
+    Posted* oldest_receive() const { return hashed_receives_ > 0 || receives_.empty() ? nullptr : &receives_.front(); }
     /// Removes the oldest receive that matches, or returns null.
-    Posted* take_receive(int source, Tag tag) {
-        if (hashed_receives_ == 0) [[likely]] {
-            if (receives_.empty())
-                return nullptr;
-            if (receives_.front().pattern.matches(source, tag)) [[likely]]
-                return &receives_.pop_front();
-        }
-        return search_receives(source, tag);
-    }
+    Posted* take_receive(int source, Tag tag);
 
     void hold(Message& message);
     void remove(Message& message);
@@ -79,7 +73,6 @@ private:
     struct Indexes;
 
     Indexes& indexes();
-    Posted* search_receives(int source, Tag tag);
     Posted* find_hashed_receive(int source, Tag tag);
     void hash_receives();
     Message* search_messages(const Pattern& pattern);

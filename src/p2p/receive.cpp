@@ -102,6 +102,17 @@ void ask_for_body(Receive& receive, Link& link) {
     receive.finish();
 }
 
+[[gnu::noinline]] void accept_any_message(const Header& header, const std::byte* payload) {
+    const Serial serial = header.kind == PacketKind::eager ? 0 : ++Peer::of(header.sender).last_received;
+    Mailbox* mailbox = Context::find(MailboxId{header.context});
+    if (!mailbox) [[unlikely]]
+        return;
+    if (Posted* receive = mailbox->take_receive(header.source, header.tag))
+        take_any(header, payload, serial, static_cast<Receive&>(*receive));
+    else
+        keep(*mailbox, header, payload, serial);
+}
+
 } // namespace
 
 void Receive::take(const HeldMessage& message) {
@@ -136,14 +147,16 @@ void cancel_receive(Mailbox& mailbox, Receive& receive) {
 }
 
 void accept_message(const Header& header, const std::byte* payload) {
-    const Serial serial = header.kind == PacketKind::eager ? 0 : ++Peer::of(header.sender).last_received;
-    Mailbox* mailbox = Context::find(MailboxId{header.context});
-    if (!mailbox) [[unlikely]]
-        return;
-    if (Posted* receive = mailbox->take_receive(header.source, header.tag))
-        take_any(header, payload, serial, static_cast<Receive&>(*receive));
-    else
-        keep(*mailbox, header, payload, serial);
+    // The usual case calls nothing, and so saves no registers: a tiny message that the oldest receive has room for.
+    const std::size_t bytes = header.bytes;
+    const Mailbox* mailbox = Context::find(MailboxId{header.context});
+    auto* receive = mailbox ? static_cast<Receive*>(mailbox->oldest_receive()) : nullptr;
+    if (!receive || bytes > shm::Ring::short_limit || !is_simply_for(header, receive->pattern, receive->buffer))
+        return accept_any_message(header, payload);
+    List<Posted, PostedKey>::remove(*receive);
+    describe_message(receive->status, header.source, static_cast<int>(header.tag), static_cast<Count>(bytes));
+    copy_bytes(static_cast<std::byte*>(receive->buffer.base), payload, bytes);
+    receive->finish();
 }
 
 void accept_data(const Header& header, const std::byte* payload) {

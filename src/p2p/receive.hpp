@@ -56,11 +56,16 @@ void start_receive(const HeldMessage& message, const Buffer& buffer, Completion&
 /// Completes a receive as cancelled, unless it has met its message.
 void cancel_receive(Mailbox& mailbox, Receive& receive);
 
+/// Whether a packet is a whole message that matches, needs no answer, and can be copied to the buffer as it is.
+[[gnu::always_inline]] inline bool is_simply_for(const Header& header, const Pattern& pattern, const Buffer& buffer) {
+    const Count room = buffer.count * buffer.type->plain_size(); // Negative unless it is one run at the base.
+    return header.kind == PacketKind::eager && pattern.matches(header.source, header.tag) && header.bytes <= room;
+}
+
 /// Copies the next packet in the inbox straight to `buffer` if it is the message wanted, with no request and no queue.
 /// Spins for it briefly if `patient`.
 [[gnu::always_inline]] inline bool try_receive_express(const Mailbox& mailbox, const Pattern& pattern,
                                                        const Buffer& buffer, MPI_Status* status, bool patient) {
-    const Count room = buffer.count * buffer.type->plain_size(); // Negative unless it is one run at the base.
     if (!mailbox.is_empty())
         return false;
     shm::RingReader& inbox = transports.shared_memory->reader;
@@ -68,8 +73,7 @@ void cancel_receive(Mailbox& mailbox, Receive& receive);
     if (!header && !(patient && (header = spin_for_packet())))
         return false;
     const std::size_t bytes = header->bytes;
-    if (header->kind != PacketKind::eager || MailboxId{header->context} != mailbox.id ||
-        !pattern.matches(header->source, header->tag) || static_cast<Count>(bytes) > room)
+    if (MailboxId{header->context} != mailbox.id || !is_simply_for(*header, pattern, buffer))
         return false;
     describe_message(status, header->source, static_cast<int>(header->tag), static_cast<Count>(bytes));
     copy_bytes(static_cast<std::byte*>(buffer.base), inbox.payload(bytes), bytes);

@@ -19,11 +19,14 @@ inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes)
 }
 
 /// Sends a message that fits a cache line straight into a local process's inbox, if nothing stands in the way.
-[[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const Buffer& message) {
+[[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const Buffer& message,
+                                                    bool in_a_burst = false) {
     const Count bytes = message.count * message.type->plain_size(); // Negative unless it is one run at the base.
     if (static_cast<std::size_t>(bytes) > shm::Ring::short_limit)
         return false;
     shm::Link* link = Peer::express_link(envelope.destination);
+    if (link && in_a_burst)
+        link->expect_more();
     return link && link->try_send_contiguous(header_for(envelope, PacketKind::eager, bytes),
                                              static_cast<const std::byte*>(message.base));
 }

@@ -33,6 +33,8 @@ public:
         return try_write(header, [&](std::byte* to) { copy_bytes(to, payload, header.bytes); });
     }
 
+    void expect_more() const { writer_.expect_more(); }
+
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
     bool try_fetch(Transfer& body, std::uintptr_t address) override;
     Ticket expect(Transfer& body, bool from_contiguous) override;

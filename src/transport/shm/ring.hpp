@@ -97,6 +97,12 @@ public:
         return tail == position ? Outcome::written : Outcome::written_to_sleeper;
     }
 
+    /// Says that more packets are likely to follow. Each swap waits for the last packet's slot to arrive from the
+    /// reader's cache, unless that was asked for well ahead.
+    [[gnu::always_inline]] void expect_more() const {
+        prefetch_for_writing(&ring_->slot(ring_->tail.load(std::memory_order_relaxed) + 3 * Ring::one_slot));
+    }
+
     /// Costs a cache miss here and one at the reader, so it is left until the ring seems full.
     void look_at_head() {
         const Ring::Position head = ring_->head.load(std::memory_order_acquire);
