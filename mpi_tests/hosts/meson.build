@@ -10,7 +10,15 @@ forgery_tests = executable(
     dependencies: [layers, test_runner],
     override_options: test_options,
 )
-test('forged frames', python, args: [cluster, 'ofi', '1', forgery_tests], env: pytest_environment, depends: mpirun, suite: 'ofi', timeout: 120)
+test(
+    'forged frames',
+    python,
+    args: [cluster, 'ofi', '1', forgery_tests],
+    env: pytest_environment,
+    depends: mpirun,
+    suite: 'ofi',
+    timeout: 120,
+)
 
 foreach name, case : {
     'network on one host': {'suite': 'ofi', 'arguments': [files('test_one_host.py'), '-m', 'not slow']},

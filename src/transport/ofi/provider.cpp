@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdlib>
 #include <cstring>
+#include <list>
 #include <tuple>
 
 #include <ifaddrs.h>
@@ -80,13 +81,13 @@ bool is_loopback(const Offer& offer) {
     return offer.subnet && offer.subnet->address.is_loopback();
 }
 
-std::vector<Offer> all_offers() {
+std::list<Offer> all_offers() {
     ifaddrs* list = nullptr;
     if (getifaddrs(&list) != 0)
         fail_system("list the network interfaces");
     const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> interfaces(list, freeifaddrs);
 
-    std::vector<Offer> offers;
+    std::list<Offer> offers;
     const auto add = [&](std::uint64_t reach, const auto& is_useful) {
         const Owned<fi_info> infos = ask_libfabric(reach);
         for (const fi_info* info = infos.get(); info; info = info->next)
@@ -134,7 +135,7 @@ bool adds_to(const std::vector<Offer>& better, const Offer& offer, bool job_span
            std::ranges::none_of(better, covers_it);
 }
 
-[[noreturn]] void fail_for_want_of_interface(const std::vector<Offer>& offers, bool job_spans_hosts) {
+[[noreturn]] void fail_for_want_of_interface(const std::list<Offer>& offers, bool job_spans_hosts) {
     std::string present;
     for (const Offer& offer : offers) {
         const std::string item =
@@ -156,8 +157,8 @@ bool Offer::is_private_bridge() const {
 }
 
 std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts) {
-    std::vector<Offer> offers = all_offers();
-    std::ranges::stable_sort(offers, {}, rank_of);
+    std::list<Offer> offers = all_offers();
+    offers.sort([](const Offer& one, const Offer& other) { return rank_of(one) < rank_of(other); });
 
     std::vector<std::vector<Offer>> groups;
     for (Offer& offer : offers) {
