@@ -148,6 +148,32 @@ void send_and_leave(const Ranks& ranks, int seconds) {
         say("received");
 }
 
+/// Rank 0 polls so seldom that short messages pile up in the provider, and are still there when a long one's body
+/// comes.
+void long_behind_short(const Ranks& ranks, int /*seconds*/) {
+    constexpr int count = 2000;
+    constexpr int bytes = 1'000'000;
+    ranks.exchange_with_all();
+    std::vector<char> message = pattern(bytes, ranks.rank);
+    if (ranks.rank == ranks.last()) {
+        std::vector<MPI_Request> requests(count + 1);
+        for (int number = 0; number <= count; ++number)
+            MPI_Isend(message.data(), number == 0 ? bytes : 8, MPI_CHAR, 0, 0, ranks.comm, &requests[number]);
+        MPI_Waitall(count + 1, requests.data(), MPI_STATUSES_IGNORE);
+        return;
+    }
+    constexpr int pause = 10'000;
+    for (int poll = 0, found = 0; poll < 25; ++poll, usleep(pause))
+        MPI_Iprobe(ranks.last(), 1, ranks.comm, &found, MPI_STATUS_IGNORE);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(message.data(), bytes, MPI_CHAR, ranks.last(), 0, ranks.comm, &request);
+    for (int done = 0; done == 0; usleep(pause))
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    require(message == pattern(bytes, ranks.last()), "the long message has changed on its way");
+    for (int number = 0; number < count; ++number)
+        ranks.receive(ranks.last(), 8);
+}
+
 /// Rank 0 sends what nobody will receive, to a rank that has exited by then.
 void send_to_departed(const Ranks& ranks, int seconds) {
     if (ranks.rank != 0)
@@ -228,6 +254,7 @@ const std::map<std::string, Scene> scenes{
     {"wait-for-stranger", in_world<wait_for_stranger>},
     {"send-and-leave", in_session<send_and_leave>},
     {"send-to-departed", in_session<send_to_departed>},
+    {"long-behind-short", in_world<long_behind_short>},
     {"idle", in_world<idle>},
     {"abort", in_world<abort_on_last>},
     {"add-up-sets", in_session<add_up_sets>},

@@ -96,5 +96,9 @@ def test_nothing_is_lost_when_the_sender_finalizes_and_exits_at_once(host, each_
     assert host.output(*host.mpirun(2), SCENES, "send-and-leave", 1) == ["received"]
 
 
+def test_a_long_message_arrives_while_the_provider_still_holds_short_ones(host, each_provider):
+    host.output(*host.mpirun(2), SCENES, "long-behind-short")
+
+
 def test_a_rank_can_exit_although_its_peer_has_gone(host, each_provider):
     host.output(*host.mpirun(2), SCENES, "send-to-departed", 1)

@@ -81,7 +81,8 @@ bool Link::accepted(long result) {
 }
 
 Ticket Link::expect(Transfer& transfer, bool from_contiguous) {
-    if (transfer.bytes <= packet_limit || !from_contiguous || !transfer.buffer.is_contiguous())
+    if (transfer.bytes <= packet_limit || !from_contiguous || !transfer.buffer.is_contiguous() ||
+        !port_.carries_bodies())
         return no_ticket;
     const Ticket first_tag = port_.reserve_tags((transfer.bytes - 1) / piece_limit_ + 1);
     auto body = std::make_unique<Body>(transfer, first_tag, /*arriving=*/true);

@@ -57,6 +57,9 @@ public:
     /// Whether nothing else may be on its way to a process together with a message this long. The rxd layer can number
     /// another message's datagram in between those of a long one, and then waits for ever for their acknowledgement.
     bool must_travel_alone(std::size_t bytes) const { return is_rxd() && bytes > offer_.info->tx_attr->inject_size; }
+    /// Whether tagged messages are safe. If the rxd layer matches a frame that had found no receive while a tagged
+    /// message is arriving, it loses track of where the rest of that message belongs.
+    bool carries_bodies() const { return !is_rxd(); }
     long send(Slot& slot, std::size_t bytes, fi_addr_t to);
     /// Takes back a slot that an outcome has named.
     void recycle(Slot& slot);
