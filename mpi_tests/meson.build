@@ -18,14 +18,12 @@ add_test_setup(
 
 subdir('support')
 subdir('unit')
-subdir('launcher')
 subdir('project')
 
 # Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its
 # 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.
 mpi_jobs = []
 subdir('environment')
-subdir('errors')
 subdir('p2p')
 if have_fortran
     subdir('fortran')
@@ -44,6 +42,8 @@ subdir('datatype')
 subdir('rma')
 subdir('coll')
 subdir('topo')
+subdir('launcher')
+subdir('errors')
 
 subdir('hosts')
 

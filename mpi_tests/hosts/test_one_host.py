@@ -76,14 +76,11 @@ def test_the_default_is_the_fastest_provider_on_loopback(host, has_ethernet):
     assert "rank 0 on host ash (127.0.0.1)" in errors
 
 
-def test_ranks_in_different_pid_namespaces_say_that_they_need_libfabric_and_then_work(host):
+def test_ranks_in_different_pid_namespaces_work(host):
     apart = "unshare --pid --fork --mount-proc"
     assert sorted(run_pair(host, apart, apart).stdout.splitlines()) == BOTH_RANKS
     del host.environment["COHORT_TRANSPORT"]
-    result = run_pair(host, apart, apart)
-    assert result.returncode != 0
-    assert "across PID namespaces" in result.stderr
-    assert "set COHORT_TRANSPORT=ofi" in result.stderr
+    assert sorted(run_pair(host, apart, apart).stdout.splitlines()) == BOTH_RANKS
 
 
 @pytest.mark.parametrize("address", ["127.0.1.1", None])

@@ -17,6 +17,7 @@ mpi_jobs += [
         'environment': {'COHORT_UNEXPECTED_LIMIT': '256K'},
     },
     {'name': 'p2p without single copy', 'program': p2p_tests, 'ranks': [2], 'arguments': ['[forbidden]']},
+    {'name': 'freed receives', 'program': p2p_tests, 'ranks': [2], 'arguments': ['[freed]']},
     {'name': 'idle ranks', 'program': p2p_tests, 'ranks': [2, 5], 'arguments': ['[idle]']},
     {'name': 'flood', 'program': p2p_tests, 'ranks': [2], 'arguments': ['[flood]'], 'suites': ['slow'], 'timeout': 600},
     {'name': 'huge message', 'program': p2p_tests, 'ranks': [2], 'arguments': ['[huge]'], 'suites': ['slow'], 'timeout': 600},

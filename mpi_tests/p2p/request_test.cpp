@@ -100,6 +100,30 @@ TEST_CASE("a send that waits for its receiver can be cancelled, and then never a
     CHECK(found == 0);
 }
 
+TEST_CASE("a send can be cancelled after its receiver has freed the communicator") {
+    const PrivateWorld world;
+    const bool arrives_first = GENERATE(true, false);
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_dup(world, &comm);
+    const bool sends = rank_in() == 1;
+    MPI_Request request = MPI_REQUEST_NULL;
+    for (const bool first : {true, false}) {
+        if (sends && first == arrives_first)
+            MPI_Issend(nullptr, 0, MPI_BYTE, 0, 0, comm, &request);
+        if (!sends && first != arrives_first)
+            MPI_Comm_free(&comm);
+        MPI_Barrier(world);
+    }
+    if (sends) {
+        MPI_Status status;
+        MPI_Cancel(&request);
+        MPI_Wait(&request, &status);
+        CHECK(is_cancelled(status));
+        MPI_Comm_free(&comm);
+    }
+    MPI_Barrier(world);
+}
+
 TEST_CASE("a completed request's handle is refused, even after its place has been reused") {
     const ReturningErrors returning;
     MPI_Request request = MPI_REQUEST_NULL;

@@ -136,3 +136,25 @@ TEST_CASE("a rank that waits long goes to sleep, and wakes when it is needed", "
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK(std::clock() - before < CLOCKS_PER_SEC / 5);
 }
+
+TEST_CASE("finalizing waits for a freed receive whose body is still on its way", "[.freed]") {
+    static Bytes& memory = *new Bytes(std::size_t{32} * kibibyte * kibibyte); // In use until MPI_Finalize returns.
+    std::uint8_t* next = memory.data();
+    if (rank_in() == 1)
+        usleep(200'000); // The sender should be finalizing already, with no body started.
+    // The first four take all the lanes, and are soon over. The last has gaps, so it has to come in packets.
+    for (const int kibibytes : {64, 64, 64, 64, 8 * kibibyte}) {
+        MPI_Datatype type = MPI_DATATYPE_NULL;
+        MPI_Type_vector(kibibytes * kibibyte, 1, 2, MPI_BYTE, &type);
+        MPI_Type_commit(&type);
+        MPI_Request request = MPI_REQUEST_NULL;
+        if (rank_in() == 0)
+            MPI_Isend(next, 1, type, 1, 0, MPI_COMM_WORLD, &request);
+        else
+            MPI_Irecv(next, 1, type, 0, 0, MPI_COMM_WORLD, &request);
+        CHECK(MPI_Request_free(&request) == MPI_SUCCESS);
+        MPI_Type_free(&type);
+        next += std::ptrdiff_t{2} * kibibytes * kibibyte;
+    }
+    // The rest of the test is that MPI_Finalize returns on both ranks.
+}

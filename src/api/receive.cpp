@@ -29,6 +29,7 @@ public:
         if (!completion.is_done())
             cancel_receive(mailbox(), receive_);
     }
+    bool is_awaited() const override { return receive_.sender != nullptr; }
 
 private:
     Mailbox& mailbox() const { return static_cast<Communicator&>(*owner).context.program; }

@@ -65,7 +65,7 @@ public:
     bool any_active() const { return any_active_; }
 
     [[gnu::always_inline]] Request* active(int index) const {
-        const MPI_Request handle = handles_[index];
+        MPI_Request handle = handles_[index];
         if (Request* request = find(handle)) [[likely]]
             return request->active ? request : nullptr;
         if (handle != MPI_REQUEST_NULL)

@@ -47,9 +47,12 @@ std::span<const ContextId> Context::free_ids() {
 }
 
 Context::~Context() {
-    for (Mailbox* mailbox : {&program, &library})
-        for (Message& message : mailbox->messages())
+    for (Mailbox* mailbox : {&program, &library}) {
+        for (Message& message : mailbox->messages()) {
+            note_discarded(message.header, message.serial);
             take_out(*mailbox, message);
+        }
+    }
     slots_[slot_of(id())] = nullptr;
     if (slot_of(id()) >= fixed_slots)
         registry().free_ids.push_back(ContextId{static_cast<std::uint64_t>(id()) + (std::uint64_t{1} << 32)});

@@ -37,6 +37,11 @@ void keep(Mailbox& mailbox, const Header& header, const std::byte* payload, Seri
     }
 }
 
+void note_discarded(const Header& header, Serial serial) {
+    if (serial != 0)
+        Peer::of(header.sender).discarded.insert(serial);
+}
+
 void DiscardMessage::operator()(Message* message) const {
     Peer& sender = Peer::of(message->header.sender);
     const Count bytes = footprint(message->header);

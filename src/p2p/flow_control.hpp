@@ -19,6 +19,9 @@ using HeldMessage = std::unique_ptr<Message, DiscardMessage>;
 /// Copies a packet that no receive wanted into `mailbox`.
 void keep(Mailbox& mailbox, const Header& header, const std::byte* payload, Serial serial);
 
+/// For a message whose mailbox has gone.
+void note_discarded(const Header& header, Serial serial);
+
 inline HeldMessage take_out(Mailbox& mailbox, Message& message) {
     mailbox.remove(message);
     return HeldMessage(&message);

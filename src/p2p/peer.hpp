@@ -11,6 +11,7 @@
 
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace cohort {
 
@@ -59,6 +60,7 @@ public:
     Serial last_received = 0;
     std::unordered_map<Serial, UnansweredSend*> unanswered;
     std::unordered_map<Serial, Receive*> awaiting_data;
+    std::unordered_set<Serial> discarded; ///< With their communicator. They may still be cancelled.
 
     // Its unexpected messages in this process (p2p/flow_control.hpp).
     Count bytes_held = 0;

@@ -106,7 +106,7 @@ void ask_for_body(Receive& receive, Link& link) {
     const Serial serial = header.kind == PacketKind::eager ? 0 : ++Peer::of(header.sender).last_received;
     Mailbox* mailbox = Context::find(MailboxId{header.context});
     if (!mailbox) [[unlikely]]
-        return;
+        return note_discarded(header, serial);
     if (Posted* receive = mailbox->take_receive(header.source, header.tag))
         take_any(header, payload, serial, static_cast<Receive&>(*receive));
     else
@@ -175,6 +175,8 @@ void accept_data(const Header& header, const std::byte* payload) {
 }
 
 void accept_retraction(const Header& header) {
+    if (Peer& sender = Peer::of(header.sender); sender.discarded.erase(header.context) > 0)
+        return sender.tell(PacketKind::retracted, header.context);
     // Cancelling a send is deprecated and rare, so this search may be slow.
     for (Context* context : Context::all()) {
         if (!context)

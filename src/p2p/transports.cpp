@@ -54,9 +54,11 @@ void Transports::start() {
     network = open_network_if_wanted(job);
     self = job.self;
     Peer::create_table(job.size);
+    if (job.local_size() > 1)
+        shm::Door::open();
     shared_memory = new shm::Endpoint(job.crowded);
     if (network)
-        shared_memory->doorbell().open_pipe();
+        shared_memory->doorbell().open_socket();
     if (!job.has_launcher)
         return;
     const CardFront front{shared_memory->address(), settings().transport};
@@ -71,7 +73,7 @@ std::unique_ptr<Link> Transports::link_to(ProcessId process, std::string_view ca
         return settings().transport == order || front.order == order;
     };
     const bool is_local = Job::get().is_local(process);
-    const bool can_share = is_local && front.inbox.is_reachable() && !either_says(TransportOrder::ofi_only);
+    const bool can_share = is_local && !either_says(TransportOrder::ofi_only);
     if (network && !card.empty() && !(can_share && either_says(TransportOrder::shm_then_ofi)))
         return network->connect(process, card);
     if (!can_share)
@@ -79,9 +81,7 @@ std::unique_ptr<Link> Transports::link_to(ProcessId process, std::string_view ca
              "rank {} on host {} cannot reach rank {} on host {}: {}, and rank {} has not opened libfabric; "
              "set COHORT_TRANSPORT={} for every rank",
              number(self), Job::get().host_name, number(process), Job::get().host_name_of(process),
-             !is_local                    ? "shared memory does not join hosts"
-             : front.inbox.is_reachable() ? "one of them may not use shared memory"
-                                          : "they cannot share memory across PID namespaces",
+             is_local ? "one of them may not use shared memory" : "shared memory does not join hosts",
              number(network ? process : self), is_local ? "ofi" : "shm,ofi");
     if (std::unique_ptr<Link> link = shared_memory->connect(front.inbox))
         return link;

@@ -189,11 +189,9 @@ shm::Memory Construction::share_new_memory(const Layout& layout) const {
     coll::bcast(team(), bytes_at(&address, sizeof address), 0).run();
     if (comm_->rank() != 0 && address.bytes > 0) {
         failure = try_here([&] {
-            if (address.is_reachable())
-                memory = shm::Memory::attach(address, layout.alignment);
+            memory = shm::Memory::attach(address, layout.alignment);
             if (!memory)
-                fail(MPI_ERR_RMA_SHARED,
-                     "rank 0 is out of sight, in another PID namespace, so no memory can be shared");
+                fail(MPI_ERR_RMA_SHARED, "rank 0 does not hand out the window's memory");
         });
     }
     agree(std::move(failure));

@@ -36,6 +36,14 @@ void refuse_foreign_launcher() {
     }
 }
 
+/// The server would turn this process away without a word, and PMIx would wait for its answer for good.
+void refuse_other_user() {
+    const char* expected = std::getenv("PMIX_COHORT_SERVER_UID");
+    if (expected && expected != std::to_string(geteuid()))
+        fail(MPI_ERR_OTHER, "this process runs as user {}, but mpirun as user {}, and PMIx needs them to be the same",
+             geteuid(), expected);
+}
+
 std::string system_host_name() {
     std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
     gethostname(name.data(), name.size() - 1);
@@ -82,6 +90,7 @@ Job& Job::join() {
 }
 
 void Job::connect() {
+    refuse_other_user();
     pmix_proc_t me{};
     pmix::check(PMIx_Init(&me, nullptr, 0), "reach the launcher that PMIX_NAMESPACE announces");
     connected_process = getpid();

@@ -32,7 +32,8 @@ Notice& own_notice() {
 }
 
 bool program_has_other_threads() {
-    constexpr nlink_t usual_links = 4; // Two as in any folder, this thread, and that of PMIx.
+    // Two as in any folder, this thread, that of PMIx, and the one at the door.
+    const nlink_t usual_links = shm::Door::own().exists() ? 5 : 4;
     struct stat threads{};
     return stat("/proc/self/task", &threads) != 0 || threads.st_nlink > usual_links;
 }
@@ -82,7 +83,7 @@ Board* attach_board() try {
     if (bytes.size() != sizeof address)
         return nullptr;
     bytes.copy(reinterpret_cast<char*>(&address), sizeof address);
-    if (!address.is_reachable() || address.bytes != Board::bytes_for(Job::get().size))
+    if (address.bytes != Board::bytes_for(Job::get().size))
         return nullptr;
     static const auto& memory = *new std::optional(shm::Memory::attach(address)); // Outlives the exit handlers.
     return memory ? reinterpret_cast<Board*>(memory->data()) : nullptr;

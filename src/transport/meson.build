@@ -6,9 +6,11 @@ layer_sources += files(
     'ofi/link.cpp',
     'ofi/port.cpp',
     'ofi/provider.cpp',
+    'shm/door.cpp',
     'shm/doorbell.cpp',
     'shm/endpoint.cpp',
     'shm/lane.cpp',
     'shm/memory.cpp',
+    'shm/socket.cpp',
     'shm/stores.cpp',
 )

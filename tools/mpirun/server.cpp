@@ -232,6 +232,7 @@ Environment Server::contact(int rank) const {
         std::free(*assignment);
     std::free(assignments);
     variables.merge(component_choices());
+    variables["PMIX_COHORT_SERVER_UID"] = std::to_string(geteuid());
     return variables;
 }
 

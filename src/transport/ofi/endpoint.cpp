@@ -1,6 +1,7 @@
 #include "transport/ofi/endpoint.hpp"
 
 #include "base/error.hpp"
+#include "base/random.hpp"
 #include "base/settings.hpp"
 #include "runtime/job.hpp"
 #include "transport/ofi/link.hpp"

@@ -41,8 +41,8 @@ public:
     Link(Port& port, ProcessId self, std::uint64_t key, const Contact& other, Arrivals& arrivals, std::string failure);
 
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
-    Ticket expect(Transfer& body, bool from_contiguous) override;
-    void push(Transfer& body, Ticket ticket) override;
+    Ticket expect(Transfer& transfer, bool from_contiguous) override;
+    void push(Transfer& transfer, Ticket ticket) override;
 
     /// Takes in the outcome of a departure or of a piece of a body.
     void complete(const Outcome& outcome);

@@ -1,6 +1,7 @@
 #include "transport/ofi/port.hpp"
 
 #include "base/error.hpp"
+#include "base/random.hpp"
 
 #include <rdma/fi_cm.h>
 #include <rdma/fi_tagged.h>
@@ -9,7 +10,6 @@
 #include <bit>
 
 #include <poll.h>
-#include <sys/random.h>
 
 namespace cohort::ofi {
 namespace {
@@ -29,13 +29,6 @@ Operation* operation_of(void* context) {
 }
 
 } // namespace
-
-std::uint64_t random_bits() {
-    std::uint64_t bits = 0;
-    if (getentropy(&bits, sizeof bits) != 0)
-        fail_system("get random bytes");
-    return bits;
-}
 
 Port::Port(Offer offer) : offer_(std::move(offer)) {
     fi_info* info = offer_.info.get();

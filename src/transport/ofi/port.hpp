@@ -111,7 +111,4 @@ private:
     std::array<Outcome, batch> outcomes_{};
 };
 
-/// From the kernel's generator.
-std::uint64_t random_bits();
-
 } // namespace cohort::ofi

@@ -2,16 +2,14 @@
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "base/random.hpp"
 
-#include <array>
 #include <climits>
-#include <tuple>
 #include <vector>
 
-#include <fcntl.h>
 #include <linux/futex.h>
 #include <poll.h>
-#include <sys/stat.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -22,18 +20,13 @@ void Doorbell::wait(std::uint32_t rings, Nanoseconds timeout) {
     syscall(SYS_futex, &rings_, FUTEX_WAIT, rings, timeout == forever ? nullptr : &limit);
 }
 
-void Doorbell::open_pipe() {
-    std::array<int, 2> ends{};
-    struct stat status{};
-    if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0 || fstat(ends[0], &status) != 0)
-        fail_system("create a pipe");
-    owner_ = getpid();
-    pipe_ = ends[0]; // The other end stays open too, or this one would always be readable.
-    pipe_inode_ = status.st_ino;
+void Doorbell::open_socket() {
+    name_ = SocketName{random_bits()};
+    socket_ = bind_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_).release();
 }
 
 void Doorbell::watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors) {
-    std::vector<pollfd> watched{{pipe_, POLLIN, 0}};
+    std::vector<pollfd> watched{{socket_, POLLIN, 0}};
     for (const int descriptor : descriptors)
         watched.push_back({descriptor, POLLIN, 0});
     const timespec limit = to_timespec(timeout);
@@ -41,23 +34,21 @@ void Doorbell::watch(std::uint32_t rings, Nanoseconds timeout, std::span<const i
     if (rings_.load() == rings)
         ppoll(watched.data(), watched.size(), &limit, nullptr);
     watched_.store(false);
-    if (std::array<char, 256> bytes{}; watched[0].revents != 0)
-        std::ignore = read(pipe_, bytes.data(), bytes.size());
+    if (watched[0].revents != 0)
+        recv(socket_, nullptr, 0, 0);
 }
 
 void Doorbell::ring() {
     rings_.fetch_add(1);
     syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
     if (watched_.exchange(false))
-        write_to_pipe();
+        write_to_socket();
 }
 
-void Doorbell::write_to_pipe() const {
-    // Also open for reading, so that the write raises no SIGPIPE if the owner has just exited.
-    const std::string path = fmt::format("/proc/{}/fd/{}", owner_, pipe_);
-    const Descriptor pipe(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
-    if (struct stat status{}; pipe && fstat(pipe.get(), &status) == 0 && status.st_ino == pipe_inode_)
-        std::ignore = write(pipe.get(), "", 1);
+void Doorbell::write_to_socket() const try {
+    if (const Descriptor owner = connect_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_))
+        send(owner.get(), "", 1, MSG_NOSIGNAL);
+} catch (const Error&) { // NOLINT(bugprone-empty-catch): a watch has a time limit, so the ring is only late.
 }
 
 } // namespace cohort::shm

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.hpp"
+#include "transport/shm/socket.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -19,7 +20,7 @@ public:
     void wait(std::uint32_t rings, Nanoseconds timeout);
 
     /// Makes `watch` possible. Only for the owner.
-    void open_pipe();
+    void open_socket();
     /// Like `wait`, but also returns once one of `descriptors` is readable. One thread at a time may do this.
     void watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors);
 
@@ -27,16 +28,15 @@ public:
     [[gnu::cold]] void ring();
 
 private:
-    void write_to_pipe() const;
+    void write_to_socket() const;
 
     std::atomic<std::uint32_t> rings_; ///< Orders the reason for a ring before the sleeper's look at it.
 
-    /// A futex cannot be waited on together with descriptors, so a ring also writes to a pipe while this is set. With
+    /// A futex cannot be waited on together with descriptors, so a ring also writes to a socket while this is set. With
     /// `rings_`, sequentially consistent: either the ringer sees the watcher, or the watcher sees the ring.
     std::atomic<bool> watched_;
-    int owner_;
-    int pipe_; ///< The owner's descriptor. Others open it through /proc.
-    std::uint64_t pipe_inode_;
+    int socket_; ///< The owner's descriptor.
+    SocketName name_;
 };
 
 } // namespace cohort::shm

@@ -25,7 +25,7 @@ bool read_process(int pid, std::uintptr_t address, std::byte* into, Count bytes)
 
 Link::Link(Endpoint& endpoint, Memory inbox_memory)
     : cohort::Link(Ring::packet_limit), endpoint_(endpoint), memory_(std::move(inbox_memory)), writer_(inbox().ring),
-      readable_(settings().single_copy) {}
+      readable_(settings().single_copy && memory_.address().is_in_sight()) {}
 
 bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
     const auto fill = [&](std::byte* to) { stores_.write(payload, offset, to, header.bytes); };

@@ -3,10 +3,10 @@
 #include "base/error.hpp"
 
 #include <algorithm>
-#include <cerrno>
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 namespace cohort::shm {
@@ -25,12 +25,11 @@ std::uint64_t inode_of(const Descriptor& file) {
     return fstat(file.get(), &status) == 0 ? status.st_ino : 0;
 }
 
-/// The files of a process that is exiting are closed to its own user, as are those of one that has made itself
-/// undumpable. Only the first has no memory left.
-bool has_exited(int pid) {
-    const Descriptor sizes(open(fmt::format("/proc/{}/statm", pid).c_str(), O_RDONLY | O_CLOEXEC));
-    char first_digit = '0';
-    return !sizes || read(sizes.get(), &first_digit, 1) != 1 || first_digit == '0';
+/// Growing a memfd past this limit would raise SIGXFSZ.
+void check_file_size_limit(std::size_t bytes) {
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur)
+        fail(MPI_ERR_NO_MEM, "cannot create {} bytes of shared memory: the limit on a file's size (ulimit -f) is {}",
+             bytes, limit.rlim_cur);
 }
 
 std::byte* map(void* where, std::size_t bytes, int protection, int flags, int file) {
@@ -55,7 +54,7 @@ std::byte* reserve_aligned(std::size_t bytes, std::size_t alignment) {
 
 } // namespace
 
-bool Memory::Address::is_reachable() const {
+bool Memory::Address::is_in_sight() const {
     return pid_namespace != 0 && pid_namespace == own_pid_namespace();
 }
 
@@ -73,25 +72,25 @@ Memory::Memory(const Address& address, const Descriptor& file, std::size_t align
 
 Memory Memory::create(std::size_t bytes, std::size_t alignment) {
     bytes = std::max<std::size_t>(bytes, 1);
+    check_file_size_limit(bytes);
     Descriptor file(memfd_create("cohort", MFD_CLOEXEC));
     if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0)
         fail_system(fmt::format("create {} bytes of shared memory", bytes));
-    Memory memory({getpid(), file.get(), inode_of(file), own_pid_namespace(), bytes}, file, alignment);
+    Memory memory({getpid(), file.get(), inode_of(file), own_pid_namespace(), bytes, Door::own()}, file, alignment);
     memory.file_ = std::move(file);
     return memory;
 }
 
 std::optional<Memory> Memory::attach(const Address& address, std::size_t alignment) {
-    const std::string path = fmt::format("/proc/{}/fd/{}", address.pid, address.descriptor);
-    const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
-    if (file && inode_of(file) == address.inode)
-        return Memory(address, file, alignment);
-
-    const int reason = errno;
-    if (file || reason == ENOENT || (reason != EMFILE && reason != ENFILE && has_exited(address.pid)))
-        return std::nullopt;
-    errno = reason;
-    fail_system(fmt::format("open the shared memory of process {} as {}", address.pid, path));
+    const auto is_the_one = [&](const Descriptor& file) { return file && inode_of(file) == address.inode; };
+    Descriptor file;
+    if (address.is_in_sight()) {
+        const std::string path = fmt::format("/proc/{}/fd/{}", address.pid, address.descriptor);
+        file = Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
+    }
+    if (!is_the_one(file) && address.door.exists())
+        file = address.door.ask_for(address.descriptor);
+    return is_the_one(file) ? std::optional(Memory(address, file, alignment)) : std::nullopt;
 }
 
 } // namespace cohort::shm

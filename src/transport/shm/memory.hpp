@@ -1,10 +1,11 @@
 /// Memory that processes on one host share.
 ///
 /// It is a memfd, so it has no name in any file system, no size limit but memory, and nothing stays after a SIGKILL.
-/// Another process attaches through /proc, which needs no help from the owner and is closed to other users.
+/// Another process attaches through /proc, which needs no help from the owner and is closed to other users. Where
+/// it is closed to that process too, it asks at the owner's door.
 #pragma once
 
-#include "base/descriptor.hpp"
+#include "transport/shm/door.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -22,14 +23,15 @@ public:
         std::uint64_t inode; ///< Tells this memory from whatever has the same pid and descriptor later.
         std::uint64_t pid_namespace;
         std::uint64_t bytes;
+        Door door;
 
         /// Whether `pid` means here what it means to the owner.
-        bool is_reachable() const;
+        bool is_in_sight() const;
     };
 
     /// Zero-filled, and taken from the system only as it is touched. `alignment` is any power of two.
     static Memory create(std::size_t bytes, std::size_t alignment = 1);
-    /// Nothing if the owner has exited or withdrawn it.
+    /// Nothing if the owner has exited or withdrawn it, or has no door where one is needed.
     static std::optional<Memory> attach(const Address& address, std::size_t alignment = 1);
 
     /// A second mapping for the owner, which works without /proc.

@@ -1,0 +1,109 @@
+#include "transport/shm/door.hpp"
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include <pthread.h>
+#include <sys/socket.h>
+
+namespace cohort::shm {
+namespace {
+
+Door own_door{};
+int listener = -1;
+
+struct Knock {
+    std::uint64_t key;
+    std::int64_t descriptor;
+};
+
+/// A message of one byte, with room for one descriptor.
+struct Parcel {
+    Parcel() {
+        message.msg_iov = &content;
+        message.msg_iovlen = 1;
+        message.msg_control = control.data();
+        message.msg_controllen = control.size();
+    }
+
+    char byte = 0;
+    iovec content{&byte, 1};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    msghdr message{};
+};
+
+void answer(const Descriptor& visitor) {
+    ucred identity{};
+    socklen_t length = sizeof identity;
+    if (getsockopt(visitor.get(), SOL_SOCKET, SO_PEERCRED, &identity, &length) != 0 || identity.uid != geteuid())
+        return;
+    Knock knock{};
+    if (recv(visitor.get(), &knock, sizeof knock, 0) != sizeof knock || knock.key != own_door.key)
+        return;
+    Parcel parcel;
+    cmsghdr& header = *CMSG_FIRSTHDR(&parcel.message);
+    header.cmsg_len = CMSG_LEN(sizeof(int));
+    header.cmsg_level = SOL_SOCKET;
+    header.cmsg_type = SCM_RIGHTS;
+    const auto descriptor = static_cast<int>(knock.descriptor);
+    std::memcpy(CMSG_DATA(&header), &descriptor, sizeof descriptor);
+    sendmsg(visitor.get(), &parcel.message, MSG_NOSIGNAL);
+}
+
+void* serve(void* /*unused*/) {
+    for (;;) {
+        if (const Descriptor visitor(accept4(listener, nullptr, nullptr, SOCK_CLOEXEC)); visitor)
+            answer(visitor);
+        else if (errno == EMFILE || errno == ENFILE || errno == ENOMEM)
+            usleep(10'000); // The visitor stays in the queue.
+        else if (errno != EINTR && errno != ECONNABORTED)
+            return nullptr;
+    }
+}
+
+} // namespace
+
+void Door::open() {
+    own_door = {SocketName{random_bits()}, random_bits() | 1};
+    listener = bind_socket(SOCK_SEQPACKET, own_door.name).release();
+    if (listen(listener, SOMAXCONN) != 0)
+        fail_system("listen on a Unix socket");
+    // A child that kept the socket would keep visitors waiting after this process has gone.
+    pthread_atfork(nullptr, nullptr, [] { close(std::exchange(listener, -1)); });
+
+    sigset_t all{};
+    sigset_t before{};
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before); // The program's signals are for its own threads.
+    pthread_t thread{};
+    const int failure = pthread_create(&thread, nullptr, serve, nullptr);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    if ((errno = failure) != 0)
+        fail_system("start a thread");
+    pthread_detach(thread);
+}
+
+const Door& Door::own() {
+    return own_door;
+}
+
+Descriptor Door::ask_for(int descriptor) const {
+    const Descriptor owner = connect_socket(SOCK_SEQPACKET, name);
+    const Knock knock{key, descriptor};
+    Parcel parcel;
+    if (!owner || TEMP_FAILURE_RETRY(send(owner.get(), &knock, sizeof knock, MSG_NOSIGNAL)) < 0 ||
+        TEMP_FAILURE_RETRY(recvmsg(owner.get(), &parcel.message, MSG_CMSG_CLOEXEC)) <= 0)
+        return {};
+    const cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
+    if (!header)
+        fail(MPI_ERR_OTHER, "cannot receive another process's shared memory: too many open files");
+    std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
+    return Descriptor(descriptor);
+}
+
+} // namespace cohort::shm

@@ -1,0 +1,29 @@
+/// How a process hands its shared memory to those that cannot open it through /proc.
+///
+/// That is closed where the owner is not dumpable, and between containers. So a thread, which sleeps until somebody
+/// knocks, serves an abstract socket. It answers only the same user, and only with the key that the job's processes
+/// have from each other. It takes no lock, and knows nothing of MPI.
+#pragma once
+
+#include "base/descriptor.hpp"
+#include "transport/shm/socket.hpp"
+
+#include <cstdint>
+
+namespace cohort::shm {
+
+/// Plain data, to be sent to other processes. All zero for none.
+struct Door {
+    /// Opens this process's door, for good.
+    static void open();
+    static const Door& own();
+
+    bool exists() const { return key != 0; }
+    /// A duplicate of the owner's `descriptor`. None if that is closed, or the owner has exited.
+    Descriptor ask_for(int descriptor) const;
+
+    SocketName name;
+    std::uint64_t key;
+};
+
+} // namespace cohort::shm
