@@ -198,6 +198,106 @@ TEST_CASE("a buffered send returns before its receive, within the room that was 
     CHECK((address == room.data() && size == std::ssize(room)));
 }
 
+TEST_CASE("a buffered send takes the communicator's buffer, or else the session's, or else the process's") {
+    const ReturningErrors returning;
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+    MPI_Group alone = MPI_GROUP_NULL;
+    MPI_Group_from_session_pset(session, "mpi://SELF", &alone);
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_create_from_group(alone, "buffers", MPI_INFO_NULL, MPI_ERRORS_RETURN, &comm);
+    MPI_Group_free(&alone);
+
+    // Says which of the three buffers the message waits in.
+    const auto send = [&] {
+        Bytes bytes = pattern(long_size, 5);
+        std::array<MPI_Request, 4> requests{};
+        REQUIRE(MPI_Ibsend(bytes.data(), long_size, MPI_BYTE, 0, 0, comm, &requests[3]) == MPI_SUCCESS);
+        MPI_Wait(&requests[3], MPI_STATUS_IGNORE);
+        std::ranges::fill(bytes, 0);
+        MPI_Comm_iflush_buffer(comm, &requests.front());
+        MPI_Session_iflush_buffer(session, &requests[1]);
+        MPI_Buffer_iflush(&requests[2]);
+        std::array<int, 3> flushed{};
+        for (int index = 0; index < 3; ++index)
+            MPI_Test(&requests[index], &flushed[index], MPI_STATUS_IGNORE);
+
+        MPI_Irecv(bytes.data(), long_size, MPI_BYTE, 0, 0, comm, &requests[3]);
+        MPI_Comm_flush_buffer(comm);
+        MPI_Session_flush_buffer(session);
+        MPI_Buffer_flush();
+        MPI_Waitall(4, requests.data(), MPI_STATUSES_IGNORE);
+        CHECK(holds_pattern(bytes, 5));
+        CHECK(std::ranges::count(flushed, 0) == 1);
+        return std::ranges::find(flushed, 0) - flushed.begin();
+    };
+
+    Bytes room(long_size + MPI_BSEND_OVERHEAD);
+    MPI_Comm_attach_buffer(comm, MPI_BUFFER_AUTOMATIC, 0);
+    MPI_Session_attach_buffer_c(session, room.data(), std::ssize(room));
+    MPI_Buffer_attach_c(MPI_BUFFER_AUTOMATIC, 0);
+    void* address = nullptr;
+    MPI_Count size = 0;
+    CHECK(send() == 0);
+    MPI_Comm_detach_buffer_c(comm, &address, &size);
+    CHECK(address == MPI_BUFFER_AUTOMATIC);
+    CHECK(send() == 1);
+    MPI_Session_detach_buffer_c(session, &address, &size);
+    CHECK((address == room.data() && size == std::ssize(room)));
+    CHECK(send() == 2);
+    MPI_Buffer_detach_c(&address, &size);
+
+    MPI_Comm_free(&comm);
+    MPI_Session_finalize(&session);
+}
+
+TEST_CASE("nonblocking and persistent ready sends meet the receives that wait for them") {
+    const PrivateWorld world;
+    const int size = GENERATE(4, long_size);
+    const Bytes sent = pattern(size, world.rank);
+    std::array received{Bytes(size), Bytes(size)};
+    std::array<MPI_Request, 4> requests{};
+    for (int tag = 0; tag < 2; ++tag)
+        MPI_Irecv(received[tag].data(), size, MPI_BYTE, world.previous, tag, world, &requests[tag]);
+    MPI_Barrier(world);
+    MPI_Irsend(sent.data(), size, MPI_BYTE, world.next, 0, world, &requests[2]);
+    MPI_Rsend_init(sent.data(), size, MPI_BYTE, world.next, 1, world, &requests[3]);
+    MPI_Start(&requests[3]);
+    MPI_Waitall(4, requests.data(), MPI_STATUSES_IGNORE);
+    CHECK((holds_pattern(received[0], world.previous) && holds_pattern(received[1], world.previous)));
+    MPI_Request_free(&requests[3]);
+}
+
+TEST_CASE("a nonblocking exchange has the status of its receive, which can be seen before the wait") {
+    const PrivateWorld world;
+    const Bytes sent = pattern(long_size, world.rank);
+    Bytes received(long_size);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isendrecv(sent.data(), long_size, MPI_BYTE, world.next, 6, received.data(), long_size, MPI_BYTE, MPI_ANY_SOURCE,
+                  MPI_ANY_TAG, world, &request);
+    MPI_Status status;
+    for (int done = 0; !done;)
+        MPI_Request_get_status_all(1, &request, &done, &status);
+    CHECK((status.MPI_SOURCE == world.previous && status.MPI_TAG == 6 && count_in(status) == long_size));
+    CHECK(holds_pattern(received, world.previous));
+    REQUIRE(request != MPI_REQUEST_NULL);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+TEST_CASE("the accessors of a status reach its public fields") {
+    MPI_Status status{};
+    MPI_Status_set_source(&status, 3);
+    MPI_Status_set_tag(&status, 4);
+    MPI_Status_set_error(&status, MPI_ERR_PENDING);
+    const std::array<int, 3> fields{status.MPI_SOURCE, status.MPI_TAG, status.MPI_ERROR};
+    CHECK(fields == std::array<int, 3>{3, 4, MPI_ERR_PENDING});
+    std::array<int, 3> read{};
+    MPI_Status_get_source(&status, &read.front());
+    MPI_Status_get_tag(&status, &read[1]);
+    MPI_Status_get_error(&status, &read.back());
+    CHECK(read == fields);
+}
+
 TEST_CASE("partitioned requests pair up in the order of their making, not of their starting") {
     const PrivateWorld world;
     std::array<std::array<int, 6>, 2> sent{{{1, 2, 3, 4, 5, 6}, {7, 8, 9, 10, 11, 12}}};

@@ -1,5 +1,6 @@
 #include "rma/windows.hpp"
 
+#include <array>
 #include <complex>
 #include <cstring>
 #include <numeric>
@@ -214,6 +215,33 @@ TEST_CASE("an origin buffer may be shorter than the target's, or empty, and the 
     }
     CHECK(window.contents() == std::vector{1, 0, 2, 0});
     CHECK(untouched == 9);
+}
+
+TEST_CASE("the large-count forms put, get and accumulate as the others do") {
+    FOR_EACH_FLAVOR(flavor);
+    const TestWindow<int> window(flavor, 2);
+    const int to = window.next;
+    const std::array data{1, 20};
+    std::array<int, 4> seen{};
+    {
+        const SharedEpoch epoch(window);
+        std::array<MPI_Request, 4> requests{};
+        MPI_Put_c(&data.front(), 1, MPI_INT, to, window.at(to, 0), 1, MPI_INT, window);
+        MPI_Rput_c(&data.back(), 1, MPI_INT, to, window.at(to, 1), 1, MPI_INT, window, &requests.front());
+        MPI_Win_flush(to, window);
+        MPI_Get_c(&seen.front(), 1, MPI_INT, to, window.at(to, 0), 1, MPI_INT, window);
+        MPI_Rget_c(&seen[1], 1, MPI_INT, to, window.at(to, 1), 1, MPI_INT, window, &requests[1]);
+        MPI_Win_flush(to, window);
+        const MPI_Aint start = window.at(to);
+        MPI_Accumulate_c(data.data(), 2, MPI_INT, to, start, 2, MPI_INT, MPI_SUM, window);
+        MPI_Raccumulate_c(data.data(), 2, MPI_INT, to, start, 2, MPI_INT, MPI_SUM, window, &requests[2]);
+        MPI_Get_accumulate_c(data.data(), 1, MPI_INT, &seen[2], 1, MPI_INT, to, start, 1, MPI_INT, MPI_SUM, window);
+        MPI_Rget_accumulate_c(data.data(), 1, MPI_INT, &seen[3], 1, MPI_INT, to, start, 1, MPI_INT, MPI_SUM, window,
+                              &requests[3]);
+        MPI_Waitall(4, requests.data(), MPI_STATUSES_IGNORE);
+    }
+    CHECK(seen == std::array{1, 20, 3, 4});
+    CHECK(window.contents() == std::vector{5, 60});
 }
 
 TEST_CASE("threads share an epoch", "[threads]") {

@@ -45,6 +45,17 @@ TEST_CASE("Dims_create finds the most even factors, and keeps those that are giv
     }
 }
 
+TEST_CASE("a mapping keeps the order of the ranks, and has no place for those left over") {
+    const int nodes = (size_of() + 1) / 2;
+    const int expected = rank_in() < nodes ? rank_in() : MPI_UNDEFINED;
+    int in_grid = -1;
+    MPI_Cart_map(world, 2, Ints{1, nodes}.data(), Ints{0, 1}.data(), &in_grid);
+    REQUIRE(in_grid == expected);
+    int in_graph = -1;
+    MPI_Graph_map(world, nodes, Ints(nodes, 1).data(), Ints{0}.data(), &in_graph);
+    REQUIRE(in_graph == expected);
+}
+
 TEST_CASE("a grid numbers its ranks row by row, and leaves out those that it does not need") {
     const int columns = std::min(size_of(), 2);
     const int rows = size_of() / columns;
