@@ -14,7 +14,7 @@ constexpr std::size_t false_sharing_range = 2 * cache_line;
 /// Starts to take a cache line from whichever processor has it.
 [[gnu::always_inline]] inline void prefetch_for_writing(const void* address) {
 #ifdef __x86_64__ // Every such processor accepts this, but compilers use it only when told of a newer one.
-    asm("prefetchw %a0" : : "p"(address));
+    asm("prefetchw (%0)" : : "r"(address));
 #else
     __builtin_prefetch(address, 1);
 #endif
