@@ -7,6 +7,8 @@
 #include "runtime/abort.hpp"
 #include "session/session.hpp"
 
+#include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
+
 #include <array>
 
 namespace cohort::api {

@@ -9,6 +9,8 @@
 #include "runtime/abort.hpp"
 #include "runtime/job.hpp"
 
+#include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
+
 #include <array>
 #include <set>
 

@@ -6,6 +6,8 @@
 #include "runtime/job.hpp"
 #include "runtime/pmix.hpp"
 
+#include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
+
 #include <array>
 #include <atomic>
 #include <csignal>

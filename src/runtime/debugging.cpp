@@ -5,6 +5,8 @@
 #include "runtime/job.hpp"
 #include "runtime/symbols.hpp"
 
+#include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
+
 #include <array>
 #include <atomic>
 #include <cerrno>

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 
 #include <cerrno>
+#include <cstddef>
 
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -13,8 +14,8 @@ namespace {
 /// Calls `bind` or `connect` on a new socket.
 Descriptor open_socket(int type, SocketName name, int (*call)(int, const sockaddr*, socklen_t)) {
     sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-    const char* end = fmt::format_to(address.sun_path + 1, "cohort-{:x}", static_cast<std::uint64_t>(name));
-    const auto length = static_cast<socklen_t>(end - reinterpret_cast<const char*>(&address));
+    const std::string text = fmt::format("cohort-{:x}", static_cast<std::uint64_t>(name));
+    const socklen_t length = offsetof(sockaddr_un, sun_path) + 1 + text.copy(address.sun_path + 1, text.size());
     Descriptor result(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
     if (result && TEMP_FAILURE_RETRY(call(result.get(), reinterpret_cast<const sockaddr*>(&address), length)) == 0)
         return result;
