@@ -1,6 +1,7 @@
 /// An MPI program that does what its arguments say, in order, so that a test can script each rank.
 #include <mpi.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -11,6 +12,7 @@
 #include <utility>
 
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace {
@@ -65,7 +67,7 @@ void print_process_sets(int) {
     MPI_Session_finalize(&session);
 }
 
-/// Leaves it to stdio when to flush, which it does in mid-line.
+/// Leaves it to stdio when to flush, which after `buffer_output` it does in mid-line.
 void print_lines(int count) {
     for (int line = 0; line < count; ++line)
         std::printf("rank %d line %d %s\n", world_rank(), line, std::string(line % 100, 'x').c_str());
@@ -100,6 +102,39 @@ void open_session(int) {
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
 }
 
+/// In a session of its own, makes a communicator of the first so many ranks, on which each sends to all.
+void meet(int ranks) {
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group everybody = MPI_GROUP_NULL;
+    MPI_Group members = MPI_GROUP_NULL;
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &everybody);
+    int range[1][3] = {{0, ranks - 1, 1}};
+    MPI_Group_range_incl(everybody, 1, range, &members);
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_create_from_group(members, "meet", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    for (int rank = 0; rank < ranks; ++rank)
+        MPI_Send(nullptr, 0, MPI_INT, rank, 0, comm);
+    for (int rank = 0; rank < ranks; ++rank)
+        MPI_Recv(nullptr, 0, MPI_INT, rank, 0, comm, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&members);
+    MPI_Group_free(&everybody);
+    MPI_Session_finalize(&session);
+}
+
+/// Runs this program again, as a child that initializes MPI.
+void run_nested(int) {
+    if (fork() == 0)
+        _exit(execl("/proc/self/exe", "nested", "init", "finalize", nullptr));
+    wait(nullptr);
+}
+
+void buffer_output(int) {
+    static std::array<char, 4096> buffer;
+    std::setvbuf(stdout, buffer.data(), _IOFBF, buffer.size());
+}
+
 /// Leaves a word in the buffers of C's output, C++'s output and a file.
 void write_without_flushing(int) {
     std::ios::sync_with_stdio(false);
@@ -132,9 +167,9 @@ void abort_within_abort(int code) {
     MPI_Abort(MPI_COMM_WORLD, code);
 }
 
-/// A thread that waits for input holds the stream's lock.
-void abort_beside_reader(int code) {
-    flockfile(stdin);
+/// A thread that waits for input, or for room for its output, holds the stream's lock.
+void abort_beside_holder(std::FILE* stream, int code) {
+    flockfile(stream);
     std::thread([code] { MPI_Abort(MPI_COMM_WORLD, code); }).join();
 }
 
@@ -165,12 +200,15 @@ const std::map<std::string, void (*)(int)> actions{
     {"finalize", [](int) { MPI_Finalize(); }},
     {"barrier", [](int) { MPI_Barrier(MPI_COMM_WORLD); }},
     {"session", open_session},
+    {"meet", meet},
+    {"nested", run_nested},
     {"abort", abort_world},
     {"abort_self", [](int code) { MPI_Abort(MPI_COMM_SELF, code); }},
     {"abort_intercommunicator", abort_intercommunicator},
     {"abort_in_two_threads", abort_in_two_threads},
     {"abort_within_abort", abort_within_abort},
-    {"abort_beside_reader", abort_beside_reader},
+    {"abort_beside_reader", [](int code) { abort_beside_holder(stdin, code); }},
+    {"abort_beside_writer", [](int code) { abort_beside_holder(stdout, code); }},
     {"use_up_memory", use_up_memory},
     {"crash", crash},
     {"overflow", [](int) { descend(0); }},
@@ -181,6 +219,9 @@ const std::map<std::string, void (*)(int)> actions{
     {"place", print_place},
     {"psets", print_process_sets},
     {"lines", print_lines},
+    {"say", [](int) { std::puts("said"); }},
+    {"buffer", buffer_output},
+    {"nap", [](int milliseconds) { usleep(milliseconds * 1000); }},
     {"flush", [](int) { std::fflush(stdout); }},
     {"ready", [](int) { std::fputs("ready\n", stderr); }},
     {"read", [](int) { std::getchar(); }},

@@ -280,6 +280,25 @@ void slow_generalized_request() {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+/// The receive alone would never end rank 0's wait.
+void slow_generalized_alternative() {
+    if (rank == 1) {
+        receive_from(0);
+        return send_to(0);
+    }
+    std::array<MPI_Request, 2> requests{};
+    MPI_Grequest_start(nullptr, nullptr, nullptr, nullptr, requests.data());
+    MPI_Irecv(large.data(), 1, MPI_INT, 1, 7, MPI_COMM_WORLD, &requests[1]);
+    const std::jthread worker([request = requests[0]] {
+        dawdle();
+        MPI_Grequest_complete(request);
+    });
+    int index = 0;
+    MPI_Waitany(2, requests.data(), &index, MPI_STATUS_IGNORE);
+    send_to(1);
+    MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+}
+
 void slow_between_sessions() {
     if (Session().own_rank == 1)
         dawdle();
@@ -318,6 +337,7 @@ const Scenes with_world{
     {"stopped_receiver", stopped_receiver},
     {"late_thread", late_thread},
     {"slow_generalized_request", slow_generalized_request},
+    {"slow_generalized_alternative", slow_generalized_alternative},
 };
 
 const Scenes with_sessions{

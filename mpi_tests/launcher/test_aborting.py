@@ -50,7 +50,9 @@ def test_abort_flushes_what_the_program_has_written(shell):
 
 @pytest.mark.racy
 @pytest.mark.parametrize("launcher", [[], [MPIRUN, "-n", 1]], ids=["singleton", "mpirun"])
-@pytest.mark.parametrize("action", ["abort_in_two_threads", "abort_within_abort", "abort_beside_reader"])
+@pytest.mark.parametrize(
+    "action", ["abort_in_two_threads", "abort_within_abort", "abort_beside_reader", "abort_beside_writer"]
+)
 def test_an_abort_in_a_tight_spot_still_says_one_thing(shell, launcher, action):
     result = shell.run(*launcher, ACTOR, "init", f"{action}=5")
     assert result.returncode == 5

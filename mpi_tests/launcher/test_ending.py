@@ -79,6 +79,12 @@ def test_all_output_comes_before_the_line_about_the_failure(shell):
     assert last.startswith("cohort: rank 2: MPI_Abort")
 
 
+@pytest.mark.parametrize("start", ["init say say", "say init say", "say flush init say"])
+def test_lines_that_ranks_have_not_flushed_outlive_a_failure(shell, start):
+    result = shell.run(MPIRUN, *actors(f"1 {start} barrier hang", f"1 {start} barrier raise={signal.SIGKILL:d}"))
+    assert (result.returncode, result.stdout) == (137, "said\n" * 4)
+
+
 def test_the_line_about_the_failure_starts_on_a_line_of_its_own(shell):
     result = shell.run(MPIRUN, "-n", 1, "sh", "-c", "printf unfinished >&2; exit 3")
     assert result.stderr == "unfinished\ncohort: rank 0: exited with status 3\n"
@@ -124,6 +130,26 @@ def test_the_ranks_die_even_if_both_of_mpiruns_processes_are_killed(shell):
     job.kill()
     shell.wait_until_gone(processes)
     assert shell.survivors() == []
+
+
+def test_so_do_mpi_programs_behind_a_script(shell):
+    job = shell.start(MPIRUN, "-n", 2, "sh", "-c", '"$0" init say hang & echo $PPID >&2; wait', ACTOR)
+    supervisor = int(read_until(job.stderr, b"\n", 2).split()[0])
+    read_until(job.stdout, b"said\n", 2)
+    processes = shell.survivors()
+    job.send_signal(signal.SIGSTOP)  # Neither may see the other die.
+    os.kill(supervisor, signal.SIGKILL)
+    job.kill()
+    shell.wait_until_gone(processes)
+    assert shell.survivors() == []
+
+
+def test_a_program_that_has_finalized_may_outlive_a_good_job(shell):
+    for name in ("cue", "status"):
+        os.mkfifo(shell.directory / name)
+    script = '{ "$0" init finalize say nap=2000 >cue; echo $? >status; } >/dev/null 2>&1 & read said <cue'
+    shell.output(MPIRUN, "-n", 1, "sh", "-c", script, ACTOR)
+    assert shell.output("cat", "status") == "0\n"
 
 
 def test_ranks_get_signals_and_time_to_act_on_them(shell):

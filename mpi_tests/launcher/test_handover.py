@@ -62,6 +62,7 @@ def test_the_environment_travels_by_name_and_prrtes_own_settings_stay_with_prrte
         ("-H a:2,b -n 4", ["--distribution=arbitrary --nodelist=a,a,b,a"]),
         ("--bind-to core --report-bindings -l", ["--cpu-bind=verbose,cores", "--label"]),
         ("-wdir /w --timeout 61 -outfile-pattern o.%r", ["--chdir=/w", "--time=1:01", "--output=o.%t"]),
+        ("--output-filename a%rb", ["--output=a%%rb/rank.%t.out", "--error=a%%rb/rank.%t.err"]),
     ],
 )
 def test_a_job_in_a_slurm_allocation_goes_to_srun(shell, options, translations):

@@ -65,6 +65,7 @@ SLOW = {
     "slow_holder_of_shared_memory": 3,
     "slow_holder_of_private_memory": 3,
     "slow_generalized_request": 1,
+    "slow_generalized_alternative": 2,
     "slow_thread": 2,
     "late_thread": 2,
     "slow_between_sessions": 2,

@@ -28,7 +28,7 @@ def test_a_job_runs_with_its_standard_streams_closed(shell):
 
 @pytest.mark.racy
 def test_lines_of_buffered_output_stay_whole_and_in_order(shell):
-    lines = shell.output(MPIRUN, *actors("4 init lines=5000 finalize")).splitlines()
+    lines = shell.output(MPIRUN, *actors("4 init buffer lines=5000 finalize")).splitlines()
     assert len(lines) == 20000
     for rank in range(4):
         own = [line for line in lines if line.startswith(f"rank {rank} ")]
@@ -131,6 +131,9 @@ def test_each_rank_can_have_its_own_files(shell):
     assert shell.output(MPIRUN, "--output-filename", "new/logs", *says) == ""
     files = {path.name: path.read_text() for path in (shell.directory / "new/logs").iterdir()}
     assert files == {f"rank.{rank}.{stream}": f"{stream} {rank}\n" for rank in "01" for stream in ("out", "err")}
+
+    assert shell.output(MPIRUN, "--output-filename", "a%r%%b", *says) == ""
+    assert (shell.directory / "a%r%%b/rank.1.err").read_text() == "err 1\n"
 
     (shell.directory / "all").write_text("stale\n" * 10)
     assert shell.output(MPIRUN, "-outfile-pattern", "out-%r", "-errfile-pattern", "all", *says) == ""

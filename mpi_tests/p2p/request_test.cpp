@@ -171,6 +171,19 @@ TEST_CASE("persistent requests carry what the buffer holds at each start") {
         CHECK(MPI_Request_free(&request) == MPI_SUCCESS);
 }
 
+TEST_CASE("MPI_Startall starts no request if it rejects one") {
+    const ReturningErrors returning;
+    const PrivateWorld world;
+    MPI_Request requests[2];
+    MPI_Recv_init(nullptr, 0, MPI_INT, world.rank, 0, world, &requests[0]);
+    requests[1] = GENERATE(true, false) ? requests[0] : MPI_REQUEST_NULL;
+    CHECK(class_of(MPI_Startall(2, requests)) == MPI_ERR_REQUEST);
+    CHECK(MPI_Start(&requests[0]) == MPI_SUCCESS);
+    MPI_Send(nullptr, 0, MPI_INT, world.rank, 0, world);
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    MPI_Request_free(&requests[0]);
+}
+
 TEST_CASE("a buffered send returns before its receive, within the room that was attached") {
     const ReturningErrors returning;
     const PrivateWorld world;

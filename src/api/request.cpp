@@ -3,6 +3,7 @@
 
 #include "api/entry.hpp"
 #include "api/raise.hpp"
+#include "session/wait_report.hpp"
 
 namespace cohort::api {
 namespace {
@@ -13,9 +14,11 @@ public:
                        MPI_Grequest_cancel_function* cancel, void* state)
         : Request(nullptr), query_(query), free_(free), cancel_(cancel), state_(state) {
         completion.expect();
+        ++pending_generalized_requests;
     }
 
     void complete() {
+        --pending_generalized_requests;
         completion.finish();
         if (abandoned_) {
             dispose();
@@ -58,6 +61,26 @@ void check_startable(const Request& request) {
         fail(MPI_ERR_REQUEST, "the request has been started already, and has not been completed");
 }
 
+/// Each request counts as active while the later ones are checked, which finds one that is listed twice.
+void check_startable(std::span<MPI_Request> handles) {
+    std::size_t checked = 0;
+    const auto restore = [&] {
+        for (MPI_Request& handle : handles.first(checked))
+            resolve(handle, "request").active = false;
+    };
+    try {
+        for (; checked < handles.size(); ++checked) {
+            Request& request = resolve(handles[checked], "request");
+            on_behalf_of(request.owner, [&] { check_startable(request); });
+            request.active = true;
+        }
+    } catch (...) {
+        restore();
+        throw;
+    }
+    restore();
+}
+
 void check_abandonable(const Request& request, const char* action) {
     // A program may have learnt from MPI_Request_get_status that it is done.
     if (request.active && !request.completion.is_done() && !request.may_be_abandoned())
@@ -77,7 +100,9 @@ void Start(MPI_Request& handle) {
 }
 
 void Startall(int count, Array<MPI_Request> requests) {
-    for (MPI_Request& handle : requests.first(not_negative(count, "count")))
+    const std::span<MPI_Request> handles = requests.first(not_negative(count, "count"));
+    check_startable(handles);
+    for (MPI_Request& handle : handles)
         Start(handle);
 }
 

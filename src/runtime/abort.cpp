@@ -52,12 +52,29 @@ void leave_after_a_while() {
     alarm(patience_in_seconds);
 }
 
+/// Another thread may never let go of the file.
+bool lock_within_a_second(std::FILE* file) {
+    for (int milliseconds = 0; milliseconds < 1000; ++milliseconds) {
+        if (ftrylockfile(file) == 0)
+            return true;
+        usleep(1000);
+    }
+    return false;
+}
+
+/// A slow reader may take as long as it likes.
+void flush_standard_stream(std::FILE* file, std::ostream& stream) {
+    if (!lock_within_a_second(file))
+        return;
+    if (std::streambuf* buffer = stream.rdbuf()) // It is one of its own after sync_with_stdio(false).
+        buffer->pubsync();
+    std::fflush(file);
+    funlockfile(file);
+}
+
 void flush_output() {
-    for (std::ostream* stream :
-         {&std::cout, &std::clog}) // They have buffers of their own after sync_with_stdio(false).
-        if (std::streambuf* buffer = stream->rdbuf())
-            buffer->pubsync();
-    std::fflush(stdout); // A slow reader may take as long as it likes.
+    flush_standard_stream(stdout, std::cout);
+    flush_standard_stream(stderr, std::clog);
     leave_after_a_while();
     // This flushes the other files as exit does. fflush(nullptr) would wait for a thread that waits for input.
     fcloseall();

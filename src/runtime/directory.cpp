@@ -98,6 +98,11 @@ CardLookup::CardLookup(ProcessId process) : process_(process), is_published_(all
 
 void CardLookup::ask() {
     next_attempt_ = now() + poll_interval / 2;
+    if (!is_published_ && is_outdated && is_outdated(process_)) { // PMIx would keep that card for good.
+        state_->status = PMIX_ERR_NOT_FOUND;
+        state_->answered.store(true, std::memory_order_relaxed);
+        return;
+    }
     submit(state_,
            [](State& state) { return PMIx_Get_nb(&state.process, card_key, nullptr, 0, answer_with_card, &state); });
 }
@@ -131,6 +136,10 @@ void CardLookup::count_delay() {
 }
 
 JobFence::JobFence() {
+    enter();
+}
+
+void JobFence::enter() {
     submit(state_, [](State& state) {
         state.process = pmix::name_of(Job::get().name, PMIX_RANK_WILDCARD);
         state.directive = pmix::flag(PMIX_COLLECT_DATA);
@@ -141,6 +150,13 @@ JobFence::JobFence() {
 bool JobFence::poll() {
     if (!state_->answered.load(std::memory_order_acquire)) {
         report_long_wait(std::nullopt);
+        return false;
+    }
+    if (state_->status == PMIX_ERR_PARTIAL_SUCCESS) {
+        if (!Job::get().under_mpirun)
+            fail(MPI_ERR_OTHER, "another rank's program has ended without calling MPI_Init, which needs every rank");
+        // A script may yet run another program as that rank. If none does, mpirun's board will show it.
+        enter();
         return false;
     }
     pmix::check(state_->status, "meet the other ranks");

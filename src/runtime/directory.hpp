@@ -38,6 +38,9 @@ private:
 /// The card of another process, which may not have published it yet.
 class CardLookup : Question {
 public:
+    /// Whether the card that a process has published, if any, is that of an earlier program. The lookup then waits.
+    static inline bool (*is_outdated)(ProcessId process) = nullptr;
+
     explicit CardLookup(ProcessId process);
     /// Throws if the card is known to be published, but has not come within COHORT_NETWORK_TIMEOUT.
     std::optional<std::string> poll();
@@ -58,6 +61,9 @@ class JobFence : Question {
 public:
     JobFence();
     bool poll();
+
+private:
+    void enter();
 };
 
 } // namespace cohort

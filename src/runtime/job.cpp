@@ -8,9 +8,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdio>
 #include <cstdlib>
 
 #include <sched.h>
+#include <stdio_ext.h>
 #include <unistd.h>
 
 namespace cohort {
@@ -42,6 +44,16 @@ void refuse_other_user() {
     if (expected && expected != std::to_string(geteuid()))
         fail(MPI_ERR_OTHER, "this process runs as user {}, but mpirun as user {}, and PMIx needs them to be the same",
              geteuid(), expected);
+}
+
+/// The ranks of a failing job are killed, and what they have printed must not die with them. A program that has asked
+/// for no buffer, or for a large one, keeps its choice.
+void flush_output_by_line() {
+    if (const std::size_t size = __fbufsize(stdout); __flbf(stdout) || size == 1 || size > BUFSIZ)
+        return;
+    // Without a new buffer, glibc changes the mode of a used stream only in part. It must outlast this library.
+    static char* const buffer = static_cast<char*>(std::malloc(BUFSIZ));
+    std::setvbuf(stdout, buffer, _IOLBF, BUFSIZ); // Flushes the old one.
 }
 
 std::string system_host_name() {
@@ -115,6 +127,8 @@ void Job::connect() {
 
     const std::optional<int> crowded_says_mpirun = pmix::as_number(pmix::told(everybody, "cohort.crowded"));
     under_mpirun = crowded_says_mpirun.has_value();
+    if (under_mpirun)
+        flush_output_by_line();
     crowded = under_mpirun ? *crowded_says_mpirun != 0 : local_size() > processors_of_launcher();
     if (const pmix::Value board = pmix::told(everybody, "cohort.board"); board && board->type == PMIX_BYTE_OBJECT)
         board_address.assign(board->data.bo.bytes, board->data.bo.size);

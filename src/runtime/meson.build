@@ -4,6 +4,7 @@ layer_sources += files(
     'directory.cpp',
     'hardware.cpp',
     'job.cpp',
+    'lifeline.cpp',
     'pmix.cpp',
     'programs.cpp',
     'symbols.cpp',

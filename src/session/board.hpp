@@ -1,6 +1,7 @@
 /// The memory in which the ranks of a job tell mpirun what they wait for. mpirun makes it, with a notice for each rank.
 ///
 /// A rank writes only its own notice, and only when it has been idle for a while or opens or closes a session.
+/// mpirun writes only who has exited.
 #pragma once
 
 #include <array>
@@ -46,8 +47,12 @@ struct Notice {
     /// Counts the looks at the inbox that found nothing. It stands still in a process that has been stopped.
     std::atomic<std::uint64_t> looks;
 
-    std::atomic<pid_t> process;  ///< 0 until the rank has opened a session.
-    std::atomic<bool> finalized; ///< Whether it has closed them all. Outlasts a rank that leaves with _exit or exec.
+    std::atomic<pid_t> process;   ///< 0 until the rank has opened a session.
+    std::atomic<bool> finalized;  ///< Whether it has closed them all. Outlasts a rank that leaves with _exit or exec.
+    std::atomic<bool> has_exited; ///< Whether the process that mpirun started has, so that no further program comes.
+
+    /// Grows with each program that runs as this rank, once its card is published. See session/succession.hpp.
+    std::atomic<std::uint32_t> turn;
 
     /// The network's packets that it has sent, less those received, as of its latest report or its latest finalizing.
     std::atomic<std::uint32_t> network_balance;
@@ -66,6 +71,8 @@ struct alignas(Notice) Board {
 
     /// Grows after any rank has retired contexts, so that those who wait think again.
     std::atomic<std::uint64_t> retirements;
+    /// Set after a notice's `has_exited`. Spares each rank of a job that starts slowly a look at all the notices.
+    std::atomic<bool> any_has_exited;
 };
 
 } // namespace cohort

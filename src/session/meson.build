@@ -3,6 +3,7 @@ layer_sources += files(
     'process_sets.cpp',
     'session.cpp',
     'startup_report.cpp',
+    'succession.cpp',
     'wait_report.cpp',
     'world.cpp',
 )

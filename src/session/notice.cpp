@@ -6,12 +6,16 @@
 #include "p2p/long_wait.hpp"
 #include "p2p/peer.hpp"
 #include "p2p/transports.hpp"
+#include "runtime/abort.hpp"
 #include "runtime/job.hpp"
+#include "runtime/lifeline.hpp"
 #include "session/board.hpp"
 #include "session/session.hpp"
+#include "session/succession.hpp"
 #include "session/wait_report.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include <execinfo.h>
 #include <sys/stat.h>
@@ -66,13 +70,26 @@ void publish(const LongWait& wait) {
     ++own_notice().episode;
 }
 
+/// A rank that had come to the fence could not have finalized while this one is still there.
+void refuse_vain_fence() {
+    for (int rank = 0; rank < Job::get().size; ++rank)
+        if ((*board)[rank].has_exited && (*board)[rank].finalized)
+            abort_job(MPI_ERR_OTHER,
+                      fmt::format("MPI_Init: rank {} has ended without calling MPI_Init, which needs every rank "
+                                  "(MPI_ERR_OTHER)",
+                                  rank));
+}
+
 void keep_up_to_date(const LongWait& wait) try {
+    if (wait.style.is_for_launcher && board->any_has_exited)
+        refuse_vain_fence();
     if (board->retirements != retirements_seen || Lock::is_shared() != lock_was_shared)
         retract(wait);
     if (!reported_wait)
         publish(wait);
     else if (reported_wait == &wait)
         ++own_notice().looks;
+    catch_up(*board, own_notice().report);
 } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the wait itself needs no memory, and goes on.
 }
 
@@ -95,6 +112,7 @@ void start_notice() {
     board = attach_board();
     if (!board)
         return;
+    take_turn(*board);
     // A script may have run another program as this rank before.
     Notice& notice = own_notice();
     notice.episode += notice.episode % 2;
@@ -102,6 +120,10 @@ void start_notice() {
     notice.process = getpid();
     static constexpr LongWait::Observer observer{keep_up_to_date, retract};
     LongWait::observer = &observer;
+    when_launcher_is_lost([] {
+        if (!own_notice().finalized) // Or else it may be at work in the background, after a job that ended well.
+            std::_Exit(EXIT_FAILURE);
+    });
 }
 
 void retire_before(ContextId id, std::uint32_t generation) {

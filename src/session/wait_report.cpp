@@ -102,6 +102,7 @@ public:
         const bool has_transfers =
             transports.shared_memory->has_transfers() || (transports.network && transports.network->has_transfers());
         report_.is_conclusive = !has_transfers && !any_receive_awaits_link() && !wait_.style.is_for_launcher;
+        report_.is_conclusive &= pending_generalized_requests == 0 || !report_.has_other_threads;
 
         for (const Context* context : Context::all())
             if (context)

@@ -12,4 +12,7 @@ struct WaitReport;
 /// Fills all of `report` but the stack and `has_other_threads`, which must be set already.
 void describe_wait(const LongWait& wait, Board& board, WaitReport& report);
 
+/// How many await MPI_Grequest_complete, which a thread may call whatever the program's thread level.
+inline int pending_generalized_requests = 0;
+
 } // namespace cohort

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "common/command.hpp"
 #include "mpirun/hosts.hpp"
+#include "mpirun/output.hpp"
 #include "mpirun/processes.hpp"
 
 #include <cstdlib>
@@ -101,9 +102,9 @@ Words srun_command(const std::string& srun, const Job& job) {
     if (job.tagging != Tagging::None)
         add(command, {"--label"});
     if (!job.output_pattern.empty())
-        add(command, {"--output=" + replace_all(job.output_pattern, "%r", "%t")});
+        add(command, {"--output=" + expand_pattern(job.output_pattern, "%t", "%%")});
     if (!job.error_pattern.empty())
-        add(command, {"--error=" + replace_all(job.error_pattern, "%r", "%t")});
+        add(command, {"--error=" + expand_pattern(job.error_pattern, "%t", "%%")});
     if (job.timeout_seconds != 0)
         add(command, {fmt::format("--time={}:{:02}", job.timeout_seconds / 60, job.timeout_seconds % 60)});
     add(command, {"--"});

@@ -192,10 +192,11 @@ Job complete(Reader& in) {
         if (program.hosts.empty())
             program.hosts = job.programs.front().hosts;
     }
-    if (!job.output_directory.empty() && job.output_pattern.empty())
-        job.output_pattern = job.output_directory + "/rank.%r.out";
-    if (!job.output_directory.empty() && job.error_pattern.empty())
-        job.error_pattern = job.output_directory + "/rank.%r.err";
+    const std::string directory = replace_all(job.output_directory, "%", "%%");
+    if (!directory.empty() && job.output_pattern.empty())
+        job.output_pattern = directory + "/rank.%r.out";
+    if (!directory.empty() && job.error_pattern.empty())
+        job.error_pattern = directory + "/rank.%r.err";
     if (!in.mca_parameters.empty())
         job.notices.push_back(fmt::format("ignoring Open MPI's --mca {}; cohort-info lists Cohort's settings",
                                           join(in.mca_parameters, ", ")));

@@ -215,12 +215,25 @@ private:
     std::array<char, most_pending> buffer_;
 };
 
+std::string expand_pattern(std::string_view pattern, std::string_view rank, std::string_view percent) {
+    std::string name;
+    while (!pattern.empty()) {
+        const bool is_code = pattern.starts_with("%r") || pattern.starts_with("%%");
+        if (is_code)
+            name += pattern[1] == 'r' ? rank : percent;
+        else
+            name += pattern.front();
+        pattern.remove_prefix(is_code ? 2 : 1);
+    }
+    return name;
+}
+
 Output::Output(const Job& job) : job_(job), forwarder_(std::make_shared<Forwarder>(job.size() == 1)) {}
 
 Descriptor Output::connect(int rank, int channel) {
     const bool is_error = channel == STDERR_FILENO;
     if (const std::string& pattern = is_error ? job_.error_pattern : job_.output_pattern; !pattern.empty()) {
-        const std::string name = replace_all(pattern, "%r", std::to_string(rank));
+        const std::string name = expand_pattern(pattern, std::to_string(rank), "%");
         const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (files_.insert(name).second ? O_TRUNC : 0);
         const std::string action = "write to " + in_quotes(name);
         return opened(open(name.c_str(), flags, 0666), action);

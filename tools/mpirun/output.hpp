@@ -41,4 +41,7 @@ private:
     std::shared_ptr<Forwarder> forwarder_; ///< The thread has a share too, since it may be stuck when mpirun exits.
 };
 
+/// Puts `rank` for each %r in a pattern of file names, and `percent` for each %%.
+std::string expand_pattern(std::string_view pattern, std::string_view rank, std::string_view percent);
+
 } // namespace cohort::tools

@@ -174,6 +174,8 @@ private:
                 outcome_.record({RankEvent::Kind::Finalized, exit.rank});
             outcome_.record_exit(exit.rank, exit.wait_status);
             exited_[exit.rank] = true;
+            board_[exit.rank].has_exited = true;
+            board_.any_has_exited = true;
         }
         output_.news().silence();
         check_output();

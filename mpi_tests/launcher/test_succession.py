@@ -1,0 +1,67 @@
+"""Ranks that run several MPI programs, or programs that start MPI in different ways."""
+
+import pytest
+from launching import ACTOR, MPIRUN, actors
+
+
+def scripts(*parts):
+    """mpirun's arguments for parts such as "2 psets; meet=2": so many ranks that run those actors in turn."""
+    words = []
+    for part in parts:
+        ranks, programs = part.split(maxsplit=1)
+        script = " && ".join(f'"$0" {actions}' for actions in programs.split(";"))
+        words += [":", "-n", ranks, "sh", "-c", script, ACTOR]
+    return words[1:]
+
+
+@pytest.mark.racy
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["3 meet=3; meet=3; meet=3"],
+        ["1 meet=2; meet=2", "1 meet=2 nap=300; meet=2"],
+        ["1 init finalize; meet=2", "1 init finalize; nap=300 meet=2"],
+        ["1 psets; meet=2", "1 nap=300 psets; meet=2"],
+        ["1 meet=2; init finalize", "1 meet=2 nap=300; init finalize"],
+        ["2 init finalize; init sum finalize", "2 init finalize nap=300; init sum finalize"],
+        ["1 psets; init sum finalize", *(f"1 psets nap=300; nap={nap} init sum finalize" for nap in (200, 600))],
+    ],
+    ids=" : ".join,
+)
+def test_each_program_meets_its_counterparts_and_not_their_predecessors(shell, parts):
+    shell.output(MPIRUN, *scripts(*parts))
+
+
+@pytest.mark.parametrize(("ahead", "behind"), [(1, 1), (2, 4)])
+def test_ranks_may_run_different_numbers_of_programs(shell, ahead, behind):
+    meet = f"meet={ahead + behind}"
+    # The others start once the last programs of the first ranks have published their addresses.
+    first = f'"$0" meet={ahead} && "$0" psets {meet} | {{ read line; touch started$PMIX_RANK; cat; }}'
+    others = f'until [ $(ls | wc -l) = {ahead} ]; do sleep 0.05; done; "$0" {meet}'
+    shell.output(MPIRUN, "-n", ahead, "sh", "-c", first, ACTOR, ":", "-n", behind, "sh", "-c", others, ACTOR)
+
+
+def test_waiting_for_a_rank_that_runs_no_further_program_is_a_deadlock(shell):
+    result = shell.run(MPIRUN, *scripts("1 meet=2; meet=2", "1 meet=2"))
+    assert result.stderr.startswith("cohort: deadlock: rank 0 can never go on\n")
+
+
+def test_a_program_that_a_rank_runs_from_inside_mpi_is_refused(shell):
+    result = shell.run(MPIRUN, *actors("1 init nested finalize", "1 init finalize"))
+    assert result.stderr == (
+        "cohort: rank 0: a second program, nested, started MPI as this rank before the first had finalized; "
+        "start it with an mpirun of its own\n"
+    )
+    assert result.returncode != 0
+    assert shell.survivors() == []
+
+
+@pytest.mark.parametrize(
+    "parts", [("1 init", "1 nap=300 psets"), ("1 nap=300 init", "1 psets")], ids=["during", "before"]
+)
+def test_mpi_init_says_that_a_rank_has_used_only_sessions(shell, parts):
+    result = shell.run(MPIRUN, *actors(*parts))
+    assert result.stderr == (
+        "cohort: rank 0: MPI_Init: rank 1 has ended without calling MPI_Init, which needs every rank (MPI_ERR_OTHER)\n"
+    )
+    assert result.returncode != 0
