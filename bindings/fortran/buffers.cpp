@@ -26,9 +26,20 @@ void Buffers::require_contiguous(void*& buffer, const char* name) {
         refuse(MPI_ERR_BUFFER, name, "but this call needs contiguous memory");
 }
 
-void Buffers::copy(void*& buffer, Access access) {
+MPI_Count Buffers::copy(void*& buffer, Access access) {
     const Section section(buffer);
-    buffer = section.is_contiguous() ? section.first() : copy_of(section, access);
+    buffer = section.first();
+    if (section.is_contiguous() || !usable())
+        return 0;
+    buffer = copy_of(section, access);
+    return section.bytes();
+}
+
+void Buffers::require_room(MPI_Count bytes, Reach reach, const char* name) {
+    if (reach.begin < 0 || reach.end > bytes)
+        refuse(MPI_ERR_COUNT, name,
+               "of " + std::to_string(bytes) + " bytes, but the call's counts and datatypes reach from byte " +
+                   std::to_string(reach.begin) + " to " + std::to_string(reach.end));
 }
 
 template <typename Count>
@@ -48,15 +59,11 @@ void Buffers::describe(void*& buffer, Count*& count, int*& datatype, Access acce
     if ((code_ = PMPI_Type_get_extent_c(type, &lower_bound, &extent)) != MPI_SUCCESS)
         return;
     PMPI_Type_get_true_extent_c(type, &first_byte, &span);
-    const MPI_Count last_item = (*count - 1) * extent;
-    const MPI_Count begin = first_byte + std::min<MPI_Count>(last_item, 0);
-    const MPI_Count end = first_byte + span + std::max<MPI_Count>(last_item, 0);
+    require_room(section.bytes(), equal_blocks(1, *count, *datatype), name);
+    if (!usable())
+        return;
 
-    if (begin < 0 || end > section.bytes()) {
-        refuse(MPI_ERR_COUNT, name,
-               "of " + std::to_string(section.bytes()) + " bytes, but " + std::to_string(*count) +
-                   " items of its datatype reach from byte " + std::to_string(begin) + " to " + std::to_string(end));
-    } else if (extent > 0 && first_byte + span <= extent && section.run_length() % extent == 0) {
+    if (extent > 0 && first_byte + span <= extent && section.run_length() % extent == 0) {
         static Count one = 1;
         datatypes_.at(datatype_count_) = to_fortran(section_datatype(section, *count, type, extent));
         datatype = &datatypes_[datatype_count_++];

@@ -6,6 +6,7 @@
 
 #include "copies.hpp"
 #include "errors.hpp"
+#include "reach.hpp"
 
 #include <array>
 #include <string>
@@ -27,7 +28,9 @@ public:
     ~Buffers();
 
     void require_contiguous(void*& buffer, const char* name);
-    void copy(void*& buffer, Access access);
+    /// Returns the size of the copy in bytes, which `require_room` must then be given, or 0 if none is needed.
+    [[nodiscard]] MPI_Count copy(void*& buffer, Access access);
+    void require_room(MPI_Count bytes, Reach reach, const char* name);
     template <typename Count>
     void describe(void*& buffer, Count*& count, int*& datatype, Access access, const char* name);
 

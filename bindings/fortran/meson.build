@@ -47,6 +47,7 @@ libmpifort_abi = shared_library(
     'descriptor.cpp',
     'errors.cpp',
     'handles.cpp',
+    'reach.cpp',
     'section.cpp',
     'special_constants.cpp',
     fortran_args: '-Wno-c-binding-type', # The standard's interfaces have default integers, which are C's int.

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import table
 from fortran_arguments import Argument, Procedure, procedures
+from fortran_reach import reach
 
 # A function that is declared here takes the place of the C function of the same name.
 ADAPTERS = re.findall(r"^int ([A-Z]\w+)\(", (table.TABLE.parent / "fortran/adapters.hpp").read_text(), re.MULTILINE)
@@ -41,7 +42,8 @@ def section(each: Procedure, buffer: Argument) -> str:
         return f'buffers.require_contiguous({name}, "{name}");'
     if each.takes("dest", "source", "message", "target_rank", "buffer"):
         return f'buffers.describe({name}, {following[0]}, {following[1]}, {access}, "{name}");'
-    return f"buffers.copy({name}, {access});"
+    check = f'buffers.require_room(bytes, {reach(each, name)}, "{name}");'
+    return f"if (const MPI_Count bytes = buffers.copy({name}, {access}))\n        {check}"
 
 
 def call_c_with_sections(each: Procedure) -> str:

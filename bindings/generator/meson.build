@@ -2,5 +2,5 @@ api_table = files('../api/callbacks.txt', '../api/constants.txt', '../api/functi
 generate_header = files('header.py')
 generate_entry_points = files('entry_points.py')
 generate_fortran = files('fortran.py')
-generate_fortran_modules = files('fortran_arguments.py', 'fortran_procedures.py')
+generate_fortran_modules = files('fortran_arguments.py', 'fortran_procedures.py', 'fortran_reach.py')
 generate_java = files('java.py')

@@ -19,6 +19,8 @@ program sections
     call persistent_requests_read_a_section_at_each_start()
     call one_sided_calls_take_sections()
     call misuse_is_an_error_that_names_the_section()
+    call collectives_refuse_a_section_that_is_too_short()
+    call a_section_needs_room_only_for_what_its_rank_uses()
 
     call MPI_Finalize()
     call finish_checks()
@@ -204,6 +206,87 @@ contains
         call check_error(ierror, MPI_ERR_BUFFER, "an item of its datatype spans a gap")
         call MPI_Win_free(win)
         call MPI_Type_free(pair)
+    end subroutine
+
+    subroutine collectives_refuse_a_section_that_is_too_short()
+        integer, asynchronous :: short(6), long(64)
+        integer :: ones(ranks), places(ranks), position, ierror
+        type(MPI_Datatype) :: types(ranks)
+        type(MPI_Comm) :: ring
+        type(MPI_Request) :: request
+
+        ones = 1
+        places = [(i, i = 0, ranks - 1)]
+        types = MPI_INTEGER
+        call MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN)
+        call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN)
+        call MPI_Allreduce(short(::2), short(2::2), 8, MPI_INTEGER, MPI_SUM, world, ierror)
+        call check_error(ierror, MPI_ERR_COUNT, "MPI_Allreduce: sendbuf is a non-contiguous array section of 12 bytes")
+        call MPI_Iscan(long, short(::2), 4, MPI_INTEGER, MPI_SUM, world, request, ierror)
+        call check_reach(ierror, "0 to 16")
+        call MPI_Allgather_init(long, 1, MPI_INTEGER, short(::2), 1, MPI_INTEGER, world, MPI_INFO_NULL, request, ierror)
+        call check_reach(ierror, "0 to 16")
+        call MPI_Alltoall(short(::2), 2_MPI_COUNT_KIND**62, MPI_INTEGER, long, 1_MPI_COUNT_KIND, MPI_INTEGER, world, &
+                          ierror)
+        call check_reach(ierror, "0 to ")
+        call MPI_Gather(long, 4, MPI_INTEGER, short(::2), 4, MPI_INTEGER, 0, MPI_COMM_SELF, ierror)
+        call check_reach(ierror, "0 to 16")
+        call MPI_Scatter(long, 5, MPI_INTEGER, short(::2), 5, MPI_INTEGER, 0, world, ierror)
+        call check_reach(ierror, "0 to 20")
+        call MPI_Allgatherv(long, 1, MPI_INTEGER, short(::2), ones, places - 1, MPI_INTEGER, world, ierror)
+        call check_reach(ierror, "-4 to 12")
+        call MPI_Alltoallw(long, ones, 4 * places, types, short(::2), ones, 8 * places, types, world, ierror)
+        call check_reach(ierror, "0 to 28")
+        call MPI_Reduce_scatter(short(::2), long, ones, MPI_INTEGER, MPI_SUM, world, ierror)
+        call check_reach(ierror, "0 to 16")
+        call MPI_Reduce_scatter_block(MPI_IN_PLACE, short(::2), 1, MPI_INTEGER, MPI_SUM, world, ierror)
+        call check_reach(ierror, "0 to 16")
+        call MPI_Reduce_local(long, short(::2), 4, MPI_INTEGER, MPI_SUM, ierror)
+        call check_reach(ierror, "0 to 16")
+        position = 0
+        call MPI_Pack(long, 4, MPI_INTEGER, short(::2), 16, position, world, ierror)
+        call check_reach(ierror, "0 to 16")
+        call MPI_Unpack(long, 256, position, short(::2), 4, MPI_INTEGER, world, ierror)
+        call check_reach(ierror, "0 to 16")
+        call MPI_Cart_create(world, 1, [ranks], [.true.], .false., ring)
+        call MPI_Neighbor_allgather(long, 2, MPI_INTEGER, short(::2), 2, MPI_INTEGER, ring, ierror)
+        call check_reach(ierror, "0 to 16")
+        call MPI_Comm_free(ring)
+        call MPI_Comm_set_errhandler(world, MPI_ERRORS_ARE_FATAL)
+        call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL)
+    end subroutine
+
+    subroutine a_section_needs_room_only_for_what_its_rank_uses()
+        integer :: mine(8), table(2, 4), last, root
+        type(MPI_Comm) :: half, bridge
+
+        mine = 1
+        last = merge(4, 2, rank == 0)
+        call MPI_Gather(rank, 1, MPI_INTEGER, table(1, :last), 1, MPI_INTEGER, 0, world)
+        call MPI_Scatterv(table(1, :last), [1, 1, 1, 1], [3, 2, 1, 0], MPI_INTEGER, mine(:3:2), 1, MPI_INTEGER, 0, &
+                          world)
+        call check(mine(1) == 3 - rank, "only the root needs room for every block")
+        mine = 1
+        call MPI_Reduce(mine(::2), table(1, :last), 4, MPI_INTEGER, MPI_SUM, 0, world)
+        call MPI_Exscan(mine(::2), table(2, :6 - last), 4, MPI_INTEGER, MPI_SUM, world)
+        call check(merge(table(1, 4) == ranks, table(2, 4) == rank, rank == 0), "a rank with no result needs no room")
+        call MPI_Reduce_scatter(mine(::2), table(1, :2), [1, 1, 1, 1], MPI_INTEGER, MPI_SUM, world)
+        call check(table(1, 1) == ranks, "a rank needs room for its own part of a scattered result")
+
+        call MPI_Comm_split(world, rank / 2, 0, half)
+        call MPI_Intercomm_create(half, 0, world, 2 - rank / 2 * 2, 0, bridge)
+        root = merge(merge(MPI_ROOT, MPI_PROC_NULL, rank == 0), 0, rank < 2)
+        call MPI_Reduce(mine(:merge(3, 7, rank < 2):2), table(1, :last), 4, MPI_INTEGER, MPI_SUM, root, bridge)
+        call check(rank /= 0 .or. all(table(1, :) == 2), "the root's group of an intercommunicator sends nothing")
+        call MPI_Comm_free(bridge)
+        call MPI_Comm_free(half)
+    end subroutine
+
+    subroutine check_reach(code, bytes)
+        integer, intent(in) :: code
+        character(len=*), intent(in) :: bytes
+
+        call check_error(code, MPI_ERR_COUNT, "12 bytes, but the call's counts and datatypes reach from byte " // bytes)
     end subroutine
 
     subroutine check_error(code, expected_class, words)
