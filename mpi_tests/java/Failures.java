@@ -36,6 +36,13 @@ final class Failures extends Cases {
         fails(MPI.ERR_TRUNCATE, () -> world.pack(ONES, 4, MPI.INT, new byte[16], 1));
     }
 
+    public void aSliceOutsideItsBufferIsAnIllegalArgument() {
+        same(MPI.slice(ONES, 4).capacity(), 0);
+        for (int offset : ints(-1, 5))
+            same(String.valueOf(thrownBy(() -> MPI.slice(ONES, offset))), "java.lang.IllegalArgumentException: "
+                    + "MPI.slice: offset " + offset + " is outside a buffer of 4 elements");
+    }
+
     public void whatIsNoFitBufferIsRefused() {
         for (Object wrong : new Object[] {null, "text", new int[1][1], MPI.newIntBuffer(1).asReadOnlyBuffer()})
             fails(MPI.ERR_BUFFER, () -> world.recv(wrong, 1, MPI.INT, next, 0));

@@ -40,6 +40,23 @@ final class Windows extends Cases {
         win.free();
     }
 
+    public void aSynchronizationFillsTheArrayOfARequestOnce() throws MPIException {
+        Win win = new Win(MPI.newIntBuffer(1).put(0, rank), 1, 1, MPI.INFO_NULL, world);
+        int[] flushed = {-1};
+        int[] unlocked = {-1};
+        win.lockAll(0);
+        Request first = win.rGetAccumulate(null, 0, MPI.INT, flushed, 1, MPI.INT, next, 0, 1, MPI.INT, MPI.NO_OP);
+        win.flushLocal(next);
+        same(flushed, ints(next));
+        Request second = win.rGet(unlocked, 1, MPI.INT, previous, 0, 1, MPI.INT);
+        win.unlockAll();
+        same(unlocked, ints(previous));
+        flushed[0] = unlocked[0] = -2;
+        Request.waitAll(new Request[] {first, second});
+        same(ints(flushed[0], unlocked[0]), ints(-2, -2));
+        win.free();
+    }
+
     public void aDynamicWindowIsReachedByAddress() throws MPIException {
         IntBuffer memory = MPI.newIntBuffer(1).put(0, rank);
         Win win = new Win(MPI.INFO_NULL, world);

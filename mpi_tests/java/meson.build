@@ -14,13 +14,18 @@ java_tests = custom_target(
     build_by_default: true,
 )
 
-test(
-    'java',
-    pytest,
-    args: files('test_java.py'),
-    env: pytest_environment,
-    depends: [mpirun, mpijavac, libmpijava, java_tests],
-    suite: 'java',
-    timeout: 600,
-    is_parallel: false,
-)
+foreach name, case : {
+    'java': {'suite': 'java', 'selection': 'not hosts'},
+    'java on three hosts': {'suite': 'slow', 'selection': 'hosts'},
+}
+    test(
+        name,
+        pytest,
+        args: [files('test_java.py'), '-k', case['selection']],
+        env: pytest_environment,
+        depends: [mpirun, mpijavac, libmpijava, java_tests],
+        suite: case['suite'],
+        timeout: 600,
+        is_parallel: false,
+    )
+endforeach

@@ -21,6 +21,7 @@ final class Call {
     private final List<Buffer> direct = new ArrayList<>(2);
     private final List<Copy> copies = new ArrayList<>(2);
     private Reduction reduction;
+    private Runnable whenFinished;
     private boolean isKept;
     private long handle;
 
@@ -77,6 +78,10 @@ final class Call {
         return handle;
     }
 
+    void whenFinished(Runnable action) {
+        whenFinished = action;
+    }
+
     long in(Object buffer, long count, Datatype type) throws MPIException {
         return buffer == IN_PLACE ? MPI.MPI_IN_PLACE : in(buffer, Span.of(count, type));
     }
@@ -111,19 +116,24 @@ final class Call {
             copy.load();
     }
 
-    void store() {
+    synchronized void store() {
         for (Copy copy : copies)
             copy.store();
     }
 
-    /** Delivers the outputs and lets go of everything. Returns what a user operation threw, if anything. */
-    Throwable finish() {
+    /**
+     * Delivers the outputs and lets go of everything. Returns what a user operation threw, if anything. A one-sided
+     * call may be finished twice, by its window and by its request, on different threads.
+     */
+    synchronized Throwable finish() {
         store();
         for (Copy copy : copies)
             copy.free();
         copies.clear();
         if (isKept)
             UNFINISHED.remove(this);
+        if (whenFinished != null)
+            whenFinished.run();
         Reference.reachabilityFence(direct);
         return reduction == null ? null : reduction.finish();
     }

@@ -178,7 +178,7 @@ public final class MPI extends Constants {
 
     /** The rest of a buffer from an offset on, sharing its memory. MPI ignores a buffer's position and limit. */
     public static ByteBuffer slice(ByteBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice().order(ByteOrder.nativeOrder());
+        return buf.duplicate().clear().position(within(buf, offset)).slice().order(ByteOrder.nativeOrder());
     }
 
     public static ByteBuffer slice(byte[] buf, int offset) {
@@ -186,7 +186,7 @@ public final class MPI extends Constants {
     }
 
     public static CharBuffer slice(CharBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
+        return buf.duplicate().clear().position(within(buf, offset)).slice();
     }
 
     public static CharBuffer slice(char[] buf, int offset) {
@@ -194,7 +194,7 @@ public final class MPI extends Constants {
     }
 
     public static ShortBuffer slice(ShortBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
+        return buf.duplicate().clear().position(within(buf, offset)).slice();
     }
 
     public static ShortBuffer slice(short[] buf, int offset) {
@@ -202,7 +202,7 @@ public final class MPI extends Constants {
     }
 
     public static IntBuffer slice(IntBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
+        return buf.duplicate().clear().position(within(buf, offset)).slice();
     }
 
     public static IntBuffer slice(int[] buf, int offset) {
@@ -210,7 +210,7 @@ public final class MPI extends Constants {
     }
 
     public static LongBuffer slice(LongBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
+        return buf.duplicate().clear().position(within(buf, offset)).slice();
     }
 
     public static LongBuffer slice(long[] buf, int offset) {
@@ -218,7 +218,7 @@ public final class MPI extends Constants {
     }
 
     public static FloatBuffer slice(FloatBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
+        return buf.duplicate().clear().position(within(buf, offset)).slice();
     }
 
     public static FloatBuffer slice(float[] buf, int offset) {
@@ -226,10 +226,18 @@ public final class MPI extends Constants {
     }
 
     public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
+        return buf.duplicate().clear().position(within(buf, offset)).slice();
     }
 
     public static DoubleBuffer slice(double[] buf, int offset) {
         return slice(DoubleBuffer.wrap(buf), offset);
+    }
+
+    /** The exception is unchecked, since programs call slice where they cannot throw an MPIException. */
+    private static int within(Buffer buf, int offset) {
+        if (offset < 0 || offset > buf.capacity())
+            throw new IllegalArgumentException(
+                    "MPI.slice: offset " + offset + " is outside a buffer of " + buf.capacity() + " elements");
+        return offset;
     }
 }

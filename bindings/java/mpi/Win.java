@@ -8,8 +8,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A window for one-sided communication. Its memory must be direct, and its sizes and displacement unit count elements
- * of the buffer. The buffers of an operation stay alive until a synchronization completes it, and an array gets its
- * result then.
+ * of the buffer. The buffers of an operation stay alive until a synchronization or its request completes it, and an
+ * array gets its result then.
  */
 public final class Win extends Handle implements Freeable {
     public static final int WIN_NULL = 0, FLAVOR_PRIVATE = 0, FLAVOR_SHARED = 1;
@@ -75,7 +75,8 @@ public final class Win extends Handle implements Freeable {
 
     public Request rPut(Object origin, int originCount, Datatype originType, int targetRank, long targetDisp,
             int targetCount, Datatype targetType) throws MPIException {
-        return Call.run(put(true, origin, originCount, originType, targetRank, targetDisp, targetCount, targetType));
+        return request(targetRank,
+                put(true, origin, originCount, originType, targetRank, targetDisp, targetCount, targetType));
     }
 
     private Call.Start put(boolean withRequest, Object origin, int originCount, Datatype originType, int targetRank,
@@ -92,7 +93,8 @@ public final class Win extends Handle implements Freeable {
 
     public Request rGet(Object result, int resultCount, Datatype resultType, int targetRank, long targetDisp,
             int targetCount, Datatype targetType) throws MPIException {
-        return Call.run(get(true, result, resultCount, resultType, targetRank, targetDisp, targetCount, targetType));
+        return request(targetRank,
+                get(true, result, resultCount, resultType, targetRank, targetDisp, targetCount, targetType));
     }
 
     private Call.Start get(boolean withRequest, Object result, int resultCount, Datatype resultType, int targetRank,
@@ -110,8 +112,8 @@ public final class Win extends Handle implements Freeable {
 
     public Request rAccumulate(Object origin, int originCount, Datatype originType, int targetRank, long targetDisp,
             int targetCount, Datatype targetType, Op op) throws MPIException {
-        return Call.run(accumulate(true, origin, originCount, originType, targetRank, targetDisp, targetCount,
-                targetType, op));
+        return request(targetRank, accumulate(true, origin, originCount, originType, targetRank, targetDisp,
+                targetCount, targetType, op));
     }
 
     private Call.Start accumulate(boolean withRequest, Object origin, int originCount, Datatype originType,
@@ -131,8 +133,8 @@ public final class Win extends Handle implements Freeable {
     public Request rGetAccumulate(Object origin, int originCount, Datatype originType, Object result, int resultCount,
             Datatype resultType, int targetRank, long targetDisp, int targetCount, Datatype targetType, Op op)
             throws MPIException {
-        return Call.run(getAccumulate(true, origin, originCount, originType, result, resultCount, resultType,
-                targetRank, targetDisp, targetCount, targetType, op));
+        return request(targetRank, getAccumulate(true, origin, originCount, originType, result, resultCount,
+                resultType, targetRank, targetDisp, targetCount, targetType, op));
     }
 
     private Call.Start getAccumulate(boolean withRequest, Object origin, int originCount, Datatype originType,
@@ -311,6 +313,14 @@ public final class Win extends Handle implements Freeable {
 
     private void issue(int targetRank, Call.Start start) throws MPIException {
         targetOfPending.put(Call.open(start), targetRank);
+    }
+
+    /** The request or a synchronization finishes the operation, whichever comes first. */
+    private Request request(int targetRank, Call.Start start) throws MPIException {
+        Call call = Call.open(start);
+        call.whenFinished(() -> targetOfPending.remove(call));
+        targetOfPending.put(call, targetRank);
+        return new Request(call);
     }
 
     /** The operations are listed first, since those that another thread issues meanwhile may stay incomplete. */
