@@ -7,6 +7,7 @@
 #include "reduction.hpp"
 #include "request.hpp"
 
+#include <span>
 #include <string>
 
 namespace mpi {
@@ -22,6 +23,13 @@ struct CommunicatorPolicy {
     }
 };
 
+/// MPI_COMM_NULL has no error handler that would return the error.
+inline MPI_Comm not_null(MPI_Comm comm) {
+    if (comm == MPI_COMM_NULL)
+        throw Error(MPI_ERR_COMM, "mpi::Communicator cannot be made from MPI_COMM_NULL (MPI_ERR_COMM)");
+    return comm;
+}
+
 /// Leads the parameters of a template that must not answer to explicit types.
 using Deduced = int;
 
@@ -30,7 +38,7 @@ using Deduced = int;
 class Communicator : public detail::Owner<detail::CommunicatorPolicy> {
 public:
     /// Takes over a handle from C, and makes it return its errors. MPI_COMM_WORLD and MPI_COMM_SELF are never freed.
-    explicit Communicator(MPI_Comm handle) : Owner(handle) {
+    explicit Communicator(MPI_Comm handle) : Owner(detail::not_null(handle)) {
         check(MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN));
         if (detail::result_of<int>(MPI_Comm_test_inter, handle))
             throw Error(MPI_ERR_COMM, "mpi::Communicator cannot hold an intercommunicator (MPI_ERR_COMM)");
@@ -38,10 +46,10 @@ public:
         check(MPI_Comm_size(handle, &size_));
     }
 
-    /// Collective over `members`. The label tells apart the communicators that are being made at the same time.
+    /// Collective over `members`, of which this process must be one. The label tells apart the communicators that are
+    /// being made at the same time.
     explicit Communicator(const Group& members, const std::string& label = "mpi.hpp")
-        : Communicator(detail::result_of<MPI_Comm>(MPI_Comm_create_from_group, members.native(), label.c_str(),
-                                                   MPI_INFO_NULL, MPI_ERRORS_RETURN)) {}
+        : Communicator(create(members, label)) {}
 
     int rank() const noexcept { return rank_; }
     int size() const noexcept { return size_; }
@@ -51,7 +59,7 @@ public:
 
     /// For a library that is lent a handle.
     static Communicator duplicate(MPI_Comm comm) {
-        return Communicator(detail::result_of<MPI_Comm>(MPI_Comm_dup, comm));
+        return Communicator(detail::result_of<MPI_Comm>(MPI_Comm_dup, detail::not_null(comm)));
     }
     Communicator duplicate() const { return duplicate(handle_); }
 
@@ -169,11 +177,19 @@ public:
         move_blocks(MPI_Allgather_c, both, both.in.count);
     }
 
+    /// Returns a std::vector.
     template <typename In>
     [[nodiscard]] auto allgather(In&& in) const {
-        std::vector<detail::Element<In>> all(static_cast<std::size_t>(detail::input(in).count * size_));
-        allgather(in, all);
-        return all;
+        const auto count = static_cast<std::size_t>(detail::input(in).count * size_);
+        if constexpr (std::is_same_v<detail::Element<In>, bool>) {
+            const auto all = std::make_unique<bool[]>(count); // A std::vector<bool> holds bits.
+            allgather(in, std::span(all.get(), count));
+            return std::vector<bool>(all.get(), all.get() + count);
+        } else {
+            std::vector<detail::Element<In>> all(count);
+            allgather(in, all);
+            return all;
+        }
     }
 
     template <typename In, typename Out>
@@ -230,6 +246,14 @@ public:
     }
 
 private:
+    static MPI_Comm create(const Group& members, const std::string& label) {
+        if (!members.rank())
+            throw Error(MPI_ERR_GROUP, "mpi::Communicator: this process is not a member of the group, whose size is " +
+                                           std::to_string(members.size()) + " (MPI_ERR_GROUP)");
+        return detail::result_of<MPI_Comm>(MPI_Comm_create_from_group, members.native(), label.c_str(), MPI_INFO_NULL,
+                                           MPI_ERRORS_RETURN);
+    }
+
     template <typename Call, typename... Arguments>
     [[gnu::always_inline]] Request start(Operation operation, Call& call, Arguments... arguments) const {
         return Request(detail::result_of<MPI_Request>(call, arguments..., handle_), operation);

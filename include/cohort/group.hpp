@@ -3,6 +3,7 @@
 
 #include "handle.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -34,14 +35,18 @@ public:
     std::optional<int> rank() const { return detail::if_defined(detail::result_of<int>(MPI_Group_rank, handle_)); }
     /// The rank in `other` of the process that has `rank` here.
     std::optional<int> translate(int rank, const Group& other) const {
+        if (rank != MPI_PROC_NULL)
+            require_ranks({rank});
         return detail::if_defined(detail::result_of<int>(MPI_Group_translate_ranks, handle_, 1, &rank, other.handle_));
     }
 
     /// The members with these ranks, in this order.
     Group include(const std::vector<int>& ranks) const {
+        require_ranks(ranks);
         return derive(MPI_Group_incl, static_cast<int>(ranks.size()), ranks.data());
     }
     Group exclude(const std::vector<int>& ranks) const {
+        require_ranks(ranks);
         return derive(MPI_Group_excl, static_cast<int>(ranks.size()), ranks.data());
     }
 
@@ -55,6 +60,23 @@ public:
     }
 
 private:
+    /// MPI would return these errors only for a session's group. An empty one has no session, nor has the world
+    /// model's.
+    void require_ranks(std::vector<int> ranks) const {
+        const int members = size();
+        for (const int rank : ranks)
+            if (rank < 0 || rank >= members)
+                refuse(rank, members == 0 ? "is not in the group, which is empty"
+                                          : "is not in the group, which has ranks 0-" + std::to_string(members - 1));
+        std::ranges::sort(ranks);
+        if (const auto repeated = std::ranges::adjacent_find(ranks); repeated != ranks.end())
+            refuse(*repeated, "is named twice, but the ranks must be distinct");
+    }
+
+    [[noreturn]] static void refuse(int rank, const std::string& reason) {
+        throw Error(MPI_ERR_RANK, "mpi::Group: rank " + std::to_string(rank) + " " + reason + " (MPI_ERR_RANK)");
+    }
+
     template <typename Function, typename... Arguments>
     Group derive(Function& function, Arguments... arguments) const {
         return Group(detail::result_of<MPI_Group>(function, handle_, arguments...));

@@ -3,8 +3,13 @@
 
 #include "error.hpp"
 
+#include <cstring>
 #include <exception>
 #include <utility>
+
+#ifdef __GLIBCXX__
+#include <cxxabi.h>
+#endif
 
 namespace mpi::detail {
 
@@ -29,7 +34,8 @@ public:
         std::swap(policy_, replaced.policy_);
         return *this;
     }
-    ~Owner() {
+    /// Inlined even where only an exception runs it, so that the object can live in registers.
+    [[gnu::always_inline]] ~Owner() {
         if (handle_ != Policy::null())
             policy_.dispose(handle_);
     }
@@ -59,14 +65,29 @@ struct Hint : Owner<InfoPolicy> {
     }
 };
 
+/// std::uncaught_exceptions() without its calls into libraries, which every request would pay for. The Itanium C++ ABI
+/// keeps the count in a record for each thread, after one pointer.
+inline int exceptions_in_flight() noexcept {
+#ifdef __GLIBCXX__
+    static thread_local const char* record = nullptr;
+    if (record == nullptr) [[unlikely]]
+        record = reinterpret_cast<const char*>(abi::__cxa_get_globals());
+    int count = 0;
+    std::memcpy(&count, record + sizeof(void*), sizeof count);
+    return count;
+#else
+    return std::uncaught_exceptions();
+#endif
+}
+
 /// Tells a destructor whether an exception is ending its object's life. If so the other ranks are probably somewhere
 /// else, and it must not wait for them.
 class Unwinding {
 public:
-    explicit operator bool() const noexcept { return std::uncaught_exceptions() > at_birth_; }
+    explicit operator bool() const noexcept { return exceptions_in_flight() > at_birth_; }
 
 private:
-    int at_birth_ = std::uncaught_exceptions();
+    int at_birth_ = exceptions_in_flight();
 };
 
 } // namespace mpi::detail

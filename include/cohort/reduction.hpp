@@ -26,7 +26,14 @@ struct Maximum {
 
 /// Lets MPI combine the ranks' values in any order, which can be faster. Without it they are combined in rank order.
 template <typename Function>
-struct Commutative : Function {};
+struct Commutative {
+    [[no_unique_address]] Function function;
+
+    template <typename T>
+    auto operator()(const T& left, const T& right) -> decltype(function(left, right)) {
+        return function(left, right);
+    }
+};
 
 template <typename Function>
 Commutative(Function) -> Commutative<Function>;

@@ -52,8 +52,8 @@ inline void finish_soon_or_abort(MPI_Request request) {
         }
 }
 
-[[gnu::noinline]] inline void finish(MPI_Request request, Operation operation) noexcept {
-    if (std::uncaught_exceptions() == 0) {
+[[gnu::noinline]] inline void finish(MPI_Request request, Operation operation, Unwinding unwinding) noexcept {
+    if (!unwinding) {
         try {
             check(MPI_Wait(&request, MPI_STATUS_IGNORE));
         } catch (const Error&) {
@@ -70,20 +70,24 @@ inline void finish_soon_or_abort(MPI_Request request) {
 struct RequestPolicy {
     using Type = MPI_Request;
     static Type null() { return MPI_REQUEST_NULL; }
-    void dispose(Type request) const { finish(request, operation); }
+    [[gnu::always_inline]] void dispose(Type request) const { finish(request, operation, unwinding); }
 
     Operation operation;
+    Unwinding unwinding;
 };
 
 } // namespace detail
 
-/// Its destructor waits for the operation, or gives it up if an exception is in flight.
+/// Its destructor waits for the operation, or gives it up if an exception is ending its life.
 class [[nodiscard("a request that is dropped waits at once")]] Request : public detail::Owner<detail::RequestPolicy> {
 public:
     Request() noexcept : Request(MPI_REQUEST_NULL) {}
     /// Takes over a handle from C, which must not be persistent.
     explicit Request(MPI_Request handle, Operation operation = Operation::Message) noexcept
-        : Owner(handle, {operation}) {}
+        : Owner(handle, {operation, {}}) {}
+    Request(Request&&) noexcept = default;
+    Request& operator=(Request&&) noexcept = default;
+    [[gnu::always_inline]] ~Request() = default; // As Owner's is.
 
     Status wait() {
         Status status;

@@ -46,6 +46,22 @@ Ints counting(int count, int first = 0) {
     return numbers;
 }
 
+int add(int one, int other) {
+    return one + other;
+}
+
+/// Its request is made and destroyed while an exception is in flight, but not by that exception.
+struct ReceiveOnExit {
+    ~ReceiveOnExit() {
+        const mpi::Request request = world.ireceive(value, source, 1);
+        world.send(0, source, 2);
+    }
+
+    const mpi::Communicator& world;
+    int source;
+    int& value;
+};
+
 int note_deletion(MPI_Comm /*comm*/, int /*key*/, void* deleted, void* /*state*/) {
     ++*static_cast<int*>(deleted);
     return MPI_SUCCESS;
@@ -75,6 +91,25 @@ TEST_CASE_METHOD(World, "groups combine by operators") {
     if (others.rank())
         CHECK(mpi::Communicator(others, "others").allreduce(1, std::plus()) == size - 1);
     CHECK(class_thrown_by([&] { all.include({size}); }) == MPI_ERR_RANK);
+}
+
+TEST_CASE_METHOD(World, "a bad rank throws for a group that has no session") {
+    const mpi::Group none = world.group() - world.group();
+    CHECK(class_thrown_by([&] { none.include({0}); }) == MPI_ERR_RANK);
+    CHECK(class_thrown_by([&] { none.exclude({0}); }) == MPI_ERR_RANK);
+    CHECK(class_thrown_by([&] { none.translate(0, none); }) == MPI_ERR_RANK);
+    CHECK(none.include({}) == none);
+    CHECK(none.translate(mpi::no_process, none) == mpi::no_process);
+    const mpi::Group all = mpi::Communicator::duplicate(MPI_COMM_WORLD).group();
+    CHECK(class_thrown_by([&] { all.include({-1}); }) == MPI_ERR_RANK);
+    CHECK(class_thrown_by([&] { all.exclude({0, 0}); }) == MPI_ERR_RANK);
+}
+
+TEST_CASE_METHOD(World, "a communicator without this process cannot be made") {
+    CHECK(class_thrown_by([&] { mpi::Communicator(world.group().exclude({rank})).size(); }) == MPI_ERR_GROUP);
+    CHECK(class_thrown_by([] { mpi::Communicator(mpi::Group()).size(); }) == MPI_ERR_GROUP);
+    CHECK(class_thrown_by([] { mpi::Communicator(MPI_COMM_NULL).size(); }) == MPI_ERR_COMM);
+    CHECK(class_thrown_by([] { mpi::Communicator::duplicate(MPI_COMM_NULL); }) == MPI_ERR_COMM);
 }
 
 TEST_CASE_METHOD(World, "a split leaves out a rank without a color") {
@@ -160,6 +195,21 @@ TEST_CASE_METHOD(World, "an exception cancels the pending messages that it passe
     CHECK(world.receive<int>(previous, 1) == previous);
 }
 
+TEST_CASE_METHOD(World, "a request that a destructor makes during unwinding is waited for") {
+    if (rank == 1) {
+        CHECK(world.receive<int>(0, 2) == 0);
+        world.send(42, 0, 1);
+    } else if (rank == 0 && size > 1) {
+        int received = -1;
+        try {
+            const ReceiveOnExit cleanup{world, 1, received};
+            throw std::range_error("given up");
+        } catch (const std::range_error&) {
+            CHECK(received == 42);
+        }
+    }
+}
+
 TEST_CASE_METHOD(World, "an error is an exception with the class and the message") {
     try {
         world.send(1, size + 5);
@@ -186,6 +236,9 @@ TEST_CASE_METHOD(World, "collectives move blocks") {
     world.ibroadcast(pair = {rank, 1}, 0).wait();
     CHECK(pair == std::array{0, 1});
     CHECK(world.allgather(std::array{2 * rank, 2 * rank + 1}) == counting(2 * size));
+    std::vector<bool> only_root(size);
+    only_root.back() = true;
+    CHECK(world.allgather(rank == root) == only_root);
 
     Ints at_root(rank == root ? size : 0);
     world.gather(rank + 10, at_root, root);
@@ -206,6 +259,8 @@ TEST_CASE_METHOD(World, "standard function objects reduce") {
     CHECK(world.allreduce(1U << rank, std::bit_or()) == (1U << size) - 1);
     CHECK(world.allreduce(rank == 0, std::logical_and()) == (size == 1));
     CHECK(world.scan(1, std::plus()) == rank + 1);
+    CHECK(world.allreduce(1, add) == size);
+    CHECK(world.allreduce(2, mpi::Commutative{add}) == 2 * size);
 
     Ints in_place{1, 2};
     world.reduce(in_place, in_place, std::plus(), 0);
