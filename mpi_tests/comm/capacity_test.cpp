@@ -6,6 +6,12 @@
 
 namespace {
 
+#ifdef COHORT_SANITIZED
+constexpr int scale = 1; // There each round takes a hundred times as long, and one leaked block shows.
+#else
+constexpr int scale = 50;
+#endif
+
 long bytes_in_use() {
     const struct mallinfo2 heap = mallinfo2();
     return static_cast<long>(heap.uordblks + heap.hblkhd);
@@ -14,7 +20,7 @@ long bytes_in_use() {
 } // namespace
 
 TEST_CASE("a hundred thousand live communicators take less than 1 KiB each") {
-    constexpr int count = 100'000;
+    constexpr int count = 2000 * scale;
     std::vector<OwnedComm> comms(count);
     const long before = bytes_in_use();
     for (OwnedComm& comm : comms) {
@@ -44,6 +50,6 @@ TEST_CASE("a million rounds of making and freeing a communicator leak nothing") 
     };
     churn(1000);
     const long before = bytes_in_use();
-    churn(1'000'000);
+    churn(20'000 * scale);
     CHECK(bytes_in_use() - before < 64 * 1024);
 }

@@ -9,6 +9,12 @@ mpi_jobs += {'name': 'comm', 'program': comm_tests, 'ranks': [5]}
 
 # These two measure or pretend something about one host, so they are not repeated in the other configurations.
 foreach name, ranks : {'capacity': '2', 'locality': '6'}
-    program = executable(name + '_tests', name + '_test.cpp', dependencies: mpi_test_main, override_options: test_options)
+    program = executable(
+        name + '_tests',
+        name + '_test.cpp',
+        cpp_args: internal_arguments,
+        dependencies: mpi_test_main,
+        override_options: test_options,
+    )
     test(name, mpirun, args: ['-n', ranks, program], suite: 'shm', timeout: 600, is_parallel: false)
 endforeach

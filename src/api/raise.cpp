@@ -61,6 +61,15 @@ std::vector<ProcessId> affected_by(const Object& object) try {
     return {};
 }
 
+template <Handle H>
+int call_program(const ErrorHandler& handler, const ErrorHandlerOwner* owner, int code) {
+    auto* const function = reinterpret_cast<void (*)(H*, int*, ...)>(handler.function); // It may free its own handler.
+    H handle = from_bits<H>(owner ? owner->handle : null_handle(Meaning<H>::kind));
+    const Unlocked unlocked;
+    function(&handle, &code);
+    return code;
+}
+
 /// Carries out the handler of `object`, and returns the code as the handler has left it. `message` is for the user.
 int handle(const Object& object, int code, std::string_view message) {
     const auto* owner = dynamic_cast<const ErrorHandlerOwner*>(&object);
@@ -70,13 +79,12 @@ int handle(const Object& object, int code, std::string_view message) {
     case ErrorHandler::Action::end_job: abort_job(status, message);
     case ErrorHandler::Action::abort: abort_job(status, message, affected_by(object));
     case ErrorHandler::Action::return_code: break;
-    case ErrorHandler::Action::call_function: {
-        ErrorHandler::Function* const function = handler.function; // It may free its own handler.
-        const Kind kind = handler.target == ErrorHandler::Target::session ? Kind::session : Kind::communicator;
-        std::uintptr_t handle = owner ? owner->handle : null_handle(kind);
-        const Unlocked unlocked;
-        function(&handle, &code);
-    }
+    case ErrorHandler::Action::call_function:
+        switch (handler.target) {
+        case ErrorHandler::Target::window: return call_program<MPI_Win>(handler, owner, code);
+        case ErrorHandler::Target::session: return call_program<MPI_Session>(handler, owner, code);
+        default: return call_program<MPI_Comm>(handler, owner, code);
+        }
     }
     return code;
 }
