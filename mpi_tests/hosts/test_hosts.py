@@ -48,8 +48,8 @@ def test_output_files_get_both_streams_of_ranks_on_every_host(hosts):
         hosts.output(*hosts.mpirun(2), "--output-filename", folder, "-l", "sh", "-c", "hostname; echo oops >&2") == []
     )
     for rank, host in enumerate(["ash", "birch"]):
-        [file] = folder.glob(f"*/rank.{rank}/*")
-        assert {host, "oops"} <= set(file.read_text().split())
+        assert (folder / f"rank.{rank}.out").read_text() == host + "\n"
+        assert (folder / f"rank.{rank}.err").read_text() == "oops\n"
 
 
 def test_process_sets_span_hosts(hosts):

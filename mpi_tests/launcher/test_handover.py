@@ -93,12 +93,8 @@ def test_without_a_launcher_mpirun_says_what_to_install(shell):
     assert "install PRRTE" in result.stderr
 
 
-@pytest.mark.parametrize(
-    ("options", "complaint"),
-    [("-outfile-pattern o.%r", "has no file patterns"), ("--output-filename a:b", "has a ',' or ':'")],
-)
-def test_output_files_that_prrte_cannot_write_are_refused(shell, options, complaint):
+def test_output_files_that_prrte_cannot_write_are_refused(shell):
     install(shell, "prterun")
-    result = shell.run(MPIRUN, "--host", "a,b", *options.split(), "program")
+    result = shell.run(MPIRUN, "--host", "a,b", "-outfile-pattern", "o.%r", "program")
     assert result.returncode == 2
-    assert complaint in result.stderr
+    assert "has no file patterns" in result.stderr

@@ -95,6 +95,10 @@ void ask_launcher(std::span<const ProcessId> processes) try {
         return;
     if (!job.under_mpirun) // That one prints a message once for all the ranks that have it.
         print_reason();
+    // PRRTE 3.0 can hang if it ends a rank whose lookup of a remote address is under way. Programs often abort just
+    // after MPI_Init, when every rank is making its first, so let those finish.
+    if (job.spans_hosts())
+        usleep(300'000);
     std::vector<pmix_proc_t> names;
     if (std::ssize(processes) < job.size)
         for (const ProcessId process : processes)

@@ -7,6 +7,9 @@
 #include "mpirun/processes.hpp"
 
 #include <cstdlib>
+#include <filesystem>
+
+#include <fcntl.h>
 
 namespace cohort::tools {
 namespace {
@@ -133,20 +136,16 @@ std::string prrte_mapping(const Job& job) {
     return text + ":OVERSUBSCRIBE";
 }
 
-Words prrte_output(const Job& job) {
-    const std::string& directory = job.output_directory;
-    if (directory.empty() && !(job.output_pattern.empty() && job.error_pattern.empty()))
+/// The files that PRRTE writes itself lose lines now and then, so each rank opens its own.
+void wrap_for_output_files(Job& job) {
+    if (job.output_directory.empty() && !(job.output_pattern.empty() && job.error_pattern.empty()))
         fail(MPI_ERR_ARG, "PRRTE, which runs jobs on other hosts, has no file patterns; use --output-filename DIR");
-    if (directory.find_first_of(",:") != std::string::npos)
-        fail(MPI_ERR_ARG, "PRRTE, which runs jobs on other hosts, cannot write to {}, which has a ',' or ':'",
-             in_quotes(directory));
-    Words directives;
-    if (job.tagging != Tagging::None)
-        add(directives, {"tag"});
-    // Given a file for each stream, PRRTE with PMIx 5.0.8 opens only the first, and loses the other's output.
-    if (!directory.empty())
-        add(directives, {"merge-stderr-to-stdout", fmt::format("directory={}:nocopy", directory)});
-    return directives;
+    if (job.output_directory.empty())
+        return;
+    const Words wrapper{std::filesystem::read_symlink("/proc/self/exe"), std::string(wrapper_option),
+                        std::filesystem::absolute(job.output_directory)};
+    for (Program& program : job.programs)
+        program.command.insert(program.command.begin(), wrapper.begin(), wrapper.end());
 }
 
 void add_prrte_program(Words& command, const Program& program) {
@@ -185,8 +184,8 @@ Words prterun_command(const std::string& prterun, const Job& job) {
         add(command, {"--display", "bind"});
     if (job.timeout_seconds != 0)
         add(command, {"--timeout", std::to_string(job.timeout_seconds)});
-    if (const Words output = prrte_output(job); !output.empty())
-        add(command, {"--output", join(output, ",")}); // It would heed only the first of several.
+    if (job.tagging != Tagging::None)
+        add(command, {"--output", "tag"});
 
     for (const Program& program : job.programs) {
         if (&program != job.programs.data())
@@ -220,13 +219,27 @@ void hand_over(Job job) {
             setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
         become(srun_command(*srun, job));
     }
-    if (const std::optional<std::string> prterun = search_path("prterun", variable("PATH")))
+    if (const std::optional<std::string> prterun = search_path("prterun", variable("PATH"))) {
+        wrap_for_output_files(job);
         become(prterun_command(*prterun, job));
+    }
 
     constexpr std::string_view advice = "install PRRTE on every host (tools/setup prrte) and put prterun in PATH";
     if (srun)
         fail(MPI_ERR_NO_SUCH_FILE, "Slurm's srun cannot run a job with {}; {}", *beyond_srun(job), advice);
     fail(MPI_ERR_NO_SUCH_FILE, "a job on several hosts needs PRRTE, or srun in a Slurm allocation; {}", advice);
+}
+
+void become_rank_with_files(const std::string& directory, std::span<const std::string> command) {
+    std::error_code reported_by_open;
+    std::filesystem::create_directories(directory, reported_by_open);
+    for (const auto& [channel, suffix] : {std::pair(STDOUT_FILENO, "out"), std::pair(STDERR_FILENO, "err")}) {
+        const std::string name = fmt::format("{}/rank.{}.{}", directory, variable("PMIX_RANK"), suffix);
+        const Descriptor file(open(name.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_TRUNC, 0666));
+        if (!file || dup2(file.get(), channel) < 0)
+            fail_system("write to " + in_quotes(name));
+    }
+    become(command);
 }
 
 } // namespace cohort::tools

@@ -36,6 +36,8 @@ void check_settings_of(const Job& job) {
 }
 
 int launch(std::span<const std::string> words) {
+    if (words.size() > 3 && words[1] == wrapper_option)
+        become_rank_with_files(words[2], words.subspan(3));
     Job job = parse_command_line(words);
     if (job.request != Job::Request::Run) {
         fmt::print("{}", job.request == Job::Request::Help ? usage : "mpirun (Cohort) " COHORT_VERSION "\n");
