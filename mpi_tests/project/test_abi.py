@@ -43,7 +43,10 @@ def test_every_constant_has_the_same_value_in_both_headers(tmp_path):
     source = tmp_path / "constants.c"
     source.write_text(f"#include <mpi.h>\n#include <stdio.h>\nint main(void) {{\n{statements}}}\n")
     ours = run(compile_with(BIN / "mpicc", source, tmp_path / "ours")).stdout.splitlines()
-    theirs = run(compile_with(MPICH_WRAPPER, source, tmp_path / "theirs")).stdout.splitlines()
+    their_library = {"LD_LIBRARY_PATH": str(MPICH / "lib")}  # Their wrapper sets no run path.
+    theirs = run(
+        compile_with(MPICH_WRAPPER, source, tmp_path / "theirs"), environment=their_library
+    ).stdout.splitlines()
     assert len(ours) == len(names)
     assert ours == theirs
 

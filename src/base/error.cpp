@@ -6,8 +6,8 @@
 
 namespace cohort {
 
-void throw_error(int error_class, fmt::string_view format, fmt::format_args arguments) {
-    throw Error(error_class, fmt::vformat(format, arguments));
+void throw_error(int error_class, std::string message) {
+    throw Error(error_class, std::move(message));
 }
 
 void fail_system(std::string_view action) {
@@ -16,8 +16,8 @@ void fail_system(std::string_view action) {
          std::generic_category().message(reason));
 }
 
-void print_warning(fmt::string_view format, fmt::format_args arguments) {
-    std::fputs(fmt::format("cohort: {}\n", fmt::vformat(format, arguments)).c_str(), stderr);
+void print_warning(std::string_view message) {
+    std::fputs(fmt::format("cohort: {}\n", message).c_str(), stderr);
 }
 
 } // namespace cohort

@@ -23,15 +23,15 @@ struct Error : std::exception {
     Ref<Object> subject; ///< Whose handler gets the error, where that is not an argument of the call.
 };
 
-[[noreturn]] void throw_error(int error_class, fmt::string_view format, fmt::format_args arguments);
-void print_warning(fmt::string_view format, fmt::format_args arguments);
+[[noreturn]] void throw_error(int error_class, std::string message);
+void print_warning(std::string_view message);
 
 /// Throws an Error. The arguments are copies, so that a hot caller need not keep them in memory.
 template <typename... Arguments>
 [[noreturn, gnu::cold, gnu::noinline]] void
 fail(int error_class, fmt::format_string<Arguments&...> format,
      Arguments... arguments) { // NOLINT(performance-unnecessary-value-param)
-    throw_error(error_class, format, fmt::make_format_args(arguments...));
+    throw_error(error_class, fmt::format(format, arguments...));
 }
 
 /// Throws an Error for the system call that has just set errno: "cannot <action>: <reason>".
@@ -40,7 +40,7 @@ fail(int error_class, fmt::format_string<Arguments&...> format,
 /// Prints one intact line on standard error.
 template <typename... Arguments>
 [[gnu::cold]] void warn(fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
-    print_warning(format, fmt::make_format_args(arguments...));
+    print_warning(fmt::format(format, arguments...));
 }
 
 } // namespace cohort
