@@ -70,7 +70,7 @@ def f08_specifics() -> Iterator[tuple[str, str, Procedure]]:
 def mpi_specifics() -> Iterator[tuple[str, str, Procedure]]:
     for each in procedures(f08=False):
         for name in (each.specific_name, f"P{each.specific_name}"):
-            generic = name.removesuffix("_c") if each.takes("baseptr", "partitions") else ""
+            generic = name.removesuffix("_c") if each.takes("baseptr") else ""
             yield generic, name, each
             if each.takes("baseptr"):
                 twin = tuple(replace(a, type="type(c_ptr)") if a.keyword == "baseptr" else a for a in each.arguments)

@@ -16,7 +16,7 @@ program mpi_module
     call memory_comes_as_an_address_or_a_c_ptr()
     call a_string_and_a_buffer_share_a_call()
     call sizeof_measures_one_element()
-    call partitions_take_either_kind_of_count()
+    call partitions_take_large_counts()
     call other_interfaces_share_the_special_constants()
 
     call MPI_Finalize(ierror)
@@ -90,19 +90,20 @@ contains
         call check(all(bytes == [2, 8, 16]), "MPI_Sizeof measures one element")
     end subroutine
 
-    subroutine partitions_take_either_kind_of_count()
+    subroutine partitions_take_large_counts()
         integer, asynchronous :: sent(4), received(4)
         integer :: requests(2)
 
         sent = [1, 2, 3, 4]
         received = 0
-        call MPI_Psend_init(sent, 2, 2, MPI_INTEGER, partner, 0, MPI_COMM_WORLD, MPI_INFO_NULL, requests(1), ierror)
+        call MPI_Psend_init(sent, 2, 2_MPI_COUNT_KIND, MPI_INTEGER, partner, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &
+                            requests(1), ierror)
         call MPI_Precv_init(received, 1, 4_MPI_COUNT_KIND, MPI_INTEGER, partner, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &
                             requests(2), ierror)
         call MPI_Startall(2, requests, ierror)
         call MPI_Pready_range(0, 1, requests(1), ierror)
         call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, ierror)
-        call check(all(received == sent), "partitions count from 0, and their counts have either kind")
+        call check(all(received == sent), "partitions count from 0")
         call MPI_Request_free(requests(1), ierror)
         call MPI_Request_free(requests(2), ierror)
     end subroutine

@@ -53,8 +53,8 @@ def test_every_constant_has_the_same_value_in_both_headers(tmp_path):
 
 def test_every_function_has_the_same_type_in_both_headers(tmp_path):
     """C rejects a second declaration that differs from the first."""
-    # The MPI Forum's table gives these an int count and a large-count twin. MPICH 5.0 has one form, with MPI_Count.
-    functions = [function for function in table.functions() if function.stem not in ("Psend_init", "Precv_init")]
+    ours_alone = ("MPI_Psend_init_c", "MPI_Precv_init_c")  # The API table says why.
+    functions = [function for function in table.functions() if function.name not in ours_alone]
     source = tmp_path / "functions.c"
     uses = "".join(f"(void){function.name};\n" for function in functions)
     declarations = "".join(f"{function.prototype()};\n" for function in functions)

@@ -1,5 +1,6 @@
 """mpi.h compiles cleanly in the oldest and the newest dialects, under the warnings that careful programs turn on."""
 
+import re
 import shutil
 
 import pytest
@@ -24,3 +25,12 @@ def test_the_header_draws_no_warning(compiler, standard):
     language = standard.rstrip("0123456789")
     options = [f"-std={standard}", *WARNINGS, *LANGUAGES[language], f"-I{BUILD}/include", "-fsyntax-only"]
     assert run(compiler, *options, "-x", language, "-", input=program()).stderr == ""
+
+
+def test_the_conversions_outside_the_abi_have_profiling_names_too():
+    header = (BUILD / "include/mpi.h").read_text()
+    conversions = set(re.findall(r"\bMPI_\w+_(?:c|f|f08)2(?:c|f|f08)\b", header))
+    assert len(conversions) == 2 * len(table.HANDLES) + 6
+    uses = "".join(f"    (void)P{name};\n" for name in conversions)
+    source = f"#include <mpi.h>\nint main(void) {{\n{uses}}}\n"
+    run("cc", f"-I{BUILD}/include", "-fsyntax-only", "-x", "c", "-", input=source)
