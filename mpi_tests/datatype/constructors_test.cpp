@@ -156,18 +156,24 @@ TEST_CASE("a negative extent steps backwards") {
     CHECK(picked_by(backwards, 3) == Ints{0, -2, -4});
 
     const Type three(MPI_Type_contiguous, 3, backwards);
-    MPI_Count lower_bound = 0;
-    MPI_Count extent = 0;
-    MPI_Type_get_true_extent_x(three, &lower_bound, &extent);
-    CHECK(Addresses{lower_bound, extent} == Addresses{-16, 20});
-    CHECK(bounds_of(three) == Addresses{-16, 8});
+    const auto answer_of = [&](const auto query) {
+        Addresses bounds(2);
+        query(three, &bounds.front(), &bounds.back());
+        return bounds;
+    };
+    for (const auto query : {MPI_Type_get_true_extent, MPI_Type_get_true_extent_c, MPI_Type_get_true_extent_x})
+        CHECK(answer_of(query) == Addresses{-16, 20});
+    for (const auto query : {MPI_Type_get_extent, MPI_Type_get_extent_c, MPI_Type_get_extent_x})
+        CHECK(answer_of(query) == Addresses{-16, 8});
 }
 
 TEST_CASE("a size that does not fit in an int is undefined there") {
     const Type huge(MPI_Type_vector_c, 1'000'000'000'000, 1, 2, MPI_INT);
-    MPI_Count size = 0;
-    MPI_Type_size_c(huge, &size);
-    CHECK(size == 4'000'000'000'000);
+    for (const auto query : {MPI_Type_size_c, MPI_Type_size_x}) {
+        MPI_Count size = 0;
+        query(huge, &size);
+        CHECK(size == 4'000'000'000'000);
+    }
     CHECK(bytes_of(huge) == MPI_UNDEFINED);
 }
 

@@ -56,13 +56,16 @@ TEST_CASE("packed pieces follow each other, and unpack into other layouts") {
     MPI_Count position = 0;
     MPI_Pack_c(numbers.data(), 1, odd, packed.data(), 20, &position, MPI_COMM_WORLD);
     MPI_Pack_c(&fraction, 1, MPI_DOUBLE, packed.data(), 20, &position, MPI_COMM_WORLD);
-    CHECK(position == 20);
+    MPI_Count needed = 0;
+    MPI_Pack_size_c(1, odd, MPI_COMM_WORLD, &needed);
+    CHECK((position == 20 && needed == 12));
 
     Ints three(3);
     double last = 0;
     int read = 0;
     MPI_Unpack(packed.data(), 20, &read, three.data(), 3, MPI_INT, MPI_COMM_WORLD);
-    MPI_Unpack(packed.data(), 20, &read, &last, 1, MPI_DOUBLE, MPI_COMM_WORLD);
+    position = read;
+    MPI_Unpack_c(packed.data(), 20, &position, &last, 1, MPI_DOUBLE, MPI_COMM_WORLD);
     CHECK(three == Ints{1, 3, 5});
     CHECK(last == fraction);
 }
@@ -115,6 +118,20 @@ TEST_CASE("external32 has the standard's sizes and formats") {
     check_external(std::pair<short, int>(1, 2), MPI_SHORT_INT, {0, 1, 0, 0, 0, 2});
 }
 
+TEST_CASE("the large-count forms convert to and from external32 as the others do") {
+    const short value = 0x0102;
+    MPI_Count size = 0;
+    MPI_Pack_external_size_c("external32", MPI_Count{1} << 32, MPI_SHORT, &size);
+    CHECK(size == MPI_Count{2} << 32);
+    Bytes external(2);
+    MPI_Count position = 0;
+    MPI_Pack_external_c("external32", &value, 1, MPI_SHORT, external.data(), 2, &position);
+    short back = 0;
+    position = 0;
+    MPI_Unpack_external_c("external32", external.data(), 2, &position, &back, 1, MPI_SHORT);
+    CHECK((external == Bytes{1, 2} && back == value && position == 2));
+}
+
 TEST_CASE("external32 refuses a value that it would cut short, and any other representation") {
     const ReturningErrors returning;
     const long large = 1L << 40;
@@ -133,6 +150,7 @@ TEST_CASE("a message that fills part of a type has elements but no count") {
     CHECK(counts_in(status_of(5, record), MPI_BYTE) == Ints{26, 26});
     CHECK(counts_in(status_of(24, MPI_BYTE), MPI_DOUBLE_INT) == Ints{2, 4});
     CHECK(counts_in(status_of(0, MPI_BYTE), Type(MPI_Type_contiguous, 0, MPI_INT)) == Ints{0, 0});
+    CHECK(counts_in(status_of(1, MPI_BYTE), Type(MPI_Type_contiguous, 0, MPI_INT)) == Ints(2, MPI_UNDEFINED));
 }
 
 TEST_CASE("a short or long message must not end inside a basic element of a type with gaps") {
@@ -154,11 +172,13 @@ TEST_CASE("a short or long message must not end inside a basic element of a type
 }
 
 TEST_CASE("a count beyond int needs the large-count calls") {
-    const MPI_Status status = status_of(MPI_Count{INT_MAX} + 1, MPI_DOUBLE);
+    const bool deprecated = GENERATE(false, true);
+    MPI_Status status{};
+    (deprecated ? MPI_Status_set_elements_x : MPI_Status_set_elements_c)(&status, MPI_DOUBLE, MPI_Count{INT_MAX} + 1);
     MPI_Count count = 0;
     MPI_Count elements = 0;
     MPI_Get_count_c(&status, MPI_DOUBLE, &count);
-    MPI_Get_elements_x(&status, MPI_DOUBLE, &elements);
+    (deprecated ? MPI_Get_elements_x : MPI_Get_elements_c)(&status, MPI_DOUBLE, &elements);
     CHECK(count == MPI_Count{INT_MAX} + 1);
     CHECK(elements == count);
     CHECK(counts_in(status, MPI_DOUBLE) == Ints{MPI_UNDEFINED, MPI_UNDEFINED});
@@ -177,6 +197,8 @@ TEST_CASE("a user's operation gets its operands in order, and may call MPI") {
         Ints right{1, 2, 3};
         MPI_Reduce_local(left.data(), right.data(), 2, every_other, op);
         CHECK(right == Ints{9, 2, 27});
+        MPI_Reduce_local_c(left.data(), right.data(), 1, every_other, op);
+        CHECK(right == Ints{1, 2, 27});
         MPI_Op_free(&op);
         CHECK(op == MPI_OP_NULL);
     }

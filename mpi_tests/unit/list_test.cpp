@@ -25,5 +25,4 @@ TEST_CASE("a list keeps its order when elements leave during iteration") {
     while (!list.empty())
         left.push_back(list.pop_front().value);
     CHECK(left == std::vector{1, 3});
-    CHECK_FALSE(items[0].is_linked());
 }

@@ -5,6 +5,7 @@
 
 #include "api/arguments.hpp"
 #include "api/buffer.hpp"
+#include "base/arithmetic.hpp"
 #include "coll/blocks.hpp"
 #include "comm/communicator.hpp"
 

@@ -21,9 +21,7 @@ struct Reduction {
     const Buffer result = checked_buffer(recvbuf, result_count, type, "recvbuf");
     if (!in_place)
         check_apart(input, result);
-    if (op.is_one_sided_only()) [[unlikely]]
-        fail(MPI_ERR_OP, "{} is only for one-sided calls", op.name);
-    op.check(type);
+    op.check_for_reduction(type);
     return {input, result, &op};
 }
 
@@ -37,8 +35,7 @@ Task reduce_scatter(const Team& team, const Communicator& comm, const Reduction&
 
 auto plan_scan(const void* sendbuf, void* recvbuf, Count count, const Datatype& type, const Op& op, Communicator& comm,
                coll::Prefix prefix) {
-    if (comm.is_inter())
-        fail(MPI_ERR_COMM, "a scan is not defined on {}, which has two groups", comm.description());
+    comm.require_one_group("a scan");
     const bool is_inclusive = prefix == coll::Prefix::inclusive;
     // Rank 0 gets no exclusive result. If it passes one buffer twice it still has to fail, as the others do.
     const Count result_count = is_inclusive || comm.rank() > 0 || recvbuf == sendbuf ? count : 0;

@@ -38,12 +38,6 @@ void check_leader(int leader, const char* name, const Group& group, std::string_
         fail(MPI_ERR_RANK, "{} {} is not in {}, which has ranks 0-{}", name, leader, where, group.size() - 1);
 }
 
-Communicator& intracommunicator(Communicator& comm) {
-    if (comm.is_inter())
-        fail(MPI_ERR_COMM, "{} has a remote group, but this call needs an intracommunicator", comm.description());
-    return comm;
-}
-
 void give_with_hints(MPI_Comm& result, const Ref<Communicator>& comm, const Info* info) {
     if (comm)
         accept_hints(*comm, info);
@@ -185,7 +179,8 @@ void Comm_create(Communicator& comm, const GroupObject& group, MPI_Comm& result)
 }
 
 void Comm_create_group(Communicator& comm, const GroupObject& group, int tag, MPI_Comm& result) {
-    give(result, create_among(intracommunicator(comm), group.group, checked_tag(tag)));
+    comm.require_one_group("this call");
+    give(result, create_among(comm, group.group, checked_tag(tag)));
 }
 
 void Comm_create_from_group(const GroupObject& group, std::string_view stringtag, const Info* info,
@@ -196,7 +191,8 @@ void Comm_create_from_group(const GroupObject& group, std::string_view stringtag
 
 void Intercomm_create(Communicator& local, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
                       MPI_Comm& result) {
-    check_leader(local_leader, "local_leader", intracommunicator(local).local.processes, local.description());
+    local.require_one_group("this call");
+    check_leader(local_leader, "local_leader", local.local.processes, local.description());
     const Bridge bridge = bridge_if(local.rank() == local_leader, [&] {
         Communicator& peer = resolve(peer_comm, "peer_comm");
         check_leader(remote_leader, "remote_leader", peer.peers.processes, peer.description());

@@ -3,6 +3,7 @@
 /// `Int` is `int` in a constructor's ordinary form and MPI_Count in its large-count form. The two differ in how
 /// MPI_Type_get_contents returns their arguments.
 #include "api/entry.hpp"
+#include "base/arithmetic.hpp"
 #include "datatype/constructors.hpp"
 #include "datatype/kinds.hpp"
 

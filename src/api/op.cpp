@@ -55,9 +55,7 @@ void Reduce_local(const void* in, void* in_out, Count count, const Datatype& typ
     const Buffer result = checked_buffer(in_out, count, type, "inoutbuf");
     if (in == in_out && result.bytes() > 0)
         fail(MPI_ERR_BUFFER, "inbuf and inoutbuf are the same buffer");
-    if (op.is_one_sided_only())
-        fail(MPI_ERR_OP, "{} is only for one-sided calls", op.name);
-    op.check(type);
+    op.check_for_reduction(type);
     op.combine(in, in_out, in_out, count, type);
 }
 

@@ -1,6 +1,7 @@
 /// Packing into the program's own buffers. MPI_Pack writes the same bytes that a send would, with no header.
 #include "api/buffer.hpp"
 #include "api/entry.hpp"
+#include "base/arithmetic.hpp"
 #include "datatype/signature.hpp"
 
 namespace cohort::api {

@@ -3,6 +3,7 @@
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
 #include "api/raise.hpp"
+#include "base/arithmetic.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/request.hpp"
 #include "p2p/send.hpp"

@@ -1,4 +1,4 @@
-/// Starting, cancelling and freeing requests, generalized requests, and statuses.
+/// Starting, cancelling and freeing requests, generalized ones among them.
 #include "p2p/request.hpp"
 
 #include "api/entry.hpp"
@@ -142,23 +142,6 @@ void Grequest_complete(MPI_Request handle) {
     take_back(handle);
     request->complete();
 }
-
-void Test_cancelled(const MPI_Status& status, int& flag) {
-    flag = is_cancelled(status);
-}
-
-void Status_set_cancelled(MPI_Status& status, int flag) {
-    set_cancelled(status, flag != 0);
-}
-
-// clang-format off
-void Status_get_source(const MPI_Status& status, int& source) { source = status.MPI_SOURCE; }
-void Status_get_tag(const MPI_Status& status, int& tag) { tag = status.MPI_TAG; }
-void Status_get_error(const MPI_Status& status, int& error) { error = status.MPI_ERROR; }
-void Status_set_source(MPI_Status& status, int source) { status.MPI_SOURCE = source; }
-void Status_set_tag(MPI_Status& status, int tag) { status.MPI_TAG = tag; }
-void Status_set_error(MPI_Status& status, int error) { status.MPI_ERROR = error; }
-// clang-format on
 
 } // namespace cohort::api
 

@@ -2,8 +2,10 @@
 #include "comm/topology.hpp"
 
 #include "api/entry.hpp"
+#include "api/point_to_point.hpp"
 #include "base/info.hpp"
 #include "comm/construct.hpp"
+#include "comm/factors.hpp"
 #include "comm/hints.hpp"
 
 #include <algorithm>
@@ -30,14 +32,9 @@ const DistributedGraph& distributed_graph_of(const Communicator& comm) {
     return topology_of<DistributedGraph>(comm, MPI_DIST_GRAPH, "distributed graph");
 }
 
-void require_one_group(const Communicator& comm) {
-    if (comm.is_inter())
-        fail(MPI_ERR_COMM, "{} has two groups, but a topology needs an intracommunicator", comm.description());
-}
-
 void check_member(int rank, const Communicator& comm) {
-    if (rank < 0 || rank >= comm.size())
-        fail(MPI_ERR_RANK, "rank {} is not in {}, which has ranks 0-{}", rank, comm.description(), comm.size() - 1);
+    if (!is_peer(comm, rank))
+        reject_rank(comm, "rank", rank);
 }
 
 /// The first `length` of `ranks`, each of which must be below `nodes`.
@@ -82,7 +79,7 @@ std::span<int> for_each_axis(const Array<int>& array, int room, const Grid& grid
 }
 
 int checked_grid_size(const Communicator& comm, int dimensions, const Array<const int>& lengths) {
-    require_one_group(comm);
+    comm.require_one_group("a topology");
     Count size = 1;
     for (int axis = 0; const int length : lengths.first(not_negative(dimensions, "ndims", MPI_ERR_DIMS))) {
         if (length <= 0)
@@ -99,7 +96,7 @@ int checked_grid_size(const Communicator& comm, int dimensions, const Array<cons
 /// The edges, once the whole description of a graph has been checked.
 std::span<const int> checked_edges(const Communicator& comm, int nodes, const Array<const int>& ends,
                                    const Array<const int>& edges) {
-    require_one_group(comm);
+    comm.require_one_group("a topology");
     if (nodes < 0 || nodes > comm.size())
         fail(MPI_ERR_ARG, "nnodes is {}, but must be from 0 to the {} ranks of {}", nodes, comm.size(),
              comm.description());
@@ -267,7 +264,7 @@ void Dist_graph_create_adjacent(Communicator& comm, int in_degree, Array<const i
                                 Array<const int> destination_weights, const Info* hints, int /*reorder*/,
                                 MPI_Comm& result) {
     result = MPI_COMM_NULL;
-    require_one_group(comm);
+    comm.require_one_group("a topology");
     const auto in = checked_nodes(sources, not_negative(in_degree, "indegree", MPI_ERR_ARG), comm.size());
     const auto out = checked_nodes(destinations, not_negative(out_degree, "outdegree", MPI_ERR_ARG), comm.size());
     const bool is_weighted = source_weights.data() != MPI_UNWEIGHTED;
@@ -289,7 +286,7 @@ void Dist_graph_create(Communicator& comm, int nodes, Array<const int> sources, 
                        Array<const int> destinations, Array<const int> weights, const Info* hints, int /*reorder*/,
                        MPI_Comm& result) {
     result = MPI_COMM_NULL;
-    require_one_group(comm);
+    comm.require_one_group("a topology");
     const auto starts = checked_nodes(sources, not_negative(nodes, "n", MPI_ERR_ARG), comm.size());
     Count total = 0;
     for (const int degree : none_negative(degrees, nodes))

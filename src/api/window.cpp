@@ -2,6 +2,7 @@
 #include "api/attribute.hpp"
 #include "api/entry.hpp"
 #include "api/group.hpp"
+#include "comm/hints.hpp"
 #include "rma/create.hpp"
 
 #include <array>
@@ -54,12 +55,6 @@ void check_base(const void* base, Count size) {
         fail(MPI_ERR_BASE, "base is a null pointer, but should hold {} bytes", size);
 }
 
-Communicator& intra(Communicator& comm) {
-    if (comm.is_inter())
-        fail(MPI_ERR_COMM, "a window cannot be made on an intercommunicator; merge {} first", comm.description());
-    return comm;
-}
-
 Window& give_window(MPI_Win& result, const Ref<Window>& window, const Info* info) {
     window->error_handler = find(MPI_ERRORS_ARE_FATAL);
     window->hints = make<Info>();
@@ -95,18 +90,18 @@ std::unordered_map<void*, rma::PrivateMemory>& allocations() {
 
 void Win_create(void* base, Count size, Count unit, const Info* info, Communicator& comm, MPI_Win& result) {
     check_base(base, size);
-    give_window(result, rma::create(intra(comm), base, checked_wish(size, unit)), info);
+    give_window(result, rma::create(comm, base, checked_wish(size, unit)), info);
 }
 
 void Win_create_dynamic(const Info* info, Communicator& comm, MPI_Win& result) {
-    give_window(result, rma::create_dynamic(intra(comm)), info);
+    give_window(result, rma::create_dynamic(comm), info);
 }
 
 void Win_allocate(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
     void*& base = address_output(baseptr, "baseptr");
     rma::Wish wish = checked_wish(size, unit);
     wish.alignment = alignment_in(info);
-    base = give_window(result, rma::allocate(intra(comm), wish), info).own_part().base;
+    base = give_window(result, rma::allocate(comm, wish), info).own_part().base;
 }
 
 void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
@@ -114,7 +109,7 @@ void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator&
     rma::Wish wish = checked_wish(size, unit);
     wish.alignment = alignment_in(info);
     wish.allows_gaps = info && info->truth(gaps_key).value_or(false);
-    const Window& window = give_window(result, rma::allocate_shared(intra(comm), wish), info);
+    const Window& window = give_window(result, rma::allocate_shared(comm, wish), info);
     base = window.own_part().base;
     if (wish.allows_gaps)
         window.hints->set(gaps_key, "true");
@@ -175,7 +170,7 @@ void Win_get_info(const Window& window, MPI_Info& result) {
         used->set(key, initial);
     if (window.flavor == Window::Flavor::shared)
         used->set(gaps_key, "false");
-    used->set("mpi_memory_alloc_kinds", "mpi,system");
+    report_memory_kinds(*used);
     for (const auto& [key, value] : window.hints->entries)
         used->set(key, value);
     give(result, used);

@@ -11,7 +11,6 @@ struct Hook {
     Hook* previous = nullptr;
     Hook* next = nullptr;
 
-    bool is_linked() const { return next != nullptr; }
     void unlink() {
         previous->next = next;
         next->previous = previous;

@@ -8,4 +8,9 @@ std::string Communicator::description() const {
     return is_inter() ? "the intercommunicator" : "the communicator";
 }
 
+void Communicator::require_one_group(std::string_view purpose) const {
+    if (is_inter())
+        fail(MPI_ERR_COMM, "{} has two groups, but {} needs an intracommunicator", description(), purpose);
+}
+
 } // namespace cohort

@@ -84,6 +84,9 @@ public:
     /// Its name, or failing that something to tell it by, for a message.
     std::string description() const;
 
+    /// Throws an Error if this is an intercommunicator. `purpose` names what needs a single group.
+    void require_one_group(std::string_view purpose) const;
+
     Roster peers; ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
     Roster local;
     Context context;

@@ -3,6 +3,7 @@ layer_sources += files(
     'connect.cpp',
     'construct.cpp',
     'exchange.cpp',
+    'factors.cpp',
     'hints.cpp',
     'locality.cpp',
     'topology.cpp',

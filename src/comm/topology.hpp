@@ -69,8 +69,4 @@ struct DistributedGraph : Topology {
     std::vector<int> destination_weights;
 };
 
-/// `count` factors of `product`, largest first. The first and the last are as close as can be, and then the last, the
-/// last but one and so on are as large as can be. `count` is at least 1.
-std::vector<int> balanced_factors(int product, int count);
-
 } // namespace cohort

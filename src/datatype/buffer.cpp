@@ -1,5 +1,8 @@
 #include "datatype/buffer.hpp"
 
+#include "base/arithmetic.hpp"
+#include "base/bytes.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -17,27 +20,20 @@ struct Row {
 using Source = Row<const std::byte>;
 using Target = Row<std::byte>;
 
-/// Copies between `Width` and twice as many bytes, as two moves that may overlap.
-template <std::size_t Width>
-[[gnu::always_inline]] inline void move_ends(std::byte* to, const std::byte* from, Count bytes) {
-    std::memcpy(to, from, Width);
-    std::memcpy(to + bytes - Width, from + bytes - Width, Width);
-}
-
 /// For a short run, which is what scattered data is made of, a call of memcpy would cost more than the copy.
 [[gnu::always_inline]] inline void move_run(std::byte* to, const std::byte* from, Count bytes) {
     if (bytes > 64)
         std::memcpy(to, from, static_cast<std::size_t>(bytes));
     else if (bytes > 32)
-        move_ends<32>(to, from, bytes);
+        copy_both_ends<32>(to, from, bytes);
     else if (bytes >= 16)
-        move_ends<16>(to, from, bytes);
+        copy_both_ends<16>(to, from, bytes);
     else if (bytes >= 8)
-        move_ends<8>(to, from, bytes);
+        copy_both_ends<8>(to, from, bytes);
     else if (bytes >= 4)
-        move_ends<4>(to, from, bytes);
+        copy_both_ends<4>(to, from, bytes);
     else if (bytes >= 2)
-        move_ends<2>(to, from, bytes);
+        copy_both_ends<2>(to, from, bytes);
     else
         *to = *from;
 }

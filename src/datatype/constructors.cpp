@@ -1,5 +1,6 @@
 #include "datatype/constructors.hpp"
 
+#include "base/arithmetic.hpp"
 #include "base/error.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "datatype/layout.hpp"
 
-#include "base/error.hpp"
+#include "base/arithmetic.hpp"
 
 #include <numeric>
 
@@ -96,11 +96,6 @@ Loop Concatenation::finish() && {
     if (loops_.empty())
         return {};
     return loops_.size() == 1 ? loops_.front() : once(std::move(loops_));
-}
-
-void fail_overflow(Count left, char operation, Count right) {
-    fail(MPI_ERR_VALUE_TOO_LARGE, "a size or displacement of {} {} {} does not fit in an MPI_Count", left, operation,
-         right);
 }
 
 } // namespace cohort

@@ -56,28 +56,4 @@ private:
     std::vector<Loop> loops_;
 };
 
-// Arithmetic on sizes and displacements, which throws an Error rather than overflow.
-[[noreturn]] void fail_overflow(Count left, char operation, Count right);
-
-inline Count checked_sum(Count left, Count right) {
-    Count result = 0;
-    if (__builtin_add_overflow(left, right, &result))
-        fail_overflow(left, '+', right);
-    return result;
-}
-
-inline Count checked_difference(Count left, Count right) {
-    Count result = 0;
-    if (__builtin_sub_overflow(left, right, &result))
-        fail_overflow(left, '-', right);
-    return result;
-}
-
-inline Count checked_product(Count left, Count right) {
-    Count result = 0;
-    if (__builtin_mul_overflow(left, right, &result))
-        fail_overflow(left, '*', right);
-    return result;
-}
-
 } // namespace cohort

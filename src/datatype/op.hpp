@@ -1,6 +1,7 @@
 /// Reduction operations: the predefined ones, which run kernels, and the program's own functions.
 #pragma once
 
+#include "base/error.hpp"
 #include "base/object.hpp"
 #include "datatype/buffer.hpp"
 #include "datatype/datatype.hpp"
@@ -33,6 +34,12 @@ public:
     void check(const Datatype& type) const {
         if (!(families_ & bit(type.family()))) [[unlikely]]
             refuse(type);
+    }
+    /// The same for any call that is not one-sided.
+    void check_for_reduction(const Datatype& type) const {
+        if (is_one_sided_only()) [[unlikely]]
+            fail(MPI_ERR_OP, "{} is only for one-sided calls", name);
+        check(type);
     }
 
     /// Sets `result` to `left` op `right`, element by element. The type must have passed check(). The result may be

@@ -1,5 +1,6 @@
 #include "datatype/signature.hpp"
 
+#include "base/arithmetic.hpp"
 #include "base/error.hpp"
 #include "datatype/numbers.hpp"
 

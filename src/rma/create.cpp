@@ -39,6 +39,7 @@ std::optional<int> find_remote_member(const Communicator& comm) {
 class Construction {
 public:
     Construction(Communicator& parent, Flavor flavor, const Wish& wish) : flavor_(flavor), comm_(child_of(parent)) {
+        parent.require_one_group("a window");
         if (flavor == Flavor::allocated || flavor == Flavor::shared)
             spare_ = Spare::take();
         members_ = gather_from_all(

@@ -1,4 +1,4 @@
-/// Making windows. Each function is collective over the intracommunicator `parent`.
+/// Making windows. Each function is collective over `parent`, and refuses an intercommunicator.
 ///
 /// When memory cannot be had or shared, every member gets the same error. The result has no error handler yet.
 #pragma once
