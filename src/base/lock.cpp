@@ -1,5 +1,9 @@
 #include "base/lock.hpp"
 
+#include "base/clock.hpp"
+
+#include <mutex>
+
 #include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
@@ -12,6 +16,29 @@ namespace {
 // Adaptive: it is held for well under a microsecond, so a short spin beats a trip through the kernel.
 pthread_mutex_t mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 bool ever_taken = false;
+
+/// A thread that releases the mutex and asks again at once nearly always beats one that has to wake up first. That is
+/// fast, but could go on for ever. So a thread that has waited long holds the gate shut until it has had its turn.
+std::mutex gate;
+std::atomic<bool> gate_is_shut = false; ///< Orders nothing: it only saves a visit to the gate.
+
+bool try_lock_for(Nanoseconds patience) {
+    timespec time{};
+    clock_gettime(CLOCK_REALTIME, &time);
+    time = to_timespec(time.tv_sec * second + time.tv_nsec + patience);
+    return pthread_mutex_timedlock(&mutex, &time) == 0;
+}
+
+void lock_without_starving() {
+    if (gate_is_shut.load(std::memory_order_relaxed))
+        const std::lock_guard passage(gate);
+    if (pthread_mutex_trylock(&mutex) == 0 || try_lock_for(millisecond))
+        return;
+    const std::lock_guard shut(gate);
+    gate_is_shut.store(true, std::memory_order_relaxed);
+    pthread_mutex_lock(&mutex);
+    gate_is_shut.store(false, std::memory_order_relaxed);
+}
 
 long membarrier(int command) {
     return syscall(SYS_membarrier, command, 0, 0);
@@ -30,7 +57,7 @@ void fence_other_threads() {
 } // namespace
 
 void Lock::acquire_shared() {
-    pthread_mutex_lock(&mutex);
+    lock_without_starving();
     const bool first = !ever_taken;
     ever_taken = true;
     if (first && can_fence_other_threads()) {
