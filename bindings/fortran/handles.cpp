@@ -5,37 +5,6 @@
 #include <algorithm>
 
 namespace cohort::fortran {
-namespace {
-
-struct Degrees {
-    int in = 0;
-    int out = 0;
-};
-
-/// Zero where there is no topology, which leaves the complaint to the call that the program made.
-Degrees degrees(MPI_Comm comm) {
-    int topology = MPI_UNDEFINED;
-    if (comm != MPI_COMM_NULL)
-        PMPI_Topo_test(comm, &topology);
-
-    Degrees found;
-    if (topology == MPI_CART) {
-        int dimensions = 0;
-        PMPI_Cartdim_get(comm, &dimensions);
-        found.in = found.out = 2 * dimensions;
-    } else if (topology == MPI_GRAPH) {
-        int rank = 0;
-        PMPI_Comm_rank(comm, &rank);
-        PMPI_Graph_neighbors_count(comm, rank, &found.in);
-        found.out = found.in;
-    } else if (topology == MPI_DIST_GRAPH) {
-        int weighted = 0;
-        PMPI_Dist_graph_neighbors_count(comm, &found.in, &found.out, &weighted);
-    }
-    return found;
-}
-
-} // namespace
 
 template <typename Handle>
 Handles<Handle>::Handles(int* variables, MPI_Count count, Intent intent)
@@ -76,23 +45,6 @@ Requests::~Requests() {
     for (std::size_t i = 0; i < copies_.size(); ++i)
         if (copies_[i])
             copies_[i]->settle(get()[i] == MPI_REQUEST_NULL);
-}
-
-int peer_count(const int* comm) {
-    const auto handle = to_c<MPI_Comm>(*comm);
-    int is_inter = 0;
-    int count = 0;
-    if (handle != MPI_COMM_NULL && PMPI_Comm_test_inter(handle, &is_inter) == MPI_SUCCESS)
-        (is_inter ? PMPI_Comm_remote_size : PMPI_Comm_size)(handle, &count);
-    return count;
-}
-
-int in_degree(const int* comm) {
-    return degrees(to_c<MPI_Comm>(*comm)).in;
-}
-
-int out_degree(const int* comm) {
-    return degrees(to_c<MPI_Comm>(*comm)).out;
 }
 
 } // namespace cohort::fortran

@@ -79,9 +79,4 @@ private:
     std::vector<std::shared_ptr<PendingCopies>> copies_; ///< One for each handle, or none at all.
 };
 
-/// The lengths of the arrays of datatypes that MPI_Alltoallw and MPI_Neighbor_alltoallw take.
-int peer_count(const int* comm);
-int in_degree(const int* comm);
-int out_degree(const int* comm);
-
 } // namespace cohort::fortran

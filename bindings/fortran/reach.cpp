@@ -59,6 +59,34 @@ int ask(int (*query)(MPI_Comm, int*), const int* comm) {
     return answer;
 }
 
+struct Degrees {
+    int in = 0;
+    int out = 0;
+};
+
+/// Zero where there is no topology, which leaves the complaint to the call that the program made.
+Degrees degrees(MPI_Comm comm) {
+    int topology = MPI_UNDEFINED;
+    if (comm != MPI_COMM_NULL)
+        PMPI_Topo_test(comm, &topology);
+
+    Degrees found;
+    if (topology == MPI_CART) {
+        int dimensions = 0;
+        PMPI_Cartdim_get(comm, &dimensions);
+        found.in = found.out = 2 * dimensions;
+    } else if (topology == MPI_GRAPH) {
+        int rank = 0;
+        PMPI_Comm_rank(comm, &rank);
+        PMPI_Graph_neighbors_count(comm, rank, &found.in);
+        found.out = found.in;
+    } else if (topology == MPI_DIST_GRAPH) {
+        int weighted = 0;
+        PMPI_Dist_graph_neighbors_count(comm, &found.in, &found.out, &weighted);
+    }
+    return found;
+}
+
 } // namespace
 
 Reach equal_blocks(int blocks, MPI_Count count, int datatype) {
@@ -101,6 +129,18 @@ int local_size(const int* comm) {
 
 bool is_root(int root, const int* comm) {
     return root == (ask(PMPI_Comm_test_inter, comm) ? MPI_ROOT : local_rank(comm));
+}
+
+int peer_count(const int* comm) {
+    return ask(ask(PMPI_Comm_test_inter, comm) ? PMPI_Comm_remote_size : PMPI_Comm_size, comm);
+}
+
+int in_degree(const int* comm) {
+    return degrees(to_c<MPI_Comm>(*comm)).in;
+}
+
+int out_degree(const int* comm) {
+    return degrees(to_c<MPI_Comm>(*comm)).out;
 }
 
 } // namespace cohort::fortran

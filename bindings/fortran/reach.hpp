@@ -34,4 +34,9 @@ int local_rank(const int* comm);
 int local_size(const int* comm);
 bool is_root(int root, const int* comm);
 
+/// How many blocks a collective has for the others, and for the neighbours in a topology.
+int peer_count(const int* comm);
+int in_degree(const int* comm);
+int out_degree(const int* comm);
+
 } // namespace cohort::fortran

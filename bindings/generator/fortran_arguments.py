@@ -163,7 +163,7 @@ class Procedure:
 def procedures(f08: bool) -> list[Procedure]:
     found = []
     for function in table.functions():
-        # Only mpi_f08 has large counts, except that partitioned calls had them from the start.
+        # Only mpi_f08 has large-count forms. The partitioned calls' twins are no such thing: see the API table.
         large = function.name.endswith("_c") and function.stem not in ("Psend_init", "Precv_init")
         absent = function.name.startswith(MPI_1_ATTRIBUTES) if f08 else large
         if not absent and not LEFT_OUT.search(function.name):
