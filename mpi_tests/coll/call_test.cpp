@@ -69,7 +69,7 @@ TEST_CASE("bcast, reduce and allreduce carry short and long data") {
     else
         CALL(form, Reduce, Ireduce, data.data(), nullptr, count, MPI_INT, MPI_SUM, root, world);
     REQUIRE((data == (rank_in() == root ? sums : input)));
-    CALL(form, Barrier, Ibarrier, world);
+    call_in_manner(form.manner, MPI_Barrier, MPI_Ibarrier, MPI_Barrier_init, world);
 }
 
 TEST_CASE("gather and scatter ignore the root's arguments elsewhere, and match types by signature") {
@@ -98,11 +98,11 @@ TEST_CASE("the v forms place each block and leave the gaps alone") {
     const int rank = rank_in();
     const Ragged layout(size_of());
     const int count = layout.counts[rank];
-    const int* counts = layout.counts.data();
-    const int* displacements = layout.displacements.data();
+    const Counts counts = layout.counts;
+    const Counts displacements = layout.displacements;
     Ints own(count, rank);
     Ints start(layout.owners.size(), unset);
-    std::fill_n(start.begin() + displacements[rank], in_place ? count : 0, rank);
+    std::fill_n(start.begin() + layout.displacements[rank], in_place ? count : 0, rank);
 
     Ints all = start;
     void* source = in_place ? MPI_IN_PLACE : own.data();
@@ -128,9 +128,9 @@ TEST_CASE("allgather and the alltoalls deliver from every rank to every rank") {
     const Ints expected = table_of(size, [&](int from) { return 100 * from + rank; });
     const Ints start = in_place ? outgoing : Ints(size, unset);
     const void* source = in_place ? MPI_IN_PLACE : outgoing.data();
-    const Ints ones(size, 1);
-    const Ints places = ranks_below(size);
-    const Ints offsets = table_of(size, [](int index) { return index * int{sizeof(int)}; });
+    const Counts ones = Ints(size, 1);
+    const Counts places = ranks_below(size);
+    const Counts offsets = table_of(size, [](int index) { return index * int{sizeof(int)}; });
     const std::vector<MPI_Datatype> types(size, MPI_INT);
 
     Ints data = start;
@@ -138,13 +138,12 @@ TEST_CASE("allgather and the alltoalls deliver from every rank to every rank") {
     REQUIRE(data == expected);
 
     data = start;
-    CALL(form, Alltoallv, Ialltoallv, source, ones.data(), places.data(), MPI_INT, data.data(), ones.data(),
-         places.data(), MPI_INT, world);
+    CALL(form, Alltoallv, Ialltoallv, source, ones, places, MPI_INT, data.data(), ones, places, MPI_INT, world);
     REQUIRE(data == expected);
 
     data = start;
-    CALL(form, Alltoallw, Ialltoallw, source, ones.data(), offsets.data(), types.data(), data.data(), ones.data(),
-         offsets.data(), types.data(), world);
+    CALL(form, Alltoallw, Ialltoallw, source, ones, offsets, types.data(), data.data(), ones, offsets, types.data(),
+         world);
     REQUIRE(data == expected);
 
     data = start;
@@ -176,7 +175,7 @@ TEST_CASE("scans and reduce_scatter apply an operation that is not commutative i
 
     data = input;
     const Ragged layout(size_of());
-    CALL(form, Reduce_scatter, Ireduce_scatter, source, data.data(), layout.counts.data(), MPI_INT, op, world);
+    CALL(form, Reduce_scatter, Ireduce_scatter, source, data.data(), Counts(layout.counts), MPI_INT, op, world);
     data.resize(layout.counts[rank]);
     REQUIRE(data == Ints(layout.counts[rank], digits_up_to(size_of())));
     MPI_Op_free(&op);

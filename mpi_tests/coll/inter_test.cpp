@@ -55,15 +55,15 @@ TEST_CASE("a root talks to the other group, and the rest of its own takes no par
         CALL(form, Bcast, Ibcast, nullptr, 1, none, MPI_PROC_NULL, comm);
         CALL(form, Scatter, Iscatter, nullptr, 1, none, nullptr, 1, none, MPI_PROC_NULL, comm);
     }
-    CALL(form, Barrier, Ibarrier, comm);
+    call_in_manner(form.manner, MPI_Barrier, MPI_Ibarrier, MPI_Barrier_init, comm);
 }
 
 TEST_CASE("each group gets what the other contributes") {
     const Form form = each_form();
     const Sides sides;
     MPI_Comm comm = sides.comm;
-    const Ints ones(sides.remote_size, 1);
-    const Ints places = ranks_below(sides.remote_size);
+    const Counts ones = Ints(sides.remote_size, 1);
+    const Counts places = ranks_below(sides.remote_size);
 
     int sum = 0;
     CALL(form, Allreduce, Iallreduce, &sides.own, &sum, 1, MPI_INT, MPI_SUM, comm);
@@ -74,7 +74,7 @@ TEST_CASE("each group gets what the other contributes") {
     REQUIRE(all == sides.remote);
 
     all.assign(sides.remote_size, -1);
-    CALL(form, Allgatherv, Iallgatherv, &sides.own, 1, MPI_INT, all.data(), ones.data(), places.data(), MPI_INT, comm);
+    CALL(form, Allgatherv, Iallgatherv, &sides.own, 1, MPI_INT, all.data(), ones, places, MPI_INT, comm);
     REQUIRE(all == sides.remote);
 
     CALL(form, Alltoall, Ialltoall, sides.remote.data(), 1, MPI_INT, all.data(), 1, MPI_INT, comm);

@@ -178,6 +178,10 @@ TEST_CASE("the standard's hints are kept and updated, others are dropped, and a 
     OwnedComm copy;
     MPI_Comm_dup(hinted, copy.out());
     CHECK(hint_of(copy, "mpi_assert_no_any_tag") == "false");
+    OwnedComm other;
+    MPI_Comm_dup_with_info(hinted, info_with({{"mpi_assert_no_any_source", "true"}}), other.out());
+    CHECK(hint_of(other, "mpi_assert_no_any_source") == "true");
+    CHECK(hint_of(other, "mpi_assert_no_any_tag") == "false");
 }
 
 TEST_CASE("operations that are pending when their communicator is freed complete") {

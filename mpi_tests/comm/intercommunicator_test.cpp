@@ -132,6 +132,10 @@ TEST_CASE_METHOD(ReturningErrors, "calls for one kind of communicator refuse the
     CHECK(class_of(MPI_Intercomm_merge(MPI_COMM_WORLD, 0, &result)) == MPI_ERR_COMM);
     CHECK(class_of(MPI_Comm_create_group(inter, group_of(inter), 0, &result)) == MPI_ERR_COMM);
     CHECK(class_of(MPI_Intercomm_create(inter, 0, MPI_COMM_WORLD, 0, 0, &result)) == MPI_ERR_COMM);
+    MPI_Win window = MPI_WIN_NULL;
+    CHECK(message_of(MPI_Win_create_dynamic(MPI_INFO_NULL, inter, &window)) ==
+          "MPI_Win_create_dynamic: the intercommunicator has two groups, but a window needs an intracommunicator "
+          "(MPI_ERR_COMM)");
 }
 
 TEST_CASE_METHOD(ReturningErrors, "groups that overlap, or a leader's bad argument, are an error on every rank") {

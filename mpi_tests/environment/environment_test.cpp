@@ -1,3 +1,4 @@
+#include "support/handles.hpp"
 #include "support/mpi_test.hpp"
 
 #include <array>
@@ -47,6 +48,9 @@ TEST_CASE("the queries describe this library and this host") {
     CHECK((major == 5 && minor == 0));
     MPI_Abi_get_version(&major, &minor);
     CHECK((major == 1 && minor == 0));
+    OwnedInfo abi;
+    MPI_Abi_get_info(abi.out());
+    CHECK(value_in(abi, "mpi_count_size") == "8");
 
     int initialized = 0;
     int finalized = 1;
@@ -80,6 +84,19 @@ TEST_CASE("a handle comes back whole from its integer") {
         CHECK(MPI_Comm_toint(world) >= 4096);
         CHECK(MPI_Comm_fromint(MPI_Comm_toint(world)) == world.comm);
     }
+}
+
+TEST_CASE("every kind of handle has such an integer") {
+    const OwnedGroup group = group_of(MPI_COMM_WORLD);
+    const OwnedInfo info = info_with({});
+    CHECK(MPI_Group_fromint(MPI_Group_toint(group)) == MPI_Group{group});
+    CHECK(MPI_Info_fromint(MPI_Info_toint(info)) == MPI_Info{info});
+    CHECK(MPI_Errhandler_fromint(MPI_Errhandler_toint(MPI_ERRORS_RETURN)) == MPI_ERRORS_RETURN);
+    CHECK(MPI_Message_fromint(MPI_Message_toint(MPI_MESSAGE_NO_PROC)) == MPI_MESSAGE_NO_PROC);
+    CHECK(MPI_Op_fromint(MPI_Op_toint(MPI_SUM)) == MPI_SUM);
+    CHECK(MPI_Request_fromint(MPI_Request_toint(MPI_REQUEST_NULL)) == MPI_REQUEST_NULL);
+    CHECK(MPI_Session_fromint(MPI_Session_toint(MPI_SESSION_NULL)) == MPI_SESSION_NULL);
+    CHECK(MPI_Win_fromint(MPI_Win_toint(MPI_WIN_NULL)) == MPI_WIN_NULL);
 }
 
 TEST_CASE("MPI_Init may be called only once") {

@@ -15,9 +15,11 @@ library = ctypes.CDLL(sys.argv[1])
 CONSTANTS = {constant.name: constant.value for constant in table.constants()}
 TEXT = b"mpi://SELF"
 FOREIGN = 0x7777_0000_7777
+LARGE_NEGATIVE = -(2**32)  # Cut to an int it is 0, which would be accepted.
 
 LEFT_OUT = ("MPI_Abort", "MPI_Init", "MPI_Init_thread", "MPI_Pcontrol")
-COUNTS = {"count", "incount", "sendcount", "recvcount", "origin_count", "blocklength", "partitions", "n", "ndims"}
+COUNTS = {"count", "incount", "outcount", "sendcount", "recvcount", "blocklength", "partitions", "n", "ndims"}
+COUNTS |= {"origin_count", "result_count", "target_count"}
 LENGTHS = {"valuelen", "buflen", "pset_len"}  # Where they are 0, the string may be null.
 
 
@@ -50,8 +52,9 @@ def good_handles():
     window = made("MPI_Win_create", scratch, len(scratch), 1, info, world)
     call("MPI_Win_set_errhandler", window, returning)
     call("MPI_Win_lock_all", 0, window)
+    one = byref(c_int(1))
     return {
-        "MPI_Comm": world,
+        "MPI_Comm": made("MPI_Cart_create", world, 1, one, one, 0),  # A ring, for the calls that need neighbours.
         "MPI_Datatype": constant("MPI_INT"),
         "MPI_Errhandler": returning,
         "MPI_File": constant("MPI_FILE_NULL"),
@@ -79,7 +82,9 @@ def bad(parameter):
     """None for a number that has no bad values in general."""
     if parameter.is_pointer:
         return 0
-    return FOREIGN if parameter.type in table.HANDLES else -1 if parameter.name in COUNTS else None
+    if parameter.name in COUNTS:
+        return LARGE_NEGATIVE if parameter.type == "MPI_Count" else -1
+    return FOREIGN if parameter.type in table.HANDLES else None
 
 
 def may_be_null(parameter):
@@ -95,7 +100,10 @@ def complaints(function):
         error_class, message = class_and_message(code)
         if error_class == constant("MPI_ERR_UNSUPPORTED_OPERATION"):
             return
-        if not message.startswith(function.name + ": ") and not (code == 0 and may_be_null(spoilt)):
+        is_clear = message.startswith(function.name + ": ")
+        if bad(spoilt) == LARGE_NEGATIVE:
+            is_clear &= str(LARGE_NEGATIVE) in message
+        if not is_clear and not (code == 0 and may_be_null(spoilt)):
             yield f"{function.name} with a bad {spoilt.name}: {message}"
 
 

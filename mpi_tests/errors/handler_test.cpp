@@ -99,7 +99,7 @@ TEST_CASE("a window starts with the fatal handler, and takes only one that was m
     MPI_Win_free(&window);
 }
 
-TEST_CASE("a session has the handler that it was opened with") {
+TEST_CASE("a session has the handler that it was opened with, until it is given another") {
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
     MPI_Session_create_errhandler(record<MPI_Session>, &handler);
     MPI_Session session = MPI_SESSION_NULL;
@@ -108,6 +108,12 @@ TEST_CASE("a session has the handler that it was opened with") {
     MPI_Session_get_num_psets(session, MPI_INFO_NULL, nullptr);
     MPI_Session_call_errhandler(session, MPI_ERR_INFO);
     CHECK(taken() == Calls{{session, MPI_ERR_ARG}, {session, MPI_ERR_INFO}});
+
+    MPI_Session_set_errhandler(session, MPI_ERRORS_RETURN);
+    MPI_Session_get_errhandler(session, &handler);
+    CHECK(handler == MPI_ERRORS_RETURN);
+    CHECK(class_of(MPI_Session_get_num_psets(session, MPI_INFO_NULL, nullptr)) == MPI_ERR_ARG);
+    CHECK(taken().empty());
     MPI_Session_finalize(&session);
 }
 

@@ -44,6 +44,8 @@ TEST_CASE_METHOD(ThreeReceives, "any, some and all complete just the requests th
     CHECK((flag == 0 && requests[1] != MPI_REQUEST_NULL));
     MPI_Request_get_status_any(3, requests.data(), &index, &flag, statuses.data());
     CHECK((flag == 1 && index == 1 && requests[1] != MPI_REQUEST_NULL));
+    MPI_Request_get_status_some(3, requests.data(), &count, indices.data(), statuses.data());
+    CHECK((count == 1 && indices[0] == 1 && requests[1] != MPI_REQUEST_NULL));
     MPI_Waitany(3, requests.data(), &index, statuses.data());
     CHECK((index == 1 && statuses[0].MPI_TAG == 1 && requests[1] == MPI_REQUEST_NULL));
 
@@ -57,6 +59,16 @@ TEST_CASE_METHOD(ThreeReceives, "any, some and all complete just the requests th
     CHECK(count == MPI_UNDEFINED);
     MPI_Waitany(3, requests.data(), &index, statuses.data());
     CHECK((index == MPI_UNDEFINED && statuses[0].MPI_SOURCE == MPI_ANY_SOURCE && count_in(statuses[0]) == 0));
+}
+
+TEST_CASE_METHOD(ThreeReceives, "a call that succeeds leaves the error field of every status alone") {
+    for (int tag = 0; tag < 3; ++tag) {
+        satisfy(tag);
+        statuses[tag].MPI_ERROR = -1;
+    }
+    MPI_Wait(&requests.back(), &statuses.back());
+    MPI_Waitall(2, requests.data(), statuses.data());
+    CHECK(std::ranges::count(statuses, -1, &MPI_Status::MPI_ERROR) == 3);
 }
 
 TEST_CASE_METHOD(ThreeReceives, "a failure among several requests is reported in its own status") {
@@ -260,6 +272,14 @@ TEST_CASE("a buffered send takes the communicator's buffer, or else the session'
     CHECK(send() == 2);
     MPI_Buffer_detach_c(&address, &size);
 
+    MPI_Comm_attach_buffer_c(comm, room.data(), 100);
+    MPI_Session_attach_buffer(session, &room[100], 200);
+    int small_size = 0;
+    MPI_Comm_detach_buffer(comm, &address, &small_size);
+    CHECK((address == room.data() && small_size == 100));
+    MPI_Session_detach_buffer(session, &address, &small_size);
+    CHECK((address == &room[100] && small_size == 200));
+
     MPI_Comm_free(&comm);
     MPI_Session_finalize(&session);
 }
@@ -281,6 +301,64 @@ TEST_CASE("nonblocking and persistent ready sends meet the receives that wait fo
     MPI_Request_free(&requests[3]);
 }
 
+TEST_CASE("the large-count form of each send reaches its receive") {
+    const PrivateWorld world;
+    MPI_Comm_attach_buffer(world, MPI_BUFFER_AUTOMATIC, 0);
+    const Bytes sent = pattern(9, world.rank);
+    const auto check_arrival = [&](const auto& send) {
+        Bytes received(9);
+        MPI_Request receive = MPI_REQUEST_NULL;
+        MPI_Recv_init_c(received.data(), 9, MPI_BYTE, world.previous, 3, world, &receive);
+        MPI_Start(&receive);
+        MPI_Barrier(world);
+        send(sent.data(), 9, MPI_BYTE, world.next, 3, world);
+        MPI_Wait(&receive, MPI_STATUS_IGNORE);
+        MPI_Request_free(&receive);
+        CHECK(holds_pattern(received, world.previous));
+    };
+    for (const auto send : {MPI_Send_c, MPI_Ssend_c, MPI_Rsend_c, MPI_Bsend_c})
+        check_arrival(send);
+    MPI_Request request = MPI_REQUEST_NULL;
+    for (const auto start : {MPI_Isend_c, MPI_Issend_c, MPI_Irsend_c, MPI_Ibsend_c})
+        check_arrival([&](const auto&... arguments) {
+            start(arguments..., &request);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        });
+    for (const auto init : {MPI_Send_init_c, MPI_Ssend_init_c, MPI_Rsend_init_c, MPI_Bsend_init_c})
+        check_arrival([&](const auto&... arguments) {
+            init(arguments..., &request);
+            MPI_Start(&request);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            MPI_Request_free(&request);
+        });
+}
+
+TEST_CASE("the large-count form of each receive and exchange takes its message") {
+    const PrivateWorld world;
+    const int next = world.next;
+    const int previous = world.previous;
+    const Bytes sent = pattern(9, world.rank);
+    std::vector<Bytes> received(7, sent);
+    std::array<MPI_Request, 4> requests{};
+    MPI_Sendrecv_c(sent.data(), 9, MPI_BYTE, next, 0, received[0].data(), 9, MPI_BYTE, previous, 0, world,
+                   MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace_c(received[1].data(), 9, MPI_BYTE, next, 1, previous, 1, world, MPI_STATUS_IGNORE);
+    MPI_Isendrecv_c(sent.data(), 9, MPI_BYTE, next, 2, received[2].data(), 9, MPI_BYTE, previous, 2, world,
+                    &requests.front());
+    MPI_Isendrecv_replace_c(received[3].data(), 9, MPI_BYTE, next, 3, previous, 3, world, &requests[1]);
+
+    for (int tag = 4; tag < 7; ++tag)
+        MPI_Send(sent.data(), 9, MPI_BYTE, next, tag, world);
+    MPI_Irecv_c(received[4].data(), 9, MPI_BYTE, previous, 4, world, &requests[2]);
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Mprobe(previous, 5, world, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv_c(received[5].data(), 9, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+    MPI_Mprobe(previous, 6, world, &message, MPI_STATUS_IGNORE);
+    MPI_Imrecv_c(received[6].data(), 9, MPI_BYTE, &message, &requests.back());
+    MPI_Waitall(4, requests.data(), MPI_STATUSES_IGNORE);
+    CHECK(std::ranges::count(received, pattern(9, previous)) == 7);
+}
+
 TEST_CASE("a nonblocking exchange has the status of its receive, which can be seen before the wait") {
     const PrivateWorld world;
     const Bytes sent = pattern(long_size, world.rank);
@@ -297,7 +375,7 @@ TEST_CASE("a nonblocking exchange has the status of its receive, which can be se
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-TEST_CASE("the accessors of a status reach its public fields") {
+TEST_CASE("the accessors of a status reach each of its fields") {
     MPI_Status status{};
     MPI_Status_set_source(&status, 3);
     MPI_Status_set_tag(&status, 4);
@@ -309,6 +387,9 @@ TEST_CASE("the accessors of a status reach its public fields") {
     MPI_Status_get_tag(&status, &read[1]);
     MPI_Status_get_error(&status, &read.back());
     CHECK(read == fields);
+    MPI_Status_set_cancelled(&status, 1);
+    MPI_Status_set_elements(&status, MPI_INT, 5);
+    CHECK((is_cancelled(status) && count_in(status) == 20));
 }
 
 TEST_CASE("partitioned requests pair up in the order of their making, not of their starting") {
@@ -317,8 +398,10 @@ TEST_CASE("partitioned requests pair up in the order of their making, not of the
     std::array<std::array<int, 6>, 2> received{};
     std::array<MPI_Request, 4> requests{};
     for (int pair = 0; pair < 2; ++pair) {
-        MPI_Precv_init(received[pair].data(), 2, 3, MPI_INT, world.previous, 4, world, MPI_INFO_NULL, &requests[pair]);
-        MPI_Psend_init(sent[pair].data(), 3, 2, MPI_INT, world.next, 4, world, MPI_INFO_NULL, &requests[3 - pair]);
+        const auto receive_init = pair == 0 ? MPI_Precv_init : MPI_Precv_init_c;
+        const auto send_init = pair == 0 ? MPI_Psend_init_c : MPI_Psend_init;
+        receive_init(received[pair].data(), 2, 3, MPI_INT, world.previous, 4, world, MPI_INFO_NULL, &requests[pair]);
+        send_init(sent[pair].data(), 3, 2, MPI_INT, world.next, 4, world, MPI_INFO_NULL, &requests[3 - pair]);
     }
     for (int round = 0; round < 2; ++round) {
         MPI_Startall(4, requests.data());

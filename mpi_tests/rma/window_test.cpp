@@ -167,6 +167,22 @@ TEST_CASE("a window reports how it was made") {
     }
 }
 
+TEST_CASE("the large-count forms take a unit that is beyond int") {
+    constexpr MPI_Aint unit = (MPI_Aint{1} << 32) + 1;
+    char own = 0;
+    void* base = nullptr;
+    std::array<OwnedWindow, 3> windows;
+    MPI_Win_create_c(&own, 1, unit, MPI_INFO_NULL, MPI_COMM_SELF, windows[0].out());
+    MPI_Win_allocate_c(1, unit, MPI_INFO_NULL, MPI_COMM_SELF, &base, windows[1].out());
+    MPI_Win_allocate_shared_c(1, unit, MPI_INFO_NULL, MPI_COMM_SELF, &base, windows[2].out());
+    for (const OwnedWindow& window : windows) {
+        MPI_Aint size = 0;
+        MPI_Aint reported = 0;
+        MPI_Win_shared_query_c(window, 0, &size, &reported, &base);
+        CHECK((size == 1 && reported == unit));
+    }
+}
+
 TEST_CASE("a window keeps its name and the standard's hints") {
     const TestWindow<int> window(MPI_WIN_FLAVOR_CREATE, 1);
     std::array<char, MPI_MAX_OBJECT_NAME> name{};

@@ -110,8 +110,8 @@ TEST_CASE("what leaves a grid's rank in one direction arrives from the other, ev
     const OwnedComm grid = grid_of({ring.size, 1, 1}, {1, 1, 0});
     const Ints outgoing = table_of(6, [&](int block) { return 10 * ring.rank + block; });
     const Ints expected{10 * ring.previous + 1, 10 * ring.next, 10 * ring.rank + 3, 10 * ring.rank + 2, -1, -1};
-    const Ints ones(6, 1);
-    const Ints places = ranks_below(6);
+    const Counts ones = Ints(6, 1);
+    const Counts places = ranks_below(6);
     const std::vector<MPI_Aint> offsets{0, 4, 8, 12, 16, 20};
     const std::vector<MPI_Datatype> types(6, MPI_INT32_T);
     MPI_Comm comm = grid;
@@ -121,17 +121,17 @@ TEST_CASE("what leaves a grid's rank in one direction arrives from the other, ev
     REQUIRE(data == expected);
 
     data.assign(6, -1);
-    CALL(form, Neighbor_alltoallv, Ineighbor_alltoallv, outgoing.data(), ones.data(), places.data(), MPI_INT,
-         data.data(), ones.data(), places.data(), MPI_INT, comm);
+    CALL(form, Neighbor_alltoallv, Ineighbor_alltoallv, outgoing.data(), ones, places, MPI_INT, data.data(), ones,
+         places, MPI_INT, comm);
     REQUIRE(data == expected);
 
     data.assign(6, -1);
-    CALL(form, Neighbor_alltoallw, Ineighbor_alltoallw, outgoing.data(), ones.data(), offsets.data(), types.data(),
-         data.data(), ones.data(), offsets.data(), types.data(), comm);
+    CALL(form, Neighbor_alltoallw, Ineighbor_alltoallw, outgoing.data(), ones, offsets.data(), types.data(),
+         data.data(), ones, offsets.data(), types.data(), comm);
     REQUIRE(data == expected);
 
-    CALL(form, Neighbor_allgatherv, Ineighbor_allgatherv, &ring.rank, 1, MPI_INT, data.data(), ones.data(),
-         places.data(), MPI_INT, comm);
+    CALL(form, Neighbor_allgatherv, Ineighbor_allgatherv, &ring.rank, 1, MPI_INT, data.data(), ones, places, MPI_INT,
+         comm);
     REQUIRE(data == Ints{ring.previous, ring.next, ring.rank, ring.rank, -1, -1});
 }
 
@@ -160,8 +160,8 @@ TEST_CASE("a graph is known everywhere") {
     REQUIRE(neighbours == (rank == 0 ? table_of(size - 1, [](int index) { return index + 1; }) : Ints{0}));
 
     Ints heard(degree, -1);
-    CALL(each_form(), Neighbor_allgather, Ineighbor_allgather, &rank, 1, MPI_INT, heard.data(), 1, MPI_INT,
-         MPI_Comm{graph});
+    const Form form = each_form();
+    CALL(form, Neighbor_allgather, Ineighbor_allgather, &rank, 1, MPI_INT, heard.data(), 1, MPI_INT, MPI_Comm{graph});
     REQUIRE(heard == neighbours);
 }
 
