@@ -64,6 +64,9 @@ PackedUpdate advanced(PackedUpdate update, Count bytes) {
 }
 
 /// Computes all the new values at once, with the vector kernel, and then swaps in those whose old value still stands.
+///
+/// Others may update single elements of these words meanwhile. C++ is silent on atomic accesses of different widths to
+/// the same bytes; x86-64 and AArch64 both keep them atomic.
 void update_words(std::byte* target, Count words, const Datatype& element, const PackedUpdate& update) {
     using Word = std::uint64_t;
     const auto target_word = [&](Count index) { return atomic_at<Word>(target + index * word_bytes); };

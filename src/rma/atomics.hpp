@@ -24,7 +24,7 @@ struct PackedUpdate {
     const void* expected;
 };
 
-/// Updates one lock-free element, mostly with a single instruction. It is a full fence unless it only reads.
+/// Updates one lock-free element, mostly with a single instruction. It is sequentially consistent.
 void update_element(std::byte* target, const Datatype& element, const PackedUpdate& update);
 
 /// The most that `update_elements` takes at once.

@@ -25,6 +25,15 @@ std::byte* data_of(const Buffer* buffer) {
     return buffer ? buffer->data() : nullptr;
 }
 
+/// Keeps an atomic update, and all before it, ahead of later loads. An x86 processor has done so with the update itself.
+void fence_after_atomic_update() {
+#ifdef __x86_64__
+    std::atomic_thread_fence(std::memory_order_acq_rel);
+#else
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+}
+
 /// Hands out an update as plain bytes, a batch at a time.
 class Batches {
 public:
@@ -132,6 +141,7 @@ void Direct::lock(int rank, LockMode mode) {
 void Direct::unlock(int rank, LockMode mode) {
     for (Control& control : controls_of(rank))
         release(control.epoch, mode);
+    fence_after_atomic_update();
     poll();
 }
 
@@ -140,7 +150,7 @@ void Direct::flush(int /*rank*/, Reach reach) {
         has_unfenced_stores_ = false;
         std::atomic_thread_fence(std::memory_order_seq_cst); // Only this one keeps a store before a later load.
     } else {
-        std::atomic_thread_fence(std::memory_order_acq_rel);
+        fence_after_atomic_update();
     }
     poll();
 }

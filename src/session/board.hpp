@@ -39,12 +39,22 @@ struct WaitReport {
     std::bitset<most_ranks> releasers;
 };
 
+/// The way into and out of a notice, where one process may be reading while another writes. Orders nothing.
+inline void copy_report(const WaitReport& from, WaitReport& to) {
+    const auto byte_of = [](const WaitReport& report, std::size_t index) {
+        return std::atomic_ref(reinterpret_cast<unsigned char*>(const_cast<WaitReport*>(&report))[index]);
+    };
+    for (std::size_t index = 0; index < sizeof from; ++index)
+        byte_of(to, index).store(byte_of(from, index).load(std::memory_order_relaxed), std::memory_order_relaxed);
+}
+
 /// Valid when zero-filled.
 struct Notice {
     /// Odd while `report` describes a wait in which nothing has happened. Any change to the report changes it, so a
-    /// copy is good if this is the same before and after.
+    /// copy is good if this is the same before and after. Publishes the report, and all that was sent before the wait.
     std::atomic<std::uint64_t> episode;
     /// Counts the looks at the inbox that found nothing. It stands still in a process that has been stopped.
+    /// Orders what mpirun had seen when it noted the count before the looks that follow.
     std::atomic<std::uint64_t> looks;
 
     std::atomic<pid_t> process;   ///< 0 until the rank has opened a session.

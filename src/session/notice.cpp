@@ -57,7 +57,7 @@ void publish_network_balance() {
 void publish(const LongWait& wait) {
     retirements_seen = board->retirements;
     lock_was_shared = Lock::is_shared();
-    WaitReport& report = own_notice().report;
+    static WaitReport report;
     report.has_other_threads = program_has_other_threads();
     describe_wait(wait, *board, report);
     publish_network_balance();
@@ -67,6 +67,8 @@ void publish(const LongWait& wait) {
                                  (highest_thread_level == MPI_THREAD_SERIALIZED && report.has_other_threads);
     report.is_conclusive &= settings().deadlock_detection && !others_may_call;
     reported_wait = &wait;
+    std::atomic_thread_fence(std::memory_order_release); // Who sees a byte of this report sees the last one retracted.
+    copy_report(report, own_notice().report);
     ++own_notice().episode;
 }
 

@@ -9,7 +9,8 @@ std::unique_ptr<WaitReport> read_report(const Notice& notice) {
     const std::uint64_t episode = notice.episode;
     if (episode % 2 == 0)
         return nullptr;
-    auto report = std::make_unique<WaitReport>(notice.report);
+    auto report = std::make_unique<WaitReport>();
+    copy_report(notice.report, *report);
     std::atomic_thread_fence(std::memory_order_acquire); // Keeps the copy before the second reading.
     if (notice.episode != episode)
         return nullptr;
@@ -32,11 +33,12 @@ std::unique_ptr<WaitReport> DeadlockDetector::report_if_stuck(int rank) const {
 }
 
 void DeadlockDetector::note_sightings(const std::vector<bool>& exited) {
-    // Every count is read after every episode, so a look that begins later begins after all those waits did.
+    // Every count is read after every episode, so a look that begins later begins after all those waits did. It
+    // takes a write to pass on to that look the packets that the episodes have published.
     for (int rank = 0; rank < std::ssize(sightings_); ++rank)
         sightings_[rank] = {.exited = exited[rank], .episode = board_[rank].episode};
     for (int rank = 0; rank < std::ssize(sightings_); ++rank)
-        sightings_[rank].looks = board_[rank].looks;
+        sightings_[rank].looks = board_[rank].looks.fetch_add(0);
 }
 
 std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -11,6 +12,9 @@
 
 namespace cohort::shm {
 namespace {
+
+static_assert(std::atomic<std::uint64_t>::is_always_lock_free && std::atomic_ref<std::uint8_t>::is_always_lock_free,
+              "an atomic that takes a lock does not work between processes");
 
 std::uint64_t own_pid_namespace() {
     static const std::uint64_t identity = [] {
