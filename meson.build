@@ -14,10 +14,7 @@ pmix = dependency('pmix', version: '>= 4.1', include_type: 'system')
 libdw = dependency('libdw', include_type: 'system')
 libfabric = dependency('libfabric', version: '>= 1.14', include_type: 'system')
 
-# Nothing links libfabric, so one from subprojects/ must be put where dlopen looks.
-if libfabric.type_name() == 'internal'
-    add_project_link_arguments('-Wl,-rpath,' + libfabric.get_variable('run_path'), language: 'cpp')
-endif
+have_tests = get_option('tests') and not meson.is_subproject()
 
 add_project_arguments('-DCOHORT_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
 
@@ -27,6 +24,13 @@ subdir('src')
 subdir('bindings/fortran')
 subdir('bindings/java')
 subdir('tools')
-if get_option('tests')
+if have_tests
     subdir('mpi_tests')
 endif
+
+# What a project gets that has Cohort as a subproject.
+meson.override_dependency('cohort', mpi)
+if have_fortran
+    meson.override_dependency('cohort-fortran', mpi_fortran)
+endif
+meson.override_find_program('mpirun', mpirun)

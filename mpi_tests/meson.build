@@ -1,4 +1,4 @@
-catch2 = dependency('catch2', include_type: 'system', default_options: ['tests=false', 'werror=false'])
+catch2 = dependency('catch2', include_type: 'system')
 test_headers = declare_dependency(include_directories: '.', dependencies: catch2)
 
 # Tests spend their time in the library; optimising them only slows the build.
@@ -13,7 +13,7 @@ add_test_setup(
     'usual',
     exclude_suites: 'slow',
     env: {'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@/support/leaks.supp"'.format(meson.current_source_dir())},
-    is_default: not meson.is_subproject(),
+    is_default: true,
 )
 
 subdir('support')

@@ -86,20 +86,29 @@ foreach command, names : other_names
     endforeach
 endforeach
 
-install_man('../docs/man/mpicc.1', '../docs/man/mpirun.1')
+install_man('../docs/man/cohort-info.1', '../docs/man/mpicc.1', '../docs/man/mpirun.1')
 foreach command, names : other_names
     foreach name : names
         install_symlink(name + '.1', pointing_to: command + '.1', install_dir: get_option('mandir') / 'man1')
     endforeach
 endforeach
 
-import('pkgconfig').generate(
+pkg_config = import('pkgconfig')
+pkg_config.generate(
     name: 'Cohort',
     filebase: 'cohort',
     description: 'An implementation of MPI',
     libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lmpi_abi'],
 )
+if have_fortran
+    pkg_config.generate(
+        name: 'Cohort for Fortran',
+        filebase: 'cohort-fortran',
+        description: 'The Fortran binding of an implementation of MPI',
+        libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lmpifort_abi', '-lmpi_abi'],
+    )
+endif
 
-if get_option('tests')
+if have_tests
     subdir('benchmark')
 endif

@@ -3,9 +3,6 @@ with_lines = test_options + ['debug=true']
 actor = executable('actor', 'actor.cpp', dependencies: [mpi, threads], override_options: with_lines)
 stalls = executable('stalls', 'stalls.cpp', dependencies: [mpi, threads], override_options: with_lines)
 launcher_needs = [actor, stalls, p2p_tests, first_call, mpirun, mpicc, cohort_info, libmpi]
-if have_fortran
-    launcher_needs += fortran_interfaces # The tests install everything.
-endif
 
 test(
     'launcher',

@@ -1,11 +1,21 @@
-# What the project promises as a whole: its layers, its binary interface and its tools for developers.
-foreach topic : ['main_job', 'layers', 'header', 'exports', 'profiling', 'unsupported', 'abi', 'benchmark']
+# What the project promises as a whole: its layers, its interface, its installation, its manual and its tools.
+everything_installed = [libmpi, mpicc, mpirun, cohort_info]
+if have_fortran
+    everything_installed += fortran_interfaces
+endif
+if have_java
+    everything_installed += [mpijavac, mpi_jar, libmpijava]
+endif
+
+topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'unsupported', 'abi', 'benchmark']
+topics += ['interface', 'install', 'package', 'docs']
+foreach topic : topics
     test(
         topic,
         pytest,
         args: files('test_@0@.py'.format(topic)),
         env: pytest_environment,
-        depends: [libmpi, mpicc, mpirun],
+        depends: everything_installed,
         suite: 'project',
         timeout: 600,
     )
