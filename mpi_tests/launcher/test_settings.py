@@ -33,6 +33,14 @@ def test_a_bad_value_stops_the_job_before_it_starts(shell, as_option):
     assert (result.returncode, result.stdout) == (2, "")
 
 
+def test_a_complaint_is_one_short_line_whatever_the_variable_holds(shell):
+    noise = "\x1b[2J\n" + "x" * 100_000
+    result = shell.run(MPIRUN, "true", env={"COHORT_BACKTRACE": noise, f"COHORT_{noise}": "on"})
+    [warning, error] = result.stderr.splitlines()
+    assert re.fullmatch(r"cohort: COHORT_\\x1b\[2J\\x0ax{,200}\.\.\. is not a setting; cohort-info lists them", warning)
+    assert re.match(r"cohort: COHORT_BACKTRACE is '\\x1b\[2J\\x0ax{,200}\.\.\.', but must be", error)
+
+
 def test_a_misspelt_name_gets_one_warning(shell):
     result = shell.run(MPIRUN, *actors("2 init finalize", "2 init finalize"), env={"COHORT_SINGEL_COPY": "on"})
     assert result.stderr == "cohort: COHORT_SINGEL_COPY is not a setting; did you mean COHORT_SINGLE_COPY?\n"

@@ -5,5 +5,6 @@ layer_sources += files(
     'info.cpp',
     'ip_address.cpp',
     'lock.cpp',
+    'quotes.cpp',
     'settings.cpp',
 )

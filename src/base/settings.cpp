@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/ip_address.hpp"
+#include "base/quotes.hpp"
 
 #include <algorithm>
 #include <array>
@@ -153,7 +154,7 @@ Settings read_settings() {
     Settings values;
     for (const Setting& setting : table)
         if (!setting.parse(setting.value(), values))
-            fail(MPI_ERR_ARG, "{} is '{}', but must be {}", setting.name, setting.value(), setting.allowed);
+            fail(MPI_ERR_ARG, "{} is {}, but must be {}", setting.name, in_quotes(setting.value()), setting.allowed);
     return values;
 }
 
@@ -172,9 +173,9 @@ std::vector<std::string> misspelt_settings() {
         const auto distance = [&](const Setting& setting) { return edit_distance(name, setting.name); };
         const Setting& nearest = *std::ranges::min_element(table, {}, distance);
         if (distance(nearest) > 3)
-            warnings.push_back(fmt::format("{} is not a setting; cohort-info lists them", name));
+            warnings.push_back(fmt::format("{} is not a setting; cohort-info lists them", printable(name)));
         else if (distance(nearest) > 0)
-            warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", name, nearest.name));
+            warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", printable(name), nearest.name));
     }
     return warnings;
 }

@@ -48,14 +48,6 @@ std::optional<int> number_between(std::string_view text, int lowest, int highest
     return value;
 }
 
-std::string in_quotes(std::string_view text) {
-    constexpr std::size_t longest = 200;
-    std::string shown = "'";
-    for (const unsigned char byte : text.substr(0, longest))
-        shown += std::iscntrl(byte) ? fmt::format("\\x{:02x}", byte) : std::string(1, static_cast<char>(byte));
-    return shown + (text.size() > longest ? "...'" : "'");
-}
-
 std::vector<char*> c_strings(std::span<const std::string> words) {
     std::vector<char*> pointers;
     for (const std::string& word : words)

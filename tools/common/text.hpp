@@ -1,6 +1,8 @@
 /// Small text helpers that the commands share.
 #pragma once
 
+#include "base/quotes.hpp"
+
 #include <map>
 #include <optional>
 #include <span>
@@ -21,9 +23,6 @@ bool equal_ignoring_case(std::string_view left, std::string_view right);
 
 /// The value of `text` if all of it is a decimal number in the range.
 std::optional<int> number_between(std::string_view text, int lowest, int highest);
-
-/// A user's text, fit for a one-line message: in quotes, cut short, and with control characters as escapes.
-std::string in_quotes(std::string_view text);
 
 /// The null-terminated array that exec wants. It points into `words`.
 std::vector<char*> c_strings(std::span<const std::string> words);
