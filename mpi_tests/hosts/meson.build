@@ -1,6 +1,6 @@
 scenes = executable('scenes', 'scenes.cpp', dependencies: [mpi, dependency('dl')], override_options: test_options)
 main_job = executable('training_split', '../../examples/training_split.cpp', dependencies: mpi)
-network_needs = [scenes, main_job, mpirun, p2p_tests, coll_tests, session_tests]
+network_needs = [actor, scenes, main_job, mpirun, p2p_tests, coll_tests, session_tests]
 cluster = files('cluster.py')
 
 forgery_tests = executable(

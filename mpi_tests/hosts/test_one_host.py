@@ -3,8 +3,9 @@
 import re
 
 import pytest
-from cluster import HOSTS, MPIRUN, SCENES
+from cluster import BUILD, HOSTS, MPIRUN, SCENES
 
+ACTOR = BUILD / "mpi_tests/launcher/actor"
 NO_PROVIDER = {"FI_PROVIDER": "carrier-pigeon"}
 BOTH_RANKS = ["0 ash", "1 ash"]
 
@@ -39,6 +40,29 @@ def test_a_setting_that_cannot_be_met_stops_the_job_with_the_reason(host, settin
     result = host.run(*host.mpirun(2), SCENES, "exchange", env=settings)
     assert result.returncode != 0
     assert complaint in result.stderr
+
+
+def run_actors(host, first, second):
+    return host.run(MPIRUN, "-n", 1, ACTOR, *first.split(), ":", "-n", 1, ACTOR, *second.split())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "action"),
+    [
+        ("use_up_files=12 init", "init hang", "cannot open libfabric"),
+        ("init use_up_files=0 send=1 finalize", "init receive=0", "cannot reach rank 1"),
+        ("init use_up_files=0 receive=1", "init send=0 finalize", "cannot accept a connection from another rank"),
+    ],
+)
+def test_a_rank_that_runs_out_of_descriptors_names_the_limit(host, first, second, action):
+    result = run_actors(host, first, second)
+    assert result.returncode != 0
+    assert re.search(rf"{action}.*: Too many open files \(ulimit -n is 64\)", result.stderr), result.stderr
+
+
+def test_a_rank_with_no_descriptor_to_spare_keeps_the_connections_that_it_has(host):
+    result = run_actors(host, "init barrier use_up_files=0 barrier finalize", "init barrier nap=2500 barrier finalize")
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def run_pair(host, first, second):

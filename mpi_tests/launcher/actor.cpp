@@ -182,6 +182,16 @@ void use_up_memory(int) {
             *static_cast<void**>(block) = std::exchange(newest, block);
 }
 
+/// Leaves so many descriptors free.
+void use_up_files(int spare) {
+    const rlimit few{64, 64};
+    setrlimit(RLIMIT_NOFILE, &few);
+    while (dup(STDIN_FILENO) >= 0) {
+    }
+    for (int descriptor = 63; spare-- > 0;)
+        close(descriptor--);
+}
+
 int descend(int depth) {
     return depth < 0 ? 0 : descend(depth + 1) + 1;
 }
@@ -210,6 +220,7 @@ const std::map<std::string, void (*)(int)> actions{
     {"abort_beside_reader", [](int code) { abort_beside_holder(stdin, code); }},
     {"abort_beside_writer", [](int code) { abort_beside_holder(stdout, code); }},
     {"use_up_memory", use_up_memory},
+    {"use_up_files", use_up_files},
     {"crash", crash},
     {"overflow", [](int) { descend(0); }},
     {"write", write_without_flushing},

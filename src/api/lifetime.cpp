@@ -15,7 +15,7 @@ namespace cohort::api {
 
 void define_predefined_handles() {
     static bool defined = false;
-    if (std::exchange(defined, true))
+    if (defined)
         return;
     define(MPI_ERRORS_ARE_FATAL, *make<ErrorHandler>(ErrorHandler::Action::end_job));
     define(MPI_ERRORS_ABORT, *make<ErrorHandler>(ErrorHandler::Action::abort));
@@ -27,6 +27,7 @@ void define_predefined_handles() {
         define(handle_of<MPI_Datatype>(*type), *type);
     for (Op* op : predefined_ops())
         define(handle_of<MPI_Op>(*op), *op);
+    defined = true;
 }
 
 void reject_uninitialized() {

@@ -168,8 +168,10 @@ std::vector<ProcessId> processes_of(const Communicator& comm) {
     return processes;
 }
 
-int raise_current(const char* call, Subject subject) noexcept {
+int raise_current(const char* call, Subject subject) noexcept try {
     return raise(call, current_error(), subject);
+} catch (const std::bad_alloc&) { // There is no room even for the predefined error handlers.
+    abort_job_over_exception();
 }
 
 int refuse(const char* call, Subject subject) {

@@ -1,5 +1,7 @@
 #include "base/error.hpp"
 
+#include "base/resources.hpp"
+
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -12,8 +14,8 @@ void throw_error(int error_class, std::string message) {
 
 void fail_system(std::string_view action) {
     const int reason = errno;
-    fail(reason == ENOMEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER, "cannot {}: {}", action,
-         std::generic_category().message(reason));
+    fail(reason == ENOMEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER, "cannot {}: {}{}", action,
+         std::generic_category().message(reason), limits_behind(reason));
 }
 
 void print_warning(std::string_view message) {

@@ -6,5 +6,6 @@ layer_sources += files(
     'ip_address.cpp',
     'lock.cpp',
     'quotes.cpp',
+    'resources.cpp',
     'settings.cpp',
 )

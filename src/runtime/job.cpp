@@ -1,6 +1,7 @@
 #include "runtime/job.hpp"
 
 #include "base/error.hpp"
+#include "base/resources.hpp"
 #include "base/settings.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/pmix.hpp"
@@ -44,6 +45,21 @@ void refuse_other_user() {
     if (expected && expected != std::to_string(geteuid()))
         fail(MPI_ERR_OTHER, "this process runs as user {}, but mpirun as user {}, and PMIx needs them to be the same",
              geteuid(), expected);
+}
+
+/// Only the first call asks PMIx, which crashes when it is started again after a failure.
+pmix_proc_t start_client() {
+    static pmix_proc_t me{};
+    static const pmix_status_t status = [] {
+        constexpr int descriptors_of_pmix = 6;
+        require_descriptors("start PMIx", descriptors_of_pmix);
+        require_thread("PMIx's thread");
+        return PMIx_Init(&me, nullptr, 0);
+    }();
+    if (status == PMIX_ERROR) // Another process has taken the room since the trial.
+        fail_to_start("PMIx's thread");
+    pmix::check(status, "reach the launcher that PMIX_NAMESPACE announces");
+    return me;
 }
 
 /// The ranks of a failing job are killed, and what they have printed must not die with them. A program that has asked
@@ -103,8 +119,7 @@ Job& Job::join() {
 
 void Job::connect() {
     refuse_other_user();
-    pmix_proc_t me{};
-    pmix::check(PMIx_Init(&me, nullptr, 0), "reach the launcher that PMIX_NAMESPACE announces");
+    const pmix_proc_t me = start_client();
     connected_process = getpid();
     has_launcher = true;
     name = me.nspace;

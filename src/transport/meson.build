@@ -1,4 +1,5 @@
 layer_sources += files(
+    'ofi/backlog.cpp',
     'ofi/beacon.cpp',
     'ofi/card.cpp',
     'ofi/endpoint.cpp',

@@ -1,6 +1,7 @@
 #include "common/command.hpp"
 
 #include "base/error.hpp"
+#include "base/resources.hpp"
 #include "common/text.hpp"
 
 #include <cerrno>
@@ -25,6 +26,9 @@ int run_command(int (*body)(std::span<const std::string> words), int argc, char*
         case MPI_ERR_NO_SUCH_FILE: return 127;
         default: return 1;
         }
+    } catch (const std::bad_alloc&) {
+        warn("out of memory{}", limits_behind(ENOMEM));
+        return 1;
     } catch (const std::exception& error) {
         warn("{}", error.what());
         return 1;

@@ -1,5 +1,7 @@
 #include "mpirun/output.hpp"
 
+#include "base/resources.hpp"
+
 #include <array>
 #include <atomic>
 #include <thread>
@@ -249,8 +251,10 @@ Descriptor Output::connect(int rank, int channel) {
     return std::move(ends.writer);
 }
 
-void Output::start() {
+void Output::start() try {
     std::thread([forwarder = forwarder_] { forwarder->run(); }).detach();
+} catch (const std::system_error&) {
+    fail_to_start("a thread for the job's output");
 }
 
 void Output::finish(Time deadline) {

@@ -1,5 +1,6 @@
 #include "mpirun/processes.hpp"
 
+#include "base/resources.hpp"
 #include "common/command.hpp"
 
 #include <cstdlib>
@@ -152,7 +153,7 @@ void fork_supervisor(const sigset_t& signals) {
     const pid_t front = getpid();
     const pid_t supervisor = fork();
     if (supervisor < 0)
-        fail_system("start a process");
+        fail_to_start("the job's supervisor");
     if (supervisor == 0) {
         prctl(PR_SET_CHILD_SUBREAPER, 1);
         prctl(PR_SET_PDEATHSIG, abandonment_signal);
@@ -170,6 +171,8 @@ void fork_supervisor(const sigset_t& signals) {
             if ((signal.si_signo != SIGINT && signal.si_signo != SIGQUIT) || signal.si_code != SI_KERNEL)
                 kill(supervisor, signal.si_signo);
         } else if (waitpid(supervisor, &status, WNOHANG) == supervisor) {
+            if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)) == 0)
+                warn("mpirun's supervisor of the job has died: {}", strsignal(WTERMSIG(status)));
             _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
         }
     }
@@ -191,8 +194,7 @@ void Processes::start(int rank, const Launch& launch) {
     volatile int exec_error = 0;
     const pid_t child = spawn(launch, image, inheritance_, exec_error);
     if (child < 0)
-        fail(MPI_ERR_OTHER, "cannot start rank {}: {}", rank,
-             errno == EAGAIN ? "the limit on processes (ulimit -u) is reached" : std::strerror(errno));
+        fail_to_start(fmt::format("rank {}", rank));
     ranks_.emplace(child, rank);
     if (exec_error == ENOENT)
         fail(MPI_ERR_NO_SUCH_FILE, "cannot run {}: its interpreter is missing", in_quotes(launch.executable));

@@ -1,5 +1,6 @@
 #include "mpirun/server.hpp"
 
+#include "base/resources.hpp"
 #include "common/text.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/system.hpp"
@@ -124,6 +125,7 @@ void start_server(const std::string& name, const Machine& machine) {
     const pmix_topology_t topology{const_cast<char*>("hwloc"), machine.topology()};
     attributes.add(PMIX_TOPOLOGY2, &topology, PMIX_TOPO);
 
+    require_thread("the PMIx server");
     static pmix_server_module_t module = callbacks();
     pmix::check(PMIx_server_init(&module, attributes.data(), attributes.size()),
                 "start the PMIx server (it needs loopback to be up, and two threads)");

@@ -2,8 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "base/resources.hpp"
 #include "base/settings.hpp"
 #include "runtime/job.hpp"
+#include "transport/ofi/backlog.hpp"
 #include "transport/ofi/link.hpp"
 
 #include <algorithm>
@@ -30,6 +32,8 @@ std::uint64_t own_network_namespace() {
 
 /// Opens the first provider that works on any interface.
 std::deque<Port> open_ports(std::string& provider) {
+    constexpr int descriptors_of_a_port = 16; // Without them, providers vanish or report input/output errors.
+    require_descriptors("open libfabric", descriptors_of_a_port);
     const KeepSignalHandlers keep;
     std::deque<Port> ports;
     std::string first_failure;
@@ -82,6 +86,7 @@ private:
     Gate gate_;
     std::deque<Port> ports_;
     std::vector<int> descriptors_;
+    Backlog backlog_;
 
     std::unordered_map<ProcessId, Arrivals> arrivals_;
     std::vector<Link*> links_;
@@ -194,6 +199,7 @@ void Network::make_round(Nanoseconds time) {
     next_round_ = time + round_interval + std::ssize(links_) * 10 * microsecond;
     for (Link* link : links_)
         link->watch(time, closing_);
+    backlog_.watch(time, card_.contacts);
     if (time >= time_to_watch_neighbour_) {
         time_to_watch_neighbour_ = forever;
         arrivals_from(next_remote_process(Job::get()));

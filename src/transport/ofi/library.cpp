@@ -1,6 +1,7 @@
 #include "transport/ofi/library.hpp"
 
 #include "base/error.hpp"
+#include "base/resources.hpp"
 
 #include <cstdlib>
 
@@ -40,8 +41,9 @@ const Library& Library::get() {
     return library;
 }
 
-std::string_view describe(long error) {
-    return Library::get().error_text(static_cast<int>(std::abs(error)));
+std::string describe(long error) {
+    const auto number = static_cast<int>(std::abs(error)); // Those that the system has too are errno's.
+    return Library::get().error_text(number) + limits_behind(number);
 }
 
 void check(long result, std::string_view action) {

@@ -24,7 +24,7 @@ struct Library {
 };
 
 /// The text for an error number, of either sign.
-std::string_view describe(long error);
+std::string describe(long error);
 
 /// Throws "cannot <action>: <reason>" if `result` is an error.
 void check(long result, std::string_view action);

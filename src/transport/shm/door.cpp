@@ -2,10 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "base/resources.hpp"
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 
 #include <pthread.h>
@@ -75,17 +75,7 @@ void Door::open() {
         fail_system("listen on a Unix socket");
     // A child that kept the socket would keep visitors waiting after this process has gone.
     pthread_atfork(nullptr, nullptr, [] { close(std::exchange(listener, -1)); });
-
-    sigset_t all{};
-    sigset_t before{};
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); // The program's signals are for its own threads.
-    pthread_t thread{};
-    const int failure = pthread_create(&thread, nullptr, serve, nullptr);
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    if ((errno = failure) != 0)
-        fail_system("start a thread");
-    pthread_detach(thread);
+    pthread_detach(start_thread("a thread", serve));
 }
 
 const Door& Door::own() {
@@ -101,7 +91,8 @@ Descriptor Door::ask_for(int descriptor) const {
         return {};
     const cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
     if (!header)
-        fail(MPI_ERR_OTHER, "cannot receive another process's shared memory: too many open files");
+        fail(MPI_ERR_OTHER, "cannot receive another process's shared memory: too many open files{}",
+             limits_behind(EMFILE));
     std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
     return Descriptor(descriptor);
 }

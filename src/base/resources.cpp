@@ -1,0 +1,79 @@
+#include "base/resources.hpp"
+
+#include "base/descriptor.hpp"
+#include "base/error.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <vector>
+
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+
+namespace cohort {
+namespace {
+
+struct Limit {
+    int resource;
+    char option; ///< Of the shell's ulimit.
+    rlim_t unit;
+};
+
+constexpr Limit open_files{RLIMIT_NOFILE, 'n', 1};
+constexpr Limit processes{RLIMIT_NPROC, 'u', 1};
+constexpr Limit address_space{RLIMIT_AS, 'v', 1024};
+constexpr Limit data{RLIMIT_DATA, 'd', 1024};
+
+std::string describe(std::initializer_list<Limit> limits) {
+    std::string text;
+    for (const Limit& limit : limits)
+        if (rlimit value{}; getrlimit(limit.resource, &value) == 0 && value.rlim_cur != RLIM_INFINITY)
+            text += fmt::format("{}ulimit -{} is {}", text.empty() ? " (" : ", ", limit.option,
+                                value.rlim_cur / limit.unit);
+    return text.empty() ? text : text + ')';
+}
+
+} // namespace
+
+std::string limits_behind(int error_number) {
+    if (error_number == EMFILE)
+        return describe({open_files});
+    return error_number == ENOMEM ? describe({address_space, data}) : "";
+}
+
+void fail_to_start(std::string_view what) {
+    fail(MPI_ERR_OTHER, "cannot start {}: too many processes and threads, or too little memory{}", what,
+         describe({processes, address_space, data}));
+}
+
+pthread_t start_thread(std::string_view what, void* (*body)(void*)) {
+    sigset_t all{};
+    sigset_t before{};
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread{};
+    const int failure = pthread_create(&thread, nullptr, body, nullptr);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    if (failure != 0)
+        fail_to_start(what);
+    return thread;
+}
+
+bool has_descriptors(int count) {
+    std::vector<Descriptor> trials;
+    while (std::ssize(trials) < count)
+        if (!trials.emplace_back(eventfd(0, EFD_CLOEXEC)))
+            return false;
+    return true;
+}
+
+void require_descriptors(std::string_view action, int count) {
+    if (!has_descriptors(count))
+        fail_system(action);
+}
+
+void require_thread(std::string_view what) {
+    pthread_join(start_thread(what, [](void*) -> void* { return nullptr; }), nullptr);
+}
+
+} // namespace cohort
