@@ -46,6 +46,7 @@ subdir('launcher')
 subdir('errors')
 
 subdir('hosts')
+subdir('stress')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']

@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Runs the stress program once for each seed. A seed also chooses the number of ranks, the settings and the victim."""
+
+import argparse
+import contextlib
+import random
+import re
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "hosts"))
+
+from cluster import BUILD, SKIPPED, Cluster, Unavailable, finish
+
+STRESS = BUILD / "mpi_tests/stress/stress"
+ACTS = 30
+SECONDS_TO_END = 2
+
+# PRRTE says this when its remote shell was quicker than itself, and goes on.
+PRRTE_NOISE = re.compile(r".* plm:ssh: Warning: setpgid.*\n")
+
+
+class Stage:
+    """A cluster whose jobs have folders of their own for temporary files, so that what they leave can be seen."""
+
+    def __init__(self, cluster, transport):
+        self.cluster = cluster
+        self.transport = transport
+        self.folders = temporary, shared = cluster.folder / "tmp", cluster.folder / "shm"
+        for folder in self.folders:
+            folder.mkdir()
+        cluster.configure(f"mount --bind {shlex.quote(str(shared))} /dev/shm")
+        self.mark = f"TMPDIR={temporary}".encode()
+
+    def leftovers(self):
+        found = [str(path) for folder in self.folders for path in folder.iterdir()]
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if self.mark in (process / "environ").read_bytes():
+                    found.append((process / "cmdline").read_text().replace("\0", " "))
+        return found
+
+    def expect_nothing_left_by(self, deadline):
+        while left := self.leftovers():
+            assert time.monotonic() < deadline, f"the job left {left}"
+            time.sleep(0.01)
+
+    def play(self, seed, kills):
+        chance = random.Random(seed)
+        ranks = chance.choice([3, 4, 6] if self.transport == "hosts" else [2, 2, 3, 4, 5, 7])
+        victim = chance.randrange(ranks)
+        settings = {
+            "COHORT_TRANSPORT": "ofi" if self.transport == "ofi" else "shm,ofi",
+            "COHORT_SINGLE_COPY": chance.choice(["on", "off"]),
+            "COHORT_UNEXPECTED_LIMIT": chance.choice(["64M", "100K", "0"]),
+            "TMPDIR": str(self.folders[0]),
+        }
+        command = [*self.cluster.mpirun(ranks), STRESS, seed, ACTS, *([victim] if kills else [])]
+        job = finish(self.cluster.start(*command, env=settings))
+        ended = time.monotonic()
+        story = f"{settings} {shlex.join(map(str, command))}: status {job.returncode}\n{job.stdout}{job.stderr}"
+        if not kills:
+            assert (job.returncode, job.stdout, PRRTE_NOISE.sub("", job.stderr)) == (0, "", ""), story
+            self.expect_nothing_left_by(ended + SECONDS_TO_END)
+            return 0
+
+        assert job.returncode == 137, story
+        assert f"rank {victim}" in job.stderr, story
+        assert "stress:" not in job.stderr, story
+        death = float(job.stdout)
+        assert ended - death < SECONDS_TO_END, f"it ended {ended - death:.2f} s after the kill: {story}"
+        self.expect_nothing_left_by(death + SECONDS_TO_END)
+        return ended - death
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mode", choices=["check", "kill"])
+    parser.add_argument("transport", choices=["shm", "ofi", "hosts"])
+    parser.add_argument("--first", type=int, default=0, help="the first seed (default: %(default)s)")
+    parser.add_argument("--seeds", type=int, default=1, help="how many (default: %(default)s)")
+    parser.add_argument("--new-libfabric", action="store_true", help="use the one in external/libfabric")
+    options = parser.parse_args()
+    slowest = 0
+    with Cluster(3 if options.transport == "hosts" else 1) as cluster:
+        if options.new_libfabric:
+            cluster.use_new_libfabric()
+        stage = Stage(cluster, options.transport)
+        for seed in range(options.first, options.first + options.seeds):
+            try:
+                slowest = max(slowest, stage.play(seed, options.mode == "kill"))
+            except (AssertionError, subprocess.TimeoutExpired) as failure:
+                sys.exit(f"seed {seed} failed: {failure}")
+    ending = f"; the slowest job ended {slowest:.2f} s after its kill" if options.mode == "kill" else ""
+    print(f"{options.seeds} seeds passed{ending}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Unavailable as reason:
+        print(f"skipped: {reason}", file=sys.stderr)
+        sys.exit(SKIPPED)
