@@ -62,6 +62,12 @@ Port::Port(Offer offer) : offer_(std::move(offer)) {
     while (unposted_.size() < std::min(posted_receives, info->rx_attr->size))
         unposted_.push_back(&new_slot(Operation::Kind::arrival));
     post_receives();
+
+    // A descriptor is good to sleep on only after fi_trywait has succeeded, which some providers never let it.
+    fid* queue = &queue_->fid;
+    if (const int result = descriptor_ < 0 ? 0 : fi_trywait(fabric_.get(), &queue, 1);
+        result != 0 && result != -FI_EAGAIN)
+        descriptor_ = -1;
 }
 
 void Port::open_queue() {
@@ -139,6 +145,8 @@ long Port::enrol(Operation& operation, std::span<std::byte> memory, std::uint64_
     operation.region.reset(region);
     if ((mode & FI_MR_ENDPOINT) != 0 && (result = fi_mr_bind(region, &endpoint_->fid, 0)) == 0)
         result = fi_mr_enable(region);
+    if (result != 0)
+        operation.region.reset(); // Or else the next attempt would take it for usable.
     return result;
 }
 
