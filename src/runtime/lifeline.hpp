@@ -3,8 +3,8 @@
 
 namespace cohort {
 
-/// Has PMIx's thread call `act`, without the lock, about a second after the launcher has gone. Does nothing in a
-/// process that dies with its parent, as those do that mpirun starts itself.
-void when_launcher_is_lost(void (*act)());
+/// While this is set, the process exits about a second after its launcher has gone. At other times it may be at work in
+/// the background, after a job that ended well.
+void set_ends_with_launcher(bool ends);
 
 } // namespace cohort

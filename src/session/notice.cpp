@@ -8,14 +8,13 @@
 #include "p2p/transports.hpp"
 #include "runtime/abort.hpp"
 #include "runtime/job.hpp"
-#include "runtime/lifeline.hpp"
 #include "session/board.hpp"
+#include "session/owner.hpp"
 #include "session/session.hpp"
 #include "session/succession.hpp"
 #include "session/wait_report.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <execinfo.h>
 #include <sys/stat.h>
@@ -122,10 +121,6 @@ void start_notice() {
     notice.process = getpid();
     static constexpr LongWait::Observer observer{keep_up_to_date, retract};
     LongWait::observer = &observer;
-    when_launcher_is_lost([] {
-        if (!own_notice().finalized) // Or else it may be at work in the background, after a job that ended well.
-            std::_Exit(EXIT_FAILURE);
-    });
 }
 
 void retire_before(ContextId id, std::uint32_t generation) {
@@ -138,7 +133,7 @@ void retire_contexts() {
     for (const ContextId next : Context::free_ids())
         retire_before(next, generation_of(next));
     for (const Context* context : Context::all()) {
-        const auto* comm = context ? static_cast<const Communicator*>(context->owner) : nullptr;
+        const Communicator* comm = owner_of(context);
         const auto* session = comm ? static_cast<const Session*>(comm->session.get()) : nullptr;
         if (!session)
             continue;

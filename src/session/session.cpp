@@ -7,10 +7,19 @@
 #include "p2p/request.hpp"
 #include "p2p/transports.hpp"
 #include "runtime/job.hpp"
+#include "runtime/lifeline.hpp"
 #include "session/notice.hpp"
 #include "session/startup_report.hpp"
 
 namespace cohort {
+namespace {
+
+void set_finalized(bool finalized) {
+    Job::get().finalized = finalized;
+    set_ends_with_launcher(!finalized);
+}
+
+} // namespace
 
 Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
     error_handler = std::move(handler);
@@ -22,7 +31,7 @@ Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
         print_startup_report();
     note_opened(*this);
     ++open_count_;
-    Job::get().finalized = false;
+    set_finalized(false);
 }
 
 void Session::close() {
@@ -32,7 +41,7 @@ void Session::close() {
     });
     if (--open_count_ == 0)
         flush_transports();
-    Job::get().finalized = open_count_ == 0; // Another thread may have opened one meanwhile.
+    set_finalized(open_count_ == 0); // Another thread may have opened one meanwhile.
     is_closed_ = true;
     note_closed(Job::get().finalized);
 }

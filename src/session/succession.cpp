@@ -5,6 +5,7 @@
 #include "runtime/directory.hpp"
 #include "runtime/job.hpp"
 #include "session/board.hpp"
+#include "session/owner.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -18,7 +19,7 @@ Board* turns = nullptr;
 
 bool shares_communicator_with(ProcessId process) {
     return std::ranges::any_of(Context::all(), [&](const Context* context) {
-        const auto* comm = context ? static_cast<const Communicator*>(context->owner) : nullptr;
+        const Communicator* comm = owner_of(context);
         return comm && (comm->local.processes.contains(process) || comm->peers.processes.contains(process));
     });
 }

@@ -6,6 +6,7 @@
 #include "p2p/receive.hpp"
 #include "runtime/job.hpp"
 #include "session/board.hpp"
+#include "session/owner.hpp"
 
 #include <array>
 #include <optional>
@@ -61,12 +62,8 @@ struct Traffic {
     }
 };
 
-const Communicator* owner_of(const Context& context) {
-    return static_cast<const Communicator*>(context.owner);
-}
-
 Traffic inbound(const Context& context, const Mailbox& mailbox, const Pattern& pattern) {
-    Traffic traffic{owner_of(context), is_library_mailbox(mailbox.id), std::nullopt, pattern.tag};
+    Traffic traffic{owner_of(&context), is_library_mailbox(mailbox.id), std::nullopt, pattern.tag};
     if (pattern.source != MPI_ANY_SOURCE)
         traffic.peer =
             traffic.is_the_librarys ? ProcessId{pattern.source} : traffic.comm->peers.processes[pattern.source];
@@ -83,7 +80,7 @@ Traffic outbound(const Envelope& envelope) {
     Traffic traffic{nullptr, is_library_mailbox(envelope.mailbox), envelope.destination, envelope.tag};
     const ContextId theirs{static_cast<std::uint64_t>(envelope.mailbox) & ~std::uint64_t{1}};
     for (const Context* context : Context::all())
-        if (const Communicator* comm = context ? owner_of(*context) : nullptr)
+        if (const Communicator* comm = owner_of(context))
             if (const auto [roster, rank] = membership(*comm, envelope.destination);
                 rank >= 0 && roster.contexts[rank] == theirs)
                 traffic.comm = comm;
@@ -169,7 +166,7 @@ private:
         for (const Mailbox* mailbox : {&context.program, &context.library}) {
             for (const Message& message : mailbox->messages()) {
                 const Header& header = message.header;
-                const Traffic traffic{owner_of(context), is_library_mailbox(mailbox->id), header.sender, header.tag};
+                const Traffic traffic{owner_of(&context), is_library_mailbox(mailbox->id), header.sender, header.tag};
                 if (count_line())
                     add_remark(fmt::format("holds an unmatched message of {} bytes from",
                                            message_bytes(header, message.payload())),
