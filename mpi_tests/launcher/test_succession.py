@@ -24,6 +24,7 @@ def scripts(*parts):
         ["1 psets; meet=2", "1 nap=300 psets; meet=2"],
         ["1 meet=2; init finalize", "1 meet=2 nap=300; init finalize"],
         ["2 init finalize; init sum finalize", "2 init finalize nap=300; init sum finalize"],
+        ["2 init finalize; init sum finalize", "1 init finalize nap=300; nap=300 init sum finalize"],
         ["1 psets; init sum finalize", *(f"1 psets nap=300; nap={nap} init sum finalize" for nap in (200, 600))],
     ],
     ids=" : ".join,

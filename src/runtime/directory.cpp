@@ -3,10 +3,12 @@
 #include "base/error.hpp"
 #include "base/settings.hpp"
 #include "runtime/job.hpp"
+#include "runtime/mpirun_keys.hpp"
 #include "runtime/pmix.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <utility>
 
 namespace cohort {
@@ -43,10 +45,12 @@ void answer(pmix_status_t status, void* asked) {
     wake_asker();
 }
 
-void answer_with_card(pmix_status_t status, pmix_value_t* value, void* asked) {
+void answer_with_card(pmix_status_t status, pmix_value_t* value, void* asked) try {
     if (status == PMIX_SUCCESS)
         static_cast<State*>(asked)->card = card_in(value);
     answer(status, asked);
+} catch (const std::bad_alloc&) {
+    answer(PMIX_ERR_NOMEM, asked);
 }
 
 /// Starts a nonblocking PMIx call, which calls back only if it returns success.
@@ -56,6 +60,39 @@ void submit(const std::shared_ptr<State>& state, const Call& call) {
     state->while_asked = state;
     if (const pmix_status_t status = call(*state); status != PMIX_SUCCESS)
         answer(status, state.get());
+}
+
+pmix_status_t enter_fence(State& state) {
+    state.directive = pmix::flag(PMIX_COLLECT_DATA);
+    return PMIx_Fence_nb(&state.process, 1, &state.directive, 1, answer, &state);
+}
+
+/// PMIx's fence ends early when any program disconnects, even the predecessor of one that is yet to come, and PMIx 6
+/// then tells all ranks but one that it has succeeded. So our own launcher counts the ranks itself.
+pmix_status_t arrive_at_mpirun(State& state) {
+    state.directive = pmix::flag(mpirun_keys::arrives);
+    return PMIx_Publish_nb(&state.directive, 1, answer, &state);
+}
+
+/// PRRTE does not tell its version, but the later ones need PMIx 6.
+bool is_under_prrte_3() {
+    const char* server_version = std::getenv("PMIX_VERSION");
+    return std::getenv("PRTE_LAUNCHED") && server_version && std::string_view(server_version).starts_with("5.");
+}
+
+/// PRRTE 3 puts an empty block in front of what a fence has collected, and PMIx 5 stops reading there. Each card
+/// would then be fetched from its host, and a job that ends during such a fetch can hang PRRTE. The construction of a
+/// group collects the same and loses nothing, but it would not notice a rank that has left.
+pmix_status_t construct_group(State& state) {
+    state.directive = pmix::flag(PMIX_GROUP_ASSIGN_CONTEXT_ID); // Without it, each host would meet by itself.
+    const auto answer_with_group = [](pmix_status_t status, pmix_info_t*, std::size_t, void* asked,
+                                      pmix_release_cbfunc_t release, void* results) {
+        if (release)
+            release(results);
+        answer(status, asked);
+    };
+    static const std::string& name = *new std::string(Job::get().name + ".world"); // Jobs may share their daemons.
+    return PMIx_Group_construct_nb(name.c_str(), &state.process, 1, &state.directive, 1, answer_with_group, &state);
 }
 
 } // namespace
@@ -69,28 +106,16 @@ void publish_card(std::string_view card, void (*wake)()) {
     pmix::check(PMIx_Commit(), "publish this rank's address");
 }
 
-Question::Question() : state_(std::make_shared<State>()), report_time_(now() + poll_interval) {}
-
-void Question::report_long_wait(std::optional<ProcessId> awaited) {
-    if (!Job::get().under_mpirun || now() < report_time_)
-        return;
-    report_time_ = forever;
-    submit(std::make_shared<State>(), [&](State& report) {
-        report.directive = pmix::flag("cohort.awaits");
-        report.directive.value.type = PMIX_PROC_RANK;
-        report.directive.value.data.rank = awaited ? static_cast<pmix_rank_t>(number(*awaited)) : PMIX_RANK_WILDCARD;
-        return PMIx_Publish_nb(&report.directive, 1, answer, &report);
-    });
-}
+Question::Question() : state_(std::make_shared<State>()) {}
 
 CardLookup::CardLookup(ProcessId process) : process_(process), is_published_(all_cards_are_published) {
     state_->process = pmix::name_of(Job::get().name, number(process));
-    // Even after a fence, PRRTE may have to fetch a card from its host, over a network that can fail.
+    // Even after a fence, a launcher may have to fetch a card from its host, over a network that can fail.
     if (!is_published_ || !Job::get().is_local(process)) {
         ask();
         return;
     }
-    state_->card = card_in(pmix::ask(state_->process, card_key).get());
+    state_->card = card_in(pmix::get(state_->process, card_key).get());
     if (state_->card.empty())
         fail(MPI_ERR_OTHER, "rank {} has published no address; is it linked with Cohort too?", number(process));
     state_->answered.store(true, std::memory_order_relaxed);
@@ -119,8 +144,18 @@ std::optional<std::string> CardLookup::poll() {
     }
     if (is_published_)
         count_delay();
-    report_long_wait(process_);
+    report_long_wait();
     return std::nullopt;
+}
+
+void CardLookup::report_long_wait() {
+    if (!Job::get().under_mpirun || now() < report_time_)
+        return;
+    report_time_ = forever;
+    submit(std::make_shared<State>(), [&](State& report) {
+        report.directive = pmix::number(mpirun_keys::awaits, number(process_));
+        return PMIx_Publish_nb(&report.directive, 1, answer, &report);
+    });
 }
 
 void CardLookup::count_delay() {
@@ -135,31 +170,21 @@ void CardLookup::count_delay() {
              static_cast<double>(timeout) / second);
 }
 
-JobFence::JobFence() {
-    enter();
-}
-
-void JobFence::enter() {
-    submit(state_, [](State& state) {
-        state.process = pmix::name_of(Job::get().name, PMIX_RANK_WILDCARD);
-        state.directive = pmix::flag(PMIX_COLLECT_DATA);
-        return PMIx_Fence_nb(&state.process, 1, &state.directive, 1, answer, &state);
-    });
+JobFence::JobFence() : must_collect_again_(is_under_prrte_3()) {
+    state_->process = pmix::name_of(Job::get().name, PMIX_RANK_WILDCARD);
+    submit(state_, Job::get().under_mpirun ? arrive_at_mpirun : enter_fence);
 }
 
 bool JobFence::poll() {
-    if (!state_->answered.load(std::memory_order_acquire)) {
-        report_long_wait(std::nullopt);
+    if (!state_->answered.load(std::memory_order_acquire))
         return false;
-    }
-    if (state_->status == PMIX_ERR_PARTIAL_SUCCESS) {
-        if (!Job::get().under_mpirun)
-            fail(MPI_ERR_OTHER, "another rank's program has ended without calling MPI_Init, which needs every rank");
-        // A script may yet run another program as that rank. If none does, mpirun's board will show it.
-        enter();
-        return false;
-    }
+    if (state_->status == PMIX_ERR_PARTIAL_SUCCESS)
+        fail(MPI_ERR_OTHER, "another rank's program has ended without calling MPI_Init, which needs every rank");
     pmix::check(state_->status, "meet the other ranks");
+    if (std::exchange(must_collect_again_, false)) {
+        submit(state_, construct_group);
+        return false;
+    }
     all_cards_are_published = true;
     return true;
 }

@@ -26,13 +26,8 @@ public:
 
 protected:
     Question();
-    /// Tells our mpirun, once the wait has grown long, whom it is for: that process may have exited already.
-    void report_long_wait(std::optional<ProcessId> awaited);
 
     std::shared_ptr<State> state_;
-
-private:
-    Nanoseconds report_time_;
 };
 
 /// The card of another process, which may not have published it yet.
@@ -48,12 +43,15 @@ public:
 private:
     void ask();
     void count_delay();
+    /// Tells our mpirun, once the wait has grown long, whom it is for: that process may have exited already.
+    void report_long_wait();
 
     ProcessId process_;
     bool is_published_;
     Nanoseconds next_attempt_ = 0;
     Nanoseconds last_poll_ = now();
     Nanoseconds delay_ = 0;
+    Nanoseconds report_time_ = now() + poll_interval;
 };
 
 /// Meets every process of the job. Afterwards a lookup on this host succeeds on its first poll.
@@ -63,7 +61,7 @@ public:
     bool poll();
 
 private:
-    void enter();
+    bool must_collect_again_;
 };
 
 } // namespace cohort

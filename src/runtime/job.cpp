@@ -4,6 +4,7 @@
 #include "base/resources.hpp"
 #include "base/settings.hpp"
 #include "runtime/debugging.hpp"
+#include "runtime/mpirun_keys.hpp"
 #include "runtime/pmix.hpp"
 
 #include <algorithm>
@@ -41,7 +42,7 @@ void refuse_foreign_launcher() {
 
 /// The server would turn this process away without a word, and PMIx would wait for its answer for good.
 void refuse_other_user() {
-    const char* expected = std::getenv("PMIX_COHORT_SERVER_UID");
+    const char* expected = std::getenv(mpirun_keys::user_variable);
     if (expected && expected != std::to_string(geteuid()))
         fail(MPI_ERR_OTHER, "this process runs as user {}, but mpirun as user {}, and PMIx needs them to be the same",
              geteuid(), expected);
@@ -126,26 +127,26 @@ void Job::connect() {
     self = ProcessId{static_cast<int>(me.rank)};
 
     const pmix_proc_t everybody = pmix::name_of(name, PMIX_RANK_WILDCARD);
-    size = pmix::as_number(pmix::ask(everybody, PMIX_JOB_SIZE)).value_or(0);
+    size = pmix::as_number(pmix::get(everybody, PMIX_JOB_SIZE)).value_or(0);
     if (number(self) >= size)
         fail(MPI_ERR_OTHER, "the launcher made this process rank {} of a job of {}", number(self), size);
     universe_size = std::max(size, pmix::as_number(pmix::told(everybody, PMIX_UNIV_SIZE)).value_or(0));
     app_number = pmix::as_number(pmix::told(me, PMIX_APPNUM)).value_or(0);
 
     if (pmix::as_number(pmix::told(everybody, PMIX_LOCAL_SIZE)) != size) {
-        local_ = parse_peers(pmix::as_text(pmix::ask(everybody, PMIX_LOCAL_PEERS)).value_or(""));
+        local_ = parse_peers(pmix::as_text(pmix::get(everybody, PMIX_LOCAL_PEERS)).value_or(""));
         if (!std::ranges::binary_search(local_, self))
             fail(MPI_ERR_OTHER, "the launcher does not say which ranks share a host with rank {}", number(self));
         if (std::ssize(local_) == size)
             local_.clear();
     }
 
-    const std::optional<int> crowded_says_mpirun = pmix::as_number(pmix::told(everybody, "cohort.crowded"));
+    const std::optional<int> crowded_says_mpirun = pmix::as_number(pmix::told(everybody, mpirun_keys::crowded));
     under_mpirun = crowded_says_mpirun.has_value();
     if (under_mpirun)
         flush_output_by_line();
     crowded = under_mpirun ? *crowded_says_mpirun != 0 : local_size() > processors_of_launcher();
-    if (const pmix::Value board = pmix::told(everybody, "cohort.board"); board && board->type == PMIX_BYTE_OBJECT)
+    if (const pmix::Value board = pmix::told(everybody, mpirun_keys::board); board && board->type == PMIX_BYTE_OBJECT)
         board_address.assign(board->data.bo.bytes, board->data.bo.size);
 }
 
@@ -160,7 +161,7 @@ int Job::host_of(ProcessId process) {
         return known->second;
     // By name, since PRRTE tells a process no PMIX_NODEID but its own.
     const std::optional<std::string> host =
-        pmix::as_text(pmix::ask(pmix::name_of(name, number(process)), PMIX_HOSTNAME));
+        pmix::as_text(pmix::get(pmix::name_of(name, number(process)), PMIX_HOSTNAME));
     if (!host)
         fail(MPI_ERR_OTHER, "the launcher does not say which host rank {} is on", number(process));
     return hosts_[process] = host_numbers_.try_emplace(*host, host_numbers_.size()).first->second;
@@ -169,7 +170,7 @@ int Job::host_of(ProcessId process) {
 std::string Job::host_name_of(ProcessId process) const {
     if (is_local(process))
         return host_name;
-    return pmix::as_text(pmix::ask(pmix::name_of(name, number(process)), PMIX_HOSTNAME)).value_or("an unknown host");
+    return pmix::as_text(pmix::get(pmix::name_of(name, number(process)), PMIX_HOSTNAME)).value_or("an unknown host");
 }
 
 } // namespace cohort

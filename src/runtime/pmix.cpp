@@ -3,15 +3,6 @@
 #include "base/error.hpp"
 
 namespace cohort::pmix {
-namespace {
-
-Value get(const pmix_proc_t& process, const char* key, const pmix_info_t* directive) {
-    pmix_value_t* value = nullptr;
-    const pmix_status_t status = PMIx_Get(&process, key, directive, directive ? 1 : 0, &value);
-    return Value(status == PMIX_SUCCESS ? value : nullptr);
-}
-
-} // namespace
 
 void check(pmix_status_t status, std::string_view action) {
     if (status != PMIX_SUCCESS && status != PMIX_OPERATION_SUCCEEDED)
@@ -33,17 +24,25 @@ pmix_info_t flag(const char* key) {
     return info;
 }
 
+pmix_info_t number(const char* key, int value) {
+    pmix_info_t info = flag(key);
+    info.value.type = PMIX_UINT32;
+    info.value.data.uint32 = static_cast<std::uint32_t>(value);
+    return info;
+}
+
 void ReleaseValue::operator()(pmix_value_t* value) const {
     PMIX_VALUE_RELEASE(value);
 }
 
-Value told(const pmix_proc_t& process, const char* key) {
-    const pmix_info_t optional = flag(PMIX_OPTIONAL);
-    return get(process, key, &optional);
+Value get(const pmix_proc_t& process, const char* key, std::initializer_list<pmix_info_t> directives) {
+    pmix_value_t* value = nullptr;
+    const pmix_status_t status = PMIx_Get(&process, key, directives.begin(), directives.size(), &value);
+    return Value(status == PMIX_SUCCESS ? value : nullptr);
 }
 
-Value ask(const pmix_proc_t& process, const char* key) {
-    return get(process, key, nullptr);
+Value told(const pmix_proc_t& process, const char* key) {
+    return get(process, key, {flag(PMIX_OPTIONAL)});
 }
 
 std::optional<int> as_number(const Value& value) {

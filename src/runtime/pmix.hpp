@@ -6,6 +6,7 @@
 #include <pmix.h>
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,18 +19,19 @@ void check(pmix_status_t status, std::string_view action);
 
 pmix_proc_t name_of(const std::string& job, pmix_rank_t rank);
 
-/// A directive that is set to true. It owns no memory.
+/// Directives, which own no memory. A flag is set to true.
 pmix_info_t flag(const char* key);
+pmix_info_t number(const char* key, int value);
 
 struct ReleaseValue {
     void operator()(pmix_value_t* value) const;
 };
 using Value = std::unique_ptr<pmix_value_t, ReleaseValue>;
 
+/// Null if there is no such value. Asks the server if need be.
+Value get(const pmix_proc_t& process, const char* key, std::initializer_list<pmix_info_t> directives = {});
 /// What the launcher has told this process already, or null. Never asks the server, so it never waits.
 Value told(const pmix_proc_t& process, const char* key);
-/// Asks the server if need be.
-Value ask(const pmix_proc_t& process, const char* key);
 
 std::optional<int> as_number(const Value& value);
 std::optional<std::string> as_text(const Value& value);

@@ -4,18 +4,13 @@
 #include "runtime/pmix.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace cohort {
 namespace {
 
 pmix::Value told_of_program(const pmix_proc_t& job, int index, const char* key) {
-    std::array directives{pmix::flag(PMIX_OPTIONAL), pmix::flag(PMIX_APP_INFO), pmix::flag(PMIX_APPNUM)};
-    directives.back().value.type = PMIX_UINT32;
-    directives.back().value.data.uint32 = static_cast<std::uint32_t>(index);
-    pmix_value_t* value = nullptr;
-    const pmix_status_t status = PMIx_Get(&job, key, directives.data(), directives.size(), &value);
-    return pmix::Value(status == PMIX_SUCCESS ? value : nullptr);
+    return pmix::get(job, key,
+                     {pmix::flag(PMIX_OPTIONAL), pmix::flag(PMIX_APP_INFO), pmix::number(PMIX_APPNUM, index)});
 }
 
 std::vector<std::string> split_at_commas(std::string_view list) {

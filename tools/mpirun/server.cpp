@@ -4,10 +4,12 @@
 #include "common/text.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/system.hpp"
+#include "runtime/mpirun_keys.hpp"
 #include "runtime/pmix.hpp"
 
 #include <pmix_server.h>
 
+#include <array>
 #include <cstdlib>
 #include <mutex>
 
@@ -34,6 +36,24 @@ pmix_status_t report(RankEvent::Kind kind, const pmix_proc_t* source, int number
     return PMIX_OPERATION_SUCCEEDED;
 }
 
+struct Answer {
+    pmix_op_cbfunc_t send;
+    void* context;
+};
+
+std::size_t job_size = 0;
+
+/// The fence of MPI_Init.
+void arrive(const pmix_proc_t* source, Answer answer) {
+    static auto& arrived = *new std::map<pmix_rank_t, Answer>; // Only PMIx's thread uses it.
+    if (arrived.empty())
+        report(RankEvent::Kind::Awaits, source, RankEvent::everyone);
+    arrived[source->rank] = answer;
+    if (arrived.size() == job_size)
+        for (const auto& [rank, waiting] : std::exchange(arrived, {}))
+            waiting.send(PMIX_SUCCESS, waiting.context);
+}
+
 pmix_server_module_t callbacks() {
     using enum RankEvent::Kind;
     pmix_server_module_t module{};
@@ -49,16 +69,19 @@ pmix_server_module_t callbacks() {
         report(Aborted, source, status, message);
         return PMIX_SUCCESS;
     };
-    // PMIx keeps a half-complete fence to itself, so the library says whom it waits for.
     module.publish = [](const pmix_proc_t* source, const pmix_info_t* info, std::size_t count, pmix_op_cbfunc_t done,
                         void* context) {
-        for (const pmix_info_t& entry : std::span(info, count))
-            if (PMIX_CHECK_KEY(&entry, "cohort.awaits") && entry.value.type == PMIX_PROC_RANK) {
-                const pmix_rank_t peer = entry.value.data.rank;
-                report(Awaits, source, peer == PMIX_RANK_WILDCARD ? RankEvent::everyone : static_cast<int>(peer));
+        for (const pmix_info_t& entry : std::span(info, count)) {
+            if (PMIX_CHECK_KEY(&entry, mpirun_keys::arrives)) {
+                arrive(source, {done, context});
+                return PMIX_SUCCESS;
+            }
+            if (PMIX_CHECK_KEY(&entry, mpirun_keys::awaits) && entry.value.type == PMIX_UINT32) {
+                report(Awaits, source, static_cast<int>(entry.value.data.uint32));
                 done(PMIX_SUCCESS, context);
                 return PMIX_SUCCESS;
             }
+        }
         return PMIX_ERR_NOT_SUPPORTED;
     };
     // Every rank is local, so what this server has collected is all there is.
@@ -110,6 +133,12 @@ Environment component_choices() {
             {"PMIX_MCA_prm", "^default,slurm"}};
 }
 
+/// PMIx 6 drops the domain from a node's name but not from that of a rank's host, and then fails to match the two.
+std::string node_name() {
+    const std::string name = host_name();
+    return name.substr(0, name.find('.'));
+}
+
 void start_server(const std::string& name, const Machine& machine) {
     const Environment kept = inherited_environment();
     for (const auto& [variable, value] : to_environment(environ))
@@ -121,13 +150,17 @@ void start_server(const std::string& name, const Machine& machine) {
     Attributes attributes;
     attributes.add_text(PMIX_SERVER_NSPACE, name + ".mpirun");
     attributes.add_number(PMIX_SERVER_RANK, 0, PMIX_PROC_RANK);
-    attributes.add_text(PMIX_HOSTNAME, host_name());
+    attributes.add_text(PMIX_HOSTNAME, node_name());
     const pmix_topology_t topology{const_cast<char*>("hwloc"), machine.topology()};
     attributes.add(PMIX_TOPOLOGY2, &topology, PMIX_TOPO);
 
     require_thread("the PMIx server");
-    static pmix_server_module_t module = callbacks();
-    pmix::check(PMIx_server_init(&module, attributes.data(), attributes.size()),
+    // A library that is newer than its headers were reads further callbacks behind these.
+    static struct {
+        pmix_server_module_t module = callbacks();
+        std::array<void (*)(), 32> absent{};
+    } host;
+    pmix::check(PMIx_server_init(&host.module, attributes.data(), attributes.size()),
                 "start the PMIx server (it needs loopback to be up, and two threads)");
     // PMIx goes on using the copy of the topology that the attribute holds.
     attributes.data()[attributes.size() - 1].value.type = PMIX_UNDEF;
@@ -139,7 +172,7 @@ void describe_node(Attributes& attributes, int size) {
         ranks[rank] = std::to_string(rank);
     Attributes node;
     node.add_number(PMIX_NODEID, 0);
-    node.add_text(PMIX_HOSTNAME, host_name());
+    node.add_text(PMIX_HOSTNAME, node_name());
     node.add_text(PMIX_LOCAL_PEERS, join(ranks, ","));
     node.add_number(PMIX_LOCAL_SIZE, size);
     node.add_number(PMIX_NODE_SIZE, size);
@@ -169,7 +202,7 @@ void describe_programs(Attributes& attributes, const Job& job) {
             member.add_number(PMIX_RANK, rank, PMIX_PROC_RANK);
             member.add_number(PMIX_APPNUM, number);
             member.add_number(PMIX_NODEID, 0);
-            member.add_text(PMIX_HOSTNAME, host_name());
+            member.add_text(PMIX_HOSTNAME, node_name());
             if (!process_sets.empty())
                 member.add_text(PMIX_PSET_NAMES, process_sets);
             attributes.add_array(PMIX_PROC_INFO_ARRAY, member);
@@ -188,9 +221,9 @@ void register_job(const std::string& name, const Job& job, bool crowded, shm::Me
     attributes.add_number(PMIX_UNIV_SIZE, std::max(size, total_slots(job.programs.front().hosts)));
     attributes.add_number(PMIX_NUM_NODES, 1);
     attributes.add_number(PMIX_JOB_NUM_APPS, job.programs.size());
-    attributes.add("cohort.crowded", &crowded, PMIX_BOOL);
+    attributes.add(mpirun_keys::crowded, &crowded, PMIX_BOOL);
     const pmix_byte_object_t board_bytes{reinterpret_cast<char*>(&board), sizeof board};
-    attributes.add("cohort.board", &board_bytes, PMIX_BYTE_OBJECT);
+    attributes.add(mpirun_keys::board, &board_bytes, PMIX_BYTE_OBJECT);
     describe_node(attributes, size);
     describe_programs(attributes, job);
 
@@ -221,6 +254,7 @@ std::string new_namespace() {
 Server::Server(const Job& job, const Machine& machine, bool crowded, const shm::Memory::Address& board)
     : namespace_(new_namespace()) {
     queue();
+    job_size = job.size();
     start_server(namespace_, machine);
     register_job(namespace_, job, crowded, board);
 }
@@ -234,7 +268,7 @@ Environment Server::contact(int rank) const {
         std::free(*assignment);
     std::free(assignments);
     variables.merge(component_choices());
-    variables["PMIX_COHORT_SERVER_UID"] = std::to_string(geteuid());
+    variables[mpirun_keys::user_variable] = std::to_string(geteuid());
     return variables;
 }
 

@@ -1,0 +1,22 @@
+/// What Cohort's mpirun and its ranks tell each other, besides what PMIx has for any launcher.
+#pragma once
+
+namespace cohort::mpirun_keys {
+
+/// Of the job: whether its ranks outnumber the usable processors.
+inline constexpr const char* crowded = "cohort.crowded";
+/// Of the job: the address of the board (session/board.hpp).
+inline constexpr const char* board = "cohort.board";
+
+/// Published by a rank: the rank that it cannot go on without, which may have exited already.
+inline constexpr const char* awaits = "cohort.awaits";
+/// Published by a rank in MPI_Init. mpirun answers once every rank has.
+inline constexpr const char* arrives = "cohort.arrives";
+
+/// In the environment, since a rank must know it before it connects: the user that mpirun runs as.
+inline constexpr const char* user_variable = "PMIX_COHORT_SERVER_UID";
+
+/// On standard error, under a launcher that mpirun has handed over to: between a job's name and its status.
+inline constexpr const char* ends_with_status = " ends with status ";
+
+} // namespace cohort::mpirun_keys
