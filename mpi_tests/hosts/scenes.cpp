@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -198,10 +199,32 @@ void idle(const Ranks& ranks, int seconds) {
     say(std::to_string(100.0 * static_cast<double>(std::clock() - used) / CLOCKS_PER_SEC / (MPI_Wtime() - start)));
 }
 
+/// Rank 0 prints how many descriptors it has once it has met rank 1 alone, and then releases the others.
+void count_descriptors(const Ranks& ranks, int /*seconds*/) {
+    if (ranks.rank == 1)
+        ranks.send(0, 8);
+    if (ranks.rank != 0)
+        return ranks.receive(0, 8);
+    ranks.receive(1, 8);
+    say(std::to_string(std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {})));
+    for (int other = 1; other < ranks.size; ++other)
+        ranks.send(other, 8);
+}
+
 void abort_on_last(const Ranks& ranks, int /*seconds*/) {
     if (ranks.rank == ranks.last())
         MPI_Abort(ranks.comm, 42);
     MPI_Barrier(ranks.comm);
+}
+
+/// Rank 2 aborts while the others look up addresses, in order to make their first communicator.
+void abort_in_session(int seconds) {
+    const char* rank = std::getenv("PMIX_RANK");
+    if (!rank || rank != std::string("2"))
+        return in_session<exchange>(seconds);
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Abort(MPI_COMM_NULL, 42);
 }
 
 /// Each rank prints the process sets that it is in, with the sum of their members' world ranks.
@@ -256,7 +279,9 @@ const std::map<std::string, Scene> scenes{
     {"send-to-departed", in_session<send_to_departed>},
     {"long-behind-short", in_world<long_behind_short>},
     {"idle", in_world<idle>},
+    {"count-descriptors", in_world<count_descriptors>},
     {"abort", in_world<abort_on_last>},
+    {"abort-in-session", abort_in_session},
     {"add-up-sets", in_session<add_up_sets>},
     {"load", load},
 };

@@ -1,6 +1,7 @@
 """Jobs on three hosts under PRRTE, and what a network can do to them."""
 
 import re
+import subprocess
 
 import pytest
 from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT
@@ -40,6 +41,38 @@ def test_the_library_runs_under_prterun_itself(hosts):
 
 def test_the_code_of_an_abort_on_another_host_is_the_jobs_status(hosts):
     assert hosts.run(*hosts.mpirun(3), SCENES, "abort").returncode == 42
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scene", ["abort", "abort-in-session"])
+def test_each_of_many_aborts_at_first_contact_ends_the_job(hosts, scene):
+    assert {hosts.run(*hosts.mpirun(3), SCENES, scene).returncode for _ in range(50)} == {42}
+
+
+def test_no_address_is_fetched_from_another_host_after_mpi_init(hosts):
+    def fetches(scene):
+        result = hosts.run(*hosts.mpirun(3), SCENES, scene, env={"PRTE_MCA_prte_pmix_server_verbose": "2"})
+        assert result.returncode == 0, result.stderr
+        return "DMODX REQ" in result.stderr
+
+    assert not fetches("exchange")
+    assert fetches("exchange-in-session")
+
+
+def test_a_script_may_run_one_program_after_another_under_prrte(hosts):
+    twice = ["sh", "-c", '"$@" && "$@"', "sh"]
+    assert hosts.output(*hosts.mpirun(4), *twice, SCENES, "exchange") == sorted(PLACES * 2)
+
+
+def test_ranks_do_not_outlive_a_prrte_that_is_killed(hosts):
+    lock = hosts.folder / "held-by-ranks"
+    job = ["prterun", "--allow-run-as-root", "--bind-to", "none", "--host", "ash:2", "flock", "--shared", lock]
+    shell = hosts.start(
+        "sh", "-c", '"$@" & read go; kill -KILL $!', "sh", *job, SCENES, "wait-for-stranger", stdin=subprocess.PIPE
+    )
+    assert shell.stdout.readline() == "ready\n"
+    shell.stdin.close()
+    hosts.output("flock", "--timeout", 60, lock, "true")
 
 
 def test_output_files_get_both_streams_of_ranks_on_every_host(hosts):
@@ -122,11 +155,11 @@ def test_losing_two_packets_in_a_hundred_loses_no_message(hosts, each_provider, 
     assert any(re.search(r"counter packets [1-9]", text) for text in counters)
 
 
-def cut_link_during(hosts, scene, interface):
+def cut_link_during(hosts, scene, interface, timeout=2):
     """Returns the status and the errors of a job on ash and birch."""
     log = hosts.folder / "errors"
     with log.open("w") as errors:  # A pipe would stay open in a daemon that is cut off.
-        settings = SHORT_TIMEOUT | {"COHORT_INTERFACE": interface}
+        settings = {"COHORT_NETWORK_TIMEOUT": str(timeout), "COHORT_INTERFACE": interface}
         job = hosts.start(*hosts.mpirun(2), SCENES, scene, env=settings, stderr=errors)
     assert job.stdout.readline() == "ready\n"
     hosts.configure(f"ip link set birch-{interface} nomaster")
@@ -144,10 +177,21 @@ def test_a_link_cut_in_mid_run_is_an_error_and_no_hang(hosts, each_provider, sce
 
 
 def test_ranks_that_have_not_met_notice_a_cut_link_that_the_launcher_needs_too(hosts):
-    # PRRTE exits only once the kernel has given up on its own connection, and then with a status that means nothing.
-    hosts.output("sh", "-c", "echo 4 > /proc/sys/net/ipv4/tcp_retries2")
-    _, errors = cut_link_during(hosts, "wait-for-stranger", "eth0")
+    # By itself PRRTE would wait a quarter of an hour for its own connection.
+    status, errors = cut_link_during(hosts, "wait-for-stranger", "eth0")
+    assert status != 0
     assert re.search(r"rank 0 on host ash .*cannot reach rank 1 on host birch", errors), errors
+
+
+@pytest.mark.slow
+def test_a_host_that_only_prrte_misses_fails_the_job(hosts):
+    hosts.environment |= {f"PRTE_MCA_oob_tcp_keepalive_{name}": "1" for name in ("time", "intvl", "probes")}
+    hosts.output("sh", "-c", "echo 3 > /proc/sys/net/ipv4/tcp_retries2")  # For a connection that is not idle.
+    shell = hosts.folder / "remote-shell"  # An ssh that has been cut off does not learn of its command's failure.
+    shell.write_text(shell.read_text().replace('sh -c "$*"', 'sh -c "$* || true"'))
+    status, errors = cut_link_during(hosts, "wait-for-stranger", "eth0", timeout=0)
+    assert status == 1
+    assert "lost communication" in errors
 
 
 def test_a_rank_that_waits_for_both_transports_sleeps(hosts, each_provider):

@@ -117,6 +117,11 @@ def test_nothing_is_lost_when_the_sender_finalizes_and_exits_at_once(host, each_
     assert host.output(*host.mpirun(2), SCENES, "send-and-leave", 1) == ["received"]
 
 
+def test_a_rank_holds_no_connection_to_ranks_that_it_has_not_met(host):
+    [few], [many] = (host.output(*host.mpirun(ranks), SCENES, "count-descriptors") for ranks in (2, 6))
+    assert int(many) <= int(few) + 1  # A probe may be open.
+
+
 def test_a_long_message_arrives_while_the_provider_still_holds_short_ones(host, each_provider):
     host.output(*host.mpirun(2), SCENES, "long-behind-short")
 

@@ -1,12 +1,14 @@
 """How mpirun's options are put to prterun and srun. Stand-ins show what those are asked; mpi_tests/hosts runs them."""
 
 import json
+import signal
 import sys
 
 import pytest
-from launching import MPIRUN
+from launching import MPIRUN, read_until
 
 ALLOCATION = {"SLURM_JOB_NUM_NODES": "2"}
+LOST_HOST = "PRTE has lost communication with a remote daemon."
 
 
 def install(shell, *launchers):
@@ -84,6 +86,35 @@ def test_what_srun_cannot_express_goes_to_prterun(shell):
 def test_a_job_for_one_node_of_an_allocation_stays_here(shell, options, environment):
     install(shell, "prterun", "srun")
     assert shell.output(MPIRUN, *options, "-n", 1, "/bin/echo", "here", env=environment) == "here\n"
+
+
+def install_prterun(shell, script):
+    install(shell, "prterun")
+    (shell.directory / "prterun").write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}")
+
+
+@pytest.mark.parametrize(
+    ("errors", "own_status", "status"), [("a warning", 0, 0), ("a failure", 7, 7), (LOST_HOST, 0, 1), (LOST_HOST, 7, 7)]
+)
+def test_prteruns_errors_and_status_are_passed_on_and_a_lost_host_is_a_failure(shell, errors, own_status, status):
+    install_prterun(shell, f"echo {errors} >&2; exit {own_status}")
+    result = shell.run(MPIRUN, "--host", "a,b", "program")
+    assert (result.returncode, result.stderr) == (status, errors + "\n")
+
+
+@pytest.mark.parametrize(("process", "status"), [("$$", 42), ("1$$", 0)], ids=["its own job", "another job"])
+def test_an_abort_that_prterun_forgets_decides_the_status(shell, process, status):
+    install_prterun(shell, f"printf 'job prterun-a-%s@1 ends with status 4' {process} >&2; sleep 0.05; echo 2 >&2")
+    assert shell.run(MPIRUN, "--host", "a,b", "program").returncode == status
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_prterun_is_told_when_mpirun_is_ended(shell, ending):
+    install_prterun(shell, "trap 'echo told; exit 1' TERM; echo ready; while :; do sleep 0.05; done")
+    with shell.start(MPIRUN, "--host", "a,b", "program") as mpirun:
+        read_until(mpirun.stdout, b"ready\n")
+        mpirun.send_signal(ending)
+        read_until(mpirun.stdout, b"told\n")
 
 
 def test_without_a_launcher_mpirun_says_what_to_install(shell):

@@ -4,6 +4,7 @@
 #include "base/error_class.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/job.hpp"
+#include "runtime/mpirun_keys.hpp"
 #include "runtime/pmix.hpp"
 
 #include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
@@ -32,6 +33,14 @@ volatile std::sig_atomic_t reason_is_printed = 0;
 void print_reason() {
     if (!reason_is_printed)
         print_last_words(reason.data());
+    reason_is_printed = 1;
+}
+
+void print_reason_and_status(const Job& job) {
+    std::array<char, sizeof(Line) + PMIX_MAX_NSLEN + 32> line{};
+    fmt::format_to_n(line.data(), line.size() - 1, "{}; job {}{}{}", reason.data(), job.name,
+                     mpirun_keys::ends_with_status, exit_status);
+    print_last_words(line.data());
     reason_is_printed = 1;
 }
 
@@ -94,11 +103,7 @@ void ask_launcher(std::span<const ProcessId> processes) try {
     if (!job.has_launcher)
         return;
     if (!job.under_mpirun) // That one prints a message once for all the ranks that have it.
-        print_reason();
-    // PRRTE 3.0 can hang if it ends a rank whose lookup of a remote address is under way. Programs often abort just
-    // after MPI_Init, when every rank is making its first, so let those finish.
-    if (job.spans_hosts())
-        usleep(300'000);
+        print_reason_and_status(job);
     std::vector<pmix_proc_t> names;
     if (std::ssize(processes) < job.size)
         for (const ProcessId process : processes)

@@ -28,6 +28,18 @@ std::string join(std::span<const std::string> words, std::string_view separator)
     return text;
 }
 
+std::vector<std::string> runs_of(std::span<const int> numbers) {
+    std::vector<std::string> runs;
+    for (auto first = numbers.begin(); first != numbers.end();) {
+        auto last = first;
+        while (last + 1 != numbers.end() && last[1] == *last + 1)
+            ++last;
+        runs.push_back(first == last ? std::to_string(*first) : fmt::format("{}-{}", *first, *last));
+        first = last + 1;
+    }
+    return runs;
+}
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
     std::string result;
     for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size()))

@@ -17,6 +17,9 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 
 std::string join(std::span<const std::string> words, std::string_view separator);
 
+/// Joins neighbours that count upwards, as in "1-7" and "0".
+std::vector<std::string> runs_of(std::span<const int> numbers);
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 bool equal_ignoring_case(std::string_view left, std::string_view right);

@@ -1,21 +1,14 @@
-/// Hands a job that spans hosts to Slurm's srun or PRRTE's prterun, in that launcher's own options.
+/// Chooses the launcher for a job that spans hosts: Slurm's srun or PRRTE's prterun.
 #pragma once
 
 #include "mpirun/job.hpp"
-
-#include <span>
-#include <string_view>
 
 namespace cohort::tools {
 
 /// Whether the job names another host, or names none inside a Slurm allocation of several nodes.
 bool spans_hosts(const Job& job);
 
-/// Replaces this process with the other launcher, or says what to install.
-[[noreturn]] void hand_over(Job job);
-
-/// What PRRTE starts in place of a rank whose output goes to files: mpirun, this option, a directory and the command.
-inline constexpr std::string_view wrapper_option = "--as-rank-with-files";
-[[noreturn]] void become_rank_with_files(const std::string& directory, std::span<const std::string> command);
+/// Returns the job's status, unless this process becomes the other launcher. Says what to install if there is none.
+int hand_over(Job job);
 
 } // namespace cohort::tools

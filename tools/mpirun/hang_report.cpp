@@ -69,15 +69,10 @@ std::string sequence(const std::vector<int>& numbers) {
     if (std::ranges::count(numbers, numbers.front()) == std::ssize(numbers))
         return fmt::format("rank {}", numbers.front());
     constexpr std::size_t most_runs = 16;
-    std::vector<std::string> runs;
-    for (auto first = numbers.begin(); first != numbers.end() && runs.size() <= most_runs;) {
-        auto last = first;
-        while (last + 1 != numbers.end() && last[1] == *last + 1)
-            ++last;
-        runs.push_back(runs.size() == most_runs ? "..."
-                       : first == last          ? std::to_string(*first)
-                                                : fmt::format("{}-{}", *first, *last));
-        first = last + 1;
+    std::vector<std::string> runs = runs_of(numbers);
+    if (runs.size() > most_runs) {
+        runs.resize(most_runs);
+        runs.emplace_back("...");
     }
     return fmt::format("ranks {} respectively", join(runs, ","));
 }

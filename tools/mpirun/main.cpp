@@ -5,6 +5,7 @@
 #include "common/java.hpp"
 #include "mpirun/handover.hpp"
 #include "mpirun/options.hpp"
+#include "mpirun/prrte.hpp"
 #include "mpirun/supervisor.hpp"
 
 #include <cstdlib>
@@ -53,9 +54,7 @@ int launch(std::span<const std::string> words) {
     if (!job.output_directory.empty() && !std::filesystem::create_directories(job.output_directory, problem) && problem)
         fail(MPI_ERR_OTHER, "cannot create {}: {}", in_quotes(job.output_directory), problem.message());
 
-    if (spans_hosts(job))
-        hand_over(job);
-    return run_here(job);
+    return spans_hosts(job) ? hand_over(job) : run_here(job);
 }
 
 } // namespace

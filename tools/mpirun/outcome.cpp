@@ -10,16 +10,7 @@
 namespace cohort::tools {
 
 std::string describe_ranks(const std::set<int>& ranks) {
-    std::vector<std::string> runs;
-    for (const int first : ranks) {
-        if (ranks.contains(first - 1))
-            continue;
-        int last = first;
-        while (ranks.contains(last + 1))
-            ++last;
-        runs.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
-    }
-    return (ranks.size() == 1 ? "rank " : "ranks ") + join(runs, ",");
+    return (ranks.size() == 1 ? "rank " : "ranks ") + join(runs_of(std::vector(ranks.begin(), ranks.end())), ",");
 }
 
 std::string signal_name(int signal) {

@@ -175,10 +175,10 @@ private:
 
         const std::string_view bytes = std::string_view(stream.pending).substr(0, size);
         if (stream.tag.empty())
-            write_all(sink, bytes);
+            emit(sink, bytes);
         else
-            write_all(sink, (sink.writer ? "" : stream.tag) +
-                                replace_all(bytes.substr(0, size - 1), "\n", "\n" + stream.tag) + bytes.back());
+            emit(sink, (sink.writer ? "" : stream.tag) +
+                           replace_all(bytes.substr(0, size - 1), "\n", "\n" + stream.tag) + bytes.back());
         if (!sink.is_mid_line || size >= stdio_block)
             sink.last_progress = Clock::now();
         sink.writer = sink.is_mid_line ? &stream : nullptr;
@@ -190,24 +190,17 @@ private:
     /// Gives up on the open line. A tag belongs at the start of a line, so tagged output gets a line break.
     void release(Sink& sink) {
         if (sink.writer && !sink.writer->tag.empty())
-            write_all(sink, "\n");
+            emit(sink, "\n");
         sink.writer = nullptr;
     }
 
-    void write_all(Sink& sink, std::string_view bytes) {
+    void emit(Sink& sink, std::string_view bytes) {
         sink.is_mid_line = !bytes.ends_with('\n');
-        while (!bytes.empty() && !sink.is_broken) {
-            if (const ssize_t written = write(sink.descriptor, bytes.data(), bytes.size()); written >= 0) {
-                bytes.remove_prefix(written);
-            } else if (errno == EAGAIN) { // Whoever shares the descriptor has made it non-blocking.
-                pollfd room{sink.descriptor, POLLOUT, 0};
-                wait_for({&room, 1}, never);
-            } else if (errno != EINTR) {
-                sink.is_broken = true;
-                if (write_error == 0)
-                    write_error = errno;
-                news.ring();
-            }
+        if (const int error = sink.is_broken ? 0 : write_all(sink.descriptor, bytes); error != 0) {
+            sink.is_broken = true;
+            if (write_error == 0)
+                write_error = error;
+            news.ring();
         }
     }
 

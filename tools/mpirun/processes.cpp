@@ -86,44 +86,7 @@ void become_rank(const Launch& launch, const Image& image, const Inheritance& in
     return child;
 }
 
-bool is_executable(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
-}
-
 } // namespace
-
-std::optional<std::string> search_path(const std::string& name, std::string_view folders) {
-    for (const std::string& folder : split(folders, ":"))
-        if (const fs::path candidate = fs::path(folder) / name; is_executable(candidate))
-            return fs::absolute(candidate);
-    return std::nullopt;
-}
-
-std::string find_executable(const Program& program) {
-    std::error_code ignored;
-    if (!program.directory.empty() && !fs::is_directory(program.directory, ignored))
-        fail(MPI_ERR_ARG, "cannot start in {}: there is no such directory", in_quotes(program.directory));
-
-    const std::string& name = program.command.front();
-    const bool is_bare = name.find('/') == std::string::npos;
-    const auto own_path = program.environment.find("PATH");
-    const char* folders = own_path != program.environment.end() ? own_path->second.c_str() : std::getenv("PATH");
-    if (is_bare)
-        if (const std::optional<std::string> found = search_path(name, folders ? folders : "/usr/bin:/bin"))
-            return *found;
-
-    for (const fs::path& candidate : {fs::path(program.directory) / name, fs::path(name)}) {
-        if (is_executable(candidate))
-            return fs::absolute(candidate);
-        if (fs::exists(candidate, ignored))
-            fail_to_run(name, fs::is_directory(candidate, ignored) ? EISDIR : EACCES);
-    }
-    if (is_bare)
-        fail(MPI_ERR_NO_SUCH_FILE, "cannot run {}: it is neither in PATH nor in the working directory",
-             in_quotes(name));
-    fail_to_run(name, ENOENT);
-}
 
 Inheritance::Inheritance() {
     // A pipe that took the place of a closed standard stream would get that stream's traffic.
@@ -147,35 +110,6 @@ void reserve_descriptors(const Inheritance& inheritance, int ranks) {
              needed, raised.rlim_max);
     if (setrlimit(RLIMIT_NOFILE, &raised) != 0 && needed > inheritance.open_files.rlim_cur)
         fail_system("raise the limit on open files");
-}
-
-void fork_supervisor(const sigset_t& signals) {
-    const pid_t front = getpid();
-    const pid_t supervisor = fork();
-    if (supervisor < 0)
-        fail_to_start("the job's supervisor");
-    if (supervisor == 0) {
-        prctl(PR_SET_CHILD_SUBREAPER, 1);
-        prctl(PR_SET_PDEATHSIG, abandonment_signal);
-        if (getppid() != front)
-            _exit(1);
-        return;
-    }
-
-    for (siginfo_t signal{};;) {
-        int status = 0;
-        if (sigwaitinfo(&signals, &signal) < 0)
-            continue;
-        if (signal.si_signo != SIGCHLD) {
-            // A terminal's Ctrl-C or Ctrl-\ has reached the whole process group already.
-            if ((signal.si_signo != SIGINT && signal.si_signo != SIGQUIT) || signal.si_code != SI_KERNEL)
-                kill(supervisor, signal.si_signo);
-        } else if (waitpid(supervisor, &status, WNOHANG) == supervisor) {
-            if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)) == 0)
-                warn("mpirun's supervisor of the job has died: {}", strsignal(WTERMSIG(status)));
-            _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
-        }
-    }
 }
 
 Processes::~Processes() {

@@ -15,12 +15,6 @@
 
 namespace cohort::tools {
 
-/// The path to run for a program, looked for in its PATH and then in its directory. Fails if there is none.
-std::string find_executable(const Program& program);
-
-/// Where `name` is in a list of folders such as PATH.
-std::optional<std::string> search_path(const std::string& name, std::string_view folders);
-
 /// What mpirun was started with and changes for itself. The ranks get it back.
 struct Inheritance {
     Inheritance();
@@ -33,14 +27,6 @@ struct Inheritance {
 
 /// Raises this process's limit on open files as far as it goes, and fails if that is too low for the job.
 void reserve_descriptors(const Inheritance& inheritance, int ranks);
-
-/// What the supervisor gets when the process that the user started is gone.
-inline constexpr int abandonment_signal = SIGPWR;
-
-/// Forks the supervisor and returns in it. The calling process only passes `signals` on, which must be blocked and
-/// include SIGCHLD, and exits with the supervisor's status. So someone is left to clean up after a SIGKILL, and the
-/// supervisor has no children but the job's, whereas a shell may leave its own to the process that it execs.
-void fork_supervisor(const sigset_t& signals);
 
 struct Launch {
     const std::string& executable;

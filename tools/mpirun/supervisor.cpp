@@ -1,6 +1,8 @@
 #include "mpirun/supervisor.hpp"
 
 #include "mpirun/deadlock.hpp"
+#include "mpirun/executable.hpp"
+#include "mpirun/front.hpp"
 #include "mpirun/hang_report.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/outcome.hpp"
@@ -15,6 +17,7 @@
 #include <thread>
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 
 namespace cohort::tools {
@@ -39,15 +42,12 @@ constexpr int deadlock_status = 123;
 constexpr int timeout_status = 124;          // As timeout(1) has it.
 constexpr int most_local_ranks = UINT16_MAX; // PMIx's limit
 
+/// What the supervisor gets when the process that the user started is gone.
+constexpr int abandonment_signal = SIGPWR;
+
 sigset_t watched_signals() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE, abandonment_signal})
-        sigaddset(&signals, signal);
-    struct sigaction on_hangup{};
-    sigaction(SIGHUP, nullptr, &on_hangup);
-    if (on_hangup.sa_handler != SIG_IGN) // As under nohup.
-        sigaddset(&signals, SIGHUP);
+    sigset_t signals = job_signals();
+    sigaddset(&signals, abandonment_signal);
     return signals;
 }
 
@@ -237,7 +237,7 @@ private:
         std::string text = "cohort: what the ranks are doing:\n";
         for (const std::string& line : describe_job(board_, exited_))
             text += fmt::format("cohort: {}\n", line);
-        std::thread([text] { std::ignore = write(STDERR_FILENO, text.data(), text.size()); }).detach();
+        std::thread([text] { write_all(STDERR_FILENO, text); }).detach();
     }
 
     /// A reader that has seen enough, such as head, is no cause for a message.
@@ -321,11 +321,10 @@ int run_here(Job job) {
     if (plan.job.report_bindings)
         plan.report_bindings();
 
-    // Blocked before any thread starts, so that every thread has them blocked.
     const sigset_t signals = watched_signals();
-    std::signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &signals, nullptr);
-    fork_supervisor(signals);
+    if (const std::optional<pid_t> supervisor = fork_behind_front(signals, abandonment_signal))
+        _exit(stand_in_for(*supervisor, "mpirun's supervisor of the job", signals));
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     return Supervisor(plan, inheritance, signals).run();
 }
 

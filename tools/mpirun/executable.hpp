@@ -1,0 +1,14 @@
+/// Finds the file that a command's name stands for.
+#pragma once
+
+#include "mpirun/job.hpp"
+
+namespace cohort::tools {
+
+/// The path to run for a program, looked for in its PATH and then in its directory. Fails if there is none.
+std::string find_executable(const Program& program);
+
+/// Where `name` is in a list of folders such as PATH.
+std::optional<std::string> search_path(const std::string& name, std::string_view folders);
+
+} // namespace cohort::tools

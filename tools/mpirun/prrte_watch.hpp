@@ -1,0 +1,15 @@
+/// Runs prterun behind a front, and makes up for the ways in which it fails to end a job.
+///
+/// When it loses a host, its status is 0. It waits for a quarter of an hour for a host that has been cut off, and can
+/// hang for good after an abort. Its standard error is the only place where any of this shows.
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace cohort::tools {
+
+/// Returns the job's status.
+int watch_prterun(std::span<const std::string> command);
+
+} // namespace cohort::tools

@@ -1,0 +1,26 @@
+/// What the translations of a job into the options of other launchers share.
+#pragma once
+
+#include "mpirun/job.hpp"
+
+#include <cstdlib>
+
+namespace cohort::tools {
+
+using Words = std::vector<std::string>;
+
+inline void add(Words& command, std::initializer_list<std::string> words) {
+    command.insert(command.end(), words);
+}
+
+/// From the environment. Empty if it is not set.
+inline std::string_view variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
+
+inline bool maps_within_host(const Mapping& mapping) {
+    return mapping.map_by && mapping.map_by->type != HWLOC_OBJ_MACHINE;
+}
+
+} // namespace cohort::tools
