@@ -9,6 +9,7 @@ unit_test_sources = files(
     'main.cpp',
     'network_test.cpp',
     'op_test.cpp',
+    'order_test.cpp',
     'ring_test.cpp',
     'supervision_test.cpp',
 )

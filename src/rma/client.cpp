@@ -116,8 +116,8 @@ void Client::Transfer::fail_as_unattached() const {
          span.end - span.begin, span.begin, place.rank);
 }
 
-Client::Client(Communicator& comm, void* base, const Regions* attached)
-    : comm_(comm), is_dynamic_(attached != nullptr), server_(comm, base, attached) {}
+Client::Client(Communicator& comm, void* base, Count bytes, const Regions* attached)
+    : comm_(comm), is_dynamic_(attached != nullptr), server_(comm, base, bytes, attached) {}
 
 void Client::put(const Place& place, const Buffer& data, Request* request) {
     Transfer transfer(Action::put, place, data.bytes());

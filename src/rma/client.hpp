@@ -13,7 +13,7 @@ namespace cohort::rma {
 class Client final : public Way {
 public:
     /// Every origin is a target too, so this starts the server, whose arguments these are.
-    Client(Communicator& comm, void* base, const Regions* attached);
+    Client(Communicator& comm, void* base, Count bytes, const Regions* attached);
 
     bool is_direct() const override { return false; }
     void put(const Place& place, const Buffer& data, Request* request) override;

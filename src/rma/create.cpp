@@ -124,7 +124,7 @@ Ref<Window> Construction::reach_by_messages(void* base, PrivateMemory memory) {
     parts_[comm_->rank()].base = base;
     Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
     const Regions* attached = flavor_ == Flavor::dynamic ? &window->attached : nullptr;
-    window->open(std::make_unique<Client>(*comm_, base, attached), std::move(memory));
+    window->open(std::make_unique<Client>(*comm_, base, window->own_part().size, attached), std::move(memory));
     return window;
 }
 

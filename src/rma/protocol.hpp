@@ -42,6 +42,12 @@ struct Order {
     /// The order as it travels, with that much of `data`.
     Buffer message(Count data_bytes) const { return bytes_at(this, Count{sizeof head} + data_bytes); }
 
+    // For the target. Each throws an Error unless an origin could have sent the order.
+    const Op& op() const;
+    const Datatype& named_type() const;
+    /// What a put, a get or an update reaches in a window of so many bytes.
+    Buffer target(const Datatype& type, void* base, Count window_bytes) const;
+
     Head head;
     std::array<std::byte, longest_inline> data; ///< In a compare-and-swap, the expected value follows the new one.
 };

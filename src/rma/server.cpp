@@ -7,8 +7,8 @@
 
 namespace cohort::rma {
 
-Server::Server(Communicator& comm, void* base, const Regions* attached)
-    : comm_(comm), base_(base), attached_(attached) {
+Server::Server(Communicator& comm, void* base, Count bytes, const Regions* attached)
+    : comm_(comm), base_(base), bytes_(bytes), attached_(attached) {
     Listener& listener = listeners_.emplace_back();
     listener.task = welcome_origins(listener);
     listener.task.start(running_);
@@ -67,13 +67,13 @@ Task Server::transfer(const Order& order, const Channel& channel) {
     const Order::Head& head = order.head;
     Ref<const Datatype> type;
     if (head.description_bytes == 0) {
-        type = &predefined_type(reinterpret_cast<MPI_Datatype>(std::uintptr_t{head.named_type}));
+        type = &order.named_type();
     } else {
         std::vector<std::byte> description(head.description_bytes);
         co_await channel.receive(bytes_at(description.data(), head.description_bytes));
         type = deserialize(description);
     }
-    const Buffer target{displaced(base_, head.offset), (head.bytes + type->size() - 1) / type->size(), type.get()};
+    const Buffer target = order.target(*type, base_, bytes_);
 
     if (attached_) {
         const bool is_attached = attached_->hold(target);
@@ -101,7 +101,7 @@ Task Server::update(const Order& order, const Channel& channel, Buffer target) {
     const Scratch operand(operand_follows ? chunk : 0, byte_type());
     const Scratch result(fetches ? chunk : 0, byte_type());
 
-    PackedUpdate packed{&predefined_op(op), nullptr, fetches ? result.buffer().data() : nullptr, nullptr};
+    PackedUpdate packed{&order.op(), nullptr, fetches ? result.buffer().data() : nullptr, nullptr};
     if (op != MPI_NO_OP)
         packed.operand = operand_follows ? operand.buffer().data() : order.data.data();
     if (head.action == Action::compare_and_swap)

@@ -20,7 +20,7 @@ namespace cohort::rma {
 class Server {
 public:
     /// `attached` is null unless the window is dynamic. It and `comm` must outlive the server.
-    Server(Communicator& comm, void* base, const Regions* attached);
+    Server(Communicator& comm, void* base, Count bytes, const Regions* attached);
 
     /// Must be called before the server goes, and only when no origin has anything more to ask.
     void stop();
@@ -48,6 +48,7 @@ private:
 
     Communicator& comm_;
     void* base_;
+    Count bytes_; ///< All addresses, in a dynamic window.
     const Regions* attached_;
     std::list<Listener> listeners_;
     Completion running_; ///< Counts the listeners' tasks.
