@@ -1,3 +1,4 @@
+#include "base/error.hpp"
 #include "p2p/packet.hpp"
 #include "support/catch.hpp"
 #include "transport/ofi/card.hpp"
@@ -32,7 +33,7 @@ void record(const Header& header, const std::byte* payload) {
 Card card_with(std::initializer_list<const char*> subnets) {
     Card card{.key = 7, .network_namespace = 1, .host = "ash", .provider = "tcp", .contacts = {}};
     for (const char* subnet : subnets)
-        card.contacts.push_back({.subnet = *Subnet::parse(subnet), .beacon = 1});
+        card.contacts.push_back({.largest_message = 1 << 20, .subnet = *Subnet::parse(subnet), .beacon = 1});
     return card;
 }
 
@@ -116,6 +117,22 @@ TEST_CASE("a card reads the same after its journey") {
     const Card card = Card::decode(card_with({"10.0.0.1/24", "fd00::1/64"}).encode());
     CHECK(card.whereabouts() == "on host ash (10.0.0.1, fd00::1)");
     CHECK((card.key == 7 && card.provider == "tcp"));
+}
+
+TEST_CASE("a card that is cut short, or holds what no process would say, is refused") {
+    const auto after = [](const auto& change) {
+        Card card = card_with({"10.0.0.1/24"});
+        change(card.contacts.front());
+        return card.encode();
+    };
+    std::string bytes = after([](Contact&) {});
+    CHECK_NOTHROW(Card::decode(bytes));
+    CHECK_THROWS_AS(Card::decode(bytes.substr(0, bytes.size() - 1)), Error);
+    CHECK_THROWS_AS(Card::decode(""), Error);
+    CHECK_THROWS_AS(Card::decode(after([](Contact& contact) { contact.subnet.bits = 129; })), Error);
+    CHECK_THROWS_AS(Card::decode(after([](Contact& contact) { contact.largest_message = 0; })), Error);
+    bytes.back() = 2; // Neither true nor false.
+    CHECK_THROWS_AS(Card::decode(bytes), Error);
 }
 
 TEST_CASE("a subnet holds exactly the addresses with its prefix") {

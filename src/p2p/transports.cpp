@@ -7,6 +7,8 @@
 #include "runtime/directory.hpp"
 #include "runtime/job.hpp"
 
+#include <array>
+
 namespace cohort {
 namespace {
 
@@ -21,7 +23,9 @@ struct LinkToExited final : Link {
 struct CardFront {
     shm::Memory::Address inbox;
     TransportOrder order;
+    std::array<std::byte, 8 - sizeof order> unused{}; ///< In place of padding, which would travel uninitialized.
 };
+static_assert(std::has_unique_object_representations_v<CardFront>);
 
 ofi::Endpoint* open_network_if_wanted(const Job& job) {
     const TransportOrder order = settings().transport;

@@ -1,6 +1,6 @@
 #include "transport/ofi/card.hpp"
 
-#include <fmt/core.h>
+#include "base/error.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -13,7 +13,13 @@ void append(std::string& bytes, const auto& value) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
+void expect(bool well_formed) {
+    if (!well_formed)
+        fail(MPI_ERR_OTHER, "another process published a malformed address; is it linked with this version of Cohort?");
+}
+
 void take(std::string_view& bytes, auto& value) {
+    expect(bytes.size() >= sizeof value);
     bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof value));
 }
 
@@ -21,6 +27,28 @@ std::string take_text(std::string_view& bytes) {
     std::string text(bytes.substr(0, bytes.find('\0')));
     bytes.remove_prefix(std::min(bytes.size(), text.size() + 1));
     return text;
+}
+
+/// Field by field, so that no padding travels.
+void append_contact(std::string& bytes, const Contact& contact) {
+    append(bytes, contact.name);
+    append(bytes, contact.largest_message);
+    append(bytes, contact.subnet);
+    append(bytes, contact.beacon);
+    append(bytes, contact.is_private_bridge);
+}
+
+Contact take_contact(std::string_view& bytes) {
+    Contact contact;
+    std::uint8_t is_private_bridge = 0;
+    take(bytes, contact.name);
+    take(bytes, contact.largest_message);
+    take(bytes, contact.subnet);
+    take(bytes, contact.beacon);
+    take(bytes, is_private_bridge);
+    expect(contact.largest_message > 0 && contact.subnet.bits <= 8 * sizeof(IpAddress) && is_private_bridge <= 1);
+    contact.is_private_bridge = is_private_bridge == 1;
+    return contact;
 }
 
 /// Whether what `sender` addresses to `contact`, which is on another host, would stay on its own.
@@ -46,7 +74,7 @@ std::string Card::encode() const {
     append(bytes, key);
     append(bytes, network_namespace);
     for (const Contact& contact : contacts)
-        append(bytes, contact);
+        append_contact(bytes, contact);
     return bytes;
 }
 
@@ -56,8 +84,8 @@ Card Card::decode(std::string_view bytes) {
     card.provider = take_text(bytes);
     take(bytes, card.key);
     take(bytes, card.network_namespace);
-    while (bytes.size() >= sizeof(Contact))
-        take(bytes, card.contacts.emplace_back());
+    while (!bytes.empty())
+        card.contacts.push_back(take_contact(bytes));
     return card;
 }
 
