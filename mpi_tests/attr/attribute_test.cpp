@@ -207,6 +207,11 @@ TEST_CASE_METHOD(ReturningErrors, "the predefined attributes can be read from an
     CHECK(predefined(MPI_LASTUSEDCODE) >= MPI_ERR_LASTCODE);
     CHECK(predefined(MPI_WTIME_IS_GLOBAL) == 0);
 
+    MPI_Status status{};
+    MPI_Sendrecv(nullptr, 0, MPI_INT, (rank_in() + 1) % size_of(), INT_MAX, nullptr, 0, MPI_INT, MPI_ANY_SOURCE,
+                 MPI_ANY_TAG, comm, &status);
+    CHECK(status.MPI_TAG == INT_MAX);
+
     int key = MPI_TAG_UB;
     CHECK(class_of(MPI_Comm_set_attr(comm, key, nullptr)) == MPI_ERR_KEYVAL);
     CHECK(class_of(MPI_Attr_delete(comm, key)) == MPI_ERR_KEYVAL);

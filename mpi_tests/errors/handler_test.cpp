@@ -164,6 +164,8 @@ TEST_CASE("classes, codes and strings are added, and removed in the opposite ord
     CHECK(last_used_code() == error_class);
     CHECK(class_of(code) == error_class);
     CHECK(message_of(code).empty());
+    CHECK(MPI_Add_error_string(code, std::string(MPI_MAX_ERROR_STRING - 1, 'x').c_str()) == MPI_SUCCESS);
+    CHECK(class_of(MPI_Add_error_string(code, std::string(MPI_MAX_ERROR_STRING, 'x').c_str())) == MPI_ERR_ARG);
     MPI_Add_error_string(code, "the ocean is dry");
     CHECK(message_of(code) == "the ocean is dry");
 

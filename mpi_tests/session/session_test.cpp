@@ -148,6 +148,16 @@ TEST_CASE("an error goes to the group's session, to the communicator, or to the 
         MPI_Errhandler_free(handler);
 }
 
+TEST_CASE("the longest string tag works, and a longer one is refused") {
+    const Session session;
+    const std::string tag(MPI_MAX_STRINGTAG_LEN - 1, 't');
+    CHECK(size_of(comm_of(session.group(), tag)) == 4);
+    MPI_Comm result = MPI_COMM_NULL;
+    CHECK(message_of(MPI_Comm_create_from_group(session.group(), (tag + 't').c_str(), MPI_INFO_NULL, MPI_ERRORS_RETURN,
+                                                &result))
+              .ends_with("stringtag has 1024 characters, but must have at most 1023 (MPI_ERR_ARG)"));
+}
+
 TEST_CASE("ranks open different numbers of sessions, and disjoint and successive groups share a tag") {
     const int rank = Session().world_rank();
     for (int round = 0; round < 3 * rank; ++round)

@@ -170,3 +170,13 @@ TEST_CASE("random command lines give a runnable job or one line of complaint") {
     }
     CHECK(accepted > 250);
 }
+
+TEST_CASE("a name or a line may be as long as its limit, and no longer") {
+    const std::string host(253, 'h'), set(1023, 's'), line = "a" + std::string(4095, ' ');
+    CHECK(hosts_in(host) == host + ":1");
+    CHECK(complaint_of([&] { hosts_in(host + 'h'); }).find("is not a host name") != std::string::npos);
+    CHECK(parse({"--pset", set, "a"}).programs.front().process_sets == Words{set});
+    CHECK(complaint_of([&] { parse({"--pset", set + 's', "a"}); }).find("up to 1023 bytes") != std::string::npos);
+    CHECK(hosts_in(line + '#' + line) == "a:1");
+    CHECK(complaint_of([&] { hosts_in(line + ' '); }).starts_with("hosts:1: the line has 4097 bytes, but the limit"));
+}

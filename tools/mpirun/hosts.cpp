@@ -43,6 +43,15 @@ Host parse_host(std::string_view word) {
             colon == std::string_view::npos ? 1 : checked_slots(word.substr(colon + 1))};
 }
 
+std::vector<std::string> words_of(std::string_view line) {
+    constexpr std::size_t longest = 4096;
+    line = line.substr(0, line.find('#'));
+    if (line.size() > longest)
+        fail(MPI_ERR_ARG, "the line has {} bytes, but the limit is {}; put each host on a line of its own", line.size(),
+             longest);
+    return split(replace_all(line, "=", " = "), " \t");
+}
+
 /// A host and its "key = value" settings. As in Open MPI, max_slots gives the slots when nothing else does.
 Host parse_line(const std::vector<std::string>& words) {
     Host host = parse_host(words.front());
@@ -129,9 +138,8 @@ std::vector<Host> parse_host_file(std::string_view text, std::string_view file_n
     for (int number = 1; !rest.empty(); ++number) {
         const std::string_view line = rest.substr(0, rest.find('\n'));
         rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-        const auto words = split(replace_all(line.substr(0, line.find('#')), "=", " = "), " \t");
         try {
-            if (!words.empty())
+            if (const std::vector<std::string> words = words_of(line); !words.empty())
                 tally.add(parse_line(words));
         } catch (const Error& error) {
             fail(MPI_ERR_ARG, "{}:{}: {}", file_name, number, error.message);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
+#include <set>
 
 #include <getopt.h>
 
@@ -47,6 +48,7 @@ struct Reader {
     Job job;
     Environment shared_environment;
     std::vector<std::string> mca_parameters;
+    std::set<std::pair<std::size_t, std::string>> memberships; ///< Of programs, by number, in process sets.
 
     Program& program() { return job.programs.back(); }
 
@@ -84,9 +86,7 @@ struct Reader {
     }
 
     void add_hosts(const std::vector<Host>& hosts) {
-        // Passing through the list's form adds up the slots of names that an earlier option gave too.
         program().hosts.insert(program().hosts.end(), hosts.begin(), hosts.end());
-        program().hosts = parse_host_list(to_host_list(program().hosts));
     }
 
     void add_process_set(Value set) {
@@ -95,7 +95,7 @@ struct Reader {
             set.starts_with("mpix://"))
             fail(MPI_ERR_ARG, "{} cannot name a process set: use up to {} bytes, with no comma, mpi:// or mpix://",
                  in_quotes(set), longest);
-        if (std::ranges::count(program().process_sets, set) == 0)
+        if (memberships.emplace(job.programs.size(), set).second)
             program().process_sets.push_back(set);
     }
 
@@ -189,8 +189,9 @@ Job complete(Reader& in) {
     Job& job = in.job;
     for (Program& program : job.programs) {
         program.environment.insert(in.shared_environment.begin(), in.shared_environment.end());
-        if (program.hosts.empty())
-            program.hosts = job.programs.front().hosts;
+        // Passing through the list's form adds up the slots of a name that several options gave.
+        program.hosts =
+            program.hosts.empty() ? job.programs.front().hosts : parse_host_list(to_host_list(program.hosts));
     }
     const std::string directory = replace_all(job.output_directory, "%", "%%");
     if (!directory.empty() && job.output_pattern.empty())
@@ -212,7 +213,7 @@ Job parse_command_line(std::span<const std::string> words) {
     if (const char* timeout = std::getenv("MPIEXEC_TIMEOUT"); timeout && *timeout)
         in.job.timeout_seconds = seconds("MPIEXEC_TIMEOUT", timeout);
 
-    for (;;) {
+    for (int ranks = 0;;) {
         in.job.programs.emplace_back();
         while (read_option(in, table))
             if (in.job.request != Job::Request::Run)
@@ -225,7 +226,7 @@ Job parse_command_line(std::span<const std::string> words) {
                  in.job.programs.size() > 1 ? " after ':'" : "");
         if (in.program().ranks == 0 && (colon != in.rest.end() || in.job.programs.size() > 1))
             in.program().ranks = 1;
-        if (in.job.size() > most_ranks)
+        if ((ranks += in.program().ranks) > most_ranks)
             fail(MPI_ERR_ARG, "the programs have more than {} ranks in all", most_ranks);
         if (colon == in.rest.end())
             return complete(in);
