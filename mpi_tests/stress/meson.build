@@ -17,3 +17,21 @@ foreach transport, seeds : {'shm': [8, 700], 'ofi': [2, 200], 'hosts': [1, 100]}
         endforeach
     endforeach
 endforeach
+
+valgrind = find_program('valgrind', required: false)
+if valgrind.found() and get_option('b_sanitize') == 'none'
+    checked_stress = [valgrind.full_path(), '--quiet', '--error-exitcode=1', '--leak-check=full', '--num-callers=40']
+    checked_stress += ['--suppressions=' + meson.current_source_dir() / '../support/valgrind.supp', stress]
+    test('stress under valgrind', mpirun, args: ['-n', '2', checked_stress, '3', '30'], suite: 'shm', timeout: 240)
+    foreach transport : ['ofi', 'hosts']
+        test(
+            'stress under valgrind (@0@)'.format(transport),
+            python,
+            args: [cluster, transport, '4', checked_stress, '4', '100'],
+            env: pytest_environment,
+            depends: mpirun,
+            suite: 'slow',
+            timeout: 600,
+        )
+    endforeach
+endif

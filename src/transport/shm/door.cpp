@@ -7,6 +7,8 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <ctime>
+#include <optional>
 
 #include <pthread.h>
 #include <sys/socket.h>
@@ -16,6 +18,7 @@ namespace {
 
 Door own_door{};
 int listener = -1;
+std::optional<pthread_t> porter;
 
 struct Knock {
     std::uint64_t key;
@@ -66,6 +69,16 @@ void* serve(void* /*unused*/) {
     }
 }
 
+/// Leak checkers report the memory of a thread that outlives the program. A visitor that is stopped may hold it up.
+[[gnu::destructor]] void close_door() {
+    if (!porter || shutdown(listener, SHUT_RDWR) != 0) // A forked child has neither the socket nor the thread.
+        return;
+    timespec deadline{};
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    ++deadline.tv_sec;
+    pthread_timedjoin_np(*porter, nullptr, &deadline);
+}
+
 } // namespace
 
 void Door::open() {
@@ -75,7 +88,7 @@ void Door::open() {
         fail_system("listen on a Unix socket");
     // A child that kept the socket would keep visitors waiting after this process has gone.
     pthread_atfork(nullptr, nullptr, [] { close(std::exchange(listener, -1)); });
-    pthread_detach(start_thread("a thread", serve));
+    porter = start_thread("a thread", serve);
 }
 
 const Door& Door::own() {
