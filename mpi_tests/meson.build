@@ -47,6 +47,7 @@ subdir('errors')
 
 subdir('hosts')
 subdir('stress')
+subdir('fuzz')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']

@@ -1,0 +1,34 @@
+# These are compiled again, with libFuzzer's coverage. They take the place of their copies in the libraries.
+fuzzed_sources = []
+foreach name : [
+    'src/base/ip_address',
+    'src/base/settings',
+    'src/datatype/buffer',
+    'src/datatype/constructors',
+    'src/datatype/layout',
+    'src/datatype/serialize',
+    'src/p2p/mailbox',
+    'src/p2p/receive',
+    'src/p2p/send',
+    'src/rma/order',
+    'src/transport/ofi/card',
+    'tools/mpirun/hosts',
+    'tools/mpirun/options',
+    'tools/mpirun/placement',
+]
+    fuzzed_sources += meson.project_source_root() / name + '.cpp'
+endforeach
+
+# Only Clang can link it, but every build describes it to clang-tidy.
+with_fuzzer = meson.get_compiler('cpp').get_id() == 'clang' ? ['-fsanitize=fuzzer'] : []
+fuzz = executable(
+    'fuzz',
+    'fuzz.cpp',
+    with_fuzzer == [] ? [] : fuzzed_sources,
+    include_directories: '..',
+    dependencies: tools,
+    cpp_args: with_fuzzer,
+    link_args: with_fuzzer,
+    override_options: ['optimization=1'],
+    build_by_default: false,
+)

@@ -1,0 +1,204 @@
+/// Fuzzing targets for what other processes send.
+#pragma once
+
+#include "datatype/serialize.hpp"
+#include "fuzz/input.hpp"
+#include "p2p/context.hpp"
+#include "p2p/receive.hpp"
+#include "p2p/send.hpp"
+#include "rma/atomics.hpp"
+#include "rma/protocol.hpp"
+#include "rma/runs.hpp"
+#include "transport/ofi/card.hpp"
+#include "transport/ofi/frame.hpp"
+
+#include <deque>
+
+namespace cohort::fuzz {
+
+inline void card(Input input) {
+    ofi::Card card;
+    if (!accepts([&] { card = ofi::Card::decode(input.rest); }))
+        return;
+    require(ofi::Card::decode(card.encode()).whereabouts() == card.whereabouts());
+    for (const bool same_host : {false, true})
+        if (const std::optional<ofi::Route> route = choose_route(card, card, same_host))
+            require(route->first < card.contacts.size() && route->second < card.contacts.size());
+}
+
+inline void frames(Input input) {
+    constexpr ofi::Gate gate{.key = 0, .self = ProcessId{1}, .job_size = 3, .is_well_formed = is_well_formed};
+    static std::uint32_t delivered = 0;
+    delivered = 0;
+    Deliver* const deliver = [](const Header& header, const std::byte* payload) {
+        require(header.stamp == delivered++ && is_well_formed(header, payload));
+        require(number(header.sender) == 0 || number(header.sender) == 2);
+        require(std::ssize(std::vector(payload, payload + header.bytes)) <= ofi::packet_limit);
+    };
+    ofi::Sequencer sequencer;
+    for (std::uint32_t counted = 0; !input.rest.empty(); require(counted == delivered)) {
+        const std::size_t length = input.take<std::uint8_t>();
+        const std::vector<std::byte> bytes = Input{input.rest.substr(0, length)}.all();
+        input.rest.remove_prefix(bytes.size());
+        if (const std::optional<ofi::Frame> frame = gate.admit(bytes); frame && frame->purpose == ofi::Purpose::packet)
+            counted += sequencer.accept(frame->header, bytes.data() + sizeof(ofi::Frame), *deliver);
+    }
+}
+
+/// Either the bytes as they are, or words that are mostly small.
+inline Ref<const Datatype> any_type(Input input) {
+    if (input.take<std::uint8_t>() % 4 == 0)
+        return deserialize(input.all());
+    std::vector<Count> words{0x200 + input.take<std::uint8_t>()}; // Where the named types' handles are.
+    while (!input.rest.empty())
+        words.push_back(input.number());
+    return deserialize(std::as_bytes(std::span(words)));
+}
+
+/// More would only take long.
+constexpr Count most_bytes = 1 << 16;
+
+inline void datatype(Input input) {
+    Ref<const Datatype> type;
+    if (!accepts([&] { type = any_type(input); }) || type->size() > most_bytes || type->true_extent() > most_bytes)
+        return;
+    std::vector<std::byte> memory(type->true_extent());
+    for (std::size_t index = 0; index < memory.size(); ++index)
+        memory[index] = static_cast<std::byte>(index % 251);
+    const auto packed_by = [&](const Datatype& layout) {
+        std::vector<std::byte> stream(layout.size());
+        auto* base = reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(memory.data()) -
+                                             static_cast<std::uintptr_t>(layout.true_lower_bound()));
+        pack({base, 1, &layout}, 0, stream.data(), layout.size());
+        return stream;
+    };
+    if (Ref<const Datatype> again; accepts([&] { again = deserialize(serialize(*type)); }))
+        require(packed_by(*type) == packed_by(*again));
+}
+
+/// Carries out a one-sided order as its target would.
+inline void order(Input input) {
+    rma::Order order{};
+    rma::Order::Head& head = order.head;
+    head.action = input.take<rma::Action>();
+    head.op_or_mode = input.take<std::uint8_t>();
+    head.offset = input.number();
+    head.bytes = input.number();
+    std::vector<std::byte> window(1000);
+    Ref<const Datatype> type;
+    Buffer target{};
+    if (!accepts([&] { target = order.target(*(type = any_type(input)), window.data(), std::ssize(window)); }) ||
+        head.bytes > most_bytes)
+        return;
+    std::vector<std::byte> operand(head.bytes, std::byte{1}), result(head.bytes);
+    if (head.action == rma::Action::put)
+        unpack(target, 0, operand.data(), head.bytes);
+    else if (head.action == rma::Action::get)
+        pack(target, 0, result.data(), head.bytes);
+    else
+        rma::update_exclusively(target, 0, head.bytes,
+                                {&order.op(), operand.data(), result.data(),
+                                 head.action == rma::Action::compare_and_swap ? operand.data() : nullptr});
+}
+
+/// This process with sends and receives under way, and a peer that sends it any well-formed packets.
+class Conversation {
+public:
+    void send(Input& input) {
+        const Envelope envelope{stranger, 0, MailboxId{0}, 0};
+        const Buffer message = buffer(input);
+        const Serial serial = start_send(envelope, message, pending_, SendMode(input.take<std::uint8_t>() % 2));
+        if (input.number() == 1)
+            cancel_send(stranger, serial, status_);
+    }
+
+    void receive(Input& input) {
+        const auto or_any = [&](int any) { return input.number() < 0 ? any : 0; };
+        const Pattern pattern{or_any(MPI_ANY_SOURCE), or_any(MPI_ANY_TAG)};
+        receives_.emplace_back(pattern, buffer(input), pending_, &status_).start(context_.program);
+    }
+
+    void hear(Input& input) {
+        Header header{.kind = PacketKind{input.take<std::uint8_t>()}, .sender = stranger};
+        header.source = static_cast<int>(input.number());
+        header.tag = input.number();
+        header.context = static_cast<std::uint64_t>(input.number());
+        header.bytes = static_cast<std::uint16_t>(static_cast<std::uint64_t>(input.number()) % (ofi::packet_limit + 1));
+        std::vector<Count> payload{input.number(), input.number()};
+        payload.resize(2 + header.bytes / sizeof(Count));
+        if (is_well_formed(header, reinterpret_cast<const std::byte*>(payload.data())))
+            deliver(header, payload.data());
+    }
+
+    /// Whatever came before, the packets of an honest peer must complete everything, and no more than that.
+    void end() {
+        Peer& peer = Peer::of(stranger);
+        while (!peer.unanswered.empty())
+            deliver({.kind = PacketKind::taken, .sender = stranger, .context = peer.unanswered.begin()->first},
+                    nullptr);
+        const std::vector<std::byte> filler(ofi::packet_limit);
+        while (!peer.awaiting_data.empty())
+            deliver({0, ofi::packet_limit, PacketKind::data, stranger, 0, peer.awaiting_data.begin()->first, 0},
+                    filler.data());
+        for (TrackedReceive& receive : receives_)
+            if (!receive.is_over)
+                cancel_receive(context_.program, receive);
+        require(pending_.is_done());
+    }
+
+    /// Before the next conversation, when this one's context has discarded its messages.
+    static void forget() {
+        Peer& peer = Peer::of(stranger);
+        require(peer.bytes_held == 0);
+        peer.last_sent = peer.last_received = 0;
+        peer.discarded.clear();
+        peer.set_throttled(false);
+    }
+
+private:
+    static constexpr ProcessId stranger{0};
+
+    struct TrackedReceive final : Receive {
+        using Receive::Receive;
+        void finish() override {
+            require(!std::exchange(is_over, true));
+            Receive::finish();
+        }
+        bool is_over = false;
+    };
+
+    static void deliver(const Header& header, const void* payload) {
+        static Link* const inbox = transports.shared_memory->connect_to_self().release();
+        require(inbox->try_send(header, bytes_at(payload, header.bytes), 0));
+        poll_transports();
+    }
+
+    Buffer buffer(Input& input) {
+        const Datatype& type = predefined_type(input.number() == 1 ? MPI_SHORT_INT : MPI_BYTE); // One has a gap.
+        const auto count = static_cast<Count>(static_cast<std::uint64_t>(input.number()) % most_bytes);
+        return {memory_.emplace_back(count * type.extent()).data(), count, &type};
+    }
+
+    Context context_{ContextId::bootstrap};
+    Completion pending_;
+    MPI_Status status_{};
+    std::deque<std::vector<std::byte>> memory_;
+    std::deque<TrackedReceive> receives_;
+};
+
+inline void packets(Input input) {
+    if (!transports.shared_memory) {
+        Peer::create_table(1);
+        transports.shared_memory = new shm::Endpoint(/*crowded=*/false);
+    }
+    {
+        Conversation conversation;
+        constexpr std::array steps{&Conversation::send, &Conversation::receive, &Conversation::hear};
+        for (int left = 64; left > 0 && !input.rest.empty(); --left)
+            (conversation.*steps[input.take<std::uint8_t>() % steps.size()])(input);
+        conversation.end();
+    }
+    Conversation::forget();
+}
+
+} // namespace cohort::fuzz
