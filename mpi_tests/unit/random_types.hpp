@@ -135,6 +135,9 @@ private:
     Sample blocks(int depth) {
         TypeBuilder builder;
         NaiveMap map;
+        const bool is_listed = between(0, 1);
+        std::vector<Block> list;
+        std::vector<Ref<const Datatype>> listed_types;
         Sample old = sample(depth - 1);
         Count length = between(0, 3);
         const Count gap = between(0, 1) * between(-20, 20);
@@ -142,7 +145,10 @@ private:
             const Count extent = old.map.extent();
             const Count count = between(0, 1) ? 1 : between(0, 5);
             const Count stride = length * extent + gap;
-            builder.add_blocks(next, count, stride, length, *old.type);
+            if (!is_listed)
+                builder.add_blocks(next, count, stride, length, *old.type);
+            for (Count index = 0; is_listed && index < count; ++index)
+                list.push_back({next + index * stride, length, listed_types.emplace_back(old.type).get()});
             for (Count index = 0; index < count * length; ++index)
                 map.add(old.map, next + index / length * stride + index % length * extent);
             next += count * stride + (between(0, 3) == 0 ? between(-50, 50) : 0);
@@ -151,6 +157,7 @@ private:
                 length = between(0, 3);
             }
         }
+        builder.add_list(list.size(), [&](std::size_t index) { return list[index]; });
         return {std::move(builder).make_type(), map};
     }
 

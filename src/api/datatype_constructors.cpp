@@ -76,10 +76,10 @@ Ref<Datatype> make_indexed(std::span<const Count> lengths, std::span<const Count
     if (displacements.empty())
         return make_contiguous(0, element); // Which still counts towards the nesting limit.
     TypeBuilder builder;
-    for (std::size_t index = 0; index < displacements.size(); ++index) {
+    builder.add_list(displacements.size(), [&](std::size_t index) {
         const Count length = lengths[lengths.size() == 1 ? 0 : index];
-        builder.add_block(length > 0 ? checked_product(displacements[index], unit) : 0, length, element);
-    }
+        return Block{length > 0 ? checked_product(displacements[index], unit) : 0, length, &element};
+    });
     return std::move(builder).make_type();
 }
 
@@ -226,15 +226,17 @@ void Type_create_struct(Int count, Counts block_lengths, Counts displacements, A
     const std::vector<Count> places = displacements.first(count);
     Record record(MPI_COMBINER_STRUCT, is_large<Int>);
     record.count(count).counts(lengths).addresses(places);
-    TypeBuilder builder;
     for (std::size_t index = 0; MPI_Datatype handle : types.first(count)) {
         Datatype* field = find(handle);
         if (!field)
             HandleTable::reject(Kind::datatype, bits(handle), fmt::format("{}[{}]", types.name(), index).c_str());
-        builder.add_block(places[index], lengths[index], *field);
         record.type(*field);
         ++index;
     }
+    TypeBuilder builder;
+    builder.add_list(places.size(), [&](std::size_t index) {
+        return Block{places[index], lengths[index], find(types.data()[index])};
+    });
     record.publish(std::move(builder).make_type(), result);
 }
 

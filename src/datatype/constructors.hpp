@@ -14,6 +14,13 @@ namespace cohort {
 /// Bounds the recursion of packing and of destruction.
 constexpr int max_type_depth = 1024;
 
+/// `length` consecutive elements of `type`.
+struct Block {
+    Count displacement;
+    Count length;
+    const Datatype* type;
+};
+
 /// Collects a type map, a block at a time. Every constructor is a few calls of this.
 class TypeBuilder {
 public:
@@ -25,6 +32,10 @@ public:
     }
     /// Adds `count` such blocks, `stride` bytes apart.
     void add_blocks(Count displacement, Count count, Count stride, Count length, const Datatype& type);
+
+    /// Adds `block_at(index)` for each index below `count`. Like blocks at equal distances cost as much as one.
+    template <typename BlockAt>
+    void add_list(std::size_t count, const BlockAt& block_at);
 
     /// Replaces the bounds of all that was added.
     void resize(Count lower_bound, Count extent);
@@ -46,6 +57,28 @@ private:
     std::optional<Bounds> data_;
     std::optional<Bounds> markers_;
 };
+
+template <typename BlockAt>
+void TypeBuilder::add_list(std::size_t count, const BlockAt& block_at) {
+    // A few blocks are better left to merge with their neighbours, which they may touch.
+    constexpr std::size_t shortest_series = 4;
+    for (std::size_t start = 0, end = 0; start < count; start = end) {
+        const Block first = block_at(start);
+        Count stride = 0;
+        Count latest = first.displacement;
+        for (end = start + 1; end < count; ++end) {
+            const Block next = block_at(end);
+            Count distance = 0;
+            if (next.length != first.length || next.type != first.type ||
+                __builtin_sub_overflow(next.displacement, latest, &distance) || (end > start + 1 && distance != stride))
+                break;
+            stride = distance;
+            latest = next.displacement;
+        }
+        end = end - start < shortest_series ? start + 1 : end;
+        add_blocks(first.displacement, static_cast<Count>(end - start), stride, first.length, *first.type);
+    }
+}
 
 Ref<Datatype> make_contiguous(Count count, const Datatype& element);
 Ref<Datatype> make_vector(Count count, Count block_length, Count stride, const Datatype& element);
