@@ -49,6 +49,19 @@ def enter(function: Function, call: str) -> str:
     return f'return {entry}("{function.name}", {subject(function)}, [&]() COHORT_INLINE {{ {call}; }});'
 
 
+def define_in_chapter(function: Function, text: str, source: str) -> str:
+    shortcut = f"shortcut_to_{function.stem}"
+    if f" {shortcut}(" not in source:
+        return define(function, enter(function, text))
+    arguments = ", ".join(parameter.name for parameter in function.parameters)
+    in_full = f"in_full_{function.name.lower()}"
+    return f"[[gnu::noinline]] static {function.prototype(in_full)} {{\n    {enter(function, text)}\n}}\n" + define(
+        function,
+        f"if (try_shortcut([&]() COHORT_INLINE {{ return {shortcut}({arguments}); }})) [[likely]]\n"
+        f"        return MPI_SUCCESS;\n    return without_tail_call({in_full}({arguments}));",
+    )
+
+
 def call(body: str, parameters: Iterable[Parameter]) -> str:
     return f"{body}({', '.join(map(argument, parameters))})"
 
@@ -91,7 +104,8 @@ def refuse(function: Function) -> str:
 
 def main(mode: str, output: str, *sources: str) -> None:
     if mode == "chapter":
-        definitions = [define(function, enter(function, text)) for function, text in entry_points(Path(sources[0]))]
+        source = Path(sources[0])
+        definitions = [define_in_chapter(function, text, source.read_text()) for function, text in entry_points(source)]
     else:
         definitions = [define(function, refuse(function)) for function in unsupported(map(Path, sources))]
     text = "// Generated from the API table.\nnamespace cohort::api {\n\n" + "\n".join(definitions) + "\n}\n"

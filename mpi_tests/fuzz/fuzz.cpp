@@ -10,7 +10,7 @@ namespace cohort {
 
 std::unique_ptr<Link> Transports::link_to_self() const {
     struct Void final : Link {
-        Void() : Link(least_packet_limit) {}
+        Void() : Link(least_packet_limit, Cost::packets) {}
         bool try_send(const Header& header, const Buffer& payload, Count offset) override {
             std::vector<std::byte> bytes(header.bytes);
             pack(payload, offset, bytes.data(), header.bytes);

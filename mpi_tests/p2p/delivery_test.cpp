@@ -55,6 +55,49 @@ TEST_CASE("messages of mixed sizes and modes do not overtake each other, even pa
     MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE);
 }
 
+TEST_CASE("a burst of short messages arrives in order while its sender waits for something else") {
+    const PrivateWorld world;
+    const int count = GENERATE(17, 80, 500);
+    const auto size_of_message = [](int number) { return number % 50 == 49 ? 2000 : number * 37 % 1000; };
+    std::vector<Bytes> sent(count);
+    for (int number = 0; number < count; ++number)
+        sent[number] = pattern(size_of_message(number), number);
+    std::vector<MPI_Request> requests(count);
+    MPI_Barrier(world);
+    for (int number = 0; number < count; ++number)
+        MPI_Isend(sent[number].data(), size_of_message(number), MPI_BYTE, world.next, number, world, &requests[number]);
+    for (int number = 0; number < count; ++number) {
+        Bytes received(size_of_message(number));
+        MPI_Status status;
+        MPI_Recv(received.data(), size_of_message(number), MPI_BYTE, world.previous, MPI_ANY_TAG, world, &status);
+        REQUIRE(status.MPI_TAG == number);
+        REQUIRE(holds_pattern(received, number));
+    }
+    MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE);
+}
+
+TEST_CASE("a long message moves on while each receive finds its own message at once") {
+    const PrivateWorld world;
+    const PrivateWorld chatter;
+    constexpr int size = 3'000'000;
+    Bytes bytes = pattern(size, world.rank);
+    if (world.rank == 0 && world.size > 1) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Isend(bytes.data(), size, MPI_BYTE, 1, 0, world, &request);
+        int word = 0;
+        for (MPI_Status status{}; status.MPI_SOURCE != 1;) {
+            MPI_Send(&word, 1, MPI_INT, 0, 0, chatter);
+            MPI_Recv(&word, 1, MPI_INT, MPI_ANY_SOURCE, 0, chatter, &status);
+        }
+        MPI_Recv(&word, 1, MPI_INT, 0, 0, chatter, MPI_STATUS_IGNORE);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else if (world.rank == 1) {
+        MPI_Recv(bytes.data(), size, MPI_BYTE, 0, 0, world, MPI_STATUS_IGNORE);
+        CHECK(holds_pattern(bytes, 0));
+        MPI_Send(&size, 1, MPI_INT, 0, 0, chatter);
+    }
+}
+
 TEST_CASE("more long messages than there are lanes move at once, with gaps in their types") {
     const PrivateWorld world;
     constexpr int count = 12;

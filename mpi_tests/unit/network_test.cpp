@@ -1,5 +1,5 @@
 #include "base/error.hpp"
-#include "p2p/packet.hpp"
+#include "p2p/bundle.hpp"
 #include "support/catch.hpp"
 #include "transport/ofi/card.hpp"
 #include "transport/ofi/frame.hpp"
@@ -48,6 +48,26 @@ TEST_CASE("a frame is admitted only with the payload that its kind needs") {
         CHECK(gate.admit(frame_of(PacketKind::grant, bytes)).has_value() == (bytes == sizeof(Grant)));
         CHECK(gate.admit(frame_of(PacketKind::taken, bytes)).has_value() == (bytes == 0));
     }
+}
+
+TEST_CASE("a bundle is well formed only if whole, sound packets of its own sender fill it") {
+    const Header sound{.kind = PacketKind::eager, .sender = ProcessId{4}, .tag = 9};
+    const auto is_sound = [&](const Header& second, Count cut_off = 0) {
+        const std::array<std::byte, 5> payload{};
+        Bundle bundle;
+        REQUIRE(bundle.try_add(sound, bytes_at(payload.data(), 5), 5));
+        REQUIRE(bundle.try_add(second, bytes_at(payload.data(), 3), 3));
+        const Buffer whole = bundle.contents();
+        const std::vector<std::byte> contents(whole.data(), whole.data() + whole.count - cut_off);
+        const auto bytes = static_cast<std::uint16_t>(contents.size());
+        return is_well_formed({.bytes = bytes, .kind = PacketKind::bundle, .sender = sound.sender}, contents.data());
+    };
+    CHECK(is_sound(sound));
+    CHECK(!is_sound(sound, /*cut_off=*/1));
+    CHECK(!is_sound(sound, /*cut_off=*/4));
+    CHECK(!is_sound({.kind = PacketKind::eager, .sender = ProcessId{3}}));
+    CHECK(!is_sound({.kind = PacketKind::announce, .sender = sound.sender}));
+    CHECK(!is_sound({.kind = PacketKind::bundle, .sender = sound.sender}));
 }
 
 TEST_CASE("whatever is done to a frame, what gets through is safe to deliver") {

@@ -14,6 +14,10 @@
 /// One body serves the large-count form too, or an overload does. One declared `Collective auto` serves the blocking,
 /// nonblocking and persistent forms (api/collective.hpp). A function that returns no error code just calls its body,
 /// without the lock. A function with no body anywhere is refused as unsupported.
+///
+/// The few calls whose every instruction counts also have a shortcut, such as `shortcut_to_Send`, which is tried first.
+/// It takes the C arguments, and either does the whole call or returns false with nothing done. It never reports an
+/// error and never waits, so it needs almost no stack frame.
 #pragma once
 
 #include "api/arguments.hpp"
@@ -64,6 +68,21 @@ template <typename Body>
             reject_uninitialized();
         body();
     });
+}
+
+template <typename Shortcut>
+[[gnu::always_inline]] inline bool try_shortcut(const Shortcut& shortcut) {
+    if (!Lock::try_acquire_as_owner())
+        return false;
+    const bool is_done = Lifetime::open_sessions != 0 && shortcut();
+    Lock::release_as_owner();
+    return is_done;
+}
+
+/// Keeps the caller's frame on the stack during the call that yields `code`, since a hang's report names it.
+[[gnu::always_inline]] inline int without_tail_call(int code) {
+    asm volatile("");
+    return code;
 }
 
 template <typename Body>

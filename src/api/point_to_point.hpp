@@ -24,6 +24,15 @@ using TypeArgument = Argument<MPI_Datatype>;
     return checked_buffer(base, count, *type, name);
 }
 
+/// For a shortcut: the message's size if its arguments are sound and it is one run of bytes at `base`. Otherwise, and
+/// if it is empty, a number that is 0 or at least 2^31.
+[[gnu::always_inline]] inline std::uint64_t plain_bytes(const void* base, Count count, MPI_Datatype datatype) {
+    const Datatype* type = find(datatype);
+    if (!type || reinterpret_cast<std::uintptr_t>(base) < first_valid_address || count != static_cast<int>(count))
+        return 0;
+    return std::uint64_t{static_cast<std::uint32_t>(count)} * static_cast<std::uint32_t>(type->plain_size());
+}
+
 inline bool is_peer(const Communicator& comm, int rank) {
     return static_cast<unsigned>(rank) < static_cast<unsigned>(comm.peers.size());
 }

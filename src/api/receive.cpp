@@ -7,6 +7,8 @@
 #include "p2p/long_wait.hpp"
 #include "p2p/request.hpp"
 
+#include <climits>
+
 namespace cohort::api {
 
 /// A message that a matched probe has taken out of its mailbox.
@@ -107,6 +109,17 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
 }
 
 } // namespace
+
+/// A rank or a tag that is out of range matches no message, and so needs no check here.
+[[gnu::always_inline]] inline bool shortcut_to_Recv(void* buf, Count count, MPI_Datatype type, int source, int tag,
+                                                    MPI_Comm handle, MPI_Status* status) {
+    const std::uint64_t room = plain_bytes(buf, count, type);
+    if (room == 0 || room > INT_MAX) [[unlikely]]
+        return false;
+    const Communicator* comm = find(handle);
+    return comm && try_receive_express(comm->context.program, {source, tag}, buf, static_cast<Count>(room), status,
+                                       Effort::no_calls);
+}
 
 [[gnu::always_inline]] inline void Recv(void* buf, Count count, TypeArgument type, int source, int tag,
                                         Communicator& comm, MPI_Status* status) {

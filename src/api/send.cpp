@@ -14,7 +14,7 @@ public:
         : Request(&comm, span), envelope_(envelope), message_(message), type_(message.type), mode_(mode) {}
 
     void start() override {
-        const bool sent = mode_ == SendMode::standard && try_send_express(envelope_, message_, /*in_a_burst=*/true);
+        const bool sent = mode_ != SendMode::synchronous && try_send_express(envelope_, message_, /*in_a_burst=*/true);
         serial_ = sent ? 0 : start_send(envelope_, message_, completion, mode_);
     }
     void cancel() override { cancel_send(envelope_.destination, serial_, status); }
@@ -61,6 +61,24 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
 
 } // namespace
 
+[[gnu::always_inline]] inline bool shortcut_to_Send(const void* buf, Count count, MPI_Datatype type, int destination,
+                                                    int tag, MPI_Comm handle, bool in_a_burst = false) {
+    const std::uint64_t bytes = plain_bytes(buf, count, type);
+    if (bytes == 0 || bytes > shm::Ring::short_limit || tag < 0) [[unlikely]]
+        return false;
+    const Communicator* comm = find(handle);
+    return comm && is_peer(*comm, destination) &&
+           try_send_express(comm->envelope(destination, tag), buf, bytes, in_a_burst);
+}
+
+[[gnu::always_inline]] inline bool shortcut_to_Isend(const void* buf, Count count, MPI_Datatype type, int destination,
+                                                     int tag, MPI_Comm comm, MPI_Request* request) {
+    if (!request || !shortcut_to_Send(buf, count, type, destination, tag, comm, /*in_a_burst=*/true))
+        return false;
+    *request = finished_request();
+    return true;
+}
+
 [[gnu::always_inline]] inline void Send(const void* buf, Count count, TypeArgument type, int destination, int tag,
                                         const Communicator& comm) {
     const Buffer message = checked_message(buf, count, type, "buf");
@@ -85,7 +103,7 @@ void Rsend(const void* buf, Count count, TypeArgument type, int destination, int
         try_send_express(comm.envelope(destination, tag), message, /*in_a_burst=*/true))
         request = finished_request();
     else
-        request = start_request<SendMode::standard>(buf, count, *message.type, destination, tag, comm);
+        request = start_request<SendMode::nonblocking>(buf, count, *message.type, destination, tag, comm);
 }
 
 void Issend(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
@@ -105,7 +123,7 @@ void Irsend(const void* buf, Count count, TypeArgument type, int destination, in
 void Send_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
                MPI_Request& request) {
     give(request,
-         persistent_send(checked_message(buf, count, type, "buf"), destination, tag, comm, SendMode::standard));
+         persistent_send(checked_message(buf, count, type, "buf"), destination, tag, comm, SendMode::nonblocking));
 }
 
 void Ssend_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,

@@ -1,7 +1,8 @@
-/// Copying for the path of a short message, where a call to memcpy would cost as much as the copy.
+/// Copying a message's bytes. For a short one, a call to memcpy would cost as much as the copy.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 namespace cohort {
@@ -10,6 +11,10 @@ constexpr std::size_t cache_line = 64;
 
 /// How far apart to keep what different processors write: they prefetch lines in pairs.
 constexpr std::size_t false_sharing_range = 2 * cache_line;
+
+inline std::size_t offset_in_line(const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) % cache_line;
+}
 
 /// Starts to take a cache line from whichever processor has it.
 [[gnu::always_inline]] inline void prefetch_for_writing(const void* address) {
@@ -20,6 +25,11 @@ constexpr std::size_t false_sharing_range = 2 * cache_line;
 #endif
 }
 
+/// Writes past the caches, on processors that can. Not even a release store publishes the bytes, unless
+/// `order_streaming_stores` has come between.
+void copy_streaming(std::byte* to, const std::byte* from, std::size_t bytes);
+void order_streaming_stores();
+
 /// Copies between `width` and twice `width` bytes as two moves, which may overlap each other.
 template <std::size_t width>
 [[gnu::always_inline]] inline void copy_both_ends(std::byte* to, const std::byte* from, std::size_t bytes) {
@@ -28,7 +38,7 @@ template <std::size_t width>
 }
 
 [[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
-    if (bytes >= 8 && bytes <= 16) {
+    if (bytes >= 8 && bytes <= 16) [[likely]] {
         copy_both_ends<8>(to, from, bytes);
     } else if (bytes > 32) {
         std::memcpy(to, from, bytes);

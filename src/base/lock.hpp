@@ -24,16 +24,16 @@ public:
         if (mutex_held_) [[unlikely]]
             release_shared();
         else
-            owner_inside_.store(false, std::memory_order_release); // Publishes the owner's work to a second thread.
+            release_as_owner();
     }
 
     /// Whether more than one thread has ever taken the lock.
     static bool is_shared() { return mutex_held_; }
 
-private:
+    /// Fails unless the lock is biased to this thread.
     [[gnu::always_inline]] static bool try_acquire_as_owner() {
         const void* self = __builtin_thread_pointer();
-        if (owner_.load(std::memory_order_relaxed) != self)
+        if (owner_.load(std::memory_order_relaxed) != self) [[unlikely]]
             return false;
         owner_inside_.store(true, std::memory_order_relaxed);
         // The thread that ends the bias supplies the real fence, with membarrier(2): either it sees the store above
@@ -41,10 +41,15 @@ private:
         std::atomic_signal_fence(std::memory_order_seq_cst);
         if (owner_.load(std::memory_order_acquire) == self) [[likely]]
             return true;
-        owner_inside_.store(false, std::memory_order_release);
+        release_as_owner();
         return false;
     }
 
+    [[gnu::always_inline]] static void release_as_owner() {
+        owner_inside_.store(false, std::memory_order_release); // Publishes the owner's work to a second thread.
+    }
+
+private:
     static void acquire_shared();
     static void release_shared();
 

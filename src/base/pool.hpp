@@ -1,4 +1,4 @@
-/// Free lists for the small blocks that come and go with every call: requests, messages and coroutine frames.
+/// Free lists for the blocks that come and go with every call: requests, messages, coroutine frames and scratch memory.
 ///
 /// A block goes back with the size that it was asked for. The lists are bounded, so a burst does not pin its memory.
 #pragma once
@@ -13,7 +13,7 @@ class Pool {
 public:
     [[gnu::always_inline]] static void* allocate(std::size_t bytes) {
         if (bytes > largest)
-            return ::operator new(bytes);
+            return allocate_large(bytes);
         Shelf& shelf = shelves_[shelf_for(bytes)];
         if (!shelf.first) [[unlikely]]
             return ::operator new(shelf_for(bytes) * step);
@@ -25,7 +25,7 @@ public:
 
     [[gnu::always_inline]] static void free(void* block, std::size_t bytes) {
         if (!recycles || bytes > largest || shelves_[shelf_for(bytes)].count * bytes > shelf_bytes) {
-            ::operator delete(block);
+            let_go(block, bytes);
             return;
         }
         Shelf& shelf = shelves_[shelf_for(bytes)];
@@ -52,6 +52,10 @@ private:
     static constexpr std::size_t shelf_bytes = std::size_t{1} << 20;
 
     static constexpr std::size_t shelf_for(std::size_t bytes) { return (bytes + step - 1) / step; }
+
+    static void* allocate_large(std::size_t bytes);
+    /// For a block that has no place on a shelf.
+    static void let_go(void* block, std::size_t bytes);
 
     static inline std::array<Shelf, largest / step + 1> shelves_{};
 };

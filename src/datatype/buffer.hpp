@@ -26,6 +26,8 @@ struct Buffer {
     const Datatype* type;
 
     Count bytes() const { return count * type->size(); }
+    /// The same if the stream is one run at `base`. Otherwise negative, or 0 if there are no elements.
+    Count plain_bytes() const { return count * type->plain_size(); }
 
     /// Whether the memory at data() is the packed stream itself.
     bool is_contiguous() const {

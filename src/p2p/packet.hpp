@@ -30,6 +30,7 @@ enum class PacketKind : std::uint16_t {
     // Flow control (p2p/flow_control.hpp).
     throttle,
     resume,
+    bundle, ///< Holds packets of the other kinds (p2p/bundle.hpp).
 };
 
 using Serial = std::uint64_t;
@@ -57,6 +58,20 @@ inline Count message_bytes(const Header& header, const std::byte* payload) {
     return header.kind == PacketKind::announce ? read_payload<Announcement>(payload).bytes : header.bytes;
 }
 
+/// Calls `visit(header, payload)` for the packets in a bundle while it returns true. Returns whether they filled it.
+template <typename Visit>
+bool for_each_bundled(const Header& bundle, const std::byte* contents, const Visit& visit) {
+    std::size_t start = 0;
+    while (start + sizeof(Header) <= bundle.bytes) {
+        const auto header = read_payload<Header>(contents + start);
+        start += sizeof header;
+        if (start + header.bytes > bundle.bytes || !visit(header, contents + start))
+            return false;
+        start += header.bytes;
+    }
+    return start == bundle.bytes;
+}
+
 inline bool is_well_formed(const Header& header, const std::byte* payload) {
     const bool has_envelope = header.source >= 0 && header.tag >= 0;
     switch (header.kind) {
@@ -71,6 +86,11 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
     case PacketKind::retracted:
     case PacketKind::throttle:
     case PacketKind::resume: return header.bytes == 0;
+    case PacketKind::bundle:
+        return for_each_bundled(header, payload, [&](const Header& inner, const std::byte* its_payload) {
+            return inner.kind != PacketKind::bundle && inner.sender == header.sender &&
+                   is_well_formed(inner, its_payload);
+        });
     }
     return false;
 }

@@ -1,6 +1,7 @@
 #include "p2p/peer.hpp"
 
 #include "base/pool.hpp"
+#include "p2p/bundle.hpp"
 #include "p2p/transports.hpp"
 #include "runtime/abort.hpp"
 #include "runtime/directory.hpp"
@@ -10,6 +11,16 @@
 #include <cstdlib>
 
 namespace cohort {
+namespace {
+
+/// Sends that follow each other this closely are a burst.
+constexpr Nanoseconds longest_pause_in_a_burst = 5 * microsecond;
+
+/// The start of a burst leaves at once, so a program that sends a few messages and then computes loses no overlap.
+constexpr int sent_at_once = 16;
+constexpr int most_held_back = 64;
+
+} // namespace
 
 struct Peer::Outgoing : Hook<>, Pooled {
     Header header;
@@ -77,8 +88,32 @@ bool Peer::try_send(Header header, const Buffer& payload, Count& sent, Count byt
 
 void Peer::send(const Header& header, const Buffer& payload, Count bytes, Completion& completion) {
     Count sent = 0;
-    if (backlog_.empty() && try_send(header, payload, sent, bytes))
-        return;
+    if (!is_clear() || !try_send(header, payload, sent, bytes))
+        enqueue_rest(header, payload, sent, bytes, completion);
+}
+
+void Peer::send_or_hold_back(const Header& header, const Buffer& payload, Count bytes, Completion& completion) {
+    if (!gains_from_bundles() || bytes > Bundle::longest_payload)
+        return send(header, payload, bytes, completion);
+    const bool goes_on = now() - burst_paused_at_ < longest_pause_in_a_burst;
+    burst_length_ = goes_on ? std::min(burst_length_, sent_at_once) + 1 : 1;
+    if (burst_length_ <= sent_at_once) {
+        send(header, payload, bytes, completion);
+    } else {
+        enqueue_rest(header, payload, 0, bytes, completion);
+        if (++held_back_ == most_held_back)
+            drain_backlog();
+    }
+    burst_paused_at_ = now();
+}
+
+bool Peer::is_clear() {
+    if (held_back_ > 0) [[unlikely]]
+        drain_backlog();
+    return backlog_.empty();
+}
+
+void Peer::enqueue_rest(const Header& header, const Buffer& payload, Count sent, Count bytes, Completion& completion) {
     Outgoing& rest = enqueue(header, bytes);
     rest.payload = payload;
     rest.type = payload.type;
@@ -89,7 +124,7 @@ void Peer::send(const Header& header, const Buffer& payload, Count bytes, Comple
 
 void Peer::send_value(const Header& header, const void* value, std::size_t size) {
     const auto bytes = static_cast<Count>(size);
-    if (Count sent = 0; backlog_.empty() && try_send(header, bytes_at(value, bytes), sent, bytes))
+    if (Count sent = 0; is_clear() && try_send(header, bytes_at(value, bytes), sent, bytes))
         return;
     Outgoing& packet = enqueue(header, bytes);
     packet.payload = bytes_at(packet.value.data(), bytes);
@@ -113,17 +148,37 @@ Peer::Outgoing& Peer::enqueue(const Header& header, Count bytes) {
     return packet;
 }
 
+/// Returns how many of the oldest have left.
+int Peer::try_send_from_backlog() {
+    if (gains_from_bundles()) {
+        Bundle bundle;
+        int count = 0;
+        for (const Outgoing& packet : backlog_) {
+            if (!bundle.try_add(packet.header, packet.payload, packet.bytes))
+                break;
+            ++count;
+        }
+        const Header header{.kind = PacketKind::bundle, .sender = transports.self};
+        if (Count sent = 0; count > 1)
+            return try_send(header, bundle.contents(), sent, bundle.contents().count) ? count : 0;
+    }
+    Outgoing& oldest = backlog_.front();
+    return try_send(oldest.header, oldest.payload, oldest.sent, oldest.bytes) ? 1 : 0;
+}
+
 bool Peer::drain_backlog() {
-    bool advanced = false;
-    for (Outgoing& packet : backlog_) {
-        const Count before = packet.sent;
-        if (!try_send(packet.header, packet.payload, packet.sent, packet.bytes))
-            return advanced || packet.sent > before;
-        advanced = true;
-        packet.unlink();
-        if (packet.completion)
-            packet.completion->finish();
-        delete &packet;
+    held_back_ = 0;
+    for (bool advanced = false; !backlog_.empty(); advanced = true) {
+        const Count before = backlog_.front().sent;
+        int gone = try_send_from_backlog();
+        if (gone == 0)
+            return advanced || backlog_.front().sent > before;
+        while (gone-- > 0) {
+            const std::unique_ptr<Outgoing> packet(&backlog_.front());
+            packet->unlink();
+            if (packet->completion)
+                packet->completion->finish();
+        }
     }
     unlink();
     update_express_link();

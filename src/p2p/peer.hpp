@@ -5,6 +5,7 @@
 /// process is local is a question for the Job, never for this table.
 #pragma once
 
+#include "base/clock.hpp"
 #include "p2p/completion.hpp"
 #include "p2p/packet.hpp"
 #include "transport/shm/endpoint.hpp"
@@ -39,6 +40,10 @@ public:
     /// Sends the first `bytes` of `payload`, in as many packets as that takes, each with `header`. If some have to
     /// wait, `completion` counts them.
     void send(const Header& header, const Buffer& payload, Count bytes, Completion& completion);
+
+    /// The same for a program that will call again to complete the send. Far into a burst of short messages, where
+    /// packets are costly, it waits to be bundled with those that follow: until the next progress or other send.
+    void send_or_hold_back(const Header& header, const Buffer& payload, Count bytes, Completion& completion);
 
     /// Sends a packet whose payload is a small value, or nothing.
     void send_value(const Header& header, const void* value, std::size_t size);
@@ -78,6 +83,10 @@ private:
     Link* connect();
     bool try_send(Header header, const Buffer& payload, Count& sent, Count bytes);
     Outgoing& enqueue(const Header& header, Count bytes);
+    void enqueue_rest(const Header& header, const Buffer& payload, Count sent, Count bytes, Completion& completion);
+    bool is_clear();
+    bool gains_from_bundles() const { return link_ && link_->cost == Link::Cost::packets; }
+    int try_send_from_backlog();
     void update_express_link();
 
     static inline Entry* table_ = nullptr;
@@ -87,6 +96,10 @@ private:
     std::unique_ptr<CardLookup> lookup_;
     List<Outgoing> backlog_;
     bool throttled_ = false;
+
+    int held_back_ = 0; ///< How many have joined the backlog by choice since it was last tried.
+    int burst_length_ = 0;
+    Nanoseconds burst_paused_at_ = 0;
 };
 
 } // namespace cohort

@@ -14,9 +14,11 @@
 namespace cohort {
 namespace {
 
-void deliver(const Header& header, const std::byte* payload) {
+void deliver_bundle(const Header& bundle, const std::byte* contents);
+
+inline void deliver(const Header& header, const std::byte* payload) {
     switch (header.kind) {
-    case PacketKind::eager:
+    [[likely]] case PacketKind::eager:
     case PacketKind::synchronous:
     case PacketKind::announce: return accept_message(header, payload);
     case PacketKind::data: return accept_data(header, payload);
@@ -26,7 +28,15 @@ void deliver(const Header& header, const std::byte* payload) {
     case PacketKind::retracted: return accept_answer(header, payload);
     case PacketKind::throttle:
     case PacketKind::resume: return Peer::of(header.sender).set_throttled(header.kind == PacketKind::throttle);
+    case PacketKind::bundle: return deliver_bundle(header, payload);
     }
+}
+
+[[gnu::noinline]] void deliver_bundle(const Header& bundle, const std::byte* contents) {
+    for_each_bundled(bundle, contents, [](const Header& header, const std::byte* payload) {
+        deliver(header, payload);
+        return true;
+    });
 }
 
 /// Whether something waits for room or for an address. Nobody rings the doorbell when a ring has room again.
@@ -179,9 +189,12 @@ void wait_until(Condition over, WaitStyle style) {
     // Threads may outnumber the processors unseen, and one that spins would keep taking the lock from the others.
     const int patience = Job::get().crowded || style.is_for_launcher ? 0 : Lock::is_shared() ? spins / 64 : spins;
     int idle_polls = 0;
+    unsigned busy_polls = 0;
     Nanoseconds idle_since = 0;
     while (!over()) {
         if (progress()) {
+            if (++busy_polls % 16 == 0) // Work may never run out, and the other threads need their turn.
+                const Unlocked unlocked;
             idle_polls = 0;
             idle_since = 0;
         } else if (idle_polls < patience) {
@@ -204,13 +217,17 @@ void wait_until(Condition over, WaitStyle style) {
     }
 }
 
+bool only_inbox_needs_progress() {
+    return !transports.network && !transports.shared_memory->has_transfers() && !is_stalled() &&
+           !Completion::any_callback_is_due();
+}
+
 const Header* spin_for_packet() {
-    shm::Endpoint& endpoint = *transports.shared_memory;
-    if (Job::get().crowded || Lock::is_shared() || transports.network || endpoint.has_transfers() || is_stalled() ||
-        Completion::any_callback_is_due())
+    if (Job::get().crowded || Lock::is_shared() || !only_inbox_needs_progress())
         return nullptr;
+    const shm::RingReader& inbox = transports.shared_memory->reader;
     for (int spin = 0; spin < spins; ++spin) {
-        if (const Header* header = endpoint.reader.peek())
+        if (const Header* header = inbox.peek())
             return header;
         relax();
     }

@@ -51,6 +51,9 @@ inline void wait_for(Completion& completion) {
     completion.throw_if_failed();
 }
 
+/// Whether progress would have nothing to look at but the inbox.
+bool only_inbox_needs_progress();
+
 /// Spins briefly for the next packet in the inbox, if nothing else needs this process. Null if none has come.
 const Header* spin_for_packet();
 

@@ -151,7 +151,8 @@ void accept_message(const Header& header, const std::byte* payload) {
     const std::size_t bytes = header.bytes;
     const Mailbox* mailbox = Context::find(MailboxId{header.context});
     auto* receive = mailbox ? static_cast<Receive*>(mailbox->oldest_receive()) : nullptr;
-    if (!receive || bytes > shm::Ring::short_limit || !is_simply_for(header, receive->pattern, receive->buffer))
+    if (!receive || bytes > shm::Ring::short_limit ||
+        !is_simply_for(header, receive->pattern, receive->buffer.plain_bytes()))
         return accept_any_message(header, payload);
     List<Posted, PostedKey>::remove(*receive);
     describe_message(receive->status, header.source, static_cast<int>(header.tag), static_cast<Count>(bytes));

@@ -56,29 +56,40 @@ void start_receive(const HeldMessage& message, const Buffer& buffer, Completion&
 /// Completes a receive as cancelled, unless it has met its message.
 void cancel_receive(Mailbox& mailbox, Receive& receive);
 
-/// Whether a packet is a whole message that matches, needs no answer, and can be copied to the buffer as it is.
-[[gnu::always_inline]] inline bool is_simply_for(const Header& header, const Pattern& pattern, const Buffer& buffer) {
-    const Count room = buffer.count * buffer.type->plain_size(); // Negative unless it is one run at the base.
+/// Whether a packet is a whole message that matches, needs no answer, and fits `room` bytes.
+[[gnu::always_inline]] inline bool is_simply_for(const Header& header, const Pattern& pattern, Count room) {
     return header.kind == PacketKind::eager && pattern.matches(header.source, header.tag) && header.bytes <= room;
 }
 
+/// How much an express receive may do to succeed.
+enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
+
 /// Copies the next packet in the inbox straight to `buffer` if it is the message wanted, with no request and no queue.
-/// Spins for it briefly if `patient`.
-[[gnu::always_inline]] inline bool try_receive_express(const Mailbox& mailbox, const Pattern& pattern,
-                                                       const Buffer& buffer, MPI_Status* status, bool patient) {
+/// Fails now and then on purpose, since a program whose every message is there already must still make progress.
+[[gnu::always_inline]] inline bool try_receive_express(const Mailbox& mailbox, const Pattern& pattern, void* buffer,
+                                                       Count room, MPI_Status* status, Effort effort) {
+    shm::RingReader& inbox = transports.shared_memory->reader;
     if (!mailbox.is_empty())
         return false;
-    shm::RingReader& inbox = transports.shared_memory->reader;
+    if (inbox.is_at_milestone() && (effort == Effort::no_calls || !only_inbox_needs_progress())) [[unlikely]]
+        return false;
     const Header* header = inbox.peek();
-    if (!header && !(patient && (header = spin_for_packet())))
+    if (!header && !(effort == Effort::brief_spin && (header = spin_for_packet())))
         return false;
     const std::size_t bytes = header->bytes;
-    if (MailboxId{header->context} != mailbox.id || !is_simply_for(*header, pattern, buffer))
+    if (MailboxId{header->context} != mailbox.id || !is_simply_for(*header, pattern, room) ||
+        (effort == Effort::no_calls && bytes > shm::Ring::short_limit))
         return false;
     describe_message(status, header->source, static_cast<int>(header->tag), static_cast<Count>(bytes));
-    copy_bytes(static_cast<std::byte*>(buffer.base), inbox.payload(bytes), bytes);
+    copy_bytes(static_cast<std::byte*>(buffer), inbox.payload(bytes), bytes);
     inbox.pop(bytes);
     return true;
+}
+
+[[gnu::always_inline]] inline bool try_receive_express(const Mailbox& mailbox, const Pattern& pattern,
+                                                       const Buffer& buffer, MPI_Status* status, bool patient) {
+    return try_receive_express(mailbox, pattern, buffer.base, buffer.plain_bytes(), status,
+                               patient ? Effort::brief_spin : Effort::no_waiting);
 }
 
 /// Takes in an `eager`, `synchronous` or `announce` packet.

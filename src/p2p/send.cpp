@@ -44,8 +44,12 @@ Serial start_send(const Envelope& envelope, const Buffer& message, Completion& c
     Peer& peer = Peer::of(envelope.destination);
     const Count bytes = message.bytes();
     const bool is_short = bytes <= peer.eager_limit();
-    if (is_short && mode == SendMode::standard) {
-        peer.send(header_for(envelope, PacketKind::eager, bytes), message, bytes, completion);
+    if (is_short && mode != SendMode::synchronous) {
+        const Header header = header_for(envelope, PacketKind::eager, bytes);
+        if (mode == SendMode::nonblocking)
+            peer.send_or_hold_back(header, message, bytes, completion);
+        else
+            peer.send(header, message, bytes, completion);
         return 0;
     }
 

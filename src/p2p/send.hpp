@@ -7,7 +7,11 @@
 
 namespace cohort {
 
-enum class SendMode : std::uint8_t { standard, synchronous };
+enum class SendMode : std::uint8_t {
+    standard,
+    synchronous,
+    nonblocking, ///< Standard, but it may be left to a later call, since the program has a request to complete.
+};
 
 inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes) {
     return {.bytes = static_cast<std::uint16_t>(bytes),
@@ -19,16 +23,22 @@ inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes)
 }
 
 /// Sends a message that fits a cache line straight into a local process's inbox, if nothing stands in the way.
-[[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const Buffer& message,
+[[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const void* payload, std::size_t bytes,
                                                     bool in_a_burst = false) {
-    const Count bytes = message.count * message.type->plain_size(); // Negative unless it is one run at the base.
-    if (static_cast<std::size_t>(bytes) > shm::Ring::short_limit)
+    if (bytes > shm::Ring::short_limit) [[unlikely]]
         return false;
     shm::Link* link = Peer::express_link(envelope.destination);
-    if (link && in_a_burst)
+    if (!link) [[unlikely]]
+        return false;
+    if (in_a_burst)
         link->expect_more();
-    return link && link->try_send_contiguous(header_for(envelope, PacketKind::eager, bytes),
-                                             static_cast<const std::byte*>(message.base));
+    return link->try_send_contiguous(header_for(envelope, PacketKind::eager, static_cast<Count>(bytes)),
+                                     static_cast<const std::byte*>(payload));
+}
+
+[[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const Buffer& message,
+                                                    bool in_a_burst = false) {
+    return try_send_express(envelope, message.base, static_cast<std::size_t>(message.plain_bytes()), in_a_burst);
 }
 
 /// Starts any send, and never blocks. `completion` counts it for as long as `message` is needed. Returns the serial

@@ -15,7 +15,7 @@ namespace {
 /// Stands in for the link to a process that has exited. What a program sends there is lost as it would be in an inbox
 /// that nobody reads, and if the process failed, it is for the launcher to say so.
 struct LinkToExited final : Link {
-    LinkToExited() : Link(least_packet_limit) {}
+    LinkToExited() : Link(least_packet_limit, Cost::bytes) {}
     bool try_send(const Header&, const Buffer&, Count) override { return true; }
 };
 

@@ -55,7 +55,10 @@ constexpr Count least_packet_limit = Count{16} * 1024;
 /// The way to one process.
 class Link {
 public:
-    explicit Link(Count largest_payload) : packet_limit(largest_payload) {}
+    /// What decides how long a short packet takes to send.
+    enum class Cost : std::uint8_t { bytes, packets };
+
+    Link(Count largest_payload, Cost main_cost) : packet_limit(largest_payload), cost(main_cost) {}
     Link(const Link&) = delete;
     Link& operator=(const Link&) = delete;
     virtual ~Link() = default;
@@ -71,6 +74,7 @@ public:
     virtual void push(Transfer& /*body*/, Ticket /*ticket*/) {}
 
     const Count packet_limit;
+    const Cost cost;
 };
 
 } // namespace cohort

@@ -20,7 +20,7 @@ constexpr Nanoseconds grace = 2 * second;
 } // namespace
 
 Link::Link(Port& port, ProcessId self, std::uint64_t key, const Contact& other, Arrivals& arrivals, std::string failure)
-    : cohort::Link(ofi::packet_limit), port_(port), arrivals_(arrivals), self_(self), key_(key),
+    : cohort::Link(ofi::packet_limit, Cost::packets), port_(port), arrivals_(arrivals), self_(self), key_(key),
       address_(port.look_up(other)),
       piece_limit_(
           static_cast<Count>(std::min({largest_piece, other.largest_message, port.contact().largest_message}))),

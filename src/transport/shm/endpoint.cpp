@@ -24,8 +24,8 @@ bool read_process(int pid, std::uintptr_t address, std::byte* into, Count bytes)
 } // namespace
 
 Link::Link(Endpoint& endpoint, Memory inbox_memory)
-    : cohort::Link(Ring::packet_limit), endpoint_(endpoint), memory_(std::move(inbox_memory)), writer_(inbox().ring),
-      readable_(settings().single_copy && memory_.address().is_in_sight()) {}
+    : cohort::Link(Ring::packet_limit, Cost::bytes), endpoint_(endpoint), memory_(std::move(inbox_memory)),
+      writer_(inbox().ring), readable_(settings().single_copy && memory_.address().is_in_sight()) {}
 
 bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
     const auto fill = [&](std::byte* to) { stores_.write(payload, offset, to, header.bytes); };
@@ -36,9 +36,9 @@ bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
 }
 
 bool Link::try_fetch(Transfer& body, std::uintptr_t address) {
-    // Two processors that copy side by side beat the kernel's single copy, so a lane is better while one is to be had.
-    const bool lane_is_better = !endpoint_.crowded_ && !endpoint_.free_lanes_.empty();
-    if (!readable_ || lane_is_better || body.bytes <= packet_limit || !body.buffer.is_contiguous())
+    // The kernel pins each page for its one copy, which costs more than a second copy through a lane or a few packets.
+    constexpr Count most_for_packets = 4 * Ring::packet_limit;
+    if (!readable_ || !endpoint_.free_lanes_.empty() || body.bytes <= most_for_packets || !body.buffer.is_contiguous())
         return false;
     readable_ = read_process(memory_.address().pid, address, body.buffer.data(), body.bytes);
     return readable_;
@@ -81,17 +81,10 @@ std::unique_ptr<Link> Endpoint::connect_to_self() {
     return std::make_unique<Link>(*this, memory_.map_again());
 }
 
-bool Endpoint::poll(Deliver& deliver) {
-    // Bounded, so that a sender which keeps up cannot hold this process here.
-    constexpr int batch = 64;
-    int delivered = 0;
-    for (const Header* header = nullptr; delivered < batch && (header = reader.peek()); ++delivered) {
-        deliver(*header, reader.payload(header->bytes));
-        reader.pop(header->bytes);
-    }
-    if (crowded_ && delivered > 0)
-        reader.rewind();
-    return (has_transfers() && advance_streams()) || delivered > 0;
+bool Endpoint::Stream::advance() {
+    const Count bytes = inbound ? lane->read(*body, done) : lane->write(*body, done, link->stores_);
+    done += bytes;
+    return bytes > 0;
 }
 
 bool Endpoint::advance_streams() {
@@ -99,13 +92,13 @@ bool Endpoint::advance_streams() {
     for (std::size_t index = streams_.size(); index-- > 0;) {
         Stream& stream = streams_[index];
         Transfer& body = *stream.body;
-        const Count bytes = stream.inbound ? stream.lane->read(body, stream.done)
-                                           : stream.lane->write(body, stream.done, stream.link->stores_);
-        if (bytes == 0)
+        if (!stream.advance())
             continue;
+        // Where the two ends take turns, each does all that it can before it wakes the other.
+        while (crowded_ && stream.done < body.bytes && stream.advance()) {
+        }
         advanced = true;
         stream.link->nudge();
-        stream.done += bytes;
         if (stream.done < body.bytes)
             continue;
         if (stream.inbound)

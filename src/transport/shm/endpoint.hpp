@@ -74,7 +74,19 @@ public:
     std::unique_ptr<Link> connect_to_self();
 
     /// Delivers the packets that have arrived and moves long messages on. Returns whether there was anything to do.
-    bool poll(Deliver& deliver);
+    [[gnu::always_inline]] bool poll(Deliver& deliver) {
+        // Bounded, so that a sender which keeps up cannot hold this process here.
+        constexpr int batch = 64;
+        int delivered = 0;
+        for (const Header* header = nullptr; delivered < batch && (header = reader.peek()); ++delivered) {
+            const std::size_t bytes = header->bytes;
+            deliver(*header, reader.payload(bytes));
+            reader.pop(bytes);
+        }
+        if (crowded_ && delivered > 0)
+            reader.rewind();
+        return (has_transfers() && advance_streams()) || delivered > 0;
+    }
     bool has_transfers() const { return !streams_.empty(); }
 
     Doorbell& doorbell() const { return inbox().doorbell; }
@@ -90,6 +102,9 @@ private:
         Link* link;
         bool inbound;
         Count done = 0;
+
+        /// Moves a piece, if the other end has got far enough.
+        bool advance();
     };
 
     Inbox& inbox() const { return *reinterpret_cast<Inbox*>(memory_.data()); }

@@ -23,8 +23,7 @@ public:
     Count read(const Transfer& body, Count done);
 
 private:
-    static constexpr Count piece = Count{16} * 1024;
-    static constexpr Count capacity = 16 * piece;
+    static constexpr Count capacity = Count{256} * 1024;
 
     /// Each orders the copying of the bytes that it counts before the other side's use of them.
     alignas(false_sharing_range) std::atomic<Count> written_;

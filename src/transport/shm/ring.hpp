@@ -106,7 +106,7 @@ public:
     /// Costs a cache miss here and one at the reader, so it is left until the ring seems full.
     void look_at_head() {
         const Ring::Position head = ring_->head.load(std::memory_order_acquire);
-        head_slots_ = head & ~Ring::byte_mask;
+        slots_end_ = (head & ~Ring::byte_mask) + Ring::slot_count * Ring::one_slot;
         head_bytes_ = head & Ring::byte_mask;
     }
 
@@ -117,13 +117,13 @@ public:
 
 private:
     [[gnu::always_inline]] bool has_room(Ring::Position position, std::size_t bytes) const {
-        return position - head_slots_ < Ring::slot_count * Ring::one_slot &&
+        return static_cast<std::int64_t>(position - slots_end_) < 0 &&
                (bytes <= Ring::short_limit ||
                 ((Ring::after(position, bytes) - head_bytes_) & Ring::byte_mask) <= Ring::spill_capacity);
     }
 
     Ring* ring_;
-    Ring::Position head_slots_ = 0;
+    Ring::Position slots_end_ = 0;
     Ring::Position head_bytes_ = 0;
 };
 
@@ -145,6 +145,9 @@ public:
         head_ = Ring::after(head_, bytes);
         ring_->head.store(head_, std::memory_order_release);
     }
+
+    /// Holds for one packet in many.
+    [[gnu::always_inline]] bool is_at_milestone() const { return Ring::stamp(head_) % 64 == 0; }
 
     /// How many packets writers have claimed a slot for.
     int claimed() const {

@@ -4,53 +4,22 @@
 
 #include <algorithm>
 #include <array>
-
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
+#include <atomic>
 
 namespace cohort::shm {
-namespace {
-
-#ifdef __x86_64__
-
-void stream(std::byte* to, const std::byte* from, Count bytes) {
-    const Count whole_lines = bytes - bytes % Count{cache_line};
-#pragma GCC unroll 4
-    for (Count done = 0; done < whole_lines; done += sizeof(__m128i))
-        _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
-                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
-    std::memcpy(to + whole_lines, from + whole_lines, bytes - whole_lines);
-}
-
-/// Streaming stores are the exception to this processor's ordering, so a release store alone would not publish them.
-void drain_stores() {
-    _mm_mfence();
-}
-
-#else
-
-void stream(std::byte* to, const std::byte* from, Count bytes) {
-    std::memcpy(to, from, bytes);
-}
-void drain_stores() {}
-
-#endif
-
-} // namespace
 
 void pack_streaming(const Buffer& from, Count offset, std::byte* to, Count bytes) {
     if (from.is_contiguous()) {
-        stream(to, from.data() + offset, bytes);
+        copy_streaming(to, from.data() + offset, bytes);
     } else {
         std::array<std::byte, 2048> chunk; // Stays in the first-level cache.
         for (Count done = 0; done < bytes; done += std::ssize(chunk)) {
             const Count taken = std::min<Count>(std::ssize(chunk), bytes - done);
             pack(from, offset + done, chunk.data(), taken);
-            stream(to + done, chunk.data(), taken);
+            copy_streaming(to + done, chunk.data(), taken);
         }
     }
-    drain_stores();
+    order_streaming_stores();
 }
 
 void StoreChoice::record(Count bytes, Nanoseconds time) {
@@ -76,7 +45,7 @@ void Stores::write_long(const Buffer& from, Count offset, std::byte* to, Count b
     else
         pack(from, offset, to, bytes);
     if (is_timed)
-        drain_stores();
+        std::atomic_thread_fence(std::memory_order_seq_cst); // Waits for the stores.
     choice_.record(bytes, is_timed ? now() - start : 0);
 }
 
