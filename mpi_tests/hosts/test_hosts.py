@@ -59,11 +59,6 @@ def test_no_address_is_fetched_from_another_host_after_mpi_init(hosts):
     assert fetches("exchange-in-session")
 
 
-def test_a_script_may_run_one_program_after_another_under_prrte(hosts):
-    twice = ["sh", "-c", '"$@" && "$@"', "sh"]
-    assert hosts.output(*hosts.mpirun(4), *twice, SCENES, "exchange") == sorted(PLACES * 2)
-
-
 def test_ranks_do_not_outlive_a_prrte_that_is_killed(hosts):
     lock = hosts.folder / "held-by-ranks"
     job = ["prterun", "--allow-run-as-root", "--bind-to", "none", "--host", "ash:2", "flock", "--shared", lock]

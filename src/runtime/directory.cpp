@@ -31,6 +31,9 @@ constexpr const char* card_key = "cohort.card";
 
 void (*wake_asker)() = nullptr;
 bool all_cards_are_published = false;
+/// Holds lookups back: a process that has its group may write to one that is about to, which would then have the
+/// writer's card fetched. Every process is inside MPI_Init by then, so none needs a message in order to get there.
+bool group_is_under_way = false;
 
 std::string card_in(const pmix_value_t* value) {
     if (!value || value->type != PMIX_BYTE_OBJECT)
@@ -122,8 +125,10 @@ CardLookup::CardLookup(ProcessId process) : process_(process), is_published_(all
 }
 
 void CardLookup::ask() {
-    next_attempt_ = now() + poll_interval / 2;
-    if (!is_published_ && is_outdated && is_outdated(process_)) { // PMIx would keep that card for good.
+    if (!group_is_under_way)
+        next_attempt_ = now() + poll_interval / 2;
+    // PMIx would keep an outdated card for good.
+    if (group_is_under_way || (!is_published_ && is_outdated && is_outdated(process_))) {
         state_->status = PMIX_ERR_NOT_FOUND;
         state_->answered.store(true, std::memory_order_relaxed);
         return;
@@ -178,10 +183,12 @@ JobFence::JobFence() : must_collect_again_(is_under_prrte_3()) {
 bool JobFence::poll() {
     if (!state_->answered.load(std::memory_order_acquire))
         return false;
+    group_is_under_way = false;
     if (state_->status == PMIX_ERR_PARTIAL_SUCCESS)
         fail(MPI_ERR_OTHER, "another rank's program has ended without calling MPI_Init, which needs every rank");
     pmix::check(state_->status, "meet the other ranks");
     if (std::exchange(must_collect_again_, false)) {
+        group_is_under_way = true;
         submit(state_, construct_group);
         return false;
     }
