@@ -6,7 +6,11 @@ test_options = ['optimization=0']
 
 # The tests that drive commands. They find the build through MESON_BUILD_ROOT.
 pytest = find_program('pytest-3', 'pytest')
-pytest_environment = {'MESON_BUILD_ROOT': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'}
+pytest_environment = {
+    'MESON_BUILD_ROOT': meson.project_build_root(),
+    'PYTHONDONTWRITEBYTECODE': '1',
+    'SANITIZED': (get_option('b_sanitize') != 'none').to_string(),
+}
 
 # `meson test --suite slow` runs the soaks and matrices that are left out here.
 add_test_setup(

@@ -38,7 +38,8 @@ exec nsenter --net=/run/netns/"$host" --uts=/run/"$host" unshare --mount \\
 REMOTE_SHELL = """#!/bin/sh
 host=$1
 shift
-exec "$(dirname "$0")/enter" "$host" env -i PATH="$PATH" HOME="$HOME" TMPDIR="$TMPDIR" sh -c "$*"
+exec "$(dirname "$0")/enter" "$host" \\
+    env -i PATH="$PATH" HOME="$HOME" TMPDIR="$TMPDIR" LSAN_OPTIONS="$LSAN_OPTIONS" sh -c "$*"
 """
 
 

@@ -1,13 +1,19 @@
 """Choosing a transport, and libfabric over loopback."""
 
+import os
 import re
+import subprocess
 
 import pytest
-from cluster import BUILD, HOSTS, MPIRUN, SCENES
+from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT, finish
 
 ACTOR = BUILD / "mpi_tests/launcher/actor"
 NO_PROVIDER = {"FI_PROVIDER": "carrier-pigeon"}
 BOTH_RANKS = ["0 ash", "1 ash"]
+
+without_sanitizers = pytest.mark.skipif(
+    os.environ.get("SANITIZED") == "true", reason="they need descriptors themselves"
+)
 
 
 def test_a_job_on_one_host_does_not_load_libfabric_unless_told_to(host):
@@ -42,26 +48,38 @@ def test_a_setting_that_cannot_be_met_stops_the_job_with_the_reason(host, settin
     assert complaint in result.stderr
 
 
-def run_actors(host, first, second):
-    return host.run(MPIRUN, "-n", 1, ACTOR, *first.split(), ":", "-n", 1, ACTOR, *second.split())
+def start_actors(host, first, second, **options):
+    parts = ["-n", 1, ACTOR, *first.split(), ":", "-n", 1, ACTOR, *second.split()]
+    return host.start(MPIRUN, "--timeout", TIME_LIMIT // 2, *parts, **options)
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "action"),
-    [
-        ("use_up_files=12 init", "init hang", "cannot open libfabric"),
-        ("init use_up_files=0 send=1 finalize", "init receive=0", "cannot reach rank 1"),
-        ("init use_up_files=0 receive=1", "init send=0 finalize", "cannot accept a connection from another rank"),
-    ],
-)
-def test_a_rank_that_runs_out_of_descriptors_names_the_limit(host, first, second, action):
-    result = run_actors(host, first, second)
+def expect_lack_of_descriptors(job, action):
+    result = finish(job)
     assert result.returncode != 0
     assert re.search(rf"{action}.*: Too many open files \(ulimit -n is 64\)", result.stderr), result.stderr
 
 
+def test_a_rank_with_too_few_descriptors_for_libfabric_names_the_limit(host):
+    expect_lack_of_descriptors(start_actors(host, "use_up_files=12 init", "init hang"), "cannot open libfabric")
+
+
+@without_sanitizers
+def test_a_rank_with_no_descriptor_to_connect_names_the_limit(host):
+    job = start_actors(host, "init use_up_files=0 send=1 finalize", "init receive=0")
+    expect_lack_of_descriptors(job, "cannot reach rank 1")
+
+
+@without_sanitizers
+def test_a_rank_with_no_descriptor_to_accept_names_the_limit(host):
+    job = start_actors(host, "init read send=1 finalize", "init use_up_files=0 ready receive=0", stdin=subprocess.PIPE)
+    assert job.stderr.readline() == "ready\n"
+    expect_lack_of_descriptors(job, "cannot accept a connection from another rank")  # This ends the input.
+
+
+@without_sanitizers
 def test_a_rank_with_no_descriptor_to_spare_keeps_the_connections_that_it_has(host):
-    result = run_actors(host, "init barrier use_up_files=0 barrier finalize", "init barrier nap=2500 barrier finalize")
+    actions = "init barrier barrier {} barrier finalize"
+    result = finish(start_actors(host, actions.format("use_up_files=0"), actions.format("nap=2500")))
     assert (result.returncode, result.stderr) == (0, "")
 
 

@@ -5,6 +5,8 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <map>
 #include <string>
@@ -182,8 +184,19 @@ void use_up_memory(int) {
             *static_cast<void**>(block) = std::exchange(newest, block);
 }
 
+void wait_until_other_threads_sleep() {
+    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+        if (thread.path().filename() == std::to_string(gettid()))
+            continue;
+        std::string status;
+        while (std::getline(std::ifstream(thread.path() / "stat"), status) && status.find(") S ") == std::string::npos)
+            std::this_thread::yield();
+    }
+}
+
 /// Leaves so many descriptors free.
 void use_up_files(int spare) {
+    wait_until_other_threads_sleep(); // PMIx's holds one for a moment as it wakes this thread.
     const rlimit few{64, 64};
     setrlimit(RLIMIT_NOFILE, &few);
     while (dup(STDIN_FILENO) >= 0) {
