@@ -8,6 +8,7 @@ foreach name : [
     'src/datatype/layout',
     'src/datatype/serialize',
     'src/p2p/mailbox',
+    'src/p2p/progress',
     'src/p2p/receive',
     'src/p2p/send',
     'src/rma/order',

@@ -3,6 +3,7 @@
 
 #include "datatype/serialize.hpp"
 #include "fuzz/input.hpp"
+#include "p2p/bundle.hpp"
 #include "p2p/context.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/send.hpp"
@@ -119,15 +120,22 @@ public:
     }
 
     void hear(Input& input) {
-        Header header{.kind = PacketKind{input.take<std::uint8_t>()}, .sender = stranger};
-        header.source = static_cast<int>(input.number());
-        header.tag = input.number();
-        header.context = static_cast<std::uint64_t>(input.number());
-        header.bytes = static_cast<std::uint16_t>(static_cast<std::uint64_t>(input.number()) % (ofi::packet_limit + 1));
-        std::vector<Count> payload{input.number(), input.number()};
-        payload.resize(2 + header.bytes / sizeof(Count));
-        if (is_well_formed(header, reinterpret_cast<const std::byte*>(payload.data())))
-            deliver(header, payload.data());
+        const Packet packet(input);
+        if (packet.is_sound())
+            deliver(packet.header, packet.payload.data());
+    }
+
+    void hear_bundle(Input& input) {
+        Bundle bundle;
+        for (int left = input.take<std::uint8_t>() % 8; left > 0; --left)
+            if (const Packet packet(input); packet.is_sound() && packet.header.kind != PacketKind::bundle)
+                bundle.try_add(packet.header, bytes_at(packet.payload.data(), packet.header.bytes),
+                               packet.header.bytes);
+        const Buffer contents = bundle.contents();
+        const Header header{
+            .bytes = static_cast<std::uint16_t>(contents.count), .kind = PacketKind::bundle, .sender = stranger};
+        require(is_well_formed(header, contents.data()));
+        deliver(header, contents.data());
     }
 
     /// Whatever came before, the packets of an honest peer must complete everything, and no more than that.
@@ -157,6 +165,23 @@ public:
 
 private:
     static constexpr ProcessId stranger{0};
+
+    struct Packet {
+        explicit Packet(Input& input) : header{.kind = PacketKind{input.take<std::uint8_t>()}, .sender = stranger} {
+            header.source = static_cast<int>(input.number());
+            header.tag = input.number();
+            header.context = static_cast<std::uint64_t>(input.number());
+            header.bytes =
+                static_cast<std::uint16_t>(static_cast<std::uint64_t>(input.number()) % (ofi::packet_limit + 1));
+            payload = {input.number(), input.number()};
+            payload.resize(2 + header.bytes / sizeof(Count));
+        }
+
+        bool is_sound() const { return is_well_formed(header, reinterpret_cast<const std::byte*>(payload.data())); }
+
+        Header header;
+        std::vector<Count> payload;
+    };
 
     struct TrackedReceive final : Receive {
         using Receive::Receive;
@@ -193,7 +218,8 @@ inline void packets(Input input) {
     }
     {
         Conversation conversation;
-        constexpr std::array steps{&Conversation::send, &Conversation::receive, &Conversation::hear};
+        constexpr std::array steps{&Conversation::send, &Conversation::receive, &Conversation::hear,
+                                   &Conversation::hear_bundle};
         for (int left = 64; left > 0 && !input.rest.empty(); --left)
             (conversation.*steps[input.take<std::uint8_t>() % steps.size()])(input);
         conversation.end();
