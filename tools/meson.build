@@ -40,10 +40,11 @@ configure_file(output: 'cohort-build-tree', configuration: configuration_data())
 tools_library = static_library(
     'cohort_tools',
     'common/command.cpp',
+    'common/cpu_quota.cpp',
+    'common/environment.cpp',
     'common/installation.cpp',
     'common/java.cpp',
     'common/machine.cpp',
-    'common/text.cpp',
     'mpirun/deadlock.cpp',
     'mpirun/executable.cpp',
     'mpirun/front.cpp',

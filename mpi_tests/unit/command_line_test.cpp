@@ -1,4 +1,5 @@
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/options.hpp"
 #include "support/catch.hpp"
@@ -18,7 +19,7 @@ Job parse(Words words) {
 }
 
 Job parse_line(std::string_view line) {
-    return parse(split(line, " "));
+    return parse(cohort::split_at(line, " "));
 }
 
 std::string hosts_in(std::string_view text) {
@@ -87,7 +88,7 @@ TEST_CASE("random host files give safe hosts or one line of complaint") {
     std::mt19937 random(1);
     int accepted = 0;
     for (int round = 0; round < 5000; ++round) {
-        const std::string text = join(random_pieces(random, pieces, 8), "");
+        const std::string text = cohort::join(random_pieces(random, pieces, 8), "");
         CAPTURE(text);
         std::vector<Host> hosts;
         REQUIRE(is_one_short_line(complaint_of([&] { hosts = parse_host_file(text, "hosts"); })));

@@ -1,3 +1,5 @@
+#include "base/text.hpp"
+#include "common/cpu_quota.hpp"
 #include "mpirun/outcome.hpp"
 #include "mpirun/placement.hpp"
 #include "support/catch.hpp"
@@ -28,7 +30,7 @@ std::string bindings(int ranks, const char* map_by = nullptr, const char* bind_t
     Lines shares;
     for (const CpuSet& cpus : place_ranks(machine, mapping, ranks, hwloc_bitmap_weight(machine.cpus())))
         shares.push_back(to_text(cpus.get()));
-    return join(shares, " ");
+    return cohort::join(shares, " ");
 }
 
 Outcome connected_job(int size) {

@@ -10,4 +10,5 @@ layer_sources += files(
     'quotes.cpp',
     'resources.cpp',
     'settings.cpp',
+    'text.cpp',
 )

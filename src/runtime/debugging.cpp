@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "base/write_all.hpp"
 #include "runtime/job.hpp"
 #include "runtime/symbols.hpp"
 
@@ -9,7 +10,6 @@
 
 #include <array>
 #include <atomic>
-#include <cerrno>
 #include <csignal>
 #include <cstring>
 
@@ -29,15 +29,6 @@ constexpr std::size_t longest_line = 2048; // A pipe takes this much in one piec
 /// The signal that this process is dying of, once there is one. Only the thread that sets it goes on.
 std::atomic<int> fatal_signal = 0;
 
-void write_to_standard_error(std::string_view text) {
-    while (!text.empty()) {
-        const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
-        if (written < 0 && errno != EINTR)
-            return;
-        text.remove_prefix(written < 0 ? 0 : written);
-    }
-}
-
 /// Without the frames of this library that lie within the MPI call, or those of the signal's handler.
 std::span<const Frame> callers_part(std::span<const Frame> frames) {
     std::size_t own = 0;
@@ -55,7 +46,7 @@ void print_backtrace() try {
     for (int level = 0; const Frame& frame : callers_part(frames))
         text += fmt::format("cohort:   #{} {} {} {}\n", level++, frame.function.empty() ? "??" : frame.function,
                             frame.place.empty() ? "in" : "at", frame.place.empty() ? frame.module : frame.place);
-    write_to_standard_error(text);
+    write_all(STDERR_FILENO, text);
 } catch (const std::exception& problem) {
     print_last_words(problem.what());
 }
@@ -118,7 +109,7 @@ void print_last_words(std::string_view text) {
                     ? fmt::format_to_n(line.data(), line.size() - 1, "cohort: rank {}: {}", number(job->self), text).out
                     : fmt::format_to_n(line.data(), line.size() - 1, "cohort: {}", text).out;
     *end++ = '\n';
-    write_to_standard_error({line.data(), end});
+    write_all(STDERR_FILENO, {line.data(), end});
 }
 
 void help_debugging(std::string_view reason) try {

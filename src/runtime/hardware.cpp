@@ -1,9 +1,9 @@
 #include "runtime/hardware.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 #include <hwloc.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <memory>
@@ -35,7 +35,7 @@ constexpr std::array<std::pair<const char*, hwloc_obj_type_t>, 8> aliases{{
 
 std::optional<hwloc_obj_type_t> parse_type(const std::string& name) {
     for (const auto& [alias, type] : aliases)
-        if (strcasecmp(name.c_str(), alias) == 0)
+        if (equal_ignoring_case(name, alias))
             return type;
     hwloc_obj_type_t type{};
     const std::size_t skipped = name.starts_with(scheme) ? scheme.size() : 0;

@@ -1,15 +1,16 @@
 #include "runtime/job.hpp"
 
 #include "base/error.hpp"
+#include "base/host_name.hpp"
 #include "base/resources.hpp"
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/mpirun_keys.hpp"
 #include "runtime/pmix.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 
@@ -73,20 +74,12 @@ void flush_output_by_line() {
     std::setvbuf(stdout, buffer, _IOLBF, BUFSIZ); // Flushes the old one.
 }
 
-std::string system_host_name() {
-    std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-    gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
-
 /// Reads a list such as "0,1,5".
 std::vector<ProcessId> parse_peers(std::string_view list) {
     std::vector<ProcessId> peers;
-    for (const char* next = list.begin(); next < list.end(); ++next) {
-        int rank = 0;
-        next = std::from_chars(next, list.end(), rank).ptr;
-        peers.push_back(ProcessId{rank});
-    }
+    for (const std::string& word : split_at(list, ","))
+        if (const std::optional<int> rank = number_between(word, 0, INT_MAX))
+            peers.push_back(ProcessId{*rank});
     std::ranges::sort(peers);
     return peers;
 }
@@ -103,7 +96,7 @@ int processors_of_launcher() {
 
 Job& Job::join() {
     std::unique_ptr<Job> job(new Job);
-    job->host_name = system_host_name();
+    job->host_name = own_host_name();
     job->initial_error_handler = settings().initial_error_handler;
     if (std::getenv("PMIX_NAMESPACE"))
         job->connect();

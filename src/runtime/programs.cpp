@@ -1,9 +1,8 @@
 #include "runtime/programs.hpp"
 
+#include "base/text.hpp"
 #include "runtime/job.hpp"
 #include "runtime/pmix.hpp"
-
-#include <algorithm>
 
 namespace cohort {
 namespace {
@@ -11,17 +10,6 @@ namespace {
 pmix::Value told_of_program(const pmix_proc_t& job, int index, const char* key) {
     return pmix::get(job, key,
                      {pmix::flag(PMIX_OPTIONAL), pmix::flag(PMIX_APP_INFO), pmix::number(PMIX_APPNUM, index)});
-}
-
-std::vector<std::string> split_at_commas(std::string_view list) {
-    std::vector<std::string> names;
-    for (std::size_t start = 0; start < list.size();) {
-        const std::size_t end = std::min(list.find(',', start), list.size());
-        if (end > start)
-            names.emplace_back(list.substr(start, end - start));
-        start = end + 1;
-    }
-    return names;
 }
 
 /// PRRTE answers neither PMIX_APPLDR nor PMIX_QUERY_PSET_MEMBERSHIP rightly for a job of several programs, so the
@@ -37,7 +25,7 @@ std::vector<Program> read_programs(const Job& job) {
         if (size <= 0 || size > job.size - first)
             return {};
         const std::string names = pmix::as_text(told_of_program(everybody, index, PMIX_PSET_NAME)).value_or("");
-        programs.push_back({ProcessId{first}, size, split_at_commas(names)});
+        programs.push_back({ProcessId{first}, size, split_at(names, ",")});
         first += size;
     }
     return programs;

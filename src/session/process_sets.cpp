@@ -1,12 +1,11 @@
 #include "session/process_sets.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "comm/locality.hpp"
 #include "group/algebra.hpp"
 #include "runtime/job.hpp"
 #include "runtime/programs.hpp"
-
-#include <strings.h>
 
 #include <algorithm>
 
@@ -16,11 +15,6 @@ namespace {
 constexpr std::string_view world = "mpi://WORLD";
 constexpr std::string_view self = "mpi://SELF";
 constexpr std::string_view shared = "mpix://SHARED";
-
-/// Programs written for MPICH or Open MPI spell the built-in names in lower case too.
-bool spells(std::string_view name, std::string_view built_in) {
-    return strcasecmp(std::string(name).c_str(), std::string(built_in).c_str()) == 0;
-}
 
 bool has(const std::vector<std::string>& names, std::string_view name) {
     return std::ranges::find(names, name) != names.end();
@@ -62,7 +56,7 @@ std::vector<std::string> own_process_sets() {
 
 std::optional<ProcessSet> find_process_set(std::string_view name) {
     for (const std::string_view built_in : {world, self, shared})
-        if (spells(name, built_in))
+        if (equal_ignoring_case(name, built_in)) // Programs written for MPICH or Open MPI use lower case too.
             name = built_in;
     const std::vector<std::string> names = set_names(std::nullopt);
     const auto found = std::ranges::find(names, name);
@@ -74,10 +68,7 @@ std::optional<ProcessSet> find_process_set(std::string_view name) {
 Group members_of_set(std::string_view name) {
     if (const std::optional<ProcessSet> set = find_process_set(name))
         return set->members;
-    std::string known;
-    for (const std::string& other : set_names(std::nullopt))
-        known += (known.empty() ? "" : ", ") + other;
-    fail(MPI_ERR_ARG, "there is no process set \"{}\"; this job has {}", name, known);
+    fail(MPI_ERR_ARG, "there is no process set \"{}\"; this job has {}", name, join(set_names(std::nullopt), ", "));
 }
 
 } // namespace cohort

@@ -1,8 +1,9 @@
 #include "common/command.hpp"
 
 #include "base/error.hpp"
+#include "base/quotes.hpp"
 #include "base/resources.hpp"
-#include "common/text.hpp"
+#include "common/environment.hpp"
 
 #include <cerrno>
 #include <cstdio>

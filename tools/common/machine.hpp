@@ -4,7 +4,6 @@
 #include <hwloc.h>
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,11 +32,5 @@ public:
 private:
     std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> topology_{nullptr, hwloc_topology_destroy};
 };
-
-/// How many CPUs' worth of time the process's control groups allow, rounded up, if they set a limit.
-/// `root` is where /proc and /sys are.
-std::optional<int> cpu_quota(const std::string& root = "");
-
-std::string host_name();
 
 } // namespace cohort::tools

@@ -1,10 +1,13 @@
 /// cohort-info: the version, the build, this machine as mpirun sees it, and every setting.
 #include "base/error.hpp"
+#include "base/host_name.hpp"
+#include "base/quotes.hpp"
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "common/command.hpp"
+#include "common/cpu_quota.hpp"
 #include "common/installation.hpp"
 #include "common/machine.hpp"
-#include "common/text.hpp"
 
 #include <pmix.h>
 
@@ -28,7 +31,7 @@ void print_build() {
 
 void print_topology() {
     const Machine machine;
-    fmt::print("\nTopology of {}, as far as this process may use it\n", host_name());
+    fmt::print("\nTopology of {}, as far as this process may use it\n", own_host_name());
     for (const auto& [label, type] : {std::pair{"Packages", HWLOC_OBJ_PACKAGE},
                                       {"NUMA nodes", HWLOC_OBJ_NUMANODE},
                                       {"L3 caches", HWLOC_OBJ_L3CACHE},
@@ -43,7 +46,7 @@ void print_topology() {
 void print_indented(std::string_view paragraph) {
     constexpr std::size_t width = 74;
     std::string line;
-    for (const std::string& word : split(paragraph, " ")) {
+    for (const std::string& word : split_at(paragraph, " ")) {
         if (line.size() + word.size() >= width)
             fmt::print("     {}\n", std::exchange(line, ""));
         line += " " + word;

@@ -1,6 +1,8 @@
 #include "mpirun/executable.hpp"
 
 #include "base/error.hpp"
+#include "base/quotes.hpp"
+#include "base/text.hpp"
 #include "common/command.hpp"
 
 #include <cerrno>
@@ -22,7 +24,7 @@ bool is_executable(const fs::path& path) {
 } // namespace
 
 std::optional<std::string> search_path(const std::string& name, std::string_view folders) {
-    for (const std::string& folder : split(folders, ":"))
+    for (const std::string& folder : split_at(folders, ":"))
         if (const fs::path candidate = fs::path(folder) / name; is_executable(candidate))
             return fs::absolute(candidate);
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "mpirun/handover.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "mpirun/executable.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/prrte.hpp"

@@ -1,7 +1,7 @@
 #include "mpirun/hang_report.hpp"
 
 #include "base/error.hpp"
-#include "common/text.hpp"
+#include "base/text.hpp"
 #include "mpirun/deadlock.hpp"
 #include "mpirun/outcome.hpp"
 #include "runtime/symbols.hpp"

@@ -1,8 +1,10 @@
 #include "mpirun/hosts.hpp"
 
 #include "base/error.hpp"
-#include "common/machine.hpp"
-#include "common/text.hpp"
+#include "base/host_name.hpp"
+#include "base/ip_address.hpp"
+#include "base/quotes.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +12,6 @@
 #include <cstring>
 #include <fstream>
 
-#include <arpa/inet.h>
 #include <ifaddrs.h>
 
 namespace cohort::tools {
@@ -49,7 +50,7 @@ std::vector<std::string> words_of(std::string_view line) {
     if (line.size() > longest)
         fail(MPI_ERR_ARG, "the line has {} bytes, but the limit is {}; put each host on a line of its own", line.size(),
              longest);
-    return split(replace_all(line, "=", " = "), " \t");
+    return split_at(replace_all(line, "=", " = "), " \t");
 }
 
 /// A host and its "key = value" settings. As in Open MPI, max_slots gives the slots when nothing else does.
@@ -96,16 +97,15 @@ private:
 };
 
 bool is_own_address(const std::string& text) {
-    in_addr address{};
-    if (inet_pton(AF_INET, text.c_str(), &address) != 1)
+    const std::optional<IpAddress> address = IpAddress::parse(text);
+    if (!address)
         return false;
-    bool is_own = text.starts_with("127.");
+    bool is_own = address->is_loopback();
     ifaddrs* interfaces = nullptr;
     if (getifaddrs(&interfaces) != 0)
         return is_own;
     for (const ifaddrs* entry = interfaces; entry; entry = entry->ifa_next)
-        if (entry->ifa_addr && entry->ifa_addr->sa_family == AF_INET)
-            is_own = is_own || reinterpret_cast<const sockaddr_in*>(entry->ifa_addr)->sin_addr.s_addr == address.s_addr;
+        is_own |= IpAddress::of(entry->ifa_addr) == address;
     freeifaddrs(interfaces);
     return is_own;
 }
@@ -114,7 +114,7 @@ bool is_own_address(const std::string& text) {
 
 std::vector<Host> parse_host_list(std::string_view list) {
     HostTally tally;
-    for (const std::string& word : split(list, ", \t\r\n"))
+    for (const std::string& word : split_at(list, ", \t\r\n"))
         tally.add(parse_host(word));
     return tally.hosts("the host list");
 }
@@ -176,7 +176,7 @@ bool is_this_machine(const Host& host) {
         return equal_ignoring_case(host.name, own.substr(0, own.find('.'))) ||
                equal_ignoring_case(host.name.substr(0, dot), own) || equal_ignoring_case(host.name, own);
     };
-    return is_same_host("localhost") || is_same_host(host_name()) || is_own_address(host.name);
+    return is_same_host("localhost") || is_same_host(own_host_name()) || is_own_address(host.name);
 }
 
 } // namespace cohort::tools

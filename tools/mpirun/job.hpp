@@ -1,7 +1,7 @@
 /// What the user asks mpirun to run: plain data, which the command line fills in and a launch reads.
 #pragma once
 
-#include "common/text.hpp"
+#include "common/environment.hpp"
 
 #include <hwloc.h>
 

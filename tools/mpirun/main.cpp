@@ -1,5 +1,6 @@
 /// mpirun and mpiexec
 #include "base/error.hpp"
+#include "base/quotes.hpp"
 #include "base/settings.hpp"
 #include "common/command.hpp"
 #include "common/java.hpp"

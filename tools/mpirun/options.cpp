@@ -1,7 +1,8 @@
 #include "mpirun/options.hpp"
 
 #include "base/error.hpp"
-#include "common/text.hpp"
+#include "base/quotes.hpp"
+#include "base/text.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/placement.hpp"
 

@@ -1,5 +1,7 @@
 #include "mpirun/outcome.hpp"
 
+#include "base/text.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,6 +1,9 @@
 #include "mpirun/output.hpp"
 
+#include "base/quotes.hpp"
 #include "base/resources.hpp"
+#include "base/text.hpp"
+#include "base/write_all.hpp"
 
 #include <array>
 #include <atomic>

@@ -1,7 +1,8 @@
 #include "mpirun/placement.hpp"
 
 #include "base/error.hpp"
-#include "common/text.hpp"
+#include "base/quotes.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -93,7 +94,7 @@ std::vector<CpuSet> deal(const Parts& homes, const Parts& units, int in_a_row, i
 } // namespace
 
 void parse_map_by(std::string_view text, Mapping& mapping) {
-    const std::vector<std::string> words = split(text, ":,");
+    const std::vector<std::string> words = split_at(text, ":,");
     auto word = words.begin();
     const bool has_level = !text.starts_with(':');
     if (has_level && words.size() >= 3 && equal_ignoring_case(*word, "ppr")) {
@@ -116,7 +117,7 @@ void parse_map_by(std::string_view text, Mapping& mapping) {
 void parse_bind_to(std::string_view text, Mapping& mapping) {
     const std::string_view level = text.substr(0, text.find(':'));
     mapping.bind_to = parse_level("--bind-to", level, {"none"});
-    for (const std::string& modifier : split(text.substr(level.size()), ":,"))
+    for (const std::string& modifier : split_at(text.substr(level.size()), ":,"))
         if (!is_permission(modifier))
             fail(MPI_ERR_ARG, "--bind-to has no modifier {}; --map-by slot:PE=N gives each rank N cores",
                  in_quotes(modifier));

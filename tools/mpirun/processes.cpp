@@ -1,6 +1,8 @@
 #include "mpirun/processes.hpp"
 
+#include "base/quotes.hpp"
 #include "base/resources.hpp"
+#include "base/text.hpp"
 #include "common/command.hpp"
 
 #include <cstdlib>

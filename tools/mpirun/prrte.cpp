@@ -1,5 +1,7 @@
 #include "mpirun/prrte.hpp"
 
+#include "base/quotes.hpp"
+#include "base/text.hpp"
 #include "common/command.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/prrte_watch.hpp"

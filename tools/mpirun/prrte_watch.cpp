@@ -1,5 +1,7 @@
 #include "mpirun/prrte_watch.hpp"
 
+#include "base/text.hpp"
+#include "base/write_all.hpp"
 #include "common/command.hpp"
 #include "mpirun/front.hpp"
 #include "mpirun/processes.hpp"

@@ -1,7 +1,9 @@
 #include "mpirun/server.hpp"
 
+#include "base/host_name.hpp"
+#include "base/random.hpp"
 #include "base/resources.hpp"
-#include "common/text.hpp"
+#include "base/text.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/system.hpp"
 #include "runtime/mpirun_keys.hpp"
@@ -12,8 +14,6 @@
 #include <array>
 #include <cstdlib>
 #include <mutex>
-
-#include <sys/random.h>
 
 namespace cohort::tools {
 namespace {
@@ -135,7 +135,7 @@ Environment component_choices() {
 
 /// PMIx 6 drops the domain from a node's name but not from that of a rank's host, and then fails to match the two.
 std::string node_name() {
-    const std::string name = host_name();
+    const std::string name = own_host_name();
     return name.substr(0, name.find('.'));
 }
 
@@ -243,10 +243,7 @@ void register_job(const std::string& name, const Job& job, bool crowded, shm::Me
 
 /// Any local user can reach the server's port, so the name that a client must present cannot be guessed.
 std::string new_namespace() {
-    std::uint64_t secret = 0;
-    if (getrandom(&secret, sizeof secret, 0) < 0)
-        fail_system("make up a name for the job");
-    return fmt::format("cohort.{:016x}", secret);
+    return fmt::format("cohort.{:016x}", random_bits());
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "mpirun/slurm.hpp"
 
+#include "base/text.hpp"
 #include "common/command.hpp"
 #include "mpirun/output.hpp"
 #include "mpirun/translation.hpp"

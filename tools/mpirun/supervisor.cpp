@@ -1,5 +1,7 @@
 #include "mpirun/supervisor.hpp"
 
+#include "base/write_all.hpp"
+#include "common/cpu_quota.hpp"
 #include "mpirun/deadlock.hpp"
 #include "mpirun/executable.hpp"
 #include "mpirun/front.hpp"

@@ -48,19 +48,4 @@ inline void wait_for(std::span<pollfd> descriptors, Time deadline) {
         fail_system("wait for the ranks");
 }
 
-/// Returns 0, or the errno that stopped it.
-inline int write_all(int descriptor, std::string_view bytes) {
-    while (!bytes.empty()) {
-        if (const ssize_t written = write(descriptor, bytes.data(), bytes.size()); written >= 0) {
-            bytes.remove_prefix(written);
-        } else if (errno == EAGAIN) { // Whoever shares the descriptor has made it non-blocking.
-            pollfd room{descriptor, POLLOUT, 0};
-            wait_for({&room, 1}, never);
-        } else if (errno != EINTR) {
-            return errno;
-        }
-    }
-    return 0;
-}
-
 } // namespace cohort::tools

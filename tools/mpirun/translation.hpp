@@ -3,20 +3,12 @@
 
 #include "mpirun/job.hpp"
 
-#include <cstdlib>
-
 namespace cohort::tools {
 
 using Words = std::vector<std::string>;
 
 inline void add(Words& command, std::initializer_list<std::string> words) {
     command.insert(command.end(), words);
-}
-
-/// From the environment. Empty if it is not set.
-inline std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
 }
 
 inline bool maps_within_host(const Mapping& mapping) {

@@ -1,9 +1,10 @@
 /// The compiler wrappers: one program, which takes its language from the name that it is called by.
 #include "base/error.hpp"
+#include "base/quotes.hpp"
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "common/command.hpp"
 #include "common/installation.hpp"
-#include "common/text.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -57,8 +58,8 @@ Words compiler(const Language& language) {
     const std::string& chosen = settings().*language.chosen_compiler;
     if (access(chosen.c_str(), X_OK) == 0)
         return {chosen};
-    const Words words = split(chosen, " \t");
-    return words.empty() ? split(language.default_compiler, " ") : words;
+    const Words words = split_at(chosen, " \t");
+    return words.empty() ? split_at(language.default_compiler, " ") : words;
 }
 
 void append(Words& words, std::span<const std::string> more) {

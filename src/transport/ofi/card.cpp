@@ -1,6 +1,7 @@
 #include "transport/ofi/card.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -95,10 +96,10 @@ bool Card::can_talk_to(const Card& other) const {
 }
 
 std::string Card::whereabouts() const {
-    std::string addresses;
+    std::vector<std::string> addresses;
     for (const Contact& contact : contacts)
-        addresses += (addresses.empty() ? "" : ", ") + contact.text();
-    return fmt::format("on host {} ({})", host, addresses);
+        addresses.push_back(contact.text());
+    return fmt::format("on host {} ({})", host, join(addresses, ", "));
 }
 
 std::optional<Route> choose_route(const Card& first, const Card& second, bool same_host) {

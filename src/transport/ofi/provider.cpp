@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -136,17 +137,17 @@ bool adds_to(const std::vector<Offer>& better, const Offer& offer, bool job_span
 }
 
 [[noreturn]] void fail_for_want_of_interface(const std::list<Offer>& offers, bool job_spans_hosts) {
-    std::string present;
+    std::vector<std::string> present;
     for (const Offer& offer : offers) {
         const std::string item =
             offer.subnet ? fmt::format("{} {}", offer.interface, offer.subnet->address.text()) : offer.interface;
-        if ((present + ",").find(item + ",") == std::string::npos)
-            present += (present.empty() ? "" : ", ") + item;
+        if (std::ranges::count(present, item) == 0)
+            present.push_back(item);
     }
     const std::string& wanted = settings().interface;
     fail(MPI_ERR_OTHER, "no network interface{}{}; libfabric offers {}",
          wanted.empty() ? "" : fmt::format(" that COHORT_INTERFACE={} allows", wanted),
-         job_spans_hosts ? " can reach another host" : " is usable", present);
+         job_spans_hosts ? " can reach another host" : " is usable", join(present, ", "));
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "common/text.hpp"
+#include "base/text.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <cctype>
 #include <charconv>
 
-namespace cohort::tools {
+namespace cohort {
 
-std::vector<std::string> split(std::string_view text, std::string_view separators) {
+std::vector<std::string> split_at(std::string_view text, std::string_view separators) {
     std::vector<std::string> pieces;
     for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
         const std::size_t end = text.find_first_of(separators, start);
@@ -60,29 +60,4 @@ std::optional<int> number_between(std::string_view text, int lowest, int highest
     return value;
 }
 
-std::vector<char*> c_strings(std::span<const std::string> words) {
-    std::vector<char*> pointers;
-    for (const std::string& word : words)
-        pointers.push_back(const_cast<char*>(word.c_str()));
-    pointers.push_back(nullptr);
-    return pointers;
-}
-
-Environment to_environment(char** assignments) {
-    Environment variables;
-    for (; *assignments; ++assignments) {
-        const std::string_view assignment = *assignments;
-        if (const std::size_t equals = assignment.find('='); equals != std::string_view::npos)
-            variables.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
-    }
-    return variables;
-}
-
-std::vector<std::string> to_assignments(const Environment& variables) {
-    std::vector<std::string> assignments;
-    for (const auto& [name, value] : variables)
-        assignments.push_back(fmt::format("{}={}", name, value));
-    return assignments;
-}
-
-} // namespace cohort::tools
+} // namespace cohort
