@@ -7,6 +7,7 @@ from cluster import BUILD, MPIRUN, Cluster, Unavailable, finish
 
 ACTOR = BUILD / "mpi_tests/launcher/actor"
 STALLS = BUILD / "mpi_tests/launcher/stalls"
+JOB_ENDS = r"job prterun-ash-\d+@1 ends with status"
 
 
 def cluster_of(host_count):
@@ -45,7 +46,8 @@ def on_two_hosts(hosts, first, second, *options):
 def test_an_abort_under_prrte_ends_the_job_with_its_code(hosts, others, action, place):
     result = on_two_hosts(hosts, f"{others} hang", f"{others} {action}=42")
     assert result.returncode == 42
-    assert result.stderr.splitlines().count(f"cohort: rank 1: MPI_Abort was called with code 42 on {place}") == 1
+    [line] = re.findall(r"^.*MPI_Abort was called.*$", result.stderr, re.MULTILINE)
+    assert re.fullmatch(rf"cohort: rank 1: MPI_Abort was called with code 42 on {place}; {JOB_ENDS} 42", line)
 
 
 def test_an_abort_under_prrte_loses_no_output(hosts):
@@ -56,10 +58,10 @@ def test_an_abort_under_prrte_loses_no_output(hosts):
 @pytest.mark.parametrize("handler", ["mpi_errors_are_fatal", "mpi_errors_abort"])
 def test_under_prrte_a_rank_prints_its_fatal_error_as_one_line(hosts, handler):
     result = on_two_hosts(hosts, "init hang", "init send=99", "-initial-errhandler", handler)
-    assert re.findall(r"^.*MPI_Send.*$", result.stderr, re.MULTILINE) == [
-        "cohort: rank 1: MPI_Send: destination 99 is not in MPI_COMM_WORLD, which has ranks 0-1 (MPI_ERR_RANK)"
-    ]
-    assert result.returncode != 0
+    [line] = re.findall(r"^.*MPI_Send.*$", result.stderr, re.MULTILINE)
+    error = "cohort: rank 1: MPI_Send: destination 99 is not in MPI_COMM_WORLD, which has ranks 0-1 (MPI_ERR_RANK)"
+    assert re.fullmatch(rf"{re.escape(error)}; {JOB_ENDS} 6", line)
+    assert result.returncode == 6
 
 
 def test_over_libfabric_only_a_job_with_nothing_in_flight_is_deadlocked(host):
