@@ -12,6 +12,8 @@ BIN = BUILD / "bin"
 LIBRARY = BUILD / "src/libmpi_abi.so.1"
 EXAMPLES = CHECKOUT / "examples"
 MAIN_JOB = EXAMPLES / "training_split.cpp"
+README = CHECKOUT / "README.md"
+PAGES = [README, *sorted(CHECKOUT.glob("docs/*.md"))]
 
 
 def run(*command, status=0, environment=None, timeout=500, **options):
@@ -30,10 +32,26 @@ def install(build, destination):
     return next(stage.glob("**/bin/mpirun")).parents[1].rename(destination)
 
 
+def repository_of(folder, destination, tag="tested"):
+    """Commits the files of a folder to a new repository, and returns its URL."""
+    git = ["git", f"--git-dir={destination}", f"--work-tree={folder}", "-c", "user.name=test", "-c", "user.email="]
+    run("git", "init", "--bare", destination)
+    run(*git, "add", "--all", cwd=folder)
+    run(*git, "commit", "--message=test")
+    run(*git, "tag", tag)
+    return destination.as_uri()
+
+
 def code_blocks(page, *languages):
     """The lines of each block in one of these languages on a page of Markdown."""
     blocks = re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
     return [text.splitlines() for language, text in blocks if language in languages]
+
+
+def commands_of(page, *, setting_up):
+    """A page's blocks of shell, in one list. Those that set Cohort up need a fresh clone, and the others a build."""
+    blocks = code_blocks(page, "sh")
+    return [line for lines in blocks if lines[0].startswith("tools/setup") == setting_up for line in lines]
 
 
 def assert_is_main_jobs_output(text):

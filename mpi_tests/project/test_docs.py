@@ -7,35 +7,43 @@ from pathlib import Path
 
 import interface
 import pytest
-from project import BIN, BUILD, CHECKOUT, EXAMPLES, code_blocks, run
+from project import BIN, BUILD, CHECKOUT, EXAMPLES, PAGES, README, code_blocks, commands_of, run
 
-README = CHECKOUT / "README.md"
-PAGES = [README, *sorted(CHECKOUT.glob("docs/*.md"))]
 MAN = CHECKOUT / "docs/man"
+SKIPPED = 77  # The status of a test's tool that this machine cannot run.
 
 
-def name_of(page):
-    return page.name
-
-
-def scripts_of(page):
-    """The blocks of Cohort's own commands. The others build, install or measure it."""
-    return [lines for lines in code_blocks(page, "sh") if re.match(r"(build/bin/)?(mpi[a-z]+|cohort-info)\b", lines[0])]
+def output_of(lines):
+    commands = {Path(line.split()[0]).name for line in lines}
+    if any(name in commands and not (BIN / name).exists() for name in ("mpifort", "mpijavac")):
+        pytest.skip("the binding is not built")
+    result = run("sh", "-ec", "\n".join(lines), environment={"PATH": f"{BIN}:{os.environ['PATH']}"}, status=None)
+    if result.returncode == SKIPPED:
+        pytest.skip(result.stderr)
+    assert (result.returncode, result.stderr) == (0, ""), result.stdout
+    return result.stdout.splitlines()
 
 
 @pytest.mark.usefixtures("as_a_user")
-@pytest.mark.parametrize("page", filter(scripts_of, PAGES), ids=name_of)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands_of(page, setting_up=False)], ids=lambda page: page.name
+)
 def test_the_commands_of_a_page_work(page):
-    lines = [line for script in scripts_of(page) for line in script]
-    if not all((BIN / Path(line.split()[0]).name).exists() for line in lines):
-        pytest.skip("the binding is not built")
-    Path("examples").symlink_to(EXAMPLES)
-    Path("build").symlink_to(BUILD)
-    result = run("sh", "-ec", "\n".join(lines), environment={"PATH": f"{BIN}:{os.environ['PATH']}"})
-    assert result.stdout
-    assert result.stderr == ""
+    """test_fresh_clone.py runs the rest."""
+    for name, folder in {"examples": EXAMPLES, "mpi_tests": CHECKOUT / "mpi_tests", "build": BUILD}.items():
+        Path(name).symlink_to(folder)
+    output = output_of(commands_of(page, setting_up=False))
+    assert output
     for shown in code_blocks(page, "output"):
-        assert set(shown) <= set(result.stdout.splitlines())
+        assert set(shown) <= set(output)
+
+
+@pytest.mark.usefixtures("as_a_user")
+@pytest.mark.parametrize("name", ["mpicc.1", "mpirun.1"])
+def test_the_examples_of_a_man_page_work(name):
+    [examples] = re.findall(r"^\.EX\n(.*?)^\.EE$", (MAN / name).read_text(), re.MULTILINE | re.DOTALL)
+    shutil.copytree(EXAMPLES, ".", dirs_exist_ok=True)
+    output_of(examples.replace("\\-", "-").splitlines())
 
 
 def test_every_line_of_a_program_comes_from_an_example():

@@ -8,7 +8,7 @@ import re
 import shutil
 
 import pytest
-from project import CHECKOUT, EXAMPLES, MAIN_JOB, assert_is_main_jobs_output, code_blocks, install, run
+from project import CHECKOUT, EXAMPLES, MAIN_JOB, assert_is_main_jobs_output, code_blocks, install, repository_of, run
 
 PAGE = CHECKOUT / "docs/install.md"
 IN_FORTRAN = """
@@ -17,16 +17,6 @@ test('in Fortran', find_program('mpirun'), args: [
     '-n', '4', executable('sessions', 'sessions.f90', dependencies: dependency('cohort-fortran'))
 ])
 """
-
-
-def repository_of(folder, destination, tag):
-    """Commits the files of a folder to a new repository, and returns its URL."""
-    git = ["git", f"--git-dir={destination}", f"--work-tree={folder}", "-c", "user.name=test", "-c", "user.email="]
-    run("git", "init", "--bare", destination)
-    run(*git, "add", "--all", cwd=folder)
-    run(*git, "commit", "--message=test")
-    run(*git, "tag", tag)
-    return destination.as_uri()
 
 
 def local_fmt(destination):
@@ -50,7 +40,7 @@ def test_a_subproject_runs_the_main_job_and_so_does_its_installed_tree_once_the_
     shutil.copy(MAIN_JOB, project)
     shutil.copy(EXAMPLES / "sessions.f90", project)
     [wrap], [build_file] = code_blocks(PAGE, "ini"), code_blocks(PAGE, "meson")
-    url = repository_of(CHECKOUT, tmp_path / "cohort.git", tag="tested")
+    url = repository_of(CHECKOUT, tmp_path / "cohort.git")
     (project / "subprojects/cohort.wrap").write_text(re.sub(r"url = .*", f"url = {url}", "\n".join(wrap)))
     (project / "meson.build").write_text("\n".join(build_file) + IN_FORTRAN)
 
