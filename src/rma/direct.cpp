@@ -25,7 +25,7 @@ std::byte* data_of(const Buffer* buffer) {
     return buffer ? buffer->data() : nullptr;
 }
 
-/// Keeps an atomic update, and all before it, ahead of later loads. An x86 processor has done so with the update itself.
+/// Keeps an atomic update, and all before it, ahead of later loads. On x86 the update itself has done so.
 void fence_after_atomic_update() {
 #ifdef __x86_64__
     std::atomic_thread_fence(std::memory_order_acq_rel);
