@@ -1,6 +1,7 @@
 /// Every algorithm gives the right result, on simulated machines of awkward sizes and layouts.
 #include "coll/collectives.hpp"
 #include "coll/simulation.hpp"
+#include "datatype/constructors.hpp"
 #include "support/catch.hpp"
 
 #include <bit>
@@ -322,18 +323,76 @@ TEST_CASE("a scan combines the ranks so far, with or without the own") {
     });
 }
 
+TEST_CASE("reductions work on the columns of a matrix, whose elements interleave") {
+    struct Shape {
+        Count rows;
+        Count columns;
+    };
+    const auto shape = GENERATE(Shape{2, 1}, Shape{3, 7}, Shape{3000, 1}, Shape{15'000, 3});
+    const Count cells = shape.rows * shape.columns;
+    const Ref<Datatype> column =
+        make_resized(*make_vector(shape.rows, 1, 8 * shape.columns, predefined_type(MPI_UINT64_T)), 0, 8);
+    const Op& sum = operation(true);
+
+    for (const Machine& machine : machines_of(GENERATE(3, 5))) {
+        CAPTURE(machine.name, shape.rows, shape.columns);
+        const Case test{machine, machine.size(), cells, false, false, 0};
+        const auto results_of = [&](const auto& start) {
+            return run_reduction(test, cells, [&](const Team& team, Buffer input, Buffer result) {
+                return start(team, Buffer{input.base, shape.columns, column.get()},
+                             Buffer{result.base, shape.columns, column.get()});
+            });
+        };
+        const auto reduce = [&](const Team& team, Buffer in, Buffer out) {
+            return coll::reduce(team, in, out, sum, 1);
+        };
+        const auto allreduce = [&](const Team& team, Buffer in, Buffer out) {
+            return coll::allreduce(team, in, out, sum);
+        };
+        const auto scan = [&](const Team& team, Buffer in, Buffer out) {
+            return coll::scan(team, in, out, sum, coll::Prefix::inclusive);
+        };
+        std::vector<Count> starts(test.size + 1, shape.columns);
+        starts[0] = 0;
+        starts[1] = shape.columns * 2 / 3;
+        const auto in_uneven_pieces = [&](Team team, Buffer in, Buffer out) -> Task {
+            const Partition pieces = Partition::in_units(out.slice(0, 1), starts.data());
+            co_await coll::reduce_scatter(team, pieces.moved_to(in, 0), pieces[team.rank()], sum);
+            co_await coll::allgather(team, pieces[team.rank()], pieces);
+        };
+        const Values expected = reduced(true, test.size, cells);
+        CHECK((results_of(in_uneven_pieces).back() == expected));
+        CHECK((results_of(reduce)[1] == expected));
+        CHECK((results_of(allreduce).back() == expected));
+        CHECK((results_of(scan).back() == expected));
+    }
+}
+
+/// The bits of each rank's sum of numbers whose rounding depends on the order of adding.
+std::vector<Values> rounded_sums(const Machine& machine, Count count) {
+    std::vector<Values> sums(machine.size());
+    machine.run([&](const Team& team) {
+        Values& own = sums[team.rank()] = values_of(team.rank(), count);
+        for (std::uint64_t& word : own)
+            word = std::bit_cast<std::uint64_t>(1e9 / static_cast<double>(word % 1000003 + 1));
+        const Buffer buffer{own.data(), count, &predefined_type(MPI_DOUBLE)};
+        return coll::allreduce(team, buffer, buffer, predefined_op(MPI_SUM));
+    });
+    return sums;
+}
+
 TEST_CASE("allreduce gives every rank the same bits, although rounding depends on the order") {
     for_each_case(ring_count, [](const Case& test) {
-        std::vector<Values> sums(test.size);
-        test.machine.run([&](const Team& team) {
-            Values& own = sums[team.rank()] = values_of(team.rank(), test.count);
-            for (std::uint64_t& word : own)
-                word = std::bit_cast<std::uint64_t>(1e9 / static_cast<double>(word % 1000003 + 1));
-            const Buffer buffer{own.data(), test.count, &predefined_type(MPI_DOUBLE)};
-            return coll::allreduce(team, buffer, buffer, predefined_op(MPI_SUM));
-        });
+        const std::vector<Values> sums = rounded_sums(test.machine, test.count);
         REQUIRE(std::set<Values>(sums.begin(), sums.end()).size() == 1);
     });
+}
+
+TEST_CASE("a short allreduce gives the same bits whether or not the host is crowded") {
+    for (int size = 3; size <= 19; ++size) {
+        CAPTURE(size);
+        REQUIRE((rounded_sums(Machine::one_host(size, true), 100) == rounded_sums(Machine::one_host(size), 100)));
+    }
 }
 
 } // namespace

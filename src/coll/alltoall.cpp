@@ -105,8 +105,7 @@ Task alltoallv_in_place(Team team, Blocks blocks) {
         const Buffer block = blocks[partner];
         if (partner == team.rank() || block.bytes() == 0)
             continue;
-        const Scratch leaving(block.bytes(), byte_type());
-        copy(block, leaving.buffer());
+        const Scratch leaving = packed_copy(block);
         co_await team.exchange(partner, leaving.buffer(), partner, block);
     }
 }

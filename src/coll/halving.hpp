@@ -44,8 +44,10 @@ public:
     Ranks own(int level) const { return part(leaf_ >> level, level); }
     Halves operator[](int level) const { return {own(level), part((leaf_ >> level) ^ 1, level), rank_}; }
 
-private:
+    int parts(int level) const { return 1 << (levels_ - level); }
     Ranks part(Count index, int level) const { return {first_rank(index << level), first_rank((index + 1) << level)}; }
+
+private:
     int first_rank(Count leaf) const { return static_cast<int>(leaf * size_ >> levels_); }
 
     int size_;

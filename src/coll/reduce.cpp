@@ -23,15 +23,33 @@ Task reduce_up_tree(Team team, Buffer input, Buffer result, const Op& op, int ro
         co_await team.send(tree.parent(), sum.value());
 }
 
+/// Leaves the total in the last operand. Operands meet as they do in a tree and in recursive
+/// doubling, so rounding does not depend on whether a hub does the work.
+void fold(const Op& op, const Operands& operands, const Halving& halving) {
+    for (int level = 0; level < halving.levels(); ++level) {
+        for (int index = 0; index < halving.parts(level); index += 2) {
+            const Ranks lower = halving.part(index, level);
+            const Ranks upper = halving.part(index + 1, level);
+            if (!lower.empty() && !upper.empty())
+                combine(op, operands[lower.end - 1], operands[upper.end - 1], operands[upper.end - 1]);
+        }
+    }
+}
+
 Task reduce_at_hub(Team team, Buffer input, Buffer result, const Op& op, int root) {
-    const Scratch memory(team.rank() == root ? input.count * team.size() : 0, *input.type);
-    const Partition operands = Partition::repeating(memory.buffer().slice(0, input.count));
-    co_await gatherv(team, input, operands, root);
-    if (team.rank() != root)
+    if (team.rank() != root) {
+        co_await team.send(root, input);
         co_return;
+    }
+    const Operands operands(team.size(), input.count, *input.type);
+    copy(input, operands[root]);
+    Batch batch(team);
+    for (int rank = 0; rank < team.size(); ++rank)
+        if (rank != root)
+            batch.receive(rank, operands[rank]);
+    co_await batch;
+    fold(op, operands, Halving(team));
     copy(operands[team.size() - 1], result);
-    for (int rank = team.size() - 2; rank >= 0; --rank)
-        combine(op, operands[rank], result, result);
 }
 
 /// The levels of the tree work on successive segments at the same time.

@@ -11,13 +11,13 @@ Task reduce_scatter_around_ring(Team team, Partition input, Buffer result, const
     Count longest = 0;
     for (int rank = 0; rank < team.size() && slots > 0; ++rank)
         longest = std::max(longest, input[rank].count);
-    const Scratch memory(slots * longest, *result.type);
+    const Operands sums(slots, longest, *result.type);
 
     Buffer leaving = input[team.behind(1)];
     for (int step = 2; step <= team.size(); ++step) {
         const Buffer own = input[team.behind(step)];
         const bool is_last = step == team.size();
-        const Buffer arriving = is_last && !is_in_place ? result : memory.buffer().slice(step % 2 * longest, own.count);
+        const Buffer arriving = is_last && !is_in_place ? result : sums[step % 2].slice(0, own.count);
         co_await team.exchange(team.ahead(1), leaving, team.behind(1), arriving);
         if (is_last && is_in_place)
             combine(op, arriving, own, result);
@@ -42,9 +42,7 @@ Task reduce_scatter_by_halving(Team team, Partition input, Buffer result, const 
         if (halves.other.empty())
             continue;
         const Ranks givers = halves.audience();
-        const Count count = input[halves.own].count;
-        const Scratch arriving(count * givers.size(), *result.type);
-        const Partition operands = Partition::repeating(arriving.buffer().slice(0, count));
+        const Operands operands(givers.size(), input[halves.own].count, *result.type);
 
         batch.send(halves.informant(), latest[halves.other]);
         for (int index = 0; index < givers.size(); ++index)

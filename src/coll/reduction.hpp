@@ -3,6 +3,8 @@
 
 #include "coll/algorithms.hpp"
 
+#include <vector>
+
 namespace cohort::coll {
 
 inline void combine(const Op& op, const Buffer& left, const Buffer& right, const Buffer& result) {
@@ -12,6 +14,32 @@ inline void combine(const Op& op, const Buffer& left, const Buffer& right, const
 inline Scratch scratch_like(const Buffer& model) {
     return {model.count, *model.type};
 }
+
+/// Temporary memory for several operands of `count` elements each.
+///
+/// They lie in one array only if the type is dense. Elements of other types may interleave, as the columns of a matrix
+/// do, and then more of them than the program has would overlap.
+class Operands {
+public:
+    Operands(int number, Count count, const Datatype& type) : count_(count) {
+        if (type.is_dense()) [[likely]] {
+            array_ = Scratch(number * count, type);
+            return;
+        }
+        separate_.reserve(number);
+        for (int index = 0; index < number; ++index)
+            separate_.emplace_back(count, type);
+    }
+
+    Buffer operator[](int index) const {
+        return separate_.empty() ? array_.buffer().slice(index * count_, count_) : separate_[index].buffer();
+    }
+
+private:
+    Count count_;
+    Scratch array_;
+    std::vector<Scratch> separate_;
+};
 
 /// The hosts, if reducing on each of them first gives the right result.
 inline const Hosts* hosts_for(const Team& team, const Op& op) {
