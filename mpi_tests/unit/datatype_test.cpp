@@ -1,6 +1,7 @@
 #include "base/error.hpp"
 #include "datatype/buffer.hpp"
 #include "datatype/constructors.hpp"
+#include "datatype/external32.hpp"
 #include "datatype/serialize.hpp"
 #include "datatype/signature.hpp"
 #include "support/catch.hpp"

@@ -2,7 +2,7 @@
 #include "api/buffer.hpp"
 #include "api/entry.hpp"
 #include "base/arithmetic.hpp"
-#include "datatype/signature.hpp"
+#include "datatype/external32.hpp"
 
 namespace cohort::api {
 namespace {

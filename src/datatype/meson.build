@@ -2,6 +2,7 @@ layer_sources += files(
     'buffer.cpp',
     'constructors.cpp',
     'datatype.cpp',
+    'external32.cpp',
     'kernels.cpp',
     'kinds.cpp',
     'layout.cpp',

@@ -1,7 +1,7 @@
-/// What depends on the sequence of primitive types in a datatype: counting them, and converting them to external32.
+/// Counting the primitive elements in part of a datatype's stream.
 #pragma once
 
-#include "datatype/buffer.hpp"
+#include "datatype/datatype.hpp"
 
 #include <optional>
 
@@ -12,10 +12,5 @@ std::optional<Count> primitives_in(Count bytes, const Datatype& type);
 
 /// The reverse of primitives_in(). Nothing if the type has no data to count.
 std::optional<Count> bytes_for(Count primitives, const Datatype& type);
-
-/// Writes the buffer in external32, which takes the type's external size for each element. Throws an Error for a
-/// `long` or a `wchar_t` that does not fit in the fewer bytes that it has there.
-void pack_external32(const Buffer& buffer, std::byte* out);
-void unpack_external32(const Buffer& buffer, const std::byte* in);
 
 } // namespace cohort

@@ -4,7 +4,7 @@ layer_sources += files(
     'client.cpp',
     'create.cpp',
     'direct.cpp',
-    'order.cpp',
+    'protocol.cpp',
     'regions.cpp',
     'server.cpp',
     'spare.cpp',
