@@ -1,6 +1,7 @@
 p2p_tests = executable(
     'p2p_tests',
     'delivery_test.cpp',
+    'partitioned_test.cpp',
     'request_test.cpp',
     'resource_test.cpp',
     dependencies: mpi_test_main,

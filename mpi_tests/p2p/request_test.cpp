@@ -392,35 +392,6 @@ TEST_CASE("the accessors of a status reach each of its fields") {
     CHECK((is_cancelled(status) && count_in(status) == 20));
 }
 
-TEST_CASE("partitioned requests pair up in the order of their making, not of their starting") {
-    const PrivateWorld world;
-    std::array<std::array<int, 6>, 2> sent{{{1, 2, 3, 4, 5, 6}, {7, 8, 9, 10, 11, 12}}};
-    std::array<std::array<int, 6>, 2> received{};
-    std::array<MPI_Request, 4> requests{};
-    for (int pair = 0; pair < 2; ++pair) {
-        const auto receive_init = pair == 0 ? MPI_Precv_init : MPI_Precv_init_c;
-        const auto send_init = pair == 0 ? MPI_Psend_init_c : MPI_Psend_init;
-        receive_init(received[pair].data(), 2, 3, MPI_INT, world.previous, 4, world, MPI_INFO_NULL, &requests[pair]);
-        send_init(sent[pair].data(), 3, 2, MPI_INT, world.next, 4, world, MPI_INFO_NULL, &requests[3 - pair]);
-    }
-    for (int round = 0; round < 2; ++round) {
-        MPI_Startall(4, requests.data());
-        sent[0][5] += 100;
-        MPI_Pready_range(0, 2, requests[2]);
-        for (int arrived = 0; !arrived;)
-            MPI_Parrived(requests[1], 1, &arrived);
-        const std::array rest{2, 0};
-        MPI_Pready_list(2, rest.data(), requests[3]);
-        MPI_Pready(1, requests[3]);
-        std::array<MPI_Status, 4> statuses{};
-        MPI_Waitall(4, requests.data(), statuses.data());
-        CHECK(received == sent);
-        CHECK((statuses[0].MPI_SOURCE == world.previous && statuses[0].MPI_TAG == 4));
-    }
-    for (MPI_Request& request : requests)
-        MPI_Request_free(&request);
-}
-
 TEST_CASE("a generalized request calls back, whether it is waited for or freed first") {
     std::string calls;
     const auto query = [](void* state, MPI_Status* status) {

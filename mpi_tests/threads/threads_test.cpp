@@ -88,6 +88,62 @@ TEST_CASE("threads make communicators and run collectives on different parents a
           }) == 0);
 }
 
+TEST_CASE("each thread fills and awaits its own partition of one pair of requests") {
+    const PrivateWorld world;
+    constexpr int length = 20'000;
+    std::array<std::array<int, length>, thread_count> sent{};
+    std::array<std::array<int, length>, thread_count> received{};
+    std::array<MPI_Request, 2> requests{};
+    MPI_Psend_init(sent.data(), thread_count, length, MPI_INT, world.next, 0, world, MPI_INFO_NULL, &requests[0]);
+    MPI_Precv_init(received.data(), thread_count, length, MPI_INT, world.previous, 0, world, MPI_INFO_NULL,
+                   &requests[1]);
+    for (int round = 1; round <= 5; ++round) {
+        MPI_Startall(2, requests.data());
+        CHECK(failures_of([&](int thread) {
+                  sent[thread].fill(10 * round + thread);
+                  MPI_Pready(thread, requests[0]);
+                  for (int arrived = 0; !arrived;)
+                      MPI_Parrived(requests[1], thread, &arrived);
+                  return received[thread] == sent[thread];
+              }) == 0);
+        MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+    }
+    for (MPI_Request& request : requests)
+        MPI_Request_free(&request);
+}
+
+TEST_CASE("threads make and free datatypes and operations while their reductions are pending") {
+    const std::array<PrivateWorld, thread_count> worlds;
+    const auto add_ends = [](void* in, void* in_out, int* /*one*/, MPI_Datatype* type) {
+        MPI_Aint lower_bound = 0;
+        MPI_Aint extent = 0;
+        MPI_Type_get_extent(*type, &lower_bound, &extent);
+        for (const std::size_t index : {std::size_t{0}, extent / sizeof(int) - 1})
+            static_cast<int*>(in_out)[index] += static_cast<int*>(in)[index];
+    };
+    CHECK(failures_of([&](int thread) {
+              const PrivateWorld& world = worlds[thread];
+              bool right = true;
+              for (int stride = 2; stride < 50; ++stride) {
+                  MPI_Datatype ends = MPI_DATATYPE_NULL;
+                  MPI_Type_vector(2, 1, stride, MPI_INT, &ends);
+                  MPI_Type_commit(&ends);
+                  MPI_Op op = MPI_OP_NULL;
+                  MPI_Op_create(add_ends, 1, &op);
+                  std::vector<int> values(stride + 1, thread + 1);
+                  std::vector<int> expected = values;
+                  expected.front() = expected.back() = (thread + 1) * world.size;
+                  MPI_Request request = MPI_REQUEST_NULL;
+                  MPI_Iallreduce(MPI_IN_PLACE, values.data(), 1, ends, op, world, &request);
+                  MPI_Type_free(&ends);
+                  MPI_Op_free(&op);
+                  MPI_Wait(&request, MPI_STATUS_IGNORE);
+                  right &= values == expected;
+              }
+              return right;
+          }) == 0);
+}
+
 TEST_CASE("a thread that sleeps in a wait is woken by what another thread does") {
     enum class Deed { send, cancel, complete };
     const Deed deed = GENERATE(Deed::send, Deed::cancel, Deed::complete);
