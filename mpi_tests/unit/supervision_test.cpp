@@ -80,6 +80,12 @@ TEST_CASE("--map-by and --bind-to mean what they do in Open MPI") {
     CHECK_THROWS(bindings(1, "package:PE=4"));
 }
 
+TEST_CASE("CPUs that have several kinds of memory are one NUMA domain") {
+    constexpr const char* topology = "[numa] package:2 [numa] [numa] core:2 pu:1";
+    CHECK(bindings(3, "numa", nullptr, topology) == "0-1 2-3 0-1");
+    CHECK(bindings(4, "numa", "core", topology) == "0 2 1 3");
+}
+
 TEST_CASE("the CPU quota is the least of the control group and its ancestors, rounded up") {
     const std::filesystem::path root = std::filesystem::temp_directory_path() / ("quota" + std::to_string(getpid()));
     const auto write = [&](const char* name, const char* text) {

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace cohort::tools {
@@ -44,8 +45,17 @@ Machine::Machine(const char* synthetic) {
 std::vector<hwloc_const_cpuset_t> Machine::parts(hwloc_obj_type_t type) const {
     std::vector<hwloc_const_cpuset_t> found;
     for (hwloc_obj_t part = nullptr; (part = hwloc_get_next_obj_by_type(topology(), type, part));)
-        if (!hwloc_bitmap_iszero(part->cpuset))
-            found.push_back(part->cpuset);
+        found.push_back(part->cpuset);
+
+    // Each kind of memory is a NUMA node of its own, so several can have the same CPUs. The nearest stands for them.
+    std::vector<hwloc_const_cpuset_t> smallest_first = found;
+    std::ranges::stable_sort(smallest_first, {}, hwloc_bitmap_weight);
+    const CpuSet covered(hwloc_bitmap_alloc());
+    for (const hwloc_const_cpuset_t part : smallest_first) {
+        if (hwloc_bitmap_isincluded(part, covered.get()))
+            std::erase(found, part);
+        hwloc_bitmap_or(covered.get(), covered.get(), part);
+    }
     return found;
 }
 

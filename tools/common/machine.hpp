@@ -26,7 +26,7 @@ public:
     hwloc_topology_t topology() const { return topology_.get(); }
     hwloc_const_cpuset_t cpus() const { return hwloc_get_root_obj(topology())->cpuset; }
 
-    /// The CPUs of each part of this type that has any.
+    /// The CPUs of each part of this type that has any of its own.
     std::vector<hwloc_const_cpuset_t> parts(hwloc_obj_type_t type) const;
 
 private:
