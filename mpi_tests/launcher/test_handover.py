@@ -62,6 +62,7 @@ def test_the_environment_travels_by_name_and_prrtes_own_settings_stay_with_prrte
         ("-n 6", ["--mpi=pmix", "--kill-on-bad-exit=1", "--ntasks=6"]),
         ("-ppn 3 --map-by node:PE=2", ["--ntasks-per-node=3", "--distribution=cyclic", "--cpus-per-task=2"]),
         ("-H a:2,b -n 4", ["--distribution=arbitrary --nodelist=a,a,b,a"]),
+        ("-n 8 --map-by ppr:2:package", ["--ntasks=8", "--ntasks-per-socket=2", "--cpu-bind=sockets"]),
         ("--bind-to core --report-bindings -l", ["--cpu-bind=verbose,cores", "--label"]),
         ("-wdir /w --timeout 61 -outfile-pattern o.%r", ["--chdir=/w", "--time=1:01", "--output=o.%t"]),
         ("--output-filename a%rb", ["--output=a%%rb/rank.%t.out", "--error=a%%rb/rank.%t.err"]),
@@ -75,8 +76,9 @@ def test_a_job_in_a_slurm_allocation_goes_to_srun(shell, options, translations):
         assert f" {translation} " in arguments
 
 
-def test_what_srun_cannot_express_goes_to_prterun(shell):
-    assert request(shell, "--pset", "sea", "program", env=ALLOCATION)[0] == "prterun"
+@pytest.mark.parametrize("options", ["--pset sea", "-H a,b --map-by ppr:2:package", "-n 4 --map-by ppr:1:numa"])
+def test_what_srun_cannot_express_goes_to_prterun(shell, options):
+    assert request(shell, *options.split(), "program", env=ALLOCATION)[0] == "prterun"
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,11 @@ std::optional<std::string_view> beyond_srun(const Job& job) {
         return "':'";
     if (!job.programs.front().process_sets.empty())
         return "--pset";
+    // srun cannot work out the number of ranks from such a count, and has one only for cores and sockets.
+    if (const Mapping& mapping = job.mapping;
+        mapping.ranks_per_part != 0 && (job.programs.front().ranks == 0 || (mapping.map_by->type != HWLOC_OBJ_CORE &&
+                                                                            mapping.map_by->type != HWLOC_OBJ_PACKAGE)))
+        return "--map-by ppr:N:LEVEL without -n, or with a level other than core or package";
     return std::nullopt;
 }
 
