@@ -1,6 +1,13 @@
 scenes = executable('scenes', 'scenes.cpp', dependencies: [mpi, dependency('dl')], override_options: test_options)
 main_job = executable('training_split', '../../examples/training_split.cpp', dependencies: mpi)
-network_needs = [actor, scenes, main_job, mpirun, p2p_tests, coll_tests, session_tests]
+strict_provider = shared_module(
+    'strict_provider',
+    'strict_provider.cpp',
+    cpp_args: '-fno-sanitize=all',
+    dependencies: [libfabric.partial_dependency(compile_args: true, includes: true), dependency('dl')],
+    override_options: test_options,
+)
+network_needs = [actor, scenes, main_job, mpirun, strict_provider, p2p_tests, coll_tests, session_tests]
 cluster = files('cluster.py')
 
 forgery_tests = executable(

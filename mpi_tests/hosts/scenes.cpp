@@ -133,6 +133,37 @@ void wait_for_stranger(const Ranks& ranks, int /*seconds*/) {
     ranks.receive(ranks.last(), 8);
 }
 
+/// Once its input has ended, rank 0 sends the last rank a short message. Both then wait for each other.
+void ask_on_cue(const Ranks& ranks, int /*seconds*/) {
+    ranks.exchange_with_all();
+    MPI_Barrier(ranks.comm);
+    if (ranks.rank == 0) {
+        ranks.receive(ranks.last(), 8);
+        say("ready");
+        std::getchar();
+        ranks.send(ranks.last(), 64);
+        ranks.receive(ranks.last(), 8);
+    } else if (ranks.rank == ranks.last()) {
+        ranks.send(0, 8);
+        ranks.receive(0, 64);
+        ranks.send(0, 8);
+    }
+}
+
+/// Rank 0 sends a short message that nothing confirms, and both ends then stay inside MPI with nothing to say.
+void keep_waiting(const Ranks& ranks, int seconds) {
+    if (ranks.rank == 0) {
+        ranks.send(ranks.last(), 8);
+        int found = 0;
+        for (const double end = MPI_Wtime() + seconds; MPI_Wtime() < end; usleep(10'000))
+            MPI_Iprobe(ranks.last(), 0, ranks.comm, &found, MPI_STATUS_IGNORE);
+        ranks.send(ranks.last(), 8);
+    } else if (ranks.rank == ranks.last()) {
+        ranks.receive(0, 8);
+        ranks.receive(0, 8);
+    }
+}
+
 /// The last rank sends more than the kernel's buffers hold and leaves, while rank 0 is slow to take it.
 void send_and_leave(const Ranks& ranks, int seconds) {
     constexpr int count = 300;
@@ -275,6 +306,8 @@ const std::map<std::string, Scene> scenes{
     {"exchange-for-ever", in_world<exchange_for_ever>},
     {"compute", in_world<compute>},
     {"wait-for-stranger", in_world<wait_for_stranger>},
+    {"ask-on-cue", in_world<ask_on_cue>},
+    {"keep-waiting", in_world<keep_waiting>},
     {"send-and-leave", in_session<send_and_leave>},
     {"send-to-departed", in_session<send_to_departed>},
     {"long-behind-short", in_world<long_behind_short>},

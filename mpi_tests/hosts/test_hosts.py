@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT
+from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT, finish
 
 PLACES = ["0 ash", "1 ash", "2 birch", "3 cedar"]
 SHORT_TIMEOUT = {"COHORT_NETWORK_TIMEOUT": "2"}
@@ -12,6 +12,8 @@ SHORT_TIMEOUT = {"COHORT_NETWORK_TIMEOUT": "2"}
 SECOND_NETWORK = {"ash": "10.2.0.1", "birch": "10.2.0.2", "cedar": "10.2.0.3"}
 ON_ASH, ON_BIRCH = r"rank 0 on host ash \(10.2.0.1\)", r"rank 1 on host birch \(10.2.0.2\)"
 CANNOT_REACH = f"({ON_ASH} cannot reach {ON_BIRCH}|{ON_BIRCH} cannot reach {ON_ASH}) through libfabric's provider "
+NOTHING_ARRIVES = ".*it is inside MPI, but what was sent to it has not arrived"
+LONGER_THAN_A_PROBE = "iifname fast0 meta length > 80"
 
 
 def filter_input(cluster, *rules):
@@ -19,6 +21,13 @@ def filter_input(cluster, *rules):
     for host in cluster.hosts:
         script = "table inet test { chain input { type filter hook input priority 0; iif lo accept; %s; }; }"
         cluster.output("nft", script % "; ".join(rules), host=host)
+
+
+def add_fast_network(cluster):
+    """One that the launcher does not use."""
+    cluster.configure("ip link add name fast-switch up type bridge")
+    cluster.add_network("fast0", SECOND_NETWORK, "fast-switch")
+    cluster.environment |= SHORT_TIMEOUT | {"COHORT_INTERFACE": "fast0"}
 
 
 def test_the_main_job_gives_the_same_output_on_three_hosts_as_on_one(hosts):
@@ -164,11 +173,43 @@ def cut_link_during(hosts, scene, interface, timeout=2):
 @pytest.mark.lengthy
 @pytest.mark.parametrize("scene", ["exchange-for-ever", "wait-for-stranger"])
 def test_a_link_cut_in_mid_run_is_an_error_and_no_hang(hosts, each_provider, scene):
-    hosts.configure("ip link add name fast-switch up type bridge")
-    hosts.add_network("fast0", SECOND_NETWORK, "fast-switch")
+    add_fast_network(hosts)
     status, errors = cut_link_during(hosts, scene, "fast0")
     assert status != 0
     assert re.search(CANNOT_REACH, errors), errors
+
+
+@pytest.mark.lengthy
+def test_a_firewall_that_lets_only_the_probes_through_is_an_error_and_no_hang(hosts, each_provider):
+    add_fast_network(hosts)
+    filter_input(hosts, f"{LONGER_THAN_A_PROBE} drop")
+    result = hosts.run(*hosts.mpirun(2), SCENES, "exchange")
+    assert result.returncode != 0
+    assert re.search(CANNOT_REACH + NOTHING_ARRIVES, result.stderr), result.stderr
+
+
+@pytest.mark.lengthy
+def test_a_short_message_that_is_lost_with_its_connection_is_an_error_and_no_hang(hosts, each_provider):
+    add_fast_network(hosts)
+    job = hosts.start(*hosts.mpirun(2), SCENES, "ask-on-cue", stdin=subprocess.PIPE)
+    assert job.stdout.readline() == "ready\n"
+    filter_input(hosts, f"{LONGER_THAN_A_PROBE} reject with tcp reset", f"{LONGER_THAN_A_PROBE} drop")
+    result = finish(job)
+    assert result.returncode != 0
+    assert re.search(CANNOT_REACH, result.stderr), result.stderr
+
+
+def test_a_firewall_that_rejects_the_probes_does_not_pass_for_a_rank_that_has_exited(hosts):
+    add_fast_network(hosts)
+    filter_input(hosts, "iifname fast0 meta l4proto tcp reject")
+    result = hosts.run(*hosts.mpirun(2), SCENES, "keep-waiting", 30, env={"FI_PROVIDER": "udp"})
+    assert result.returncode != 0
+    assert re.search(CANNOT_REACH + ".*its host has not answered", result.stderr), result.stderr
+
+
+@pytest.mark.lengthy
+def test_a_message_that_has_arrived_is_not_taken_for_lost_for_want_of_an_answer(hosts, each_provider):
+    hosts.output(*hosts.mpirun(2), SCENES, "keep-waiting", 5, env={"COHORT_NETWORK_TIMEOUT": "1"})
 
 
 def test_ranks_that_have_not_met_notice_a_cut_link_that_the_launcher_needs_too(hosts):

@@ -9,6 +9,7 @@ from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT, finish
 
 ACTOR = BUILD / "mpi_tests/launcher/actor"
 NO_PROVIDER = {"FI_PROVIDER": "carrier-pigeon"}
+STRICT_PROVIDER = ["-x", f"LD_PRELOAD={BUILD}/mpi_tests/hosts/libstrict_provider.so"]
 BOTH_RANKS = ["0 ash", "1 ash"]
 
 without_sanitizers = pytest.mark.skipif(
@@ -146,3 +147,14 @@ def test_a_long_message_arrives_while_the_provider_still_holds_short_ones(host, 
 
 def test_a_rank_can_exit_although_its_peer_has_gone(host, each_provider):
     host.output(*host.mpirun(2), SCENES, "send-to-departed", 1)
+
+
+@pytest.mark.parametrize(("chapter", "ranks"), [("p2p", 2), ("session", 4)])
+def test_all_that_a_provider_may_demand_is_met(host, chapter, ranks):
+    host.output(*host.mpirun(ranks), *STRICT_PROVIDER, BUILD / f"mpi_tests/{chapter}/{chapter}_tests")
+
+
+def test_an_error_completion_ends_the_job_with_its_reason(host):
+    result = host.run(*host.mpirun(2), *STRICT_PROVIDER, SCENES, "exchange", env={"FAIL_BODIES": "1"})
+    assert result.returncode != 0
+    assert re.search("cannot reach rank .*: Remote I/O error", result.stderr), result.stderr

@@ -1,4 +1,5 @@
 layer_sources += files(
+    'ofi/audit.cpp',
     'ofi/backlog.cpp',
     'ofi/beacon.cpp',
     'ofi/card.cpp',
@@ -7,6 +8,7 @@ layer_sources += files(
     'ofi/link.cpp',
     'ofi/port.cpp',
     'ofi/provider.cpp',
+    'ofi/tcp.cpp',
     'shm/door.cpp',
     'shm/doorbell.cpp',
     'shm/endpoint.cpp',

@@ -5,20 +5,12 @@
 #pragma once
 
 #include "base/clock.hpp"
-#include "base/descriptor.hpp"
-#include "base/ip_address.hpp"
+#include "transport/ofi/tcp.hpp"
 
 namespace cohort::ofi {
 
-class Beacon {
-public:
-    explicit Beacon(const IpAddress& address);
-    std::uint16_t port() const { return port_; }
-
-private:
-    Descriptor socket_;
-    std::uint16_t port_ = 0;
-};
+/// A probe sends no data, so its queue never fills.
+using Beacon = Listener;
 
 /// Probes the beacon of one process whenever that has been silent for a while.
 class Lookout {
@@ -36,8 +28,7 @@ public:
     Verdict look(Nanoseconds time, bool urgent);
 
 private:
-    Verdict start_probe(Nanoseconds time);
-    Verdict judge(int error, Nanoseconds time);
+    void start_probe(Nanoseconds time);
     void end_probe();
 
     /// The timeout is one interval of silence, and the others with a probe each.
@@ -50,8 +41,8 @@ private:
     Nanoseconds interval_;
     Nanoseconds last_heard_;
     Nanoseconds last_answer_;
-    Nanoseconds probe_start_ = 0; ///< 0 between probes.
-    Descriptor probe_;
+    std::optional<Call> probe_;
+    Nanoseconds probe_start_ = 0;
     int unanswered_ = 0;
 };
 

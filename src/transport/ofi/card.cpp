@@ -36,6 +36,7 @@ void append_contact(std::string& bytes, const Contact& contact) {
     append(bytes, contact.largest_message);
     append(bytes, contact.subnet);
     append(bytes, contact.beacon);
+    append(bytes, contact.desk);
     append(bytes, contact.is_private_bridge);
 }
 
@@ -46,6 +47,7 @@ Contact take_contact(std::string_view& bytes) {
     take(bytes, contact.largest_message);
     take(bytes, contact.subnet);
     take(bytes, contact.beacon);
+    take(bytes, contact.desk);
     take(bytes, is_private_bridge);
     expect(contact.largest_message > 0 && contact.subnet.bits <= 8 * sizeof(IpAddress) && is_private_bridge <= 1);
     contact.is_private_bridge = is_private_bridge == 1;
@@ -97,6 +99,7 @@ bool Card::can_talk_to(const Card& other) const {
 
 std::string Card::whereabouts() const {
     std::vector<std::string> addresses;
+    addresses.reserve(contacts.size());
     for (const Contact& contact : contacts)
         addresses.push_back(contact.text());
     return fmt::format("on host {} ({})", host, join(addresses, ", "));

@@ -24,6 +24,7 @@ struct Contact {
     Subnet subnet;                  ///< Around its IP address, if it has one.
     bool is_private_bridge = false; ///< By its name, the interface serves the host's containers or virtual machines.
     std::uint16_t beacon = 0;       ///< The port of its Beacon. 0 on a network that has no IP addresses.
+    std::uint16_t desk = 0;         ///< The port of its Desk, likewise.
 
     bool has_ip_address() const { return beacon != 0; }
     std::string text() const;

@@ -86,6 +86,7 @@ private:
     Gate gate_;
     std::deque<Port> ports_;
     std::vector<int> descriptors_;
+    std::vector<Desk> desks_;
     Backlog backlog_;
 
     std::unordered_map<ProcessId, Arrivals> arrivals_;
@@ -104,7 +105,9 @@ Network::Network(IsWellFormed& is_well_formed)
     card_.network_namespace = own_network_namespace();
     card_.host = Job::get().host_name;
     for (const Port& port : ports_) {
-        card_.contacts.push_back(port.contact());
+        Contact& contact = card_.contacts.emplace_back(port.contact());
+        if (contact.has_ip_address())
+            contact.desk = desks_.emplace_back(contact.subnet.address, card_.key).port();
         descriptors_.push_back(port.descriptor());
     }
     ports_.front().in_use = ports_.size() == 1;
@@ -199,6 +202,8 @@ void Network::make_round(Nanoseconds time) {
     next_round_ = time + round_interval + std::ssize(links_) * 10 * microsecond;
     for (Link* link : links_)
         link->watch(time, closing_);
+    for (Desk& desk : desks_)
+        desk.serve([&](ProcessId process) { return arrivals_.contains(process) ? arrivals_[process].count : 0; });
     backlog_.watch(time, card_.contacts);
     if (time >= time_to_watch_neighbour_) {
         time_to_watch_neighbour_ = forever;

@@ -17,6 +17,10 @@ constexpr std::uint64_t largest_piece = std::uint64_t{1} << 30;
 /// An error is often just the first sign that the other process is ending, which is for its launcher to report.
 constexpr Nanoseconds grace = 2 * second;
 
+std::string for_the_timeout() {
+    return fmt::format("for {} s (COHORT_NETWORK_TIMEOUT)", settings().network_timeout / second);
+}
+
 } // namespace
 
 Link::Link(Port& port, ProcessId self, std::uint64_t key, const Contact& other, Arrivals& arrivals, std::string failure)
@@ -27,6 +31,8 @@ Link::Link(Port& port, ProcessId self, std::uint64_t key, const Contact& other, 
       failure_(std::move(failure)) {
     if (other.has_ip_address())
         lookout_.emplace(other.subnet.address, other.beacon, settings().network_timeout);
+    if (other.has_ip_address() && settings().network_timeout != 0)
+        audit_.emplace(other.subnet.address, other.desk, Audit::Question{key, self}, settings().network_timeout);
     port.in_use = true;
     arrivals.link = this;
     any_lags = true; // An inquiry may have come already.
@@ -77,6 +83,7 @@ void Link::count_send(std::size_t bytes) {
 bool Link::accepted(long result) {
     any_has_sent = true;
     refusal_ = result;
+    was_refused_lately_ |= result != 0;
     return result == 0;
 }
 
@@ -193,9 +200,10 @@ void Link::watch(Nanoseconds time, bool closing) {
         verdict = lookout_->look(time, refusal_ != 0 || error != 0 || !bodies_.empty() || (closing && !is_settled()));
     }
     if (verdict == unreachable)
-        fail_because(fmt::format("its host has not answered for {:g} s (COHORT_NETWORK_TIMEOUT)",
-                                 static_cast<double>(settings().network_timeout) / second));
+        fail_because("its host has not answered " + for_the_timeout());
     has_exited_ |= verdict == exited;
+    if (audit_)
+        audit(time);
     if (has_exited_)
         let_go_of_outbound_bodies();
 
@@ -206,6 +214,16 @@ void Link::watch(Nanoseconds time, bool closing) {
         fail_because(!has_exited_    ? describe(error)
                      : arrivals_.any ? "it has exited in the middle of a message"
                                      : "it has exited, or a firewall refuses connections to it");
+}
+
+void Link::audit(Nanoseconds time) {
+    bool is_in_doubt = std::exchange(was_refused_lately_, false) || arrivals_.confirmed != sent_;
+    for (const Body& body : bodies_)
+        is_in_doubt &= body.inbound; // One that leaves may take any time. If it is lost, the provider says so.
+    if (audit_->finds_loss(time, is_in_doubt && !has_exited_, arrivals_.confirmed))
+        fail_because(
+            fmt::format("it is inside MPI, but what was sent to it has not arrived {}; check firewalls and MTUs",
+                        for_the_timeout()));
 }
 
 void Link::let_go_of_outbound_bodies() {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/pool.hpp"
+#include "transport/ofi/audit.hpp"
 #include "transport/ofi/port.hpp"
 
 namespace cohort::ofi {
@@ -72,6 +73,7 @@ private:
     std::span<std::byte> next_piece(const Body& body) const;
     long post(Body& body);
     void complete_piece(Body& body, std::size_t bytes);
+    void audit(Nanoseconds time);
     void let_go_of_outbound_bodies();
     [[noreturn]] void fail_because(std::string_view reason) const;
 
@@ -93,8 +95,10 @@ private:
     List<Body> abandoned_; ///< Sent to a process that has exited. The provider may never say that it is done with them.
 
     std::optional<Lookout> lookout_;
+    std::optional<Audit> audit_;
     long refusal_ = 0; ///< Why the provider turned the last attempt down, if it did.
     int error_ = 0;    ///< Why something that it had accepted was lost.
+    bool was_refused_lately_ = false;
     Nanoseconds doomed_since_ = 0;
     bool has_exited_ = false;
 };
