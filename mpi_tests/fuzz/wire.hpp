@@ -173,8 +173,8 @@ private:
             header.context = static_cast<std::uint64_t>(input.number());
             header.bytes =
                 static_cast<std::uint16_t>(static_cast<std::uint64_t>(input.number()) % (ofi::packet_limit + 1));
-            payload = {input.number(), input.number()};
-            payload.resize(2 + header.bytes / sizeof(Count));
+            payload = {input.number(), input.number(), input.number()};
+            payload.resize(3 + header.bytes / sizeof(Count));
         }
 
         bool is_sound() const { return is_well_formed(header, reinterpret_cast<const std::byte*>(payload.data())); }

@@ -98,6 +98,53 @@ TEST_CASE("a long message moves on while each receive finds its own message at o
     }
 }
 
+TEST_CASE("a long message arrives in any receive, after many that found theirs waiting") {
+    enum class Last { late, scattered, too_short, roomy };
+    const Last last = GENERATE(Last::late, Last::scattered, Last::too_short, Last::roomy);
+    const PrivateWorld world;
+    MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
+    constexpr int size = 100'000;
+    const auto exchange = [&](int seed, Bytes& into, int count, MPI_Datatype type) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Irecv(into.data(), count, type, world.previous, 0, world, &request);
+        MPI_Barrier(world);
+        MPI_Send(pattern(size, seed).data(), size, MPI_BYTE, world.next, 0, world);
+        return class_of(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    };
+    Bytes received(size);
+    for (int round = 0; round < 10; ++round) {
+        REQUIRE(exchange(round, received, size, MPI_BYTE) == MPI_SUCCESS);
+        REQUIRE(holds_pattern(received, round));
+    }
+
+    constexpr int seed = 20;
+    const Bytes sent = pattern(size, seed);
+    Bytes expected = sent;
+    if (last == Last::late) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Isend(sent.data(), size, MPI_BYTE, world.next, 0, world, &request);
+        MPI_Probe(world.previous, 0, world, MPI_STATUS_IGNORE);
+        MPI_Recv(received.data(), size, MPI_BYTE, world.previous, 0, world, MPI_STATUS_IGNORE);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else if (last == Last::scattered) {
+        MPI_Datatype halves = MPI_DATATYPE_NULL;
+        const std::array places{size / 2, 0};
+        MPI_Type_create_indexed_block(2, size / 2, places.data(), MPI_BYTE, &halves);
+        MPI_Type_commit(&halves);
+        CHECK(exchange(seed, received, 1, halves) == MPI_SUCCESS);
+        MPI_Type_free(&halves);
+        std::ranges::rotate(expected, expected.begin() + size / 2);
+    } else if (last == Last::too_short) {
+        expected.back() = received.back();
+        CHECK(exchange(seed, received, size - 1, MPI_BYTE) == MPI_ERR_TRUNCATE);
+    } else {
+        received.resize(size + 1);
+        expected.resize(size + 1);
+        CHECK(exchange(seed, received, size + 1, MPI_BYTE) == MPI_SUCCESS);
+    }
+    CHECK((received == expected));
+}
+
 TEST_CASE("more long messages than there are lanes move at once, with gaps in their types") {
     const PrivateWorld world;
     constexpr int count = 12;

@@ -4,6 +4,10 @@
 ///     short, synchronous  synchronous  ->  <- taken
 ///     long message        announce     ->  <- taken, once the receiver has fetched the body itself
 ///                         announce     ->  <- grant, and then the body is pushed, or follows in `data` packets
+///     long, pushed early  announce     ->  <- taken, if a receive was waiting that the body can go straight into
+///
+/// Where a round trip is slow, and a process's receives have lately been waiting, the body is pushed right behind the
+/// announcement. If that guess was wrong, the receiver throws the body away, and all goes on as if it had not come.
 ///
 /// A synchronous or announced message needs an answer, so it has a serial number. Packets arrive in order, so both
 /// ends just count them, and only the packets that refer to such a message carry its number.
@@ -38,11 +42,13 @@ using Serial = std::uint64_t;
 struct Announcement {
     Count bytes;
     std::uintptr_t address; ///< Of the body in the sender, or 0 if it is not contiguous.
+    Ticket early_ticket;    ///< Under which the body follows at once, if it does.
 };
 
 struct Grant {
     Count bytes; ///< Fewer than announced if the receive is too short.
     Ticket ticket;
+    std::uint64_t was_waiting; ///< Whether the receive came before the announcement. A word, to leave no padding.
 };
 
 /// A payload need not be aligned.

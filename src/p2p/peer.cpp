@@ -122,10 +122,16 @@ void Peer::enqueue_rest(const Header& header, const Buffer& payload, Count sent,
     completion.expect();
 }
 
-void Peer::send_value(const Header& header, const void* value, std::size_t size) {
+bool Peer::try_send_value(const Header& header, const void* value, std::size_t size) {
     const auto bytes = static_cast<Count>(size);
-    if (Count sent = 0; is_clear() && try_send(header, bytes_at(value, bytes), sent, bytes))
+    Count sent = 0;
+    return is_clear() && try_send(header, bytes_at(value, bytes), sent, bytes);
+}
+
+void Peer::send_value(const Header& header, const void* value, std::size_t size) {
+    if (try_send_value(header, value, size))
         return;
+    const auto bytes = static_cast<Count>(size);
     Outgoing& packet = enqueue(header, bytes);
     packet.payload = bytes_at(packet.value.data(), bytes);
     copy(bytes_at(value, bytes), packet.payload);

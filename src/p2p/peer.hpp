@@ -47,6 +47,8 @@ public:
 
     /// Sends a packet whose payload is a small value, or nothing.
     void send_value(const Header& header, const void* value, std::size_t size);
+    /// The same if it can leave at once.
+    bool try_send_value(const Header& header, const void* value, std::size_t size);
     void tell(PacketKind kind, Serial serial = 0, const void* value = nullptr, std::size_t size = 0);
 
     /// The longest message that may go without an announcement, or -1 if none may.
@@ -66,6 +68,7 @@ public:
     std::unordered_map<Serial, UnansweredSend*> unanswered;
     std::unordered_map<Serial, Receive*> awaiting_data;
     std::unordered_set<Serial> discarded; ///< With their communicator. They may still be cancelled.
+    std::uint64_t waiting_receives_in_a_row = 0; ///< Those that an early push would have gone straight into.
 
     // Its unexpected messages in this process (p2p/flow_control.hpp).
     Count bytes_held = 0;

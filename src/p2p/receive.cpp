@@ -76,47 +76,82 @@ void ask_for_body(Receive& receive, Link& link) {
         receive.finish();
         return;
     }
-    const Grant grant{receive.bytes, link.expect(receive, /*from_contiguous=*/receive.body.address != 0)};
+    const Ticket ticket = link.expect(receive, /*from_contiguous=*/receive.body.address != 0);
+    const Grant grant{receive.bytes, ticket, receive.body.was_waited_for};
     if (grant.ticket == no_ticket)
         sender.awaiting_data[receive.body.serial] = &receive;
     sender.tell(PacketKind::grant, receive.body.serial, &grant, sizeof grant);
 }
 
-[[gnu::noinline]] void take_long(const Header& header, const std::byte* payload, Serial serial, Receive& receive) {
-    const auto announcement = read_payload<Announcement>(payload);
+void match_long(const Header& header, const Announcement& announcement, Receive& receive) {
     receive.bytes = match(header, announcement.bytes, receive.buffer, receive.completion, receive.status);
     receive.sender = &Peer::of(header.sender);
-    receive.body = {.serial = serial, .address = announcement.address, .arrived = 0};
     notify_threads(); // One that sleeps with no time limit may have work now.
+}
+
+void take_long(const Header& header, const Announcement& announcement, Serial serial, Receive& receive,
+               bool was_waiting) {
+    match_long(header, announcement, receive);
+    receive.body = {.serial = serial, .address = announcement.address, .arrived = 0, .was_waited_for = was_waiting};
     if (Link* link = receive.sender->link())
         ask_for_body(receive, *link);
     else
         awaiting_link.push_back(receive);
 }
 
-[[gnu::always_inline]] inline void take_any(const Header& header, const std::byte* payload, Serial serial,
-                                            Receive& receive) {
-    if (header.kind == PacketKind::announce) [[unlikely]]
-        return take_long(header, payload, serial, receive);
-    take_short(header, payload, serial, receive.buffer, receive.completion, receive.status);
-    receive.finish();
+/// Takes in a body that was pushed early in vain.
+struct Drain final : Transfer, Pooled {
+    explicit Drain(Scratch room) : Transfer(room.buffer()), memory(std::move(room)) { bytes = buffer.bytes(); }
+    void finish() override { delete this; }
+
+    Scratch memory;
+};
+
+/// Sees to the body if it follows at once. Returns whether it goes into `receive`, which may be null.
+bool take_early_body(const Header& header, const Announcement& announcement, Serial serial, Receive* receive) {
+    Link* link = announcement.early_ticket == no_ticket ? nullptr : Peer::of(header.sender).link();
+    if (!link || announcement.bytes == 0 || !link->pushes_early(announcement.bytes))
+        return false;
+    if (!receive || !receive->buffer.is_contiguous() || receive->buffer.bytes() < announcement.bytes) {
+        link->expect_early(*new Drain(Scratch(announcement.bytes, byte_type())), announcement.early_ticket);
+        return false;
+    }
+    match_long(header, announcement, *receive);
+    link->expect_early(*receive, announcement.early_ticket);
+    receive->sender->tell(PacketKind::taken, serial);
+    return true;
 }
 
 [[gnu::noinline]] void accept_any_message(const Header& header, const std::byte* payload) {
     const Serial serial = header.kind == PacketKind::eager ? 0 : ++Peer::of(header.sender).last_received;
     Mailbox* mailbox = Context::find(MailboxId{header.context});
-    if (!mailbox) [[unlikely]]
-        return note_discarded(header, serial);
-    if (Posted* receive = mailbox->take_receive(header.source, header.tag))
-        take_any(header, payload, serial, static_cast<Receive&>(*receive));
-    else
+    auto* receive = mailbox ? static_cast<Receive*>(mailbox->take_receive(header.source, header.tag)) : nullptr;
+    if (header.kind == PacketKind::announce) [[unlikely]] {
+        const auto announcement = read_payload<Announcement>(payload);
+        if (take_early_body(header, announcement, serial, receive))
+            return;
+        if (receive)
+            return take_long(header, announcement, serial, *receive, /*was_waiting=*/true);
+    }
+    if (receive) {
+        take_short(header, payload, serial, receive->buffer, receive->completion, receive->status);
+        receive->finish();
+    } else if (mailbox) {
         keep(*mailbox, header, payload, serial);
+    } else {
+        note_discarded(header, serial);
+    }
 }
 
 } // namespace
 
 void Receive::take(const HeldMessage& message) {
-    take_any(message->header, message->payload(), message->serial, *this);
+    const Header& header = message->header;
+    if (header.kind == PacketKind::announce) [[unlikely]]
+        return take_long(header, read_payload<Announcement>(message->payload()), message->serial, *this,
+                         /*was_waiting=*/false);
+    take_short(header, message->payload(), message->serial, buffer, completion, status);
+    finish();
 }
 
 void start_receive(const HeldMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status) {

@@ -42,6 +42,7 @@ struct Receive : Posted, Transfer {
         Serial serial;
         std::uintptr_t address;
         Count arrived;
+        bool was_waited_for;
     } body{};
 };
 

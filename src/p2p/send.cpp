@@ -29,6 +29,41 @@ struct UnansweredSend final : Transfer, Pooled {
 
 namespace {
 
+struct EarlyBody final : Transfer, Pooled {
+    EarlyBody(const Buffer& message, Completion& waiting) : Transfer(message), type(message.type), completion(waiting) {
+        bytes = message.bytes();
+        completion.expect();
+    }
+
+    void finish() override {
+        completion.finish();
+        delete this;
+    }
+
+    Ref<const Datatype> type;
+    Completion& completion;
+};
+
+/// A wrong guess wastes a body, so guesses are made one at a time, and only after many that would have been right.
+bool should_push_early(Peer& peer, const Buffer& message) {
+    constexpr std::uint64_t convincing_streak = 8;
+    return peer.waiting_receives_in_a_row >= convincing_streak && peer.unanswered.size() == 1 &&
+           message.is_contiguous() && message.bytes() > peer.link()->packet_limit &&
+           peer.link()->pushes_early(message.bytes());
+}
+
+void announce(Peer& peer, const Envelope& envelope, const Buffer& message, Completion& completion) {
+    const Header header = header_for(envelope, PacketKind::announce, 0);
+    const auto address = message.is_contiguous() ? reinterpret_cast<std::uintptr_t>(message.data()) : 0;
+    if (should_push_early(peer, message)) {
+        const Announcement early{message.bytes(), address, peer.link()->early_ticket()};
+        if (peer.try_send_value(header, &early, sizeof early))
+            return peer.link()->push(*new EarlyBody(message, completion), early.early_ticket);
+    }
+    const Announcement announcement{message.bytes(), address, no_ticket};
+    peer.send_value(header, &announcement, sizeof announcement);
+}
+
 /// A process that only sends must still hear when it is told to throttle.
 void poll_now_and_then() {
     constexpr unsigned sends_between_polls = 32;
@@ -55,13 +90,10 @@ Serial start_send(const Envelope& envelope, const Buffer& message, Completion& c
 
     const Serial serial = ++peer.last_sent;
     peer.unanswered[serial] = new UnansweredSend(envelope, message, completion);
-    if (is_short) {
+    if (is_short)
         peer.send(header_for(envelope, PacketKind::synchronous, bytes), message, bytes, completion);
-    } else {
-        const auto address = message.is_contiguous() ? reinterpret_cast<std::uintptr_t>(message.data()) : 0;
-        const Announcement announcement{bytes, address};
-        peer.send_value(header_for(envelope, PacketKind::announce, 0), &announcement, sizeof announcement);
-    }
+    else
+        announce(peer, envelope, message, completion);
     return serial;
 }
 
@@ -89,6 +121,8 @@ void accept_answer(const Header& header, const std::byte* payload) {
     if (header.kind == PacketKind::grant) {
         const auto grant = read_payload<Grant>(payload);
         send.bytes = std::min(grant.bytes, send.buffer.bytes());
+        const bool would_have_hit = grant.was_waiting && grant.ticket != no_ticket;
+        peer.waiting_receives_in_a_row = would_have_hit ? peer.waiting_receives_in_a_row + 1 : 0;
         if (grant.ticket != no_ticket) {
             peer.link()->push(send, grant.ticket);
             return;

@@ -73,6 +73,13 @@ public:
     virtual Ticket expect(Transfer& /*body*/, bool /*from_contiguous*/) { return no_ticket; }
     virtual void push(Transfer& /*body*/, Ticket /*ticket*/) {}
 
+    /// Whether a contiguous body of this size gains much from being pushed before it is expected. Both ends agree.
+    virtual bool pushes_early(Count /*bytes*/) const { return false; }
+    /// A ticket of the sender's own for that. It must tell the receiver before it pushes.
+    virtual Ticket early_ticket() { return no_ticket; }
+    /// The receiver must call this as soon as it is told, since all later packets may be held up until then.
+    virtual void expect_early(Transfer& /*body*/, Ticket /*ticket*/) {}
+
     const Count packet_limit;
     const Cost cost;
 };

@@ -103,10 +103,14 @@ Ticket Link::expect(Transfer& transfer, bool from_contiguous) {
 void Link::push(Transfer& transfer, Ticket ticket) {
     if (!transfer.buffer.is_contiguous())
         fail_because("it asked for a scattered message in one piece");
-    Body& body = *new Body(transfer, ticket, /*arriving=*/false);
+    ++sent_;
+    start_body(transfer, ticket, /*arriving=*/false);
+}
+
+void Link::start_body(Transfer& transfer, Ticket ticket, bool arriving) {
+    Body& body = *new Body(transfer, ticket, arriving);
     body.link = this;
     bodies_.push_back(body);
-    ++sent_;
     any_lags |= !accepted(post(body));
 }
 

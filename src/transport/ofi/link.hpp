@@ -44,6 +44,9 @@ public:
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
     Ticket expect(Transfer& transfer, bool from_contiguous) override;
     void push(Transfer& transfer, Ticket ticket) override;
+    bool pushes_early(Count bytes) const override { return port_.is_tcp() && bytes <= piece_limit_; }
+    Ticket early_ticket() override { return port_.reserve_tags(1); }
+    void expect_early(Transfer& transfer, Ticket ticket) override { start_body(transfer, ticket, /*arriving=*/true); }
 
     /// Takes in the outcome of a departure or of a piece of a body.
     void complete(const Outcome& outcome);
@@ -70,6 +73,7 @@ private:
     bool has_room_for(std::size_t bytes) const;
     void count_send(std::size_t bytes);
     bool accepted(long result);
+    void start_body(Transfer& transfer, Ticket ticket, bool arriving);
     std::span<std::byte> next_piece(const Body& body) const;
     long post(Body& body);
     void complete_piece(Body& body, std::size_t bytes);

@@ -16,6 +16,9 @@ namespace {
 
 constexpr std::size_t posted_receives = 64;
 
+/// The kernel moves a long message faster when it gets it in several calls.
+constexpr std::size_t largest_over_tcp = std::size_t{512} * 1024;
+
 /// Opens a libfabric object with `open`, which stores it through its argument.
 template <typename T>
 Owned<T> opened(std::string_view action, const auto& open) {
@@ -35,7 +38,7 @@ Port::Port(Offer offer) : offer_(std::move(offer)) {
     const std::string action = fmt::format("open libfabric's provider {} on {}", offer_.provider(), offer_.interface);
     if (info->ep_attr->max_msg_size < largest_frame)
         fail(MPI_ERR_OTHER, "cannot {}: its messages hold only {} bytes", action, info->ep_attr->max_msg_size);
-    contact_.largest_message = info->ep_attr->max_msg_size;
+    contact_.largest_message = std::min(info->ep_attr->max_msg_size, is_tcp() ? largest_over_tcp : SIZE_MAX);
     if (offer_.subnet) {
         contact_.subnet = *offer_.subnet;
         contact_.is_private_bridge = offer_.is_private_bridge();

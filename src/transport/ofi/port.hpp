@@ -60,6 +60,7 @@ public:
     /// Whether tagged messages are safe. If the rxd layer matches a frame that had found no receive while a tagged
     /// message is arriving, it loses track of where the rest of that message belongs.
     bool carries_bodies() const { return !is_rxd(); }
+    bool is_tcp() const { return offer_.provider().starts_with("tcp") || offer_.provider().starts_with("net"); }
     long send(Slot& slot, std::size_t bytes, fi_addr_t to);
     /// Takes back a slot that an outcome has named.
     void recycle(Slot& slot);
