@@ -74,6 +74,16 @@ TEST_CASE("a full ring refuses a packet until the reader has made room") {
     CHECK(write(writer, 0, 0, bytes) == Outcome::full);
 }
 
+TEST_CASE("a writer that has been silent for billions of packets finds a full ring full") {
+    const auto ring = std::make_unique<Ring>();
+    RingWriter silent(*ring);
+    ring->head = ring->tail = (Ring::Position{11} << 30) * Ring::one_slot;
+    RingWriter busy(*ring);
+    for (std::size_t slot = 0; slot < Ring::slot_count; ++slot)
+        REQUIRE(write(busy, 0, 0, 8) == Outcome::written);
+    CHECK(write(silent, 1, 0, 8) == Outcome::full);
+}
+
 TEST_CASE("a rewind moves the next payload to the front, but only in an empty ring") {
     const auto ring = std::make_unique<Ring>();
     RingWriter writer(*ring);

@@ -74,7 +74,7 @@ template <typename Shortcut>
 [[gnu::always_inline]] inline bool try_shortcut(const Shortcut& shortcut) {
     if (!Lock::try_acquire_as_owner())
         return false;
-    const bool is_done = Lifetime::open_sessions != 0 && shortcut();
+    const bool is_done = shortcut();
     Lock::release_as_owner();
     return is_done;
 }

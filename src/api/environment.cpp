@@ -29,8 +29,8 @@ void Init_thread(int* /*argc*/, char*** /*argv*/, int required, int& provided) {
     main_thread = pthread_self();
     define(MPI_COMM_WORLD, *world->everybody);
     define(MPI_COMM_SELF, *world->self);
-    ++Lifetime::open_sessions;
-    Lifetime::ever_opened = Lifetime::world_initialized = true;
+    Lifetime::count_opened_session();
+    Lifetime::world_initialized = true;
 }
 
 void Init(int* argc, char*** argv) {
@@ -48,7 +48,7 @@ void Finalize() {
     HandleTable::undefine(bits(MPI_COMM_WORLD));
     HandleTable::undefine(bits(MPI_COMM_SELF));
     delete std::exchange(world, nullptr);
-    --Lifetime::open_sessions;
+    Lifetime::count_closed_session();
     Lifetime::world_finalized = true;
 }
 

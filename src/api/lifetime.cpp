@@ -9,9 +9,21 @@
 #include "datatype/op.hpp"
 #include "p2p/request.hpp"
 
-#include <utility>
+#include <algorithm>
 
 namespace cohort::api {
+
+void Lifetime::count_opened_session() {
+    ++open_sessions;
+    ever_opened = true;
+    for (const Datatype* type : predefined_types())
+        plain_sizes.at(type->handle - bits(MPI_DATATYPE_NULL)) = std::max<Count>(type->plain_size(), 0);
+}
+
+void Lifetime::count_closed_session() {
+    if (--open_sessions == 0)
+        plain_sizes = {};
+}
 
 void define_predefined_handles() {
     static bool defined = false;

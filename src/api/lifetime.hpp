@@ -1,9 +1,19 @@
 /// Whether MPI is initialized, and what the first session has to set up.
 #pragma once
 
+#include <array>
+#include <cstdint>
+
 namespace cohort::api {
 
 struct Lifetime {
+    static void count_opened_session();
+    static void count_closed_session();
+
+    /// The size of each predefined datatype without gaps, by its handle's distance from MPI_DATATYPE_NULL. All are 0
+    /// while no session is open, which spares a shortcut that test.
+    static inline std::array<std::uint8_t, 256> plain_sizes{};
+
     static inline int open_sessions = 0; ///< The world model counts as one.
     static inline bool ever_opened = false;
     static inline bool world_initialized = false;

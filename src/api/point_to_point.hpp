@@ -3,6 +3,7 @@
 
 #include "api/arguments.hpp"
 #include "api/buffer.hpp"
+#include "api/lifetime.hpp"
 #include "comm/communicator.hpp"
 
 namespace cohort::api {
@@ -24,13 +25,14 @@ using TypeArgument = Argument<MPI_Datatype>;
     return checked_buffer(base, count, *type, name);
 }
 
-/// For a shortcut: the message's size if its arguments are sound and it is one run of bytes at `base`. Otherwise, and
-/// if it is empty, a number that is 0 or at least 2^31.
+/// For a shortcut: the message's size if MPI is initialized, the arguments are sound, and the datatype is predefined
+/// and has no gaps. Otherwise, and if it is empty, a number that is 0 or at least 2^31.
 [[gnu::always_inline]] inline std::uint64_t plain_bytes(const void* base, Count count, MPI_Datatype datatype) {
-    const Datatype* type = find(datatype);
-    if (!type || reinterpret_cast<std::uintptr_t>(base) < first_valid_address || count != static_cast<int>(count))
+    const std::uintptr_t type = bits(datatype) - bits(MPI_DATATYPE_NULL);
+    if (type >= Lifetime::plain_sizes.size() || reinterpret_cast<std::uintptr_t>(base) < first_valid_address ||
+        count != static_cast<int>(count))
         return 0;
-    return std::uint64_t{static_cast<std::uint32_t>(count)} * static_cast<std::uint32_t>(type->plain_size());
+    return std::uint64_t{static_cast<std::uint32_t>(count)} * Lifetime::plain_sizes[type];
 }
 
 inline bool is_peer(const Communicator& comm, int rank) {

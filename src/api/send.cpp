@@ -67,8 +67,8 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
     if (bytes == 0 || bytes > shm::Ring::short_limit || tag < 0) [[unlikely]]
         return false;
     const Communicator* comm = find(handle);
-    return comm && is_peer(*comm, destination) &&
-           try_send_express(comm->envelope(destination, tag), buf, bytes, in_a_burst);
+    shm::Link* link = comm ? comm->routes.link(destination) : nullptr;
+    return link && link->try_send_short(comm->routes.header(tag, bytes), buf, in_a_burst);
 }
 
 [[gnu::always_inline]] inline bool shortcut_to_Isend(const void* buf, Count count, MPI_Datatype type, int destination,

@@ -53,15 +53,14 @@ void Session_init(const Info* info, ErrorHandler* handler, MPI_Session& result) 
     const int thread_level = requested_thread_level(info).value_or(default_thread_level());
     Job::get(); // The launcher chooses the initial handler.
     give(result, make<Session>(&first_error_handler(handler, ErrorHandler::Target::session), thread_level));
-    ++Lifetime::open_sessions;
-    Lifetime::ever_opened = true;
+    Lifetime::count_opened_session();
 }
 
 void Session_finalize(MPI_Session& handle) {
     const Ref<Session> session = &resolve(handle, "session");
     take_back(handle); // At once, since closing drops the lock and must happen only once.
     session->close();
-    --Lifetime::open_sessions;
+    Lifetime::count_closed_session();
 }
 
 void Session_get_info(const Session& session, MPI_Info& result) {

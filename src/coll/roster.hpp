@@ -34,6 +34,8 @@ public:
         return common_;
     }
 
+    bool all_agree() const { return !table_; }
+
 private:
     struct Table : Object {
         std::vector<ContextId> ids;

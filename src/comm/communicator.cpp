@@ -1,6 +1,21 @@
 #include "comm/communicator.hpp"
 
+#include "p2p/send.hpp"
+
 namespace cohort {
+
+void Communicator::set_members(const Roster& members) {
+    local = members;
+    set_peers(members);
+}
+
+void Communicator::set_peers(const Roster& members) {
+    peers = members;
+    const Group& group = peers.processes;
+    routes = !group.empty() && group.is_regular() && peers.contexts.all_agree()
+                 ? ExpressRoutes(group[0], group.stride(), group.size(), header_for(envelope(0, 0), {}, 0))
+                 : ExpressRoutes();
+}
 
 std::string Communicator::description() const {
     if (!name.empty())

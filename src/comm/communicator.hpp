@@ -9,6 +9,7 @@
 #include "base/info.hpp"
 #include "coll/team.hpp"
 #include "comm/topology.hpp"
+#include "p2p/express.hpp"
 #include "p2p/send_buffer.hpp"
 
 #include <map>
@@ -65,7 +66,9 @@ public:
     Communicator() : context(this) {}
     explicit Communicator(ContextId fixed) : context(fixed, this) {}
 
-    void set_members(const Roster& members) { local = peers = members; }
+    void set_members(const Roster& members);
+    /// Makes it an intercommunicator, once it has its own members.
+    void set_remote_members(const Roster& members) { set_peers(members); }
 
     int rank() const { return local.rank; }
     int size() const { return local.size(); }
@@ -87,7 +90,8 @@ public:
     /// Throws an Error if this is an intercommunicator. `purpose` names what needs a single group.
     void require_one_group(std::string_view purpose) const;
 
-    Roster peers; ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
+    ExpressRoutes routes; ///< To the peers, if they are regular.
+    Roster peers;         ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
     Roster local;
     Context context;
     Ref<ErrorHandlerOwner> session;
@@ -100,6 +104,8 @@ public:
     std::map<std::tuple<int, int, bool>, Tag> partitioned_requests;
 
 private:
+    void set_peers(const Roster& members);
+
     Tag collective_calls_ = 0;
 };
 

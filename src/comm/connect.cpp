@@ -53,8 +53,8 @@ Ref<Communicator> connected(Ref<Communicator> inter, const Team& team, int leade
     }
     tell_members(team, leader, theirs).run();
 
-    inter->local = roster_of(ours, team.rank());
-    inter->peers = roster_of(theirs, MPI_UNDEFINED);
+    inter->set_members(roster_of(ours, team.rank()));
+    inter->set_remote_members(roster_of(theirs, MPI_UNDEFINED));
     check_disjoint(inter->local.processes, inter->peers.processes);
     return inter;
 }

@@ -14,7 +14,7 @@ Task fill_duplicate(Ref<Communicator> parent, Team team, Ref<Communicator> copy)
     co_await gather_into(ids, assembly.team(), copy->context.id());
     copy->set_members(with_contexts(parent->local, assembly.local_part(ids)));
     if (parent->is_inter())
-        copy->peers = with_contexts(parent->peers, assembly.remote_part(ids));
+        copy->set_remote_members(with_contexts(parent->peers, assembly.remote_part(ids)));
 }
 
 /// What each member of a split tells the others.
@@ -88,7 +88,7 @@ Ref<Communicator> split(Communicator& parent, int color, int key, const Group* w
 
     child->set_members(chosen(parent.local, assembly.local_part(choices), color, within));
     if (parent.is_inter())
-        child->peers = chosen(parent.peers, assembly.remote_part(choices), color, within);
+        child->set_remote_members(chosen(parent.peers, assembly.remote_part(choices), color, within));
     return child->peers.size() > 0 ? child : nullptr;
 }
 

@@ -44,10 +44,11 @@ public:
 private:
     using Bucket = List<Entry, Key>;
 
+    /// Programs count through their tags, so runs of those get neighbouring buckets, which share cache lines.
     Bucket& bucket(const Pattern& key) {
         constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-        const std::uint64_t mixed = static_cast<std::uint64_t>(key.source) * golden_ratio + key.tag;
-        return buckets_[((mixed ^ mixed >> 32) * golden_ratio >> 32) & (buckets_.size() - 1)];
+        const std::uint64_t run = static_cast<std::uint64_t>(key.source) * golden_ratio + (key.tag >> 6);
+        return buckets_[(((run ^ run >> 32) * golden_ratio >> 32) + key.tag) & (buckets_.size() - 1)];
     }
 
     void grow() {

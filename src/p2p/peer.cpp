@@ -2,6 +2,7 @@
 
 #include "base/pool.hpp"
 #include "p2p/bundle.hpp"
+#include "p2p/express.hpp"
 #include "p2p/transports.hpp"
 #include "runtime/abort.hpp"
 #include "runtime/directory.hpp"
@@ -20,6 +21,13 @@ constexpr Nanoseconds longest_pause_in_a_burst = 5 * microsecond;
 constexpr int sent_at_once = 16;
 constexpr int most_held_back = 64;
 
+/// Their pages cost no memory until they are written.
+template <typename T>
+T** new_null_pointers(int count) {
+    void* table = std::calloc(count, sizeof(void*));
+    return table ? static_cast<T**>(table) : throw std::bad_alloc();
+}
+
 } // namespace
 
 struct Peer::Outgoing : Hook<>, Pooled {
@@ -37,13 +45,12 @@ constinit List<Peer> Peer::backlogged_;
 Peer::Peer(ProcessId process) : id(process) {}
 
 void Peer::create_table(int job_size) {
-    table_ = static_cast<Entry*>(std::calloc(job_size, sizeof(Entry))); // Pages of sentinels cost no memory.
-    if (!table_)
-        throw std::bad_alloc();
+    table_ = new_null_pointers<Peer>(job_size);
+    express_links = new_null_pointers<shm::Link>(job_size);
 }
 
 Peer& Peer::create(ProcessId process) {
-    return *(table_[number(process)].peer = new Peer(process));
+    return *(table_[number(process)] = new Peer(process));
 }
 
 Link* Peer::connect() try {
@@ -65,7 +72,7 @@ Link* Peer::connect() try {
 }
 
 void Peer::update_express_link() {
-    table_[number(id)].express = backlog_.empty() && !throttled_ ? dynamic_cast<shm::Link*>(link_.get()) : nullptr;
+    express_links[number(id)] = backlog_.empty() && !throttled_ ? dynamic_cast<shm::Link*>(link_.get()) : nullptr;
 }
 
 void Peer::set_throttled(bool throttled) {
@@ -147,7 +154,7 @@ Peer::Outgoing& Peer::enqueue(const Header& header, Count bytes) {
     packet.bytes = bytes;
     if (backlog_.empty()) {
         backlogged_.push_back(*this);
-        table_[number(id)].express = nullptr;
+        express_links[number(id)] = nullptr;
         notify_threads(); // One that sleeps with no time limit has work now.
     }
     backlog_.push_back(packet);

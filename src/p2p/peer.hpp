@@ -24,15 +24,12 @@ class Peer : public Hook<> {
 public:
     static void create_table(int job_size);
     static Peer& of(ProcessId process) {
-        Peer* peer = table_[number(process)].peer;
+        Peer* peer = table_[number(process)];
         return peer ? *peer : create(process);
     }
 
     /// Null for a sentinel.
-    static Peer* if_met(ProcessId process) { return table_[number(process)].peer; }
-
-    /// The link to a process if a short message may take it right now, without asking its Peer. Otherwise null.
-    static shm::Link* express_link(ProcessId process) { return table_[number(process)].express; }
+    static Peer* if_met(ProcessId process) { return table_[number(process)]; }
 
     /// Null until the process has published its address. Failing to reach it ends the job.
     Link* link() { return link_ ? link_.get() : connect(); }
@@ -67,7 +64,7 @@ public:
     Serial last_received = 0;
     std::unordered_map<Serial, UnansweredSend*> unanswered;
     std::unordered_map<Serial, Receive*> awaiting_data;
-    std::unordered_set<Serial> discarded; ///< With their communicator. They may still be cancelled.
+    std::unordered_set<Serial> discarded;        ///< With their communicator. They may still be cancelled.
     std::uint64_t waiting_receives_in_a_row = 0; ///< Those that an early push would have gone straight into.
 
     // Its unexpected messages in this process (p2p/flow_control.hpp).
@@ -76,10 +73,6 @@ public:
 
 private:
     struct Outgoing;
-    struct Entry {
-        Peer* peer;
-        shm::Link* express;
-    };
 
     explicit Peer(ProcessId process);
     static Peer& create(ProcessId process);
@@ -92,7 +85,7 @@ private:
     int try_send_from_backlog();
     void update_express_link();
 
-    static inline Entry* table_ = nullptr;
+    static inline Peer** table_ = nullptr;
     static constinit List<Peer> backlogged_;
 
     std::unique_ptr<Link> link_;

@@ -22,7 +22,7 @@ struct PooledReceive final : Receive, Pooled {
     }
 };
 
-constinit List<Receive, Transfer> awaiting_link;
+constinit List<Receive, PostedKey> awaiting_link; // A receive that has matched is in no mailbox.
 
 Error truncation(const Header& header, Count bytes, Count room) {
     if (is_library_mailbox(MailboxId{header.context}))
@@ -235,7 +235,7 @@ bool resume_receives_awaiting_link() {
     bool resumed = false;
     for (Receive& receive : awaiting_link) {
         if (Link* link = receive.sender->link()) {
-            List<Receive, Transfer>::remove(receive);
+            receive.unlink();
             ask_for_body(receive, *link);
             resumed = true;
         }

@@ -14,7 +14,7 @@ public:
     enum class Life : std::uint8_t { single, persistent };
 
     explicit Request(ErrorHandlerOwner* belongs_to, Life span = Life::single)
-        : owner(belongs_to), life(span), active(span == Life::single) {}
+        : life(span), active(span == Life::single), owner(belongs_to) {}
 
     /// Starts the operations of a persistent request, which `completion` counts.
     virtual void start() {}
@@ -42,11 +42,11 @@ public:
         });
     }
 
+    const Life life;
+    bool active;
     Completion completion;
     MPI_Status status = empty_status;
     const Ref<ErrorHandlerOwner> owner; ///< Gets the errors, and stays alive until the operations are over.
-    const Life life;
-    bool active;
 
 private:
     struct Abandoned : Hook<>, Pooled {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "p2p/completion.hpp"
+#include "p2p/express.hpp"
 #include "p2p/peer.hpp"
 #include "p2p/transports.hpp"
 
@@ -23,22 +24,13 @@ inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes)
 }
 
 /// Sends a message that fits a cache line straight into a local process's inbox, if nothing stands in the way.
-[[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const void* payload, std::size_t bytes,
-                                                    bool in_a_burst = false) {
-    if (bytes > shm::Ring::short_limit) [[unlikely]]
-        return false;
-    shm::Link* link = Peer::express_link(envelope.destination);
-    if (!link) [[unlikely]]
-        return false;
-    if (in_a_burst)
-        link->expect_more();
-    return link->try_send_contiguous(header_for(envelope, PacketKind::eager, static_cast<Count>(bytes)),
-                                     static_cast<const std::byte*>(payload));
-}
-
 [[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const Buffer& message,
                                                     bool in_a_burst = false) {
-    return try_send_express(envelope, message.base, static_cast<std::size_t>(message.plain_bytes()), in_a_burst);
+    const Count bytes = message.plain_bytes();
+    if (static_cast<std::size_t>(bytes) > shm::Ring::short_limit) [[unlikely]]
+        return false;
+    shm::Link* link = express_links[number(envelope.destination)];
+    return link && link->try_send_short(header_for(envelope, PacketKind::eager, bytes), message.base, in_a_burst);
 }
 
 /// Starts any send, and never blocks. `completion` counts it for as long as `message` is needed. Returns the serial

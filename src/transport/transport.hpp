@@ -4,7 +4,6 @@
 /// enough for any message. It may also offer faster ways to move the body of a long one.
 #pragma once
 
-#include "base/list.hpp"
 #include "base/types.hpp"
 #include "datatype/buffer.hpp"
 
@@ -33,7 +32,7 @@ using Deliver = void(const Header& header, const std::byte* payload);
 using IsWellFormed = bool(const Header& header, const std::byte* payload);
 
 /// One end of the body of a long message. It stays where it is until the transport has called `finish`, from a poll.
-struct Transfer : Hook<Transfer> {
+struct Transfer {
     explicit Transfer(const Buffer& memory) : buffer(memory) {}
 
     Buffer buffer;

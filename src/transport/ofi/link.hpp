@@ -5,6 +5,7 @@
 /// a process may exit only when all that it sent has been confirmed in this way, or the other one has exited.
 #pragma once
 
+#include "base/list.hpp"
 #include "base/pool.hpp"
 #include "transport/ofi/audit.hpp"
 #include "transport/ofi/port.hpp"

@@ -29,10 +29,14 @@ Link::Link(Endpoint& endpoint, Memory inbox_memory)
 
 bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
     const auto fill = [&](std::byte* to) { stores_.write(payload, offset, to, header.bytes); };
-    if (try_write(header, fill))
-        return true;
-    writer_.look_at_head();
-    return try_write(header, fill);
+    RingWriter::Outcome outcome = writer_.try_write(header, fill);
+    if (outcome == RingWriter::Outcome::full) {
+        writer_.look_at_head();
+        outcome = writer_.try_write(header, fill);
+    }
+    if (outcome == RingWriter::Outcome::written_to_sleeper)
+        inbox().doorbell.ring();
+    return outcome != RingWriter::Outcome::full;
 }
 
 bool Link::try_fetch(Transfer& body, std::uintptr_t address) {

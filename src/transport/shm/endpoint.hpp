@@ -28,12 +28,13 @@ class Link final : public cohort::Link {
 public:
     Link(Endpoint& endpoint, Memory inbox);
 
-    /// The way of a short message: no call, no allocation, and one atomic instruction. False if the ring may be full.
-    [[gnu::always_inline]] bool try_send_contiguous(const Header& header, const std::byte* payload) {
-        return try_write(header, [&](std::byte* to) { copy_bytes(to, payload, header.bytes); });
+    /// The way of a short message: no call, no allocation, and one atomic instruction. False if it needs more.
+    [[gnu::always_inline]] bool try_send_short(const Header& header, const void* payload, bool in_a_burst) {
+        if (in_a_burst)
+            writer_.expect_more();
+        const auto* from = static_cast<const std::byte*>(payload);
+        return writer_.try_write_once(header, [&](std::byte* to) { copy_bytes(to, from, header.bytes); });
     }
-
-    void expect_more() const { writer_.expect_more(); }
 
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
     bool try_fetch(Transfer& body, std::uintptr_t address) override;
@@ -45,14 +46,6 @@ public:
 
 private:
     friend class Endpoint;
-
-    template <typename Fill>
-    [[gnu::always_inline]] bool try_write(const Header& header, const Fill& fill) {
-        const RingWriter::Outcome outcome = writer_.try_write(header, fill);
-        if (outcome == RingWriter::Outcome::written_to_sleeper) [[unlikely]]
-            inbox().doorbell.ring();
-        return outcome != RingWriter::Outcome::full;
-    }
 
     Inbox& inbox() const { return *reinterpret_cast<Inbox*>(memory_.data()); }
 

@@ -84,17 +84,21 @@ public:
                 return Outcome::full;
         } while (!ring.tail.compare_exchange_weak(tail, Ring::after(position, bytes), std::memory_order_acquire,
                                                   std::memory_order_relaxed));
-
-        Header& target = ring.slot(position).header;
-        fill(ring.payload(position, bytes));
-        target.bytes = header.bytes;
-        target.kind = header.kind;
-        target.sender = header.sender;
-        target.source = header.source;
-        target.context = header.context;
-        target.tag = header.tag;
-        std::atomic_ref(target.stamp).store(Ring::stamp(position), std::memory_order_release);
+        fill_slot(position, header, fill);
         return tail == position ? Outcome::written : Outcome::written_to_sleeper;
+    }
+
+    /// The same in fewer instructions, but it also gives up if the reader sleeps or another writer comes between.
+    template <typename Fill>
+    [[gnu::always_inline]] bool try_write_once(const Header& header, const Fill& fill) {
+        const Ring::Position position = ring_->tail.load(std::memory_order_relaxed) & ~Ring::reader_asleep;
+        Ring::Position tail = position;
+        if (!has_room(position, header.bytes) ||
+            !ring_->tail.compare_exchange_strong(tail, Ring::after(position, header.bytes), std::memory_order_acquire,
+                                                 std::memory_order_relaxed)) [[unlikely]]
+            return false;
+        fill_slot(position, header, fill);
+        return true;
     }
 
     /// Says that more packets are likely to follow. Each swap waits for the last packet's slot to arrive from the
@@ -106,7 +110,7 @@ public:
     /// Costs a cache miss here and one at the reader, so it is left until the ring seems full.
     void look_at_head() {
         const Ring::Position head = ring_->head.load(std::memory_order_acquire);
-        slots_end_ = (head & ~Ring::byte_mask) + Ring::slot_count * Ring::one_slot;
+        head_stamp_ = Ring::stamp(head);
         head_bytes_ = head & Ring::byte_mask;
     }
 
@@ -117,13 +121,27 @@ public:
 
 private:
     [[gnu::always_inline]] bool has_room(Ring::Position position, std::size_t bytes) const {
-        return static_cast<std::int64_t>(position - slots_end_) < 0 &&
+        return Ring::stamp(position) - head_stamp_ < Ring::slot_count &&
                (bytes <= Ring::short_limit ||
                 ((Ring::after(position, bytes) - head_bytes_) & Ring::byte_mask) <= Ring::spill_capacity);
     }
 
+    template <typename Fill>
+    [[gnu::always_inline]] void fill_slot(Ring::Position position, const Header& header, const Fill& fill) {
+        Ring& ring = *ring_;
+        Header& target = ring.slot(position).header;
+        fill(ring.payload(position, header.bytes));
+        target.bytes = header.bytes;
+        target.kind = header.kind;
+        target.sender = header.sender;
+        target.source = header.source;
+        target.context = header.context;
+        target.tag = header.tag;
+        std::atomic_ref(target.stamp).store(Ring::stamp(position), std::memory_order_release);
+    }
+
     Ring* ring_;
-    Ring::Position slots_end_ = 0;
+    std::uint32_t head_stamp_ = 0;
     Ring::Position head_bytes_ = 0;
 };
 
