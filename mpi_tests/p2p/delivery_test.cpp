@@ -1,6 +1,7 @@
 #include "p2p/messages.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <random>
 
@@ -145,28 +146,27 @@ TEST_CASE("a long message arrives in any receive, after many that found theirs w
     CHECK((received == expected));
 }
 
-TEST_CASE("more long messages than there are lanes move at once, with gaps in their types") {
+TEST_CASE("long messages of uneven sizes from one sender follow each other, each into its own receive") {
     const PrivateWorld world;
-    constexpr int count = 12;
-    constexpr int elements = 20'000;
-    MPI_Datatype every_other = MPI_DATATYPE_NULL;
-    MPI_Type_vector(elements, 1, 2, MPI_INT, &every_other);
-    MPI_Type_commit(&every_other);
-    std::vector<int> sent(2 * elements);
-    std::iota(sent.begin(), sent.end(), world.rank);
-    std::vector<std::vector<int>> received(count, std::vector<int>(2 * elements, -1));
+    constexpr int count = 24;
+    std::vector<Bytes> sent;
+    std::vector<Bytes> received;
+    for (int number = 0; number < count; ++number) {
+        sent.push_back(pattern(32'769 + number * number * 7919 % 600'000, number));
+        received.emplace_back(sent.back().size());
+    }
     std::vector<MPI_Request> requests(2 * count);
     for (int number = 0; number < count; ++number) {
-        MPI_Irecv(received[number].data(), 1, every_other, world.previous, number, world, &requests[number]);
-        MPI_Isend(sent.data(), 1, every_other, world.next, number, world, &requests[count + number]);
+        const int size = static_cast<int>(sent[number].size());
+        MPI_Irecv(received[number].data(), size, MPI_BYTE, world.previous, number, world, &requests[number]);
+        MPI_Isend(sent[number].data(), size, MPI_BYTE, world.next, number, world, &requests[count + number]);
     }
-    MPI_Type_free(&every_other);
     MPI_Waitall(2 * count, requests.data(), MPI_STATUSES_IGNORE);
+    CHECK((received == sent));
+}
 
-    std::vector<int> expected(2 * elements, -1);
-    for (int index = 0; index < 2 * elements; index += 2)
-        expected[index] = index + world.previous;
-    CHECK(std::ranges::count(received, expected) == count);
+TEST_CASE("more senders than there are lanes move long messages at once, with or without gaps") {
+    check_long_messages_from_all(/*stride=*/GENERATE(1, 2));
 }
 
 TEST_CASE("thousands of pending receives each get the message with their tag") {

@@ -29,3 +29,30 @@ inline bool holds_pattern(const Bytes& bytes, int seed) {
 }
 
 constexpr int long_size = 300'001;
+
+/// Every rank sends rank 0 a long message, and all are announced before it asks for the first. From five ranks on, that
+/// leaves one without a lane.
+inline void check_long_messages_from_all(int stride) {
+    const PrivateWorld world;
+    MPI_Datatype spread = MPI_DATATYPE_NULL;
+    MPI_Type_vector(long_size, 1, stride, MPI_BYTE, &spread);
+    MPI_Type_commit(&spread);
+    const Bytes sent = pattern(stride * long_size, world.rank);
+    const int senders = world.rank == 0 ? world.size : 0;
+    std::vector<Bytes> received(senders, Bytes(sent.size()));
+    std::vector<MPI_Request> requests(senders + 1);
+    MPI_Isend(sent.data(), 1, spread, 0, 0, world, &requests.back());
+    for (int sender = 0; sender < senders; ++sender)
+        MPI_Probe(sender, 0, world, MPI_STATUS_IGNORE);
+    for (int sender = 0; sender < senders; ++sender)
+        MPI_Irecv(received[sender].data(), 1, spread, sender, 0, world, &requests[sender]);
+    MPI_Type_free(&spread);
+    MPI_Waitall(senders + 1, requests.data(), MPI_STATUSES_IGNORE);
+
+    for (int sender = 0; sender < senders; ++sender) {
+        Bytes expected = pattern(stride * long_size, sender);
+        for (int index = 0; index < stride * long_size; ++index)
+            expected[index] = index % stride == 0 ? expected[index] : 0;
+        CHECK((received[sender] == expected));
+    }
+}

@@ -115,17 +115,7 @@ TEST_CASE("a message may be longer than 4 GiB", "[.huge]") {
 
 TEST_CASE("long messages are copied where reading another process is forbidden", "[.forbidden]") {
     filter_system_call(SYS_process_vm_readv, SECCOMP_RET_ERRNO | EPERM);
-    const PrivateWorld world;
-    constexpr int count = 12; // More than there are lanes, so that some would be read directly.
-    const Bytes sent = pattern(long_size, 0);
-    std::vector<Bytes> received(count, Bytes(long_size));
-    std::vector<MPI_Request> requests(2 * count);
-    for (int number = 0; number < count; ++number) {
-        MPI_Irecv(received[number].data(), long_size, MPI_BYTE, world.previous, 0, world, &requests[number]);
-        MPI_Isend(sent.data(), long_size, MPI_BYTE, world.next, 0, world, &requests[count + number]);
-    }
-    MPI_Waitall(2 * count, requests.data(), MPI_STATUSES_IGNORE);
-    CHECK(std::ranges::count(received, sent) == count);
+    check_long_messages_from_all(/*stride=*/1);
 }
 
 TEST_CASE("a rank that waits long goes to sleep, and wakes when it is needed", "[.idle]") {
@@ -139,22 +129,28 @@ TEST_CASE("a rank that waits long goes to sleep, and wakes when it is needed", "
 
 TEST_CASE("finalizing waits for a freed receive whose body is still on its way", "[.freed]") {
     static Bytes& memory = *new Bytes(std::size_t{32} * kibibyte * kibibyte); // In use until MPI_Finalize returns.
+    // The first four senders take all the lanes, and are soon done. The last has gaps, so it has to send packets.
+    constexpr int last_sender = 5;
+    if (rank_in() == 0) {
+        usleep(200'000); // The senders should be finalizing already, with no body started.
+        for (int sender = 1; sender <= last_sender; ++sender)
+            MPI_Probe(sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
     std::uint8_t* next = memory.data();
-    if (rank_in() == 1)
-        usleep(200'000); // The sender should be finalizing already, with no body started.
-    // The first four take all the lanes, and are soon over. The last has gaps, so it has to come in packets.
-    for (const int kibibytes : {64, 64, 64, 64, 8 * kibibyte}) {
+    for (int sender = 1; sender <= last_sender; ++sender) {
+        const int kibibytes = sender == last_sender ? 8 * kibibyte : 64;
         MPI_Datatype type = MPI_DATATYPE_NULL;
         MPI_Type_vector(kibibytes * kibibyte, 1, 2, MPI_BYTE, &type);
         MPI_Type_commit(&type);
         MPI_Request request = MPI_REQUEST_NULL;
         if (rank_in() == 0)
-            MPI_Isend(next, 1, type, 1, 0, MPI_COMM_WORLD, &request);
-        else
-            MPI_Irecv(next, 1, type, 0, 0, MPI_COMM_WORLD, &request);
-        CHECK(MPI_Request_free(&request) == MPI_SUCCESS);
+            MPI_Irecv(next, 1, type, sender, 0, MPI_COMM_WORLD, &request);
+        else if (rank_in() == sender)
+            MPI_Isend(next, 1, type, 0, 0, MPI_COMM_WORLD, &request);
+        if (request != MPI_REQUEST_NULL)
+            CHECK(MPI_Request_free(&request) == MPI_SUCCESS);
         MPI_Type_free(&type);
         next += std::ptrdiff_t{2} * kibibytes * kibibyte;
     }
-    // The rest of the test is that MPI_Finalize returns on both ranks.
+    // The rest of the test is that MPI_Finalize returns on all ranks.
 }

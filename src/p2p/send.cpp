@@ -65,19 +65,23 @@ void announce(Peer& peer, const Envelope& envelope, const Buffer& message, Compl
 }
 
 /// A process that only sends must still hear when it is told to throttle.
-void poll_now_and_then() {
-    constexpr unsigned sends_between_polls = 32;
-    static unsigned sends = 0;
-    if (++sends % sends_between_polls == 0)
+void poll_now_and_then(ProcessId destination, Count bytes) {
+    constexpr int sends_between_polls = 32;
+    static int sends = 0;
+    // Of the messages that could go express, one in each lap of the ring comes here, and stands for many.
+    sends += express_links[number(destination)] && bytes <= shm::Link::medium_limit ? sends_between_polls / 4 : 1;
+    if (sends >= sends_between_polls) {
+        sends = 0;
         poll_transports();
+    }
 }
 
 } // namespace
 
 Serial start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
-    poll_now_and_then();
-    Peer& peer = Peer::of(envelope.destination);
     const Count bytes = message.bytes();
+    poll_now_and_then(envelope.destination, bytes);
+    Peer& peer = Peer::of(envelope.destination);
     const bool is_short = bytes <= peer.eager_limit();
     if (is_short && mode != SendMode::synchronous) {
         const Header header = header_for(envelope, PacketKind::eager, bytes);

@@ -23,14 +23,15 @@ inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes)
             .tag = envelope.tag};
 }
 
-/// Sends a message that fits a cache line straight into a local process's inbox, if nothing stands in the way.
+/// Sends a plain message of under a page straight into a local process's inbox, if nothing stands in the way.
 [[gnu::always_inline]] inline bool try_send_express(const Envelope& envelope, const Buffer& message,
                                                     bool in_a_burst = false) {
-    const Count bytes = message.plain_bytes();
-    if (static_cast<std::size_t>(bytes) > shm::Ring::short_limit) [[unlikely]]
-        return false;
+    const auto bytes = static_cast<std::size_t>(message.plain_bytes());
     shm::Link* link = express_links[number(envelope.destination)];
-    return link && link->try_send_short(header_for(envelope, PacketKind::eager, bytes), message.base, in_a_burst);
+    const auto header = [&] { return header_for(envelope, PacketKind::eager, static_cast<Count>(bytes)); };
+    if (bytes <= shm::Ring::short_limit) [[likely]]
+        return link && link->try_send_short(header(), message.base, in_a_burst);
+    return link && bytes <= shm::Link::medium_limit && link->try_send_medium(header(), message.base);
 }
 
 /// Starts any send, and never blocks. `completion` counts it for as long as `message` is needed. Returns the serial

@@ -27,6 +27,10 @@ Link::Link(Endpoint& endpoint, Memory inbox_memory)
     : cohort::Link(Ring::packet_limit, Cost::bytes), endpoint_(endpoint), memory_(std::move(inbox_memory)),
       writer_(inbox().ring), readable_(settings().single_copy && memory_.address().is_in_sight()) {}
 
+bool Link::try_send_medium(const Header& header, const void* payload) {
+    return writer_.try_write_once(header, [&](std::byte* to) { std::memcpy(to, payload, header.bytes); });
+}
+
 bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
     const auto fill = [&](std::byte* to) { stores_.write(payload, offset, to, header.bytes); };
     RingWriter::Outcome outcome = writer_.try_write(header, fill);
@@ -42,24 +46,32 @@ bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
 bool Link::try_fetch(Transfer& body, std::uintptr_t address) {
     // The kernel pins each page for its one copy, which costs more than a second copy through a lane or a few packets.
     constexpr Count most_for_packets = 4 * Ring::packet_limit;
-    if (!readable_ || !endpoint_.free_lanes_.empty() || body.bytes <= most_for_packets || !body.buffer.is_contiguous())
+    const bool has_lane = inbound_.lane || !endpoint_.free_lanes_.empty();
+    if (!readable_ || has_lane || body.bytes <= most_for_packets || !body.buffer.is_contiguous())
         return false;
     readable_ = read_process(memory_.address().pid, address, body.buffer.data(), body.bytes);
     return readable_;
 }
 
+// A ticket is where the body starts in its lane, which leaves room to add the lane's number.
+
 Ticket Link::expect(Transfer& body, bool /*from_contiguous*/) {
-    if (body.bytes <= packet_limit || endpoint_.free_lanes_.empty())
+    if (body.bytes <= packet_limit || (!inbound_.lane && endpoint_.free_lanes_.empty()))
         return no_ticket;
-    Lane* lane = endpoint_.free_lanes_.back();
-    endpoint_.free_lanes_.pop_back();
-    lane->reset();
-    endpoint_.streams_.push_back({.body = &body, .lane = lane, .link = this, .inbound = true});
-    return static_cast<Ticket>(lane - endpoint_.inbox().lanes.data()) + 1;
+    if (!inbound_.lane) {
+        inbound_.lane = endpoint_.free_lanes_.back();
+        endpoint_.free_lanes_.pop_back();
+        inbound_.lane->reset();
+    }
+    const Count start = inbound_.lane->reserve(body);
+    endpoint_.enqueue(inbound_, body, start);
+    return static_cast<Ticket>(start + (inbound_.lane - endpoint_.inbox().lanes.data()) + 1);
 }
 
 void Link::push(Transfer& body, Ticket ticket) {
-    endpoint_.streams_.push_back({.body = &body, .lane = &inbox().lanes[ticket - 1], .link = this, .inbound = false});
+    const Ticket lane = (ticket - 1) % Inbox::lane_count;
+    outbound_.lane = &inbox().lanes[lane];
+    endpoint_.enqueue(outbound_, body, static_cast<Count>(ticket - 1 - lane));
 }
 
 void Link::nudge() {
@@ -85,31 +97,39 @@ std::unique_ptr<Link> Endpoint::connect_to_self() {
     return std::make_unique<Link>(*this, memory_.map_again());
 }
 
-bool Endpoint::Stream::advance() {
-    const Count bytes = inbound ? lane->read(*body, done) : lane->write(*body, done, link->stores_);
-    done += bytes;
-    return bytes > 0;
+void Endpoint::enqueue(Stream& stream, Transfer& body, Count start) {
+    auto* passage = new Passage(body, start);
+    if (stream.passages.empty())
+        streams_.push_back(stream);
+    stream.passages.push_back(*passage);
+}
+
+bool Stream::advance() {
+    Passage& passage = passages.front();
+    if (!(inbound ? lane->read(passage) : lane->write(passage, link.stores_)))
+        return false;
+    if (passage.done < passage.body.bytes)
+        return true;
+    const std::unique_ptr<Passage> over(&passages.pop_front());
+    if (passages.empty()) {
+        unlink();
+        if (inbound)
+            link.endpoint_.free_lanes_.push_back(std::exchange(lane, nullptr));
+    }
+    over->body.finish();
+    return true;
 }
 
 bool Endpoint::advance_streams() {
     bool advanced = false;
-    for (std::size_t index = streams_.size(); index-- > 0;) {
-        Stream& stream = streams_[index];
-        Transfer& body = *stream.body;
+    for (Stream& stream : streams_) {
         if (!stream.advance())
             continue;
         // Where the two ends take turns, each does all that it can before it wakes the other.
-        while (crowded_ && stream.done < body.bytes && stream.advance()) {
+        while (crowded_ && !stream.passages.empty() && stream.advance()) {
         }
         advanced = true;
-        stream.link->nudge();
-        if (stream.done < body.bytes)
-            continue;
-        if (stream.inbound)
-            free_lanes_.push_back(stream.lane);
-        stream = streams_.back();
-        streams_.pop_back();
-        body.finish();
+        stream.link.nudge();
     }
     return advanced;
 }

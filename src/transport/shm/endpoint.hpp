@@ -23,6 +23,21 @@ struct Inbox {
 };
 
 class Endpoint;
+class Link;
+
+/// This process's end of a lane, while it is lent. The bodies of one sender go through it one after the other, since
+/// several at once would only push each other out of the cache.
+struct Stream : Hook<> {
+    Stream(Link& way, bool arriving) : link(way), inbound(arriving) {}
+
+    /// Moves a piece of the oldest body, if the other end has got far enough.
+    bool advance();
+
+    Link& link;
+    const bool inbound;
+    Lane* lane = nullptr;
+    List<Passage> passages;
+};
 
 class Link final : public cohort::Link {
 public:
@@ -36,6 +51,10 @@ public:
         return writer_.try_write_once(header, [&](std::byte* to) { copy_bytes(to, from, header.bytes); });
     }
 
+    /// The same for a payload that is too long for a slot.
+    bool try_send_medium(const Header& header, const void* payload);
+    static constexpr Count medium_limit = Stores::least_bytes - 1;
+
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
     bool try_fetch(Transfer& body, std::uintptr_t address) override;
     Ticket expect(Transfer& body, bool from_contiguous) override;
@@ -45,7 +64,7 @@ public:
     void nudge();
 
 private:
-    friend class Endpoint;
+    friend struct Stream;
 
     Inbox& inbox() const { return *reinterpret_cast<Inbox*>(memory_.data()); }
 
@@ -53,6 +72,8 @@ private:
     Memory memory_;
     RingWriter writer_;
     Stores stores_;
+    Stream inbound_{*this, true};
+    Stream outbound_{*this, false};
     bool readable_; ///< Until the system has refused to read the other process's memory.
 };
 
@@ -87,24 +108,14 @@ public:
 
 private:
     friend class Link;
-
-    /// This process's end of a lane.
-    struct Stream {
-        Transfer* body;
-        Lane* lane;
-        Link* link;
-        bool inbound;
-        Count done = 0;
-
-        /// Moves a piece, if the other end has got far enough.
-        bool advance();
-    };
+    friend struct Stream;
 
     Inbox& inbox() const { return *reinterpret_cast<Inbox*>(memory_.data()); }
+    void enqueue(Stream& stream, Transfer& body, Count start);
     bool advance_streams();
 
     Memory memory_;
-    std::vector<Stream> streams_;
+    List<Stream> streams_; ///< Those that have passages.
     std::vector<Lane*> free_lanes_;
     bool crowded_;
 };

@@ -31,24 +31,36 @@ void copy_out(const Transfer& body, Count done, const std::byte* from, Count byt
 void Lane::reset() {
     written_.store(0, std::memory_order_relaxed);
     read_.store(0, std::memory_order_relaxed);
+    reserved_ = 0;
 }
 
-Count Lane::write(const Transfer& body, Count done, Stores& stores) {
-    if (done >= capacity && done - read_.load(std::memory_order_acquire) >= capacity)
-        return 0;
-    const Count bytes = std::min(piece_of(body), body.bytes - done);
-    stores.write(body.buffer, done, &bytes_[done % capacity], bytes);
-    written_.store(done + bytes, std::memory_order_release);
-    return bytes;
+Count Lane::reserve(const Transfer& body) {
+    const Count piece = piece_of(body);
+    const Count start = (reserved_ + piece - 1) / piece * piece; // So that no piece runs over the end.
+    reserved_ = start + body.bytes;
+    return start;
 }
 
-Count Lane::read(const Transfer& body, Count done) {
-    const Count bytes = std::min(piece_of(body), written_.load(std::memory_order_acquire) - done);
-    if (bytes == 0)
-        return 0;
-    copy_out(body, done, &bytes_[done % capacity], bytes);
-    read_.store(done + bytes, std::memory_order_release);
-    return bytes;
+bool Lane::write(Passage& passage, Stores& stores) {
+    const Count place = passage.start + passage.done;
+    const Count bytes = std::min(piece_of(passage.body), passage.body.bytes - passage.done);
+    if (place + bytes > capacity && place + bytes - read_.load(std::memory_order_acquire) > capacity)
+        return false;
+    stores.write(passage.body.buffer, passage.done, &bytes_[place % capacity], bytes);
+    written_.store(place + bytes, std::memory_order_release);
+    passage.done += bytes;
+    return true;
+}
+
+bool Lane::read(Passage& passage) {
+    const Count place = passage.start + passage.done;
+    const Count bytes = std::min(piece_of(passage.body), passage.body.bytes - passage.done);
+    if (written_.load(std::memory_order_acquire) < place + bytes)
+        return false;
+    copy_out(passage.body, passage.done, &bytes_[place % capacity], bytes);
+    read_.store(place + bytes, std::memory_order_release);
+    passage.done += bytes;
+    return true;
 }
 
 } // namespace cohort::shm

@@ -35,6 +35,9 @@ private:
 
 class Stores {
 public:
+    /// Below this, waiting for streaming stores to reach memory costs more than they save.
+    static constexpr Count least_bytes = 4096;
+
     /// Like `pack`. A release store afterwards publishes the bytes. `to` starts a cache line.
     void write(const Buffer& from, Count offset, std::byte* to, Count bytes) {
         if (bytes < least_bytes)
@@ -44,9 +47,6 @@ public:
     }
 
 private:
-    /// Below this, waiting for streaming stores to reach memory costs more than they save.
-    static constexpr Count least_bytes = 4096;
-
     void write_long(const Buffer& from, Count offset, std::byte* to, Count bytes);
 
     StoreChoice choice_;
