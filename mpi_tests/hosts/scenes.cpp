@@ -133,7 +133,8 @@ void wait_for_stranger(const Ranks& ranks, int /*seconds*/) {
     ranks.receive(ranks.last(), 8);
 }
 
-/// Once its input has ended, rank 0 sends the last rank a short message. Both then wait for each other.
+/// Once its input has ended, rank 0 sends the last rank a message. Both then wait for each other.
+template <int bytes>
 void ask_on_cue(const Ranks& ranks, int /*seconds*/) {
     ranks.exchange_with_all();
     MPI_Barrier(ranks.comm);
@@ -141,11 +142,11 @@ void ask_on_cue(const Ranks& ranks, int /*seconds*/) {
         ranks.receive(ranks.last(), 8);
         say("ready");
         std::getchar();
-        ranks.send(ranks.last(), 64);
+        ranks.send(ranks.last(), bytes);
         ranks.receive(ranks.last(), 8);
     } else if (ranks.rank == ranks.last()) {
         ranks.send(0, 8);
-        ranks.receive(0, 64);
+        ranks.receive(0, bytes);
         ranks.send(0, 8);
     }
 }
@@ -306,7 +307,8 @@ const std::map<std::string, Scene> scenes{
     {"exchange-for-ever", in_world<exchange_for_ever>},
     {"compute", in_world<compute>},
     {"wait-for-stranger", in_world<wait_for_stranger>},
-    {"ask-on-cue", in_world<ask_on_cue>},
+    {"ask-on-cue", in_world<ask_on_cue<64>>},
+    {"ask-at-length-on-cue", in_world<ask_on_cue<10'000'000>>},
     {"keep-waiting", in_world<keep_waiting>},
     {"send-and-leave", in_session<send_and_leave>},
     {"send-to-departed", in_session<send_to_departed>},

@@ -188,15 +188,38 @@ def test_a_firewall_that_lets_only_the_probes_through_is_an_error_and_no_hang(ho
     assert re.search(CANNOT_REACH + NOTHING_ARRIVES, result.stderr), result.stderr
 
 
+def start_and_filter(hosts, scene, *rules):
+    """The scene goes on when `finish` ends its input."""
+    add_fast_network(hosts)
+    job = hosts.start(*hosts.mpirun(2), SCENES, scene, stdin=subprocess.PIPE)
+    assert job.stdout.readline() == "ready\n"
+    filter_input(hosts, *rules)
+    return job
+
+
 @pytest.mark.lengthy
 def test_a_short_message_that_is_lost_with_its_connection_is_an_error_and_no_hang(hosts, each_provider):
-    add_fast_network(hosts)
-    job = hosts.start(*hosts.mpirun(2), SCENES, "ask-on-cue", stdin=subprocess.PIPE)
-    assert job.stdout.readline() == "ready\n"
-    filter_input(hosts, f"{LONGER_THAN_A_PROBE} reject with tcp reset", f"{LONGER_THAN_A_PROBE} drop")
-    result = finish(job)
+    rules = [f"{LONGER_THAN_A_PROBE} {action}" for action in ("reject with tcp reset", "drop")]
+    result = finish(start_and_filter(hosts, "ask-on-cue", *rules))
     assert result.returncode != 0
     assert re.search(CANNOT_REACH, result.stderr), result.stderr
+
+
+@pytest.mark.lengthy
+def test_a_long_message_that_is_lost_to_a_wrong_mtu_is_an_error_and_no_hang(hosts, each_provider):
+    result = finish(start_and_filter(hosts, "ask-at-length-on-cue", "iifname fast0 meta length > 1000 drop"))
+    assert result.returncode != 0
+    assert re.search(CANNOT_REACH + NOTHING_ARRIVES, result.stderr), result.stderr
+
+
+@pytest.mark.slow
+def test_a_long_message_may_take_several_timeouts_on_a_slow_link(hosts, each_provider):
+    job = start_and_filter(hosts, "ask-at-length-on-cue", "counter")
+    hosts.output(
+        "tc", "qdisc", "add", "dev", "fast0", "root", "tbf", "rate", "10mbit", "burst", "8k", "latency", "20ms"
+    )
+    result = finish(job)
+    assert result.returncode == 0, result.stderr
 
 
 def test_a_firewall_that_rejects_the_probes_does_not_pass_for_a_rank_that_has_exited(hosts):

@@ -14,6 +14,9 @@ constexpr int most_sends_in_flight = 64;
 /// Not every provider that reports no limit can count further.
 constexpr std::uint64_t largest_piece = std::uint64_t{1} << 30;
 
+/// Nothing shows how far a piece has come, and a longer one may take any time. If it is lost, the provider says so.
+constexpr std::size_t largest_audited_piece = std::size_t{1} << 20;
+
 /// An error is often just the first sign that the other process is ending, which is for its launcher to report.
 constexpr Nanoseconds grace = 2 * second;
 
@@ -144,8 +147,10 @@ void Link::complete(const Outcome& outcome) {
         return;
     }
     auto& body = static_cast<Body&>(*outcome.operation);
-    if (!body.inbound)
+    if (!body.inbound) {
         --sends_in_flight_;
+        piece_has_left_lately_ = true;
+    }
     if (body.transfer && outcome.error == 0)
         complete_piece(body, outcome.bytes);
 }
@@ -223,7 +228,8 @@ void Link::watch(Nanoseconds time, bool closing) {
 void Link::audit(Nanoseconds time) {
     bool is_in_doubt = std::exchange(was_refused_lately_, false) || arrivals_.confirmed != sent_;
     for (const Body& body : bodies_)
-        is_in_doubt &= body.inbound; // One that leaves may take any time. If it is lost, the provider says so.
+        is_in_doubt &= body.inbound || next_piece(body).size() <= largest_audited_piece;
+    is_in_doubt &= !std::exchange(piece_has_left_lately_, false);
     if (audit_->finds_loss(time, is_in_doubt && !has_exited_, arrivals_.confirmed))
         fail_because(
             fmt::format("it is inside MPI, but what was sent to it has not arrived {}; check firewalls and MTUs",

@@ -104,6 +104,7 @@ private:
     long refusal_ = 0; ///< Why the provider turned the last attempt down, if it did.
     int error_ = 0;    ///< Why something that it had accepted was lost.
     bool was_refused_lately_ = false;
+    bool piece_has_left_lately_ = false;
     Nanoseconds doomed_since_ = 0;
     bool has_exited_ = false;
 };
