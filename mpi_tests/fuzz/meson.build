@@ -11,13 +11,13 @@ foreach name : [
     'src/p2p/progress',
     'src/p2p/receive',
     'src/p2p/send',
-    'src/rma/order',
+    'src/rma/protocol',
     'src/transport/ofi/card',
     'tools/mpirun/hosts',
     'tools/mpirun/options',
     'tools/mpirun/placement',
 ]
-    fuzzed_sources += meson.project_source_root() / name + '.cpp'
+    fuzzed_sources += files('../..' / name + '.cpp')
 endforeach
 
 # Only Clang can link it, but every build describes it to clang-tidy.
