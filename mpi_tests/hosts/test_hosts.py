@@ -1,6 +1,7 @@
 """Jobs on three hosts under PRRTE, and what a network can do to them."""
 
 import re
+import select
 import subprocess
 
 import pytest
@@ -59,6 +60,9 @@ def test_each_of_many_aborts_at_first_contact_ends_the_job(hosts, scene):
 
 
 def test_no_address_is_fetched_from_another_host_after_mpi_init(hosts):
+    if not re.search(r"OpenPMIx [45]\.", "".join(hosts.output(BUILD / "bin/cohort-info"))):
+        pytest.skip("PMIx 6 cannot have PRRTE 3 collect the addresses")
+
     def fetches(scene):
         result = hosts.run(*hosts.mpirun(3), SCENES, scene, env={"PRTE_MCA_prte_pmix_server_verbose": "2"})
         assert result.returncode == 0, result.stderr
@@ -74,6 +78,7 @@ def test_ranks_do_not_outlive_a_prrte_that_is_killed(hosts):
     shell = hosts.start(
         "sh", "-c", '"$@" & read go; kill -KILL $!', "sh", *job, SCENES, "wait-for-stranger", stdin=subprocess.PIPE
     )
+    assert select.select([shell.stdout], [], [], TIME_LIMIT)[0], "the job did not start"
     assert shell.stdout.readline() == "ready\n"
     shell.stdin.close()
     hosts.output("flock", "--timeout", 60, lock, "true")

@@ -83,6 +83,12 @@ bool is_under_prrte_3() {
     return std::getenv("PRTE_LAUNCHED") && server_version && std::string_view(server_version).starts_with("5.");
 }
 
+/// PMIx 6 cannot read PMIx 5's account of a new group. It then fails the call, and says so on standard error.
+bool can_construct_group_with_pmix_5() {
+    const std::string_view version = PMIx_Get_version();
+    return version.starts_with("OpenPMIx 4.") || version.starts_with("OpenPMIx 5.");
+}
+
 /// PRRTE 3 puts an empty block in front of what a fence has collected, and PMIx 5 stops reading there. Each card
 /// would then be fetched from its host, and a job that ends during such a fetch can hang PRRTE. The construction of a
 /// group collects the same and loses nothing, but it would not notice a rank that has left.
@@ -175,7 +181,7 @@ void CardLookup::count_delay() {
              static_cast<double>(timeout) / second);
 }
 
-JobFence::JobFence() : must_collect_again_(is_under_prrte_3()) {
+JobFence::JobFence() : must_collect_again_(is_under_prrte_3() && can_construct_group_with_pmix_5()) {
     state_->process = pmix::name_of(Job::get().name, PMIX_RANK_WILDCARD);
     submit(state_, Job::get().under_mpirun ? arrive_at_mpirun : enter_fence);
 }
