@@ -20,7 +20,9 @@ def output_of(lines):
     result = run("sh", "-ec", "\n".join(lines), environment={"PATH": f"{BIN}:{os.environ['PATH']}"}, status=None)
     if result.returncode == SKIPPED:
         pytest.skip(result.stderr)
-    assert (result.returncode, result.stderr) == (0, ""), result.stdout
+    # PRRTE warns of a harmless race of its own, whenever its ssh has started before it gets to run again.
+    errors = re.sub(r".* plm:ssh: Warning: setpgid.*\n", "", result.stderr)
+    assert (result.returncode, errors) == (0, ""), result.stdout
     return result.stdout.splitlines()
 
 

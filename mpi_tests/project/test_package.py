@@ -11,7 +11,7 @@ pytestmark = [
     pytest.mark.usefixtures("as_a_user"),
     pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="dpkg-dev is not installed"),
     pytest.mark.skipif(
-        f"{CHECKOUT}/external/" in run("ldd", BUILD / "bin/mpirun").stdout,
+        "/external/" in run("ldd", BUILD / "bin/mpirun").stdout,
         reason="the build's libraries are not Debian's",
     ),
 ]
