@@ -69,9 +69,11 @@ mpirun = executable('mpirun', 'mpirun/main.cpp', dependencies: tools, install: t
 mpicc = executable('mpicc', 'wrappers/main.cpp', dependencies: tools, install: true)
 cohort_info = executable('cohort-info', 'info/main.cpp', dependencies: tools, install: true)
 
+# Meson tries each usual name of a wrapper and takes the highest version, so any that is missing could find another MPI.
+fortran_names = have_fortran ? ['mpifort', 'mpif90', 'mpif77'] : []
 other_names = {
     'mpirun': ['mpiexec'],
-    'mpicc': ['mpicc_abi', 'mpicxx', 'mpic++', 'mpicxx_abi'] + (have_fortran ? ['mpifort', 'mpif90', 'mpif77'] : []),
+    'mpicc': ['mpicc_abi', 'mpicxx', 'mpic++', 'mpiCC', 'mpicxx_abi'] + fortran_names,
     'cohort-info': [],
 }
 if have_java

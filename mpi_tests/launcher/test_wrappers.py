@@ -18,7 +18,7 @@ int main(void) {
 """
 
 
-@pytest.mark.parametrize("name", ["mpicc", "mpicc_abi", "mpicxx", "mpic++", "mpicxx_abi"])
+@pytest.mark.parametrize("name", ["mpicc", "mpicc_abi", "mpicxx", "mpic++", "mpiCC", "mpicxx_abi"])
 def test_arguments_reach_the_chosen_compiler_untouched(shell, name):
     arguments = ['-DTEXT="two words"', "", "$HOME *.c", "-o", "a b"]
     variable = "COHORT_CC" if name.startswith("mpicc") else "COHORT_CXX"

@@ -110,8 +110,17 @@ def test_meson_finds_it(installed):
             f"executable('{language}', '{source.name}', dependencies: dependency('mpi', language: '{language}'))"
         )
     Path("meson.build").write_text("\n".join(lines))
+    # Later in PATH lies another MPI, with a higher version under every usual name.
+    other = Path("other").resolve()
+    other.mkdir()
+    for name in ("mpicc", "mpicxx", "mpic++", "mpiCC", "mpifort", "mpif90", "mpif77"):
+        (other / name).write_text("#!/bin/sh\necho 9.9.9\n")
+        (other / name).chmod(0o755)
     # Older Mesons take an Open MPI that pkg-config knows of, whatever is in PATH.
-    search = {"PATH": f"{installed}/bin:{os.environ['PATH']}", "PKG_CONFIG_LIBDIR": f"{installed}/lib/pkgconfig"}
+    search = {
+        "PATH": f"{installed}/bin:{other}:{os.environ['PATH']}",
+        "PKG_CONFIG_LIBDIR": f"{installed}/lib/pkgconfig",
+    }
     run("meson", "setup", "out", environment=search)
     run("ninja", "-C", "out")
     for language in SOURCES:

@@ -33,7 +33,7 @@ std::vector<Language> languages() {
     const Library mpi{"mpi_abi", library_folder};
     return {
         {{"mpicc", "mpicc_abi"}, &Settings::cc, COHORT_C_COMPILER, {header_folder}, {mpi}},
-        {{"mpicxx", "mpic++", "mpicxx_abi"}, &Settings::cxx, COHORT_CPP_COMPILER, {header_folder}, {mpi}},
+        {{"mpicxx", "mpic++", "mpiCC", "mpicxx_abi"}, &Settings::cxx, COHORT_CPP_COMPILER, {header_folder}, {mpi}},
 #ifdef COHORT_FORTRAN_COMPILER
         {{"mpifort", "mpif90", "mpif77"},
          &Settings::fc,
