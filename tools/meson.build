@@ -57,6 +57,7 @@ tools_library = static_library(
     'mpirun/placement.cpp',
     'mpirun/processes.cpp',
     'mpirun/prrte.cpp',
+    'mpirun/prrte_signs.cpp',
     'mpirun/prrte_watch.cpp',
     'mpirun/server.cpp',
     'mpirun/slurm.cpp',

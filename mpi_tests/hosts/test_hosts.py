@@ -53,6 +53,17 @@ def test_the_code_of_an_abort_on_another_host_is_the_jobs_status(hosts):
     assert hosts.run(*hosts.mpirun(3), SCENES, "abort").returncode == 42
 
 
+@pytest.mark.parametrize(
+    ("ending", "status", "reason"), [("kill -9 $$", 137, "killed by a signal"), ("exit 3", 3, "exited with an error")]
+)
+def test_a_rank_that_fails_at_once_ends_the_job_and_is_named(hosts, ending, status, reason):
+    script = f'[ "$PMIX_RANK" != 0 ] || {ending}; exec "$@"'
+    result = hosts.run(*hosts.mpirun(3), "sh", "-c", script, "sh", SCENES, "exchange")
+    assert result.returncode == status
+    assert f"cohort: rank 0: {reason}\n" in result.stderr
+    assert "errmgr" not in result.stderr
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("scene", ["abort", "abort-in-session"])
 def test_each_of_many_aborts_at_first_contact_ends_the_job(hosts, scene):

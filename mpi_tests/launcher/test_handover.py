@@ -110,6 +110,14 @@ def test_an_abort_that_prterun_forgets_decides_the_status(shell, process, status
     assert shell.run(MPIRUN, "--host", "a,b", "program").returncode == status
 
 
+def test_ranks_that_prterun_leaves_running_after_a_failure_are_ended(shell):
+    log = "[a:$$] [prterun-a-$$@0,0] errmgr:dvm: for proc [prterun-a-$$@1,7] state ABORTED BY SIGNAL"
+    script = f"trap 'echo >&2; exit 139' ALRM; echo \"[x] open{log}\" >&2; while :; do sleep 0.05; done"
+    install_prterun(shell, script)
+    result = shell.run(MPIRUN, "--host", "a,b", "program")
+    assert (result.returncode, result.stderr) == (139, "[x] open\ncohort: rank 7: killed by a signal\n")
+
+
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_prterun_is_told_when_mpirun_is_ended(shell, ending):
     install_prterun(shell, "trap 'echo told; exit 1' TERM; echo ready; while :; do sleep 0.05; done")

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "common/command.hpp"
 #include "mpirun/hosts.hpp"
+#include "mpirun/prrte_signs.hpp"
 #include "mpirun/prrte_watch.hpp"
 #include "mpirun/system.hpp"
 #include "mpirun/translation.hpp"
@@ -73,6 +74,7 @@ void add_prrte_program(Words& command, const Program& program) {
 Words prterun_command(const std::string& prterun, const Job& job) {
     const Mapping& mapping = job.mapping;
     Words command{prterun, "--allow-run-as-root", "--map-by", prrte_mapping(job)};
+    command.insert(command.begin() + 1, prterun_log_options.begin(), prterun_log_options.end());
     // By itself PRRTE would confine a rank, and all its threads, to one core.
     const bool is_implied = mapping.cpus_per_rank != 0 || maps_within_host(mapping);
     if (mapping.bind_to && mapping.bind_to->type != HWLOC_OBJ_MACHINE)

@@ -1,7 +1,8 @@
 /// Runs prterun behind a front, and makes up for the ways in which it fails to end a job.
 ///
 /// When it loses a host, its status is 0. It waits for a quarter of an hour for a host that has been cut off, and can
-/// hang for good after an abort. Its standard error is the only place where any of this shows.
+/// hang for good after an abort. If a rank fails while others are still being started, it says nothing and lets those
+/// run. Its standard error is the only place where any of this shows.
 #pragma once
 
 #include <span>

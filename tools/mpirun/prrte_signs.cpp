@@ -1,0 +1,66 @@
+#include "mpirun/prrte_signs.hpp"
+
+#include "base/text.hpp"
+#include "runtime/mpirun_keys.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace cohort::tools {
+namespace {
+
+/// The states of a rank over which PRRTE means to end the job.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> failures{{
+    {"] state ABORTED BY SIGNAL", "killed by a signal"},
+    {"] state EXITED WITH NON-ZERO STATUS", "exited with an error"},
+    {"] state TERMINATED WITHOUT SYNC", "exited without finalizing MPI"},
+}};
+
+/// What lies between the first `opening` in `text` and the next `closing`, if both are there.
+std::optional<std::string_view> between(std::string_view text, std::string_view opening, char closing) {
+    const std::size_t start = text.find(opening);
+    const std::size_t end = start == std::string_view::npos ? start : text.find(closing, start + opening.size());
+    if (end == std::string_view::npos)
+        return std::nullopt;
+    return text.substr(0, end).substr(start + opening.size());
+}
+
+} // namespace
+
+void FailureSigns::read(std::string& bytes) {
+    take_out_log(bytes);
+    recent_ += bytes;
+    has_lost_host |= recent_.find("PRTE has lost communication with a remote daemon") != std::string::npos;
+    if (const auto status = between(recent_, name_ + "@1" + mpirun_keys::ends_with_status, '\n');
+        status && !abort_status)
+        abort_status = number_between(*status, 1, UINT8_MAX);
+    constexpr std::size_t longest_sign = 64;
+    recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_sign));
+}
+
+/// A line is "[a:00034] [prterun-a-34@0,0] errmgr:dvm: for proc [prterun-a-34@1,3] state ABORTED BY SIGNAL". It may
+/// follow a line that a rank has not finished.
+void FailureSigns::take_out_log(std::string& bytes) {
+    const std::string mark = name_ + "@0,0] errmgr:dvm: for proc [";
+    for (std::size_t middle = 0; (middle = bytes.find(mark, middle)) != std::string::npos;) {
+        const std::size_t start = bytes.rfind('[', bytes.rfind("] [", middle));
+        const std::size_t end = bytes.find('\n', middle);
+        if (start == std::string::npos || start > middle || end == std::string::npos)
+            return;
+        read_log_entry(std::string_view(bytes).substr(0, end).substr(middle + mark.size()));
+        bytes.erase(start, end + 1 - start);
+        middle = start;
+    }
+}
+
+void FailureSigns::read_log_entry(std::string_view entry) {
+    daemons_are_leaving |= between(entry, name_ + "@0,", ']').has_value();
+    const std::optional<std::string_view> rank = between(entry, name_ + "@1,", ']');
+    for (const auto& [state, meaning] : failures)
+        if (rank && entry.ends_with(state) && first_failure.empty())
+            first_failure = fmt::format("rank {}: {}", *rank, meaning);
+}
+
+} // namespace cohort::tools
