@@ -2,8 +2,8 @@
 
 #include "base/error.hpp"
 
-#include <algorithm>
 #include <cstdlib>
+#include <map>
 
 namespace cohort::tools {
 namespace {
@@ -48,10 +48,11 @@ std::vector<hwloc_const_cpuset_t> Machine::parts(hwloc_obj_type_t type) const {
         found.push_back(part->cpuset);
 
     // Each kind of memory is a NUMA node of its own, so several can have the same CPUs. The nearest stands for them.
-    std::vector<hwloc_const_cpuset_t> smallest_first = found;
-    std::ranges::stable_sort(smallest_first, {}, hwloc_bitmap_weight);
+    std::multimap<int, hwloc_const_cpuset_t> smallest_first;
+    for (const hwloc_const_cpuset_t part : found)
+        smallest_first.emplace(hwloc_bitmap_weight(part), part);
     const CpuSet covered(hwloc_bitmap_alloc());
-    for (const hwloc_const_cpuset_t part : smallest_first) {
+    for (const auto& [cpu_count, part] : smallest_first) {
         if (hwloc_bitmap_isincluded(part, covered.get()))
             std::erase(found, part);
         hwloc_bitmap_or(covered.get(), covered.get(), part);
