@@ -118,6 +118,14 @@ def test_ranks_that_prterun_leaves_running_after_a_failure_are_ended(shell):
     assert (result.returncode, result.stderr) == (139, "[x] open\ncohort: rank 7: killed by a signal\n")
 
 
+@pytest.mark.parametrize(("words", "status"), [(r"exited on\nsignal 11 (Segfault).", 139), ("Exit code:    3", 3)])
+def test_a_prterun_that_hangs_in_its_exit_is_killed_and_its_verdict_stands(shell, words, status):
+    states = ["@1,7] state ABORTED BY SIGNAL", "@0,1] state COMMUNICATION FAILURE"]
+    log = "".join(rf"[a:$$] [prterun-a-$$@0,0] errmgr:dvm: for proc [prterun-a-$${state}\n" for state in states)
+    install_prterun(shell, rf'printf "{log}{words}\n" >&2; exec sleep 1000')
+    assert shell.run(MPIRUN, "--host", "a,b", "program").returncode == status
+
+
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_prterun_is_told_when_mpirun_is_ended(shell, ending):
     install_prterun(shell, "trap 'echo told; exit 1' TERM; echo ready; while :; do sleep 0.05; done")

@@ -36,6 +36,10 @@ void FailureSigns::read(std::string& bytes) {
     if (const auto status = between(recent_, name_ + "@1" + mpirun_keys::ends_with_status, '\n');
         status && !abort_status)
         abort_status = number_between(*status, 1, UINT8_MAX);
+    if (const auto code = between(recent_, "Exit code:    ", '\n'))
+        announced_status = number_between(*code, 1, UINT8_MAX);
+    if (const auto signal = number_between(between(recent_, "exited on\nsignal ", ' ').value_or(""), 1, INT8_MAX))
+        announced_status = 128 + *signal;
     constexpr std::size_t longest_sign = 64;
     recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_sign));
 }

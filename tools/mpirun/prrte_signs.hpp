@@ -24,7 +24,8 @@ public:
     bool has_lost_host = false;
     bool daemons_are_leaving = false;
     std::optional<int> abort_status;
-    std::string first_failure; ///< As in "rank 3: killed by a signal".
+    std::optional<int> announced_status; ///< That of the rank which prterun blames as it ends.
+    std::string first_failure;           ///< As in "rank 3: killed by a signal".
 
 private:
     void take_out_log(std::string& bytes);

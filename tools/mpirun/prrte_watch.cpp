@@ -19,6 +19,8 @@ namespace {
 /// From a rank's failure. PRRTE itself gives the other ranks half a second.
 constexpr std::chrono::seconds time_to_end_ranks{1};
 constexpr std::chrono::seconds time_to_exit{5};
+/// From its last word, once it has ended the ranks and its daemons leave.
+constexpr std::chrono::milliseconds time_to_tidy_up{500};
 
 bool output_is_held_up() {
     pollfd room{STDOUT_FILENO, POLLOUT, 0};
@@ -59,11 +61,11 @@ FailureSigns forward_errors(int source, pid_t prterun) {
         } else if (Clock::now() < deadline) {
             continue;
         } else if (!output_is_held_up()) { // A slow reader gets all that prterun still has.
-            warn("prterun has not exited {} s after the job's end; killing it", time_to_exit.count());
+            warn("prterun has not exited after the job's end; killing it");
             kill(prterun, SIGKILL);
         }
         if (signs.abort_status || !signs.first_failure.empty())
-            deadline = Clock::now() + time_to_exit;
+            deadline = Clock::now() + (signs.daemons_are_leaving ? time_to_tidy_up : time_to_exit);
     }
 }
 
@@ -96,6 +98,8 @@ int watch_prterun(std::span<const std::string> command) {
         warn("{}", signs.first_failure);
     if (signs.abort_status && (status == 0 || status == 128 + SIGKILL))
         return *signs.abort_status;
+    if (signs.announced_status && status == 128 + SIGKILL)
+        return *signs.announced_status;
     return signs.has_lost_host || !signs.first_failure.empty() ? std::max(status, 1) : status;
 }
 
