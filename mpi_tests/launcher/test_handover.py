@@ -126,6 +126,13 @@ def test_a_prterun_that_hangs_in_its_exit_is_killed_and_its_verdict_stands(shell
     assert shell.run(MPIRUN, "--host", "a,b", "program").returncode == status
 
 
+def test_after_a_failure_nothing_that_prterun_has_left_keeps_the_output_open(shell):
+    install_prterun(shell, "sleep 1000 & echo job prterun-a-$$@1 ends with status 42 >&2; exit 42")
+    reader = "2> >(/bin/cat; echo spared)"  # A child of mpirun's, but no part of the job.
+    result = shell.run("/bin/bash", "-c", f'exec "$@" {reader}', "bash", MPIRUN, "--host", "a,b", "program")
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (42, "spared")
+
+
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_prterun_is_told_when_mpirun_is_ended(shell, ending):
     install_prterun(shell, "trap 'echo told; exit 1' TERM; echo ready; while :; do sleep 0.05; done")

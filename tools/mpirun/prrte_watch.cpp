@@ -7,11 +7,13 @@
 #include "mpirun/prrte_signs.hpp"
 #include "mpirun/system.hpp"
 
-#include <array>
 #include <future>
+#include <thread>
 
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 namespace cohort::tools {
 namespace {
@@ -69,10 +71,24 @@ FailureSigns forward_errors(int source, pid_t prterun) {
     }
 }
 
+/// A daemon can hang in its exit too, and its ssh would keep the reader of our output waiting.
+void end_orphans(const Inheritance& inheritance) {
+    const Time deadline = Clock::now() + time_to_tidy_up;
+    for (pid_t orphan = 0; (orphan = waitpid(-1, nullptr, WNOHANG)) >= 0 && Clock::now() < deadline;)
+        if (orphan == 0)
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    Processes(inheritance).kill_all();
+}
+
 } // namespace
 
 int watch_prterun(std::span<const std::string> command) {
     const Inheritance inheritance;
+    const sigset_t signals = job_signals();
+    // This process may have children from before its exec, such as a shell's tee, which are not the job's.
+    if (const std::optional<pid_t> watcher = fork_behind_front(signals, SIGTERM))
+        return stand_in_for(*watcher, "mpirun's supervisor of the job", signals);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     // A socket, since a pipe could not be ended while a daemon that has been cut off holds it.
     std::array<int, 2> ends{};
@@ -81,7 +97,6 @@ int watch_prterun(std::span<const std::string> command) {
     const Descriptor reader(ends[0]);
     const Descriptor writer(ends[1]);
 
-    const sigset_t signals = job_signals();
     const std::optional<pid_t> prterun = fork_behind_front(signals, SIGTERM);
     if (!prterun) {
         dup2(writer.get(), STDERR_FILENO);
@@ -94,6 +109,8 @@ int watch_prterun(std::span<const std::string> command) {
     pthread_sigmask(SIG_SETMASK, &inheritance.signal_mask, nullptr); // Standard error may block.
 
     const FailureSigns signs = forwarding.get();
+    if (signs.abort_status || !signs.first_failure.empty())
+        end_orphans(inheritance);
     if (!signs.abort_status && !signs.first_failure.empty())
         warn("{}", signs.first_failure);
     if (signs.abort_status && (status == 0 || status == 128 + SIGKILL))
