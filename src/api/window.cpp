@@ -109,10 +109,10 @@ void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator&
     rma::Wish wish = checked_wish(size, unit);
     wish.alignment = alignment_in(info);
     wish.allows_gaps = info && info->truth(gaps_key).value_or(false);
-    const Window& window = give_window(result, rma::allocate_shared(comm, wish), info);
-    base = window.own_part().base;
+    const Ref<Window> window = rma::allocate_shared(comm, wish);
+    base = give_window(result, window, info).own_part().base;
     if (wish.allows_gaps)
-        window.hints->set(gaps_key, "true");
+        window->hints->set(gaps_key, "true");
 }
 
 void Win_free(MPI_Win& handle) {
