@@ -2,6 +2,7 @@
 
 import re
 import select
+import shutil
 import subprocess
 
 import pytest
@@ -62,6 +63,21 @@ def test_a_rank_that_fails_at_once_ends_the_job_and_is_named(hosts, ending, stat
     assert result.returncode == status
     assert f"cohort: rank 0: {reason}\n" in result.stderr
     assert "errmgr" not in result.stderr
+
+
+@pytest.mark.parametrize("places", ["ash", "ash,birch"])
+def test_a_failed_job_ends_what_has_detached_itself_but_for_an_ssh_master(hosts, places):
+    for name in "ssh", "stray":
+        shutil.copy(shutil.which("sleep"), hosts.folder / name)
+    detach = 'setsid -f "$0/$name" 60 >/dev/null 2>&1; until pgrep -x "$name"; do :; done'
+    script = f'[ "$PMIX_RANK" = 0 ] || exec sleep 60; for name in ssh stray; do {detach}; done; exit 3'
+    assert hosts.run(MPIRUN, "--host", places, "-n", 2, "sh", "-c", script, hosts.folder).returncode == 3
+    assert {"ssh", "stray"} & set(hosts.output("ps", "-eo", "comm=")) == {"ssh"}
+
+
+def test_the_orphan_of_a_rank_is_reaped_while_the_job_runs(hosts):
+    script = 'orphan=$(sleep 0.1 & echo $!); while [ -e "/proc/$orphan" ]; do sleep 0.05; done'
+    hosts.output(*hosts.mpirun(2), "sh", "-c", '[ "$PMIX_RANK" != 0 ] || timeout 30 sh -c "$0"', script)
 
 
 @pytest.mark.slow

@@ -10,6 +10,20 @@
 #include <unistd.h>
 
 namespace cohort::tools {
+namespace {
+
+/// Reaps any other child that has, such as an adopted orphan.
+bool has_ended(pid_t child) {
+    for (;;) {
+        siginfo_t ended{};
+        waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+        if (ended.si_pid == 0 || ended.si_pid == child)
+            return ended.si_pid == child;
+        waitpid(ended.si_pid, nullptr, 0);
+    }
+}
+
+} // namespace
 
 sigset_t job_signals() {
     sigset_t signals;
@@ -38,21 +52,30 @@ std::optional<pid_t> fork_behind_front(const sigset_t& signals, int on_abandonme
     return std::nullopt;
 }
 
-int stand_in_for(pid_t child, std::string_view name, const sigset_t& signals) {
+void relay_signals(pid_t child, const sigset_t& signals) {
     for (siginfo_t signal{};;) {
-        int status = 0;
         if (sigwaitinfo(&signals, &signal) < 0)
             continue;
-        if (signal.si_signo != SIGCHLD) {
-            // A terminal's Ctrl-C or Ctrl-\ has reached the whole process group already.
-            if ((signal.si_signo != SIGINT && signal.si_signo != SIGQUIT) || signal.si_code != SI_KERNEL)
-                kill(child, signal.si_signo);
-        } else if (waitpid(child, &status, WNOHANG) == child) {
-            if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)) == 0)
-                warn("{} has died: {}", name, strsignal(WTERMSIG(status)));
-            return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        if (signal.si_signo == SIGCHLD) {
+            if (has_ended(child))
+                return;
+        } else if ((signal.si_signo != SIGINT && signal.si_signo != SIGQUIT) || signal.si_code != SI_KERNEL) {
+            kill(child, signal.si_signo); // A terminal's Ctrl-C or Ctrl-\ has reached the whole process group already.
         }
     }
+}
+
+int collect(pid_t child, std::string_view name, const sigset_t& signals) {
+    int status = 0;
+    waitpid(child, &status, 0);
+    if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)) == 0)
+        warn("{} has died: {}", name, strsignal(WTERMSIG(status)));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int stand_in_for(pid_t supervisor, const sigset_t& signals) {
+    relay_signals(supervisor, signals);
+    return collect(supervisor, "mpirun's supervisor of the job", signals);
 }
 
 } // namespace cohort::tools

@@ -19,7 +19,13 @@ sigset_t job_signals();
 /// which gets `on_abandonment` when the front is gone. Call it before any thread starts.
 std::optional<pid_t> fork_behind_front(const sigset_t& signals, int on_abandonment);
 
-/// Passes `signals` on to `child` until that has ended, and returns its status as a shell gives it.
-int stand_in_for(pid_t child, std::string_view name, const sigset_t& signals);
+/// Passes `signals` on to `child` until that has ended. No other process can get its id before it is collected.
+void relay_signals(pid_t child, const sigset_t& signals);
+
+/// Returns the status of `child` as a shell gives it, and reports a death by any signal but `signals`.
+int collect(pid_t child, std::string_view name, const sigset_t& signals);
+
+/// The front's whole work: both of the above.
+int stand_in_for(pid_t supervisor, const sigset_t& signals);
 
 } // namespace cohort::tools

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 
 #include <fcntl.h>
 #include <sched.h>
@@ -34,6 +35,12 @@ std::vector<int> numbered_entries(const char* folder) {
 bool is_own_child(pid_t process) {
     siginfo_t state{};
     return waitid(P_PID, process, &state, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/// With ControlPersist, the first ssh to a host leaves a master behind, which the user's other logins then share.
+bool is_ssh_master(pid_t process) {
+    std::string name;
+    return getsid(process) == process && std::ifstream(fmt::format("/proc/{}/comm", process)) >> name && name == "ssh";
 }
 
 /// Everything that the child of vfork needs, ready-made: it shares this process's memory and must not allocate.
@@ -158,7 +165,9 @@ void Processes::kill_all() {
     // Only children are signalled, whose ids cannot be reused meanwhile. Their children are ours in the next round.
     for (std::vector<pid_t> victims{0}; !victims.empty();) {
         victims = numbered_entries("/proc");
-        std::erase_if(victims, [](pid_t process) { return !is_own_child(process) || kill(process, SIGKILL) != 0; });
+        std::erase_if(victims, [](pid_t process) {
+            return !is_own_child(process) || is_ssh_master(process) || kill(process, SIGKILL) != 0;
+        });
         for (const pid_t victim : victims)
             waitpid(victim, nullptr, 0);
     }

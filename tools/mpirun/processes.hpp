@@ -56,7 +56,7 @@ public:
 
     void signal_ranks(int signal) const;
 
-    /// Kills the ranks and all their descendants, and waits until they are gone.
+    /// Kills the ranks and all their descendants but a shared ssh master, and waits until they are gone.
     void kill_all();
 
 private:

@@ -87,7 +87,7 @@ int watch_prterun(std::span<const std::string> command) {
     const sigset_t signals = job_signals();
     // This process may have children from before its exec, such as a shell's tee, which are not the job's.
     if (const std::optional<pid_t> watcher = fork_behind_front(signals, SIGTERM))
-        return stand_in_for(*watcher, "mpirun's supervisor of the job", signals);
+        return stand_in_for(*watcher, signals);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     // A socket, since a pipe could not be ended while a daemon that has been cut off holds it.
@@ -104,11 +104,12 @@ int watch_prterun(std::span<const std::string> command) {
         become(command);
     }
     std::future<FailureSigns> forwarding = std::async(std::launch::async, forward_errors, reader.get(), *prterun);
-    const int status = stand_in_for(*prterun, "prterun", signals);
+    relay_signals(*prterun, signals);
     shutdown(reader.get(), SHUT_RD);
     pthread_sigmask(SIG_SETMASK, &inheritance.signal_mask, nullptr); // Standard error may block.
 
     const FailureSigns signs = forwarding.get();
+    const int status = collect(*prterun, "prterun", signals); // Only now that the other thread cannot signal it.
     if (signs.abort_status || !signs.first_failure.empty())
         end_orphans(inheritance);
     if (!signs.abort_status && !signs.first_failure.empty())

@@ -325,7 +325,7 @@ int run_here(Job job) {
 
     const sigset_t signals = watched_signals();
     if (const std::optional<pid_t> supervisor = fork_behind_front(signals, abandonment_signal))
-        _exit(stand_in_for(*supervisor, "mpirun's supervisor of the job", signals));
+        _exit(stand_in_for(*supervisor, signals));
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return Supervisor(plan, inheritance, signals).run();
 }
