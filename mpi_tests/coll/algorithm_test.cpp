@@ -186,6 +186,17 @@ TEST_CASE("a rank with too little room in a bcast gets an error, and holds nobod
     REQUIRE_THROWS_AS(machine.run(start), Error);
 }
 
+TEST_CASE("a long bcast in which the root sends too little is an error, whichever piece falls short") {
+    constexpr Count bytes = 256 * 1024;
+    const Count excess = GENERATE(1, 3, 256 * 1024);
+    const int root = GENERATE(0, 5);
+    std::vector<std::vector<std::byte>> data(8, std::vector<std::byte>(bytes + excess));
+    const auto start = [&](const Team& team) {
+        return coll::bcast(team, bytes_at(data[team.rank()].data(), bytes + (team.rank() == root ? 0 : excess)), root);
+    };
+    REQUIRE_THROWS_WITH(Machine::one_host(8).run(start), "fewer bytes have arrived than the arguments here ask for");
+}
+
 TEST_CASE("gather lines up the pieces by rank, and scatter hands them back") {
     for_each_case(ring_count, [](const Case& test) {
         std::vector<Numbers> own = test.arrays(test.count);

@@ -40,25 +40,31 @@ public:
             return coll::scan(team, input, result, predefined_op(MPI_SUM), coll::Prefix::inclusive);
         });
     }
-    Cost reduce_scatter() const {
-        return with(machine_.size(), 1, [](const Team& team, Buffer input, Buffer result) {
-            return coll::reduce_scatter(team, each_one(input), result, predefined_op(MPI_SUM));
+    Cost reduce_scatter(Count piece = 1) const {
+        return with(for_all(piece), piece, [&](const Team& team, Buffer input, Buffer result) {
+            return coll::reduce_scatter(team, cut(input), result, predefined_op(MPI_SUM));
         });
     }
-    Cost gather() const {
-        return with(1, machine_.size(), [](const Team& team, Buffer own, Buffer all) {
-            return coll::gather(team, own, each_one(all), root);
+    Cost gather(Count piece = 1) const {
+        return with(piece, for_all(piece),
+                    [&](const Team& team, Buffer own, Buffer all) { return coll::gather(team, own, cut(all), root); });
+    }
+    Cost scatter(Count piece = 1) const {
+        return with(for_all(piece), piece,
+                    [&](const Team& team, Buffer all, Buffer own) { return coll::scatter(team, cut(all), own, root); });
+    }
+    Cost allgatherv(Count piece = 1) const {
+        return with(piece, for_all(piece),
+                    [&](const Team& team, Buffer own, Buffer all) { return coll::allgatherv(team, own, cut(all)); });
+    }
+    Cost alltoall(Count piece = 1) const {
+        return with(for_all(piece), for_all(piece), [&](const Team& team, Buffer outgoing, Buffer incoming) {
+            return coll::alltoall(team, cut(outgoing), cut(incoming));
         });
     }
-    Cost scatter() const {
-        return with(machine_.size(), 1, [](const Team& team, Buffer all, Buffer own) {
-            return coll::scatter(team, each_one(all), own, root);
-        });
-    }
-    Cost alltoall() const {
-        return with(machine_.size(), machine_.size(), [](const Team& team, Buffer outgoing, Buffer incoming) {
-            return coll::alltoall(team, each_one(outgoing), each_one(incoming));
-        });
+    Cost alltoall_in_place(Count piece) const {
+        return with(0, for_all(piece),
+                    [&](const Team& team, Buffer, Buffer all) { return coll::alltoall_in_place(team, cut(all)); });
     }
 
     /// The one exchange of MPI_Comm_split, in which each rank tells all others its context, colour and key.
@@ -74,10 +80,12 @@ public:
     }
 
 private:
-    static Partition each_one(const Buffer& all) { return Partition::repeating(all.slice(0, 1)); }
+    Count for_all(Count piece) const { return piece * machine_.size(); }
+    Partition cut(const Buffer& all) const { return Partition::evenly(all, machine_.size()); }
 
     /// Only the traffic matters here, so all ranks share the same two arrays.
-    Cost with(Count input_count, Count result_count, Task (*start)(const Team&, Buffer, Buffer)) const {
+    Cost with(Count input_count, Count result_count,
+              const std::function<Task(const Team&, Buffer, Buffer)>& start) const {
         Numbers input(input_count);
         Numbers result(result_count);
         return machine_.run([&](const Team& team) { return start(team, input.buffer(), result.buffer()); });
@@ -109,6 +117,7 @@ TEST_CASE("short collectives take a logarithmic number of rounds") {
     check("gather", costs.gather(), levels, size * word);
     check("scatter", costs.scatter(), levels, size * word);
     check("reduce_scatter", costs.reduce_scatter(), most_messages, most_messages / levels * word * size);
+    check("allgatherv", costs.allgatherv(), most_messages, most_messages / levels * word * size);
     check("split", costs.split(), most_messages, most_messages / levels * word * size * 2);
 }
 
@@ -127,17 +136,58 @@ TEST_CASE("an alltoall of tiny pieces among 4,096 ranks takes twelve messages", 
     check_relays(4096);
 }
 
-TEST_CASE("the bytes of long collectives do not grow with the number of ranks") {
-    const int size = GENERATE(8, 100, 512);
+void check_long_vectors(int size) {
     const Count count = 32768;
-    const Count most_bytes = (std::has_single_bit<unsigned>(size) ? 2 : 4) * count * word;
+    const int levels = levels_of(size);
+    const int factor = std::has_single_bit<unsigned>(size) ? 2 : 4;
     const Machine machine = Machine::one_host(size);
     const Costs costs(machine);
     CAPTURE(size);
-    for (const Cost& cost : {costs.bcast(count), costs.reduce(count), costs.allreduce(count)}) {
-        REQUIRE(cost.bytes <= most_bytes);
-        REQUIRE(cost.rounds <= 2 * levels_of(size));
-    }
+    const auto check = [&](const char* name, const Cost& cost, int messages) {
+        INFO(name);
+        REQUIRE(cost.bytes <= factor * count * word);
+        REQUIRE(cost.rounds <= 2 * levels);
+        REQUIRE(cost.messages <= messages);
+    };
+    const int in_gather = count * word / size > 1024 ? size - 1 : levels;
+    check("bcast", costs.bcast(count), factor * levels);
+    check("reduce", costs.reduce(count), factor / 2 * levels + in_gather);
+    check("allreduce", costs.allreduce(count), factor * levels);
+}
+
+TEST_CASE("the bytes of long collectives do not grow with the number of ranks") {
+    check_long_vectors(GENERATE(8, 100, 512));
+}
+
+TEST_CASE("the bytes of long collectives among 4,096 ranks are no more than among eight", "[.slow]") {
+    check_long_vectors(4096);
+}
+
+void check_one_message_each(const Cost& cost, int size, Count piece, int rounds) {
+    CAPTURE(size, piece);
+    REQUIRE(cost.rounds == rounds);
+    REQUIRE(cost.messages == size - 1);
+    REQUIRE(cost.bytes == (size - 1) * piece * word);
+}
+
+TEST_CASE("long pieces go around a ring, or are swapped in pairs") {
+    const int size = GENERATE(5, 32);
+    const Count piece = 8192;
+    const Machine machine = Machine::one_host(size);
+    const Costs costs(machine);
+    check_one_message_each(costs.allgatherv(piece), size, piece, size - 1);
+    check_one_message_each(costs.reduce_scatter(piece), size, piece, size - 1);
+    check_one_message_each(costs.alltoall_in_place(piece), size, piece, size);
+}
+
+TEST_CASE("pieces above 1 KiB go directly, and those of an alltoall to 64 ranks at a time") {
+    const int size = GENERATE(20, 256);
+    const Count piece = 129;
+    const Machine machine = Machine::one_host(size);
+    const Costs costs(machine);
+    check_one_message_each(costs.gather(piece), size, piece, 1);
+    check_one_message_each(costs.scatter(piece), size, piece, 1);
+    check_one_message_each(costs.alltoall(piece), size, piece, (size + 63) / 64);
 }
 
 TEST_CASE("ranks that take turns on the processors need just two rounds") {

@@ -39,6 +39,12 @@ inline Step hand_over(const Team& team, int giver, const Buffer& message, int ta
     return team.exchange(gives ? taker : MPI_PROC_NULL, message, takes ? giver : MPI_PROC_NULL, buffer);
 }
 
+/// For the end of an algorithm that forwards pieces, so that no other member is left waiting.
+inline void check_none_missing(Count missing_bytes) {
+    if (missing_bytes > 0) [[unlikely]]
+        fail(MPI_ERR_NOT_SAME, "fewer bytes have arrived than the arguments here ask for");
+}
+
 /// Scratch memory for `count` packed blocks of equal size.
 class PackedBlocks {
 public:

@@ -1,4 +1,5 @@
 #include "coll/algorithms.hpp"
+#include "p2p/status.hpp"
 
 #include <vector>
 
@@ -104,6 +105,7 @@ Task allgather_by_doubling(Team team, Buffer own, Partition all, int bystander) 
     copy(own, all[team.rank()]);
     const Halving halving(team);
     Batch batch(team);
+    Count missing_bytes = 0;
     for (int level = 0; level < halving.levels(); ++level) {
         const Halves halves = halving[level];
         if (halves.other.empty())
@@ -111,10 +113,14 @@ Task allgather_by_doubling(Team team, Buffer own, Partition all, int bystander) 
         for (int rank = halves.audience().first; rank < halves.audience().end; ++rank)
             if (rank != bystander)
                 batch.send(rank, all[halves.own]);
+        MPI_Status status;
         if (team.rank() != bystander)
-            batch.receive_last(halves.informant(), all[halves.other]);
+            batch.receive_last(halves.informant(), all[halves.other], &status);
         co_await batch;
+        if (team.rank() != bystander)
+            missing_bytes += all[halves.other].bytes() - bytes_in(status);
     }
+    check_none_missing(missing_bytes);
 }
 
 Task allgather(const Team& team, const Buffer& own, const Partition& all) {

@@ -57,13 +57,20 @@ Task bcast_in_pieces(Team team, Buffer data, int root) {
     const Partition pieces = Partition::evenly(stream, team.size());
     const Tree tree(team, root);
 
-    if (team.rank() != root)
-        co_await team.receive(tree.parent(), pieces[tree.subtree()]);
-    else if (!data.is_contiguous())
+    Count missing_bytes = 0;
+    if (team.rank() != root) {
+        Batch batch(team);
+        MPI_Status status;
+        batch.receive_last(tree.parent(), pieces[tree.subtree()], &status);
+        co_await batch;
+        missing_bytes = pieces[tree.subtree()].bytes() - bytes_in(status);
+    } else if (!data.is_contiguous()) {
         copy(data, stream);
+    }
     co_await scatter_to_branches(team, tree, pieces);
 
     co_await allgather_by_doubling(team, pieces[team.rank()], pieces, root);
+    check_none_missing(missing_bytes);
     if (team.rank() != root && !data.is_contiguous())
         copy(stream, data);
 }
