@@ -1,5 +1,6 @@
 #include "rma/windows.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <filesystem>
@@ -236,6 +237,19 @@ TEST_CASE("a window outlives its communicator, and each target has its own unit"
     MPI_Put(&value, 1, MPI_INT, next, 2, 1, MPI_INT, window);
     MPI_Win_fence(0, window);
     CHECK(memory.at(std::size_t{2} * stride_of(rank)) == 100 + rank);
+}
+
+TEST_CASE("small windows that shrink and grow again each start zeroed") {
+    const HostWindow outer([](int) { return 1; });
+    for (const int bytes : {6000, 40, 6000, 3000, 9000}) {
+        char* own = nullptr;
+        OwnedWindow window;
+        MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, outer.host, &own, window.out());
+        CHECK(std::count(own, own + bytes, 0) == bytes);
+        std::fill_n(own, bytes, -1);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window); // The locks lie where the last window had data.
+        MPI_Win_unlock(0, window);
+    }
 }
 
 TEST_CASE("a small window that follows a freed one starts zeroed, and shares nothing with a live one") {

@@ -78,7 +78,7 @@ private:
     Team team() const { return comm_->team(CollectiveKind::window_create, Pace::blocking); }
     Layout lay_out() const;
     bool spare_fits(const Layout& layout) const;
-    shm::Memory reuse_spare();
+    shm::Memory reuse_spare(const Layout& layout);
     shm::Memory share_new_memory(const Layout& layout) const;
     template <typename Attempt>
     std::optional<Error> try_here(const Attempt& attempt) const;
@@ -164,13 +164,13 @@ Construction::Layout Construction::lay_out() const {
 bool Construction::spare_fits(const Layout& layout) const {
     const auto holds_it = [&](const Member& member) { return member.spare == spare_.identity; };
     return spare_.identity.sharers == comm_->size() && std::ranges::all_of(members_, holds_it) &&
-           static_cast<Count>(spare_.memory->address().bytes) == layout.bytes &&
+           static_cast<Count>(spare_.memory->address().bytes) >= layout.bytes &&
            layout.alignment <= sysconf(_SC_PAGESIZE);
 }
 
-shm::Memory Construction::reuse_spare() {
+shm::Memory Construction::reuse_spare(const Layout& layout) {
     if (comm_->rank() == 0)
-        std::memset(spare_.memory->data(), 0, spare_.memory->address().bytes);
+        std::memset(spare_.memory->data(), 0, layout.bytes);
     coll::barrier(team()).run();
     return std::move(*spare_.memory);
 }
@@ -202,7 +202,7 @@ shm::Memory Construction::share_new_memory(const Layout& layout) const {
 
 Ref<Window> Construction::allocate_together() {
     const Layout layout = lay_out();
-    shm::Memory memory = spare_fits(layout) ? reuse_spare() : share_new_memory(layout);
+    shm::Memory memory = spare_fits(layout) ? reuse_spare(layout) : share_new_memory(layout);
     std::vector<std::byte*> bases;
     for (int rank = 0; rank < comm_->size(); ++rank) {
         // Without gaps even an empty part has a place, from which a program can reckon those of its neighbours.
