@@ -8,6 +8,7 @@ import pytest
 from cells import SHARED_MEMORY, select
 from implementations import cohort
 from project import BIN, BUILD, CHECKOUT, HERE, run
+from report import is_met
 from results import Results, Sample
 from sampling import Sampler
 
@@ -33,9 +34,10 @@ def test_near_is_never_compared_with_far():
     assert results_of(cohort={NEAR: 1}, ucx={FAR: 4}).compare(CELL) is None
 
 
-def test_a_ratio_is_marked_when_a_peer_lacks_a_placement():
-    results = results_of(cohort={NEAR: 1, FAR: 2}, ucx={NEAR: 1}, intel={NEAR: 4, FAR: 8})
-    assert not results.compare(CELL).complete
+def test_a_ratio_is_marked_and_meets_no_target_when_a_peer_lacks_a_placement():
+    comparison = results_of(cohort={NEAR: 1, FAR: 2}, ucx={NEAR: 1}, intel={NEAR: 4, FAR: 8}).compare(CELL)
+    assert comparison.ratio < CELL.target
+    assert (comparison.complete, is_met(CELL, comparison)) == (False, None)
 
 
 @pytest.mark.parametrize("probes", [(0.15, 0.55), (0.55, 0.15), (0.28, 0.32), (0.5, 0.9), (40, 40)])

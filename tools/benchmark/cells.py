@@ -69,7 +69,7 @@ SHARED_MEMORY = [
     Cell("shm", "dup", None, 0.2),
     Cell("shm", "split", None, 0.2),
     Cell("shm", "splittype", None, 0.2),
-    Cell("shm", "winshared", None, 0.5),
+    Cell("shm", "winshared", 4 * KIB, 0.5),
     Cell("shm", "fetchop", None, 0.7),
     Cell("shm", "fromgroup", None, 0.2),  # Last, because it ends a job of Open MPI with UCX.
 ]

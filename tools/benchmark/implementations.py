@@ -38,6 +38,7 @@ class Implementation:
     shared_memory: Transport
     tcp: Transport | None = None
     crowd_options: str = ""  # For a job with more ranks than cores.
+    thread_options: str = ""  # For one whose threads share their rank's core.
     spins: bool = False  # Never yields the core, so that with more ranks than cores each call takes time slices.
 
     def takes_part_in(self, cell: Cell) -> bool:
@@ -69,7 +70,8 @@ class Implementation:
     def launch(self, cell: Cell, program: list[str]) -> tuple[list[str], dict[str, str]]:
         """The command and the environment that run `program` as `cell` asks."""
         transport = self.tcp if cell.tcp and self.tcp else self.shared_memory
-        options = f"{transport.options} {self.crowd_options if is_crowded(cell) else ''}".split()
+        sharing = self.thread_options if cell.group == "threads" else self.crowd_options if is_crowded(cell) else ""
+        options = f"{transport.options} {sharing}".split()
         command = [str(self.launcher), *options, "-n", str(cell.ranks), *program]
         return command, os.environ | transport.environment
 
@@ -116,6 +118,7 @@ def open_mpi(prefix: Path) -> list[Implementation]:
         Transport(f"{own} {local}"),
         Transport(f"{own} --mca btl self,tcp --mca btl_tcp_if_include lo"),
         crowd_options="--oversubscribe",  # Only where it is needed, since it also leaves the ranks unbound.
+        thread_options="--mca mpi_yield_when_idle 1",
     )
     version = f"{plain.version} with UCX {conda_version(prefix, 'ucx')}"
     over_ucx = Transport(f"{ucx} {local}", {"UCX_TLS": "self,sm"})

@@ -4,6 +4,7 @@
 #include "payload.hpp"
 #include "world.hpp"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -93,6 +94,8 @@ private:
 /// Allocates a shared window, touches it and frees it. The step after prepare() also reads the other rank's part.
 class NewSharedWindow : World {
 public:
+    explicit NewSharedWindow(std::size_t bytes) : bytes_(static_cast<MPI_Aint>(std::max(bytes, sizeof(Seed)))) {}
+
     void prepare(Seed seed) {
         seed_ = seed;
         must_read_ = true;
@@ -100,7 +103,7 @@ public:
     void step() {
         MPI_Win window = MPI_WIN_NULL;
         Seed* own = nullptr;
-        MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &own, &window);
+        MPI_Win_allocate_shared(bytes_, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &own, &window);
         *own = seed_ + rank;
         if (std::exchange(must_read_, false))
             found_ = read_other(window);
@@ -109,8 +112,6 @@ public:
     bool is_correct() const { return found_ == seed_ + other(); }
 
 private:
-    static constexpr MPI_Aint bytes = 4096;
-
     Seed read_other(MPI_Win window) const {
         MPI_Aint length = 0;
         int unit = 0;
@@ -122,6 +123,7 @@ private:
         return value;
     }
 
+    MPI_Aint bytes_;
     Seed seed_ = nothing;
     Seed found_ = nothing;
     bool must_read_ = false;

@@ -34,7 +34,8 @@ def ratio_text(comparison: Comparison) -> str:
 
 
 def is_met(cell: Cell, comparison: Comparison | None) -> bool | None:
-    return None if comparison is None or cell.target is None else comparison.ratio <= cell.target
+    """Undecided while a figure is lacking, which may be that of the fastest peer."""
+    return comparison.ratio <= cell.target if comparison and comparison.complete and cell.target else None
 
 
 def table_row(cell: Cell, names: list[str], results: Results) -> list[str]:
