@@ -25,6 +25,10 @@ foreach language : ['c', 'cpp'] + (have_fortran ? ['fortran'] : [])
             words += word
         endif
     endforeach
+    # A sanitized library needs the sanitizers' runtime in every program.
+    if get_option('b_sanitize') != 'none'
+        words += '-fsanitize=' + get_option('b_sanitize')
+    endif
     tool_definitions += {language.to_upper() + '_COMPILER': ' '.join(words)}
 endforeach
 
