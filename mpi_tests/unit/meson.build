@@ -4,6 +4,7 @@ unit_test_sources = files(
     'datatype_test.cpp',
     'deadlock_test.cpp',
     'group_test.cpp',
+    'inbox_test.cpp',
     'list_test.cpp',
     'mailbox_test.cpp',
     'main.cpp',

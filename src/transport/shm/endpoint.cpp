@@ -80,6 +80,8 @@ void Link::nudge() {
 }
 
 Endpoint::Endpoint(bool crowded) : memory_(Memory::create(sizeof(Inbox))), crowded_(crowded) {
+    if (!crowded)
+        Memory::fault_in(&inbox().ring, sizeof(Ring));
     reader = RingReader(inbox().ring);
     for (Lane& lane : inbox().lanes)
         free_lanes_.push_back(&lane);

@@ -74,6 +74,12 @@ Memory::Memory(const Address& address, const Descriptor& file, std::size_t align
         mapping_.reset(start);
 }
 
+void Memory::fault_in(const void* start, std::size_t bytes) {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    for (std::size_t offset = 0; offset < bytes; offset += page)
+        static_cast<const volatile char*>(start)[offset];
+}
+
 Memory Memory::create(std::size_t bytes, std::size_t alignment) {
     bytes = std::max<std::size_t>(bytes, 1);
     check_file_size_limit(bytes);

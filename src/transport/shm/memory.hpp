@@ -40,6 +40,9 @@ public:
     std::byte* data() const { return mapping_.get(); }
     const Address& address() const { return address_; }
 
+    /// Takes now the page faults that the first use of these bytes would cause.
+    static void fault_in(const void* start, std::size_t bytes);
+
     /// Lets nobody else attach, and so needs no file descriptor any more.
     void withdraw() { file_ = Descriptor(); }
 
