@@ -28,6 +28,9 @@ foreach language : ['c', 'cpp'] + (have_fortran ? ['fortran'] : [])
     # A sanitized library needs the sanitizers' runtime in every program.
     if get_option('b_sanitize') != 'none'
         words += '-fsanitize=' + get_option('b_sanitize')
+        if language == 'c' and meson.get_compiler('c').get_id() == 'clang'
+            words += ['-fsanitize-link-c++-runtime', '--start-no-unused-arguments', '-lstdc++', '--end-no-unused-arguments']
+        endif
     endif
     tool_definitions += {language.to_upper() + '_COMPILER': ' '.join(words)}
 endforeach

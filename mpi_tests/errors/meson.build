@@ -1,11 +1,21 @@
 handler_tests = executable('handler_tests', 'handler_test.cpp', dependencies: mpi_test_main, override_options: test_options)
 mpi_jobs += {'name': 'error handlers', 'program': handler_tests, 'ranks': [2]}
 
-# Python cannot load a library that was built with a sanitizer, so this is not among the jobs above.
+# Python can load a sanitized library only after the sanitizers' runtime, and does not free all its memory.
+sanitizer_options = []
+if get_option('b_sanitize').contains('address')
+    compiler = meson.get_compiler('cpp')
+    name = compiler.get_id() == 'clang' ? 'libclang_rt.asan-@0@.so'.format(host_machine.cpu_family()) : 'libasan.so'
+    runtime = run_command(compiler.cmd_array(), '-print-file-name=' + name, check: true).stdout().strip()
+    sanitizer_options = ['-x', 'LD_PRELOAD=' + runtime, '-x', 'ASAN_OPTIONS=detect_leaks=0']
+endif
 test(
     'bad arguments',
     mpirun,
-    args: ['-initial-errhandler', 'mpi_errors_return', '-n', '1', python.full_path(), files('bad_arguments.py'), libmpi],
+    args: [
+        sanitizer_options,
+        ['-initial-errhandler', 'mpi_errors_return', '-n', '1', python.full_path(), files('bad_arguments.py'), libmpi],
+    ],
     env: pytest_environment + {'PYTHONPATH': meson.current_source_dir() / '../../bindings/generator'},
     suite: 'project',
     timeout: 120,

@@ -1,6 +1,5 @@
 """Choosing a transport, and libfabric over loopback."""
 
-import os
 import re
 import subprocess
 
@@ -12,9 +11,7 @@ NO_PROVIDER = {"FI_PROVIDER": "carrier-pigeon"}
 STRICT_PROVIDER = ["-x", f"LD_PRELOAD={BUILD}/mpi_tests/hosts/libstrict_provider.so"]
 BOTH_RANKS = ["0 ash", "1 ash"]
 
-without_sanitizers = pytest.mark.skipif(
-    os.environ.get("SANITIZED") == "true", reason="they need descriptors themselves"
-)
+without_sanitizers = pytest.mark.unsanitized("sanitizers need descriptors themselves")
 
 
 def test_a_job_on_one_host_does_not_load_libfabric_unless_told_to(host):

@@ -64,6 +64,7 @@ def test_an_abort_in_a_tight_spot_still_says_one_thing(shell, launcher, action):
 @pytest.mark.parametrize(
     ("action", "message"), [("abort=5", ABORTED), ("send=99", "MPI_Send: out of memory (MPI_ERR_NO_MEM)")]
 )
+@pytest.mark.unsanitized("sanitizers need memory themselves")
 def test_the_last_words_need_no_memory(shell, launcher, action, message):
     result = shell.run(*launcher, ACTOR, "init", "use_up_memory", action)
     assert result.stderr.splitlines()[0].endswith(message)
@@ -110,7 +111,8 @@ def test_a_rank_that_leaves_abruptly_with_a_session_open_has_not(shell):
     ],
 )
 def test_a_backtrace_has_function_file_and_line(shell, action, status, frame):
-    result = shell.run(MPIRUN, *actors("1 init hang", f"1 init {action}"), env={"COHORT_BACKTRACE": "on"})
+    settings = {"COHORT_BACKTRACE": "on", "ASAN_OPTIONS": "handle_segv=0"}  # Cohort leaves another's handler in place.
+    result = shell.run(MPIRUN, *actors("1 init hang", f"1 init {action}"), env=settings)
     assert result.stderr.startswith("cohort: rank 1: backtrace:\n")
     assert re.search(rf"^cohort:   #\d .*{frame}", with_named_lines(result.stderr), re.MULTILINE)
     assert result.returncode == status

@@ -5,6 +5,8 @@ import os
 import pytest
 from launching import MPIRUN, actors
 
+pytestmark = pytest.mark.unsanitized("sanitizers need descriptors, threads and memory themselves")
+
 WORK = "init sum finalize"
 
 

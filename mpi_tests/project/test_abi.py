@@ -23,6 +23,7 @@ def output_on(launcher, library_folder, program):
     return run(launcher, "-n", "2", "env", f"LD_LIBRARY_PATH={library_folder}", program).stdout.splitlines()
 
 
+@pytest.mark.unsanitized("MPICH's wrapper does not link the sanitizers' runtime")
 def test_a_binary_built_with_mpich_runs_on_cohort(tmp_path):
     program = compile_with(MPICH_WRAPPER, HERE / "abi.c", tmp_path / "program")
     result, library, *_ = output_on(BIN / "mpirun", LIBRARY.parent, program)
@@ -30,6 +31,7 @@ def test_a_binary_built_with_mpich_runs_on_cohort(tmp_path):
     assert library.startswith("Cohort")
 
 
+@pytest.mark.unsanitized("MPICH 5.0.2 reads past one of its buffers as it starts")
 def test_a_binary_built_with_cohort_runs_on_mpich(tmp_path):
     program = compile_with(BIN / "mpicc", HERE / "abi.c", tmp_path / "program")
     result, library, *_ = output_on(MPICH / "bin/mpiexec", MPICH / "lib", program)

@@ -41,7 +41,9 @@ def test_the_commands_of_a_page_work(page):
 
 
 @pytest.mark.usefixtures("as_a_user")
-@pytest.mark.parametrize("name", ["mpicc.1", "mpirun.1"])
+@pytest.mark.parametrize(
+    "name", [pytest.param("mpicc.1", marks=pytest.mark.unsanitized("it chooses another compiler")), "mpirun.1"]
+)
 def test_the_examples_of_a_man_page_work(name):
     [examples] = re.findall(r"^\.EX\n(.*?)^\.EE$", (MAN / name).read_text(), re.MULTILINE | re.DOTALL)
     shutil.copytree(EXAMPLES, ".", dirs_exist_ok=True)

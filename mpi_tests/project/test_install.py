@@ -11,6 +11,8 @@ from project import BIN, BUILD, CHECKOUT, EXAMPLES, MAIN_JOB, assert_is_main_job
 
 pytestmark = pytest.mark.usefixtures("as_a_user")
 
+without_the_wrappers = pytest.mark.unsanitized("only the wrappers link the sanitizers' runtime")
+
 HAS_FORTRAN = (BIN / "mpifort").exists()
 SOURCES = {"c": EXAMPLES / "halves.c", "cpp": MAIN_JOB}
 if HAS_FORTRAN:
@@ -28,6 +30,7 @@ def assert_runs_on(tree, language, program):
         assert ("rank 3: my half adds up to 4" if language == "c" else "Process 3 of 4") in output
 
 
+@pytest.mark.unsanitized("the leak suppressions are in the checkout")
 def test_the_main_job_needs_neither_the_checkout_nor_the_build(installed):
     private = ["unshare", "--map-root-user", "--mount"]
     if run(*private, "true", status=None).returncode != 0:
@@ -54,6 +57,7 @@ def test_the_wrappers_answer_in_words_that_a_shell_can_read(installed):
     assert re.fullmatch(r"Cohort \d+\.\d+\.\d+", " ".join(answer("--showme:version")))
 
 
+@without_the_wrappers
 def test_plain_lmpi_links_it(installed, monkeypatch):
     run("cc", SOURCES["c"], f"-I{installed}/include", f"-L{installed}/lib", "-lmpi", "-o", "program")
     monkeypatch.setenv("LD_LIBRARY_PATH", f"{installed}/lib")
@@ -61,6 +65,7 @@ def test_plain_lmpi_links_it(installed, monkeypatch):
 
 
 @pytest.mark.parametrize("language", SOURCES)
+@without_the_wrappers
 def test_pkg_config_finds_it(installed, language):
     compiler = {"c": "cc", "cpp": "c++", "fortran": "gfortran"}[language]
     package = "cohort-fortran" if language == "fortran" else "cohort"
@@ -72,6 +77,7 @@ def test_pkg_config_finds_it(installed, language):
 
 
 @pytest.mark.skipif(not shutil.which("cmake"), reason="CMake is not installed")
+@without_the_wrappers
 def test_cmake_finds_it(installed):
     names = {"c": "C", "cpp": "CXX", "fortran": "Fortran"}
     lines = [
@@ -102,6 +108,7 @@ def test_cmake_finds_it(installed):
         assert_runs_on(installed, language, f"by-name/{language}")
 
 
+@without_the_wrappers
 def test_meson_finds_it(installed):
     lines = [f"project('user', {list(SOURCES)})"]
     for language, source in SOURCES.items():

@@ -34,6 +34,7 @@ def test_a_tool_sees_exactly_the_calls_of_the_program(tool, way, tmp_path):
         assert lines == [f"{event} {name}" for name in calls for event in ("call", "seen")]
 
 
+@pytest.mark.unsanitized("AddressSanitizer has functions note their own addresses")
 def test_the_library_has_no_reference_that_a_tool_could_intercept():
     relocations = run("readelf", "--relocs", "--wide", LIBRARY).stdout
     assert "PMIx_Init" in relocations
