@@ -41,7 +41,9 @@ def test_it_installs_into_a_folder_and_as_a_package(clone):
 
 def test_the_benchmark_compares_it_with_its_peers(clone):
     output_of(CHECKOUT / "docs/benchmark.md", clone)
-    assert "| ucx |" in (clone / "build/benchmark/results.md").read_text()
+    table = (clone / "build/benchmark/results.md").read_text()
+    assert re.search(r"^\| Cell +\| Unit \| cohort +\| ucx +\| Ratio", table, re.MULTILINE)
+    assert re.search(r"^\| shm/fresh:48K +\| µs +\|[^|]*\d[^|]*\|[^|]*\d[^|]*\|", table, re.MULTILINE)
 
 
 def test_no_other_page_has_such_commands():
