@@ -16,7 +16,10 @@ pytest_environment = {
 add_test_setup(
     'usual',
     exclude_suites: 'slow',
-    env: {'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@/support/leaks.supp"'.format(meson.current_source_dir())},
+    env: {
+        'ASAN_OPTIONS': 'suppressions="@0@/support/address.supp"'.format(meson.current_source_dir()),
+        'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@/support/leaks.supp"'.format(meson.current_source_dir()),
+    },
     is_default: true,
 )
 

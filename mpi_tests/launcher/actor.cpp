@@ -13,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -213,6 +214,16 @@ void crash(int) {
     std::raise(SIGSEGV); // crash
 }
 
+/// As some language runtimes do. Nothing may be written below it.
+void use_signal_stack(int kibibytes) {
+    const std::size_t bytes = std::size_t{1024} * kibibytes;
+    constexpr std::size_t guard = std::size_t{1} << 20;
+    auto* memory = static_cast<char*>(mmap(nullptr, guard + bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    const stack_t stack{.ss_sp = memory + guard, .ss_flags = 0, .ss_size = bytes};
+    if (mprotect(stack.ss_sp, bytes, PROT_READ | PROT_WRITE) != 0 || sigaltstack(&stack, nullptr) != 0)
+        std::abort();
+}
+
 void abort_world(int code) {
     MPI_Abort(MPI_COMM_WORLD, code); // abort
 }
@@ -234,6 +245,7 @@ const std::map<std::string, void (*)(int)> actions{
     {"abort_beside_writer", [](int code) { abort_beside_holder(stdout, code); }},
     {"use_up_memory", use_up_memory},
     {"use_up_files", use_up_files},
+    {"signal_stack", use_signal_stack},
     {"crash", crash},
     {"overflow", [](int) { descend(0); }},
     {"write", write_without_flushing},

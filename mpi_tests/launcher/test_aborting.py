@@ -110,9 +110,10 @@ def test_a_rank_that_leaves_abruptly_with_a_session_open_has_not(shell):
         ("overflow", 128 + signal.SIGSEGV, r"descend\(int\) at <"),
     ],
 )
-def test_a_backtrace_has_function_file_and_line(shell, action, status, frame):
+@pytest.mark.parametrize("start", ["init", "signal_stack=32 init"])
+def test_a_backtrace_has_function_file_and_line(shell, start, action, status, frame):
     settings = {"COHORT_BACKTRACE": "on", "ASAN_OPTIONS": "handle_segv=0"}  # Cohort leaves another's handler in place.
-    result = shell.run(MPIRUN, *actors("1 init hang", f"1 init {action}"), env=settings)
+    result = shell.run(MPIRUN, *actors("1 init hang", f"1 {start} {action}"), env=settings)
     assert result.stderr.startswith("cohort: rank 1: backtrace:\n")
     assert re.search(rf"^cohort:   #\d .*{frame}", with_named_lines(result.stderr), re.MULTILINE)
     assert result.returncode == status

@@ -23,7 +23,8 @@ def tool(tmp_path_factory):
 def test_a_tool_sees_exactly_the_calls_of_the_program(tool, way, tmp_path):
     program = tmp_path / "program"
     run(BIN / "mpicc", HERE / "profiled.c", *([tool] if way == "linked" else []), "-o", program)
-    preload = ["env", f"LD_PRELOAD={tool}"] if way == "preloaded" else []
+    # A sanitizer's symbolizer would inherit the tool, and could not load it.
+    preload = ["env", f"LD_PRELOAD={tool}", "ASAN_OPTIONS=symbolize=0"] if way == "preloaded" else []
     run(BIN / "mpirun", "-n", "3", *preload, program, cwd=tmp_path)
 
     logs = [log.read_text().splitlines() for log in tmp_path.glob("*.log")]

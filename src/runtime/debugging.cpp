@@ -14,6 +14,7 @@
 #include <cstring>
 
 #include <execinfo.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -90,14 +91,17 @@ void on_fatal_signal(int signal) {
     die_of_fatal_signal();
 }
 
-/// Lets the handler run after this thread has overflowed its stack.
+/// Lets the handler run after this thread has overflowed its stack. A larger one serves others' handlers as well.
 void provide_signal_stack() {
     constexpr std::size_t bytes = std::size_t{1} << 20; // libdw keeps large tables on the stack.
-    if (stack_t stack{}; sigaltstack(nullptr, &stack) == 0 && stack.ss_flags == SS_DISABLE) {
-        static auto* const memory = new std::byte[bytes];
-        stack = {.ss_sp = memory, .ss_flags = 0, .ss_size = bytes};
+    stack_t stack{};
+    if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags != SS_DISABLE && stack.ss_size >= bytes))
+        return;
+    // Mapped, because a sanitizer unmaps whatever signal stack a thread has when it ends.
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    stack = {.ss_sp = memory, .ss_flags = 0, .ss_size = bytes};
+    if (memory != MAP_FAILED)
         sigaltstack(&stack, nullptr);
-    }
 }
 
 } // namespace
