@@ -39,7 +39,8 @@ REMOTE_SHELL = """#!/bin/sh
 host=$1
 shift
 exec "$(dirname "$0")/enter" "$host" \\
-    env -i PATH="$PATH" HOME="$HOME" TMPDIR="$TMPDIR" ASAN_OPTIONS="$ASAN_OPTIONS" LSAN_OPTIONS="$LSAN_OPTIONS" sh -c "$*"
+    env -i PATH="$PATH" HOME="$HOME" TMPDIR="$TMPDIR" \\
+    ASAN_OPTIONS="$ASAN_OPTIONS" LSAN_OPTIONS="$LSAN_OPTIONS" sh -c "$*"
 """
 
 
