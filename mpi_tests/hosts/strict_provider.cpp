@@ -94,7 +94,8 @@ int register_region(fid*, const void* start, std::size_t bytes, std::uint64_t ac
 
 bool is_turned_down() {
     static std::minstd_rand random;
-    return random() % 5 == 0;
+    // A body whose receive is turned down goes in packets, and so would escape its failure.
+    return !std::getenv("FAIL_BODIES") && random() % 5 == 0;
 }
 
 ssize_t start(std::uint64_t access, const void* buffer, std::size_t bytes, void* descriptor, std::uint64_t tag,
