@@ -62,7 +62,14 @@ def test_a_rank_that_fails_at_once_ends_the_job_and_is_named(hosts, ending, stat
     result = hosts.run(*hosts.mpirun(3), "sh", "-c", script, "sh", SCENES, "exchange")
     assert result.returncode == status
     assert f"cohort: rank 0: {reason}\n" in result.stderr
-    assert "errmgr" not in result.stderr
+    assert not re.search("errmgr|Comm failure", result.stderr)
+
+
+@pytest.mark.slow
+def test_each_of_many_ranks_that_crash_at_once_decides_the_status(hosts):
+    """The order to end the job then races with the start of the other ranks, and with the leaving of the daemons."""
+    job = [*hosts.mpirun(3), "sh", "-c", '[ "$PMIX_RANK" != 0 ] || kill -SEGV $$; exec "$@"', "sh", SCENES, "exchange"]
+    assert {hosts.run(*job).returncode for _ in range(50)} == {139}
 
 
 @pytest.mark.parametrize("places", ["ash", "ash,birch"])

@@ -1,6 +1,7 @@
 """How mpirun's options are put to prterun and srun. Stand-ins show what those are asked; mpi_tests/hosts runs them."""
 
 import json
+import re
 import signal
 import sys
 
@@ -118,12 +119,48 @@ def test_ranks_that_prterun_leaves_running_after_a_failure_are_ended(shell):
     assert (result.returncode, result.stderr) == (139, "[x] open\ncohort: rank 7: killed by a signal\n")
 
 
-@pytest.mark.parametrize(("words", "status"), [(r"exited on\nsignal 11 (Segfault).", 139), ("Exit code:    3", 3)])
-def test_a_prterun_that_hangs_in_its_exit_is_killed_and_its_verdict_stands(shell, words, status):
-    states = ["@1,7] state ABORTED BY SIGNAL", "@0,1] state COMMUNICATION FAILURE"]
-    log = "".join(rf"[a:$$] [prterun-a-$$@0,0] errmgr:dvm: for proc [prterun-a-$${state}\n" for state in states)
-    install_prterun(shell, rf'printf "{log}{words}\n" >&2; exec sleep 1000')
+def logged(*entries, daemon=0):
+    """A command that writes these lines of PRRTE's log."""
+    lines = "".join(rf"[a:$$] [prterun-a-$$@0,{daemon}] {entry}\n" for entry in entries)
+    return f'printf "{lines}" >&2; '
+
+
+def exit_of(rank, code):
+    name = f"proc [prterun-a-$$@1,{rank}]"
+    entries = f"for {name} state EXITED WITH NON-ZERO STATUS", f"{name} exited with non-zero status {code}"
+    return logged(*(f"errmgr:dvm: {entry}" for entry in entries))
+
+
+CRASH = logged("errmgr:dvm: for proc [prterun-a-$$@1,7] state ABORTED BY SIGNAL")
+A_DAEMON_LEAVES = logged(
+    "errmgr:dvm: for proc [prterun-a-$$@0,1] state COMMUNICATION FAILURE",
+    "Comm failure: daemons terminating - recording daemon [prterun-a-$$@0,1] as gone",
+)
+ALL_HAVE_LEFT = logged("errmgr_dvm: all routes and children gone - ordering exit")
+
+
+@pytest.mark.parametrize(
+    ("failure", "status"),
+    [
+        (CRASH + exit_of(2, 16) + r"printf 'exited on\nsignal 11 (Segfault).\n' >&2; ", 139),
+        (exit_of(7, 3) + exit_of(2, 16), 3),
+    ],
+    ids=["crash", "exit"],
+)
+def test_a_prterun_that_hangs_in_its_exit_is_killed_and_the_first_failure_decides_the_status(shell, failure, status):
+    install_prterun(shell, failure + A_DAEMON_LEAVES + ALL_HAVE_LEFT + "exec sleep 1000")
     assert shell.run(MPIRUN, "--host", "a,b", "program").returncode == status
+
+
+def test_prterun_may_wait_for_a_daemon_that_leaves_later_than_the_others(shell):
+    install_prterun(shell, CRASH + A_DAEMON_LEAVES + "sleep 1.2; " + A_DAEMON_LEAVES + ALL_HAVE_LEFT + "exit 139")
+    result = shell.run(MPIRUN, "--host", "a,b", "program")
+    assert (result.returncode, result.stderr) == (139, "cohort: rank 7: killed by a signal\n")
+
+
+def test_only_the_log_that_mpirun_has_asked_for_is_kept_from_the_user(shell):
+    install_prterun(shell, logged("plm:ssh: launching") + logged("errmgr:prted lifeline lost", daemon=2))
+    assert re.fullmatch(r".*@0,0\] plm:ssh: launching\n", shell.run(MPIRUN, "--host", "a,b", "program").stderr)
 
 
 def test_after_a_failure_nothing_that_prterun_has_left_keeps_the_output_open(shell):

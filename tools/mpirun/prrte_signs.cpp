@@ -36,8 +36,6 @@ void FailureSigns::read(std::string& bytes) {
     if (const auto status = between(recent_, name_ + "@1" + mpirun_keys::ends_with_status, '\n');
         status && !abort_status)
         abort_status = number_between(*status, 1, UINT8_MAX);
-    if (const auto code = between(recent_, "Exit code:    ", '\n'))
-        announced_status = number_between(*code, 1, UINT8_MAX);
     if (const auto signal = number_between(between(recent_, "exited on\nsignal ", ' ').value_or(""), 1, INT8_MAX))
         announced_status = 128 + *signal;
     constexpr std::size_t longest_sign = 64;
@@ -45,26 +43,37 @@ void FailureSigns::read(std::string& bytes) {
 }
 
 /// A line is "[a:00034] [prterun-a-34@0,0] errmgr:dvm: for proc [prterun-a-34@1,3] state ABORTED BY SIGNAL". It may
-/// follow a line that a rank has not finished.
+/// follow a line that a rank has not finished, and a daemon's has another number after the comma.
 void FailureSigns::take_out_log(std::string& bytes) {
-    const std::string mark = name_ + "@0,0] errmgr:dvm: for proc [";
+    const std::string mark = name_ + "@0,";
     for (std::size_t middle = 0; (middle = bytes.find(mark, middle)) != std::string::npos;) {
         const std::size_t start = bytes.rfind('[', bytes.rfind("] [", middle));
         const std::size_t end = bytes.find('\n', middle);
-        if (start == std::string::npos || start > middle || end == std::string::npos)
-            return;
-        read_log_entry(std::string_view(bytes).substr(0, end).substr(middle + mark.size()));
+        const std::string_view entry = between(std::string_view(bytes).substr(middle), "] ", '\n').value_or("");
+        if (start > middle || !(entry.starts_with("errmgr") || entry.starts_with("Comm failure"))) {
+            middle = end;
+            continue;
+        }
+        read_log_entry(entry);
         bytes.erase(start, end + 1 - start);
         middle = start;
     }
 }
 
 void FailureSigns::read_log_entry(std::string_view entry) {
-    daemons_are_leaving |= between(entry, name_ + "@0,", ']').has_value();
+    daemons_have_left |= entry.ends_with("all routes and children gone - ordering exit");
+    if (!entry.starts_with("errmgr:dvm: "))
+        return;
+    daemons_are_leaving |= between(entry, name_ + "@0,", ']') && entry.ends_with("] state COMMUNICATION FAILURE");
     const std::optional<std::string_view> rank = between(entry, name_ + "@1,", ']');
-    for (const auto& [state, meaning] : failures)
-        if (rank && entry.ends_with(state) && first_failure.empty())
+    for (const auto& [state, meaning] : failures) {
+        if (rank && entry.ends_with(state) && first_failure.empty()) {
+            failed_rank_ = *rank;
             first_failure = fmt::format("rank {}: {}", *rank, meaning);
+        }
+    }
+    if (rank == failed_rank_ && entry.find("] exited with non-zero status ") != std::string_view::npos)
+        announced_status = number_between(entry.substr(entry.rfind(' ') + 1), 1, UINT8_MAX);
 }
 
 } // namespace cohort::tools

@@ -11,7 +11,7 @@
 namespace cohort::tools {
 
 /// These options make prterun log a line whenever a rank fails or a daemon leaves. Nothing else tells of that at once.
-inline constexpr std::array prterun_log_options{"--prtemca", "errmgr_base_verbose", "1"};
+inline constexpr std::array prterun_log_options{"--prtemca", "errmgr_base_verbose", "5"};
 
 class FailureSigns {
 public:
@@ -23,8 +23,9 @@ public:
 
     bool has_lost_host = false;
     bool daemons_are_leaving = false;
+    bool daemons_have_left = false; ///< The last may take much longer than the first, since it may have ranks to end.
     std::optional<int> abort_status;
-    std::optional<int> announced_status; ///< That of the rank which prterun blames as it ends.
+    std::optional<int> announced_status; ///< That of the rank which failed first.
     std::string first_failure;           ///< As in "rank 3: killed by a signal".
 
 private:
@@ -33,6 +34,7 @@ private:
 
     std::string name_; ///< Its end.
     std::string recent_;
+    std::string failed_rank_;
 };
 
 } // namespace cohort::tools

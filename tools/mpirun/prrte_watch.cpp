@@ -21,7 +21,7 @@ namespace {
 /// From a rank's failure. PRRTE itself gives the other ranks half a second.
 constexpr std::chrono::seconds time_to_end_ranks{1};
 constexpr std::chrono::seconds time_to_exit{5};
-/// From its last word, once it has ended the ranks and its daemons leave.
+/// From its last word, once it has ended the ranks and its daemons have left.
 constexpr std::chrono::milliseconds time_to_tidy_up{500};
 
 bool output_is_held_up() {
@@ -67,7 +67,7 @@ FailureSigns forward_errors(int source, pid_t prterun) {
             kill(prterun, SIGKILL);
         }
         if (signs.abort_status || !signs.first_failure.empty())
-            deadline = Clock::now() + (signs.daemons_are_leaving ? time_to_tidy_up : time_to_exit);
+            deadline = Clock::now() + (signs.daemons_have_left ? time_to_tidy_up : time_to_exit);
     }
 }
 
