@@ -36,6 +36,7 @@ def request(shell, *arguments, env=None):
         ("-hosts a,b -ppn 3", ["-n 6 --host a:3,b:3"]),
         ("-H a,localhost -np 5 --map-by node", ["-n 5 --host a:1,localhost:1", "--map-by node:OVERSUBSCRIBE"]),
         ("-H a --map-by ppr:2:socket:PE=4", ["--map-by ppr:2:package:PE=4:OVERSUBSCRIBE --host a:1"]),
+        ("-H a", ["--prtemca odls_base_max_threads 0"]),
         ("-H a --bind-to core --report-bindings", ["--bind-to core:overload-allowed --display bind"]),
         ("-H a -l --timeout 9 -wdir /w -genv A 1", ["--timeout 9", "--output tag", "--wdir /w", "-x A=1"]),
         ("-H a --pset sea -n 2 first : -H b --pset air", ["--pset sea", "first : -n 1 --host b:1 --pset air"]),

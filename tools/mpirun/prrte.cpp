@@ -73,10 +73,11 @@ void add_prrte_program(Words& command, const Program& program) {
 
 Words prterun_command(const std::string& prterun, const Job& job) {
     const Mapping& mapping = job.mapping;
-    Words command{prterun, "--allow-run-as-root", "--map-by", prrte_mapping(job)};
-    command.insert(command.begin() + 1, prterun_log_options.begin(), prterun_log_options.end());
+    Words command{prterun, "--allow-run-as-root"};
+    command.insert(command.end(), prterun_log_options.begin(), prterun_log_options.end());
     // A daemon that is told to end the job while its other threads start ranks can lose track of one for good.
     add(command, {"--prtemca", "odls_base_max_threads", "0"});
+    add(command, {"--map-by", prrte_mapping(job)});
     // By itself PRRTE would confine a rank, and all its threads, to one core.
     const bool is_implied = mapping.cpus_per_rank != 0 || maps_within_host(mapping);
     if (mapping.bind_to && mapping.bind_to->type != HWLOC_OBJ_MACHINE)
