@@ -181,6 +181,58 @@ void send_and_leave(const Ranks& ranks, int seconds) {
         say("received");
 }
 
+/// The last rank says which of its long sends complete before rank 0 has posted their receives.
+void guess(const Ranks& ranks, int /*seconds*/) {
+    constexpr int bytes = 100'000;
+    const bool sends = ranks.rank == ranks.last();
+    std::vector<char> message = pattern(bytes, ranks.rank);
+    const auto send_to_waiting_receives = [&](MPI_Comm comm) {
+        for (int round = 0; round < 8; ++round) {
+            MPI_Request request = MPI_REQUEST_NULL;
+            MPI_Irecv(message.data(), bytes, MPI_CHAR, sends ? MPI_PROC_NULL : ranks.last(), 0, comm, &request);
+            MPI_Barrier(comm);
+            MPI_Send(message.data(), bytes, MPI_CHAR, sends ? 0 : MPI_PROC_NULL, 0, comm);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        }
+    };
+    const auto send_ahead = [&](const std::string& name, auto* start) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        start(message.data(), bytes, MPI_CHAR, sends ? 0 : MPI_PROC_NULL, 0, ranks.comm, &request);
+        MPI_Barrier(ranks.comm);
+        MPI_Barrier(ranks.comm); // Rank 0 has seen the message before it enters this one.
+        int done = 0;
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        MPI_Barrier(ranks.comm);
+        if (sends)
+            say(name + (done != 0 ? " completes" : " waits"));
+        else
+            ranks.receive(ranks.last(), bytes);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    };
+    send_ahead("first", MPI_Isend);
+    send_to_waiting_receives(ranks.comm);
+    send_ahead("synchronous", MPI_Issend);
+    send_to_waiting_receives(ranks.comm);
+    send_ahead("guessed", MPI_Isend);
+    send_ahead("next", MPI_Isend);
+
+    // Nobody receives these two. One meets its communicator, and the other comes when that has gone.
+    for (const bool freed_first : {false, true}) {
+        MPI_Comm doomed = MPI_COMM_NULL;
+        MPI_Comm_dup(ranks.comm, &doomed);
+        send_to_waiting_receives(doomed);
+        if (!sends && freed_first)
+            MPI_Comm_free(&doomed);
+        MPI_Barrier(ranks.comm);
+        if (sends)
+            MPI_Send(message.data(), bytes, MPI_CHAR, 0, 0, doomed);
+        MPI_Barrier(ranks.comm);
+        if (doomed != MPI_COMM_NULL)
+            MPI_Comm_free(&doomed);
+    }
+    ranks.exchange_with_all();
+}
+
 /// Rank 0 polls so seldom that short messages pile up in the provider, and are still there when a long one's body
 /// comes.
 void long_behind_short(const Ranks& ranks, int /*seconds*/) {
@@ -312,6 +364,7 @@ const std::map<std::string, Scene> scenes{
     {"keep-waiting", in_world<keep_waiting>},
     {"send-and-leave", in_session<send_and_leave>},
     {"send-to-departed", in_session<send_to_departed>},
+    {"guess", in_world<guess>},
     {"long-behind-short", in_world<long_behind_short>},
     {"idle", in_world<idle>},
     {"count-descriptors", in_world<count_descriptors>},

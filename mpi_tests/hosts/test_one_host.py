@@ -142,6 +142,11 @@ def test_a_long_message_arrives_while_the_provider_still_holds_short_ones(host, 
     host.output(*host.mpirun(2), SCENES, "long-behind-short")
 
 
+def test_a_long_send_goes_ahead_of_its_receive_only_while_that_is_a_good_guess(host):
+    outcomes = host.output(*host.mpirun(2), SCENES, "guess")
+    assert outcomes == ["first waits", "guessed completes", "next waits", "synchronous waits"]
+
+
 def test_a_rank_can_exit_although_its_peer_has_gone(host, each_provider):
     host.output(*host.mpirun(2), SCENES, "send-to-departed", 1)
 

@@ -100,49 +100,52 @@ TEST_CASE("a long message moves on while each receive finds its own message at o
 }
 
 TEST_CASE("a long message arrives in any receive, after many that found theirs waiting") {
-    enum class Last { late, scattered, too_short, roomy };
-    const Last last = GENERATE(Last::late, Last::scattered, Last::too_short, Last::roomy);
+    constexpr int size = 100'000;
+    enum class Posted { first, after_probe, after_barrier };
+    const Posted posted = GENERATE(Posted::first, Posted::after_probe, Posted::after_barrier);
+    const int room = GENERATE(0, 100, 4096, 4098, size - 2, +size, size + 2);
+    const bool scattered = GENERATE(false, true);
+    CAPTURE(posted, room, scattered);
     const PrivateWorld world;
     MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
-    constexpr int size = 100'000;
-    const auto exchange = [&](int seed, Bytes& into, int count, MPI_Datatype type) {
-        MPI_Request request = MPI_REQUEST_NULL;
-        MPI_Irecv(into.data(), count, type, world.previous, 0, world, &request);
-        MPI_Barrier(world);
-        MPI_Send(pattern(size, seed).data(), size, MPI_BYTE, world.next, 0, world);
-        return class_of(MPI_Wait(&request, MPI_STATUS_IGNORE));
-    };
-    Bytes received(size);
-    for (int round = 0; round < 10; ++round) {
-        REQUIRE(exchange(round, received, size, MPI_BYTE) == MPI_SUCCESS);
-        REQUIRE(holds_pattern(received, round));
-    }
 
-    constexpr int seed = 20;
-    const Bytes sent = pattern(size, seed);
-    Bytes expected = sent;
-    if (last == Last::late) {
-        MPI_Request request = MPI_REQUEST_NULL;
-        MPI_Isend(sent.data(), size, MPI_BYTE, world.next, 0, world, &request);
-        MPI_Probe(world.previous, 0, world, MPI_STATUS_IGNORE);
-        MPI_Recv(received.data(), size, MPI_BYTE, world.previous, 0, world, MPI_STATUS_IGNORE);
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
-    } else if (last == Last::scattered) {
-        MPI_Datatype halves = MPI_DATATYPE_NULL;
-        const std::array places{size / 2, 0};
-        MPI_Type_create_indexed_block(2, size / 2, places.data(), MPI_BYTE, &halves);
-        MPI_Type_commit(&halves);
-        CHECK(exchange(seed, received, 1, halves) == MPI_SUCCESS);
-        MPI_Type_free(&halves);
-        std::ranges::rotate(expected, expected.begin() + size / 2);
-    } else if (last == Last::too_short) {
-        expected.back() = received.back();
-        CHECK(exchange(seed, received, size - 1, MPI_BYTE) == MPI_ERR_TRUNCATE);
-    } else {
-        received.resize(size + 1);
-        expected.resize(size + 1);
-        CHECK(exchange(seed, received, size + 1, MPI_BYTE) == MPI_SUCCESS);
-    }
+    const auto exchange = [&](const Bytes& sent, Bytes& into, int count, MPI_Datatype type, Posted when) {
+        MPI_Request send = MPI_REQUEST_NULL;
+        MPI_Request receive = MPI_REQUEST_NULL;
+        if (when == Posted::first) {
+            MPI_Irecv(into.data(), count, type, world.previous, 0, world, &receive);
+            MPI_Barrier(world);
+        }
+        MPI_Isend(sent.data(), size, MPI_BYTE, world.next, 0, world, &send);
+        if (when != Posted::first) {
+            MPI_Status status;
+            MPI_Probe(world.previous, 0, world, &status);
+            CHECK(count_in(status) == size);
+            if (when == Posted::after_barrier)
+                MPI_Barrier(world);
+            MPI_Irecv(into.data(), count, type, world.previous, 0, world, &receive);
+        }
+        MPI_Wait(&send, MPI_STATUS_IGNORE);
+        return class_of(MPI_Wait(&receive, MPI_STATUS_IGNORE));
+    };
+    const Bytes earlier = pattern(size, 1);
+    Bytes received(size);
+    for (int round = 0; round < 10; ++round)
+        REQUIRE(exchange(earlier, received, size, MPI_BYTE, Posted::first) == MPI_SUCCESS);
+    REQUIRE((received == earlier));
+
+    const Bytes sent = pattern(size, 2);
+    received.assign(size + 4, 0);
+    Bytes expected = received;
+    std::copy_n(sent.begin(), std::min(room, size), expected.begin());
+    const std::array places{scattered ? room / 2 : 0, scattered ? 0 : room / 2};
+    if (scattered)
+        std::rotate(expected.begin(), expected.begin() + room / 2, expected.begin() + room);
+    MPI_Datatype halves = MPI_DATATYPE_NULL;
+    MPI_Type_create_indexed_block(2, room / 2, places.data(), MPI_BYTE, &halves);
+    MPI_Type_commit(&halves);
+    CHECK(exchange(sent, received, 1, halves, posted) == (room < size ? MPI_ERR_TRUNCATE : MPI_SUCCESS));
+    MPI_Type_free(&halves);
     CHECK((received == expected));
 }
 

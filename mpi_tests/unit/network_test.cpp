@@ -47,6 +47,16 @@ TEST_CASE("a frame is admitted only with the payload that its kind needs") {
         CHECK(gate.admit(frame_of(PacketKind::announce, bytes)).has_value() == (bytes == sizeof(Announcement)));
         CHECK(gate.admit(frame_of(PacketKind::grant, bytes)).has_value() == (bytes == sizeof(Grant)));
         CHECK(gate.admit(frame_of(PacketKind::taken, bytes)).has_value() == (bytes == 0));
+        CHECK(gate.admit(frame_of(PacketKind::head, Head::length + bytes)).has_value() == (bytes == sizeof(Head)));
+    }
+}
+
+TEST_CASE("a head is admitted only if its message has a tail") {
+    std::vector<std::byte> frame = frame_of(PacketKind::head, sizeof(Head) + Head::length);
+    for (const Count bytes : {Count{-1}, Count{0}, Head::length, Head::length + 1}) {
+        const Head head{bytes, /*ticket=*/1};
+        std::memcpy(frame.data() + sizeof(Frame), &head, sizeof head);
+        CHECK(gate.admit(frame).has_value() == (bytes > Head::length));
     }
 }
 
@@ -75,7 +85,7 @@ TEST_CASE("whatever is done to a frame, what gets through is safe to deliver") {
     int admitted = 0;
     constexpr int rounds = 50'000;
     for (int round = 0; round < rounds; ++round) {
-        const auto kind = static_cast<PacketKind>(random() % 12);
+        const auto kind = static_cast<PacketKind>(random() % 14);
         std::vector<std::byte> bytes = frame_of(kind, random() % 3 * 8);
         for (auto changes = random() % 4; changes > 0; --changes)
             bytes[random() % bytes.size()] = static_cast<std::byte>(random());

@@ -4,6 +4,7 @@
 #include "base/pool.hpp"
 #include "base/settings.hpp"
 #include "p2p/peer.hpp"
+#include "p2p/tail.hpp"
 
 namespace cohort {
 namespace {
@@ -13,24 +14,32 @@ constexpr Count guaranteed_share = Count{64} * 1024;
 
 Count total_held = 0;
 
-Count footprint(const Header& header) {
-    return Count{sizeof(Message)} + header.bytes;
+std::size_t block_size(const Header& header) {
+    return sizeof(Message) + header.bytes;
+}
+
+Count footprint(const Message& message) {
+    const Header& header = message.header;
+    const Count bytes = header.kind == PacketKind::head ? message_bytes(header, message.payload()) : header.bytes;
+    return Count{sizeof(Message)} + bytes;
 }
 
 } // namespace
 
-void keep(Mailbox& mailbox, const Header& header, const std::byte* payload, Serial serial) {
-    auto* memory = static_cast<std::byte*>(Pool::allocate(footprint(header)));
+void keep(Mailbox& mailbox, const Header& header, const std::byte* payload, Serial serial, Tail* tail) {
+    auto* memory = static_cast<std::byte*>(Pool::allocate(block_size(header)));
     auto* message = new (memory) Message;
     message->header = header;
     message->serial = serial;
+    message->tail = tail;
     copy_bytes(memory + sizeof(Message), payload, header.bytes);
     mailbox.hold(*message);
     notify_threads();
 
     Peer& sender = Peer::of(header.sender);
-    total_held += footprint(header);
-    sender.bytes_held += footprint(header);
+    const Count bytes = footprint(*message);
+    total_held += bytes;
+    sender.bytes_held += bytes;
     if (sender.bytes_held > guaranteed_share && !sender.told_to_throttle && total_held > settings().unexpected_limit) {
         sender.told_to_throttle = true;
         sender.tell(PacketKind::throttle);
@@ -44,8 +53,10 @@ void note_discarded(const Header& header, Serial serial) {
 
 void DiscardMessage::operator()(Message* message) const {
     Peer& sender = Peer::of(message->header.sender);
-    const Count bytes = footprint(message->header);
-    Pool::free(message, bytes);
+    const Count bytes = footprint(*message);
+    if (message->tail) [[unlikely]]
+        message->tail->hand_over(nullptr);
+    Pool::free(message, block_size(message->header));
     total_held -= bytes;
     sender.bytes_held -= bytes;
     if (sender.told_to_throttle &&

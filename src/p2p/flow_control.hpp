@@ -17,7 +17,7 @@ struct DiscardMessage {
 using HeldMessage = std::unique_ptr<Message, DiscardMessage>;
 
 /// Copies a packet that no receive wanted into `mailbox`.
-void keep(Mailbox& mailbox, const Header& header, const std::byte* payload, Serial serial);
+void keep(Mailbox& mailbox, const Header& header, const std::byte* payload, Serial serial, Tail* tail = nullptr);
 
 /// For a message whose mailbox has gone.
 void note_discarded(const Header& header, Serial serial);

@@ -14,6 +14,7 @@
 namespace cohort {
 
 struct PostedKey;
+class Tail;
 
 struct Posted : Hook<PostedKey> {
     Posted() = default;
@@ -34,6 +35,7 @@ using WithAnyTag = MessageKey<false, true>;
 struct Message : Hook<>, Hook<Exactly>, Hook<FromAnySource>, Hook<WithAnyTag> {
     Header header;
     Serial serial = 0;
+    Tail* tail = nullptr; ///< Of a `head`, until a receive has it.
 
     const std::byte* payload() const { return reinterpret_cast<const std::byte*>(this + 1); }
 };

@@ -9,5 +9,6 @@ layer_sources += files(
     'request.cpp',
     'send.cpp',
     'send_buffer.cpp',
+    'tail.cpp',
     'transports.cpp',
 )

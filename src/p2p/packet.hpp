@@ -4,10 +4,10 @@
 ///     short, synchronous  synchronous  ->  <- taken
 ///     long message        announce     ->  <- taken, once the receiver has fetched the body itself
 ///                         announce     ->  <- grant, and then the body is pushed, or follows in `data` packets
-///     long, pushed early  announce     ->  <- taken, if a receive was waiting that the body can go straight into
+///     long, pushed early  head         ->  <- unawaited, unless a receive was waiting that it can go straight into
 ///
-/// Where a round trip is slow, and a process's receives have lately been waiting, the body is pushed right behind the
-/// announcement. If that guess was wrong, the receiver throws the body away, and all goes on as if it had not come.
+/// Where a round trip is slow, and a process's receives have lately been waiting, a long message goes like a short one:
+/// its head in a packet, and its tail pushed right behind. If that guess was wrong, the receiver keeps it meanwhile.
 ///
 /// A synchronous or announced message needs an answer, so it has a serial number. Packets arrive in order, so both
 /// ends just count them, and only the packets that refer to such a message carry its number.
@@ -25,6 +25,7 @@ enum class PacketKind : std::uint16_t {
     eager,
     synchronous,
     announce,
+    head,
     // About a message, whose serial number is in `context`.
     taken,
     grant,
@@ -34,6 +35,7 @@ enum class PacketKind : std::uint16_t {
     // Flow control (p2p/flow_control.hpp).
     throttle,
     resume,
+    unawaited,
     bundle, ///< Holds packets of the other kinds (p2p/bundle.hpp).
 };
 
@@ -42,7 +44,15 @@ using Serial = std::uint64_t;
 struct Announcement {
     Count bytes;
     std::uintptr_t address; ///< Of the body in the sender, or 0 if it is not contiguous.
-    Ticket early_ticket;    ///< Under which the body follows at once, if it does.
+};
+
+/// The first `length` bytes of the message follow it in the packet.
+struct Head {
+    /// TCP sends pieces of a little under 64 KiB. Without these bytes, a power of two needs no piece for its last few.
+    static constexpr Count length = 4096;
+
+    Count bytes;   ///< Of the whole message.
+    Ticket ticket; ///< Of its tail.
 };
 
 struct Grant {
@@ -61,7 +71,9 @@ T read_payload(const std::byte* payload) {
 
 /// The length of the message that a packet carries or announces.
 inline Count message_bytes(const Header& header, const std::byte* payload) {
-    return header.kind == PacketKind::announce ? read_payload<Announcement>(payload).bytes : header.bytes;
+    return header.kind == PacketKind::announce ? read_payload<Announcement>(payload).bytes
+           : header.kind == PacketKind::head   ? read_payload<Head>(payload).bytes
+                                               : header.bytes;
 }
 
 /// Calls `visit(header, payload)` for the packets in a bundle while it returns true. Returns whether they filled it.
@@ -85,13 +97,17 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
     case PacketKind::synchronous: return has_envelope;
     case PacketKind::announce:
         return has_envelope && header.bytes == sizeof(Announcement) && read_payload<Announcement>(payload).bytes >= 0;
+    case PacketKind::head:
+        return has_envelope && header.bytes == sizeof(Head) + Head::length &&
+               read_payload<Head>(payload).bytes > Head::length;
     case PacketKind::grant: return header.bytes == sizeof(Grant) && read_payload<Grant>(payload).bytes > 0;
     case PacketKind::data: return true;
     case PacketKind::taken:
     case PacketKind::retract:
     case PacketKind::retracted:
     case PacketKind::throttle:
-    case PacketKind::resume: return header.bytes == 0;
+    case PacketKind::resume:
+    case PacketKind::unawaited: return header.bytes == 0;
     case PacketKind::bundle:
         return for_each_bundled(header, payload, [&](const Header& inner, const std::byte* its_payload) {
             return inner.kind != PacketKind::bundle && inner.sender == header.sender &&

@@ -66,6 +66,7 @@ public:
     std::unordered_map<Serial, Receive*> awaiting_data;
     std::unordered_set<Serial> discarded;        ///< With their communicator. They may still be cancelled.
     std::uint64_t waiting_receives_in_a_row = 0; ///< Those that an early push would have gone straight into.
+    bool tail_is_leaving = false;
 
     // Its unexpected messages in this process (p2p/flow_control.hpp).
     Count bytes_held = 0;

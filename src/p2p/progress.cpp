@@ -21,6 +21,7 @@ inline void deliver(const Header& header, const std::byte* payload) {
     [[likely]] case PacketKind::eager:
     case PacketKind::synchronous:
     case PacketKind::announce: return accept_message(header, payload);
+    case PacketKind::head: return accept_head(header, payload);
     case PacketKind::data: return accept_data(header, payload);
     case PacketKind::retract: return accept_retraction(header);
     case PacketKind::taken:
@@ -28,6 +29,7 @@ inline void deliver(const Header& header, const std::byte* payload) {
     case PacketKind::retracted: return accept_answer(header, payload);
     case PacketKind::throttle:
     case PacketKind::resume: return Peer::of(header.sender).set_throttled(header.kind == PacketKind::throttle);
+    case PacketKind::unawaited: return stop_pushing_early(header.sender);
     case PacketKind::bundle: return deliver_bundle(header, payload);
     }
 }

@@ -4,6 +4,7 @@
 #include "datatype/signature.hpp"
 #include "p2p/context.hpp"
 #include "p2p/peer.hpp"
+#include "p2p/tail.hpp"
 
 #include <algorithm>
 
@@ -83,15 +84,15 @@ void ask_for_body(Receive& receive, Link& link) {
     sender.tell(PacketKind::grant, receive.body.serial, &grant, sizeof grant);
 }
 
-void match_long(const Header& header, const Announcement& announcement, Receive& receive) {
-    receive.bytes = match(header, announcement.bytes, receive.buffer, receive.completion, receive.status);
+void match_long(const Header& header, Count bytes, Receive& receive) {
+    receive.bytes = match(header, bytes, receive.buffer, receive.completion, receive.status);
     receive.sender = &Peer::of(header.sender);
     notify_threads(); // One that sleeps with no time limit may have work now.
 }
 
 void take_long(const Header& header, const Announcement& announcement, Serial serial, Receive& receive,
                bool was_waiting) {
-    match_long(header, announcement, receive);
+    match_long(header, announcement.bytes, receive);
     receive.body = {.serial = serial, .address = announcement.address, .arrived = 0, .was_waited_for = was_waiting};
     if (Link* link = receive.sender->link())
         ask_for_body(receive, *link);
@@ -99,40 +100,22 @@ void take_long(const Header& header, const Announcement& announcement, Serial se
         awaiting_link.push_back(receive);
 }
 
-/// Takes in a body that was pushed early in vain.
-struct Drain final : Transfer, Pooled {
-    explicit Drain(Scratch room) : Transfer(room.buffer()), memory(std::move(room)) { bytes = buffer.bytes(); }
-    void finish() override { delete this; }
+void take_head(const Header& header, const std::byte* payload, Tail& tail, Receive& receive) {
+    match_long(header, read_payload<Head>(payload).bytes, receive);
+    unpack(receive.buffer, 0, payload + sizeof(Head), std::min(receive.bytes, Head::length));
+    tail.hand_over(&receive);
+}
 
-    Scratch memory;
-};
-
-/// Sees to the body if it follows at once. Returns whether it goes into `receive`, which may be null.
-bool take_early_body(const Header& header, const Announcement& announcement, Serial serial, Receive* receive) {
-    Link* link = announcement.early_ticket == no_ticket ? nullptr : Peer::of(header.sender).link();
-    if (!link || announcement.bytes == 0 || !link->pushes_early(announcement.bytes))
-        return false;
-    if (!receive || !receive->buffer.is_contiguous() || receive->buffer.bytes() < announcement.bytes) {
-        link->expect_early(*new Drain(Scratch(announcement.bytes, byte_type())), announcement.early_ticket);
-        return false;
-    }
-    match_long(header, announcement, *receive);
-    link->expect_early(*receive, announcement.early_ticket);
-    receive->sender->tell(PacketKind::taken, serial);
-    return true;
+Receive* take_receive_for(const Header& header, Mailbox* mailbox) {
+    return mailbox ? static_cast<Receive*>(mailbox->take_receive(header.source, header.tag)) : nullptr;
 }
 
 [[gnu::noinline]] void accept_any_message(const Header& header, const std::byte* payload) {
     const Serial serial = header.kind == PacketKind::eager ? 0 : ++Peer::of(header.sender).last_received;
     Mailbox* mailbox = Context::find(MailboxId{header.context});
-    auto* receive = mailbox ? static_cast<Receive*>(mailbox->take_receive(header.source, header.tag)) : nullptr;
-    if (header.kind == PacketKind::announce) [[unlikely]] {
-        const auto announcement = read_payload<Announcement>(payload);
-        if (take_early_body(header, announcement, serial, receive))
-            return;
-        if (receive)
-            return take_long(header, announcement, serial, *receive, /*was_waiting=*/true);
-    }
+    Receive* receive = take_receive_for(header, mailbox);
+    if (receive && header.kind == PacketKind::announce) [[unlikely]]
+        return take_long(header, read_payload<Announcement>(payload), serial, *receive, /*was_waiting=*/true);
     if (receive) {
         take_short(header, payload, serial, receive->buffer, receive->completion, receive->status);
         receive->finish();
@@ -150,12 +133,14 @@ void Receive::take(const HeldMessage& message) {
     if (header.kind == PacketKind::announce) [[unlikely]]
         return take_long(header, read_payload<Announcement>(message->payload()), message->serial, *this,
                          /*was_waiting=*/false);
+    if (header.kind == PacketKind::head) [[unlikely]]
+        return take_head(header, message->payload(), *std::exchange(message->tail, nullptr), *this);
     take_short(header, message->payload(), message->serial, buffer, completion, status);
     finish();
 }
 
 void start_receive(const HeldMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status) {
-    if (message->header.kind == PacketKind::announce)
+    if (message->header.kind == PacketKind::announce || message->header.kind == PacketKind::head)
         (new PooledReceive({}, buffer, completion, status))->take(message);
     else
         take_short(message->header, message->payload(), message->serial, buffer, completion, status);
@@ -193,6 +178,27 @@ void accept_message(const Header& header, const std::byte* payload) {
     describe_message(receive->status, header.source, static_cast<int>(header.tag), static_cast<Count>(bytes));
     copy_bytes(static_cast<std::byte*>(receive->buffer.base), payload, bytes);
     receive->finish();
+}
+
+void accept_head(const Header& header, const std::byte* payload) {
+    const auto head = read_payload<Head>(payload);
+    Peer& sender = Peer::of(header.sender);
+    Link* link = sender.link();
+    if (!link || !link->pushes_early(head.bytes))
+        return; // No rank sends that.
+    Mailbox* mailbox = Context::find(MailboxId{header.context});
+    Receive* receive = take_receive_for(header, mailbox);
+    const bool is_awaited = receive && Tail::fits(head.bytes, receive->buffer);
+    Tail& tail = *new Tail(head.bytes, is_awaited ? &receive->buffer : nullptr);
+    link->expect_early(tail, head.ticket);
+    if (!is_awaited)
+        sender.tell(PacketKind::unawaited);
+    if (receive)
+        take_head(header, payload, tail, *receive);
+    else if (mailbox)
+        keep(*mailbox, header, payload, /*serial=*/0, &tail);
+    else
+        tail.hand_over(nullptr);
 }
 
 void accept_data(const Header& header, const std::byte* payload) {

@@ -36,7 +36,7 @@ struct Receive : Posted, Transfer {
     Completion& completion;
     MPI_Status* status;
 
-    /// Once it has matched an announcement, the sender and its body.
+    /// Once it has matched a long message, the sender, and the body if that was announced.
     Peer* sender = nullptr;
     struct Body {
         Serial serial;
@@ -95,6 +95,7 @@ enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
 
 /// Takes in an `eager`, `synchronous` or `announce` packet.
 void accept_message(const Header& header, const std::byte* payload);
+void accept_head(const Header& header, const std::byte* payload);
 void accept_data(const Header& header, const std::byte* payload);
 void accept_retraction(const Header& header);
 

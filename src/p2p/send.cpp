@@ -5,6 +5,7 @@
 #include "p2p/progress.hpp"
 #include "p2p/status.hpp"
 
+#include <array>
 #include <map>
 
 namespace cohort {
@@ -29,39 +30,51 @@ struct UnansweredSend final : Transfer, Pooled {
 
 namespace {
 
-struct EarlyBody final : Transfer, Pooled {
-    EarlyBody(const Buffer& message, Completion& waiting) : Transfer(message), type(message.type), completion(waiting) {
-        bytes = message.bytes();
+struct LeavingTail final : Transfer, Pooled {
+    LeavingTail(Peer& to, const Buffer& message, Completion& waiting)
+        : Transfer(bytes_at(message.data() + Head::length, message.bytes() - Head::length)), peer(to),
+          completion(waiting) {
+        bytes = buffer.bytes();
+        peer.tail_is_leaving = true;
         completion.expect();
     }
 
     void finish() override {
+        peer.tail_is_leaving = false;
         completion.finish();
         delete this;
     }
 
-    Ref<const Datatype> type;
+    Peer& peer;
     Completion& completion;
 };
 
-/// A wrong guess wastes a body, so guesses are made one at a time, and only after many that would have been right.
+/// A wrong guess costs the receiver memory and a copy, so guesses are made one at a time, and only after many that
+/// would have been right.
 bool should_push_early(Peer& peer, const Buffer& message) {
     constexpr std::uint64_t convincing_streak = 8;
-    return peer.waiting_receives_in_a_row >= convincing_streak && peer.unanswered.size() == 1 &&
-           message.is_contiguous() && message.bytes() > peer.link()->packet_limit &&
-           peer.link()->pushes_early(message.bytes());
+    return peer.waiting_receives_in_a_row >= convincing_streak && peer.unanswered.empty() && !peer.tail_is_leaving &&
+           peer.eager_limit() >= 0 && message.is_contiguous() && peer.link()->pushes_early(message.bytes());
 }
 
-void announce(Peer& peer, const Envelope& envelope, const Buffer& message, Completion& completion) {
-    const Header header = header_for(envelope, PacketKind::announce, 0);
+[[gnu::noinline]] bool try_push_early(Peer& peer, const Envelope& envelope, const Buffer& message,
+                                      Completion& completion) {
+    struct {
+        Head head;
+        std::array<std::byte, Head::length> start;
+    } payload;
+    payload.head = {message.bytes(), peer.link()->early_ticket()};
+    pack(message, 0, payload.start.data(), Head::length);
+    if (!peer.try_send_value(header_for(envelope, PacketKind::head, 0), &payload, sizeof payload))
+        return false;
+    peer.link()->push(*new LeavingTail(peer, message, completion), payload.head.ticket);
+    return true;
+}
+
+void announce(Peer& peer, const Envelope& envelope, const Buffer& message) {
     const auto address = message.is_contiguous() ? reinterpret_cast<std::uintptr_t>(message.data()) : 0;
-    if (should_push_early(peer, message)) {
-        const Announcement early{message.bytes(), address, peer.link()->early_ticket()};
-        if (peer.try_send_value(header, &early, sizeof early))
-            return peer.link()->push(*new EarlyBody(message, completion), early.early_ticket);
-    }
-    const Announcement announcement{message.bytes(), address, no_ticket};
-    peer.send_value(header, &announcement, sizeof announcement);
+    const Announcement announcement{message.bytes(), address};
+    peer.send_value(header_for(envelope, PacketKind::announce, 0), &announcement, sizeof announcement);
 }
 
 /// A process that only sends must still hear when it is told to throttle.
@@ -91,13 +104,16 @@ Serial start_send(const Envelope& envelope, const Buffer& message, Completion& c
             peer.send(header, message, bytes, completion);
         return 0;
     }
+    if (mode != SendMode::synchronous && should_push_early(peer, message) &&
+        try_push_early(peer, envelope, message, completion))
+        return 0;
 
     const Serial serial = ++peer.last_sent;
     peer.unanswered[serial] = new UnansweredSend(envelope, message, completion);
     if (is_short)
         peer.send(header_for(envelope, PacketKind::synchronous, bytes), message, bytes, completion);
     else
-        announce(peer, envelope, message, completion);
+        announce(peer, envelope, message);
     return serial;
 }
 
@@ -137,6 +153,10 @@ void accept_answer(const Header& header, const std::byte* payload) {
         set_cancelled(*send.cancelling, true);
     }
     send.finish();
+}
+
+void stop_pushing_early(ProcessId destination) {
+    Peer::of(destination).waiting_receives_in_a_row = 0;
 }
 
 } // namespace cohort
