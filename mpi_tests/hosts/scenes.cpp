@@ -187,7 +187,7 @@ void guess(const Ranks& ranks, int /*seconds*/) {
     const bool sends = ranks.rank == ranks.last();
     std::vector<char> message = pattern(bytes, ranks.rank);
     const auto send_to_waiting_receives = [&](MPI_Comm comm) {
-        for (int round = 0; round < 8; ++round) {
+        for (int round = 0; round < 2; ++round) {
             MPI_Request request = MPI_REQUEST_NULL;
             MPI_Irecv(message.data(), bytes, MPI_CHAR, sends ? MPI_PROC_NULL : ranks.last(), 0, comm, &request);
             MPI_Barrier(comm);

@@ -49,10 +49,10 @@ struct LeavingTail final : Transfer, Pooled {
     Completion& completion;
 };
 
-/// A wrong guess costs the receiver memory and a copy, so guesses are made one at a time, and only after many that
-/// would have been right.
+/// A wrong guess costs the receiver memory and a copy, so guesses are made one at a time, and only after a streak
+/// that would have been right. A long one would make each stray miss cost more than the miss itself.
 bool should_push_early(Peer& peer, const Buffer& message) {
-    constexpr std::uint64_t convincing_streak = 8;
+    constexpr std::uint64_t convincing_streak = 2;
     return peer.waiting_receives_in_a_row >= convincing_streak && peer.unanswered.empty() && !peer.tail_is_leaving &&
            peer.eager_limit() >= 0 && message.is_contiguous() && peer.link()->pushes_early(message.bytes());
 }

@@ -46,7 +46,7 @@ void cancel_send(ProcessId destination, Serial serial, MPI_Status& status);
 /// Takes in a `taken`, `grant` or `retracted` packet.
 void accept_answer(const Header& header, const std::byte* payload);
 
-/// Until the receives of `destination` have been waiting many times in a row again.
+/// Until the receives of `destination` have been waiting several times in a row again.
 void stop_pushing_early(ProcessId destination);
 
 } // namespace cohort
