@@ -28,7 +28,8 @@ inline bool holds_pattern(const Bytes& bytes, int seed) {
     return bytes == pattern(static_cast<int>(bytes.size()), seed);
 }
 
-constexpr int long_size = 300'001;
+/// Too long to be sent on a guess, so that its send waits for the receive on every transport.
+constexpr int long_size = 600'001;
 
 /// Every rank sends rank 0 a long message, and all are announced before it asks for the first. From five ranks on, that
 /// leaves one without a lane.

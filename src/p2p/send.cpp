@@ -49,8 +49,9 @@ struct LeavingTail final : Transfer, Pooled {
     Completion& completion;
 };
 
-/// A wrong guess costs the receiver memory and a copy, so guesses are made one at a time, and only after a streak
-/// that would have been right. A long one would make each stray miss cost more than the miss itself.
+/// A wrong guess costs the receiver memory and a copy, so it takes a streak that would have been right. A longer streak
+/// would cost more after each stray miss than the miss itself. Waiting for the last tail to leave means a poll between
+/// guesses, so that the wrong ones amount to no more than the network holds before `unawaited` comes back.
 bool should_push_early(Peer& peer, const Buffer& message) {
     constexpr std::uint64_t convincing_streak = 2;
     return peer.waiting_receives_in_a_row >= convincing_streak && peer.unanswered.empty() && !peer.tail_is_leaving &&
