@@ -86,6 +86,44 @@ TEST_CASE("a handle comes back whole from its integer") {
     }
 }
 
+TEST_CASE_METHOD(ReturningErrors, "the integer of a freed handle never names a newer object") {
+    const auto new_type = [] {
+        MPI_Datatype type = MPI_DATATYPE_NULL;
+        MPI_Type_contiguous(2, MPI_INT, &type);
+        return type;
+    };
+    MPI_Datatype type = new_type();
+    MPI_Datatype never_converted = new_type();
+    MPI_Datatype copy = never_converted;
+    const int converted_in_time = MPI_Type_toint(type);
+    MPI_Type_free(&type);
+    MPI_Type_free(&never_converted);
+
+    int size = 0;
+    int accepted = 0;
+    std::map<int, MPI_Datatype> kept; // Enough for the table of integers to grow, with gaps.
+    for (int round = 0; round < 20'000; ++round) {
+        type = new_type();
+        const int integer = MPI_Type_toint(type);
+        for (const int stale : {converted_in_time, MPI_Type_toint(copy)})
+            accepted += MPI_Type_size(MPI_Type_fromint(stale), &size) == MPI_SUCCESS;
+        if (round % 3 == 0)
+            MPI_Type_free(&type);
+        else
+            accepted += !kept.emplace(integer, type).second;
+    }
+    CHECK(accepted == 0);
+    CHECK(message_of(MPI_Type_size(MPI_Type_fromint(converted_in_time), &size)) ==
+          "MPI_Type_size: datatype is the handle of a datatype that has been freed (MPI_ERR_TYPE)");
+
+    int changed = 0;
+    for (auto& [integer, handle] : kept) {
+        changed += MPI_Type_fromint(integer) != handle || MPI_Type_toint(handle) != integer;
+        MPI_Type_free(&handle);
+    }
+    CHECK(changed == 0);
+}
+
 TEST_CASE("every kind of handle has such an integer") {
     const OwnedGroup group = group_of(MPI_COMM_WORLD);
     const OwnedInfo info = info_with({});

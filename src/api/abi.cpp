@@ -1,5 +1,6 @@
 /// What the standard ABI adds: queries about itself, what a Fortran binding registers, and handles as integers.
 #include "api/entry.hpp"
+#include "api/integer_handles.hpp"
 #include "base/info.hpp"
 
 #include <cstring>
@@ -23,21 +24,6 @@ void check_logical(int size, const void* logical_true, const void* logical_false
         fail(MPI_ERR_ARG, "logical_size is {}, but must be positive", size);
     if (!logical_true || !logical_false)
         reject_null(logical_true ? "logical_false" : "logical_true");
-}
-
-/// The index alone tells the live handles apart.
-template <Handle H>
-int to_integer(H handle) {
-    return static_cast<int>(static_cast<std::uint32_t>(bits(handle)));
-}
-
-template <Handle H>
-H from_integer(int number) {
-    const auto index = static_cast<std::uint32_t>(number);
-    if (index < HandleTable::first_ordinary)
-        return from_bits<H>(index);
-    const Locked locked;
-    return from_bits<H>(HandleTable::widen(index));
 }
 
 } // namespace
@@ -83,29 +69,29 @@ void Abi_get_fortran_booleans(int size, void* logical_true, void* logical_false,
 }
 
 // clang-format off
-int Comm_toint(MPI_Comm handle) { return to_integer(handle); }
-int Errhandler_toint(MPI_Errhandler handle) { return to_integer(handle); }
-int File_toint(MPI_File handle) { return to_integer(handle); }
-int Group_toint(MPI_Group handle) { return to_integer(handle); }
-int Info_toint(MPI_Info handle) { return to_integer(handle); }
-int Message_toint(MPI_Message handle) { return to_integer(handle); }
-int Op_toint(MPI_Op handle) { return to_integer(handle); }
-int Request_toint(MPI_Request handle) { return to_integer(handle); }
-int Session_toint(MPI_Session handle) { return to_integer(handle); }
-int Type_toint(MPI_Datatype handle) { return to_integer(handle); }
-int Win_toint(MPI_Win handle) { return to_integer(handle); }
+int Comm_toint(MPI_Comm handle) { return integer_of(bits(handle)); }
+int Errhandler_toint(MPI_Errhandler handle) { return integer_of(bits(handle)); }
+int File_toint(MPI_File handle) { return integer_of(bits(handle)); }
+int Group_toint(MPI_Group handle) { return integer_of(bits(handle)); }
+int Info_toint(MPI_Info handle) { return integer_of(bits(handle)); }
+int Message_toint(MPI_Message handle) { return integer_of(bits(handle)); }
+int Op_toint(MPI_Op handle) { return integer_of(bits(handle)); }
+int Request_toint(MPI_Request handle) { return integer_of(bits(handle)); }
+int Session_toint(MPI_Session handle) { return integer_of(bits(handle)); }
+int Type_toint(MPI_Datatype handle) { return integer_of(bits(handle)); }
+int Win_toint(MPI_Win handle) { return integer_of(bits(handle)); }
 
-MPI_Comm Comm_fromint(int number) { return from_integer<MPI_Comm>(number); }
-MPI_Errhandler Errhandler_fromint(int number) { return from_integer<MPI_Errhandler>(number); }
-MPI_File File_fromint(int number) { return from_integer<MPI_File>(number); }
-MPI_Group Group_fromint(int number) { return from_integer<MPI_Group>(number); }
-MPI_Info Info_fromint(int number) { return from_integer<MPI_Info>(number); }
-MPI_Message Message_fromint(int number) { return from_integer<MPI_Message>(number); }
-MPI_Op Op_fromint(int number) { return from_integer<MPI_Op>(number); }
-MPI_Request Request_fromint(int number) { return from_integer<MPI_Request>(number); }
-MPI_Session Session_fromint(int number) { return from_integer<MPI_Session>(number); }
-MPI_Datatype Type_fromint(int number) { return from_integer<MPI_Datatype>(number); }
-MPI_Win Win_fromint(int number) { return from_integer<MPI_Win>(number); }
+MPI_Comm Comm_fromint(int number) { return from_bits<MPI_Comm>(handle_from(number)); }
+MPI_Errhandler Errhandler_fromint(int number) { return from_bits<MPI_Errhandler>(handle_from(number)); }
+MPI_File File_fromint(int number) { return from_bits<MPI_File>(handle_from(number)); }
+MPI_Group Group_fromint(int number) { return from_bits<MPI_Group>(handle_from(number)); }
+MPI_Info Info_fromint(int number) { return from_bits<MPI_Info>(handle_from(number)); }
+MPI_Message Message_fromint(int number) { return from_bits<MPI_Message>(handle_from(number)); }
+MPI_Op Op_fromint(int number) { return from_bits<MPI_Op>(handle_from(number)); }
+MPI_Request Request_fromint(int number) { return from_bits<MPI_Request>(handle_from(number)); }
+MPI_Session Session_fromint(int number) { return from_bits<MPI_Session>(handle_from(number)); }
+MPI_Datatype Type_fromint(int number) { return from_bits<MPI_Datatype>(handle_from(number)); }
+MPI_Win Win_fromint(int number) { return from_bits<MPI_Win>(handle_from(number)); }
 // clang-format on
 
 } // namespace cohort::api

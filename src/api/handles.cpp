@@ -1,5 +1,6 @@
 #include "api/handles.hpp"
 
+#include "api/integer_handles.hpp"
 #include "api/lifetime.hpp"
 #include "base/error.hpp"
 
@@ -68,10 +69,6 @@ void HandleTable::define(Kind kind, std::uintptr_t handle, Object& object) {
     occupy(entries_[handle], kind, handle, object);
 }
 
-std::uintptr_t HandleTable::widen(std::uint32_t index) {
-    return index >= first_ordinary && index < first_unused_ ? entries_[index].handle : index;
-}
-
 void HandleTable::reject(Kind kind, std::uintptr_t handle, const char* name) {
     const Description& wanted = describe(kind);
     if (handle == null_handle(kind))
@@ -84,16 +81,17 @@ void HandleTable::reject(Kind kind, std::uintptr_t handle, const char* name) {
         fail(wanted.error_class, "{} comes from MPI_Comm_idup, and cannot be used until that request is complete",
              name);
 
-    const auto index = static_cast<std::uint32_t>(handle);
-    if (index < first_unused_ && index < size_) {
+    bool is_freed = is_issued_integer(handle);
+    if (const auto index = static_cast<std::uint32_t>(handle); index < first_unused_ && index < size_) {
         const Entry& entry = entries_[index];
         if (entry.object && entry.handle == handle)
             fail(wanted.error_class, "{} is the handle of the wrong kind of object: {} instead of {}", name,
                  describe(entry.kind()).noun, wanted.noun);
-        if (handle >= one_generation && handle <= entry.handle)
-            fail(wanted.error_class, "{} is the handle of {} {} that has been freed", name,
-                 std::strchr("aeiou", wanted.noun[0]) ? "an" : "a", wanted.noun);
+        is_freed |= handle >= one_generation && handle <= entry.handle;
     }
+    if (is_freed)
+        fail(wanted.error_class, "{} is the handle of {} {} that has been freed", name,
+             std::strchr("aeiou", wanted.noun[0]) ? "an" : "a", wanted.noun);
     fail(wanted.error_class, "{} is {:#x}, which is no {}'s handle", name, handle, wanted.noun);
 }
 

@@ -129,8 +129,12 @@ public:
     /// Changes the kind of a live handle, if it is `from`.
     static void relabel(std::uintptr_t handle, Kind from, Kind to);
 
-    /// The handle whose low half is `index`, for the conversions from integers.
-    static std::uintptr_t widen(std::uint32_t index);
+    /// Where a live handle of any kind keeps its integer, which is 0 until it has one. Null for any other handle.
+    static std::uint32_t* integer_field(std::uintptr_t handle) {
+        const auto index = static_cast<std::uint32_t>(handle);
+        const bool is_live = index < size_ && entries_[index].object && entries_[index].handle == handle;
+        return is_live ? &entries_[index].integer : nullptr;
+    }
 
     /// Throws the Error that says why `find` found nothing.
     [[noreturn, gnu::cold]] static void reject(Kind kind, std::uintptr_t handle, const char* name);
@@ -141,7 +145,10 @@ private:
         Object* object;
         std::uintptr_t handle; ///< The latest one.
         std::uint32_t holders;
-        std::uint32_t next_free;
+        union {
+            std::uint32_t integer; ///< While live.
+            std::uint32_t next_free;
+        };
 
         Kind kind() const { return static_cast<Kind>(key - handle); }
     };
@@ -154,7 +161,7 @@ private:
     static void occupy(Entry& entry, Kind kind, std::uintptr_t handle, Object& object) {
         object.handle = handle;
         object.retain();
-        entry = {key(kind, handle), &object, handle, 1, 0};
+        entry = {key(kind, handle), &object, handle, 1, {0}};
     }
     static void add_entry();
     static void grow();

@@ -37,6 +37,7 @@ api_sources = files(
     'collective_arguments.cpp',
     'error_codes.cpp',
     'handles.cpp',
+    'integer_handles.cpp',
     'lifetime.cpp',
     'point_to_point.cpp',
     'raise.cpp',
