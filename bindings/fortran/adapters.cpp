@@ -3,13 +3,10 @@
 #include "copies.hpp"
 
 #include <algorithm>
-#include <future>
 #include <mutex>
-#include <thread>
 
 // In compiler.f90.
 extern "C" void cohort_describe_compiler();
-extern "C" void cohort_flush_all_units();
 
 namespace cohort::fortran {
 namespace {
@@ -52,15 +49,6 @@ int Init_thread(int* argc, char*** argv, int required, int* provided) {
 
 int Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session* session) {
     return after_initializing(PMPI_Session_init(info, errhandler, session));
-}
-
-int Abort(MPI_Comm comm, int errorcode) {
-    // If the caller is in the middle of a PRINT statement, its unit is locked, and flushing that one never ends.
-    std::packaged_task<void()> flush(cohort_flush_all_units);
-    const std::future<void> flushed = flush.get_future();
-    std::thread(std::move(flush)).detach();
-    flushed.wait_for(std::chrono::seconds(3));
-    return PMPI_Abort(comm, errorcode);
 }
 
 int Info_get(MPI_Info info, const char* key, int valuelen, OutputString&& value, int* flag) {

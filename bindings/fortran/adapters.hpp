@@ -7,11 +7,10 @@
 
 namespace cohort::fortran {
 
-// adapters.cpp: the library learns about the compiler, and Fortran's own output is flushed.
+// adapters.cpp: the library learns about the compiler.
 int Init(int* argc, char*** argv);
 int Init_thread(int* argc, char*** argv, int required, int* provided);
 int Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session* session);
-int Abort(MPI_Comm comm, int errorcode);
 
 // adapters.cpp: lengths count no terminator.
 int Info_get(MPI_Info info, const char* key, int valuelen, OutputString&& value, int* flag);

@@ -1,19 +1,32 @@
 ! The few things that only Fortran code can do for the rest of the binding.
 
+! The C library calls this when it ends the job.
+!
 ! Without an argument, GNU Fortran's FLUSH subroutine writes out every unit but those from NEWUNIT. It numbers these
-! downwards from -10, reusing free numbers first.
+! downwards from -10, reusing free numbers first. The standard units come last, since an error inside a PRINT statement
+! leaves that unit locked, and flushing stops there.
 subroutine cohort_flush_all_units() bind(C)
+    use, intrinsic :: iso_fortran_env, only: output_unit
     implicit none
     intrinsic :: flush
-    integer, parameter :: first_new_unit = -10, most_new_units = 16384
-    integer :: unit, status
-    logical :: is_open
+    integer, parameter :: first_new_unit = -10, most_units = 16384
 
-    do unit = first_new_unit, first_new_unit - most_new_units, -1
-        inquire (unit=unit, opened=is_open, iostat=status)
-        if (status == 0 .and. is_open) flush (unit, iostat=status)
-    end do
+    call flush_units(first_new_unit - most_units, first_new_unit)
+    call flush_units(output_unit + 1, most_units)
     call flush()
+
+contains
+
+    subroutine flush_units(lowest, highest)
+        integer, intent(in) :: lowest, highest
+        integer :: unit, status
+        logical :: is_open
+
+        do unit = highest, lowest, -1
+            inquire (unit=unit, opened=is_open, iostat=status)
+            if (status == 0 .and. is_open) flush (unit, iostat=status)
+        end do
+    end subroutine
 end subroutine
 
 ! Tells the library what this compiler's types are like, unless the program already has.

@@ -3,25 +3,9 @@
 import os
 import re
 import socket
-import subprocess
-from pathlib import Path
 
 import pytest
-
-HERE = Path(__file__).parent
-BUILD = Path(os.environ["MESON_BUILD_ROOT"])
-
-
-def run(*command, **options):
-    options.setdefault("stdout", subprocess.PIPE)
-    return subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=120, check=False, **options)
-
-
-def compiled(source, folder):
-    program = folder / source.stem
-    result = run(BUILD / "bin/mpifort", "-std=f2018", "-Wall", "-Werror", source, "-o", program, cwd=folder)
-    assert (result.returncode, result.stderr) == (0, "")
-    return program
+from compiling import BUILD, HERE, compiled, run
 
 
 @pytest.fixture(scope="module")
@@ -43,10 +27,11 @@ def test_the_example_lists_versions_process_sets_and_processes(tmp_path):
 
 
 @pytest.mark.parametrize("launcher", [[], [BUILD / "bin/mpirun", "-n", "1"]], ids=["alone", "mpirun"])
-def test_output_written_before_an_abort_is_kept(last_words, launcher, tmp_path):
+@pytest.mark.parametrize(("ending", "status"), [("abort", 42), ("error", 5), ("handler", 4)])
+def test_output_written_before_the_job_is_ended_is_kept(last_words, launcher, ending, status, tmp_path):
     with (tmp_path / "output").open("w") as output:  # Fortran buffers what it writes to a file, but not to a pipe.
-        result = run(*launcher, last_words, tmp_path / "file", stdout=output)
-    assert result.returncode == 42
+        result = run(*launcher, last_words, tmp_path / "file", ending, stdout=output)
+    assert result.returncode == status
     assert (tmp_path / "output").read_text() == "to standard output\n"
     assert (tmp_path / "file").read_text() == "to the file\n"
     assert (tmp_path / "file.numbered").read_text() == "to the numbered unit\n"
@@ -56,6 +41,8 @@ def test_an_abort_inside_a_print_statement_does_not_hang(last_words, tmp_path):
     result = run(BUILD / "bin/mpirun", "-n", "1", last_words, tmp_path / "file", "inside")
     assert result.returncode == 43
     assert result.stdout.startswith("to standard output\n")
+    assert (tmp_path / "file").read_text() == "to the file\n"
+    assert (tmp_path / "file.numbered").read_text() == "to the numbered unit\n"
 
 
 @pytest.mark.parametrize("wrapper", ["mpifort", "mpif90", "mpif77"])

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/error_class.hpp"
 #include "runtime/debugging.hpp"
+#include "runtime/fortran_output.hpp"
 #include "runtime/job.hpp"
 #include "runtime/mpirun_keys.hpp"
 #include "runtime/pmix.hpp"
@@ -85,6 +86,7 @@ void flush_output() {
     flush_standard_stream(stdout, std::cout);
     flush_standard_stream(stderr, std::clog);
     leave_after_a_while();
+    flush_fortran_units();
     // This flushes the other files as exit does. fflush(nullptr) would wait for a thread that waits for input.
     fcloseall();
     alarm(0);
