@@ -1,6 +1,9 @@
 #include "arguments.hpp"
 
+#include "common_blocks.hpp"
+
 #include <algorithm>
+#include <atomic>
 #include <span>
 #include <string_view>
 
@@ -8,25 +11,37 @@ extern "C" int cohort_bottom_[], cohort_in_place_[], cohort_buffer_automatic_[];
 extern "C" int cohort_unweighted_[], cohort_weights_empty_[];
 
 namespace cohort::fortran {
+namespace {
+
+/// What the program last passed for MPI_BUFFER_AUTOMATIC, and expects back when it detaches that. It orders nothing.
+std::atomic<void*> automatic_buffer = cohort_buffer_automatic_;
+
+} // namespace
 
 void* c_buffer(void* buffer) {
-    if (buffer == cohort_bottom_)
+    const SpecialConstant copied = copied_constant(buffer);
+    if (buffer == cohort_bottom_ || copied == SpecialConstant::bottom)
         return MPI_BOTTOM;
-    if (buffer == cohort_in_place_)
+    if (buffer == cohort_in_place_ || copied == SpecialConstant::in_place)
         return MPI_IN_PLACE;
-    return buffer == cohort_buffer_automatic_ ? MPI_BUFFER_AUTOMATIC : buffer;
+    if (buffer != cohort_buffer_automatic_ && copied != SpecialConstant::buffer_automatic)
+        return buffer;
+    automatic_buffer.store(buffer, std::memory_order_relaxed);
+    return MPI_BUFFER_AUTOMATIC;
 }
 
 int* c_weights(int* weights) {
-    if (weights == cohort_unweighted_)
+    const SpecialConstant copied = copied_constant(weights);
+    if (weights == cohort_unweighted_ || copied == SpecialConstant::unweighted)
         return MPI_UNWEIGHTED;
-    return weights == cohort_weights_empty_ ? MPI_WEIGHTS_EMPTY : weights;
+    return weights == cohort_weights_empty_ || copied == SpecialConstant::weights_empty ? MPI_WEIGHTS_EMPTY : weights;
 }
 
 MPI_Status* c_status(MPI_Status* status) {
     const void* address = status;
     const bool ignored = address == MPI_F_STATUS_IGNORE || address == MPI_F_STATUSES_IGNORE ||
-                         address == MPI_F08_STATUS_IGNORE || address == MPI_F08_STATUSES_IGNORE;
+                         address == MPI_F08_STATUS_IGNORE || address == MPI_F08_STATUSES_IGNORE ||
+                         copied_constant(address) == SpecialConstant::status_ignore;
     return ignored ? MPI_STATUS_IGNORE : status;
 }
 
@@ -62,7 +77,7 @@ OutputLogicals::~OutputLogicals() {
 
 DetachedBuffer::~DetachedBuffer() {
     if (variable_)
-        *variable_ = address_ == MPI_BUFFER_AUTOMATIC ? cohort_buffer_automatic_ : address_;
+        *variable_ = address_ == MPI_BUFFER_AUTOMATIC ? automatic_buffer.load(std::memory_order_relaxed) : address_;
 }
 
 } // namespace cohort::fortran
