@@ -74,7 +74,20 @@ tools_library = static_library(
 tools = declare_dependency(link_with: tools_library, include_directories: '.', dependencies: layers)
 
 mpirun = executable('mpirun', 'mpirun/main.cpp', dependencies: tools, install: true)
-mpicc = executable('mpicc', 'wrappers/main.cpp', dependencies: tools, install: true)
+typed_buffers = custom_target(
+    output: 'typed_buffers.inc',
+    command: [python, generate_typed_buffers, '@OUTPUT@'],
+    depend_files: api_table,
+)
+mpicc = executable(
+    'mpicc',
+    'wrappers/main.cpp',
+    'wrappers/parse_tree.cpp',
+    'wrappers/promotion.cpp',
+    typed_buffers,
+    dependencies: tools,
+    install: true,
+)
 cohort_info = executable('cohort-info', 'info/main.cpp', dependencies: tools, install: true)
 
 # Meson tries each usual name of a wrapper and takes the highest version, so any that is missing could find another MPI.

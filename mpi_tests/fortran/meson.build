@@ -29,7 +29,7 @@ endforeach
 test(
     'fortran programs',
     pytest,
-    args: files('test_programs.py'),
+    args: files('test_plugins.py', 'test_programs.py', 'test_promotion.py'),
     env: pytest_environment,
     depends: [mpirun, mpicc, fortran_interfaces],
     suite: 'fortran',

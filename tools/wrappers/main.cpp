@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "common/command.hpp"
 #include "common/installation.hpp"
+#include "wrappers/promotion.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -147,6 +148,8 @@ int wrap(std::span<const std::string> words) {
         append(command, link_flags(language));
     if (only_show)
         return show(command);
+    if (language.chosen_compiler == &Settings::fc)
+        check_promoted_buffers(command);
     become(command);
 }
 
