@@ -103,8 +103,7 @@ public:
 private:
     static constexpr bool is_valid = std::is_invocable_r_v<T, Function&, const T&, const T&>;
 
-    /// An exception ends the program, since the other ranks would carry on with a wrong result.
-    static void apply(void* left, void* right, MPI_Count* count, MPI_Datatype*) noexcept {
+    static void apply(void* left, void* right, MPI_Count* count, MPI_Datatype*) {
         if constexpr (is_valid) {
             auto* const firsts = static_cast<std::byte*>(left);
             auto* const seconds = static_cast<std::byte*>(right);

@@ -297,3 +297,16 @@ TEST_CASE_METHOD(World, "a rank sees its neighbour's shared memory") {
     const std::size_t overflowing = host.rank() == 0 ? (std::size_t{1} << 61) + 1 : 1;
     CHECK(class_thrown_by([&] { mpi::SharedWindow<double>(host, overflowing); }) == MPI_ERR_NO_MEM);
 }
+
+TEST_CASE_METHOD(World, "what a reduction throws reaches the caller") {
+    const auto give_up = [](int, int) -> int { throw std::range_error("given up"); };
+    int caught = 0;
+    try {
+        std::ignore = world.allreduce(rank, give_up);
+    } catch (const std::range_error&) {
+        caught = 1;
+    } catch (const mpi::Error& error) { // This rank's result depended on one that threw.
+        CHECK(error.error_class() == MPI_ERR_TRUNCATE);
+    }
+    CHECK((world.allreduce(caught, std::plus()) > 0) == (size > 1));
+}

@@ -1,6 +1,7 @@
 /// Which handler gets an error, and the classes, codes and strings that a program adds.
 #include "support/mpi_test.hpp"
 
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,17 @@ Calls calls;
 template <typename Handle>
 void record(Handle* handle, int* code, ...) {
     calls.emplace_back(*handle, class_of(*code));
+}
+
+std::string recorded_name;
+
+/// Goes through the integer, as a handler in Fortran does.
+void record_name(MPI_Comm* comm, int* code, ...) {
+    std::array<char, MPI_MAX_OBJECT_NAME> name{};
+    int length = 0;
+    MPI_Comm_get_name(MPI_Comm_f2c(MPI_Comm_c2f(*comm)), name.data(), &length);
+    recorded_name = name.data();
+    record(comm, code);
 }
 
 Calls taken() {
@@ -115,6 +127,39 @@ TEST_CASE("a session has the handler that it was opened with, until it is given 
     CHECK(class_of(MPI_Session_get_num_psets(session, MPI_INFO_NULL, nullptr)) == MPI_ERR_ARG);
     CHECK(taken().empty());
     MPI_Session_finalize(&session);
+}
+
+TEST_CASE("a handler can use the communicator of a request that has outlived the program's handle") {
+    const ReturningErrors returning;
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_SELF, &comm);
+    MPI_Comm_set_name(comm, "ocean");
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_create_errhandler(record_name, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    MPI_Errhandler_free(&handler);
+
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(nullptr, 0, MPI_INT, 0, 0, comm, &request);
+    MPI_Send("long", 4, MPI_CHAR, 0, 0, comm);
+    MPI_Comm_free(&comm);
+    CHECK(class_of(MPI_Wait(&request, MPI_STATUS_IGNORE)) == MPI_ERR_TRUNCATE);
+    CHECK(recorded_name == "ocean");
+    CHECK(class_of(MPI_Barrier(static_cast<MPI_Comm>(taken().at(0).first))) == MPI_ERR_COMM);
+}
+
+TEST_CASE("the handler of a finalized session gets the null handle") {
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Session_create_errhandler(record<MPI_Session>, &handler);
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Session_init(MPI_INFO_NULL, handler, &session);
+    MPI_Errhandler_free(&handler);
+    MPI_Group group = MPI_GROUP_NULL;
+    MPI_Group_from_session_pset(session, "mpi://SELF", &group);
+    MPI_Session_finalize(&session);
+    MPI_Group_size(group, nullptr);
+    CHECK(taken() == Calls{{MPI_SESSION_NULL, MPI_ERR_ARG}});
+    MPI_Group_free(&group);
 }
 
 TEST_CASE("a returned code names the call, the bad value, the valid range and the object, and MPI carries on") {

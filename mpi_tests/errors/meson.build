@@ -1,6 +1,14 @@
 handler_tests = executable('handler_tests', 'handler_test.cpp', dependencies: mpi_test_main, override_options: test_options)
 mpi_jobs += {'name': 'error handlers', 'program': handler_tests, 'ranks': [2]}
 
+exception_tests = executable(
+    'exception_tests',
+    'exception_test.cpp',
+    dependencies: [mpi_test_main, threads],
+    override_options: test_options,
+)
+mpi_jobs += {'name': 'exceptions from callbacks', 'program': exception_tests, 'ranks': [2, 5]}
+
 # Python can load a sanitized library only after the sanitizers' runtime, and does not free all its memory.
 sanitizer_options = []
 if get_option('b_sanitize').contains('address')

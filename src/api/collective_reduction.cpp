@@ -1,6 +1,7 @@
 /// The collectives that compute.
 #include "api/collective.hpp"
 #include "api/collective_arguments.hpp"
+#include "coll/user_op.hpp"
 
 namespace cohort::api {
 namespace {
@@ -25,12 +26,14 @@ struct Reduction {
     return {input, result, &op};
 }
 
-Task reduce_scatter(const Team& team, const Communicator& comm, const Reduction& reduction, const Partition& pieces,
+Task reduce_scatter(const Team& whole, const Communicator& comm, const Reduction& reduction, const Partition& pieces,
                     bool in_place) {
-    if (comm.is_inter())
-        return coll::inter::reduce_scatter(both_groups(team, comm), pieces, reduction.result, *reduction.op);
-    return in_place ? coll::reduce_scatter_in_place(team, pieces, *reduction.op)
-                    : coll::reduce_scatter(team, pieces, reduction.result, *reduction.op);
+    return coll::with_op(whole, *reduction.op, [&comm, &reduction, pieces, in_place](const Team& team, const Op& op) {
+        if (comm.is_inter())
+            return coll::inter::reduce_scatter(both_groups(team, comm), pieces, reduction.result, op);
+        return in_place ? coll::reduce_scatter_in_place(team, pieces, op)
+                        : coll::reduce_scatter(team, pieces, reduction.result, op);
+    });
 }
 
 auto plan_scan(const void* sendbuf, void* recvbuf, Count count, const Datatype& type, const Op& op, Communicator& comm,
@@ -41,8 +44,10 @@ auto plan_scan(const void* sendbuf, void* recvbuf, Count count, const Datatype& 
     const Count result_count = is_inclusive || comm.rank() > 0 || recvbuf == sendbuf ? count : 0;
     return plan(comm, is_inclusive ? CollectiveKind::scan : CollectiveKind::exscan,
                 [prefix, call = checked_reduction(sendbuf, count, recvbuf, result_count, type, op,
-                                                  is_in_place(sendbuf, comm))](const Team& team) {
-                    return coll::scan(team, call.input, call.result.slice(0, call.input.count), *call.op, prefix);
+                                                  is_in_place(sendbuf, comm))](const Team& whole) {
+                    return coll::with_op(whole, *call.op, [&call, prefix](const Team& team, const Op& operation) {
+                        return coll::scan(team, call.input, call.result.slice(0, call.input.count), operation, prefix);
+                    });
                 });
 }
 
@@ -55,12 +60,14 @@ Collective auto Reduce(const void* sendbuf, void* recvbuf, Count count, TypeArgu
     if (role.is_root || role.is_member)
         reduction = checked_reduction(sendbuf, role.is_member ? count : 0, recvbuf, role.is_root ? count : 0, type, op,
                                       role.is_root && is_in_place(sendbuf, comm));
-    return plan(comm, CollectiveKind::reduce, [&comm, root, call = std::move(reduction)](const Team& team) {
-        if (!comm.is_inter())
-            return coll::reduce(team, call.input, call.result, *call.op, root);
-        return root == MPI_PROC_NULL
-                   ? Task()
-                   : coll::inter::reduce(both_groups(team, comm), call.input, call.result, *call.op, root);
+    return plan(comm, CollectiveKind::reduce, [&comm, root, call = std::move(reduction)](const Team& whole) {
+        if (root == MPI_PROC_NULL)
+            return Task();
+        return coll::with_op(whole, *call.op, [&comm, &call, root](const Team& team, const Op& operation) {
+            return comm.is_inter()
+                       ? coll::inter::reduce(both_groups(team, comm), call.input, call.result, operation, root)
+                       : coll::reduce(team, call.input, call.result, operation, root);
+        });
     });
 }
 
@@ -68,10 +75,12 @@ Collective auto Allreduce(const void* sendbuf, void* recvbuf, Count count, const
                           Communicator& comm) {
     return plan(comm, CollectiveKind::allreduce,
                 [&comm, call = checked_reduction(sendbuf, count, recvbuf, count, type, op, is_in_place(sendbuf, comm))](
-                    const Team& team) {
-                    if (comm.is_inter())
-                        return coll::inter::allreduce(both_groups(team, comm), call.input, call.result, *call.op);
-                    return coll::allreduce(team, call.input, call.result, *call.op);
+                    const Team& whole) {
+                    return coll::with_op(whole, *call.op, [&comm, &call](const Team& team, const Op& operation) {
+                        if (comm.is_inter())
+                            return coll::inter::allreduce(both_groups(team, comm), call.input, call.result, operation);
+                        return coll::allreduce(team, call.input, call.result, operation);
+                    });
                 });
 }
 

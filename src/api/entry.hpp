@@ -47,8 +47,9 @@ H pointee(const H* pointer) {
     return pointer ? *pointer : nullptr;
 }
 
-/// Hands the exception in flight to its error handler, and returns the code if the handler returns.
-[[gnu::cold]] int raise_current(const char* call, Subject subject) noexcept;
+/// Hands the exception in flight to its error handler, and returns the code if the handler returns. Throws only
+/// what the program's own code has thrown: that handler, or a callback (base/callback.hpp).
+[[gnu::cold]] int raise_current(const char* call, Subject subject);
 
 template <typename Body>
 [[gnu::always_inline]] inline int guarded(const char* call, Subject subject, const Body& body) {

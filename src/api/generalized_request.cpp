@@ -1,5 +1,6 @@
 /// Requests that the program itself completes.
 #include "api/entry.hpp"
+#include "base/callback.hpp"
 #include "p2p/request.hpp"
 #include "session/wait_report.hpp"
 
@@ -37,10 +38,11 @@ private:
     template <typename... Arguments>
     void call(const char* name, int (*function)(void*, Arguments...), Arguments... arguments) {
         int code = MPI_SUCCESS;
-        if (function) {
-            const Unlocked unlocked;
-            code = function(state_, arguments...);
-        }
+        if (!function)
+            return;
+        if (std::optional<Error> thrown =
+                run_callback("a generalized request's function", [&] { code = function(state_, arguments...); }))
+            completion.record(std::move(*thrown));
         if (code != MPI_SUCCESS)
             completion.record({code, fmt::format("the request's {} function returned {}", name, code)});
     }

@@ -172,6 +172,23 @@ private:
     static inline std::uint32_t first_unused_ = first_ordinary;
 };
 
+/// Makes sure that an object has a live handle for a callback, even if the program has freed its own.
+class BorrowedHandle {
+public:
+    BorrowedHandle(Kind kind, const Object& object)
+        : kind_(kind), handle_(HandleTable::share(kind, const_cast<Object&>(object))) {}
+    ~BorrowedHandle() {
+        if (HandleTable::find(kind_, handle_)) // The callback may have freed it.
+            HandleTable::drop(handle_);
+    }
+    BorrowedHandle(const BorrowedHandle&) = delete;
+    BorrowedHandle& operator=(const BorrowedHandle&) = delete;
+
+private:
+    Kind kind_;
+    std::uintptr_t handle_;
+};
+
 template <Handle H>
 std::uintptr_t bits(H handle) {
     return reinterpret_cast<std::uintptr_t>(handle);

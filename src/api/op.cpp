@@ -7,27 +7,13 @@
 namespace cohort::api {
 namespace {
 
-/// Makes sure that an object has a live handle for a scope, even if the program has freed its own.
-class BorrowedHandle {
-public:
-    explicit BorrowedHandle(const Datatype& type)
-        : handle_(HandleTable::share(Kind::datatype, const_cast<Datatype&>(type))) {}
-    ~BorrowedHandle() { HandleTable::drop(handle_); }
-    BorrowedHandle(const BorrowedHandle&) = delete;
-    BorrowedHandle& operator=(const BorrowedHandle&) = delete;
-
-private:
-    std::uintptr_t handle_;
-};
-
 /// The program may free a datatype while a reduction is pending, and its function may still ask about that type.
 class UserOp final : public Op {
 public:
     using Op::Op;
 
-private:
     void call_user(const Buffer& in, const Buffer& in_out) const override {
-        const BorrowedHandle borrowed(*in.type);
+        const BorrowedHandle borrowed(Kind::datatype, *in.type);
         Op::call_user(in, in_out);
     }
 };

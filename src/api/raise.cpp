@@ -3,6 +3,7 @@
 #include "api/entry.hpp"
 #include "api/error_codes.hpp"
 #include "api/group.hpp"
+#include "base/callback.hpp"
 #include "base/settings.hpp"
 #include "comm/communicator.hpp"
 #include "rma/window.hpp"
@@ -30,11 +31,13 @@ Error current_error() {
 bool self_has_chosen_handler = false;
 
 /// Where an error goes that is tied to no object.
-Ref<Object> default_subject() {
+Ref<Object> default_subject() try {
     if (!find(MPI_COMM_SELF))
         return &initial_error_handler();
     // Before MPI 4 such errors went to MPI_COMM_WORLD, and programs rely on it.
     return find(self_has_chosen_handler ? MPI_COMM_SELF : MPI_COMM_WORLD);
+} catch (const std::bad_alloc&) { // There is no room even for the predefined error handlers.
+    abort_job_over_exception();
 }
 
 /// A communicator, a window or a session; or the handler itself, for a call that is about to make one of those.
@@ -61,10 +64,21 @@ std::vector<ProcessId> affected_by(const Object& object) try {
     return {};
 }
 
+/// An operation may outlive the program's handle of its object. A communicator then still works, and gets a handle for
+/// the occasion. A window or a session has been closed, and gets the null handle.
 template <Handle H>
 int call_program(const ErrorHandler& handler, const ErrorHandlerOwner* owner, int code) {
+    constexpr Kind kind = Meaning<H>::kind;
     auto* const function = reinterpret_cast<void (*)(H*, int*, ...)>(handler.function); // It may free its own handler.
-    H handle = from_bits<H>(owner ? owner->handle : null_handle(Meaning<H>::kind));
+    std::optional<BorrowedHandle> borrowed;
+    try {
+        if (owner && kind == Kind::communicator && !HandleTable::find(Kind::unfinished_communicator, owner->handle))
+            borrowed.emplace(kind, *owner);
+    } catch (const std::exception&) { // There is no room for a handle, and a C caller must see no exception of ours.
+        owner = nullptr;
+    }
+    const bool is_live = owner && (kind == Kind::communicator || HandleTable::find(kind, owner->handle));
+    H handle = from_bits<H>(is_live ? owner->handle : null_handle(kind));
     const Unlocked unlocked;
     function(&handle, &code);
     return code;
@@ -155,7 +169,13 @@ void set_error_handler(ErrorHandlerOwner& owner, ErrorHandler& handler, ErrorHan
 }
 
 void call_error_handler(const char* call, ErrorHandlerOwner& owner, int code) {
-    handle(owner, code, with_meaning(call, code));
+    const Ref<Object> kept = &owner; // The handler may free it.
+    const std::string message = with_meaning(call, code);
+    try {
+        handle(owner, code, message);
+    } catch (...) {
+        throw error_from_exception("an error handler");
+    }
 }
 
 std::vector<ProcessId> processes_of(const Communicator& comm) {
@@ -168,10 +188,11 @@ std::vector<ProcessId> processes_of(const Communicator& comm) {
     return processes;
 }
 
-int raise_current(const char* call, Subject subject) noexcept try {
-    return raise(call, current_error(), subject);
-} catch (const std::bad_alloc&) { // There is no room even for the predefined error handlers.
-    abort_job_over_exception();
+int raise_current(const char* call, Subject subject) {
+    Error error = current_error();
+    if (error.thrown)
+        std::rethrow_exception(error.thrown);
+    return raise(call, std::move(error), subject);
 }
 
 int refuse(const char* call, Subject subject) {

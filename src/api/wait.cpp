@@ -137,6 +137,8 @@ private:
             for (int earlier = 0; statuses_ && earlier < count_; ++earlier)
                 statuses_[earlier].MPI_ERROR = MPI_SUCCESS;
         }
+        if (error && !first_error_->thrown)
+            first_error_->thrown = error->thrown;
         if (statuses_)
             statuses_[count_].MPI_ERROR = error ? code_for(*error) : MPI_SUCCESS;
     }

@@ -1,7 +1,6 @@
 #include "base/attributes.hpp"
 
-#include "base/error.hpp"
-#include "base/lock.hpp"
+#include "base/callback.hpp"
 
 #include <limits>
 #include <unordered_map>
@@ -25,8 +24,14 @@ int unused_number() {
     return last;
 }
 
-[[noreturn]] void fail_callback(std::string_view which, int key, int code) {
-    fail(code, "the {} callback of attribute key {} returned {}", which, key, code);
+/// What `call` throws, or the error code that it returns.
+template <typename Call>
+std::optional<Error> failure_of(std::string_view which, const Keyval& key, const Call& call) {
+    int code = MPI_SUCCESS;
+    std::optional<Error> thrown = run_callback("an attribute's callback", [&] { code = call(); });
+    if (code == MPI_SUCCESS)
+        return thrown;
+    return Error(code, fmt::format("the {} callback of attribute key {} returned {}", which, key.number(), code));
 }
 
 } // namespace
@@ -67,9 +72,8 @@ void Attributes::set(const Object& owner, Keyval& key, void* value) {
 }
 
 void Attributes::erase(const Object& owner, const Keyval& key) {
-    const int number = key.number();
-    if (const int code = try_erase(owner, key); code != MPI_SUCCESS)
-        fail_callback("delete", number, code);
+    if (std::optional<Error> failure = try_erase(owner, key))
+        throw std::move(*failure);
 }
 
 void Attributes::clear(const Object& owner) {
@@ -87,17 +91,13 @@ void Attributes::copy(const Object& owner, const Attributes& original, const Obj
         if (!value)
             continue;
         std::optional<void*> copied;
-        int code = MPI_SUCCESS;
-        {
-            const Unlocked unlocked;
-            code = candidate.key->on_copy(original_owner.handle, *value, copied);
-        }
-        if (code != MPI_SUCCESS) {
+        const auto call = [&] { return candidate.key->on_copy(original_owner.handle, *value, copied); };
+        if (std::optional<Error> failure = failure_of("copy", *candidate.key, call)) {
             // The first error is the one to report, so those of the delete callbacks are passed over.
             for (const Entry& taken : std::vector(entries_.rbegin(), entries_.rend()))
                 try_erase(owner, *taken.key);
             entries_.clear();
-            fail_callback("copy", candidate.key->number(), code);
+            throw std::move(*failure);
         }
         if (copied)
             entries_.push_back({candidate.key, *copied});
@@ -111,24 +111,21 @@ Attributes::Entry* Attributes::entry_for(const Keyval& key) {
     return nullptr;
 }
 
-int Attributes::try_erase(const Object& owner, const Keyval& key) {
+std::optional<Error> Attributes::try_erase(const Object& owner, const Keyval& key) {
     Entry* entry = entry_for(key);
     if (!entry || entry->deleting)
-        return MPI_SUCCESS;
+        return std::nullopt;
     entry->deleting = true;
     const Entry held = *entry;
 
-    int code = MPI_SUCCESS;
-    {
-        const Unlocked unlocked;
-        code = held.key->on_delete(owner.handle, held.value);
-    }
+    std::optional<Error> failure =
+        failure_of("delete", key, [&] { return held.key->on_delete(owner.handle, held.value); });
 
     // The callback may have set a new value, which stays.
     entry = entry_for(key);
-    if (entry && std::exchange(entry->deleting, false) && code == MPI_SUCCESS)
+    if (entry && std::exchange(entry->deleting, false) && !failure)
         entries_.erase(entries_.begin() + (entry - entries_.data()));
-    return code;
+    return failure;
 }
 
 } // namespace cohort

@@ -1,9 +1,10 @@
 /// The values that a program caches on communicators, datatypes and windows, and the keys that name them.
 ///
 /// The program's callbacks run without the lock and may call MPI, even on the object at hand, so no position in the
-/// list is trusted across one. When a callback fails, the attribute stays as it was and its code becomes an Error.
+/// list is trusted across one. When a callback fails or throws, the attribute stays as it was and an Error follows.
 #pragma once
 
+#include "base/error.hpp"
 #include "base/object.hpp"
 
 #include <optional>
@@ -58,7 +59,7 @@ private:
     };
 
     Entry* entry_for(const Keyval& key);
-    int try_erase(const Object& owner, const Keyval& key);
+    std::optional<Error> try_erase(const Object& owner, const Keyval& key);
 
     std::vector<Entry> entries_; ///< Oldest first.
 };

@@ -1,6 +1,7 @@
 layer_sources += files(
     'attributes.cpp',
     'bytes.cpp',
+    'callback.cpp',
     'error.cpp',
     'error_class.cpp',
     'info.cpp',

@@ -1,13 +1,20 @@
 #include "coll/task.hpp"
 
+#include "coll/failure.hpp"
+
 namespace cohort {
 
 void Awaiting::pass_on_error() const {
     const int error_class = awaited_->error()->error_class;
-    if (error_class == MPI_ERR_TRUNCATE || error_class == MPI_ERR_NOT_SAME)
-        outcome_->record(std::move(*awaited_->take_error()));
-    else
+    if (error_class != MPI_ERR_TRUNCATE && error_class != MPI_ERR_NOT_SAME)
         awaited_->throw_if_failed();
+    const std::unique_ptr<Error> error = awaited_->take_error();
+    if (failure_) {
+        failure_->note();
+        error->message =
+            "the operation has thrown an exception on another rank, or the counts differ: " + error->message;
+    }
+    outcome_->record(std::move(*error));
 }
 
 void Task::promise_type::unhandled_exception() const {

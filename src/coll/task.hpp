@@ -14,13 +14,16 @@
 
 namespace cohort {
 
+class Failure;
+
 /// Lets a task wait for a completion, and throws its error there.
 ///
 /// An error that only says that the members disagree about a length is kept for the end of the task instead. The task
 /// carries on, since others may be waiting for what it has yet to send.
 class Awaiting {
 public:
-    explicit Awaiting(Completion* awaited) : awaited_(awaited) {}
+    /// Such an error is also noted in `failure`, if there is one.
+    explicit Awaiting(Completion* awaited, Failure* failure = nullptr) : awaited_(awaited), failure_(failure) {}
 
     bool await_ready() const { return awaited_->is_done() && !awaited_->error(); }
 
@@ -43,6 +46,7 @@ private:
     void pass_on_error() const;
 
     Completion* awaited_;
+    Failure* failure_;
     Completion* outcome_ = nullptr; ///< That of the waiting task.
 };
 

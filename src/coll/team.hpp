@@ -5,6 +5,7 @@
 /// the members can act as a team of its own, with the same tag.
 #pragma once
 
+#include "coll/failure.hpp"
 #include "coll/roster.hpp"
 #include "coll/task.hpp"
 #include "datatype/buffer.hpp"
@@ -23,7 +24,17 @@ public:
         : members_(&members), mailbox_(&mailbox), tag_(tag), pace_(pace) {}
 
     /// The same call, among or towards other members of the same communicator.
-    Team with(const Roster& members) const { return {members, *mailbox_, tag_, pace_}; }
+    Team with(const Roster& members) const {
+        Team other = *this;
+        other.members_ = &members;
+        return other;
+    }
+    /// The same call, in which a failure passes from member to member.
+    Team spreading(Failure& failure) const {
+        Team other = *this;
+        other.failure_ = &failure;
+        return other;
+    }
 
     const Roster& members() const { return *members_; }
     int size() const { return members_->size(); }
@@ -59,6 +70,7 @@ private:
 
     const Roster* members_;
     Mailbox* mailbox_;
+    Failure* failure_ = nullptr;
     Tag tag_;
     Pace pace_;
 };
@@ -68,7 +80,11 @@ class [[nodiscard]] Batch {
 public:
     explicit Batch(const Team& team) : team_(team) {}
 
-    void send(int to, const Buffer& message) { team_.start_send(to, message, completion_); }
+    void send(int to, const Buffer& message) {
+        if (team_.failure_) [[unlikely]]
+            return team_.start_send(to, team_.failure_->outgoing(message), completion_);
+        team_.start_send(to, message, completion_);
+    }
     void receive(int from, const Buffer& buffer) { team_.start_receive(from, buffer, completion_, false, nullptr); }
     /// Quicker, for a receive that comes just before the batch is awaited.
     void receive_last(int from, const Buffer& buffer, MPI_Status* status = nullptr) {
@@ -78,7 +94,7 @@ public:
     Awaiting operator co_await() {
         if (!completion_.is_done() && team_.pace_ == Pace::blocking)
             wait_until([&] { return completion_.is_done(); });
-        return Awaiting(&completion_);
+        return Awaiting(&completion_, team_.failure_);
     }
 
 private:

@@ -1,7 +1,6 @@
 #include "datatype/op.hpp"
 
-#include "base/error.hpp"
-#include "base/lock.hpp"
+#include "base/callback.hpp"
 
 #include <algorithm>
 #include <array>
@@ -128,11 +127,14 @@ void Op::call_user(const Buffer& in, const Buffer& in_out) const {
         void* left = in.slice(done, large_length).base;
         void* right = in_out.slice(done, large_length).base;
 
-        const Unlocked unlocked;
-        if (large_function_)
-            large_function_(left, right, &large_length, &type_handle);
-        else
-            function_(left, right, &length, &type_handle);
+        std::optional<Error> thrown = run_callback("a user-defined operation", [&] {
+            if (large_function_)
+                large_function_(left, right, &large_length, &type_handle);
+            else
+                function_(left, right, &length, &type_handle);
+        });
+        if (thrown)
+            throw std::move(*thrown);
     }
 }
 

@@ -11,7 +11,6 @@
 
 #include <initializer_list>
 #include <span>
-#include <string>
 
 namespace cohort {
 
@@ -57,11 +56,15 @@ public:
     /// be multiples of the size of the target's basic type. Nothing needs to be aligned, and nothing is atomic.
     void accumulate(const Buffer& target, Count offset, const std::byte* in, Count bytes) const;
 
-    std::string name = "a user-defined operation";
+    /// Runs the user's function, which is given the type's handle. What that throws comes out inside an Error.
+    virtual void call_user(const Buffer& in, const Buffer& in_out) const;
+
+    const char* name = "a user-defined operation";
 
 protected:
-    /// Runs the user's function, which is given the type's handle.
-    virtual void call_user(const Buffer& in, const Buffer& in_out) const;
+    /// The same function as a user-defined `model` has.
+    explicit Op(const Op* model)
+        : commutative_(model->commutative_), function_(model->function_), large_function_(model->large_function_) {}
 
 private:
     static constexpr unsigned bit(Family family) { return 1U << static_cast<unsigned>(family); }

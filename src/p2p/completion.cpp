@@ -12,7 +12,7 @@ void Completion::run_due_callbacks() {
 }
 
 void Completion::record(Error error) {
-    if (!error_)
+    if (!error_ || (error.thrown && !error_->thrown)) // The program's exception must reach it.
         error_ = std::make_unique<Error>(std::move(error));
 }
 

@@ -1,0 +1,35 @@
+/// Makes a collective that has failed on one member fail on all that depend on it, without a message of its own.
+///
+/// The member carries on, so that nobody is left waiting, but sends one byte too many in each message from then on. Its
+/// receivers find those truncated, and do the same.
+#pragma once
+
+#include "datatype/buffer.hpp"
+
+#include <forward_list>
+#include <vector>
+
+namespace cohort {
+
+/// One for each member and call. It must outlive the call's messages.
+class Failure {
+public:
+    bool has_happened() const { return has_happened_; }
+    void note() { has_happened_ = true; }
+
+    /// What to send for `message`.
+    Buffer outgoing(const Buffer& message) {
+        if (!has_happened_)
+            return message;
+        const Count bytes = message.bytes() + 1;
+        if (zeros_.empty() || std::ssize(zeros_.front()) < bytes)
+            zeros_.emplace_front(bytes);
+        return bytes_at(zeros_.front().data(), bytes);
+    }
+
+private:
+    bool has_happened_ = false;
+    std::forward_list<std::vector<std::byte>> zeros_; ///< The longest first. Pending sends may be reading the others.
+};
+
+} // namespace cohort

@@ -1,0 +1,55 @@
+/// Runs a reduction whose operation may be the program's own, and so may throw.
+#pragma once
+
+#include "coll/failure.hpp"
+#include "coll/team.hpp"
+#include "datatype/op.hpp"
+
+#include <optional>
+
+namespace cohort::coll {
+
+/// Stands for a user-defined operation during one call, and keeps what it throws: unwinding the algorithm would leave
+/// its messages pending in memory that is gone. After a failure the operands mean nothing, so it is not called again.
+class GuardedOp final : public Op {
+public:
+    GuardedOp(const Op& op, Failure& failure) : Op(&op), op_(op), failure_(failure) {}
+
+    void call_user(const Buffer& in, const Buffer& in_out) const override {
+        try {
+            if (!failure_.has_happened())
+                op_.call_user(in, in_out);
+        } catch (Error& error) {
+            error_ = std::move(error);
+            failure_.note();
+        }
+    }
+
+    void throw_if_failed() const {
+        if (error_)
+            throw Error(*error_);
+    }
+
+private:
+    const Op& op_;
+    Failure& failure_;
+    mutable std::optional<Error> error_;
+};
+
+template <typename Algorithm>
+Task with_user_op(Team team, const Op& op, Algorithm algorithm) {
+    Failure failure;
+    const GuardedOp guarded(op, failure);
+    co_await algorithm(team.spreading(failure), guarded);
+    guarded.throw_if_failed();
+}
+
+/// The task that `algorithm(team, op)` makes.
+template <typename Algorithm>
+[[gnu::always_inline]] inline Task with_op(const Team& team, const Op& op, const Algorithm& algorithm) {
+    if (op.is_predefined()) [[likely]]
+        return algorithm(team, op);
+    return with_user_op(team, op, algorithm);
+}
+
+} // namespace cohort::coll
