@@ -19,7 +19,9 @@ BODY = re.compile(r"^(?:\[\[[\w:]+\]\] )?(?:inline )?(Collective auto|\w+) ([A-Z
 SUBJECTS = ("MPI_Comm", "MPI_Win", "MPI_Session", "MPI_Group")
 
 
-def argument(parameter: Parameter) -> str:
+def argument(parameter: Parameter, local: bool = False) -> str:
+    if local and parameter.type == "MPI_Comm":
+        return f'LocalArgument({parameter.name}, "{parameter.name}")'
     plain = parameter.base_type == "void" or not (parameter.is_pointer or parameter.base_type in table.HANDLES)
     return parameter.name if plain else f'Argument({parameter.name}, "{parameter.name}")'
 
@@ -62,8 +64,8 @@ def define_in_chapter(function: Function, text: str, source: str) -> str:
     )
 
 
-def call(body: str, parameters: Iterable[Parameter]) -> str:
-    return f"{body}({', '.join(map(argument, parameters))})"
+def call(body: str, parameters: Iterable[Parameter], local: bool) -> str:
+    return f"{body}({', '.join(argument(parameter, local) for parameter in parameters)})"
 
 
 def entry_points(source: Path) -> Iterator[tuple[Function, str]]:
@@ -82,7 +84,7 @@ def entry_points(source: Path) -> Iterator[tuple[Function, str]]:
             if stem in forms:
                 form, extra = forms[stem]
                 own = len(function.parameters) - extra
-                text = call(body, function.parameters[:own])
+                text = call(body, function.parameters[:own], function.local)
                 if form:
                     text = f"{form}({', '.join([text, *map(argument, function.parameters[own:])])})"
                 yield function, text

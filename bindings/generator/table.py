@@ -57,6 +57,7 @@ class Function:
     parameters: tuple[Parameter, ...]
     variadic: bool
     anytime: bool
+    local: bool
     stem: str  # The name in the table, without "MPI_". A large-count form shares it with its twin.
 
     def prototype(self, name: str | None = None) -> str:
@@ -94,7 +95,8 @@ def _functions(file: str) -> Iterator[Function]:
         for large in (False, True) if "|" in inside else (False,):
             parameters = tuple(_parameter(text, large) for text in texts)
             stem = name.removeprefix("MPI_")
-            yield Function(name + "_c" * large, returns, parameters, inside.endswith("..."), "@anytime" in notes, stem)
+            marks = "@anytime" in notes, "@local" in notes
+            yield Function(name + "_c" * large, returns, parameters, inside.endswith("..."), *marks, stem)
 
 
 def functions() -> list[Function]:

@@ -125,7 +125,7 @@ TEST_CASE("several nonblocking duplicates may be pending while others are made")
     CHECK(received == "abcd");
 }
 
-TEST_CASE_METHOD(ReturningErrors, "a nonblocking duplicate cannot be used before it is complete") {
+TEST_CASE_METHOD(ReturningErrors, "a nonblocking duplicate cannot communicate before it is complete") {
     OwnedComm copy;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Comm_idup(MPI_COMM_WORLD, copy.out(), &request);
@@ -134,6 +134,58 @@ TEST_CASE_METHOD(ReturningErrors, "a nonblocking duplicate cannot be used before
         "MPI_Barrier: comm comes from MPI_Comm_idup, and cannot be used until that request is complete (MPI_ERR_COMM)");
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK(members(copy) == ranks_below(5));
+}
+
+TEST_CASE("local calls work on a nonblocking duplicate before it is complete") {
+    OwnedComm ring;
+    const int length = 5;
+    const int periodic = 1;
+    MPI_Cart_create(MPI_COMM_WORLD, 1, &length, &periodic, 0, ring.out());
+    OwnedComm copy;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank_in() != 0) // So that rank 0 has heard from nobody.
+        MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Comm_idup(ring, copy.out(), &request);
+
+    MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
+    MPI_Comm_set_name(copy, "early");
+    MPI_Comm_set_info(copy, info_with({{"mpi_assert_exact_length", "true"}}));
+    int key = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &key, nullptr);
+    MPI_Comm_set_attr(copy, key, &key);
+    CHECK(rank_in(copy) == rank_in());
+    CHECK(ranks_in(group_of(MPI_COMM_WORLD), group_of(copy)) == ranks_below(5));
+    CHECK(compared(copy, ring) == MPI_CONGRUENT);
+    int source = -1;
+    int destination = -1;
+    MPI_Cart_shift(copy, 0, 1, &source, &destination);
+    CHECK(destination == (rank_in() + 1) % 5);
+    int bytes = 0;
+    MPI_Pack_size(2, MPI_INT, copy, &bytes);
+    CHECK(bytes == 8);
+    CHECK(class_of(MPI_Send(nullptr, 0, MPI_INT, 0, 0, copy)) == MPI_ERR_COMM);
+
+    if (rank_in() == 0)
+        MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK(class_of(MPI_Send(nullptr, 0, MPI_INT, 5, 0, copy)) == MPI_ERR_RANK);
+    CHECK(name_of(copy) == "early");
+    CHECK(hint_of(copy, "mpi_assert_exact_length") == "true");
+    void* value = nullptr;
+    int found = 0;
+    MPI_Comm_get_attr(copy, key, static_cast<void*>(&value), &found);
+    CHECK(value == &key);
+    CHECK(members(copy) == ranks_below(5));
+    MPI_Comm_free_keyval(&key);
+}
+
+TEST_CASE("a nonblocking duplicate can be freed before it is complete") {
+    MPI_Comm copy = MPI_COMM_NULL;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
+    MPI_Comm_free(&copy);
+    CHECK(copy == MPI_COMM_NULL);
+    CHECK(MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
 }
 
 TEST_CASE("communicators compare by context, order and members") {

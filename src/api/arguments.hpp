@@ -89,6 +89,18 @@ struct Argument<H> {
 template <typename T>
 Argument(T, const char*) -> Argument<T>;
 
+/// The communicator of a function that the API table marks as local.
+template <std::same_as<MPI_Comm> H>
+struct LocalArgument {
+    LocalArgument(H handle, const char* parameter) : value(handle), name(parameter) {}
+    operator H() const { return value; }
+    [[gnu::always_inline]] operator ObjectOf<H>&() const { return resolve_for_local_call(value, name); }
+    operator ObjectOf<H>*() const { return value == MPI_COMM_NULL ? nullptr : &resolve_for_local_call(value, name); }
+
+    H value;
+    const char* name;
+};
+
 template <typename T>
 class Array {
 public:

@@ -18,7 +18,7 @@ const Roster& remote_group(const Communicator& comm) {
 
 /// Deletes the attributes of a communicator that the program may free.
 Ref<Communicator> prepare_to_free(MPI_Comm handle) {
-    Ref<Communicator> comm = &resolve(handle, "comm");
+    Ref<Communicator> comm = &resolve_for_local_call(handle, "comm");
     if (is_predefined(handle))
         fail(MPI_ERR_COMM, "{} is predefined, and cannot be freed", comm->description());
     comm->attributes.clear(*comm);
@@ -27,7 +27,7 @@ Ref<Communicator> prepare_to_free(MPI_Comm handle) {
 
 /// A callback or another thread may have freed the handle while the lock was dropped.
 void take_back_if_live(MPI_Comm& handle) {
-    resolve(handle, "comm");
+    resolve_for_local_call(handle, "comm");
     take_back(handle);
 }
 
@@ -92,6 +92,7 @@ void Comm_free(MPI_Comm& handle) {
 }
 
 void Comm_disconnect(MPI_Comm& handle) {
+    resolve(handle, "comm"); // Unlike freeing, this communicates.
     disconnect(*prepare_to_free(handle));
     take_back_if_live(handle);
 }

@@ -55,14 +55,19 @@ void give_duplicate(MPI_Comm& result, const Ref<Communicator>& copy, const Commu
     }
 }
 
-/// The program has the duplicate's handle from the start, but it works only once this request has been seen to be done.
+/// The program has the duplicate's handle from the start, but can communicate on it only once this request has been
+/// seen to be done. Until then the duplicate has the right members, but still under the original's context ids.
 class DuplicateRequest final : public Request {
 public:
     explicit DuplicateRequest(Communicator& original)
-        : Request(&original), duplication(begin_duplicate(original, Pace::nonblocking)) {}
+        : Request(&original), duplication(begin_duplicate(original, Pace::nonblocking)) {
+        duplication.copy->set_members(original.local);
+        if (original.is_inter())
+            duplication.copy->set_remote_members(original.peers);
+    }
 
     void query() override {
-        if (duplication.copy->size() > 0)
+        if (!completion.error())
             HandleTable::relabel(duplication.copy->handle, Kind::unfinished_communicator, Kind::communicator);
     }
     bool may_be_abandoned() const override { return false; }

@@ -40,7 +40,7 @@ enum class Kind : std::uint32_t {
     request,
     session,
     window,
-    unfinished_communicator, ///< From MPI_Comm_idup, until its request is complete.
+    unfinished_communicator, ///< From MPI_Comm_idup, until its request is complete. Only local calls take it.
 };
 
 template <Kind handle_kind, typename T>
@@ -217,6 +217,17 @@ template <Handle H>
     if (!object) [[unlikely]]
         HandleTable::reject(Meaning<H>::kind, bits(handle), name);
     return static_cast<ObjectOf<H>&>(*object);
+}
+
+/// The same for a call that sends nothing, which can also use the communicator of a pending MPI_Comm_idup.
+template <std::same_as<MPI_Comm> H>
+[[gnu::always_inline]] inline ObjectOf<H>& resolve_for_local_call(H handle, const char* name) {
+    if (ObjectOf<H>* comm = find(handle)) [[likely]]
+        return *comm;
+    Object* unfinished = HandleTable::find(Kind::unfinished_communicator, bits(handle));
+    if (!unfinished)
+        HandleTable::reject(Kind::communicator, bits(handle), name);
+    return static_cast<ObjectOf<H>&>(*unfinished);
 }
 
 /// The handle that the program knows `object` by.

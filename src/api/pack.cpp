@@ -2,6 +2,7 @@
 #include "api/buffer.hpp"
 #include "api/entry.hpp"
 #include "base/arithmetic.hpp"
+#include "comm/communicator.hpp"
 #include "datatype/external32.hpp"
 
 namespace cohort::api {
@@ -28,12 +29,6 @@ struct PackedBuffer {
     }
 };
 
-/// All processes store data alike, so the communicator matters only for its error handler.
-void check_communicator(MPI_Comm comm) {
-    if (!HandleTable::find(Kind::communicator, bits(comm)))
-        HandleTable::reject(Kind::communicator, bits(comm), "comm");
-}
-
 Count external_bytes(std::string_view representation, Count count, const Datatype& type) {
     if (representation != "external32")
         fail(MPI_ERR_UNSUPPORTED_DATAREP, R"(datarep is "{}", but must be "external32")", representation);
@@ -42,24 +37,22 @@ Count external_bytes(std::string_view representation, Count count, const Datatyp
 
 } // namespace
 
+/// All processes store data alike, so the communicator matters only for its error handler.
 void Pack(const void* in, Count count, const Datatype& type, void* out, Count size, CountOutput position,
-          MPI_Comm comm) {
-    check_communicator(comm);
+          const Communicator& /*comm*/) {
     const Buffer data = checked_buffer(in, count, type, "inbuf");
     pack(data, 0, PackedBuffer{out, "outbuf", size, "outsize"}.at(position.get(), data.bytes()), data.bytes());
     position.set(position.get() + data.bytes());
 }
 
 void Unpack(const void* in, Count size, CountOutput position, void* out, Count count, const Datatype& type,
-            MPI_Comm comm) {
-    check_communicator(comm);
+            const Communicator& /*comm*/) {
     const Buffer data = checked_buffer(out, count, type, "outbuf");
     unpack(data, 0, PackedBuffer{in, "inbuf", size, "insize"}.at(position.get(), data.bytes()), data.bytes());
     position.set(position.get() + data.bytes());
 }
 
-void Pack_size(Count count, const Datatype& type, MPI_Comm comm, CountOutput size) {
-    check_communicator(comm);
+void Pack_size(Count count, const Datatype& type, const Communicator& /*comm*/, CountOutput size) {
     size.set(checked_product(not_negative(count, "incount"), type.size()));
 }
 

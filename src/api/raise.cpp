@@ -45,6 +45,8 @@ Ref<Object> responsible_for(const Error& error, Subject subject) {
     Ref<Object> object = error.subject;
     if (!object && subject.kind != Kind::none)
         object = HandleTable::find(subject.kind, subject.handle);
+    if (!object && subject.kind == Kind::communicator)
+        object = HandleTable::find(Kind::unfinished_communicator, subject.handle);
     if (const auto* group = dynamic_cast<GroupObject*>(object.get()))
         object = group->session;
     // The world model's session has no handle, and so the program cannot give it a handler.
