@@ -132,6 +132,16 @@ TEST_CASE("a distributed array gives each element to the process that owns it") 
     check_contents(large, MPI_COMBINER_DARRAY, {2, 1, 1, MPI_DISTRIBUTE_CYCLIC, 2, 2, MPI_ORDER_C}, {}, {7});
 }
 
+TEST_CASE("the extent of a vector or an indexed type covers the padding of elements that are not aligned") {
+    const Type inner(MPI_Type_create_hvector, 3, 4, 25, MPI_INT);
+    CHECK(bounds_of(inner) == Addresses{0, 68});
+    CHECK(bounds_of(Type(MPI_Type_create_hvector, 2, 3, 273, inner)) == Addresses{0, 480});
+    CHECK(bounds_of(Type(MPI_Type_create_hvector, 2, 1, -17, MPI_DOUBLE_INT)) == Addresses{-17, 40});
+    CHECK(bounds_of(Type(MPI_Type_create_hindexed, 2, Ints{1, 1}, Addresses{0, 17}, MPI_DOUBLE_INT)) ==
+          Addresses{0, 40});
+    CHECK(bounds_of(Type(MPI_Type_create_hvector, 2, 1, 24, MPI_DOUBLE_INT)) == Addresses{0, 40});
+}
+
 TEST_CASE("a struct is padded as C pads it, unless a part of it was resized") {
     CHECK(bounds_of(Type(MPI_Type_create_struct, 2, Ints{1, 1}, Addresses{0, 8}, Types{MPI_DOUBLE, MPI_CHAR})) ==
           Addresses{0, 16});

@@ -76,6 +76,7 @@ Ref<Datatype> make_indexed(std::span<const Count> lengths, std::span<const Count
     if (displacements.empty())
         return make_contiguous(0, element); // Which still counts towards the nesting limit.
     TypeBuilder builder;
+    builder.cover_padding();
     builder.add_list(displacements.size(), [&](std::size_t index) {
         const Count length = lengths[lengths.size() == 1 ? 0 : index];
         return Block{length > 0 ? checked_product(displacements[index], unit) : 0, length, &element};

@@ -49,6 +49,8 @@ void TypeBuilder::add_blocks(Count displacement, Count count, Count stride, Coun
     if (part.size == 0)
         return;
     widen(data_, part.true_lower_bound, part.true_extent);
+    if (covers_padding_ && !part.has_markers)
+        widen(elements_, part.lower_bound, part.extent);
 
     const Count elements = checked_product(count, length);
     map_.size = checked_sum(map_.size, checked_product(elements, part.size));
@@ -79,8 +81,11 @@ TypeMap TypeBuilder::finish() && {
     map_.true_extent = checked_difference(data.upper, data.lower);
 
     // Without markers the extent is that of the data, padded as a C compiler pads a struct.
-    const Count padding = (map_.alignment - map_.true_extent % map_.alignment) % map_.alignment;
-    const Bounds bounds = markers_ ? *markers_ : Bounds{data.lower, checked_sum(data.upper, padding)};
+    const auto padded = [&](const Bounds& covered) {
+        const Count excess = checked_difference(covered.upper, covered.lower) % map_.alignment;
+        return Bounds{covered.lower, checked_sum(covered.upper, (map_.alignment - excess) % map_.alignment)};
+    };
+    const Bounds bounds = markers_ ? *markers_ : padded(elements_.value_or(data));
     map_.has_markers = markers_.has_value();
     map_.lower_bound = bounds.lower;
     map_.extent = checked_difference(bounds.upper, bounds.lower);
@@ -95,6 +100,7 @@ Ref<Datatype> make_contiguous(Count count, const Datatype& element) {
 
 Ref<Datatype> make_vector(Count count, Count block_length, Count stride, const Datatype& element) {
     TypeBuilder builder;
+    builder.cover_padding();
     builder.add_blocks(0, count, stride, block_length, element);
     return std::move(builder).make_type();
 }

@@ -37,6 +37,10 @@ public:
     template <typename BlockAt>
     void add_list(std::size_t count, const BlockAt& block_at);
 
+    /// For the vector and indexed types: makes the extent cover each element's padding too, as in Open MPI and MPICH.
+    /// The standard pads only the data as a whole, which is less if the elements are not aligned alike.
+    /// Call it before adding anything.
+    void cover_padding() { covers_padding_ = true; }
     /// Replaces the bounds of all that was added.
     void resize(Count lower_bound, Count extent);
 
@@ -55,7 +59,9 @@ private:
     TypeMap map_;
     Concatenation layout_;
     std::optional<Bounds> data_;
+    std::optional<Bounds> elements_; ///< Their data with their padding.
     std::optional<Bounds> markers_;
+    bool covers_padding_ = false;
 };
 
 template <typename BlockAt>
