@@ -290,3 +290,18 @@ TEST_CASE("collectives move more than 4 GiB", "[.slow]") {
 }
 
 } // namespace
+
+TEST_CASE("ranks may put a blocking and a nonblocking collective in different orders") {
+    const PrivateWorld comm;
+    int early = 1;
+    int late = 10;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (comm.rank == 0)
+        MPI_Iallreduce(MPI_IN_PLACE, &early, 1, MPI_INT, MPI_SUM, comm, &request);
+    MPI_Allreduce(MPI_IN_PLACE, &late, 1, MPI_INT, MPI_SUM, comm);
+    if (comm.rank != 0)
+        MPI_Iallreduce(MPI_IN_PLACE, &early, 1, MPI_INT, MPI_SUM, comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK(early == comm.size);
+    CHECK(late == 10 * comm.size);
+}

@@ -79,9 +79,11 @@ public:
         return {peers.processes[destination], rank(), program_mailbox(peers.contexts[destination]), tag};
     }
 
-    /// The local members, for the next collective call. All members make those calls in the same order.
+    /// The local members, for the next collective call. All members make the blocking calls in the same order, and
+    /// likewise the others. The standard asks for one order of both, but programs break that and other MPIs allow it.
     Team team(CollectiveKind kind, Pace pace) {
-        return {local, context.library, ++collective_calls_ << 8 | static_cast<Tag>(kind), pace};
+        const Tag call = pace == Pace::blocking ? 2 * ++blocking_calls_ : 2 * ++nonblocking_calls_ + 1;
+        return {local, context.library, call << 8 | static_cast<Tag>(kind), pace};
     }
 
     /// Its name, or failing that something to tell it by, for a message.
@@ -106,7 +108,8 @@ public:
 private:
     void set_peers(const Roster& members);
 
-    Tag collective_calls_ = 0;
+    Tag blocking_calls_ = 0;
+    Tag nonblocking_calls_ = 0;
 };
 
 } // namespace cohort
