@@ -266,3 +266,22 @@ TEST_CASE("threads share an epoch", "[threads]") {
     }
     CHECK(window.own[0] == thread_count * rounds * window.size);
 }
+
+TEST_CASE("an accumulate of nothing takes any predefined operation with any datatype") {
+    FOR_EACH_FLAVOR(flavor);
+    const TestWindow<char> window(flavor, 1);
+    MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
+    const SharedEpoch epoch(window);
+    const int next = window.next;
+    const MPI_Aint place = window.at(next);
+    std::array<MPI_Request, 2> requests{};
+    CHECK(MPI_Accumulate(nullptr, 0, MPI_BYTE, next, place, 0, MPI_BYTE, MPI_SUM, window) == MPI_SUCCESS);
+    CHECK(MPI_Accumulate(nullptr, 0, MPI_BYTE, next, place, 1, MPI_BYTE, MPI_MAXLOC, window) == MPI_SUCCESS);
+    CHECK(MPI_Get_accumulate(nullptr, 0, MPI_BYTE, nullptr, 0, MPI_BYTE, next, place, 0, MPI_BYTE, MPI_SUM, window) ==
+          MPI_SUCCESS);
+    MPI_Raccumulate(nullptr, 0, MPI_FLOAT, next, place, 0, MPI_FLOAT, MPI_BOR, window, requests.data());
+    MPI_Rget_accumulate(nullptr, 0, MPI_BYTE, nullptr, 0, MPI_BYTE, next, place, 0, MPI_BYTE, MPI_SUM, window,
+                        &requests[1]);
+    CHECK(MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE) == MPI_SUCCESS);
+    CHECK(class_of(MPI_Accumulate("x", 1, MPI_BYTE, next, place, 1, MPI_BYTE, MPI_SUM, window)) == MPI_ERR_OP);
+}

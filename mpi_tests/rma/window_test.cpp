@@ -94,6 +94,13 @@ TEST_CASE("a shared window may be empty on all ranks") {
     CHECK(part_of(window, window.size - 1).size == 0);
 }
 
+TEST_CASE("in a created window, MPI_PROC_NULL stands for the lowest rank that has memory, even if that is not shared") {
+    const TestWindow<char> window(MPI_WIN_FLAVOR_CREATE, 10 + rank_in());
+    const Part part = part_of(window, MPI_PROC_NULL);
+    CHECK(part.size == (window.rank == 0 ? 10 : 0));
+    CHECK(part.base == (window.rank == 0 ? window.own.data() : nullptr));
+}
+
 TEST_CASE("with gaps allowed, each part of a shared window has pages of its own") {
     const HostWindow window([](int) { return 3; }, info_with({{"alloc_shared_noncontig", "true"}}));
     for (int rank = 0; rank < window.size; ++rank)

@@ -20,10 +20,12 @@ using rma::Reach;
     return static_cast<std::byte*>(checked_buffer(address, 1, type, name).base);
 }
 
-[[gnu::always_inline]] inline void check_op(const Op& op, const Datatype& type) {
+/// Bindings pass an absent buffer as no bytes, with whatever operation, so the type counts only if there is data.
+[[gnu::always_inline]] inline void check_op(const Op& op, const Datatype& type, bool has_data = true) {
     if (!op.is_predefined()) [[unlikely]]
         fail(MPI_ERR_OP, "one-sided calls take only predefined operations");
-    op.check(type);
+    if (has_data)
+        op.check(type);
 }
 
 bool is_no_op(const Op& op) {
@@ -94,7 +96,7 @@ void Accumulate(const void* origin, Count count, const Datatype& type, int rank,
     const Window::Target target = checked_target(rank, displacement, target_count, target_type);
     if (is_no_op(op))
         fail(MPI_ERR_OP, "MPI_NO_OP is only for the calls that fetch");
-    check_op(op, target_type);
+    check_op(op, target_type, operand.bytes() > 0);
     check_agreement(operand, "origin", target, 0, target_count * target_type.size());
     window.update({.op = &op, .operand = &operand}, target, request);
 }
@@ -106,7 +108,7 @@ void Get_accumulate(const void* origin, Count count, MPI_Datatype type, void* re
     const Buffer result = checked_buffer(result_address, result_count, result_type, "result_addr");
     const Window::Target target = checked_target(rank, displacement, target_count, target_type);
     const Count bytes = target_count * target_type.size();
-    check_op(op, target_type);
+    check_op(op, target_type, bytes > 0);
     check_agreement(result, "result", target, bytes, INT64_MAX);
     if (is_no_op(op))
         return window.update({.op = &op, .operand = nullptr, .result = &result}, target, request);

@@ -128,7 +128,7 @@ void Win_shared_query(const Window& window, int rank, MPI_Aint& size, CountOutpu
     if (window.flavor == Window::Flavor::dynamic)
         fail(MPI_ERR_RMA_FLAVOR, "{} is dynamic, so it has no memory to share", window.description());
     if (rank == MPI_PROC_NULL) {
-        const auto first = std::ranges::find_if(window.parts, [](auto& part) { return part.base && part.size > 0; });
+        const auto first = std::ranges::find_if(window.parts, [](auto& part) { return part.size > 0; });
         rank = first == window.parts.end() ? 0 : static_cast<int>(first - window.parts.begin());
     }
     window.check_rank(rank, "rank");
