@@ -137,7 +137,7 @@ TEST_CASE("a predefined operation can combine every named type that it accepts")
                 op->check(*type);
             } catch (const Error& error) {
                 REQUIRE(error.error_class == MPI_ERR_OP);
-                REQUIRE(error.message == op->name + " is not defined on " + type->name);
+                REQUIRE(error.message == std::string(op->name) + " is not defined on " + type->name);
                 continue;
             }
             std::array<long double, 2> zeros{};
