@@ -78,6 +78,49 @@ TEST_CASE("an exclusive lock keeps out both writers and readers") {
     CHECK(window.own[0] == (window.rank == 0 ? rounds * window.size : 0));
 }
 
+TEST_CASE("lock_all keeps writers out of a rank that it has not touched yet") {
+    FOR_EACH_FLAVOR(flavor);
+    const TestWindow<int> window(flavor, 1);
+    const int writer = window.size - 1;
+    if (writer == 0)
+        return;
+    if (window.rank == 0)
+        MPI_Win_lock_all(0, window);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (window.rank == 0) {
+        std::this_thread::sleep_for(50ms);
+        CHECK(fetch(window, writer) == 0);
+        MPI_Win_unlock_all(window);
+    } else if (window.rank == writer) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, writer, 0, window);
+        store(window, writer, 1);
+        MPI_Win_unlock(writer, window);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+TEST_CASE("lock_all does not deadlock with writers that lock ranks in ascending order") {
+    FOR_EACH_FLAVOR(flavor);
+    const TestWindow<int> window(flavor, 1);
+    const int last = window.size - 1;
+    for (int round = 0; round < 60 && last > 0; ++round) {
+        if ((window.rank + round) % 2 == 0) {
+            MPI_Win_lock_all(0, window);
+            const int at_last = fetch(window, last);
+            CHECK(fetch(window, 0) == at_last);
+            MPI_Win_unlock_all(window);
+            continue;
+        }
+        for (const int target : {0, last}) {
+            MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, window);
+            store(window, target, round * window.size + window.rank);
+        }
+        MPI_Win_unlock(0, window);
+        MPI_Win_unlock(last, window);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 TEST_CASE("all ranks can hold a shared lock at once") {
     FOR_EACH_FLAVOR(flavor);
     const TestWindow<int> window(flavor, 1);

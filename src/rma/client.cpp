@@ -144,17 +144,30 @@ void Client::update(const Place& place, const Update& update, Request* request) 
 }
 
 void Client::lock(int rank, LockMode mode) {
-    if (rank == all_targets) {
-        lock(comm_.rank(), mode); // The program may load and store in its own part at once.
-        locks_all_ = true;
-        return;
-    }
+    if (rank == all_targets)
+        return lock_all();
     command(target(rank), Action::lock, mode);
     await_operations(rank);
 }
 
+/// To wait for one lock while holding that of a higher rank could deadlock with others that do the reverse. So this
+/// tries all at once, which mostly succeeds in one round trip, and from the first refusal on goes rank by rank.
+void Client::lock_all() {
+    for (int rank = 0; rank < comm_.size(); ++rank)
+        command(target(rank), Action::try_lock);
+    await_operations(all_targets);
+
+    int first_refused = 0;
+    while (first_refused < comm_.size() && target(first_refused).is_locked)
+        ++first_refused;
+    for (int rank = first_refused; rank < comm_.size(); ++rank)
+        if (target(rank).is_locked)
+            command(target(rank), Action::unlock);
+    for (int rank = first_refused; rank < comm_.size(); ++rank)
+        lock(rank, LockMode::shared);
+}
+
 void Client::unlock(int rank, LockMode mode) {
-    locks_all_ = false;
     for_targets(rank, [&](Target& locked) {
         if (locked.is_locked)
             command(locked, Action::unlock, mode);
@@ -194,8 +207,6 @@ void Client::for_targets(int rank, const Visit& visit) {
 
 void Client::start(Transfer transfer, Request* request) {
     Target& to = target(transfer.place.rank);
-    if (locks_all_ && !to.is_locked)
-        command(to, Action::lock, LockMode::shared);
     to.has_unconfirmed_writes |= !transfer.incoming;
     launch(to, run_transfer(to, std::move(transfer)), request);
 
@@ -246,7 +257,7 @@ Task Client::run_command(Target& target, Action action, LockMode mode) {
     const Channel channel(comm_, Role::origin, target.rank, target.orders);
     const Order::Head head{.op_or_mode = static_cast<std::uint8_t>(mode), .action = action};
     co_await send_order(target, bytes_at(&head, sizeof head));
-    co_await channel.receive(no_data());
+    co_await channel.receive(action == Action::try_lock ? bytes_at(&target.is_locked, sizeof(bool)) : no_data());
 }
 
 Task Client::run_transfer(Target& target, Transfer transfer) {

@@ -1,7 +1,7 @@
 /// The way to targets by messages: the origin's side of rma/protocol.hpp.
 ///
 /// An operation is a coroutine that ends when it is complete at the origin. Nothing is kept or sent for a target that
-/// this process never addresses, not even by MPI_Win_lock_all, which takes each lock with the first operation.
+/// this process neither addresses nor locks.
 #pragma once
 
 #include "rma/server.hpp"
@@ -41,6 +41,7 @@ private:
     template <typename Visit>
     void for_targets(int rank, const Visit& visit);
 
+    void lock_all();
     void start(Transfer transfer, Request* request);
     void command(Target& target, Action action, LockMode mode = LockMode::shared);
     void launch(Target& target, Task task, Request* request);
@@ -57,7 +58,6 @@ private:
     Completion greetings_;
     int pending_count_ = 0;
     Count launched_count_ = 0;
-    bool locks_all_ = false;
 };
 
 } // namespace cohort::rma

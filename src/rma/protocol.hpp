@@ -10,7 +10,8 @@
 ///   to the target    the data of a put, or a chunk of an update's operand, unless it came with the order
 ///   to the origin    the data of a get, or the old values of that chunk; then on with the next chunk
 ///
-/// Lock, unlock and flush get an empty answer instead, when they have been carried out.
+/// Lock, unlock and flush get an empty answer instead, when they have been carried out. An attempt at a shared lock is
+/// answered at once, with whether it has succeeded.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -23,7 +24,17 @@ namespace cohort::rma {
 constexpr int greeting_tag = 0;
 constexpr int order_tag = 1;
 
-enum class Action : std::uint8_t { put, get, accumulate, get_accumulate, compare_and_swap, lock, unlock, flush };
+enum class Action : std::uint8_t {
+    put,
+    get,
+    accumulate,
+    get_accumulate,
+    compare_and_swap,
+    lock,
+    try_lock,
+    unlock,
+    flush
+};
 
 struct Order {
     /// A longer payload is a message of its own, which can go straight into the window.

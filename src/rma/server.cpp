@@ -53,6 +53,7 @@ Task Server::serve(Listener& listener, int origin) try {
         const Channel channel(comm_, Role::target, origin, order_number);
         switch (order.head.action) {
         case Action::lock: co_await acquire(LockMode{order.head.op_or_mode}); break;
+        case Action::try_lock: co_await try_acquire_shared(channel); continue;
         case Action::unlock: release(LockMode{order.head.op_or_mode}); break;
         case Action::flush: break;
         default: co_await transfer(order, channel); continue;
@@ -125,6 +126,13 @@ Task Server::acquire(LockMode mode) {
     waiter.admission.expect();
     lock_waiters_.push_back(waiter);
     co_await Awaiting(&waiter.admission);
+}
+
+Task Server::try_acquire_shared(const Channel& channel) {
+    const bool is_granted = lock_.is_available(LockMode::shared);
+    if (is_granted)
+        lock_.request(LockMode::shared);
+    co_await channel.send(bytes_at(&is_granted, sizeof is_granted));
 }
 
 void Server::release(LockMode mode) {

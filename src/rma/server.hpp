@@ -44,6 +44,7 @@ private:
     Task transfer(const Order& order, const Channel& channel);
     static Task update(const Order& order, const Channel& channel, Buffer target);
     Task acquire(LockMode mode);
+    Task try_acquire_shared(const Channel& channel);
     void release(LockMode mode);
 
     Communicator& comm_;

@@ -25,6 +25,9 @@ public:
         return (ticket.mode == LockMode::exclusive ? differing : differing % one_reader) == 0;
     }
 
+    /// Whether a request would be admitted at once, if no other came first.
+    bool is_available(LockMode mode) const { return admits({requests_.load(std::memory_order_relaxed), mode}); }
+
     void release(LockMode mode) { releases_.fetch_add(weight(mode)); }
 
 private:
