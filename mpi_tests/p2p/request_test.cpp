@@ -417,3 +417,53 @@ TEST_CASE("a generalized request calls back, whether it is waited for or freed f
     MPI_Grequest_complete(copy);
     CHECK(calls == "free ");
 }
+
+namespace {
+
+/// Receives from this rank itself, whose messages have all been sent but wait for progress.
+struct ManyReceives {
+    explicit ManyReceives(int count) : requests(count), indices(count) {
+        for (MPI_Request& request : requests)
+            MPI_Irecv(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+        for (int sent = 0; sent < count; ++sent) {
+            MPI_Request send = MPI_REQUEST_NULL;
+            MPI_Isend(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &send);
+            MPI_Request_free(&send);
+        }
+    }
+
+    int size() const { return static_cast<int>(requests.size()); }
+
+    std::vector<MPI_Request> requests;
+    std::vector<int> indices;
+};
+
+} // namespace
+
+TEST_CASE("the calls that it takes to complete an array do not grow with its length") {
+    ManyReceives many(GENERATE(5'000, 50'000));
+    int calls = 0;
+    SECTION("some") {
+        auto* const complete_some = GENERATE(MPI_Waitsome, MPI_Testsome);
+        for (int left = many.size(), done = 0; left > 0; left -= done, ++calls)
+            complete_some(many.size(), many.requests.data(), &done, many.indices.data(), MPI_STATUSES_IGNORE);
+    }
+    SECTION("all") {
+        for (int done = 0; !done; ++calls)
+            MPI_Testall(many.size(), many.requests.data(), &done, MPI_STATUSES_IGNORE);
+    }
+    CHECK(calls <= 16);
+}
+
+TEST_CASE("a loop over MPI_Waitany completes each of very many requests once, within the time limit") {
+    ManyReceives many(400'000);
+    for (int& index : many.indices)
+        MPI_Waitany(many.size(), many.requests.data(), &index, MPI_STATUS_IGNORE);
+    std::ranges::sort(many.indices);
+    CHECK(std::ranges::adjacent_find(many.indices) == many.indices.end());
+    CHECK((many.indices.front() == 0 && many.indices.back() == many.size() - 1));
+
+    int index = 0;
+    MPI_Waitany(many.size(), many.requests.data(), &index, MPI_STATUS_IGNORE);
+    CHECK(index == MPI_UNDEFINED);
+}

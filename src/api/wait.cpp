@@ -4,6 +4,8 @@
 #include "p2p/progress.hpp"
 #include "p2p/request.hpp"
 
+#include <algorithm>
+
 namespace cohort::api {
 namespace {
 
@@ -53,16 +55,22 @@ bool becomes(Manner manner, const Ready& ready) {
     return error;
 }
 
-/// The program's array of handles, all of which are checked before any is acted on.
+/// The program's array of handles.
 class Requests {
 public:
-    Requests(Array<const MPI_Request> array, int count) : handles_(array.first(not_negative(count, "count"))) {
-        for (int index = 0; index < count; ++index)
-            any_active_ |= active(index) != nullptr;
-    }
+    Requests(Array<const MPI_Request> array, int count) : handles_(array.first(not_negative(count, "count"))) {}
 
     int size() const { return static_cast<int>(handles_.size()); }
-    bool any_active() const { return any_active_; }
+    /// Whether a pass over the array costs more than a poll.
+    bool is_long() const { return size() >= 256; }
+
+    /// Checks every handle, so that a bad one is refused before any is acted on. Returns whether any is active.
+    [[gnu::always_inline]] bool check() const {
+        bool any_active = false;
+        for (int index = 0; index < size(); ++index)
+            any_active |= active(index) != nullptr;
+        return any_active;
+    }
 
     [[gnu::always_inline]] Request* active(int index) const {
         MPI_Request handle = handles_[index];
@@ -98,7 +106,6 @@ private:
     }
 
     std::span<const MPI_Request> handles_;
-    bool any_active_ = false;
 };
 
 /// Fills an array of statuses. Their error fields are set only if some request has failed, as the standard asks.
@@ -165,25 +172,37 @@ void complete_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* sta
 }
 
 void complete_any(Manner manner, const Requests& requests, int& index, int& flag, MPI_Status* status) {
+    // In a long array the search resumes where the last one ended, or a loop would take a pass for each request.
+    static int resume_at = 0;
     index = MPI_UNDEFINED;
-    if (!requests.any_active()) {
-        MPI_Request none = MPI_REQUEST_NULL;
-        return complete_one(manner, none, flag, status);
+    int done = requests.is_long() ? requests.first_done(std::min(resume_at, requests.size())) : requests.size();
+    if (done == requests.size()) {
+        if (!requests.check()) {
+            MPI_Request none = MPI_REQUEST_NULL;
+            return complete_one(manner, none, flag, status);
+        }
+        if (requests.is_long())
+            progress_in_proportion(requests.size());
+        flag = becomes(manner, [&] { return (done = requests.first_done()) < requests.size(); });
+        if (!flag)
+            return;
     }
-    int done = 0;
-    flag = becomes(manner, [&] { return (done = requests.first_done()) < requests.size(); });
-    if (flag) {
-        index = done;
-        complete_one(manner, requests.handle(done), flag, status);
-    }
+    if (requests.is_long())
+        resume_at = done + 1;
+    index = done;
+    complete_one(manner, requests.handle(done), flag, status);
 }
 
 void complete_some(Manner manner, const Requests& requests, int& count, Array<int> indices, MPI_Status* statuses) {
     count = MPI_UNDEFINED;
     const std::span<int> done = indices.first(requests.size());
-    if (!requests.any_active())
+    if (!requests.check())
         return;
-    progress(); // So that the requests which keep completing at once do not starve the others.
+    // Even if some are done, so that the requests which keep completing at once do not starve the others.
+    if (requests.is_long())
+        progress_in_proportion(requests.size());
+    else
+        progress();
     becomes(manner, [&] { return requests.first_done() < requests.size(); });
     Report report(statuses);
     for (int index = requests.first_done(); index < requests.size(); index = requests.first_done(index + 1)) {
@@ -196,6 +215,9 @@ void complete_some(Manner manner, const Requests& requests, int& count, Array<in
 
 [[gnu::always_inline]] inline void complete_all(Manner manner, const Requests requests, int& flag,
                                                 MPI_Status* statuses) {
+    requests.check();
+    if (manner != Manner::wait && requests.is_long())
+        progress_in_proportion(requests.size());
     int pending = 0;
     flag = manner == Manner::wait ||
            becomes(manner, [&] { return (pending = requests.first_pending(pending)) == requests.size(); });

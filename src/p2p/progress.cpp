@@ -187,6 +187,24 @@ void progress_or_yield() {
     last_idle = now();
 }
 
+void progress_in_proportion(int requests) {
+    constexpr int requests_per_poll = 16;
+    constexpr Nanoseconds patience_per_request = 4; // For a sender that has only been held up by a full inbox.
+    Nanoseconds patience = requests * patience_per_request;
+    if (!progress())
+        return;
+    for (int polls = requests / requests_per_poll; polls > 0 && patience > 0;) {
+        const Nanoseconds start = now();
+        if (progress()) {
+            --polls;
+        } else {
+            if (const Unlocked unlocked; Job::get().oversubscribed)
+                sched_yield();
+            patience -= now() - start;
+        }
+    }
+}
+
 void wait_until(Condition over, WaitStyle style) {
     // Threads may outnumber the processors unseen, and one that spins would keep taking the lock from the others.
     const int patience = Job::get().crowded || style.is_for_launcher ? 0 : Lock::is_shared() ? spins / 64 : spins;

@@ -20,6 +20,10 @@ bool poll_transports();
 /// For the calls that programs repeat in a loop, such as MPI_Test: gives way to the others on a crowded host.
 void progress_or_yield();
 
+/// Progress that goes on while there is work, for about as long as it takes to look at so many requests. A loop over an
+/// array of them then needs a bounded number of passes to complete them all, however long the array.
+void progress_in_proportion(int requests);
+
 /// Refers to something that can be called to ask whether a wait is over.
 class Condition {
 public:
