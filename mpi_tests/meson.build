@@ -17,7 +17,6 @@ add_test_setup(
     'usual',
     exclude_suites: 'slow',
     env: {
-        'ASAN_OPTIONS': 'suppressions="@0@/support/address.supp"'.format(meson.current_source_dir()),
         'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@/support/leaks.supp"'.format(meson.current_source_dir()),
     },
     is_default: true,

@@ -59,7 +59,7 @@ Link* Peer::connect() try {
     } else {
         if (!lookup_)
             lookup_ = std::make_unique<CardLookup>(id);
-        const std::optional<std::string> card = lookup_->poll();
+        const std::optional<std::string> card = lookup_->poll(/*is_waiting=*/!backlog_.empty() || last_received != 0);
         if (!card)
             return nullptr;
         lookup_.reset();

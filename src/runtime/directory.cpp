@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <list>
 #include <utility>
 
 namespace cohort {
@@ -48,7 +49,11 @@ void answer(pmix_status_t status, void* asked) {
     wake_asker();
 }
 
+/// How many lookups PMIx has. Orders nothing: PMIx takes up a new one only after it has returned from a callback.
+std::atomic<int> pending_lookups = 0;
+
 void answer_with_card(pmix_status_t status, pmix_value_t* value, void* asked) try {
+    --pending_lookups;
     if (status == PMIX_SUCCESS)
         static_cast<State*>(asked)->card = card_in(value);
     answer(status, asked);
@@ -63,6 +68,39 @@ void submit(const std::shared_ptr<State>& state, const Call& call) {
     state->while_asked = state;
     if (const pmix_status_t status = call(*state); status != PMIX_SUCCESS)
         answer(status, state.get());
+}
+
+bool client_is_pmix(int major_version) {
+    return std::string_view(PMIx_Get_version()).starts_with(fmt::format("OpenPMIx {}.", major_version));
+}
+
+/// From version 5 on, PMIx frees a lookup that it has answered, and then compares that with each later one that is
+/// pending. So there they take turns.
+bool lookups_take_turns() {
+    static const bool take_turns = !client_is_pmix(4);
+    return take_turns;
+}
+
+bool may_start_lookup() {
+    return pending_lookups == 0 || !lookups_take_turns();
+}
+
+pmix_status_t get_card(State& state) {
+    state.directive = pmix::integer(PMIX_TIMEOUT, 1); // In seconds. A process that is late must not keep its turn.
+    ++pending_lookups;
+    const pmix_status_t status =
+        PMIx_Get_nb(&state.process, card_key, &state.directive, lookups_take_turns() ? 1 : 0, answer_with_card, &state);
+    if (status != PMIX_SUCCESS)
+        --pending_lookups;
+    return status;
+}
+
+/// The lookups that wait for their turn, oldest first. The program's exit handlers may still use it.
+auto& queued_lookups = *new std::list<std::shared_ptr<State>>;
+
+void start_queued_lookups() {
+    for (; !queued_lookups.empty() && may_start_lookup(); queued_lookups.pop_front())
+        submit(queued_lookups.front(), get_card);
 }
 
 pmix_status_t enter_fence(State& state) {
@@ -85,8 +123,7 @@ bool is_under_prrte_3() {
 
 /// PMIx 6 cannot read PMIx 5's account of a new group. It then fails the call, and says so on standard error.
 bool can_construct_group_with_pmix_5() {
-    const std::string_view version = PMIx_Get_version();
-    return version.starts_with("OpenPMIx 4.") || version.starts_with("OpenPMIx 5.");
+    return client_is_pmix(4) || client_is_pmix(5);
 }
 
 /// PRRTE 3 puts an empty block in front of what a fence has collected, and PMIx 5 stops reading there. Each card
@@ -120,7 +157,7 @@ Question::Question() : state_(std::make_shared<State>()) {}
 CardLookup::CardLookup(ProcessId process) : process_(process), is_published_(all_cards_are_published) {
     state_->process = pmix::name_of(Job::get().name, number(process));
     // Even after a fence, a launcher may have to fetch a card from its host, over a network that can fail.
-    if (!is_published_ || !Job::get().is_local(process)) {
+    if (!is_published_ || !Job::get().is_local(process) || !may_start_lookup()) {
         ask();
         return;
     }
@@ -132,25 +169,27 @@ CardLookup::CardLookup(ProcessId process) : process_(process), is_published_(all
 
 void CardLookup::ask() {
     if (!group_is_under_way)
-        next_attempt_ = now() + poll_interval / 2;
+        last_attempt_ = now();
     // PMIx would keep an outdated card for good.
     if (group_is_under_way || (!is_published_ && is_outdated && is_outdated(process_))) {
         state_->status = PMIX_ERR_NOT_FOUND;
         state_->answered.store(true, std::memory_order_relaxed);
         return;
     }
-    submit(state_,
-           [](State& state) { return PMIx_Get_nb(&state.process, card_key, nullptr, 0, answer_with_card, &state); });
+    state_->answered.store(false, std::memory_order_relaxed);
+    queued_lookups.push_back(state_);
+    start_queued_lookups();
 }
 
-std::optional<std::string> CardLookup::poll() {
+std::optional<std::string> CardLookup::poll(bool is_waiting) {
+    start_queued_lookups();
     if (state_->answered.load(std::memory_order_acquire)) {
         if (!state_->card.empty())
             return state_->card;
-        // The server gives up on a process that is late, but we do not.
-        if (state_->status != PMIX_ERR_TIMEOUT && state_->status != PMIX_ERR_NOT_FOUND)
+        // The server gives up on a process that is late, but we do not. Slurm's reports that as a plain error.
+        if (state_->status != PMIX_ERR_TIMEOUT && state_->status != PMIX_ERR_NOT_FOUND && state_->status != PMIX_ERROR)
             pmix::check(state_->status, fmt::format("look up the address of rank {}", number(process_)));
-        if (now() >= next_attempt_)
+        if (now() >= last_attempt_ + (is_waiting || is_published_ ? poll_interval / 2 : 10 * second))
             ask();
     }
     if (is_published_)

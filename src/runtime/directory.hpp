@@ -37,8 +37,9 @@ public:
     static inline bool (*is_outdated)(ProcessId process) = nullptr;
 
     explicit CardLookup(ProcessId process);
-    /// Throws if the card is known to be published, but has not come within COHORT_NETWORK_TIMEOUT.
-    std::optional<std::string> poll();
+    /// Throws if the card is known to be published, but has not come within COHORT_NETWORK_TIMEOUT. Unless something
+    /// `is_waiting` for the card, a process that is late is asked after only seldom.
+    std::optional<std::string> poll(bool is_waiting = true);
 
 private:
     void ask();
@@ -48,13 +49,13 @@ private:
 
     ProcessId process_;
     bool is_published_;
-    Nanoseconds next_attempt_ = 0;
+    Nanoseconds last_attempt_ = 0;
     Nanoseconds last_poll_ = now();
     Nanoseconds delay_ = 0;
     Nanoseconds report_time_ = now() + poll_interval;
 };
 
-/// Meets every process of the job. Afterwards a lookup on this host succeeds on its first poll.
+/// Meets every process of the job. Afterwards a lookup on this host mostly succeeds on its first poll.
 class JobFence : Question {
 public:
     JobFence();

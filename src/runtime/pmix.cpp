@@ -31,6 +31,13 @@ pmix_info_t number(const char* key, int value) {
     return info;
 }
 
+pmix_info_t integer(const char* key, int value) {
+    pmix_info_t info = flag(key);
+    info.value.type = PMIX_INT;
+    info.value.data.integer = value;
+    return info;
+}
+
 void ReleaseValue::operator()(pmix_value_t* value) const {
     PMIX_VALUE_RELEASE(value);
 }

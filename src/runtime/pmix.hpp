@@ -21,7 +21,8 @@ pmix_proc_t name_of(const std::string& job, pmix_rank_t rank);
 
 /// Directives, which own no memory. A flag is set to true.
 pmix_info_t flag(const char* key);
-pmix_info_t number(const char* key, int value);
+pmix_info_t number(const char* key, int value);  ///< As a PMIX_UINT32.
+pmix_info_t integer(const char* key, int value); ///< As a PMIX_INT.
 
 struct ReleaseValue {
     void operator()(pmix_value_t* value) const;
