@@ -2,7 +2,9 @@
 with_lines = test_options + ['debug=true']
 actor = executable('actor', 'actor.cpp', dependencies: [mpi, threads], override_options: with_lines)
 stalls = executable('stalls', 'stalls.cpp', dependencies: [mpi, threads], override_options: with_lines)
-launcher_needs = [actor, stalls, p2p_tests, first_call, mpirun, mpicc, cohort_info, libmpi]
+signals = executable('signals', 'signals.cpp', dependencies: [mpi, threads], override_options: test_options)
+chapters = [coll_tests, comm_tests, p2p_tests, session_tests]
+launcher_needs = [actor, stalls, signals, chapters, first_call, mpirun, mpicc, cohort_info, libmpi]
 
 test(
     'launcher',

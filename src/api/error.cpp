@@ -117,15 +117,15 @@ void Remove_error_string(int code) {
     std::vector<ProcessId> processes;
     if (handle == MPI_COMM_WORLD) {
         fmt::format_to(end, " on MPI_COMM_WORLD");
-    } else {
+    } else if (Lock::try_acquire_for(second)) {
         try {
-            const Locked locked;
             if (const Communicator* comm = find(handle)) {
                 fmt::format_to(end, " on {:.{}}", comm->description(), MPI_MAX_OBJECT_NAME);
                 processes = processes_of(*comm);
             }
         } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the whole job will do.
         }
+        Lock::release();
     }
     abort_job(code, message.data(), processes);
 }

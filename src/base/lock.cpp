@@ -3,6 +3,7 @@
 #include "base/clock.hpp"
 
 #include <mutex>
+#include <utility>
 
 #include <linux/membarrier.h>
 #include <pthread.h>
@@ -54,29 +55,63 @@ void fence_other_threads() {
     membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
 }
 
+/// How often this thread is holding or asking for the mutex: twice only in a signal handler.
+thread_local int shared_entries = 0;
+thread_local bool was_owner = false;
+
+/// Returns whether this thread has interrupted itself, and so must not wait for the mutex.
+bool enter_shared() {
+    if (was_owner) // If it has interrupted a call that began under the bias, the mutex's holder waits for that call.
+        Lock::release_as_owner();
+    return ++shared_entries > 1;
+}
+
 } // namespace
 
 void Lock::acquire_shared() {
+    if (enter_shared())
+        return;
     lock_without_starving();
-    const bool first = !ever_taken;
-    ever_taken = true;
-    if (first && can_fence_other_threads()) {
+    finish_acquiring(forever);
+}
+
+bool Lock::try_acquire_for(Nanoseconds patience) {
+    if (try_acquire_as_owner() || enter_shared())
+        return true;
+    if (try_lock_for(patience))
+        return finish_acquiring(now() + patience);
+    --shared_entries;
+    return false;
+}
+
+/// Called with the mutex held. Gives the bias to the first thread, and ends it for the second.
+bool Lock::finish_acquiring(Nanoseconds deadline) {
+    if (mutex_held_)
+        return true;
+    if (!std::exchange(ever_taken, true) && can_fence_other_threads()) {
+        was_owner = true;
         owner_inside_.store(true, std::memory_order_relaxed);
         owner_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
-        pthread_mutex_unlock(&mutex);
-        return;
+        release_shared();
+        return true;
     }
-    if (owner_.load(std::memory_order_relaxed) != nullptr) {
-        owner_.store(nullptr, std::memory_order_relaxed);
+    if (owner_.exchange(nullptr, std::memory_order_relaxed) != nullptr)
         fence_other_threads();
-        while (owner_inside_.load(std::memory_order_acquire))
-            sched_yield();
+    while (owner_inside_.load(std::memory_order_acquire)) {
+        if (now() > deadline) {
+            release_shared();
+            return false;
+        }
+        sched_yield();
     }
     mutex_held_ = true;
+    return true;
 }
 
 void Lock::release_shared() {
-    pthread_mutex_unlock(&mutex);
+    if (shared_entries == 1)
+        pthread_mutex_unlock(&mutex);
+    --shared_entries;
 }
 
 } // namespace cohort

@@ -5,9 +5,12 @@
 /// thread safe, whatever level it asked for, and a session that opens while another thread is inside MPI is no
 /// special case.
 ///
-/// Everything in src/ runs under this lock unless it says otherwise. It is not recursive, and is dropped while a
-/// thread waits and while the program's callbacks run.
+/// Everything in src/ runs under this lock unless it says otherwise. It is dropped while a thread waits and while
+/// the program's callbacks run. Only a signal handler takes it twice: one that has interrupted a call gets in, since it
+/// usually means to call MPI_Abort.
 #pragma once
+
+#include "base/clock.hpp"
 
 #include <atomic>
 
@@ -19,6 +22,9 @@ public:
         if (!try_acquire_as_owner()) [[unlikely]]
             acquire_shared();
     }
+
+    /// For a thread that must go on even if the holder has crashed.
+    static bool try_acquire_for(Nanoseconds patience);
 
     [[gnu::always_inline]] static void release() {
         if (mutex_held_) [[unlikely]]
@@ -52,6 +58,7 @@ public:
 private:
     static void acquire_shared();
     static void release_shared();
+    static bool finish_acquiring(Nanoseconds deadline);
 
     static inline std::atomic<const void*> owner_ = nullptr;
     static inline std::atomic<bool> owner_inside_ = false;

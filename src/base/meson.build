@@ -12,4 +12,5 @@ layer_sources += files(
     'resources.cpp',
     'settings.cpp',
     'text.cpp',
+    'threads.cpp',
 )

@@ -4,7 +4,6 @@
 #include "base/error.hpp"
 
 #include <cerrno>
-#include <csignal>
 #include <vector>
 
 #include <sys/eventfd.h>
@@ -46,17 +45,12 @@ void fail_to_start(std::string_view what) {
          describe({processes, address_space, data}));
 }
 
-pthread_t start_thread(std::string_view what, void* (*body)(void*)) {
-    sigset_t all{};
-    sigset_t before{};
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread{};
-    const int failure = pthread_create(&thread, nullptr, body, nullptr);
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    if (failure != 0)
-        fail_to_start(what);
-    return thread;
+void raise_descriptor_limit(int count) {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur += std::min<rlim_t>(count, limit.rlim_max - limit.rlim_cur);
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 bool has_descriptors(int count) {
@@ -70,10 +64,6 @@ bool has_descriptors(int count) {
 void require_descriptors(std::string_view action, int count) {
     if (!has_descriptors(count))
         fail_system(action);
-}
-
-void require_thread(std::string_view what) {
-    pthread_join(start_thread(what, [](void*) -> void* { return nullptr; }), nullptr);
 }
 
 } // namespace cohort

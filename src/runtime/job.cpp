@@ -5,6 +5,8 @@
 #include "base/resources.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
+#include "base/threads.hpp"
+#include "runtime/ancestors.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/mpirun_keys.hpp"
 #include "runtime/pmix.hpp"
@@ -56,6 +58,7 @@ pmix_proc_t start_client() {
         constexpr int descriptors_of_pmix = 6;
         require_descriptors("start PMIx", descriptors_of_pmix);
         require_thread("PMIx's thread");
+        const StartingLibraryThreads starting;
         return PMIx_Init(&me, nullptr, 0);
     }();
     if (status == PMIX_ERROR) // Another process has taken the room since the trial.

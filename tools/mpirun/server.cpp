@@ -4,6 +4,7 @@
 #include "base/random.hpp"
 #include "base/resources.hpp"
 #include "base/text.hpp"
+#include "base/threads.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/system.hpp"
 #include "runtime/mpirun_keys.hpp"

@@ -4,6 +4,7 @@
 #include "base/random.hpp"
 #include "base/resources.hpp"
 #include "base/settings.hpp"
+#include "base/threads.hpp"
 #include "runtime/job.hpp"
 #include "transport/ofi/backlog.hpp"
 #include "transport/ofi/link.hpp"
@@ -35,6 +36,7 @@ std::deque<Port> open_ports(std::string& provider) {
     constexpr int descriptors_of_a_port = 16; // Without them, providers vanish or report input/output errors.
     require_descriptors("open libfabric", descriptors_of_a_port);
     const KeepSignalHandlers keep;
+    const StartingLibraryThreads starting;
     std::deque<Port> ports;
     std::string first_failure;
     for (std::vector<Offer>& offers : find_offers(Job::get().spans_hosts())) {

@@ -3,6 +3,8 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/resources.hpp"
+#include "base/settings.hpp"
+#include "base/threads.hpp"
 
 #include <array>
 #include <cerrno>

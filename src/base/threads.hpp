@@ -1,0 +1,36 @@
+/// The threads that Cohort and its dependencies start inside the program's process.
+///
+/// They take no signal that is meant for the program, and they share a name, which tells them from its own threads.
+#pragma once
+
+#include <array>
+#include <csignal>
+#include <string_view>
+
+#include <pthread.h>
+
+namespace cohort {
+
+inline constexpr std::string_view library_thread_name = "cohort-library";
+
+/// Makes library threads of all that the calling thread starts within a scope, since a thread inherits its creator's
+/// name and signal mask. Signals that arrive meanwhile stay pending.
+class StartingLibraryThreads {
+public:
+    StartingLibraryThreads();
+    ~StartingLibraryThreads();
+    StartingLibraryThreads(const StartingLibraryThreads&) = delete;
+    StartingLibraryThreads& operator=(const StartingLibraryThreads&) = delete;
+
+private:
+    sigset_t own_mask_{};
+    std::array<char, 16> own_name_{};
+};
+
+/// Starts a library thread, or throws an Error that names `what`.
+pthread_t start_thread(std::string_view what, void* (*body)(void*));
+
+/// A trial before starting a library that, for lack of a thread, would crash or blame something else.
+void require_thread(std::string_view what);
+
+} // namespace cohort
