@@ -7,10 +7,13 @@
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
+#include <future>
 #include <map>
 #include <string>
 #include <thread>
+#include <vector>
 
+#include <semaphore.h>
 #include <unistd.h>
 
 namespace {
@@ -120,6 +123,31 @@ void cycle_beside_busy_rank() {
     if (rank == 0)
         pause();
     receive_from(2 - rank, pair);
+}
+
+void cycle_beside_idle_pool() {
+    static sem_t work;
+    sem_init(&work, 0, 0);
+    for (int worker = 0; worker < 3; ++worker)
+        std::thread(sem_wait, &work).detach();
+    cycle();
+}
+
+void cycle_at_highest_thread_level() {
+    const Session session("MPI_THREAD_MULTIPLE");
+    receive_from(1 - session.own_rank, session.comm);
+}
+
+/// The report has to find the communicator of each send.
+void many_communicators() {
+    std::vector<MPI_Request> requests(150'000);
+    for (MPI_Request& request : requests) {
+        MPI_Comm comm = MPI_COMM_NULL;
+        MPI_Comm_dup(MPI_COMM_SELF, &comm);
+        MPI_Comm_set_name(comm, ("copy " + std::to_string(&request - requests.data())).c_str());
+        MPI_Issend(nullptr, 0, MPI_INT, 0, 7, comm, &request);
+    }
+    MPI_Wait(requests.data(), MPI_STATUS_IGNORE); // wait
 }
 
 void finalized_session() {
@@ -270,6 +298,33 @@ void late_thread() {
     receive_from(1);
 }
 
+/// Under plain MPI_Init, rank 0 waits for the answer to what its other thread has yet to send.
+void with_late_sender(void (*delay)()) {
+    if (rank == 1) {
+        receive_from(0);
+        return send_to(0);
+    }
+    const std::jthread sender([delay] {
+        delay();
+        send_to(1);
+    });
+    receive_from(1);
+}
+
+void wait_with_time_limit() {
+    std::promise<void> never;
+    never.get_future().wait_for(std::chrono::milliseconds(3500));
+}
+
+void wait_for_signal_handler() {
+    static sem_t signalled;
+    sem_init(&signalled, 0, 0);
+    std::signal(SIGUSR1, [](int) { sem_post(&signalled); });
+    signal_self(SIGUSR1, 3500);
+    while (sem_wait(&signalled) != 0) {
+    }
+}
+
 void slow_generalized_request() {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Grequest_start(nullptr, nullptr, nullptr, nullptr, &request);
@@ -325,6 +380,8 @@ const Scenes with_world{
     {"mismatched_collectives", mismatched_collectives},
     {"finalizing_sender", finalizing_sender},
     {"cycle_beside_busy_rank", cycle_beside_busy_rank},
+    {"cycle_beside_idle_pool", cycle_beside_idle_pool},
+    {"many_communicators", many_communicators},
     {"lock_never_released", [] { contend_for_lock(true, [] { receive_from(1); }); }},
     {"slow_chain", slow_chain},
     {"slow_wildcard", slow_wildcard},
@@ -336,12 +393,16 @@ const Scenes with_world{
     {"slow_holder_of_private_memory", [] { contend_for_lock(false, dawdle); }},
     {"stopped_receiver", stopped_receiver},
     {"late_thread", late_thread},
+    {"sleeping_sender", [] { with_late_sender(dawdle); }},
+    {"sender_with_time_limit", [] { with_late_sender(wait_with_time_limit); }},
+    {"sender_woken_by_signal", [] { with_late_sender(wait_for_signal_handler); }},
     {"slow_generalized_request", slow_generalized_request},
     {"slow_generalized_alternative", slow_generalized_alternative},
 };
 
 const Scenes with_sessions{
     {"finalized_session", finalized_session},
+    {"cycle_at_highest_thread_level", cycle_at_highest_thread_level},
     {"exited_member", exited_member},
     {"slow_thread", slow_thread},
     {"slow_between_sessions", slow_between_sessions},

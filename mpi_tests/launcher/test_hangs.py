@@ -15,6 +15,11 @@ CYCLE = """
 # For each scene, the number of ranks and the report.
 DEADLOCKS = {
     "cycle": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
+    "cycle_beside_idle_pool": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
+    "cycle_at_highest_thread_level": (2, """
+        deadlock: ranks 0-1 can never go on
+        ranks 0-1: in MPI_Recv at <receive>
+          waits for a message from ranks 1,0 respectively with tag 7 on a communicator of 2"""),
     "head_to_head": (2, """
         deadlock: ranks 0-1 can never go on
         ranks 0-1: in MPI_Send at <send>
@@ -68,6 +73,9 @@ SLOW = {
     "slow_generalized_alternative": 2,
     "slow_thread": 2,
     "late_thread": 2,
+    "sleeping_sender": 2,
+    "sender_with_time_limit": 2,
+    "sender_woken_by_signal": 2,
     "slow_between_sessions": 2,
     "slow_in_second_session": 2,
     "stopped_receiver": 2,
@@ -112,6 +120,14 @@ def test_a_deadlock_in_a_collective_reports_itself(play, scene):
 @pytest.mark.parametrize("scene", SLOW)
 def test_a_job_that_can_go_on_is_left_alone(play, scene):
     assert play(scene) == (0, [])
+
+
+def test_a_report_is_not_held_up_by_many_communicators_and_sends(shell):
+    result = shell.run(MPIRUN, "-n", 1, STALLS, "many_communicators", text=False)
+    assert report_in(result.stderr)[1:3] == [
+        "rank 0: in MPI_Wait at <wait>",
+        "  waits for a receive of its 0 bytes by rank 0 with tag 7 on copy 0",
+    ]
 
 
 def test_with_detection_off_the_time_limit_tells_what_the_ranks_do(shell):

@@ -2,7 +2,6 @@
 #include "api/entry.hpp"
 #include "base/callback.hpp"
 #include "p2p/request.hpp"
-#include "session/wait_report.hpp"
 
 namespace cohort::api {
 namespace {
@@ -13,11 +12,9 @@ public:
                        MPI_Grequest_cancel_function* cancel, void* state)
         : Request(nullptr), query_(query), free_(free), cancel_(cancel), state_(state) {
         completion.expect();
-        ++pending_generalized_requests;
     }
 
     void complete() {
-        --pending_generalized_requests;
         completion.finish();
         if (abandoned_) {
             dispose();

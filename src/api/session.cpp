@@ -40,7 +40,7 @@ std::optional<int> requested_thread_level(const Info* info) {
     return level->value;
 }
 
-/// A program that has asked for nothing cannot count on several threads, and so its deadlocks can still be reported.
+/// A program that has asked for nothing cannot count on several threads at once.
 int default_thread_level() {
     const Communicator* world = find(MPI_COMM_WORLD);
     const int provided = world ? dynamic_cast<const Session&>(*world->session).thread_level : MPI_THREAD_SINGLE;

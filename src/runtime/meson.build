@@ -1,5 +1,6 @@
 layer_sources += files(
     'abort.cpp',
+    'ancestors.cpp',
     'debugging.cpp',
     'directory.cpp',
     'fortran_output.cpp',
@@ -7,6 +8,7 @@ layer_sources += files(
     'job.cpp',
     'lifeline.cpp',
     'pmix.cpp',
+    'program_threads.cpp',
     'programs.cpp',
     'symbols.cpp',
 )

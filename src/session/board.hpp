@@ -28,9 +28,8 @@ struct WaitReport {
 
     /// Whether nothing but an MPI call of one of the `releasers` can end the wait, or let this rank end another's.
     bool is_conclusive;
-    bool has_other_threads;
     bool uses_network; ///< Where a look at the inbox does not show what is on its way.
-    /// Whether it waits for members of a group to make a communicator, which any of their threads might.
+    /// Whether it waits for members of a group to make a communicator.
     bool awaits_newcomers;
     int stack_depth;
     int remark_count;

@@ -8,6 +8,7 @@
 #include "p2p/transports.hpp"
 #include "runtime/abort.hpp"
 #include "runtime/job.hpp"
+#include "runtime/program_threads.hpp"
 #include "session/board.hpp"
 #include "session/owner.hpp"
 #include "session/session.hpp"
@@ -17,28 +18,24 @@
 #include <algorithm>
 
 #include <execinfo.h>
-#include <sys/stat.h>
 
 namespace cohort {
 namespace {
 
 Board* board = nullptr;
-int highest_thread_level = MPI_THREAD_SINGLE;
 
 const LongWait* reported_wait = nullptr; ///< Of several threads that wait, the first.
 // What that report rests on, besides the messages.
 std::uint64_t retirements_seen = 0;
-bool lock_was_shared = false;
+bool other_threads_could_call = false;
 
 Notice& own_notice() {
     return (*board)[number(Job::get().self)];
 }
 
-bool program_has_other_threads() {
-    // Two as in any folder, this thread, that of PMIx, and the one at the door.
-    const nlink_t usual_links = shm::Door::own().exists() ? 5 : 4;
-    struct stat threads{};
-    return stat("/proc/self/task", &threads) != 0 || threads.st_nlink > usual_links;
+/// Whatever level it has asked for, any thread of the program may call MPI, and so end a wait here or elsewhere.
+bool other_threads_may_call() {
+    return Lock::is_shared() || other_threads_may_act();
 }
 
 void retract(const LongWait& wait) {
@@ -55,16 +52,11 @@ void publish_network_balance() {
 
 void publish(const LongWait& wait) {
     retirements_seen = board->retirements;
-    lock_was_shared = Lock::is_shared();
     static WaitReport report;
-    report.has_other_threads = program_has_other_threads();
     describe_wait(wait, *board, report);
     publish_network_balance();
     report.stack_depth = backtrace(report.stack.data(), static_cast<int>(report.stack.size()));
-    // A session that asks for no level is told that it is serialized, and yet any thread may use it.
-    const bool others_may_call = highest_thread_level == MPI_THREAD_MULTIPLE || Lock::is_shared() ||
-                                 (highest_thread_level == MPI_THREAD_SERIALIZED && report.has_other_threads);
-    report.is_conclusive &= settings().deadlock_detection && !others_may_call;
+    report.is_conclusive &= settings().deadlock_detection && !other_threads_could_call;
     reported_wait = &wait;
     std::atomic_thread_fence(std::memory_order_release); // Who sees a byte of this report sees the last one retracted.
     copy_report(report, own_notice().report);
@@ -84,7 +76,9 @@ void refuse_vain_fence() {
 void keep_up_to_date(const LongWait& wait) try {
     if (wait.style.is_for_launcher && board->any_has_exited)
         refuse_vain_fence();
-    if (board->retirements != retirements_seen || Lock::is_shared() != lock_was_shared)
+    const bool others_may_call = other_threads_may_call();
+    if (std::exchange(other_threads_could_call, others_may_call) != others_may_call ||
+        board->retirements != retirements_seen)
         retract(wait);
     if (!reported_wait)
         publish(wait);
@@ -137,7 +131,7 @@ void retire_contexts() {
         const auto* session = comm ? static_cast<const Session*>(comm->session.get()) : nullptr;
         if (!session)
             continue;
-        // A receive whose request has been freed still takes its message, in a later session if need be.
+        // A receive that the program has left pending still takes its message, in a later session if need be.
         const bool is_over =
             session->is_closed() && context->program.awaited().empty() && context->library.awaited().empty();
         retire_before(context->id(), generation_of(context->id()) + (is_over ? 1 : 0));
@@ -147,11 +141,10 @@ void retire_contexts() {
 
 } // namespace
 
-void note_opened(const Session& session) {
+void note_opened() {
     static bool started = false;
     if (!std::exchange(started, true))
         start_notice();
-    highest_thread_level = std::max(highest_thread_level, session.thread_level);
     if (board)
         own_notice().finalized = false;
 }

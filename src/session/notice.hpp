@@ -3,9 +3,7 @@
 
 namespace cohort {
 
-class Session;
-
-void note_opened(const Session& session);
+void note_opened();
 
 /// Call this when a session's sends have been waited for.
 void note_closed(bool was_last);

@@ -29,7 +29,7 @@ Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
     transports.start();
     if (is_first && settings().startup_report)
         print_startup_report();
-    note_opened(*this);
+    note_opened();
     ++open_count_;
     set_finalized(false);
 }

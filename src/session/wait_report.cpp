@@ -9,6 +9,7 @@
 #include "session/owner.hpp"
 
 #include <array>
+#include <map>
 #include <optional>
 
 namespace cohort {
@@ -76,16 +77,42 @@ std::pair<const Roster&, int> membership(const Communicator& comm, ProcessId pro
     return {roster, roster.processes.rank_of(process)};
 }
 
-Traffic outbound(const Envelope& envelope) {
-    Traffic traffic{nullptr, is_library_mailbox(envelope.mailbox), envelope.destination, envelope.tag};
-    const ContextId theirs{static_cast<std::uint64_t>(envelope.mailbox) & ~std::uint64_t{1}};
-    for (const Context* context : Context::all())
-        if (const Communicator* comm = owner_of(context))
-            if (const auto [roster, rank] = membership(*comm, envelope.destination);
-                rank >= 0 && roster.contexts[rank] == theirs)
-                traffic.comm = comm;
-    return traffic;
-}
+/// Finds the communicator of a message that this process has sent. The envelope names only the receiver's context.
+class SentOn {
+public:
+    SentOn() {
+        for (const Context* context : Context::all())
+            if (const Communicator* comm = owner_of(context))
+                for (const Roster* roster : {&comm->local, &comm->peers})
+                    add(*comm, *roster);
+    }
+
+    Traffic traffic_of(const Envelope& envelope) const {
+        Traffic traffic{nullptr, is_library_mailbox(envelope.mailbox), envelope.destination, envelope.tag};
+        const ContextId theirs{static_cast<std::uint64_t>(envelope.mailbox) & ~std::uint64_t{1}};
+        for (const Key& key : {Key{theirs, everybody}, Key{theirs, envelope.destination}})
+            for (auto [entry, end] = comms_.equal_range(key); entry != end; ++entry)
+                if (const auto [roster, rank] = membership(*entry->second, envelope.destination);
+                    rank >= 0 && roster.contexts[rank] == theirs)
+                    traffic.comm = entry->second;
+        return traffic;
+    }
+
+private:
+    using Key = std::pair<ContextId, ProcessId>;
+    static constexpr ProcessId everybody{-1};
+
+    void add(const Communicator& comm, const Roster& roster) {
+        if (roster.contexts.all_agree())
+            comms_.emplace(Key{roster.contexts[0], everybody}, &comm);
+        else
+            for (int rank = 0; rank < roster.size(); ++rank)
+                if (const Peer* peer = Peer::if_met(roster.processes[rank]); peer && !peer->unanswered.empty())
+                    comms_.emplace(Key{roster.contexts[rank], peer->id}, &comm);
+    }
+
+    std::multimap<Key, const Communicator*> comms_;
+};
 
 class Reporter {
 public:
@@ -99,7 +126,6 @@ public:
         const bool has_transfers =
             transports.shared_memory->has_transfers() || (transports.network && transports.network->has_transfers());
         report_.is_conclusive = !has_transfers && !any_receive_awaits_link() && !wait_.style.is_for_launcher;
-        report_.is_conclusive &= pending_generalized_requests == 0 || !report_.has_other_threads;
 
         for (const Context* context : Context::all())
             if (context)
@@ -112,7 +138,7 @@ public:
         if (!is_explained_ || wait_.style.longest_sleep != forever) {
             // It may be a lock in shared memory, a flush, a generalized request or a partition that is not ready.
             report_.releasers.set();
-            report_.is_conclusive &= !report_.has_other_threads && !report_.uses_network;
+            report_.is_conclusive &= !report_.uses_network;
         }
         end_list("waits for {} more");
 
@@ -145,7 +171,7 @@ private:
     void add_sends(const Peer& peer) {
         report_.is_conclusive &= peer.awaiting_data.empty();
         for (const PendingSend& send : pending_sends(peer)) {
-            const Traffic traffic = outbound(send.envelope);
+            const Traffic traffic = sent_on_.traffic_of(send.envelope);
             if (send.is_being_cancelled) // Any MPI call of the receiver answers that.
                 allow(peer.id);
             if (matters(traffic, *send.completion))
@@ -245,6 +271,7 @@ private:
     const LongWait& wait_;
     Board& board_;
     WaitReport& report_;
+    const SentOn sent_on_;
     bool is_explained_ = false; ///< Whether an operation has been found that ends the wait by itself.
     int trials_ = 0;
     int lines_ = 0;

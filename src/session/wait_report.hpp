@@ -9,10 +9,7 @@ struct Board;
 class LongWait;
 struct WaitReport;
 
-/// Fills all of `report` but the stack and `has_other_threads`, which must be set already.
+/// Fills all of `report` but the stack, as if no other thread could call MPI.
 void describe_wait(const LongWait& wait, Board& board, WaitReport& report);
-
-/// How many await MPI_Grequest_complete, which a thread may call whatever the program's thread level.
-inline int pending_generalized_requests = 0;
 
 } // namespace cohort

@@ -44,7 +44,6 @@ void DeadlockDetector::note_sightings(const std::vector<bool>& exited) {
 std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
     std::map<int, std::unique_ptr<WaitReport>> stuck;
     std::vector<int> free;
-    std::vector<int> threaded;
     bool uses_network = false;
     std::uint32_t in_network = 0;
     for (int rank = 0; rank < std::ssize(sightings_); ++rank) {
@@ -53,8 +52,6 @@ std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
             continue;
         if (std::unique_ptr<WaitReport> report = report_if_stuck(rank)) {
             uses_network |= report->uses_network;
-            if (report->has_other_threads)
-                threaded.push_back(rank);
             stuck.emplace(rank, std::move(report));
         } else {
             free.push_back(rank);
@@ -64,21 +61,15 @@ std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
     if (uses_network && (!free.empty() || in_network != 0))
         return {};
 
-    const auto release = [&](int releaser, bool only_by_new_session) {
-        std::erase_if(stuck, [&](const auto& entry) {
-            const auto& [rank, report] = entry;
-            const bool released = report->releasers[releaser] && (!only_by_new_session || report->awaits_newcomers);
-            if (released)
-                free.push_back(rank);
-            return released;
-        });
-    };
-    for (const int rank : threaded)
-        release(rank, /*only_by_new_session=*/true);
     while (!free.empty()) {
         const int releaser = free.back();
         free.pop_back();
-        release(releaser, /*only_by_new_session=*/false);
+        std::erase_if(stuck, [&](const auto& entry) {
+            const auto& [rank, report] = entry;
+            if (report->releasers[releaser])
+                free.push_back(rank);
+            return report->releasers[releaser];
+        });
     }
 
     std::set<int> deadlocked;
