@@ -57,15 +57,18 @@ subdir('fuzz')
 
 foreach job : mpi_jobs
     foreach ranks : job['ranks']
-        test(
-            '@0@ on @1@'.format(job['name'], ranks),
-            mpirun,
-            args: ['-n', ranks.to_string(), job['program']] + job.get('arguments', []),
-            env: job.get('environment', {}),
-            suite: ['shm'] + job.get('suites', []),
-            timeout: job.get('timeout', 120),
-            is_parallel: false,
-        )
+        # From three ranks on the algorithms depend on this, and the machine would give only one answer.
+        foreach oversubscribed : ranks > 2 ? ['on', 'off'] : ['auto']
+            test(
+                '@0@ on @1@@2@'.format(job['name'], ranks, oversubscribed == 'on' ? ' (oversubscribed)' : ''),
+                mpirun,
+                args: ['-n', ranks.to_string(), job['program']] + job.get('arguments', []),
+                env: job.get('environment', {}) + {'COHORT_OVERSUBSCRIBED': oversubscribed},
+                suite: ['shm'] + job.get('suites', []),
+                timeout: job.get('timeout', 120),
+                is_parallel: false,
+            )
+        endforeach
     endforeach
 
     # Starting libfabric and PRRTE takes its time, so only the last rank count is repeated for every change, and

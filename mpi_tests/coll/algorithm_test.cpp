@@ -399,7 +399,7 @@ TEST_CASE("allreduce gives every rank the same bits, although rounding depends o
     });
 }
 
-TEST_CASE("a short allreduce gives the same bits whether or not the host is crowded") {
+TEST_CASE("a short allreduce gives the same bits whether or not the host is oversubscribed") {
     for (int size = 3; size <= 19; ++size) {
         CAPTURE(size);
         REQUIRE((rounded_sums(Machine::one_host(size, true), 100) == rounded_sums(Machine::one_host(size), 100)));

@@ -128,10 +128,6 @@ int Team::host_of(ProcessId process) {
     return network->machine.hosts[rank_of(process)];
 }
 
-bool Team::host_is_crowded() {
-    return network->machine.is_crowded;
-}
-
 void Team::start_send(int to, const Buffer& message, Completion& completion) const {
     if (members_->contexts[to] != context_of(rank_of(members_->processes[to])))
         throw std::logic_error("a message is addressed to the wrong context");
@@ -147,17 +143,18 @@ void Team::start_receive(int from, const Buffer& buffer, Completion& completion,
 
 namespace simulation {
 
-Machine::Machine(std::string description, int size, const std::function<int(int rank)>& host_of, bool crowded)
-    : name(fmt::format("{} ranks {}{}", size, description, crowded ? ", crowded" : "")), is_crowded(crowded) {
+Machine::Machine(std::string description, int size, const std::function<int(int rank)>& host_of, bool oversubscribed)
+    : name(fmt::format("{} ranks {}{}", size, description, oversubscribed ? ", oversubscribed" : "")) {
     const ContextIds contexts(size, context_of);
     for (int rank = 0; rank < size; ++rank) {
         hosts.push_back(host_of(rank));
-        rosters_.push_back({Group::range(ProcessId{first_process}, size), contexts, rank, crowded && hosts[0] < 0});
+        rosters_.push_back(
+            {Group::range(ProcessId{first_process}, size), contexts, rank, oversubscribed, hosts[0] >= 0});
     }
 }
 
-Machine Machine::one_host(int size, bool crowded) {
-    return {"on one host", size, [](int) { return -1; }, crowded};
+Machine Machine::one_host(int size, bool oversubscribed) {
+    return {"on one host", size, [](int) { return -1; }, oversubscribed};
 }
 
 Machine Machine::in_blocks(int size, int ranks_per_host) {

@@ -24,9 +24,10 @@ struct Cost {
 
 class Machine {
 public:
-    Machine(std::string description, int size, const std::function<int(int rank)>& host_of, bool crowded = false);
+    Machine(std::string description, int size, const std::function<int(int rank)>& host_of,
+            bool oversubscribed = false);
 
-    static Machine one_host(int size, bool crowded = false);
+    static Machine one_host(int size, bool oversubscribed = false);
     static Machine in_blocks(int size, int ranks_per_host);
     static Machine round_robin(int size, int hosts);
 
@@ -37,7 +38,6 @@ public:
 
     std::string name;
     std::vector<int> hosts;
-    bool is_crowded;
 
 private:
     std::vector<Roster> rosters_;

@@ -214,7 +214,7 @@ private:
 inline void packets(Input input) {
     if (!transports.shared_memory) {
         Peer::create_table(1);
-        transports.shared_memory = new shm::Endpoint(/*crowded=*/false);
+        transports.shared_memory = new shm::Endpoint(/*oversubscribed=*/false);
     }
     {
         Conversation conversation;

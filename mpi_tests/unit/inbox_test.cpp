@@ -16,7 +16,7 @@ std::size_t resident_bytes(const Endpoint& endpoint) {
 
 } // namespace
 
-TEST_CASE("a new inbox has its ring in memory, unless the host is crowded") {
+TEST_CASE("a new inbox has its ring in memory, unless the host is oversubscribed") {
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); // One huge page would hold a whole inbox.
     CHECK(resident_bytes(Endpoint(false)) >= sizeof(Ring));
     CHECK(resident_bytes(Endpoint(true)) < sizeof(Ring));

@@ -31,11 +31,16 @@ bool parse_text(std::string_view text, Settings& settings) {
 
 constexpr std::string_view on_or_off = "on or off (also 1, 0, true, false, yes, no)";
 
-template <bool Settings::* field>
+template <auto field>
 bool parse_switch(std::string_view text, Settings& settings) {
     const std::string word = lower_case(text);
-    settings.*field = word == "on" || word == "1" || word == "true" || word == "yes";
-    return settings.*field || word == "off" || word == "0" || word == "false" || word == "no";
+    const bool is_on = word == "on" || word == "1" || word == "true" || word == "yes";
+    settings.*field = is_on;
+    return is_on || word == "off" || word == "0" || word == "false" || word == "no";
+}
+
+bool parse_oversubscribed(std::string_view text, Settings& settings) {
+    return lower_case(text) == "auto" || parse_switch<&Settings::oversubscribed>(text, settings);
 }
 
 constexpr std::string_view a_size = "a number of bytes, with K, M or G for powers of 1024";
@@ -110,6 +115,10 @@ constexpr std::array table{
             "How long another rank's host may be unreachable before the job ends. A rank that only computes does not "
             "count as unreachable.",
             parse_seconds<&Settings::network_timeout>},
+    Setting{"COHORT_OVERSUBSCRIBED", "auto", "auto, on or off",
+            "Whether ranks assume that they outnumber the processors. If so, they yield in place of spinning, and "
+            "collectives take the fewest rounds. With auto, the launcher's processors are counted.",
+            parse_oversubscribed},
     Setting{"COHORT_SINGLE_COPY", "on", on_or_off,
             "Whether a rank may read a long message straight from the sender's memory. Where the system forbids "
             "that, Cohort copies through shared memory whatever this says.",

@@ -4,6 +4,7 @@
 #include "base/clock.hpp"
 #include "base/types.hpp"
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +25,7 @@ struct Settings {
     std::string initial_error_handler;
     std::string interface;
     Nanoseconds network_timeout = 0;
+    std::optional<bool> oversubscribed; ///< Nothing for "auto".
     bool single_copy = false;
     bool startup_report = false;
     TransportOrder transport = TransportOrder::shm_then_ofi;

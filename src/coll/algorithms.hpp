@@ -21,7 +21,7 @@ constexpr Count segment_bytes = 256 * kibibyte;
 /// Where members take turns on the processors, each round costs a turn of all of them. Then it is best that one member
 /// hears from all and answers all, as long as the bytes that it has to hold for that are few.
 inline bool prefers_hub(const Team& team, Count bytes_from_each) {
-    return team.is_crowded() && team.size() > 2 && bytes_from_each <= segment_bytes / team.size();
+    return team.is_oversubscribed() && team.size() > 2 && bytes_from_each <= segment_bytes / team.size();
 }
 
 inline Ranks everybody(const Team& team) {

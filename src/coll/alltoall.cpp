@@ -81,7 +81,7 @@ Task alltoall_from_copy(Team team, Partition pieces) {
 
 /// Each member starts with those next to it, so that no one is everybody's first. Empty blocks cost no message.
 Task alltoallv(Team team, Blocks outgoing, Blocks incoming) {
-    const int window = team.is_crowded() ? team.size() : usual_window;
+    const int window = team.is_oversubscribed() ? team.size() : usual_window;
     copy(outgoing[team.rank()], incoming[team.rank()]);
     Batch batch(team);
     for (int nearest = 1; nearest < team.size(); nearest += window) {
@@ -115,7 +115,7 @@ Task alltoall(const Team& team, const Partition& outgoing, const Partition& inco
     if (const Hosts* hosts = piece_bytes <= most_bytes_for_leaders ? team.hosts() : nullptr)
         if (piece_bytes * team.size() <= most_bytes_at_a_leader / hosts->most_on_a_host)
             return alltoall_by_host(team, *hosts, outgoing, incoming);
-    if (team.size() >= least_ranks_for_relays && piece_bytes <= most_bytes_for_relays && !team.is_crowded())
+    if (team.size() >= least_ranks_for_relays && piece_bytes <= most_bytes_for_relays && !team.is_oversubscribed())
         return alltoall_by_relays(team, outgoing, incoming);
     return alltoallv(team, outgoing, incoming);
 }

@@ -95,7 +95,7 @@ Task bcast_by_host(Team team, const Hosts& hosts, Buffer data, int root) {
 Task bcast(const Team& team, const Buffer& data, int root) {
     if (const Hosts* hosts = team.hosts())
         return bcast_by_host(team, *hosts, data, root);
-    if (team.size() <= few_ranks || team.is_crowded())
+    if (team.size() <= few_ranks || team.is_oversubscribed())
         return bcast_directly(team, data, root);
     if (team.size() >= least_ranks_for_pieces && data.bytes() >= least_bytes_for_pieces)
         return bcast_in_pieces(team, data, root);

@@ -8,7 +8,7 @@ namespace {
 bool prefers_tree(const Team& team, const Partition& all) {
     constexpr int least_ranks = 9;
     constexpr Count most_bytes = kibibyte;
-    return team.size() >= least_ranks && !team.is_crowded() && mean_bytes(team, all) <= most_bytes;
+    return team.size() >= least_ranks && !team.is_oversubscribed() && mean_bytes(team, all) <= most_bytes;
 }
 
 /// Every piece has to cross the network anyway, so bundling them pays only while they are short.

@@ -21,7 +21,7 @@ Roster subset(const Roster& members, std::span<const int> ranks) {
 
 } // namespace
 
-Hosts::Hosts(const Roster& members, std::vector<int> host_of_rank, bool this_host_is_crowded)
+Hosts::Hosts(const Roster& members, std::vector<int> host_of_rank)
     : order(members.size()), keeps_rank_order(std::ranges::is_sorted(host_of_rank)),
       host_of_rank_(std::move(host_of_rank)), starts_(std::ranges::max(host_of_rank_) + 2),
       own_host_(host_of(members.rank)) {
@@ -40,7 +40,7 @@ Hosts::Hosts(const Roster& members, std::vector<int> host_of_rank, bool this_hos
 
     const Ranks here = places(own_host_);
     neighbours = subset(members, std::span(order).subspan(here.first, here.size()));
-    neighbours.crowded = this_host_is_crowded;
+    neighbours.host_is_oversubscribed = members.host_is_oversubscribed;
 }
 
 int Hosts::neighbour_rank(int rank) const {
@@ -56,7 +56,7 @@ const Hosts* Team::find_hosts() const {
         for (int rank = 0; rank < size(); ++rank)
             host_of_rank[rank] = numbers.try_emplace(host_of(members_->processes[rank]), numbers.size()).first->second;
         if (1 < std::ssize(numbers) && std::ssize(numbers) < size())
-            cache.layout = make<Hosts>(*members_, std::move(host_of_rank), host_is_crowded());
+            cache.layout = make<Hosts>(*members_, std::move(host_of_rank));
     }
     cache.is_known = true;
     return static_cast<const Hosts*>(cache.layout.get());

@@ -13,7 +13,7 @@ namespace cohort {
 class Hosts : public Object {
 public:
     /// `host_of_rank` numbers the hosts as above.
-    Hosts(const Roster& members, std::vector<int> host_of_rank, bool this_host_is_crowded);
+    Hosts(const Roster& members, std::vector<int> host_of_rank);
 
     int count() const { return leaders.size(); }
     int host_of(int rank) const { return host_of_rank_[rank]; }

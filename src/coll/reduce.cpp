@@ -137,7 +137,7 @@ Task reduce(const Team& team, const Buffer& input, const Buffer& result, const O
     if (input.bytes() <= short_bytes)
         return reduce_up_tree(team, input, result, op, root);
     // Pieces spread the work, which gains nothing where the members cannot all work at once.
-    if (op.is_commutative() && team.size() > 2 && !team.is_crowded())
+    if (op.is_commutative() && team.size() > 2 && !team.is_oversubscribed())
         return reduce_in_pieces(team, input, result, op, root);
     return reduce_up_tree_in_segments(team, input, result, op, root);
 }

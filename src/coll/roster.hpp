@@ -65,8 +65,10 @@ struct Roster {
     Group processes;
     ContextIds contexts;
     int rank = MPI_UNDEFINED; ///< This process's, if it is a member.
-    /// Whether members have to take turns on the processors. It steers the choice of algorithms, so all must agree.
-    bool crowded = false;
+    /// Whether the members on this host have to take turns on its processors. It selects algorithms, so they must have
+    /// agreed on it. Those on other hosts may have agreed otherwise.
+    bool host_is_oversubscribed = false;
+    bool may_span_hosts = false;
     mutable HostsCache hosts{};
 
     int size() const { return processes.size(); }

@@ -14,10 +14,6 @@ int Team::host_of(ProcessId process) {
     return Job::get().host_of(process);
 }
 
-bool Team::host_is_crowded() {
-    return Job::get().crowded;
-}
-
 void Team::start_send(int to, const Buffer& message, Completion& completion) const {
     const Envelope envelope{members_->processes[to], number(transports.self), library_mailbox(members_->contexts[to]),
                             tag_};

@@ -39,7 +39,8 @@ public:
     const Roster& members() const { return *members_; }
     int size() const { return members_->size(); }
     int rank() const { return members_->rank; }
-    bool is_crowded() const { return members_->crowded; }
+    /// The same for all members.
+    bool is_oversubscribed() const { return members_->host_is_oversubscribed && !members_->may_span_hosts; }
 
     /// Null unless the members are on several hosts, and some of them share one.
     const Hosts* hosts() const { return size() > 2 ? find_hosts() : nullptr; }
@@ -62,7 +63,6 @@ private:
     // The only ways to the outside. They are all that team.cpp defines, so that a test can simulate a large machine.
     static bool job_spans_hosts();
     static int host_of(ProcessId process);
-    static bool host_is_crowded();
     void start_send(int to, const Buffer& message, Completion& completion) const;
     /// `awaited_next` says that nothing else will be started before this has arrived.
     void start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,

@@ -8,13 +8,7 @@
 namespace cohort {
 namespace {
 
-struct Member {
-    ContextId context;
-    ProcessId process;
-    int objection; ///< An error class.
-};
-
-Task swap_between_leaders(Team leaders, int other, std::vector<Member>& ours, std::vector<Member>& theirs) {
+Task swap_between_leaders(Team leaders, int other, std::vector<Introduction>& ours, std::vector<Introduction>& theirs) {
     std::size_t our_size = ours.size();
     std::size_t their_size = 0;
     co_await leaders.exchange(other, bytes_at(&our_size, sizeof our_size), other,
@@ -23,38 +17,38 @@ Task swap_between_leaders(Team leaders, int other, std::vector<Member>& ours, st
     co_await leaders.exchange(other, bytes_of(ours), other, bytes_of(theirs));
 }
 
-Task tell_members(Team team, int leader, std::vector<Member>& theirs) {
+Task tell_members(Team team, int leader, std::vector<Introduction>& theirs) {
     std::size_t size = theirs.size();
     co_await coll::bcast(team, bytes_at(&size, sizeof size), leader);
     theirs.resize(size);
     co_await coll::bcast(team, bytes_of(theirs), leader);
 }
 
-Roster roster_of(const std::vector<Member>& members, int own_rank) {
+Roster roster_of(const std::vector<Introduction>& members, int own_rank, bool host_is_oversubscribed) {
     std::vector<ProcessId> processes(members.size());
-    std::ranges::transform(members, processes.begin(), &Member::process);
+    std::ranges::transform(members, processes.begin(), &Introduction::process);
     const ContextIds contexts(static_cast<int>(members.size()), [&](int rank) { return members[rank].context; });
-    return make_roster(Group::adopt(std::move(processes)), contexts, own_rank);
+    return make_roster(Group::adopt(std::move(processes)), contexts, own_rank, host_is_oversubscribed);
 }
 
 Ref<Communicator> connected(Ref<Communicator> inter, const Team& team, int leader, const Bridge& bridge) {
     const int objection = bridge.objection ? bridge.objection->error_class : MPI_SUCCESS;
-    std::vector<Member> ours =
-        gather_from_all(team, Member{inter->context.id(), team.members().processes[team.rank()], objection});
+    std::vector<Introduction> ours = gather_from_all(team, Introduction::own(*inter, objection));
     if (bridge.objection)
         throw Error(*bridge.objection);
     if (ours[leader].objection != MPI_SUCCESS)
         fail(ours[leader].objection, "the local leader, rank {}, was given a bad argument", leader);
 
-    std::vector<Member> theirs;
+    std::vector<Introduction> theirs;
     if (team.rank() == leader) {
         const Team leaders(bridge.peers, *bridge.mailbox, bridge.tag, Pace::blocking);
         swap_between_leaders(leaders, bridge.remote_leader, ours, theirs).run();
     }
     tell_members(team, leader, theirs).run();
 
-    inter->set_members(roster_of(ours, team.rank()));
-    inter->set_remote_members(roster_of(theirs, MPI_UNDEFINED));
+    const bool oversubscribed = any_finds_host_oversubscribed(ours) || any_finds_host_oversubscribed(theirs);
+    inter->set_members(roster_of(ours, team.rank(), oversubscribed));
+    inter->set_remote_members(roster_of(theirs, MPI_UNDEFINED, oversubscribed));
     check_disjoint(inter->local.processes, inter->peers.processes);
     return inter;
 }

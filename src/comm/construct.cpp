@@ -41,7 +41,7 @@ Roster chosen(const Roster& candidates, std::span<const Choice> choices, int col
     return make_roster(
         Group::adopt(std::move(processes)),
         ContextIds(static_cast<int>(ranks.size()), [&](int rank) { return choices[ranks[rank]].context; }),
-        own == ranks.end() ? MPI_UNDEFINED : static_cast<int>(own - ranks.begin()));
+        own == ranks.end() ? MPI_UNDEFINED : static_cast<int>(own - ranks.begin()), candidates.host_is_oversubscribed);
 }
 
 /// The members of `group`, under the context ids that they have in `parent`.
@@ -56,7 +56,7 @@ Roster part_of(const Communicator& parent, const Group& group) {
         return parent.local.contexts[parent_rank];
     };
     return make_roster(group, ContextIds(group.size(), context_of),
-                       group.rank_of(parent.local.processes[parent.rank()]));
+                       group.rank_of(parent.local.processes[parent.rank()]), parent.local.host_is_oversubscribed);
 }
 
 /// Makes `child` a communicator of exactly the members of `team`.
@@ -116,7 +116,12 @@ Ref<Communicator> create_from_group(const Group& group, std::string_view label) 
     if (members.rank == MPI_UNDEFINED)
         return nullptr;
     const Tag tag = labelled_tag(CollectiveKind::create_from_group, label, group);
-    return formed_by(Team(members, bootstrap_mailbox(), tag, Pace::blocking), make<Communicator>());
+    Ref<Communicator> comm = make<Communicator>();
+    const std::vector<Introduction> all =
+        gather_from_all(Team(members, bootstrap_mailbox(), tag, Pace::blocking), Introduction::own(*comm));
+    const ContextIds contexts(group.size(), [&](int rank) { return all[rank].context; });
+    comm->set_members(make_roster(group, contexts, members.rank, any_finds_host_oversubscribed(all)));
+    return comm;
 }
 
 Ref<Communicator> merge(Communicator& inter, bool high) {

@@ -32,14 +32,25 @@ Ref<Communicator> child_of(const Communicator& parent) {
     return child;
 }
 
-Roster make_roster(Group processes, ContextIds contexts, int rank) {
-    // Processes on one host agree on whether it is crowded. Across hosts they might not, so there nobody assumes it.
+Roster make_roster(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed) {
+    return {std::move(processes), std::move(contexts), rank, host_is_oversubscribed, Job::get().spans_hosts()};
+}
+
+Introduction Introduction::own(const Communicator& comm, int objection) {
     const Job& job = Job::get();
-    return {std::move(processes), std::move(contexts), rank, job.crowded && !job.spans_hosts()};
+    return {comm.context.id(), job.self, static_cast<std::int16_t>(objection), job.oversubscribed};
+}
+
+bool any_finds_host_oversubscribed(std::span<const Introduction> members) {
+    return std::ranges::any_of(members, [](const Introduction& member) {
+        return member.finds_host_oversubscribed && Job::get().is_local(member.process);
+    });
 }
 
 Roster bootstrap_roster(const Group& processes) {
-    return make_roster(processes, ContextIds(ContextId::bootstrap), processes.rank_of(Job::get().self));
+    const Job& job = Job::get();
+    return make_roster(processes, ContextIds(ContextId::bootstrap), processes.rank_of(job.self),
+                       job.oversubscribed_says_mpirun);
 }
 
 Mailbox& bootstrap_mailbox() {
@@ -76,8 +87,9 @@ Assembly::Assembly(const Communicator& comm, const Team& local) : comm_(comm), t
     const auto context_of = [&](int rank) {
         return rank < first.size() ? first.contexts[rank] : second.contexts[rank - first.size()];
     };
-    both_groups_ = make_roster(union_of(first.processes, second.processes),
-                               ContextIds(first.size() + second.size(), context_of), local_start_ + comm.rank());
+    both_groups_ =
+        make_roster(union_of(first.processes, second.processes), ContextIds(first.size() + second.size(), context_of),
+                    local_start_ + comm.rank(), comm.local.host_is_oversubscribed);
     team_ = local.with(both_groups_);
 }
 

@@ -16,8 +16,24 @@ namespace cohort {
 /// A communicator with no members yet, but with the session and the error handler of `parent`.
 Ref<Communicator> child_of(const Communicator& parent);
 
-/// `rank` is that of this process in `processes`, or MPI_UNDEFINED.
-Roster make_roster(Group processes, ContextIds contexts, int rank);
+/// `rank` is that of this process in `processes`, or MPI_UNDEFINED. Those on this host must pass the same last
+/// argument.
+Roster make_roster(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed);
+
+/// What a process tells the others with which it forms a communicator that has no parent.
+struct Introduction {
+    /// This process's. `objection` is an error class.
+    static Introduction own(const Communicator& comm, int objection = MPI_SUCCESS);
+
+    ContextId context;
+    ProcessId process;
+    std::int16_t objection;
+    std::int16_t finds_host_oversubscribed;
+};
+static_assert(std::has_unique_object_representations_v<Introduction>);
+
+/// Whether any of `members` that is on this host finds it oversubscribed.
+bool any_finds_host_oversubscribed(std::span<const Introduction> members);
 
 /// The members of a group that has no communicator yet, who meet in the mailbox that every process has for that.
 Roster bootstrap_roster(const Group& processes);

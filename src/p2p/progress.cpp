@@ -178,7 +178,7 @@ void progress_or_yield() {
     // A program that tests between long computations must not lose its time slice each time.
     constexpr Nanoseconds busy_loop_period = 20 * microsecond;
     static Nanoseconds last_idle = 0;
-    if (progress() || !(Job::get().crowded || Lock::is_shared()))
+    if (progress() || !(Job::get().oversubscribed || Lock::is_shared()))
         return;
     if (now() - last_idle < busy_loop_period) {
         const Unlocked unlocked;
@@ -207,7 +207,9 @@ void progress_in_proportion(int requests) {
 
 void wait_until(Condition over, WaitStyle style) {
     // Threads may outnumber the processors unseen, and one that spins would keep taking the lock from the others.
-    const int patience = Job::get().crowded || style.is_for_launcher ? 0 : Lock::is_shared() ? spins / 64 : spins;
+    const int patience = Job::get().oversubscribed || style.is_for_launcher ? 0
+                         : Lock::is_shared()                                ? spins / 64
+                                                                            : spins;
     int idle_polls = 0;
     unsigned busy_polls = 0;
     Nanoseconds idle_since = 0;
@@ -243,7 +245,7 @@ bool only_inbox_needs_progress() {
 }
 
 const Header* spin_for_packet() {
-    if (Job::get().crowded || Lock::is_shared() || !only_inbox_needs_progress())
+    if (Job::get().oversubscribed || Lock::is_shared() || !only_inbox_needs_progress())
         return nullptr;
     const shm::RingReader& inbox = transports.shared_memory->reader;
     for (int spin = 0; spin < spins; ++spin) {

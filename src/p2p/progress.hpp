@@ -17,7 +17,7 @@ bool progress();
 /// The part of `progress` that only takes in packets and moves bodies. Keeps the lock.
 bool poll_transports();
 
-/// For the calls that programs repeat in a loop, such as MPI_Test: gives way to the others on a crowded host.
+/// For the calls that programs repeat in a loop, such as MPI_Test: gives way to the others on an oversubscribed host.
 void progress_or_yield();
 
 /// Progress that goes on while there is work, for about as long as it takes to look at so many requests. A loop over an

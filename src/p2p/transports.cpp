@@ -9,6 +9,8 @@
 
 #include <array>
 
+#include <sys/prctl.h>
+
 namespace cohort {
 namespace {
 
@@ -23,9 +25,16 @@ struct LinkToExited final : Link {
 struct CardFront {
     shm::Memory::Address inbox;
     TransportOrder order;
-    std::array<std::byte, 8 - sizeof order> unused{}; ///< In place of padding, which would travel uninitialized.
+    bool finds_host_oversubscribed;
+    std::array<std::byte, 6> unused{}; ///< In place of padding, which would travel uninitialized.
 };
 static_assert(std::has_unique_object_representations_v<CardFront>);
+
+CardFront take_front(std::string_view& card) {
+    CardFront front{};
+    card.remove_prefix(card.copy(reinterpret_cast<char*>(&front), sizeof front));
+    return front;
+}
 
 ofi::Endpoint* open_network_if_wanted(const Job& job) {
     const TransportOrder order = settings().transport;
@@ -60,19 +69,21 @@ void Transports::start() {
     Peer::create_table(job.size);
     if (job.local_size() > 1)
         shm::Door::open();
-    shared_memory = new shm::Endpoint(job.crowded);
+    shared_memory = new shm::Endpoint(job.oversubscribed);
+    // Where Yama limits who may read this process, admit the launcher's descendants: the other ranks.
+    if (settings().single_copy && job.launcher != 0)
+        prctl(PR_SET_PTRACER, job.launcher);
     if (network)
         shared_memory->doorbell().open_socket();
     if (!job.has_launcher)
         return;
-    const CardFront front{shared_memory->address(), settings().transport};
+    const CardFront front{shared_memory->address(), settings().transport, job.oversubscribed};
     const std::string back = network ? network->card() : "";
     publish_card(std::string(reinterpret_cast<const char*>(&front), sizeof front) + back, wake_sleeping_threads);
 }
 
 std::unique_ptr<Link> Transports::link_to(ProcessId process, std::string_view card) const {
-    CardFront front{};
-    card.remove_prefix(card.copy(reinterpret_cast<char*>(&front), sizeof front));
+    const CardFront front = take_front(card);
     const auto either_says = [&](TransportOrder order) {
         return settings().transport == order || front.order == order;
     };
@@ -90,6 +101,10 @@ std::unique_ptr<Link> Transports::link_to(ProcessId process, std::string_view ca
     if (std::unique_ptr<Link> link = shared_memory->connect(front.inbox))
         return link;
     return std::make_unique<LinkToExited>();
+}
+
+bool Transports::finds_host_oversubscribed(std::string_view card) {
+    return take_front(card).finds_host_oversubscribed;
 }
 
 std::unique_ptr<Link> Transports::link_to_self() const {

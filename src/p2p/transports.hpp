@@ -19,6 +19,9 @@ struct Transports {
     std::unique_ptr<Link> link_to(ProcessId process, std::string_view card) const;
     std::unique_ptr<Link> link_to_self() const;
 
+    /// The opinion of the process that has published `card`.
+    static bool finds_host_oversubscribed(std::string_view card);
+
     ProcessId self{};
     shm::Endpoint* shared_memory = nullptr; ///< Always there, since it holds the doorbell and the link to self.
     ofi::Endpoint* network = nullptr;       ///< Null unless some peer may need it.

@@ -88,9 +88,9 @@ std::vector<ProcessId> parse_peers(std::string_view list) {
 }
 
 /// The ranks may each be bound to a part of what their launcher may use, so the launcher's share is what counts.
-int processors_of_launcher() {
+int processors_of(pid_t launcher) {
     cpu_set_t allowed;
-    if (sched_getaffinity(getppid(), sizeof allowed, &allowed) != 0)
+    if (launcher == 0 || sched_getaffinity(launcher, sizeof allowed, &allowed) != 0)
         return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
     return CPU_COUNT(&allowed);
 }
@@ -105,6 +105,7 @@ Job& Job::join() {
         job->connect();
     else
         refuse_foreign_launcher();
+    job->oversubscribed = settings().oversubscribed.value_or(job->oversubscribed);
 
     watch_fatal_signals();
     if (job->self == ProcessId{0} && !job->under_mpirun)
@@ -137,11 +138,13 @@ void Job::connect() {
             local_.clear();
     }
 
-    const std::optional<int> crowded_says_mpirun = pmix::as_number(pmix::told(everybody, mpirun_keys::crowded));
-    under_mpirun = crowded_says_mpirun.has_value();
+    launcher = find_launcher(name);
+    const std::optional<int> mpiruns_word = pmix::as_number(pmix::told(everybody, mpirun_keys::crowded));
+    under_mpirun = mpiruns_word.has_value();
     if (under_mpirun)
         flush_output_by_line();
-    crowded = under_mpirun ? *crowded_says_mpirun != 0 : local_size() > processors_of_launcher();
+    oversubscribed_says_mpirun = mpiruns_word.value_or(0) != 0;
+    oversubscribed = under_mpirun ? oversubscribed_says_mpirun : local_size() > processors_of(launcher);
     if (const pmix::Value board = pmix::told(everybody, mpirun_keys::board); board && board->type == PMIX_BYTE_OBJECT)
         board_address.assign(board->data.bo.bytes, board->data.bo.size);
 }

@@ -10,6 +10,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <sys/types.h>
+
 namespace cohort {
 
 class Job {
@@ -30,8 +32,12 @@ public:
     bool has_launcher = false;
     bool under_mpirun = false; ///< Cohort's own, which reports errors on behalf of the ranks.
     std::string board_address; ///< Of the memory in which the ranks tell that mpirun what they wait for.
-    /// Whether this host has more ranks than processors for them, so that spinning only delays the others.
-    bool crowded = false;
+    pid_t launcher = 0;        ///< The process that has started this host's ranks, if it is in sight.
+    /// Whether this host has more ranks than processors for them, so that spinning only delays the others. It is this
+    /// process's own opinion, and so must not select an algorithm: see Roster.
+    bool oversubscribed = false;
+    /// Whether mpirun has told every rank that the host is oversubscribed.
+    bool oversubscribed_says_mpirun = false;
 
     /// Whether all that was opened has been finalized. Only then is the launcher told that this process ended well.
     bool finalized = true;

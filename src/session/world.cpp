@@ -2,6 +2,7 @@
 
 #include "coll/collectives.hpp"
 #include "comm/exchange.hpp"
+#include "p2p/transports.hpp"
 #include "runtime/directory.hpp"
 #include "runtime/job.hpp"
 
@@ -13,8 +14,22 @@ Ref<Communicator> predefined(const Ref<Session>& session, const char* name, Cont
     comm->name = name;
     comm->session = session;
     comm->error_handler = session->error_handler;
-    comm->set_members(make_roster(members, ContextIds(id), members.rank_of(Job::get().self)));
+    comm->set_members(make_roster(members, ContextIds(id), members.rank_of(Job::get().self), false));
     return comm;
+}
+
+void wait_for_launcher(Condition over) {
+    wait_until(over, {.is_for_launcher = true, .longest_sleep = Question::poll_interval});
+}
+
+bool first_local_finds_host_oversubscribed() {
+    const Job& job = Job::get();
+    if (job.first_local() == job.self)
+        return job.oversubscribed;
+    CardLookup lookup(job.first_local());
+    std::optional<std::string> card;
+    wait_for_launcher([&] { return (card = lookup.poll()).has_value(); });
+    return Transports::finds_host_oversubscribed(*card);
 }
 
 } // namespace
@@ -28,7 +43,11 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(make<
 
     // From here on the world's mailboxes exist everywhere, and every address can be had without waiting.
     JobFence fence;
-    wait_until([&] { return fence.poll(); }, {.is_for_launcher = true, .longest_sleep = Question::poll_interval});
+    wait_for_launcher([&] { return fence.poll(); });
+
+    Roster members = everybody->local;
+    members.host_is_oversubscribed = first_local_finds_host_oversubscribed();
+    everybody->set_members(members);
 }
 
 void World::finalize() const {

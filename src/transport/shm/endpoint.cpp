@@ -2,7 +2,6 @@
 
 #include "base/settings.hpp"
 
-#include <sys/prctl.h>
 #include <sys/uio.h>
 
 namespace cohort::shm {
@@ -79,15 +78,12 @@ void Link::nudge() {
         inbox().doorbell.ring();
 }
 
-Endpoint::Endpoint(bool crowded) : memory_(Memory::create(sizeof(Inbox))), crowded_(crowded) {
-    if (!crowded)
+Endpoint::Endpoint(bool oversubscribed) : memory_(Memory::create(sizeof(Inbox))), oversubscribed_(oversubscribed) {
+    if (!oversubscribed)
         Memory::fault_in(&inbox().ring, sizeof(Ring));
     reader = RingReader(inbox().ring);
     for (Lane& lane : inbox().lanes)
         free_lanes_.push_back(&lane);
-    // Where Yama limits who may read this process, admit the launcher's descendants: the other ranks.
-    if (settings().single_copy)
-        prctl(PR_SET_PTRACER, getppid());
 }
 
 std::unique_ptr<Link> Endpoint::connect(const Memory::Address& address) {
@@ -128,7 +124,7 @@ bool Endpoint::advance_streams() {
         if (!stream.advance())
             continue;
         // Where the two ends take turns, each does all that it can before it wakes the other.
-        while (crowded_ && !stream.passages.empty() && stream.advance()) {
+        while (oversubscribed_ && !stream.passages.empty() && stream.advance()) {
         }
         advanced = true;
         stream.link.nudge();

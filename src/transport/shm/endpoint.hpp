@@ -79,8 +79,8 @@ private:
 
 class Endpoint {
 public:
-    /// On a `crowded` host the two ends of a message seldom run at the same time.
-    explicit Endpoint(bool crowded);
+    /// On an `oversubscribed` host the two ends of a message seldom run at the same time.
+    explicit Endpoint(bool oversubscribed);
 
     const Memory::Address& address() const { return memory_.address(); }
     /// Null if the process has exited.
@@ -97,7 +97,7 @@ public:
             deliver(*header, reader.payload(bytes));
             reader.pop(bytes);
         }
-        if (crowded_ && delivered > 0)
+        if (oversubscribed_ && delivered > 0)
             reader.rewind();
         return (has_transfers() && advance_streams()) || delivered > 0;
     }
@@ -117,7 +117,7 @@ private:
     Memory memory_;
     List<Stream> streams_; ///< Those that have passages.
     std::vector<Lane*> free_lanes_;
-    bool crowded_;
+    bool oversubscribed_;
 };
 
 } // namespace cohort::shm
