@@ -7,7 +7,8 @@ strict_provider = shared_module(
     dependencies: [libfabric.partial_dependency(compile_args: true, includes: true), dependency('dl')],
     override_options: test_options,
 )
-network_needs = [actor, scenes, main_job, mpirun, strict_provider, p2p_tests, coll_tests, session_tests]
+large_host = shared_module('large_host', 'large_host.cpp', cpp_args: '-fno-sanitize=all', override_options: test_options)
+network_needs = [actor, signals, scenes, main_job, mpirun, strict_provider, large_host, p2p_tests, coll_tests, session_tests]
 cluster = files('cluster.py')
 
 forgery_tests = executable(

@@ -268,6 +268,52 @@ void send_to_departed(const Ranks& ranks, int seconds) {
         ranks.send(ranks.last(), sizes[number % 3]);
 }
 
+/// Rank 0 cancels a short and a long send to a rank that has finalized, or is about to.
+void cancel_to_departed(const Ranks& ranks, int seconds) {
+    if (ranks.rank != 0)
+        return;
+    sleep(seconds);
+    for (const int bytes : {sizes.front(), sizes.back()}) {
+        const std::vector<char> message(bytes);
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Status status{};
+        int cancelled = 0;
+        MPI_Issend(message.data(), bytes, MPI_CHAR, ranks.last(), 0, ranks.comm, &request);
+        MPI_Cancel(&request);
+        MPI_Wait(&request, &status);
+        MPI_Test_cancelled(&status, &cancelled);
+        say(cancelled ? "cancelled" : "sent");
+    }
+}
+
+std::vector<std::vector<char>> freed_receives;
+
+void free_receives(const Ranks& ranks, int seconds) {
+    if (ranks.rank == ranks.last())
+        sleep(seconds);
+    for (const int bytes : sizes) {
+        if (ranks.rank == ranks.last()) {
+            ranks.send(0, bytes);
+        } else if (MPI_Request request = MPI_REQUEST_NULL; ranks.rank == 0) {
+            MPI_Irecv(freed_receives.emplace_back(bytes).data(), bytes, MPI_CHAR, 1, 0, ranks.comm, &request);
+            MPI_Request_free(&request);
+        }
+    }
+}
+
+/// Rank 0 of two frees its receives and finalizes before their messages are sent.
+void finalize_with_freed_receives(int seconds) {
+    in_session<free_receives>(seconds);
+    for (const std::vector<char>& message : freed_receives)
+        say(message == pattern(static_cast<int>(message.size()), 1) ? "received" : "lost");
+}
+
+/// The first thing that two ranks do is to send each other the longest message that needs no receive.
+void send_head_to_head(const Ranks& ranks, int /*seconds*/) {
+    ranks.send(1 - ranks.rank, sizes[2]);
+    ranks.receive(1 - ranks.rank, sizes[2]);
+}
+
 /// Rank 0 waits for each other rank in turn, and prints the percentage of a processor that this took.
 void idle(const Ranks& ranks, int seconds) {
     ranks.exchange_with_all();
@@ -364,6 +410,9 @@ const std::map<std::string, Scene> scenes{
     {"keep-waiting", in_world<keep_waiting>},
     {"send-and-leave", in_session<send_and_leave>},
     {"send-to-departed", in_session<send_to_departed>},
+    {"cancel-to-departed", in_session<cancel_to_departed>},
+    {"freed-receives", finalize_with_freed_receives},
+    {"head-to-head", in_world<send_head_to_head>},
     {"guess", in_world<guess>},
     {"long-behind-short", in_world<long_behind_short>},
     {"idle", in_world<idle>},

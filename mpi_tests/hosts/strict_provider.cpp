@@ -2,7 +2,7 @@
 ///
 /// Memory must be registered, bound and enabled, contexts are written on, messages and tags are short, calls are turned
 /// down at random and completions come out of order. A breach of the man pages ends the process. With FAIL_BODIES set,
-/// each tagged send completes with an error.
+/// each tagged send completes with an error, and with FAIL_INJECTIONS each injected message is lost with one.
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
@@ -122,6 +122,10 @@ void take_over_messages(fi_ops_msg& messages) {
     messages = {}; // A call that is not checked here must not pass unnoticed.
     messages.inject = [](fid_ep* endpoint, const void* buffer, std::size_t bytes, fi_addr_t to) -> ssize_t {
         require(bytes <= largest_injection, "an injected message fits inject_size");
+        if (std::getenv("FAIL_INJECTIONS")) {
+            failed_contexts.push_back(nullptr);
+            return 0;
+        }
         return is_turned_down() ? -FI_EAGAIN : original<fi_ops_msg>.inject(endpoint, buffer, bytes, to);
     };
     messages.send = [](fid_ep* endpoint, const void* buffer, std::size_t bytes, void* descriptor, fi_addr_t to,
@@ -175,6 +179,7 @@ void take_over_queue(fi_ops_cq& queue) {
         if (failed_contexts.empty())
             return original<fi_ops_cq>.readerr(object, entry, flags);
         entry->op_context = failed_contexts.back();
+        entry->flags = FI_SEND;
         entry->err = FI_EREMOTEIO;
         regions_in_use.erase(entry->op_context);
         failed_contexts.pop_back();

@@ -1,5 +1,6 @@
 """Jobs on three hosts under PRRTE, and what a network can do to them."""
 
+import os
 import re
 import select
 import shutil
@@ -7,7 +8,9 @@ import subprocess
 
 import pytest
 from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT, finish
+from conftest import skipping_if_unavailable
 
+ACTOR = BUILD / "mpi_tests/launcher/actor"
 PLACES = ["0 ash", "1 ash", "2 birch", "3 cedar"]
 SHORT_TIMEOUT = {"COHORT_NETWORK_TIMEOUT": "2"}
 
@@ -16,6 +19,7 @@ ON_ASH, ON_BIRCH = r"rank 0 on host ash \(10.2.0.1\)", r"rank 1 on host birch \(
 CANNOT_REACH = f"({ON_ASH} cannot reach {ON_BIRCH}|{ON_BIRCH} cannot reach {ON_ASH}) through libfabric's provider "
 NOTHING_ARRIVES = ".*it is inside MPI, but what was sent to it has not arrived"
 LONGER_THAN_A_PROBE = "iifname fast0 meta length > 80"
+RESET_ALL_TCP = ["tcp flags & rst == rst accept", "iifname fast0 meta l4proto tcp counter reject with tcp reset"]
 
 
 def filter_input(cluster, *rules):
@@ -48,6 +52,42 @@ def test_a_host_file_as_people_write_it_places_the_ranks(hosts):
 def test_the_library_runs_under_prterun_itself(hosts):
     command = ["prterun", "--allow-run-as-root", "--host", "ash:2,birch,cedar", "--bind-to", "none"]
     assert hosts.output(*command, SCENES, "exchange-in-session") == PLACES
+
+
+ON_LARGE_HOST = f"LD_PRELOAD={BUILD}/mpi_tests/hosts/liblarge_host.so"
+PRTERUN_ON_ASH = ["prterun", "--allow-run-as-root", "--bind-to", "none", "--host", "ash:6"]
+
+
+def test_ranks_agree_on_algorithms_although_a_bound_script_starts_some_of_them(hosts):
+    program = ["env", ON_LARGE_HOST, BUILD / "mpi_tests/coll/coll_tests"]
+    script = ["taskset", "--cpu-list", min(os.sched_getaffinity(0)), "sh", "-c", '"$@"; exit', "sh"]
+    hosts.output(*PRTERUN_ON_ASH, "-n", 3, *program, ":", "-n", 2, *script, *program)
+
+
+def test_hosts_may_differ_in_whether_they_are_oversubscribed(hosts):
+    script = 'if [ "$(hostname)" = ash ]; then export COHORT_OVERSUBSCRIBED=off; fi; exec "$@"'
+    job = [MPIRUN, "--host", "ash:3,birch:3", "sh", "-c", script, "sh", BUILD / "mpi_tests/coll/coll_tests"]
+    hosts.output(*job, "-#", "[#call_test]", env={"COHORT_OVERSUBSCRIBED": "on"})
+
+
+@pytest.mark.parametrize("launcher", [[MPIRUN], PRTERUN_ON_ASH], ids=["mpirun", "prterun"])
+def test_a_rank_behind_a_script_admits_the_launcher_as_its_tracer(hosts, launcher):
+    script = ["sh", "-c", 'echo "tracer $PPID"; "$@"; exit', "sh"]
+    result = hosts.run(*launcher, "-n", 1, *script, "env", ON_LARGE_HOST, ACTOR, "init", "finalize")
+    assert result.stderr == result.stdout != ""
+
+
+@pytest.mark.unsanitized("valgrind does the same job")
+def test_pmix_uses_no_freed_memory_while_a_rank_looks_up_many_others(hosts):
+    with skipping_if_unavailable():
+        hosts.require("valgrind")
+    result = hosts.run(*PRTERUN_ON_ASH, "-n", 6, "valgrind", "--quiet", SCENES, "exchange-in-session")
+    assert len(result.stdout.splitlines()) == 6
+    assert "Invalid read" not in result.stderr
+
+
+def test_a_first_message_of_32_kib_needs_no_receive(hosts):
+    hosts.output(*hosts.mpirun(2), SCENES, "head-to-head")
 
 
 def test_the_code_of_an_abort_on_another_host_is_the_jobs_status(hosts):
@@ -267,6 +307,19 @@ def test_a_firewall_that_rejects_the_probes_does_not_pass_for_a_rank_that_has_ex
     result = hosts.run(*hosts.mpirun(2), SCENES, "keep-waiting", 30, env={"FI_PROVIDER": "udp"})
     assert result.returncode != 0
     assert re.search(CANNOT_REACH + ".*its host has not answered", result.stderr), result.stderr
+
+
+def test_nor_does_one_that_resets_them_while_messages_get_through(hosts):
+    add_fast_network(hosts)
+    filter_input(hosts, *RESET_ALL_TCP)
+    hosts.output(*hosts.mpirun(2), SCENES, "keep-waiting", 3, env={"FI_PROVIDER": "udp", "COHORT_NETWORK_TIMEOUT": "8"})
+    assert re.search(r"counter packets [1-9]", hosts.run("nft", "list ruleset", host="birch").stdout)
+
+
+def test_nor_does_one_that_resets_everything(hosts):
+    result = finish(start_and_filter(hosts, "ask-on-cue", *RESET_ALL_TCP))
+    assert result.returncode != 0
+    assert re.search(CANNOT_REACH + ".*a firewall refuses connections to it", result.stderr), result.stderr
 
 
 @pytest.mark.lengthy

@@ -81,6 +81,16 @@ def test_a_rank_with_no_descriptor_to_spare_keeps_the_connections_that_it_has(ho
     assert (result.returncode, result.stderr) == (0, "")
 
 
+def test_a_rank_raises_its_soft_limit_on_open_files_for_its_connections(host):
+    assert len(host.output(*host.mpirun(12), "prlimit", "--nofile=24:1024", SCENES, "exchange")) == 12
+
+
+def test_no_thread_of_a_provider_takes_a_signal_that_the_program_has_blocked(host):
+    program = [BUILD / "mpi_tests/launcher/signals", "wait_for_blocked_signals"]
+    settings = {"FI_PROVIDER": "tcp;ofi_rxm", "FI_OFI_RXM_DATA_AUTO_PROGRESS": "1"}  # This one then has a thread.
+    assert host.run(*host.mpirun(2), *program, env=settings).returncode == 59
+
+
 def run_pair(host, first, second):
     """Two ranks, each behind a command of its own."""
     return host.run(
@@ -151,12 +161,26 @@ def test_a_rank_can_exit_although_its_peer_has_gone(host, each_provider):
     host.output(*host.mpirun(2), SCENES, "send-to-departed", 1)
 
 
+@pytest.mark.parametrize("transport", ["shm", "ofi"])
+@pytest.mark.parametrize("seconds", [0, 1])
+def test_a_send_to_a_rank_that_has_finalized_can_be_cancelled(host, transport, seconds):
+    job = [*host.mpirun(2), SCENES, "cancel-to-departed", seconds]
+    assert host.output(*job, env={"COHORT_TRANSPORT": transport}) == ["cancelled"] * 2
+
+
+@pytest.mark.parametrize("transport", ["shm", "ofi"])
+def test_finalizing_a_session_completes_its_freed_receives(host, transport):
+    job = [*host.mpirun(2), SCENES, "freed-receives", 1]
+    assert host.output(*job, env={"COHORT_TRANSPORT": transport}) == ["received"] * 4
+
+
 @pytest.mark.parametrize(("chapter", "ranks"), [("p2p", 2), ("session", 4)])
 def test_all_that_a_provider_may_demand_is_met(host, chapter, ranks):
     host.output(*host.mpirun(ranks), *STRICT_PROVIDER, BUILD / f"mpi_tests/{chapter}/{chapter}_tests")
 
 
-def test_an_error_completion_ends_the_job_with_its_reason(host):
-    result = host.run(*host.mpirun(2), *STRICT_PROVIDER, SCENES, "exchange", env={"FAIL_BODIES": "1"})
+@pytest.mark.parametrize("failure", ["FAIL_BODIES", "FAIL_INJECTIONS"])
+def test_an_error_completion_ends_the_job_with_its_reason(host, failure):
+    result = host.run(*host.mpirun(2), *STRICT_PROVIDER, SCENES, "exchange", env={failure: "1"})
     assert result.returncode != 0
     assert re.search("cannot reach rank .*: Remote I/O error", result.stderr), result.stderr

@@ -206,6 +206,13 @@ void use_up_files(int spare) {
         close(descriptor--);
 }
 
+/// As a program might that closes descriptors which are not its own.
+void close_shared_memory(int) {
+    for (const auto& descriptor : std::filesystem::directory_iterator("/proc/self/fd"))
+        if (std::filesystem::read_symlink(descriptor).string().starts_with("/memfd:"))
+            close(std::stoi(descriptor.path().filename()));
+}
+
 int descend(int depth) {
     return depth < 0 ? 0 : descend(depth + 1) + 1;
 }
@@ -245,6 +252,7 @@ const std::map<std::string, void (*)(int)> actions{
     {"abort_beside_writer", [](int code) { abort_beside_holder(stdout, code); }},
     {"use_up_memory", use_up_memory},
     {"use_up_files", use_up_files},
+    {"close_shared_memory", close_shared_memory},
     {"signal_stack", use_signal_stack},
     {"crash", crash},
     {"overflow", [](int) { descend(0); }},

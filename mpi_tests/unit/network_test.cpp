@@ -102,7 +102,7 @@ TEST_CASE("whatever is done to a frame, what gets through is safe to deliver") {
         REQUIRE((frame->key == gate.key && sender >= 0 && sender < gate.job_size && header.sender != gate.self));
         REQUIRE(sizeof(Frame) + header.bytes == bytes.size());
         if (frame->purpose != Purpose::packet)
-            REQUIRE((frame->purpose <= Purpose::inquiry && header.bytes == 0));
+            REQUIRE((frame->purpose <= Purpose::farewell_receipt && header.bytes == 0));
         else if (header.kind <= PacketKind::announce)
             REQUIRE((message_bytes(header, payload) >= 0 && header.tag >= 0 && header.source >= 0));
         else if (header.kind == PacketKind::grant)

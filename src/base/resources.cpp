@@ -3,6 +3,7 @@
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <vector>
 

@@ -41,13 +41,15 @@ inline void deliver(const Header& header, const std::byte* payload) {
     });
 }
 
-/// Whether something waits for room or for an address. Nobody rings the doorbell when a ring has room again.
+/// Whether something must be polled, since nobody rings the doorbell for it: room in a ring, an address, or the
+/// finalizing of a peer.
 bool is_stalled() {
-    return !Peer::backlogged().empty() || any_receive_awaits_link();
+    return !Peer::backlogged().empty() || any_receive_awaits_link() || any_send_is_being_cancelled();
 }
 
 bool retry_stalled() {
     bool advanced = resume_receives_awaiting_link();
+    advanced |= cancel_sends_to_finalized_peers();
     for (Peer& peer : Peer::backlogged())
         advanced |= peer.drain_backlog();
     return advanced;
@@ -148,6 +150,13 @@ Nap sleep(Condition over, Nanoseconds timeout) {
             return nap;
         last = nap;
     }
+}
+
+void flush(bool finalizing) {
+    wait_until([&] {
+        return !is_stalled() && !transports.shared_memory->has_transfers() &&
+               (!transports.network || transports.network->try_flush(finalizing));
+    });
 }
 
 } // namespace
@@ -257,10 +266,11 @@ const Header* spin_for_packet() {
 }
 
 void flush_transports() {
-    wait_until([] {
-        return !is_stalled() && !transports.shared_memory->has_transfers() &&
-               (!transports.network || transports.network->try_flush());
-    });
+    flush(/*finalizing=*/false);
+}
+
+void finalize_transports() {
+    flush(/*finalizing=*/true);
 }
 
 } // namespace cohort

@@ -61,7 +61,10 @@ bool only_inbox_needs_progress();
 /// Spins briefly for the next packet in the inbox, if nothing else needs this process. Null if none has come.
 const Header* spin_for_packet();
 
-/// Waits until all that this process has to send has left it, so that it may exit.
+/// Waits until nothing that this process has sent depends on it any more.
 void flush_transports();
+
+/// The same, and tells the peers that it has finalized. It may then exit.
+void finalize_transports();
 
 } // namespace cohort

@@ -11,7 +11,7 @@
 namespace cohort {
 
 /// A synchronous or announced message, from its first packet until the receiver has all that it needs.
-struct UnansweredSend final : Transfer, Pooled {
+struct UnansweredSend final : Transfer, Hook<>, Pooled {
     UnansweredSend(const Envelope& address, const Buffer& message, Completion& waiting)
         : Transfer(message), envelope(address), type(message.type), completion(waiting) {
         completion.expect();
@@ -26,9 +26,12 @@ struct UnansweredSend final : Transfer, Pooled {
     Ref<const Datatype> type;
     Completion& completion;
     MPI_Status* cancelling = nullptr;
+    Serial serial_to_cancel = 0;
 };
 
 namespace {
+
+constinit List<UnansweredSend> being_cancelled;
 
 struct LeavingTail final : Transfer, Pooled {
     LeavingTail(Peer& to, const Buffer& message, Completion& waiting)
@@ -121,8 +124,28 @@ Serial start_send(const Envelope& envelope, const Buffer& message, Completion& c
 void cancel_send(ProcessId destination, Serial serial, MPI_Status& status) {
     Peer& peer = Peer::of(destination);
     const auto found = peer.unanswered.find(serial);
-    if (found != peer.unanswered.end() && !std::exchange(found->second->cancelling, &status))
-        peer.tell(PacketKind::retract, serial);
+    if (found == peer.unanswered.end() || std::exchange(found->second->cancelling, &status))
+        return;
+    found->second->serial_to_cancel = serial;
+    being_cancelled.push_back(*found->second);
+    notify_threads(); // One that sleeps with no time limit must poll now.
+    peer.tell(PacketKind::retract, serial);
+}
+
+bool any_send_is_being_cancelled() {
+    return !being_cancelled.empty();
+}
+
+bool cancel_sends_to_finalized_peers() {
+    bool any = false;
+    for (const UnansweredSend& send : being_cancelled) {
+        const ProcessId peer = send.envelope.destination;
+        if (const Link* link = Peer::of(peer).link(); link && link->peer_has_finalized()) {
+            accept_answer({.kind = PacketKind::retracted, .sender = peer, .context = send.serial_to_cancel}, nullptr);
+            any = true;
+        }
+    }
+    return any;
 }
 
 std::vector<PendingSend> pending_sends(const Peer& peer) {
@@ -138,6 +161,8 @@ void accept_answer(const Header& header, const std::byte* payload) {
     if (entry.empty())
         return;
     UnansweredSend& send = *entry.mapped();
+    if (send.cancelling) [[unlikely]]
+        send.unlink();
 
     if (header.kind == PacketKind::grant) {
         const auto grant = read_payload<Grant>(payload);

@@ -43,6 +43,11 @@ Serial start_send(const Envelope& envelope, const Buffer& message, Completion& c
 /// send completes.
 void cancel_send(ProcessId destination, Serial serial, MPI_Status& status);
 
+bool any_send_is_being_cancelled();
+/// A peer that has finalized answers no request to cancel, and matches no message either. Returns whether there was
+/// any.
+bool cancel_sends_to_finalized_peers();
+
 /// Takes in a `taken`, `grant` or `retracted` packet.
 void accept_answer(const Header& header, const std::byte* payload);
 

@@ -19,6 +19,7 @@ namespace {
 struct LinkToExited final : Link {
     LinkToExited() : Link(least_packet_limit, Cost::bytes) {}
     bool try_send(const Header&, const Buffer&, Count) override { return true; }
+    bool peer_has_finalized() const override { return true; }
 };
 
 /// The start of a process's card. The network's own card follows if it has one.
@@ -98,8 +99,13 @@ std::unique_ptr<Link> Transports::link_to(ProcessId process, std::string_view ca
              number(self), Job::get().host_name, number(process), Job::get().host_name_of(process),
              is_local ? "one of them may not use shared memory" : "shared memory does not join hosts",
              number(network ? process : self), is_local ? "ofi" : "shm,ofi");
-    if (std::unique_ptr<Link> link = shared_memory->connect(front.inbox))
-        return link;
+    try {
+        if (std::unique_ptr<Link> link = shared_memory->connect(front.inbox))
+            return link;
+    } catch (const Error& error) {
+        fail(error.error_class == MPI_ERR_NO_MEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER,
+             "rank {} cannot reach rank {} through shared memory: {}", number(self), number(process), error.message);
+    }
     return std::make_unique<LinkToExited>();
 }
 

@@ -190,9 +190,13 @@ shm::Memory Construction::share_new_memory(const Layout& layout) const {
     coll::bcast(team(), bytes_at(&address, sizeof address), 0).run();
     if (comm_->rank() != 0 && address.bytes > 0) {
         failure = try_here([&] {
-            memory = shm::Memory::attach(address, layout.alignment);
+            try {
+                memory = shm::Memory::attach(address, layout.alignment);
+            } catch (const Error& error) {
+                fail(error.error_class, "cannot attach the window's memory from rank 0: {}", error.message);
+            }
             if (!memory)
-                fail(MPI_ERR_RMA_SHARED, "rank 0 does not hand out the window's memory");
+                fail(MPI_ERR_RMA_SHARED, "rank 0 has exited with the window's memory");
         });
     }
     agree(std::move(failure));

@@ -16,6 +16,7 @@ namespace {
 
 void set_finalized(bool finalized) {
     Job::get().finalized = finalized;
+    transports.shared_memory->set_finalized(finalized);
     set_ends_with_launcher(!finalized);
 }
 
@@ -34,13 +35,14 @@ Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
     set_finalized(false);
 }
 
-void Session::close() {
+void Session::close(Senders senders) {
     Request::wait_for_abandoned([&](const Request& request) {
         const auto* comm = dynamic_cast<const Communicator*>(request.owner.get());
-        return request.is_awaited() && (open_count_ == 1 || (comm && comm->session.get() == this));
+        const bool is_own = comm && comm->session.get() == this;
+        return request.is_awaited() ? is_own || open_count_ == 1 : is_own && senders == Senders::may_be_late;
     });
     if (--open_count_ == 0)
-        flush_transports();
+        finalize_transports();
     set_finalized(open_count_ == 0); // Another thread may have opened one meanwhile.
     is_closed_ = true;
     note_closed(Job::get().finalized);

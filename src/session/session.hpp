@@ -12,9 +12,12 @@ class Session : public ErrorHandlerOwner {
 public:
     Session(Ref<ErrorHandler> handler, int level);
 
-    /// Waits for the sends on its communicators whose requests the program has freed, and for nobody else.
+    /// Whether a freed receive may have to wait for a message that has not been sent yet.
+    enum class Senders : std::uint8_t { may_be_late, have_finished };
+
+    /// Waits for the operations on its communicators whose requests the program has freed, and for nobody else.
     /// After the last session has closed, nothing that this process has sent depends on it any more.
-    void close();
+    void close(Senders senders = Senders::may_be_late);
     bool is_closed() const { return is_closed_; }
 
     const int thread_level;

@@ -53,7 +53,7 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(make<
 void World::finalize() const {
     flush_transports(); // While the others are sure to be listening.
     coll::barrier(everybody->team(CollectiveKind::finalize, Pace::blocking)).run();
-    session->close();
+    session->close(Session::Senders::have_finished);
 }
 
 } // namespace cohort

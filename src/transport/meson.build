@@ -6,6 +6,7 @@ layer_sources += files(
     'ofi/endpoint.cpp',
     'ofi/library.cpp',
     'ofi/link.cpp',
+    'ofi/lost_frames.cpp',
     'ofi/port.cpp',
     'ofi/provider.cpp',
     'ofi/tcp.cpp',

@@ -49,7 +49,7 @@ using Ticket = std::uint64_t;
 constexpr Ticket no_ticket = 0;
 
 /// Every link carries a payload of at least this size.
-constexpr Count least_packet_limit = Count{16} * 1024;
+constexpr Count least_packet_limit = Count{32} * 1024;
 
 /// The way to one process.
 class Link {
@@ -78,6 +78,10 @@ public:
     virtual Ticket early_ticket() { return no_ticket; }
     /// The receiver must call this as soon as it is told, since all later packets may be held up until then.
     virtual void expect_early(Transfer& /*body*/, Ticket /*ticket*/) {}
+
+    /// Whether the peer is known to have finalized, and all that it sent has been delivered. It will answer nothing
+    /// more.
+    virtual bool peer_has_finalized() const { return false; }
 
     const Count packet_limit;
     const Cost cost;

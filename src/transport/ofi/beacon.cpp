@@ -31,7 +31,7 @@ Lookout::Verdict Lookout::look(Nanoseconds time, bool urgent) {
         end_probe();
         last_answer_ = time;
         unanswered_ = 0;
-        return state == Call::State::connected ? Verdict::alive : Verdict::exited;
+        return state == Call::State::connected ? Verdict::alive : Verdict::refused;
     }
     if (time - probe_start_ < interval_) // A route may come back, so even a probe that has failed takes its full time.
         return Verdict::none;

@@ -1,7 +1,8 @@
-/// Telling a process that only computes from one that has exited or been cut off.
+/// Telling a process that only computes from one that has gone or been cut off.
 ///
 /// Outside MPI a process answers nothing, so its silence proves nothing. Its kernel does answer: each process keeps a
-/// listening TCP socket that it never looks at, and the outcome of connecting there is the truth about it.
+/// listening TCP socket that it never looks at, to which others connect. A refusal is no proof of an exit, since a
+/// firewall can send the same reset.
 #pragma once
 
 #include "base/clock.hpp"
@@ -15,7 +16,7 @@ using Beacon = Listener;
 /// Probes the beacon of one process whenever that has been silent for a while.
 class Lookout {
 public:
-    enum class Verdict : std::uint8_t { none, alive, exited, unreachable };
+    enum class Verdict : std::uint8_t { none, alive, refused, unreachable };
 
     /// Gives up after `timeout` without an answer, or never if that is 0.
     Lookout(const IpAddress& address, std::uint16_t port, Nanoseconds timeout);

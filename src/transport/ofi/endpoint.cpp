@@ -1,6 +1,7 @@
 #include "transport/ofi/endpoint.hpp"
 
 #include "base/error.hpp"
+#include "base/namespaces.hpp"
 #include "base/random.hpp"
 #include "base/resources.hpp"
 #include "base/settings.hpp"
@@ -8,10 +9,10 @@
 #include "runtime/job.hpp"
 #include "transport/ofi/backlog.hpp"
 #include "transport/ofi/link.hpp"
+#include "transport/ofi/lost_frames.hpp"
 
 #include <algorithm>
-
-#include <sys/stat.h>
+#include <climits>
 
 namespace cohort::ofi {
 namespace {
@@ -26,14 +27,16 @@ constexpr Nanoseconds longest_sleep = 100 * millisecond;
 /// Without a descriptor no message ends a sleep, so this is how late one may be noticed.
 constexpr Nanoseconds longest_deaf_sleep = 8 * millisecond;
 
-std::uint64_t own_network_namespace() {
-    struct stat status{};
-    return stat("/proc/self/ns/net", &status) == 0 ? status.st_ino : 0;
+/// A connection to each peer, or briefly one in each direction, and the probes.
+int descriptors_for(const Job& job) {
+    constexpr int besides_peers = 256;
+    return besides_peers + 2 * std::min(job.size, INT_MAX / 4);
 }
 
 /// Opens the first provider that works on any interface.
 std::deque<Port> open_ports(std::string& provider) {
     constexpr int descriptors_of_a_port = 16; // Without them, providers vanish or report input/output errors.
+    raise_descriptor_limit(descriptors_for(Job::get()));
     require_descriptors("open libfabric", descriptors_of_a_port);
     const KeepSignalHandlers keep;
     const StartingLibraryThreads starting;
@@ -74,7 +77,7 @@ public:
     bool poll(Deliver& deliver) override;
     Nanoseconds prepare_to_sleep() override;
     std::span<const int> descriptors() const override { return descriptors_; }
-    bool try_flush() override;
+    bool try_flush(bool finalizing) override;
     std::uint32_t balance() const override;
     bool has_transfers() const override { return std::ranges::any_of(links_, &Link::has_transfers); }
 
@@ -90,12 +93,13 @@ private:
     std::vector<int> descriptors_;
     std::vector<Desk> desks_;
     Backlog backlog_;
+    LostFrames lost_frames_;
 
     std::unordered_map<ProcessId, Arrivals> arrivals_;
     std::vector<Link*> links_;
     std::vector<ProcessId> strangers_;
 
-    bool closing_ = false;
+    Phase phase_ = Phase::running;
     Nanoseconds last_activity_ = now();
     Nanoseconds next_round_ = 0;
     Nanoseconds time_to_watch_neighbour_ = forever;
@@ -160,7 +164,7 @@ bool Network::poll(Deliver& deliver) {
             advanced |= poll(port, deliver);
     if (std::exchange(Link::any_lags, false))
         for (Link* link : links_)
-            link->catch_up(closing_);
+            link->catch_up(phase_);
     if (std::exchange(Link::any_has_sent, false) || advanced)
         last_activity_ = time;
     // What a process sent before it exited must be taken in before its exit is acted on.
@@ -172,6 +176,10 @@ bool Network::poll(Deliver& deliver) {
 bool Network::poll(Port& port, Deliver& deliver) {
     const std::span<const Outcome> outcomes = port.poll();
     for (const Outcome& outcome : outcomes) {
+        if (!outcome.operation) [[unlikely]] {
+            lost_frames_.note(outcome.error, links_);
+            continue;
+        }
         if (outcome.operation->kind != Operation::Kind::arrival) {
             outcome.operation->link->complete(outcome);
             continue;
@@ -193,17 +201,26 @@ void Network::take_in(std::span<const std::byte> bytes, Deliver& deliver) {
     arrivals.any = arrivals.any_lately = true;
     if (is_after(frame->received, arrivals.confirmed))
         arrivals.confirmed = frame->received;
-    if (frame->purpose == Purpose::packet)
+    switch (frame->purpose) {
+    [[likely]] case Purpose::packet:
         arrivals.count += arrivals.sequencer.accept(frame->header, bytes.data() + sizeof(Frame), deliver);
-    else if (frame->purpose == Purpose::inquiry)
-        arrivals.inquiry = frame->header.stamp;
+        break;
+    case Purpose::receipt: break;
+    case Purpose::inquiry: arrivals.inquiry = frame->header.stamp; break;
+    case Purpose::farewell:
+        arrivals.farewell = frame->header.stamp;
+        Link::any_lags = arrivals.awaits_farewell_receipt = true;
+        break;
+    case Purpose::farewell_receipt: arrivals.has_received_farewell = true; break;
+    }
     Link::any_lags |= arrivals.inquiry_is_met();
 }
 
 void Network::make_round(Nanoseconds time) {
     next_round_ = time + round_interval + std::ssize(links_) * 10 * microsecond;
     for (Link* link : links_)
-        link->watch(time, closing_);
+        link->watch(time, phase_);
+    lost_frames_.watch(time, links_);
     for (Desk& desk : desks_)
         desk.serve([&](ProcessId process) { return arrivals_.contains(process) ? arrivals_[process].count : 0; });
     backlog_.watch(time, card_.contacts);
@@ -224,12 +241,14 @@ Nanoseconds Network::prepare_to_sleep() {
     return std::clamp(idle / 4, shortest_sleep, longest_sleep);
 }
 
-bool Network::try_flush() {
+bool Network::try_flush(bool finalizing) {
+    const Phase phase = finalizing ? Phase::finalizing : Phase::flushing;
     for (Link* link : links_)
-        link->catch_up(/*closing=*/true);
-    closing_ = !std::ranges::all_of(links_, &Link::is_settled) ||
-               std::ranges::any_of(strangers_, [&](ProcessId process) { return arrivals_[process].any; });
-    return !closing_;
+        link->catch_up(phase);
+    const bool is_done = std::ranges::all_of(links_, [&](const Link* link) { return link->is_settled(phase); }) &&
+                         std::ranges::none_of(strangers_, [&](ProcessId process) { return arrivals_[process].any; });
+    phase_ = is_done ? Phase::running : phase;
+    return is_done;
 }
 
 std::uint32_t Network::balance() const {

@@ -36,8 +36,9 @@ public:
     virtual Nanoseconds prepare_to_sleep() = 0;
     virtual std::span<const int> descriptors() const = 0;
 
-    /// Works towards the state in which this process may exit, and returns whether that is reached. Poll in between.
-    virtual bool try_flush() = 0;
+    /// Works towards the state in which all that has been sent is confirmed, and returns whether that is reached. Poll
+    /// in between. When `finalizing`, it also tells the peers, so that this process may exit.
+    virtual bool try_flush(bool finalizing) = 0;
 
     /// The packets and bodies sent, less those received, with wrapping. Over a whole job it sums to what is in flight.
     virtual std::uint32_t balance() const = 0;

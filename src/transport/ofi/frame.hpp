@@ -18,8 +18,10 @@ constexpr Count packet_limit = Count{32} * 1024;
 
 enum class Purpose : std::uint32_t {
     packet,
-    receipt, ///< Carries only `received`.
-    inquiry, ///< The same, and asks for a receipt once as many packets and bodies have arrived as its stamp says.
+    receipt,  ///< Carries only `received`.
+    inquiry,  ///< The same, and asks for a receipt once as many packets and bodies have arrived as its stamp says.
+    farewell, ///< A receipt from a process that is finalizing, having sent as many as its stamp says.
+    farewell_receipt,
 };
 
 /// A packet's payload follows it.
@@ -55,8 +57,9 @@ struct Gate {
         if (frame.key != key || header.bytes != bytes.size() - sizeof frame || number(header.sender) < 0 ||
             number(header.sender) >= job_size || header.sender == self)
             return std::nullopt;
-        const bool is_sound = frame.purpose == Purpose::packet ? is_well_formed(header, bytes.data() + sizeof frame)
-                                                               : frame.purpose <= Purpose::inquiry && header.bytes == 0;
+        const bool is_sound = frame.purpose == Purpose::packet
+                                  ? is_well_formed(header, bytes.data() + sizeof frame)
+                                  : frame.purpose <= Purpose::farewell_receipt && header.bytes == 0;
         return is_sound ? std::optional(frame) : std::nullopt;
     }
 };

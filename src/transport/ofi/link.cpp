@@ -17,8 +17,9 @@ constexpr std::uint64_t largest_piece = std::uint64_t{1} << 30;
 /// Nothing shows how far a piece has come, and a longer one may take any time. If it is lost, the provider says so.
 constexpr std::size_t largest_audited_piece = std::size_t{1} << 20;
 
-/// An error is often just the first sign that the other process is ending, which is for its launcher to report.
-constexpr Nanoseconds grace = 2 * second;
+/// How long a farewell waits for its receipt. A peer outside MPI sends none, but by then a farewell that was lost has
+/// been sent again.
+constexpr Nanoseconds farewell_linger = 500 * millisecond;
 
 std::string for_the_timeout() {
     return fmt::format("for {} s (COHORT_NETWORK_TIMEOUT)", settings().network_timeout / second);
@@ -42,13 +43,12 @@ Link::Link(Port& port, ProcessId self, std::uint64_t key, const Contact& other, 
 }
 
 bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
-    if (has_exited_) [[unlikely]] {
-        // The packet is lost, as in an inbox that nobody reads. But never to have reached the process is a failure.
-        return accepted(arrivals_.any ? 0 : -FI_ECONNREFUSED);
-    }
+    if (has_exited_) [[unlikely]]
+        return true; // No receive can match it any more.
     Header stamped = header;
     stamped.stamp = next_stamp_;
-    if (!send_frame(Purpose::packet, stamped, payload, offset))
+    packet_is_waiting_ = !send_frame(Purpose::packet, stamped, payload, offset);
+    if (packet_is_waiting_)
         return false;
     ++next_stamp_;
     ++sent_;
@@ -57,15 +57,17 @@ bool Link::try_send(const Header& header, const Buffer& payload, Count offset) {
 
 bool Link::send_frame(Purpose purpose, const Header& header, const Buffer& payload, Count offset) {
     const std::size_t bytes = sizeof(Frame) + header.bytes;
-    if (!has_room_for(bytes))
+    // The other frames have outcomes, so that their failure shows which peer has gone.
+    const bool injects = purpose == Purpose::packet && port_.injects(bytes);
+    if (!injects && !has_room_for(bytes))
         return accepted(-FI_EAGAIN);
     Slot& slot = port_.free_slot();
     slot.link = this;
     new (slot.bytes.data()) Frame{key_, arrivals_.count, purpose, header};
     pack(payload, offset, slot.bytes.data() + sizeof(Frame), header.bytes);
-    if (!accepted(port_.send(slot, bytes, address_)))
+    if (!accepted(injects ? port_.inject(slot, bytes, address_) : port_.send(slot, bytes, address_)))
         return false;
-    if (!port_.injects(bytes))
+    if (!injects)
         count_send(bytes);
     reported_ = arrivals_.count;
     if (arrivals_.inquiry_is_met())
@@ -75,7 +77,7 @@ bool Link::send_frame(Purpose purpose, const Header& header, const Buffer& paylo
 
 bool Link::has_room_for(std::size_t bytes) const {
     const bool needs_solitude = last_must_travel_alone_ || port_.must_travel_alone(bytes);
-    return port_.injects(bytes) || sends_in_flight_ < (needs_solitude ? 1 : most_sends_in_flight);
+    return sends_in_flight_ < (needs_solitude ? 1 : most_sends_in_flight);
 }
 
 void Link::count_send(std::size_t bytes) {
@@ -175,54 +177,96 @@ void Link::complete_piece(Body& body, std::size_t bytes) {
     body.transfer->finish();
 }
 
-void Link::catch_up(bool closing) {
+bool Link::tell(Purpose purpose) {
+    const bool told = send_frame(purpose, {.stamp = sent_, .sender = self_}, bytes_at(nullptr, 0), 0);
+    any_lags |= !told;
+    return told;
+}
+
+bool Link::has_unfinished_business() const {
+    return packet_is_waiting_ || !bodies_.empty() || arrivals_.confirmed != sent_;
+}
+
+bool Link::owes_farewell() const {
+    return sent_ + arrivals_.count != traffic_at_farewell_;
+}
+
+void Link::catch_up(Phase phase) {
     if (has_exited_)
         return;
     for (Body& body : bodies_)
         if (!body.with_provider)
             any_lags |= !accepted(post(body));
 
-    const auto tell = [&](Purpose purpose) {
-        const bool told = send_frame(purpose, {.stamp = sent_, .sender = self_}, bytes_at(nullptr, 0), 0);
-        any_lags |= !told;
-        return told;
-    };
-    if (closing && arrivals_.confirmed != sent_ && inquired_about_ != sent_ && tell(Purpose::inquiry))
+    const bool flushes = phase != Phase::running;
+    if (flushes && arrivals_.confirmed != sent_ && inquired_about_ != sent_ && tell(Purpose::inquiry))
         inquired_about_ = sent_;
-    if (arrivals_.inquiry_is_met() || (closing && reported_ != arrivals_.count))
+    if (phase == Phase::finalizing && owes_farewell() && !has_unfinished_business() && tell(Purpose::farewell)) {
+        traffic_at_farewell_ = sent_ + arrivals_.count;
+        farewell_deadline_ = now() + farewell_linger;
+        arrivals_.has_received_farewell = arrivals_.awaits_farewell_receipt = false; // One farewell answers another.
+    }
+    if (arrivals_.awaits_farewell_receipt && tell(Purpose::farewell_receipt))
+        arrivals_.awaits_farewell_receipt = false;
+    if (arrivals_.inquiry_is_met() || (flushes && reported_ != arrivals_.count))
         tell(Purpose::receipt);
 }
 
-bool Link::is_settled() const {
-    return has_exited_ || (bodies_.empty() && arrivals_.confirmed == sent_ && reported_ == arrivals_.count);
+bool Link::is_settled(Phase phase) const {
+    if (has_exited_ || has_unfinished_business())
+        return has_exited_;
+    if (refused_since_ != 0 || arrivals_.has_said_farewell())
+        return true;
+    if (phase != Phase::finalizing)
+        return reported_ == arrivals_.count;
+    return !owes_farewell() && (arrivals_.has_received_farewell || now() >= farewell_deadline_);
 }
 
-void Link::watch(Nanoseconds time, bool closing) {
+void Link::probe(Nanoseconds time, Phase phase) {
     using enum Lookout::Verdict;
-    const long error = error_ != 0 || refusal_ == -FI_EAGAIN ? error_ : refusal_;
-    Lookout::Verdict verdict = none;
-    if (!lookout_) {
-        verdict = error != 0 && closing ? exited : alive; // The provider's word is all there is.
-    } else if (!has_exited_) {
-        if (std::exchange(arrivals_.any_lately, false))
+    Lookout::Verdict verdict = failure() != 0 ? refused : alive; // Without IP addresses, that is all there is.
+    if (lookout_) {
+        if (std::exchange(arrivals_.any_lately, false)) {
             lookout_->reassure(time);
-        verdict = lookout_->look(time, refusal_ != 0 || error != 0 || !bodies_.empty() || (closing && !is_settled()));
+            refused_since_ = 0;
+        }
+        const bool may_wait_in_vain =
+            phase == Phase::running ? has_had_farewell() && has_unfinished_business() : !is_settled(phase);
+        verdict = lookout_->look(time, refusal_ != 0 || error_ != 0 || !bodies_.empty() || may_wait_in_vain);
     }
     if (verdict == unreachable)
         fail_because("its host has not answered " + for_the_timeout());
-    has_exited_ |= verdict == exited;
+    if (verdict == alive)
+        refused_since_ = 0;
+    else if (verdict == refused && refused_since_ == 0)
+        refused_since_ = time;
+    has_exited_ = refused_since_ != 0 && has_had_farewell();
+}
+
+void Link::watch(Nanoseconds time, Phase phase) {
+    if (!has_exited_)
+        probe(time, phase);
     if (audit_)
         audit(time);
     if (has_exited_)
         let_go_of_outbound_bodies();
 
-    const bool is_doomed = has_exited_ ? !bodies_.empty() || (!arrivals_.any && refusal_ != 0) : error != 0;
+    constexpr std::string_view refusal = "it has exited, or a firewall refuses connections to it";
+    const bool is_cut_off = !has_exited_ && refused_since_ != 0 && has_unfinished_business();
+    // A process that is only computing behind such a firewall would answer in the end.
+    if (const Nanoseconds timeout = settings().network_timeout;
+        is_cut_off && timeout != 0 && time - refused_since_ > std::max(timeout, grace))
+        fail_because(refusal);
+
+    const bool is_doomed = has_exited_           ? !bodies_.empty()
+                           : refused_since_ != 0 ? is_cut_off && (failure() != 0 || !arrivals_.any)
+                                                 : failure() != 0;
     if (!is_doomed || doomed_since_ == 0)
         doomed_since_ = is_doomed ? time : 0;
     else if (time - doomed_since_ > grace)
-        fail_because(!has_exited_    ? describe(error)
-                     : arrivals_.any ? "it has exited in the middle of a message"
-                                     : "it has exited, or a firewall refuses connections to it");
+        fail_because(has_exited_              ? "it has exited in the middle of a message"
+                     : is_cut_off && lookout_ ? std::string(refusal)
+                                              : describe(failure()));
 }
 
 void Link::audit(Nanoseconds time) {

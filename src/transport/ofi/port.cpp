@@ -107,9 +107,11 @@ Slot& Port::free_slot() {
     return *free_.back();
 }
 
+long Port::inject(const Slot& slot, std::size_t bytes, fi_addr_t to) {
+    return fi_inject(endpoint_.get(), slot.bytes.data(), bytes, to);
+}
+
 long Port::send(Slot& slot, std::size_t bytes, fi_addr_t to) {
-    if (injects(bytes))
-        return fi_inject(endpoint_.get(), slot.bytes.data(), bytes, to);
     const long result = fi_send(endpoint_.get(), slot.bytes.data(), bytes, slot.descriptor(), to, slot.context());
     if (result == 0)
         free_.pop_back();
@@ -171,8 +173,8 @@ std::span<const Outcome> Port::poll() {
         return {};
     if (count == -FI_EAVAIL) [[unlikely]] {
         fi_cq_err_entry failure{};
-        // An injected frame has no operation. If it went to a process that is still there, a later one fails too.
-        if (fi_cq_readerr(queue_.get(), &failure, 0) != 1 || !failure.op_context)
+        // A provider's own receive has no context either. Its loss is for the sender to notice.
+        if (fi_cq_readerr(queue_.get(), &failure, 0) != 1 || (!failure.op_context && (failure.flags & FI_RECV) != 0))
             return {};
         outcomes_[0] = {operation_of(failure.op_context), 0, failure.err != 0 ? std::abs(failure.err) : FI_EOTHER};
         return std::span(outcomes_).first(1);

@@ -38,8 +38,8 @@ struct Slot : Operation {
 };
 
 struct Outcome {
-    Operation* operation;
-    std::size_t bytes; ///< Of something received.
+    Operation* operation; ///< Null for the failure of an injected frame.
+    std::size_t bytes;    ///< Of something received.
     int error;
 };
 
@@ -52,7 +52,7 @@ public:
 
     /// A slot to fill and send. It stays with the port unless `send` takes it.
     Slot& free_slot();
-    /// Whether a frame this short leaves its slot free at once, and has no outcome.
+    /// Whether a frame this short may be injected, which leaves its slot free at once and has no outcome if it works.
     bool injects(std::size_t bytes) const { return !is_rxd() && bytes <= offer_.info->tx_attr->inject_size; }
     /// Whether nothing else may be on its way to a process together with a message this long. The rxd layer can number
     /// another message's datagram in between those of a long one, and then waits for ever for their acknowledgement.
@@ -61,6 +61,7 @@ public:
     /// message is arriving, it loses track of where the rest of that message belongs.
     bool carries_bodies() const { return !is_rxd(); }
     bool is_tcp() const { return offer_.provider().starts_with("tcp") || offer_.provider().starts_with("net"); }
+    long inject(const Slot& slot, std::size_t bytes, fi_addr_t to);
     long send(Slot& slot, std::size_t bytes, fi_addr_t to);
     /// Takes back a slot that an outcome has named.
     void recycle(Slot& slot);

@@ -1,6 +1,7 @@
 #include "transport/shm/door.hpp"
 
 #include "base/error.hpp"
+#include "base/namespaces.hpp"
 #include "base/random.hpp"
 #include "base/resources.hpp"
 #include "base/settings.hpp"
@@ -12,6 +13,7 @@
 #include <ctime>
 #include <optional>
 
+#include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
 
@@ -42,13 +44,26 @@ struct Parcel {
     msghdr message{};
 };
 
+/// Whether there is something to read, or the other end has hung up, within `timeout`.
+bool hears_within(const Descriptor& socket, Nanoseconds timeout) {
+    const Nanoseconds start = now();
+    for (Nanoseconds left = timeout; left > 0; left = timeout - (now() - start)) {
+        pollfd readable{socket.get(), POLLIN, 0};
+        if (const timespec span = to_timespec(left); ppoll(&readable, 1, &span, nullptr) > 0)
+            return true;
+    }
+    return false;
+}
+
 void answer(const Descriptor& visitor) {
     ucred identity{};
     socklen_t length = sizeof identity;
     if (getsockopt(visitor.get(), SOL_SOCKET, SO_PEERCRED, &identity, &length) != 0 || identity.uid != geteuid())
         return;
     Knock knock{};
-    if (recv(visitor.get(), &knock, sizeof knock, 0) != sizeof knock || knock.key != own_door.key)
+    // One that has been stopped must not hold up the others. It will knock again.
+    if (!hears_within(visitor, second) || recv(visitor.get(), &knock, sizeof knock, 0) != sizeof knock ||
+        knock.key != own_door.key)
         return;
     Parcel parcel;
     cmsghdr& header = *CMSG_FIRSTHDR(&parcel.message);
@@ -81,10 +96,29 @@ void* serve(void* /*unused*/) {
     pthread_timedjoin_np(*porter, nullptr, &deadline);
 }
 
+/// None if the owner hangs up.
+Descriptor knock_at(const Descriptor& owner, const Knock& knock) {
+    if (TEMP_FAILURE_RETRY(send(owner.get(), &knock, sizeof knock, MSG_NOSIGNAL)) < 0)
+        return {};
+    if (const Nanoseconds timeout = settings().network_timeout; !hears_within(owner, timeout != 0 ? timeout : forever))
+        fail(MPI_ERR_RMA_SHARED, "it has not handed over its memory for {} s (COHORT_NETWORK_TIMEOUT)",
+             timeout / second);
+    Parcel parcel;
+    if (TEMP_FAILURE_RETRY(recvmsg(owner.get(), &parcel.message, MSG_CMSG_CLOEXEC)) <= 0)
+        return {};
+    const cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
+    if (!header)
+        fail(MPI_ERR_OTHER, "cannot receive another process's shared memory: too many open files{}",
+             limits_behind(EMFILE));
+    int descriptor = -1;
+    std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
+    return Descriptor(descriptor);
+}
+
 } // namespace
 
 void Door::open() {
-    own_door = {SocketName{random_bits()}, random_bits() | 1};
+    own_door = {SocketName{random_bits()}, random_bits() | 1, own_network_namespace()};
     listener = bind_socket(SOCK_SEQPACKET, own_door.name).release();
     if (listen(listener, SOMAXCONN) != 0)
         fail_system("listen on a Unix socket");
@@ -97,19 +131,23 @@ const Door& Door::own() {
     return own_door;
 }
 
+bool Door::is_in_sight() const {
+    // Without /proc, nothing says otherwise.
+    const std::uint64_t own_namespace = own_network_namespace();
+    return key != 0 && (network_namespace == own_namespace || network_namespace == 0 || own_namespace == 0);
+}
+
 Descriptor Door::ask_for(int descriptor) const {
-    const Descriptor owner = connect_socket(SOCK_SEQPACKET, name);
-    const Knock knock{key, descriptor};
-    Parcel parcel;
-    if (!owner || TEMP_FAILURE_RETRY(send(owner.get(), &knock, sizeof knock, MSG_NOSIGNAL)) < 0 ||
-        TEMP_FAILURE_RETRY(recvmsg(owner.get(), &parcel.message, MSG_CMSG_CLOEXEC)) <= 0)
-        return {};
-    const cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
-    if (!header)
-        fail(MPI_ERR_OTHER, "cannot receive another process's shared memory: too many open files{}",
-             limits_behind(EMFILE));
-    std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
-    return Descriptor(descriptor);
+    // An owner also hangs up when it exits, or when this process has been slow to knock.
+    constexpr int attempts = 3;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+        const Descriptor owner = connect_socket(SOCK_SEQPACKET, name);
+        if (!owner)
+            return {};
+        if (Descriptor file = knock_at(owner, {key, descriptor}))
+            return file;
+    }
+    fail(MPI_ERR_RMA_SHARED, "it does not hand over its memory; it runs as another user, or has closed the descriptor");
 }
 
 } // namespace cohort::shm

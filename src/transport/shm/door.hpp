@@ -18,12 +18,15 @@ struct Door {
     static void open();
     static const Door& own();
 
-    bool exists() const { return key != 0; }
-    /// A duplicate of the owner's `descriptor`. None if that is closed, or the owner has exited.
+    /// Whether there is one, in this process's network namespace.
+    bool is_in_sight() const;
+    /// A duplicate of the owner's `descriptor`. None if the owner has exited. Throws if it refuses, or does not answer
+    /// within COHORT_NETWORK_TIMEOUT.
     Descriptor ask_for(int descriptor) const;
 
     SocketName name;
     std::uint64_t key;
+    std::uint64_t network_namespace;
 };
 
 } // namespace cohort::shm

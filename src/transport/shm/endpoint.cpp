@@ -73,6 +73,10 @@ void Link::push(Transfer& body, Ticket ticket) {
     endpoint_.enqueue(outbound_, body, static_cast<Count>(ticket - 1 - lane));
 }
 
+bool Link::peer_has_finalized() const {
+    return inbox().owner_has_finalized && endpoint_.reader.claimed() == 0;
+}
+
 void Link::nudge() {
     if (writer_.take_sleep_mark())
         inbox().doorbell.ring();

@@ -18,6 +18,7 @@ struct Inbox {
     static constexpr std::size_t lane_count = 4;
 
     Doorbell doorbell;
+    std::atomic<bool> owner_has_finalized; ///< Publishes all that the owner has sent.
     Ring ring;
     std::array<Lane, lane_count> lanes;
 };
@@ -59,6 +60,7 @@ public:
     bool try_fetch(Transfer& body, std::uintptr_t address) override;
     Ticket expect(Transfer& body, bool from_contiguous) override;
     void push(Transfer& body, Ticket ticket) override;
+    bool peer_has_finalized() const override;
 
     /// Wakes the other process if it sleeps, to see what this one has stored in memory that they share.
     void nudge();
@@ -83,7 +85,7 @@ public:
     explicit Endpoint(bool oversubscribed);
 
     const Memory::Address& address() const { return memory_.address(); }
-    /// Null if the process has exited.
+    /// Null if the process has exited. Throws if it cannot be reached for another reason.
     std::unique_ptr<Link> connect(const Memory::Address& address);
     std::unique_ptr<Link> connect_to_self();
 
@@ -102,6 +104,8 @@ public:
         return (has_transfers() && advance_streams()) || delivered > 0;
     }
     bool has_transfers() const { return !streams_.empty(); }
+
+    void set_finalized(bool finalized) { inbox().owner_has_finalized = finalized; }
 
     Doorbell& doorbell() const { return inbox().doorbell; }
     RingReader reader;

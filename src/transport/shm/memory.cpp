@@ -1,9 +1,12 @@
 #include "transport/shm/memory.hpp"
 
 #include "base/error.hpp"
+#include "base/namespaces.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
+#include <csignal>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -15,14 +18,6 @@ namespace {
 
 static_assert(std::atomic<std::uint64_t>::is_always_lock_free && std::atomic_ref<std::uint8_t>::is_always_lock_free,
               "an atomic that takes a lock does not work between processes");
-
-std::uint64_t own_pid_namespace() {
-    static const std::uint64_t identity = [] {
-        struct stat status{};
-        return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
-    }();
-    return identity;
-}
 
 std::uint64_t inode_of(const Descriptor& file) {
     struct stat status{};
@@ -98,9 +93,16 @@ std::optional<Memory> Memory::attach(const Address& address, std::size_t alignme
         const std::string path = fmt::format("/proc/{}/fd/{}", address.pid, address.descriptor);
         file = Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
     }
-    if (!is_the_one(file) && address.door.exists())
-        file = address.door.ask_for(address.descriptor);
-    return is_the_one(file) ? std::optional(Memory(address, file, alignment)) : std::nullopt;
+    if (is_the_one(file))
+        return Memory(address, file, alignment);
+    if (address.is_in_sight() && kill(address.pid, 0) != 0 && errno == ESRCH)
+        return std::nullopt;
+    if (!address.door.is_in_sight())
+        fail(MPI_ERR_RMA_SHARED, "its memory cannot be opened through /proc, and it is in another network namespace");
+    file = address.door.ask_for(address.descriptor);
+    if (file && !is_the_one(file))
+        fail(MPI_ERR_RMA_SHARED, "it has closed the descriptor of its memory");
+    return file ? std::optional(Memory(address, file, alignment)) : std::nullopt;
 }
 
 } // namespace cohort::shm

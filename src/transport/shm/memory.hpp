@@ -31,7 +31,7 @@ public:
 
     /// Zero-filled, and taken from the system only as it is touched. `alignment` is any power of two.
     static Memory create(std::size_t bytes, std::size_t alignment = 1);
-    /// Nothing if the owner has exited or withdrawn it, or has no door where one is needed.
+    /// Nothing if the owner has exited. Any other failure throws, with MPI_ERR_RMA_SHARED if the owner is out of reach.
     static std::optional<Memory> attach(const Address& address, std::size_t alignment = 1);
 
     /// A second mapping for the owner, which works without /proc.

@@ -1,0 +1,32 @@
+/// Send errors that name no operation. A provider reports the loss of an injected frame in this way.
+///
+/// Such an error does not say which link it concerns. Each that has unconfirmed packets is a suspect, until those are
+/// confirmed. A peer that has finalized explains it too, since its exit breaks its connection.
+#pragma once
+
+#include "transport/ofi/link.hpp"
+
+#include <span>
+#include <vector>
+
+namespace cohort::ofi {
+
+class LostFrames {
+public:
+    void note(int error, std::span<Link* const> links);
+
+    /// Call this regularly, but only after a poll that found nothing. Throws if an error stays unexplained.
+    void watch(Nanoseconds time, std::span<Link* const> links);
+
+private:
+    struct Suspect {
+        const Link* link;
+        std::uint32_t sent; ///< At the time of the error.
+    };
+
+    std::vector<Suspect> suspects_;
+    int error_ = 0;
+    Nanoseconds noted_at_ = 0;
+};
+
+} // namespace cohort::ofi
