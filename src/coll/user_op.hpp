@@ -44,12 +44,18 @@ Task with_user_op(Team team, const Op& op, Algorithm algorithm) {
     guarded.throw_if_failed();
 }
 
+/// Out of line, so that the predefined operations do not pay for setting up the coroutine above.
+template <typename Algorithm>
+[[gnu::noinline]] Task start_with_user_op(const Team& team, const Op& op, Algorithm algorithm) {
+    return with_user_op(team, op, algorithm);
+}
+
 /// The task that `algorithm(team, op)` makes.
 template <typename Algorithm>
 [[gnu::always_inline]] inline Task with_op(const Team& team, const Op& op, const Algorithm& algorithm) {
     if (op.is_predefined()) [[likely]]
         return algorithm(team, op);
-    return with_user_op(team, op, algorithm);
+    return start_with_user_op(team, op, algorithm);
 }
 
 } // namespace cohort::coll
