@@ -47,7 +47,15 @@ def test_an_abort_under_prrte_ends_the_job_with_its_code(hosts, others, action, 
     result = on_two_hosts(hosts, f"{others} hang", f"{others} {action}=42")
     assert result.returncode == 42
     [line] = re.findall(r"^.*MPI_Abort was called.*$", result.stderr, re.MULTILINE)
-    assert re.fullmatch(rf"cohort: rank 1: MPI_Abort was called with code 42 on {place}; {JOB_ENDS} 42", line)
+    assert line == f"cohort: rank 1: MPI_Abort was called with code 42 on {place}"
+
+
+def test_a_rank_without_an_agent_prints_the_jobs_status_itself(hosts):
+    program = ["env", "--unset=PMIX_COHORT_AGENT", ACTOR, "init", "abort=42"]
+    result = hosts.run(MPIRUN, "--host", "birch", *program)
+    assert result.returncode == 42
+    line = rf"^cohort: rank 0: MPI_Abort was called with code 42 on MPI_COMM_WORLD; {JOB_ENDS} 42$"
+    assert re.search(line, result.stderr, re.MULTILINE)
 
 
 def test_an_abort_under_prrte_loses_no_output(hosts):
@@ -60,7 +68,7 @@ def test_under_prrte_a_rank_prints_its_fatal_error_as_one_line(hosts, handler):
     result = on_two_hosts(hosts, "init hang", "init send=99", "-initial-errhandler", handler)
     [line] = re.findall(r"^.*MPI_Send.*$", result.stderr, re.MULTILINE)
     error = "cohort: rank 1: MPI_Send: destination 99 is not in MPI_COMM_WORLD, which has ranks 0-1 (MPI_ERR_RANK)"
-    assert re.fullmatch(rf"{re.escape(error)}; {JOB_ENDS} 6", line)
+    assert line == error
     assert result.returncode == 6
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MESON_BUILD_ROOT", SOURCE / "build")).resolve()
 MPIRUN = BUILD / "bin/mpirun"
+ACTOR = BUILD / "mpi_tests/launcher/actor"
 SCENES = BUILD / "mpi_tests/hosts/scenes"
 PRRTE = SOURCE / "external/openmpi/bin"
 NEW_LIBFABRIC = SOURCE / "external/libfabric/lib/libfabric.so.1"
@@ -41,6 +42,27 @@ shift
 exec "$(dirname "$0")/enter" "$host" \\
     env -i PATH="$PATH" HOME="$HOME" TMPDIR="$TMPDIR" \\
     ASAN_OPTIONS="$ASAN_OPTIONS" LSAN_OPTIONS="$LSAN_OPTIONS" sh -c "$*"
+"""
+
+SLURM_CONFIGURATION = """
+ClusterName=test
+SlurmctldHost=ash({controller})
+SlurmUser=root
+AuthType=auth/none
+CredType=cred/none
+ProctrackType=proctrack/linuxproc
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SlurmdParameters=config_overrides
+ReturnToService=2
+MailProg=/bin/true
+StateSaveLocation={folder}/state
+SlurmdSpoolDir={folder}/%n
+TmpFS={folder}/%n
+SlurmctldPidFile={folder}/controller.pid
+SlurmdPidFile={folder}/%n.pid
+{nodes}
+PartitionName=all Nodes=ALL Default=YES
 """
 
 
@@ -140,6 +162,21 @@ class Cluster:
             for library in NEW_LIBFABRIC.parent.glob(f"lib{name}.so.*"):
                 (self.folder / library.name).symlink_to(library)
         self.environment["LD_LIBRARY_PATH"] = str(self.folder)
+
+    def start_slurm(self):
+        """With its controller on the first host, and two CPUs on each."""
+        if os.getuid() != 0:
+            raise Unavailable("Slurm needs root")
+        self.require("srun", "slurmctld", "slurmd")
+        nodes = "\n".join(f"NodeName={host} NodeAddr={address} CPUs=2" for host, address in HOSTS.items())
+        path = self.folder / "slurm.conf"
+        path.write_text(SLURM_CONFIGURATION.format(controller=HOSTS["ash"], folder=self.folder, nodes=nodes))
+        self.environment["SLURM_CONF"] = str(path)
+        quietly = {"stdout": subprocess.DEVNULL, "stderr": None}
+        self.start("slurmctld", "-D", **quietly)
+        for host in self.hosts:
+            (self.folder / host).mkdir()
+            self.start("slurmd", "-D", host=host, **quietly)
 
     def configure(self, *lines):
         """Runs shell commands where the switch is."""

@@ -40,6 +40,13 @@ def hosts():
         yield cluster
 
 
+@pytest.fixture
+def slurm(hosts):
+    with skipping_if_unavailable():
+        hosts.start_slurm()
+    return hosts
+
+
 @pytest.fixture(
     params=[
         pytest.param(DEFAULT_PROVIDER, id="default"),

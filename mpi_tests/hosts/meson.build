@@ -31,6 +31,7 @@ test(
 foreach name, case : {
     'network on one host': {'suite': 'ofi', 'arguments': [files('test_one_host.py'), '-m', 'not slow']},
     'network on three hosts': {'suite': 'hosts', 'arguments': [files('test_hosts.py'), '-m', 'not slow']},
+    'launching on three hosts': {'suite': 'hosts', 'arguments': [files('test_launching.py'), '-m', 'not slow']},
     'other providers, and Slurm': {'suite': 'slow', 'arguments': [meson.current_source_dir(), '-m', 'slow']},
 }
     test(

@@ -95,7 +95,8 @@ def test_the_code_of_an_abort_on_another_host_is_the_jobs_status(hosts):
 
 
 @pytest.mark.parametrize(
-    ("ending", "status", "reason"), [("kill -9 $$", 137, "killed by a signal"), ("exit 3", 3, "exited with an error")]
+    ("ending", "status", "reason"),
+    [("kill -9 $$", 137, "killed by SIGKILL (Killed)"), ("exit 3", 3, "exited with status 3")],
 )
 def test_a_rank_that_fails_at_once_ends_the_job_and_is_named(hosts, ending, status, reason):
     script = f'[ "$PMIX_RANK" != 0 ] || {ending}; exec "$@"'

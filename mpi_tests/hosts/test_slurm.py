@@ -1,50 +1,11 @@
 """Jobs under a real Slurm, whose controller and nodes run on the cluster's hosts."""
 
-import os
-import shutil
-import subprocess
+import re
 
 import pytest
-from cluster import HOSTS, MPIRUN, SCENES
+from cluster import MPIRUN, SCENES
 
 pytestmark = pytest.mark.slow
-
-CONFIGURATION = """
-ClusterName=test
-SlurmctldHost=ash({controller})
-SlurmUser=root
-AuthType=auth/none
-CredType=cred/none
-ProctrackType=proctrack/linuxproc
-SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
-SlurmdParameters=config_overrides
-ReturnToService=2
-MailProg=/bin/true
-StateSaveLocation={folder}/state
-SlurmdSpoolDir={folder}/%n
-TmpFS={folder}/%n
-SlurmctldPidFile={folder}/controller.pid
-SlurmdPidFile={folder}/%n.pid
-{nodes}
-PartitionName=all Nodes=ALL Default=YES
-"""
-
-
-@pytest.fixture
-def slurm(hosts):
-    if os.getuid() != 0 or not all(shutil.which(name, path=hosts.environment["PATH"]) for name in ("srun", "slurmd")):
-        pytest.skip("needs root, and Debian's slurmctld, slurmd and slurm-client")
-    nodes = "\n".join(f"NodeName={host} NodeAddr={address} CPUs=2" for host, address in HOSTS.items())
-    path = hosts.folder / "slurm.conf"
-    path.write_text(CONFIGURATION.format(controller=HOSTS["ash"], folder=hosts.folder, nodes=nodes))
-    hosts.environment["SLURM_CONF"] = str(path)
-    quietly = {"stdout": subprocess.DEVNULL, "stderr": None}
-    hosts.start("slurmctld", "-D", **quietly)
-    for host in hosts.hosts:
-        (hosts.folder / host).mkdir()
-        hosts.start("slurmd", "-D", host=host, **quietly)
-    return hosts
 
 
 def test_the_library_runs_under_srun(slurm):
@@ -75,3 +36,41 @@ def test_process_sets_in_an_allocation_go_to_prterun(slurm):
     lines = slurm.output("salloc", "--nodes=3", "--ntasks=6", MPIRUN, *ocean, ":", *air)
     sets = [line for line in lines if "SHARED" not in line]
     assert sets == ["0 ocean 3", "1 ocean 3", "2 ocean 3", "3 air 12", "4 air 12", "5 air 12"]
+
+
+@pytest.mark.parametrize("node", ["ash", "cedar"])
+def test_ranks_run_on_the_one_node_of_an_allocation_and_not_on_the_login_node(slurm, node):
+    allocation = ["salloc", "--nodes=1", "--ntasks=2", f"--nodelist={node}"]
+    assert slurm.output(*allocation, MPIRUN, "-n", 2, SCENES, "exchange") == [f"0 {node}", f"1 {node}"]
+
+
+def test_the_nodes_of_a_host_list_are_filled_in_turn_and_round_again(slurm):
+    places = slurm.output("salloc", "--nodes=3", MPIRUN, "--host", "birch:2,ash", "-n", 4, SCENES, "exchange")
+    assert places == ["0 birch", "1 birch", "2 ash", "3 birch"]
+
+
+@pytest.mark.parametrize(
+    ("options", "bindings"),
+    [
+        ("-n 5 --map-by ppr:2:package", ["0-3 ash", "0-3 ash", "4-7 ash", "4-7 ash", "0-3 birch"]),
+        ("-n 3 --map-by ppr:1:package --bind-to core", ["0 ash", "4 ash", "0 birch"]),
+        ("-n 3 --host birch:3 --bind-to l3cache", ["0-1 birch", "2-3 birch", "4-5 birch"]),
+        ("-n 2 --host birch:2 --map-by l3cache --bind-to core", ["0 birch", "2 birch"]),
+    ],
+)
+def test_ranks_are_placed_by_packages_and_caches(slurm, options, bindings):
+    topology = {"HWLOC_SYNTHETIC": "package:2 l3:2 core:2 pu:1"}
+    result = slurm.run("salloc", "--nodes=3", MPIRUN, *options.split(), "--report-bindings", "true", env=topology)
+    assert result.returncode == 0, result.stderr
+    reports = sorted(re.findall(r"rank (\d) is bound to CPUs (\S+) of host (\w+)", result.stderr))
+    assert [f"{cpus} {host}" for _, cpus, host in reports] == bindings
+
+
+def test_a_binding_that_srun_has_no_word_for_takes_effect(slurm):
+    options = ["-n", 1, "--map-by", "ppr:1:core", "--bind-to", "hwthread"]
+    assert slurm.output("salloc", "--nodes=3", MPIRUN, *options, "nproc") == ["1"]
+
+
+def test_too_few_cores_for_pe_are_named(slurm):
+    result = slurm.run("salloc", "--nodes=2", "--ntasks=4", MPIRUN, "-n", 3, "--map-by", "slot:PE=2", "true")
+    assert "too few cores for 3 ranks with PE=2 on the allocation's 4 CPUs" in result.stderr

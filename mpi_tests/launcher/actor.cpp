@@ -91,6 +91,19 @@ void hang(int) {
         pause();
 }
 
+volatile std::sig_atomic_t is_asked_to_end = 0;
+
+/// Waits for a request to end, and then takes so many seconds to save its work.
+void write_checkpoint(int seconds) {
+    for (const int signal : {SIGTERM, SIGINT, SIGHUP})
+        std::signal(signal, [](int) { is_asked_to_end = 1; });
+    std::fputs("ready\n", stderr);
+    while (!is_asked_to_end)
+        usleep(10'000);
+    std::this_thread::sleep_for(std::chrono::seconds(seconds));
+    std::puts("saved");
+}
+
 /// A child in a session of its own, out of reach of any process group, with a child of its own.
 void start_daemon(int) {
     if (fork() != 0)
@@ -274,6 +287,7 @@ const std::map<std::string, void (*)(int)> actions{
     {"raise", [](int signal) { std::raise(signal); }},
     {"ignore", [](int signal) { std::signal(signal, SIG_IGN); }},
     {"hang", hang},
+    {"checkpoint", write_checkpoint},
     {"daemon", start_daemon},
 };
 

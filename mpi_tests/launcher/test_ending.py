@@ -1,12 +1,15 @@
 """How a job ends: its status, its one message, and what is left."""
 
 import os
+import select
 import signal
 import subprocess
+import time
 
 import pytest
 from launching import ACTOR, MPIRUN, TIME_LIMIT, actors, python, read_until
 
+GRACE_PERIOD = 30
 STUBBORN = f"ignore={signal.SIGTERM:d} ignore={signal.SIGINT:d} ignore={signal.SIGHUP:d} daemon"
 
 
@@ -99,13 +102,58 @@ def test_no_descendant_survives_an_abort(shell):
 
 @pytest.mark.racy
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_no_descendant_survives_a_signal(shell, number):
+def test_no_descendant_survives_a_repeated_signal(shell, number):
     job = shell.start(MPIRUN, *actors(f"2 {STUBBORN} init ready hang"))
     read_until(job.stderr, b"ready\n", 2)
-    job.send_signal(number)
+    start = time.monotonic()
+    while not select.select([job.stderr], [], [], 0.2)[0]:
+        job.send_signal(number)
     assert job.communicate(timeout=TIME_LIMIT)[1] == f"cohort: the job was ended by {number.name}\n".encode()
+    assert time.monotonic() - start < GRACE_PERIOD
     assert job.returncode == 128 + number
     assert shell.survivors() == []
+
+
+def test_ranks_that_ignore_a_signal_are_killed_after_the_grace_period(shell):
+    job = shell.start(MPIRUN, *actors(f"2 {STUBBORN} init ready hang"))
+    read_until(job.stderr, b"ready\n", 2)
+    start = time.monotonic()
+    job.terminate()
+    assert job.wait(TIME_LIMIT) == 128 + signal.SIGTERM
+    assert time.monotonic() - start >= GRACE_PERIOD
+    assert shell.survivors() == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP], ids=lambda number: number.name)
+def test_a_rank_may_finish_its_checkpoint_after_the_others_have_died_of_the_signal(shell, number):
+    job = shell.start(MPIRUN, *actors("1 init checkpoint=2", "1 init ready hang"))
+    read_until(job.stderr, b"ready\n", 2)
+    job.send_signal(number)
+    assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n"
+    assert job.returncode == 128 + number
+
+
+def test_so_may_a_program_whose_wrapper_script_dies_of_it(shell):
+    job = shell.start(MPIRUN, "-n", 2, "sh", "-c", '"$0" init checkpoint=2; echo unreached', ACTOR)
+    read_until(job.stderr, b"ready\n", 2)
+    job.terminate()
+    assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n" * 2
+
+
+def test_a_signal_to_the_whole_process_group_counts_once(shell):
+    job = shell.start(MPIRUN, *actors("2 init checkpoint=2"), start_new_session=True)
+    read_until(job.stderr, b"ready\n", 2)
+    os.killpg(job.pid, signal.SIGTERM)
+    assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n" * 2
+
+
+@pytest.mark.parametrize("failure", ["abort=3", "crash"])
+def test_a_failure_cuts_the_grace_period_short(shell, failure):
+    job = shell.start(MPIRUN, *actors("1 init checkpoint=20", f"1 init checkpoint=0 {failure}"))
+    read_until(job.stderr, b"ready\n", 2)
+    job.terminate()
+    assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n"
+    assert job.returncode == 128 + signal.SIGTERM
 
 
 @pytest.mark.racy

@@ -38,7 +38,7 @@ def request(shell, *arguments, env=None):
         ("-H a --map-by ppr:2:socket:PE=4", ["--map-by ppr:2:package:PE=4:OVERSUBSCRIBE --host a:1"]),
         ("-H a", ["--prtemca odls_base_max_threads 0"]),
         ("-H a --bind-to core --report-bindings", ["--bind-to core:overload-allowed --display bind"]),
-        ("-H a -l --timeout 9 -wdir /w -genv A 1", ["--timeout 9", "--output tag", "--wdir /w", "-x A=1"]),
+        ("-H a -wdir /w -genv A 1", ["--wdir /w", "-x A=1"]),
         ("-H a --pset sea -n 2 first : -H b --pset air", ["--pset sea", "first : -n 1 --host b:1 --pset air"]),
     ],
 )
@@ -63,19 +63,34 @@ def test_the_environment_travels_by_name_and_prrtes_own_settings_stay_with_prrte
     [
         ("-n 6", ["--mpi=pmix", "--kill-on-bad-exit=1", "--ntasks=6"]),
         ("-ppn 3 --map-by node:PE=2", ["--ntasks-per-node=3", "--distribution=cyclic", "--cpus-per-task=2"]),
-        ("-H a:2,b -n 4", ["--distribution=arbitrary --nodelist=a,a,b,a"]),
-        ("-n 8 --map-by ppr:2:package", ["--ntasks=8", "--ntasks-per-socket=2", "--cpu-bind=sockets"]),
-        ("--bind-to core --report-bindings -l", ["--cpu-bind=verbose,cores", "--label"]),
-        ("-wdir /w --timeout 61 -outfile-pattern o.%r", ["--chdir=/w", "--time=1:01", "--output=o.%t"]),
-        ("--output-filename a%rb", ["--output=a%%rb/rank.%t.out", "--error=a%%rb/rank.%t.err"]),
+        ("-H a:2,b -n 4", ["--ntasks=4", "--distribution=arbitrary"]),
+        ("-n 8 --map-by package", ["--ntasks=8", "--cpu-bind=sockets"]),
+        ("--bind-to core --report-bindings", ["--cpu-bind=verbose,cores"]),
+        ("--bind-to numa -wdir /w", ["--cpu-bind=ldoms", "--chdir=/w"]),
     ],
 )
 def test_a_job_in_a_slurm_allocation_goes_to_srun(shell, options, translations):
     launcher, arguments, environment = request(shell, *options.split(), "-x", "A=1,2", "program", env=ALLOCATION)
     assert (launcher, environment["A"]) == ("srun", "1,2")
-    assert arguments.endswith(" -- program ")
+    assert re.search(r" -- .*/mpirun program $", arguments)
     for translation in translations:
         assert f" {translation} " in arguments
+
+
+def test_a_list_of_nodes_may_be_longer_than_an_argument(shell):
+    install(shell, "srun")
+    (shell.directory / "srun").write_text(
+        '#!/bin/sh\nfor word; do case $word in --nodelist=*) /bin/cat "${word#*=}"; esac; done'
+    )
+    places = shell.output(MPIRUN, "-H", "first:50000,second", "-n", 50_002, "program", env=ALLOCATION)
+    assert places.split() == ["first"] * 50_000 + ["second", "first"]
+
+
+def test_so_may_a_list_of_hosts_for_prterun(shell):
+    hosts = [f"host-{number}.example:2" for number in range(10_000)]
+    (shell.directory / "hosts").write_text("\n".join(hosts))
+    _, arguments, _ = request(shell, "-f", "hosts", "program")
+    assert ",".join(re.findall(r"--host (\S+)", arguments)) == ",".join(hosts)
 
 
 @pytest.mark.parametrize("options", ["--pset sea", "-H a,b --map-by ppr:2:package", "-n 4 --map-by ppr:1:numa"])
@@ -85,7 +100,12 @@ def test_what_srun_cannot_express_goes_to_prterun(shell, options):
 
 @pytest.mark.parametrize(
     ("options", "environment"),
-    [([], {"SLURM_JOB_NUM_NODES": "1"}), (["-H", "localhost"], ALLOCATION), ([], ALLOCATION | {"PMIX_RANK": "3"})],
+    [
+        ([], {"SLURM_JOB_NUM_NODES": "1"}),
+        ([], {"SLURM_JOB_NUM_NODES": "1", "SLURM_JOB_NODELIST": "alias", "SLURMD_NODENAME": "alias"}),
+        (["-H", "localhost"], ALLOCATION),
+        ([], ALLOCATION | {"PMIX_RANK": "3"}),
+    ],
 )
 def test_a_job_for_one_node_of_an_allocation_stays_here(shell, options, environment):
     install(shell, "prterun", "srun")
@@ -164,6 +184,12 @@ def test_only_the_log_that_mpirun_has_asked_for_is_kept_from_the_user(shell):
     assert re.fullmatch(r".*@0,0\] plm:ssh: launching\n", shell.run(MPIRUN, "--host", "a,b", "program").stderr)
 
 
+def test_a_harmless_race_in_prterun_is_kept_from_the_user(shell):
+    warning = "[a:00123] plm:ssh: Warning: setpgid(130,130) failed in parent with errno=Permission denied(13)"
+    install_prterun(shell, f"echo '{warning}' >&2; echo other >&2")
+    assert shell.run(MPIRUN, "--host", "a,b", "program").stderr == "other\n"
+
+
 def test_after_a_failure_nothing_that_prterun_has_left_keeps_the_output_open(shell):
     install_prterun(shell, "sleep 1000 & echo job prterun-a-$$@1 ends with status 42 >&2; exit 42")
     reader = "2> >(/bin/cat; echo spared)"  # A child of mpirun's, but no part of the job.
@@ -185,10 +211,3 @@ def test_without_a_launcher_mpirun_says_what_to_install(shell):
     result = shell.run(MPIRUN, "--host", "a,b", "program")
     assert result.returncode == 127
     assert "install PRRTE" in result.stderr
-
-
-def test_output_files_that_prrte_cannot_write_are_refused(shell):
-    install(shell, "prterun")
-    result = shell.run(MPIRUN, "--host", "a,b", "-outfile-pattern", "o.%r", "program")
-    assert result.returncode == 2
-    assert "has no file patterns" in result.stderr

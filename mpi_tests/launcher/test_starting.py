@@ -190,3 +190,11 @@ def test_help_fits_a_screen(shell):
     assert lines[0].startswith("Usage: mpirun")
     assert len(lines) <= 23
     assert max(map(len, lines)) < 80
+
+
+@pytest.mark.parametrize(("ranks", "is_short"), [(2, False), (3, True)])
+def test_too_few_cores_for_pe_are_named(shell, ranks, is_short):
+    topology = {"HWLOC_SYNTHETIC": "core:4 pu:1"}
+    result = shell.run(MPIRUN, "-n", ranks, "--map-by", "slot:PE=2", "true", env=topology)
+    warning = "cohort: there are too few cores for 3 ranks with PE=2 on CPUs 0-3, so ranks share them\n"
+    assert (result.returncode, result.stderr) == (0, warning if is_short else "")

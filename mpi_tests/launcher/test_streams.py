@@ -58,6 +58,28 @@ def test_a_prompt_shows_before_its_answer_and_holds_up_no_other_rank(shell):
     assert job.communicate(b"you\n", TIME_LIMIT)[0] == b"hello you\n"
 
 
+@pytest.mark.parametrize(
+    "update",
+    ["b'\\r%d' % step", "b'%d\\r' % step", "b'.'", "b'.' if step % 50 else b'\\n'"],
+    ids=["bar", "trailing return", "dots", "rows of dots"],
+)
+def test_a_progress_bar_does_not_hold_up_another_ranks_log(shell, update):
+    """The bar runs for as long as the log does. A wait for it after each 64 KiB would outlast the time limit."""
+    program = python(
+        "if rank == 1:\n"
+        "    open('started').read()\n"
+        "    for _ in range(1000): os.write(1, (b'x' * 79 + b'\\n') * 500)\n"
+        "    open('done', 'w')\n"
+        "for step in range(1, 1 << 30):\n"
+        "    if os.path.exists('done'): break\n"
+        f"    os.write(1, {update})\n"
+        "    if step == 2: open('started', 'w').close()\n"
+        "    time.sleep(0.01)"
+    )
+    os.mkfifo(shell.directory / "started")
+    assert shell.output(MPIRUN, "--timeout", 60, "-n", 2, *program).count("x" * 79 + "\n") == 500_000
+
+
 def test_on_a_terminal_lines_show_unflushed_and_rank_zero_can_read(terminal):
     job, screen = terminal(*actors("1 init lines=1 read barrier finalize", "1 init lines=1 barrier finalize"))
     shown = read_until(screen, b"\n", 2)
@@ -134,6 +156,9 @@ def test_each_rank_can_have_its_own_files(shell):
 
     assert shell.output(MPIRUN, "--output-filename", "a%r%%b", *says) == ""
     assert (shell.directory / "a%r%%b/rank.1.err").read_text() == "err 1\n"
+
+    assert shell.output(MPIRUN, "-outfile-pattern", "%h.%r.%%h", *says) == ""
+    assert (shell.directory / f"{os.uname().nodename}.1.%h").read_text() == "out 1\n"
 
     (shell.directory / "all").write_text("stale\n" * 10)
     assert shell.output(MPIRUN, "-outfile-pattern", "out-%r", "-errfile-pattern", "all", *says) == ""

@@ -4,7 +4,6 @@
 import argparse
 import contextlib
 import random
-import re
 import shlex
 import subprocess
 import sys
@@ -18,9 +17,6 @@ from cluster import BUILD, SKIPPED, Cluster, Unavailable, finish
 STRESS = BUILD / "mpi_tests/stress/stress"
 ACTS = 30
 SECONDS_TO_END = 2
-
-# PRRTE says this when its remote shell was quicker than itself, and goes on.
-PRRTE_NOISE = re.compile(r".* plm:ssh: Warning: setpgid.*\n")
 
 
 class Stage:
@@ -63,7 +59,7 @@ class Stage:
         ended = time.monotonic()
         story = f"{settings} {shlex.join(map(str, command))}: status {job.returncode}\n{job.stdout}{job.stderr}"
         if not kills:
-            assert (job.returncode, job.stdout, PRRTE_NOISE.sub("", job.stderr)) == (0, "", ""), story
+            assert (job.returncode, job.stdout, job.stderr) == (0, "", ""), story
             self.expect_nothing_left_by(ended + SECONDS_TO_END)
             return 0
 

@@ -47,6 +47,23 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     return result.append(text);
 }
 
+std::string to_hexadecimal(std::string_view bytes) {
+    std::string digits;
+    for (const unsigned char byte : bytes)
+        digits += fmt::format("{:02x}", byte);
+    return digits;
+}
+
+std::string from_hexadecimal(std::string_view digits) {
+    std::string bytes;
+    for (unsigned char byte = 0; digits.size() >= 2; digits.remove_prefix(2)) {
+        if (std::from_chars(digits.begin(), digits.begin() + 2, byte, 16).ptr != digits.begin() + 2)
+            break;
+        bytes += static_cast<char>(byte);
+    }
+    return bytes;
+}
+
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
     return std::ranges::equal(
         left, right, [](unsigned char one, unsigned char other) { return std::tolower(one) == std::tolower(other); });

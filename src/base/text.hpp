@@ -19,6 +19,10 @@ std::vector<std::string> runs_of(std::span<const int> numbers);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+/// Two digits for each byte, and back. Decoding stops at anything else.
+std::string to_hexadecimal(std::string_view bytes);
+std::string from_hexadecimal(std::string_view digits);
+
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
 /// The value of `text` if all of it is a decimal number in the range.

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/error_class.hpp"
+#include "runtime/agent.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/fortran_output.hpp"
 #include "runtime/job.hpp"
@@ -104,6 +105,10 @@ void ask_launcher(std::span<const ProcessId> processes) try {
     const Job& job = Job::get(); // Joins if this process has not yet, since only the launcher can end the others.
     if (!job.has_launcher)
         return;
+    // The process stays, with its memory, until mpirun ends the job, so its peers see no second failure.
+    if (tell_agent(RankEventKind::Aborted, exit_status, reason.data()))
+        for (;;)
+            pause();
     if (!job.under_mpirun) // That one prints a message once for all the ranks that have it.
         print_reason_and_status(job);
     std::vector<pmix_proc_t> names;

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "runtime/agent.hpp"
 #include "runtime/job.hpp"
 #include "runtime/mpirun_keys.hpp"
 #include "runtime/pmix.hpp"
@@ -199,9 +200,13 @@ std::optional<std::string> CardLookup::poll(bool is_waiting) {
 }
 
 void CardLookup::report_long_wait() {
-    if (!Job::get().under_mpirun || now() < report_time_)
+    if (now() < report_time_)
         return;
     report_time_ = forever;
+    if (!Job::get().under_mpirun) {
+        tell_agent(RankEventKind::Awaits, number(process_));
+        return;
+    }
     submit(std::make_shared<State>(), [&](State& report) {
         report.directive = pmix::number(mpirun_keys::awaits, number(process_));
         return PMIx_Publish_nb(&report.directive, 1, answer, &report);
@@ -222,6 +227,7 @@ void CardLookup::count_delay() {
 
 JobFence::JobFence() : must_collect_again_(is_under_prrte_3() && can_construct_group_with_pmix_5()) {
     state_->process = pmix::name_of(Job::get().name, PMIX_RANK_WILDCARD);
+    tell_agent(RankEventKind::Awaits, RankDatagram::everyone);
     submit(state_, Job::get().under_mpirun ? arrive_at_mpirun : enter_fence);
 }
 

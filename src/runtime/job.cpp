@@ -6,6 +6,7 @@
 #include "base/settings.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
+#include "runtime/agent.hpp"
 #include "runtime/ancestors.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/mpirun_keys.hpp"
@@ -147,6 +148,12 @@ void Job::connect() {
     oversubscribed = under_mpirun ? oversubscribed_says_mpirun : local_size() > processors_of(launcher);
     if (const pmix::Value board = pmix::told(everybody, mpirun_keys::board); board && board->type == PMIX_BYTE_OBJECT)
         board_address.assign(board->data.bo.bytes, board->data.bo.size);
+
+    if (!under_mpirun && connect_to_agent()) {
+        flush_output_by_line();
+        if (const char* board = std::getenv(mpirun_keys::board_variable))
+            board_address = from_hexadecimal(board);
+    }
 }
 
 bool Job::is_local(ProcessId process) const {

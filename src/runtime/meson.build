@@ -1,5 +1,6 @@
 layer_sources += files(
     'abort.cpp',
+    'agent.cpp',
     'ancestors.cpp',
     'debugging.cpp',
     'directory.cpp',

@@ -15,6 +15,10 @@ inline constexpr const char* arrives = "cohort.arrives";
 
 /// In the environment, since a rank must know it before it connects: the user that mpirun runs as.
 inline constexpr const char* user_variable = "PMIX_COHORT_SERVER_UID";
+/// In the environment of a rank that has an agent (runtime/agent.hpp): the name of the agent's socket, and in
+/// hexadecimal the address of its board, which has a notice for this rank alone.
+inline constexpr const char* agent_variable = "PMIX_COHORT_AGENT";
+inline constexpr const char* board_variable = "PMIX_COHORT_BOARD";
 
 /// On standard error, under a launcher that mpirun has handed over to: between a job's name and its status.
 inline constexpr const char* ends_with_status = " ends with status ";

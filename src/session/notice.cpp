@@ -29,8 +29,13 @@ const LongWait* reported_wait = nullptr; ///< Of several threads that wait, the 
 std::uint64_t retirements_seen = 0;
 bool other_threads_could_call = false;
 
+/// An agent's board has only this rank's notice.
+bool sees_other_notices() {
+    return Job::get().under_mpirun;
+}
+
 Notice& own_notice() {
-    return (*board)[number(Job::get().self)];
+    return (*board)[sees_other_notices() ? number(Job::get().self) : 0];
 }
 
 /// Whatever level it has asked for, any thread of the program may call MPI, and so end a wait here or elsewhere.
@@ -84,7 +89,8 @@ void keep_up_to_date(const LongWait& wait) try {
         publish(wait);
     else if (reported_wait == &wait)
         ++own_notice().looks;
-    catch_up(*board, own_notice().report);
+    if (sees_other_notices())
+        catch_up(*board, own_notice().report);
 } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the wait itself needs no memory, and goes on.
 }
 
@@ -95,7 +101,7 @@ Board* attach_board() try {
     if (bytes.size() != sizeof address)
         return nullptr;
     bytes.copy(reinterpret_cast<char*>(&address), sizeof address);
-    if (address.bytes != Board::bytes_for(Job::get().size))
+    if (address.bytes != Board::bytes_for(sees_other_notices() ? Job::get().size : 1))
         return nullptr;
     static const auto& memory = *new std::optional(shm::Memory::attach(address)); // Outlives the exit handlers.
     return memory ? reinterpret_cast<Board*>(memory->data()) : nullptr;
@@ -107,7 +113,8 @@ void start_notice() {
     board = attach_board();
     if (!board)
         return;
-    take_turn(*board);
+    if (sees_other_notices())
+        take_turn(*board);
     // A script may have run another program as this rank before.
     Notice& notice = own_notice();
     notice.episode += notice.episode % 2;

@@ -6,6 +6,7 @@
 #include "p2p/progress.hpp"
 #include "p2p/request.hpp"
 #include "p2p/transports.hpp"
+#include "runtime/agent.hpp"
 #include "runtime/job.hpp"
 #include "runtime/lifeline.hpp"
 #include "session/notice.hpp"
@@ -15,7 +16,8 @@ namespace cohort {
 namespace {
 
 void set_finalized(bool finalized) {
-    Job::get().finalized = finalized;
+    if (std::exchange(Job::get().finalized, finalized) != finalized)
+        tell_agent(finalized ? RankEventKind::Finalized : RankEventKind::Connected);
     transports.shared_memory->set_finalized(finalized);
     set_ends_with_launcher(!finalized);
 }

@@ -235,14 +235,18 @@ private:
 
     bool has_finalized(ProcessId process, const Communicator& comm) const {
         const auto [roster, rank] = membership(comm, process);
-        if (rank < 0)
+        if (rank < 0 || !Job::get().under_mpirun) // An agent's board has no other rank's notice.
             return false;
         const ContextId id = roster.contexts[rank];
         const auto& retired = board_[number(process)].retired_generations;
         return slot_of(id) < retired.size() && generation_of(id) < retired[slot_of(id)];
     }
 
-    void allow(ProcessId process) { report_.releasers.set(number(process)); }
+    /// Only a job on several hosts can have more ranks, and there nobody looks for deadlocks.
+    void allow(ProcessId process) {
+        if (static_cast<std::size_t>(number(process)) < WaitReport::most_ranks)
+            report_.releasers.set(number(process));
+    }
 
     /// Whether the current list has room for one more.
     bool count_line() { return ++lines_ <= longest_list; }

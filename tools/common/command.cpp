@@ -13,6 +13,15 @@
 
 namespace cohort::tools {
 
+int status_of(const Error& error) {
+    switch (error.error_class) {
+    case MPI_ERR_ARG: return 2;
+    case MPI_ERR_ACCESS: return 126;
+    case MPI_ERR_NO_SUCH_FILE: return 127;
+    default: return 1;
+    }
+}
+
 int run_command(int (*body)(std::span<const std::string> words), int argc, char** argv) {
     try {
         const int status = body(std::vector<std::string>(argv, argv + argc));
@@ -21,12 +30,7 @@ int run_command(int (*body)(std::span<const std::string> words), int argc, char*
         return status;
     } catch (const Error& error) {
         warn("{}", error.message);
-        switch (error.error_class) {
-        case MPI_ERR_ARG: return 2;
-        case MPI_ERR_ACCESS: return 126;
-        case MPI_ERR_NO_SUCH_FILE: return 127;
-        default: return 1;
-        }
+        return status_of(error);
     } catch (const std::bad_alloc&) {
         warn("out of memory{}", limits_behind(ENOMEM));
         return 1;

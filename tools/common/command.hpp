@@ -1,13 +1,17 @@
 /// How every command starts, and how it fails.
 #pragma once
 
+#include "base/error.hpp"
+
 #include <span>
 #include <string>
 
 namespace cohort::tools {
 
-/// Calls `body` with the command line, name first. An exception becomes one line on standard error and the status
-/// that a shell would give: 2 for MPI_ERR_ARG, 126 for MPI_ERR_ACCESS, 127 for MPI_ERR_NO_SUCH_FILE, otherwise 1.
+/// What a shell would give: 2 for MPI_ERR_ARG, 126 for MPI_ERR_ACCESS, 127 for MPI_ERR_NO_SUCH_FILE, otherwise 1.
+int status_of(const Error& error);
+
+/// Calls `body` with the command line, name first. An exception becomes one line on standard error, and that status.
 int run_command(int (*body)(std::span<const std::string> words), int argc, char** argv);
 
 /// Replaces this process with `command`, which is looked up in PATH. No shell is involved.

@@ -23,6 +23,10 @@ bool is_executable(const fs::path& path) {
 
 } // namespace
 
+std::string own_executable() {
+    return fs::read_symlink("/proc/self/exe");
+}
+
 std::optional<std::string> search_path(const std::string& name, std::string_view folders) {
     for (const std::string& folder : split_at(folders, ":"))
         if (const fs::path candidate = fs::path(folder) / name; is_executable(candidate))

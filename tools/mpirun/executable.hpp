@@ -8,6 +8,9 @@ namespace cohort::tools {
 /// The path to run for a program, looked for in its PATH and then in its directory. Fails if there is none.
 std::string find_executable(const Program& program);
 
+/// The path of mpirun itself.
+std::string own_executable();
+
 /// Where `name` is in a list of folders such as PATH.
 std::optional<std::string> search_path(const std::string& name, std::string_view folders);
 

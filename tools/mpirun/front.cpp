@@ -65,12 +65,16 @@ void relay_signals(pid_t child, const sigset_t& signals) {
     }
 }
 
+int shell_status(int wait_status) {
+    return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
+
 int collect(pid_t child, std::string_view name, const sigset_t& signals) {
     int status = 0;
     waitpid(child, &status, 0);
     if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)) == 0)
         warn("{} has died: {}", name, strsignal(WTERMSIG(status)));
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return shell_status(status);
 }
 
 int stand_in_for(pid_t supervisor, const sigset_t& signals) {

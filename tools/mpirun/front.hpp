@@ -12,6 +12,9 @@
 
 namespace cohort::tools {
 
+/// What a process that must clean up gets when its parent is gone.
+inline constexpr int abandonment_signal = SIGPWR;
+
 /// Those by which a user ends a job or speaks to it, with SIGCHLD and SIGPIPE.
 sigset_t job_signals();
 
@@ -22,7 +25,10 @@ std::optional<pid_t> fork_behind_front(const sigset_t& signals, int on_abandonme
 /// Passes `signals` on to `child` until that has ended. No other process can get its id before it is collected.
 void relay_signals(pid_t child, const sigset_t& signals);
 
-/// Returns the status of `child` as a shell gives it, and reports a death by any signal but `signals`.
+/// The status that a shell would give.
+int shell_status(int wait_status);
+
+/// Returns that status of `child`, and reports a death by any signal but `signals`.
 int collect(pid_t child, std::string_view name, const sigset_t& signals);
 
 /// The front's whole work: both of the above.

@@ -16,14 +16,23 @@ namespace {
 
 /// An mpirun that a rank starts stays on that rank's node: the allocation's other nodes are taken.
 bool is_in_slurm_allocation() {
-    return number_between(variable("SLURM_JOB_NUM_NODES"), 2, INT_MAX) && variable("PMIX_RANK").empty();
+    return number_between(variable("SLURM_JOB_NUM_NODES"), 1, INT_MAX) && variable("PMIX_RANK").empty();
+}
+
+/// salloc leaves the user on the login node. Slurm's name for a node need not be its host name.
+bool allocation_has_other_nodes() {
+    if (variable("SLURM_JOB_NUM_NODES") != "1")
+        return true;
+    const std::string node(variable("SLURM_JOB_NODELIST"));
+    return !node.empty() && node != variable("SLURMD_NODENAME") && !is_this_machine({node});
 }
 
 } // namespace
 
 bool spans_hosts(const Job& job) {
     return std::ranges::any_of(job.programs, [](const Program& program) {
-        return program.hosts.empty() ? is_in_slurm_allocation() : !std::ranges::all_of(program.hosts, is_this_machine);
+        return program.hosts.empty() ? is_in_slurm_allocation() && allocation_has_other_nodes()
+                                     : !std::ranges::all_of(program.hosts, is_this_machine);
     });
 }
 
@@ -39,9 +48,9 @@ int hand_over(Job job) {
     const std::optional<std::string> srun =
         is_in_slurm_allocation() ? search_path("srun", variable("PATH")) : std::nullopt;
     if (srun && !beyond_srun(job))
-        become_srun(*srun, job);
+        return run_under_srun(*srun, std::move(job));
     if (const std::optional<std::string> prterun = search_path("prterun", variable("PATH")))
-        return run_under_prterun(*prterun, std::move(job));
+        return run_under_prterun(*prterun, job);
 
     constexpr std::string_view advice = "install PRRTE on every host (tools/setup prrte) and put prterun in PATH";
     if (srun)

@@ -5,10 +5,10 @@
 
 namespace cohort::tools {
 
-/// Whether the job names another host, or names none inside a Slurm allocation of several nodes.
+/// Whether the job names another host, or names none inside a Slurm allocation that is not just this machine.
 bool spans_hosts(const Job& job);
 
-/// Returns the job's status, unless this process becomes the other launcher. Says what to install if there is none.
+/// Returns the job's status. Says what to install if there is no such launcher.
 int hand_over(Job job);
 
 } // namespace cohort::tools

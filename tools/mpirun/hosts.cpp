@@ -98,16 +98,7 @@ private:
 
 bool is_own_address(const std::string& text) {
     const std::optional<IpAddress> address = IpAddress::parse(text);
-    if (!address)
-        return false;
-    bool is_own = address->is_loopback();
-    ifaddrs* interfaces = nullptr;
-    if (getifaddrs(&interfaces) != 0)
-        return is_own;
-    for (const ifaddrs* entry = interfaces; entry; entry = entry->ifa_next)
-        is_own |= IpAddress::of(entry->ifa_addr) == address;
-    freeifaddrs(interfaces);
-    return is_own;
+    return address && (address->is_loopback() || std::ranges::count(own_addresses(), *address) != 0);
 }
 
 } // namespace
@@ -167,6 +158,18 @@ int total_slots(std::span<const Host> hosts) {
         if ((slots += host.slots) > most_ranks)
             fail(MPI_ERR_ARG, "the hosts have more than {} slots in all", most_ranks);
     return slots;
+}
+
+std::vector<IpAddress> own_addresses() {
+    std::vector<IpAddress> addresses;
+    ifaddrs* interfaces = nullptr;
+    if (getifaddrs(&interfaces) != 0)
+        return addresses;
+    for (const ifaddrs* entry = interfaces; entry; entry = entry->ifa_next)
+        if (const std::optional<IpAddress> address = IpAddress::of(entry->ifa_addr))
+            addresses.push_back(*address);
+    freeifaddrs(interfaces);
+    return addresses;
 }
 
 bool is_this_machine(const Host& host) {

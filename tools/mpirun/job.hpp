@@ -56,7 +56,7 @@ struct Job {
     bool report_bindings = false;
     Tagging tagging = Tagging::None;
     std::string output_directory;
-    std::string output_pattern; ///< A file name in which %r stands for the rank.
+    std::string output_pattern; ///< A file name in which %r stands for the rank, and %h for its host.
     std::string error_pattern;
     int timeout_seconds = 0;
     std::vector<std::string> notices; ///< About options that have no effect.

@@ -1,16 +1,17 @@
 /// mpirun and mpiexec
 #include "base/error.hpp"
-#include "base/quotes.hpp"
 #include "base/settings.hpp"
 #include "common/command.hpp"
 #include "common/java.hpp"
+#include "mpirun/agent.hpp"
 #include "mpirun/handover.hpp"
+#include "mpirun/local_ranks.hpp"
 #include "mpirun/options.hpp"
-#include "mpirun/prrte.hpp"
-#include "mpirun/supervisor.hpp"
+#include "mpirun/output.hpp"
+#include "mpirun/prrte_watch.hpp"
+#include "mpirun/slurm_binding.hpp"
 
 #include <cstdlib>
-#include <filesystem>
 #include <set>
 
 #include <unistd.h>
@@ -38,8 +39,16 @@ void check_settings_of(const Job& job) {
 }
 
 int launch(std::span<const std::string> words) {
-    if (words.size() > 3 && words[1] == wrapper_option)
-        become_rank_with_files(words[2], words.subspan(3));
+    // The parts that mpirun plays for itself in a job on several hosts.
+    if (words.size() > 2 && words[1] == agent_option)
+        return act_as_agent(words.subspan(2));
+    if (words.size() > 2 && words[1] == watcher_option)
+        return watch_prterun(words.subspan(2));
+    if (words.size() == 3 && words[1] == slots_option) {
+        print_slots(words[2]);
+        return 0;
+    }
+
     Job job = parse_command_line(words);
     if (job.request != Job::Request::Run) {
         fmt::print("{}", job.request == Job::Request::Help ? usage : "mpirun (Cohort) " COHORT_VERSION "\n");
@@ -51,9 +60,7 @@ int launch(std::span<const std::string> words) {
         add_binding_if_java(program.command);
     for (const std::string& notice : job.notices)
         warn("{}", notice);
-    std::error_code problem;
-    if (!job.output_directory.empty() && !std::filesystem::create_directories(job.output_directory, problem) && problem)
-        fail(MPI_ERR_OTHER, "cannot create {}: {}", in_quotes(job.output_directory), problem.message());
+    create_output_directory(job.output_directory);
 
     return spans_hosts(job) ? hand_over(job) : run_here(job);
 }

@@ -32,7 +32,7 @@ For the whole job:
   --report-bindings          show each rank's CPUs
   -l, --tag-output           start each line of output with its rank
   --output-filename DIR      write DIR/rank.N.out and DIR/rank.N.err
-  -outfile-pattern FILE      write to FILE, %r being the rank; -errfile-pattern
+  -outfile-pattern FILE      write to FILE (%r rank, %h host); -errfile-pattern
   --timeout SECONDS          end the job after this time (or MPIEXEC_TIMEOUT)
   -initial-errhandler NAME   mpi_errors_are_fatal, _abort or _return
   -h, --help, -V, --version

@@ -5,11 +5,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include <sys/wait.h>
 
 namespace cohort::tools {
+namespace {
+
+bool is_request_to_end(int signal) {
+    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
+}
+
+} // namespace
 
 std::string describe_ranks(const std::set<int>& ranks) {
     return (ranks.size() == 1 ? "rank " : "ranks ") + join(runs_of(std::vector(ranks.begin(), ranks.end())), ",");
@@ -21,7 +29,7 @@ std::string signal_name(int signal) {
 }
 
 void Outcome::record(const RankEvent& event) {
-    Rank& rank = ranks_.at(event.rank);
+    Rank& rank = rank_at(event.rank);
     switch (event.kind) {
     case RankEvent::Kind::Connected:
         rank.connected = true;
@@ -31,6 +39,7 @@ void Outcome::record(const RankEvent& event) {
     case RankEvent::Kind::Aborted: {
         const int status = event.number & 0xff;
         rank.aborted = true;
+        has_late_failure_ |= ignores_exits_;
         blame(event.rank, status == 0 ? 1 : status,
               event.message.empty() ? fmt::format("aborted with code {}", event.number) : event.message,
               !ignores_exits_);
@@ -45,8 +54,9 @@ void Outcome::record(const RankEvent& event) {
 }
 
 void Outcome::record_exit(int number, int wait_status) {
-    Rank& rank = ranks_.at(number);
+    Rank& rank = rank_at(number);
     rank.exited = true;
+    has_late_failure_ |= ignores_exits_ && WIFSIGNALED(wait_status) && !is_request_to_end(WTERMSIG(wait_status));
     if (ignores_exits_ || rank.aborted)
         return;
 
@@ -81,6 +91,12 @@ void Outcome::record_failure(int status, const std::string& message, std::vector
     failures_.push_back({status, message, {}});
     details_ = std::move(details);
     must_end_ = true;
+}
+
+Outcome::Rank& Outcome::rank_at(int number) {
+    if (number >= std::ssize(ranks_))
+        ranks_.resize(number + 1);
+    return ranks_.at(number);
 }
 
 void Outcome::blame(int rank, int status, const std::string& message, bool deserves_new_line) {

@@ -17,6 +17,7 @@ std::string signal_name(int signal);
 
 class Outcome {
 public:
+    /// `size` may be 0 if another launcher decides it.
     explicit Outcome(int size) : ranks_(size) {}
 
     void record(const RankEvent& event);
@@ -27,6 +28,9 @@ public:
 
     /// From now on mpirun is ending the ranks, so how they exit says nothing about them.
     void ignore_exits() { ignores_exits_ = true; }
+
+    /// Whether a rank has aborted or crashed since then, so that the others may be waiting for it in vain.
+    bool has_late_failure() const { return has_late_failure_; }
 
     bool must_end() const { return must_end_; }
     /// Whether every rank has exited or aborted, so that there is nothing more to learn.
@@ -51,6 +55,7 @@ private:
         std::set<int> ranks;
     };
 
+    Rank& rank_at(int number);
     void blame(int rank, int status, const std::string& message, bool deserves_new_line);
     void check_for_vain_waits();
 
@@ -62,6 +67,7 @@ private:
     int failed_ranks_ = 0;
     bool must_end_ = false;
     bool ignores_exits_ = false;
+    bool has_late_failure_ = false;
 };
 
 } // namespace cohort::tools

@@ -1,30 +1,34 @@
-/// Forwards the ranks' standard output and error, on a thread of its own.
-///
-/// That thread blocks when the reader is slow, and the ranks then block on their pipes; the main thread never does.
-/// No byte is added to untagged output, or lost. A rank's unfinished line, such as a prompt, shows at once, and
-/// other ranks' output waits for the line's end, but only for a second: the rank may be waiting for them.
+/// Connects the ranks' standard output and error to where the user wants them: mpirun's own, or files.
 #pragma once
 
 #include "mpirun/job.hpp"
 #include "mpirun/system.hpp"
 
 #include <memory>
-#include <set>
+
+#include <sys/ioctl.h>
 
 namespace cohort::tools {
 
-class Forwarder;
+/// How long the output of a successful job may stay open in the hands of a rank's child.
+inline constexpr std::chrono::seconds time_for_stragglers{1};
 
 class Output {
 public:
-    explicit Output(const Job& job);
+    /// With a `terminal`, each rank's standard output is one of that size, since programs flush each line only there.
+    Output(const Job& job, std::optional<winsize> terminal);
 
-    /// What a rank gets as its STDOUT_FILENO or STDERR_FILENO: a pipe, a terminal or a file. Call it before start().
+    /// What a rank on this host gets as its STDOUT_FILENO or STDERR_FILENO: a pipe, a terminal or a file.
     Descriptor connect(int rank, int channel);
-    void start();
+    /// The same for another launcher, whose messages get no tag and go to no file.
+    Descriptor connect_launcher(int channel);
+    /// Takes the socket on which that stream of a rank comes from its host.
+    void adopt(Descriptor socket, int rank, std::string_view host, int channel);
 
+    void start();
     /// Asks the thread to end once every stream has closed, or at `deadline` with what they hold by then.
     void finish(Time deadline);
+    void finish_when_closed();
 
     /// Rings when one of the next two changes.
     const Doorbell& news() const;
@@ -32,16 +36,31 @@ public:
     /// The errno of the first write that failed, or zero. Output for that destination is dropped from then on.
     int write_error() const;
 
+    /// When the latest write ended, or `never` while the reader holds one up.
+    Time idle_since() const;
     /// Whether standard error ends in the middle of a line. Only for when the thread is done.
     bool left_error_line_open() const;
 
 private:
+    struct Shared;
+
+    std::string tag_of(int rank, int channel) const;
+    Descriptor open_file(const std::string& name);
+
     const Job& job_;
-    std::set<std::string> files_; ///< Those opened so far, since ranks may share one and only the first may empty it.
-    std::shared_ptr<Forwarder> forwarder_; ///< The thread has a share too, since it may be stuck when mpirun exits.
+    std::optional<winsize> terminal_;
+    std::shared_ptr<Shared> shared_; ///< The thread has a share too, since it may be stuck when mpirun exits.
 };
 
-/// Puts `rank` for each %r in a pattern of file names, and `percent` for each %%.
-std::string expand_pattern(std::string_view pattern, std::string_view rank, std::string_view percent);
+/// With its parents. An empty path asks for nothing.
+void create_output_directory(const std::string& path);
+
+/// That of this process's standard output, if it is a terminal.
+std::optional<winsize> size_of_terminal();
+
+/// Puts `rank` for each %r in a pattern of file names, `host` for each %h, and % for each %%.
+std::string expand_pattern(std::string_view pattern, int rank, std::string_view host);
+/// Whether the pattern gives each rank a file of its own.
+bool names_rank(std::string_view pattern);
 
 } // namespace cohort::tools

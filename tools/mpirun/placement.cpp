@@ -123,6 +123,13 @@ void parse_bind_to(std::string_view text, Mapping& mapping) {
                  in_quotes(modifier));
 }
 
+std::string map_by_text(const Mapping& mapping) {
+    std::string text = mapping.map_by ? mapping.map_by->name : "slot";
+    if (mapping.ranks_per_part != 0)
+        text = fmt::format("ppr:{}:{}", mapping.ranks_per_part, text);
+    return mapping.cpus_per_rank == 0 ? text : fmt::format("{}:PE={}", text, mapping.cpus_per_rank);
+}
+
 int natural_size(const Machine& machine, const Mapping& mapping, int usable_cpus) {
     if (mapping.ranks_per_host != 0)
         return mapping.ranks_per_host;
@@ -150,6 +157,16 @@ std::vector<CpuSet> place_ranks(const Machine& machine, const Mapping& mapping, 
     }
     return deal(parts_of(machine, home), parts_of(machine, unit), std::max(1, mapping.ranks_per_part),
                 std::max(1, mapping.cpus_per_rank), ranks);
+}
+
+bool overlap(std::span<const CpuSet> shares) {
+    const CpuSet used(hwloc_bitmap_alloc());
+    for (const CpuSet& share : shares) {
+        if (hwloc_bitmap_intersects(used.get(), share.get()))
+            return true;
+        hwloc_bitmap_or(used.get(), used.get(), share.get());
+    }
+    return false;
 }
 
 } // namespace cohort::tools

@@ -4,12 +4,15 @@
 #include "common/machine.hpp"
 #include "mpirun/job.hpp"
 
+#include <span>
 #include <string_view>
 
 namespace cohort::tools {
 
 void parse_map_by(std::string_view text, Mapping& mapping);
 void parse_bind_to(std::string_view text, Mapping& mapping);
+/// What `parse_map_by` and PRRTE read as this mapping within a host.
+std::string map_by_text(const Mapping& mapping);
 
 /// How many ranks the mapping has room for when nothing else gives a number: by default, one for each core.
 int natural_size(const Machine& machine, const Mapping& mapping, int usable_cpus);
@@ -17,5 +20,8 @@ int natural_size(const Machine& machine, const Mapping& mapping, int usable_cpus
 /// Each rank's CPUs, or nothing if the ranks stay unbound. Unless the mapping says otherwise, ranks that fit
 /// `usable_cpus` get disjoint sets of equal size, which straddle no boundary of the topology that they need not.
 std::vector<CpuSet> place_ranks(const Machine& machine, const Mapping& mapping, int ranks, int usable_cpus);
+
+/// Whether any CPU is in more than one of the sets.
+bool overlap(std::span<const CpuSet> shares);
 
 } // namespace cohort::tools

@@ -43,6 +43,22 @@ bool is_ssh_master(pid_t process) {
     return getsid(process) == process && std::ifstream(fmt::format("/proc/{}/comm", process)) >> name && name == "ssh";
 }
 
+/// Its children but a shared ssh master. Their ids cannot be reused until it reaps them.
+std::vector<pid_t> own_children() {
+    std::vector<pid_t> children = numbered_entries("/proc");
+    std::erase_if(children, [](pid_t process) { return !is_own_child(process) || is_ssh_master(process); });
+    return children;
+}
+
+bool ignores(pid_t process, int signal) {
+    constexpr std::string_view label = "SigIgn:";
+    std::ifstream status(fmt::format("/proc/{}/status", process));
+    for (std::string line; std::getline(status, line);)
+        if (line.starts_with(label))
+            return (std::stoull(line.substr(label.size()), nullptr, 16) >> (signal - 1) & 1) != 0;
+    return false;
+}
+
 /// Everything that the child of vfork needs, ready-made: it shares this process's memory and must not allocate.
 struct Image {
     std::vector<char*> arguments;
@@ -56,6 +72,8 @@ void become_rank(const Launch& launch, const Image& image, const Inheritance& in
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != image.supervisor)
         return;
+    if (launch.has_own_group)
+        setpgid(0, 0);
     for (int target = 0; const int source : launch.standard_streams)
         if (dup2(source, target++) < 0)
             return;
@@ -95,6 +113,26 @@ void become_rank(const Launch& launch, const Image& image, const Inheritance& in
     return child;
 }
 
+pid_t start_child(std::string_view name, const Launch& launch, const Inheritance& inheritance) {
+    const std::vector<std::string> assignments = to_assignments(launch.environment);
+    Image image{c_strings(launch.program.command), c_strings(assignments), {}};
+    if (launch.cpus) {
+        image.affinity.resize(hwloc_bitmap_nr_ulongs(launch.cpus));
+        hwloc_bitmap_to_ulongs(launch.cpus, image.affinity.size(), image.affinity.data());
+    }
+
+    volatile int exec_error = 0;
+    const pid_t child = spawn(launch, image, inheritance, exec_error);
+    if (child < 0)
+        fail_to_start(name);
+    if (exec_error == 0)
+        return child;
+    waitpid(child, nullptr, 0);
+    if (exec_error == ENOENT)
+        fail(MPI_ERR_NO_SUCH_FILE, "cannot run {}: its interpreter is missing", in_quotes(launch.executable));
+    fail_to_run(launch.executable, exec_error);
+}
+
 } // namespace
 
 Inheritance::Inheritance() {
@@ -121,36 +159,46 @@ void reserve_descriptors(const Inheritance& inheritance, int ranks) {
         fail_system("raise the limit on open files");
 }
 
+std::string output_of(const Program& program) {
+    const Inheritance inheritance;
+    const Descriptor nothing = opened(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null");
+    Channel output = open_pipe();
+    const pid_t child = start_child("a command",
+                                    {program.command.front(),
+                                     program,
+                                     to_environment(environ),
+                                     {nothing.get(), output.writer.get(), nothing.get()},
+                                     /*cpus=*/nullptr},
+                                    inheritance);
+    output.writer = {};
+    std::string text;
+    for (std::string bytes; !(bytes = read_waiting(output.reader.get())).empty();)
+        text += bytes;
+    waitpid(child, nullptr, 0);
+    return text;
+}
+
 Processes::~Processes() {
     if (!ranks_.empty())
         kill_all();
 }
 
 void Processes::start(int rank, const Launch& launch) {
-    const std::vector<std::string> assignments = to_assignments(launch.environment);
-    Image image{c_strings(launch.program.command), c_strings(assignments), {}};
-    if (launch.cpus) {
-        image.affinity.resize(hwloc_bitmap_nr_ulongs(launch.cpus));
-        hwloc_bitmap_to_ulongs(launch.cpus, image.affinity.size(), image.affinity.data());
-    }
-
-    volatile int exec_error = 0;
-    const pid_t child = spawn(launch, image, inheritance_, exec_error);
-    if (child < 0)
-        fail_to_start(fmt::format("rank {}", rank));
-    ranks_.emplace(child, rank);
-    if (exec_error == ENOENT)
-        fail(MPI_ERR_NO_SUCH_FILE, "cannot run {}: its interpreter is missing", in_quotes(launch.executable));
-    if (exec_error != 0)
-        fail_to_run(launch.executable, exec_error);
+    ranks_.emplace(
+        start_child(launch.has_own_group ? launch.executable : fmt::format("rank {}", rank), launch, inheritance_),
+        rank);
 }
 
 std::vector<Processes::Exit> Processes::reap(pid_t earliest) {
     std::vector<Exit> exits;
     int status = 0;
-    for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;)
+    for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+        orphans_.erase(child);
         if (const auto rank = ranks_.extract(child))
             exits.insert(child == earliest ? exits.begin() : exits.end(), {rank.mapped(), status});
+    }
+    if (interruption_ != 0)
+        interrupt_orphans();
     return exits;
 }
 
@@ -159,15 +207,31 @@ void Processes::signal_ranks(int signal) const {
         kill(process, signal);
 }
 
+void Processes::interrupt(int signal, bool has_reached_group) {
+    interruption_ = signal;
+    has_reached_group_ = has_reached_group;
+    if (!has_reached_group)
+        signal_ranks(signal);
+    interrupt_orphans();
+}
+
+void Processes::interrupt_orphans() {
+    for (const pid_t child : own_children()) {
+        if (ranks_.contains(child) || orphans_.contains(child) || ignores(child, interruption_))
+            continue;
+        if ((has_reached_group_ && getpgid(child) == getpgrp()) || kill(child, interruption_) == 0)
+            orphans_.insert(child);
+    }
+}
+
 void Processes::kill_all() {
     signal_ranks(SIGKILL);
     ranks_.clear();
-    // Only children are signalled, whose ids cannot be reused meanwhile. Their children are ours in the next round.
+    orphans_.clear();
+    // The children of each round's victims are ours in the next.
     for (std::vector<pid_t> victims{0}; !victims.empty();) {
-        victims = numbered_entries("/proc");
-        std::erase_if(victims, [](pid_t process) {
-            return !is_own_child(process) || is_ssh_master(process) || kill(process, SIGKILL) != 0;
-        });
+        victims = own_children();
+        std::erase_if(victims, [](pid_t process) { return kill(process, SIGKILL) != 0; });
         for (const pid_t victim : victims)
             waitpid(victim, nullptr, 0);
     }

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <csignal>
+#include <set>
 
 #include <sys/resource.h>
 
@@ -34,7 +35,11 @@ struct Launch {
     const Environment& environment;
     std::array<int, 3> standard_streams;
     hwloc_const_cpuset_t cpus; ///< May be null.
+    bool has_own_group = false;
 };
+
+/// Runs a program, whose command starts with a path, to its end. Its errors and its status are dropped.
+std::string output_of(const Program& program);
 
 class Processes {
 public:
@@ -52,16 +57,26 @@ public:
 
     /// Collects the ranks that have exited, without waiting. The kernel keeps no order but for the earliest.
     std::vector<Exit> reap(pid_t earliest);
-    const std::map<pid_t, int>& running() const { return ranks_; }
+    /// Whether any rank is, or any program that an interrupted rank has left behind.
+    bool are_running() const { return !ranks_.empty() || !orphans_.empty(); }
 
     void signal_ranks(int signal) const;
+
+    /// Asks the ranks to end, unless the signal has reached their process group already. A wrapper script dies of it
+    /// without a word to its program, so from now on each orphan gets the signal too, unless it ignores that.
+    void interrupt(int signal, bool has_reached_group);
 
     /// Kills the ranks and all their descendants but a shared ssh master, and waits until they are gone.
     void kill_all();
 
 private:
+    void interrupt_orphans();
+
     const Inheritance& inheritance_;
     std::map<pid_t, int> ranks_;
+    int interruption_ = 0; ///< The signal.
+    bool has_reached_group_ = false;
+    std::set<pid_t> orphans_; ///< That have got it.
 };
 
 } // namespace cohort::tools

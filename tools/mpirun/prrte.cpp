@@ -1,18 +1,22 @@
 #include "mpirun/prrte.hpp"
 
-#include "base/quotes.hpp"
 #include "base/text.hpp"
-#include "common/command.hpp"
+#include "mpirun/executable.hpp"
 #include "mpirun/hosts.hpp"
+#include "mpirun/placement.hpp"
 #include "mpirun/prrte_signs.hpp"
 #include "mpirun/prrte_watch.hpp"
-#include "mpirun/system.hpp"
+#include "mpirun/remote_ranks.hpp"
 #include "mpirun/translation.hpp"
 
-#include <array>
-#include <filesystem>
+#include <fmt/core.h>
 
-#include <fcntl.h>
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include <sys/resource.h>
+#include <unistd.h>
 
 namespace cohort::tools {
 namespace {
@@ -25,34 +29,25 @@ bool travels(const std::string& name) {
 }
 
 std::string prrte_mapping(const Job& job) {
-    const Mapping& mapping = job.mapping;
-    std::string text = mapping.map_by ? mapping.map_by->name : "slot";
-    if (mapping.ranks_per_part != 0)
-        text = fmt::format("ppr:{}:{}", mapping.ranks_per_part, text);
-    else if (mapping.ranks_per_host != 0 && job.programs.front().hosts.empty()) // Otherwise their slots say it.
-        text = fmt::format("ppr:{}:node", mapping.ranks_per_host);
-    if (mapping.cpus_per_rank != 0)
-        text += fmt::format(":PE={}", mapping.cpus_per_rank);
-    return text + ":OVERSUBSCRIBE";
+    Mapping mapping = job.mapping;
+    if (mapping.ranks_per_part == 0 && mapping.ranks_per_host != 0 && job.programs.front().hosts.empty()) {
+        mapping.ranks_per_part = mapping.ranks_per_host; // Otherwise the hosts' slots say it.
+        mapping.map_by = Level{"node", HWLOC_OBJ_MACHINE};
+    }
+    return map_by_text(mapping) + ":OVERSUBSCRIBE";
 }
 
-/// The files that PRRTE writes itself lose lines now and then, so each rank opens its own.
-void wrap_for_output_files(Job& job) {
-    if (job.output_directory.empty() && !(job.output_pattern.empty() && job.error_pattern.empty()))
-        fail(MPI_ERR_ARG, "PRRTE, which runs jobs on other hosts, has no file patterns; use --output-filename DIR");
-    if (job.output_directory.empty())
-        return;
-    const Words wrapper{std::filesystem::read_symlink("/proc/self/exe"), std::string(wrapper_option),
-                        std::filesystem::absolute(job.output_directory)};
-    for (Program& program : job.programs)
-        program.command.insert(program.command.begin(), wrapper.begin(), wrapper.end());
+/// The kernel takes no argument above 128 KiB, and prterun joins the lists of several.
+void add_prrte_hosts(Words& command, std::span<const Host> hosts) {
+    constexpr std::size_t most_in_a_list = 256;
+    for (std::size_t first = 0; first < hosts.size(); first += most_in_a_list)
+        add(command, {"--host", to_host_list(hosts.subspan(first, std::min(most_in_a_list, hosts.size() - first)))});
 }
 
 void add_prrte_program(Words& command, const Program& program) {
     if (program.ranks != 0)
         add(command, {"-n", std::to_string(program.ranks)});
-    if (!program.hosts.empty())
-        add(command, {"--host", to_host_list(program.hosts)});
+    add_prrte_hosts(command, program.hosts);
     if (!program.directory.empty())
         add(command, {"--wdir", program.directory});
     if (!program.process_sets.empty())
@@ -77,6 +72,8 @@ Words prterun_command(const std::string& prterun, const Job& job) {
     command.insert(command.end(), prterun_log_options.begin(), prterun_log_options.end());
     // A daemon that is told to end the job while its other threads start ranks can lose track of one for good.
     add(command, {"--prtemca", "odls_base_max_threads", "0"});
+    // The agents judge that, and know of a rank that has left through _exit or exec after finalizing.
+    add(command, {"--prtemca", "prte_allowed_exit_without_sync", "1"});
     add(command, {"--map-by", prrte_mapping(job)});
     // By itself PRRTE would confine a rank, and all its threads, to one core.
     const bool is_implied = mapping.cpus_per_rank != 0 || maps_within_host(mapping);
@@ -86,10 +83,6 @@ Words prterun_command(const std::string& prterun, const Job& job) {
         add(command, {"--bind-to", "none"});
     if (job.report_bindings)
         add(command, {"--display", "bind"});
-    if (job.timeout_seconds != 0)
-        add(command, {"--timeout", std::to_string(job.timeout_seconds)});
-    if (job.tagging != Tagging::None)
-        add(command, {"--output", "tag"});
 
     for (const Program& program : job.programs) {
         if (&program != job.programs.data())
@@ -99,23 +92,28 @@ Words prterun_command(const std::string& prterun, const Job& job) {
     return command;
 }
 
-} // namespace
-
-int run_under_prterun(const std::string& prterun, Job job) {
-    wrap_for_output_files(job);
-    return watch_prterun(prterun_command(prterun, job));
+Handover translate(const std::string& prterun, const Job& job, const rlimit& open_files) {
+    Handover handover{prterun_command(prterun, job), {}, {}};
+    handover.command.insert(handover.command.begin(), {own_executable(), std::string(watcher_option)});
+    // A daemon needs several descriptors for each rank. Its ranks get the user's own limit back.
+    if (constexpr const char* limits = "PRTE_MCA_prte_set_max_sys_limits"; !std::getenv(limits)) {
+        handover.environment[limits] = "openfiles:max";
+        handover.settings.open_files = static_cast<int>(std::min<rlim_t>(open_files.rlim_cur, INT_MAX));
+    }
+    // PRRTE keeps its settings from the ranks, but an mpirun that one of them starts needs them too. Nor can it pass on
+    // the shell's functions.
+    for (const auto& [name, value] : to_environment(environ))
+        if (name.starts_with("PRTE_MCA_") || name.starts_with("BASH_FUNC_"))
+            handover.settings.environment[name] = value;
+    return handover;
 }
 
-void become_rank_with_files(const std::string& directory, std::span<const std::string> command) {
-    std::error_code reported_by_open;
-    std::filesystem::create_directories(directory, reported_by_open);
-    for (const auto& [channel, suffix] : {std::pair(STDOUT_FILENO, "out"), std::pair(STDERR_FILENO, "err")}) {
-        const std::string name = fmt::format("{}/rank.{}.{}", directory, variable("PMIX_RANK"), suffix);
-        const Descriptor file(open(name.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_TRUNC, 0666));
-        if (!file || dup2(file.get(), channel) < 0)
-            fail_system("write to " + in_quotes(name));
-    }
-    become(command);
+} // namespace
+
+int run_under_prterun(const std::string& prterun, const Job& job) {
+    rlimit open_files{};
+    getrlimit(RLIMIT_NOFILE, &open_files);
+    return run_remotely(job, [&](const Job& with_agents) { return translate(prterun, with_agents, open_files); });
 }
 
 } // namespace cohort::tools

@@ -27,10 +27,22 @@ std::optional<std::string_view> between(std::string_view text, std::string_view 
     return text.substr(0, end).substr(start + opening.size());
 }
 
+/// prterun and each ssh that it forks both set that one's process group, and prterun warns whenever it comes second.
+void take_out_false_alarms(std::string& bytes) {
+    for (std::size_t middle = 0; (middle = bytes.find("] plm:ssh: Warning: setpgid(")) != std::string::npos;) {
+        const std::size_t start = bytes.rfind('[', middle);
+        const std::size_t end = bytes.find('\n', middle);
+        if (start == std::string::npos || end == std::string::npos)
+            return;
+        bytes.erase(start, end + 1 - start);
+    }
+}
+
 } // namespace
 
 void FailureSigns::read(std::string& bytes) {
     take_out_log(bytes);
+    take_out_false_alarms(bytes);
     recent_ += bytes;
     has_lost_host |= recent_.find("PRTE has lost communication with a remote daemon") != std::string::npos;
     if (const auto status = between(recent_, name_ + "@1" + mpirun_keys::ends_with_status, '\n');

@@ -29,15 +29,6 @@ bool output_is_held_up() {
     return poll(&room, 1, 0) == 0;
 }
 
-/// All that is there, so that no write is cut in two. Empty at the end.
-std::string read_waiting(int source) {
-    int waiting = 0;
-    ioctl(source, FIONREAD, &waiting);
-    std::string bytes(std::max(waiting, 1), '\0');
-    bytes.resize(std::max<ssize_t>(read(source, bytes.data(), bytes.size()), 0));
-    return bytes;
-}
-
 /// Copies prterun's errors to ours until `source` ends, and ends what outstays a failure.
 FailureSigns forward_errors(int source, pid_t prterun) {
     FailureSigns signs(prterun);
@@ -85,17 +76,8 @@ void end_orphans(const Inheritance& inheritance) {
 int watch_prterun(std::span<const std::string> command) {
     const Inheritance inheritance;
     const sigset_t signals = job_signals();
-    // This process may have children from before its exec, such as a shell's tee, which are not the job's.
-    if (const std::optional<pid_t> watcher = fork_behind_front(signals, SIGTERM))
-        return stand_in_for(*watcher, signals);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-
-    // A socket, since a pipe could not be ended while a daemon that has been cut off holds it.
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-        fail_system("open a socket for prterun's errors");
-    const Descriptor reader(ends[0]);
-    const Descriptor writer(ends[1]);
+    const auto [reader, writer] = open_socket_pair(); // A daemon that has been cut off may hold the writer.
 
     const std::optional<pid_t> prterun = fork_behind_front(signals, SIGTERM);
     if (!prterun) {

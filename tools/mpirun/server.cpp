@@ -44,9 +44,14 @@ struct Answer {
 
 std::size_t job_size = 0;
 
-/// The fence of MPI_Init.
+/// The ranks in the fence of MPI_Init. Only PMIx's thread uses it.
+std::map<pmix_rank_t, Answer>& fence() {
+    static auto& arrived = *new std::map<pmix_rank_t, Answer>;
+    return arrived;
+}
+
 void arrive(const pmix_proc_t* source, Answer answer) {
-    static auto& arrived = *new std::map<pmix_rank_t, Answer>; // Only PMIx's thread uses it.
+    auto& arrived = fence();
     if (arrived.empty())
         report(RankEvent::Kind::Awaits, source, RankEvent::everyone);
     arrived[source->rank] = answer;
@@ -59,6 +64,7 @@ pmix_server_module_t callbacks() {
     using enum RankEvent::Kind;
     pmix_server_module_t module{};
     module.client_connected = [](const pmix_proc_t* source, void*, pmix_op_cbfunc_t, void*) {
+        fence().erase(source->rank); // A debugger may have killed this rank's last program there.
         return report(Connected, source);
     };
     module.client_finalized = [](const pmix_proc_t* source, void*, pmix_op_cbfunc_t, void*) {
@@ -284,7 +290,8 @@ Environment inherited_environment() {
     Environment variables = to_environment(environ);
     std::erase_if(variables, [](const auto& variable) {
         const std::string& name = variable.first;
-        return name.starts_with("PMIX_") && !name.starts_with("PMIX_MCA_") && !name.ends_with("_PREFIX");
+        return name == "PRTE_LAUNCHED" ||
+               (name.starts_with("PMIX_") && !name.starts_with("PMIX_MCA_") && !name.ends_with("_PREFIX"));
     });
     return variables;
 }

@@ -6,13 +6,14 @@
 
 #include "common/machine.hpp"
 #include "mpirun/job.hpp"
+#include "runtime/agent.hpp"
 #include "transport/shm/memory.hpp"
 
 namespace cohort::tools {
 
 struct RankEvent {
-    enum class Kind { Connected, Finalized, Aborted, Awaits };
-    static constexpr int everyone = -1;
+    using Kind = RankEventKind;
+    static constexpr int everyone = RankDatagram::everyone;
 
     Kind kind;
     int rank;
@@ -38,7 +39,7 @@ private:
     std::string namespace_;
 };
 
-/// This process's environment, less what another launcher's PMIx server put there.
+/// This process's environment, less what another launcher put there for its own ranks.
 Environment inherited_environment();
 
 } // namespace cohort::tools

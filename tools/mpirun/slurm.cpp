@@ -1,11 +1,13 @@
 #include "mpirun/slurm.hpp"
 
 #include "base/text.hpp"
-#include "common/command.hpp"
-#include "mpirun/output.hpp"
+#include "base/write_all.hpp"
+#include "mpirun/placement.hpp"
+#include "mpirun/slurm_binding.hpp"
+#include "mpirun/system.hpp"
 #include "mpirun/translation.hpp"
 
-#include <fmt/core.h>
+#include <sys/mman.h>
 
 namespace cohort::tools {
 namespace {
@@ -14,25 +16,41 @@ bool is_round_robin(const Mapping& mapping) {
     return mapping.map_by && mapping.map_by->name == std::string_view("node");
 }
 
-std::string slurm_name(hwloc_obj_type_t type) {
+/// The word of --cpu-bind for a level. It has none for a cache.
+std::optional<std::string> slurm_name(hwloc_obj_type_t type) {
     switch (type) {
     case HWLOC_OBJ_MACHINE: return "none";
     case HWLOC_OBJ_PACKAGE: return "sockets";
-    case HWLOC_OBJ_NUMANODE:
-    case HWLOC_OBJ_L3CACHE: return "ldoms";
+    case HWLOC_OBJ_NUMANODE: return "ldoms";
+    case HWLOC_OBJ_CORE: return "cores";
     case HWLOC_OBJ_PU: return "threads";
-    default: return "cores";
+    default: return std::nullopt;
     }
 }
 
-/// One name for each rank: the hosts' slots in order, or one of each in turn, and round again if need be.
+bool is_bound_by_agents(const Mapping& mapping) {
+    if (mapping.bind_to && mapping.bind_to->type == HWLOC_OBJ_MACHINE)
+        return false;
+    return mapping.ranks_per_part != 0 || (mapping.bind_to && !slurm_name(mapping.bind_to->type)) ||
+           (mapping.map_by && !slurm_name(mapping.map_by->type));
+}
+
+/// A line for each rank: the hosts' slots in order, or one of each in turn, and round again if need be.
 std::string slurm_node_list(const Program& program, const Mapping& mapping) {
     Words names;
     while (std::ssize(names) < program.ranks)
         for (const Host& host : program.hosts)
             names.insert(names.end(), is_round_robin(mapping) ? 1 : host.slots, host.name);
     names.resize(program.ranks);
-    return join(names, ",");
+    return join(names, "\n") + '\n';
+}
+
+/// The kernel takes no argument above 128 KiB, so the list is a file. It lasts as long as this process.
+std::string path_of_node_list(const std::string& list) {
+    Descriptor file = opened(memfd_create("nodes", MFD_CLOEXEC), "create the list of nodes");
+    if ((errno = write_all(file.get(), list)) != 0)
+        fail_system("write the list of nodes");
+    return fmt::format("/proc/{}/fd/{}", getpid(), file.release());
 }
 
 void add_slurm_placement(Words& command, const Job& job) {
@@ -41,43 +59,73 @@ void add_slurm_placement(Words& command, const Job& job) {
     if (program.ranks != 0)
         add(command, {fmt::format("--ntasks={}", program.ranks)});
     if (!program.hosts.empty())
-        add(command, {"--distribution=arbitrary", "--nodelist=" + slurm_node_list(program, mapping)});
+        add(command,
+            {"--distribution=arbitrary", "--nodelist=" + path_of_node_list(slurm_node_list(program, mapping))});
     else if (is_round_robin(mapping))
         add(command, {"--distribution=cyclic"});
     if (program.hosts.empty() && mapping.ranks_per_host != 0)
         add(command, {fmt::format("--ntasks-per-node={}", mapping.ranks_per_host)});
-    if (mapping.ranks_per_part != 0)
-        add(command, {fmt::format("--ntasks-per-{}={}", mapping.map_by->type == HWLOC_OBJ_CORE ? "core" : "socket",
-                                  mapping.ranks_per_part)});
     if (mapping.cpus_per_rank != 0)
         add(command, {fmt::format("--cpus-per-task={}", mapping.cpus_per_rank)});
-
-    Words binding;
-    if (job.report_bindings)
-        add(binding, {"verbose"});
-    if (mapping.bind_to || (maps_within_host(mapping) && mapping.cpus_per_rank == 0))
-        add(binding, {slurm_name(mapping.bind_to ? mapping.bind_to->type : mapping.map_by->type)});
-    if (!binding.empty())
-        add(command, {"--cpu-bind=" + join(binding, ",")});
 }
 
-Words srun_command(const std::string& srun, const Job& job) {
+void add_slurm_binding(Handover& handover, const Job& job) {
+    const Mapping& mapping = job.mapping;
+    Words binding;
+    if (is_bound_by_agents(mapping)) {
+        add(binding, {"none"});
+        handover.settings.map_by = map_by_text(mapping);
+        handover.settings.bind_to = mapping.bind_to ? mapping.bind_to->name : "";
+        handover.settings.report_bindings = job.report_bindings;
+    } else {
+        if (job.report_bindings)
+            add(binding, {"verbose"});
+        if (mapping.bind_to || (maps_within_host(mapping) && mapping.cpus_per_rank == 0))
+            add(binding, {*slurm_name(mapping.bind_to ? mapping.bind_to->type : mapping.map_by->type)});
+    }
+    if (!binding.empty())
+        add(handover.command, {"--cpu-bind=" + join(binding, ",")});
+}
+
+Handover translate(const std::string& srun, const Job& job) {
     const Program& program = job.programs.front();
-    Words command{srun, "--mpi=pmix", "--kill-on-bad-exit=1", "--overcommit", "--export=ALL", "--input=0"};
-    add_slurm_placement(command, job);
+    Handover handover{
+        {srun, "--mpi=pmix", "--kill-on-bad-exit=1", "--overcommit", "--export=ALL", "--input=0"},
+        program.environment,
+        {},
+    };
+    add_slurm_placement(handover.command, job);
+    add_slurm_binding(handover, job);
     if (!program.directory.empty())
-        add(command, {"--chdir=" + program.directory});
-    if (job.tagging != Tagging::None)
-        add(command, {"--label"});
-    if (!job.output_pattern.empty())
-        add(command, {"--output=" + expand_pattern(job.output_pattern, "%t", "%%")});
-    if (!job.error_pattern.empty())
-        add(command, {"--error=" + expand_pattern(job.error_pattern, "%t", "%%")});
-    if (job.timeout_seconds != 0)
-        add(command, {fmt::format("--time={}:{:02}", job.timeout_seconds / 60, job.timeout_seconds % 60)});
-    add(command, {"--"});
-    command.insert(command.end(), program.command.begin(), program.command.end());
-    return command;
+        add(handover.command, {"--chdir=" + program.directory});
+    add(handover.command, {"--"});
+    handover.command.insert(handover.command.end(), program.command.begin(), program.command.end());
+    return handover;
+}
+
+/// Gives each host the slots that a ppr mapping has there.
+void fill_parts_of_nodes(const std::string& srun, Job& job) {
+    const std::vector<Host> nodes = count_slots_of_nodes(srun, job.mapping);
+    std::vector<Host>& hosts = job.programs.front().hosts;
+    if (nodes.empty())
+        warn("the nodes have not told their topology, so Slurm chooses how many ranks each gets");
+    if (hosts.empty())
+        hosts = nodes;
+    std::map<std::string, int> slots;
+    for (const Host& node : nodes)
+        slots[node.name] = node.slots;
+    for (Host& host : hosts)
+        host.slots = slots.contains(host.name) ? slots.at(host.name) : host.slots;
+}
+
+/// From a list such as "4(x2),8". 0 if Slurm does not say.
+std::int64_t allocated_cpus() {
+    std::int64_t cpus = 0;
+    for (const std::string& entry : split_at(variable("SLURM_JOB_CPUS_PER_NODE"), ","))
+        if (const Words numbers = split_at(entry, "(x)"); !numbers.empty())
+            cpus += std::int64_t{number_between(numbers.front(), 0, INT_MAX).value_or(0)} *
+                    (numbers.size() == 1 ? 1 : number_between(numbers.back(), 0, INT_MAX).value_or(0));
+    return cpus;
 }
 
 } // namespace
@@ -87,7 +135,7 @@ std::optional<std::string_view> beyond_srun(const Job& job) {
         return "':'";
     if (!job.programs.front().process_sets.empty())
         return "--pset";
-    // srun cannot work out the number of ranks from such a count, and has one only for cores and sockets.
+    // PRRTE maps these by itself, with no step beforehand to ask the nodes.
     if (const Mapping& mapping = job.mapping;
         mapping.ranks_per_part != 0 && (job.programs.front().ranks == 0 || (mapping.map_by->type != HWLOC_OBJ_CORE &&
                                                                             mapping.map_by->type != HWLOC_OBJ_PACKAGE)))
@@ -95,10 +143,14 @@ std::optional<std::string_view> beyond_srun(const Job& job) {
     return std::nullopt;
 }
 
-void become_srun(const std::string& srun, const Job& job) {
-    for (const auto& [name, value] : job.programs.front().environment)
-        setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
-    become(srun_command(srun, job));
+int run_under_srun(const std::string& srun, Job job) {
+    if (job.mapping.ranks_per_part != 0)
+        fill_parts_of_nodes(srun, job);
+    if (const std::int64_t cpus = allocated_cpus();
+        cpus != 0 && std::int64_t{job.size()} * job.mapping.cpus_per_rank > cpus)
+        warn("there are too few cores for {} ranks with PE={} on the allocation's {} CPUs, so ranks share them",
+             job.size(), job.mapping.cpus_per_rank, cpus);
+    return run_remotely(job, [&](const Job& with_agents) { return translate(srun, with_agents); });
 }
 
 } // namespace cohort::tools

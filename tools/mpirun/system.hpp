@@ -1,17 +1,25 @@
-/// File descriptors and time, as mpirun's event loops use them.
+/// File descriptors, threads and time, as mpirun's event loops use them.
 #pragma once
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "base/resources.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <climits>
 #include <span>
+#include <thread>
+#include <vector>
 
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
 
 namespace cohort::tools {
 
@@ -25,6 +33,77 @@ inline Descriptor opened(int number, std::string_view action) {
         fail_system(action);
     return Descriptor(number);
 }
+
+/// A copy that programs do not inherit.
+inline Descriptor duplicate(int descriptor) {
+    return opened(fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "duplicate a descriptor");
+}
+
+struct Channel {
+    Descriptor reader;
+    Descriptor writer;
+};
+
+inline Channel open_pipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+        fail_system("open a pipe");
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+/// Unlike a pipe, its reader can be shut down while a stray process holds the writer.
+inline Channel open_socket_pair() {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        fail_system("open a pair of sockets");
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+/// Waits for something, and reads all that is there, so that no write is cut in two. Empty at the end.
+inline std::string read_waiting(int source) {
+    pollfd input{source, POLLIN, 0};
+    while (poll(&input, 1, /*timeout=*/-1) < 0 && errno == EINTR) {
+    }
+    int waiting = 0;
+    ioctl(source, FIONREAD, &waiting);
+    std::string bytes(std::max(waiting, 1), '\0');
+    bytes.resize(std::max<ssize_t>(read(source, bytes.data(), bytes.size()), 0));
+    return bytes;
+}
+
+/// For work that may block for good, and so must not be joined.
+template <typename Body>
+void run_detached(std::string_view what, Body body) try {
+    std::thread(std::move(body)).detach();
+} catch (const std::system_error&) {
+    fail_to_start(what);
+}
+
+/// Watches many descriptors for input, at a cost that does not grow with the idle ones.
+class Poller {
+public:
+    void add(int descriptor) const {
+        epoll_event event{EPOLLIN, {.fd = descriptor}};
+        if (epoll_ctl(set_.get(), EPOLL_CTL_ADD, descriptor, &event) != 0)
+            fail_system("watch a descriptor");
+    }
+    void remove(int descriptor) const { epoll_ctl(set_.get(), EPOLL_CTL_DEL, descriptor, nullptr); }
+
+    /// Some of those that are readable now.
+    std::vector<int> ready() const {
+        std::array<epoll_event, 256> events{};
+        std::vector<int> descriptors(std::max(epoll_wait(set_.get(), events.data(), events.size(), 0), 0));
+        for (std::size_t index = 0; index < descriptors.size(); ++index)
+            descriptors[index] = events[index].data.fd;
+        return descriptors;
+    }
+
+    /// Readable while any of them is.
+    int descriptor() const { return set_.get(); }
+
+private:
+    Descriptor set_ = opened(epoll_create1(EPOLL_CLOEXEC), "create an epoll descriptor");
+};
 
 /// Lets one thread wake another from poll.
 class Doorbell {

@@ -2,14 +2,13 @@
 
 #include "base/error.hpp"
 #include "base/namespaces.hpp"
+#include "base/parcel.hpp"
 #include "base/random.hpp"
 #include "base/resources.hpp"
 #include "base/settings.hpp"
 #include "base/threads.hpp"
 
-#include <array>
 #include <cerrno>
-#include <cstring>
 #include <ctime>
 #include <optional>
 
@@ -27,21 +26,6 @@ std::optional<pthread_t> porter;
 struct Knock {
     std::uint64_t key;
     std::int64_t descriptor;
-};
-
-/// A message of one byte, with room for one descriptor.
-struct Parcel {
-    Parcel() {
-        message.msg_iov = &content;
-        message.msg_iovlen = 1;
-        message.msg_control = control.data();
-        message.msg_controllen = control.size();
-    }
-
-    char byte = 0;
-    iovec content{&byte, 1};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-    msghdr message{};
 };
 
 /// Whether there is something to read, or the other end has hung up, within `timeout`.
@@ -65,14 +49,8 @@ void answer(const Descriptor& visitor) {
     if (!hears_within(visitor, second) || recv(visitor.get(), &knock, sizeof knock, 0) != sizeof knock ||
         knock.key != own_door.key)
         return;
-    Parcel parcel;
-    cmsghdr& header = *CMSG_FIRSTHDR(&parcel.message);
-    header.cmsg_len = CMSG_LEN(sizeof(int));
-    header.cmsg_level = SOL_SOCKET;
-    header.cmsg_type = SCM_RIGHTS;
-    const auto descriptor = static_cast<int>(knock.descriptor);
-    std::memcpy(CMSG_DATA(&header), &descriptor, sizeof descriptor);
-    sendmsg(visitor.get(), &parcel.message, MSG_NOSIGNAL);
+    char byte = 0;
+    Parcel(&byte, 1).send(visitor.get(), static_cast<int>(knock.descriptor));
 }
 
 void* serve(void* /*unused*/) {
@@ -103,16 +81,14 @@ Descriptor knock_at(const Descriptor& owner, const Knock& knock) {
     if (const Nanoseconds timeout = settings().network_timeout; !hears_within(owner, timeout != 0 ? timeout : forever))
         fail(MPI_ERR_RMA_SHARED, "it has not handed over its memory for {} s (COHORT_NETWORK_TIMEOUT)",
              timeout / second);
-    Parcel parcel;
-    if (TEMP_FAILURE_RETRY(recvmsg(owner.get(), &parcel.message, MSG_CMSG_CLOEXEC)) <= 0)
+    char byte = 0;
+    Parcel parcel(&byte, 1);
+    if (!parcel.receive(owner.get()))
         return {};
-    const cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
-    if (!header)
+    if (!parcel.descriptor)
         fail(MPI_ERR_OTHER, "cannot receive another process's shared memory: too many open files{}",
              limits_behind(EMFILE));
-    int descriptor = -1;
-    std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
-    return Descriptor(descriptor);
+    return std::move(parcel.descriptor);
 }
 
 } // namespace

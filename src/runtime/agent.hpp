@@ -1,0 +1,29 @@
+/// What a rank tells mpirun's agent, which is its parent in a job on several hosts (tools/mpirun/agent.hpp).
+///
+/// The PMIx server is then another launcher's, and mpirun learns nothing through it. So the rank sends datagrams to the
+/// agent's socket. Each is queued before the call returns, and so before the rank exits.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace cohort {
+
+enum class RankEventKind { Connected, Finalized, Aborted, Awaits };
+
+/// A datagram, which ends after the last byte of the message.
+struct RankDatagram {
+    static constexpr int everyone = -1;
+
+    RankEventKind kind;
+    int number; ///< The status of an abort, or the rank that this one cannot go on without, or `everyone`.
+    std::array<char, 1024> message;
+};
+
+/// Returns false if the environment names no agent, or none that can be reached.
+bool connect_to_agent();
+
+/// Returns whether an agent has got it. Allocates nothing.
+bool tell_agent(RankEventKind kind, int number = 0, std::string_view message = {});
+
+} // namespace cohort

@@ -1,0 +1,276 @@
+#include "mpirun/agent.hpp"
+
+#include "base/abstract_socket.hpp"
+#include "base/parcel.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "common/command.hpp"
+#include "mpirun/agent_dialer.hpp"
+#include "mpirun/executable.hpp"
+#include "mpirun/front.hpp"
+#include "mpirun/hang_report.hpp"
+#include "mpirun/input.hpp"
+#include "mpirun/output.hpp"
+#include "mpirun/processes.hpp"
+#include "mpirun/slurm_binding.hpp"
+#include "runtime/agent.hpp"
+#include "runtime/mpirun_keys.hpp"
+#include "transport/shm/memory.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+
+namespace cohort::tools {
+namespace {
+
+using Kind = Message::Kind;
+
+Message event_message(RankEventKind kind, int number, const std::string& text) {
+    return {Kind::Event, number, static_cast<char>(kind) + text};
+}
+
+/// The socket on which the rank's library tells what it does (runtime/agent.hpp).
+class RankSocket {
+public:
+    RankSocket() {
+        constexpr int on = 1;
+        if (!socket_ || setsockopt(socket_.get(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on) != 0)
+            fail_system("open a socket for the rank");
+    }
+
+    const std::string& name() const { return name_; }
+    int descriptor() const { return socket_.get(); }
+
+    /// Any user can send to an abstract name, so the others' datagrams are dropped.
+    std::optional<Message> receive() {
+        for (;;) {
+            RankDatagram datagram{};
+            Parcel parcel(&datagram, sizeof datagram - 1);
+            if (!parcel.receive(socket_.get(), MSG_DONTWAIT))
+                return std::nullopt;
+            if (!parcel.sender || parcel.sender->uid != getuid())
+                continue;
+            if (parcel.descriptor)
+                pmix_connection_ = std::move(parcel.descriptor);
+            return event_message(datagram.kind, datagram.number, datagram.message.data());
+        }
+    }
+
+private:
+    std::string name_ = fmt::format("cohort.agent.{:016x}", random_bits());
+    Descriptor socket_ = abstract_socket(SOCK_DGRAM, bind, name_);
+    Descriptor pmix_connection_; ///< The rank's, which must outlast it.
+};
+
+Job job_of(std::span<const std::string> command, const AgentSettings& settings) {
+    Job job;
+    job.programs.emplace_back().command.assign(command.begin(), command.end());
+    job.output_pattern = settings.output_pattern;
+    job.error_pattern = settings.error_pattern;
+    return job;
+}
+
+/// Its own standard output and error are the connections to mpirun.
+class Agent {
+public:
+    Agent(int rank, std::span<const std::string> command, AgentSettings settings, Connection& mpirun,
+          const Inheritance& inheritance, const sigset_t& signals)
+        : rank_(rank), settings_(std::move(settings)), job_(job_of(command, settings_)), mpirun_(mpirun),
+          signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
+          output_(job_, settings_.terminal), processes_(inheritance) {}
+
+    /// `input` is for rank 0.
+    int run(Descriptor input) {
+        try {
+            start_rank(std::move(input));
+        } catch (const Error& error) {
+            mpirun_.send(event_message(RankEventKind::Aborted, status_of(error), error.message));
+            wait_status_ = 0;
+        }
+        output_.start();
+        output_.finish_when_closed();
+
+        // mpirun closes a stream when it has read all of it. Until then the launcher must not say that the job is over.
+        std::array sources{pollfd{signals_.get(), POLLIN, 0},       pollfd{mpirun_.descriptor(), POLLIN, 0},
+                           pollfd{socket_.descriptor(), POLLIN, 0}, pollfd{output_.news().descriptor(), POLLIN, 0},
+                           pollfd{STDOUT_FILENO, POLLIN, 0},        pollfd{STDERR_FILENO, POLLIN, 0}};
+        const std::span streams = std::span(sources).last<2>();
+        for (;; wait_for(sources, never)) {
+            handle_signals();
+            while (const std::optional<Message> order = mpirun_.receive())
+                obey(*order);
+            if (is_abandoned_ || mpirun_.has_ended()) {
+                if (!is_dismissed_)
+                    processes_.kill_all();
+                return status_;
+            }
+            report();
+            output_.news().silence();
+            for (pollfd& stream : streams) {
+                if (stream.fd >= 0 && output_.is_done())
+                    shutdown(stream.fd, SHUT_WR);
+                if (stream.revents != 0)
+                    stream.fd = -1;
+            }
+            if (!is_dismissed_ || std::ranges::count(streams, -1, &pollfd::fd) != std::ssize(streams))
+                continue;
+            if (status_ != 0)
+                return status_;
+            shutdown(mpirun_.descriptor(), SHUT_WR); // mpirun hangs up when every agent has got this far.
+        }
+    }
+
+private:
+    void start_rank(Descriptor input) {
+        const Program& program = job_.programs.front();
+        const std::string executable = find_executable(program);
+        const CpuSet cpus = bind_in_step(settings_, rank_);
+        create_output_directory(settings_.output_directory);
+
+        Environment environment = to_environment(environ);
+        environment.merge(settings_.environment);
+        environment[mpirun_keys::agent_variable] = socket_.name();
+        environment[mpirun_keys::board_variable] =
+            to_hexadecimal({reinterpret_cast<const char*>(&board_memory_.address()), sizeof(shm::Memory::Address)});
+
+        Descriptor reader = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
+        if (input) { // Through a pipe, since a program cannot open a socket as /dev/stdin.
+            Channel ends = open_pipe();
+            reader = std::move(ends.reader);
+            forward_input(std::move(input), std::move(ends.writer));
+        }
+        const Descriptor output = output_.connect(rank_, STDOUT_FILENO);
+        const Descriptor errors = output_.connect(rank_, STDERR_FILENO);
+        processes_.start(rank_,
+                         {executable, program, environment, {reader.get(), output.get(), errors.get()}, cpus.get()});
+    }
+
+    /// A launcher signals the rank's whole process group or container, so nothing needs passing on.
+    void handle_signals() {
+        for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
+            const int number = static_cast<int>(signal.ssi_signo);
+            is_abandoned_ |= number == abandonment_signal && static_cast<pid_t>(signal.ssi_pid) == launcher_;
+            is_ended_by_launcher_ |= number == SIGTERM || number == SIGALRM;
+        }
+        for (const Processes::Exit& exit : processes_.reap(0))
+            wait_status_ = wait_status_.value_or(exit.wait_status);
+    }
+
+    void obey(const Message& order) {
+        switch (order.kind) {
+        case Kind::Signal: processes_.signal_ranks(order.number); break;
+        case Kind::Interrupt:
+            is_interrupted_ = true;
+            processes_.interrupt(order.number, /*has_reached_group=*/false);
+            break;
+        case Kind::Describe:
+            mpirun_.send({Kind::Description, 0, join(describe_job(board_, {wait_status_.has_value()}), "\n")});
+            break;
+        case Kind::Release: dismiss(time_for_stragglers); break;
+        case Kind::Kill:
+            processes_.kill_all();
+            dismiss({});
+            break;
+        default: break;
+        }
+    }
+
+    void dismiss(Clock::duration time_for_output) {
+        is_dismissed_ = true;
+        output_.finish(Clock::now() + time_for_output);
+    }
+
+    void report() {
+        while (const std::optional<Message> event = socket_.receive())
+            mpirun_.send(*event);
+        if (!wait_status_ || processes_.are_running() || std::exchange(has_reported_exit_, true))
+            return;
+        if (is_ended_by_launcher_ && !is_interrupted_ && *wait_status_ != 0) {
+            // The rank is not to blame, and the launcher's status will tell why it has ended the job.
+            status_ = shell_status(*wait_status_);
+            processes_.kill_all();
+            dismiss({});
+        } else {
+            mpirun_.send({Kind::Exited, *wait_status_});
+        }
+    }
+
+    int rank_;
+    AgentSettings settings_;
+    Job job_;
+    Connection& mpirun_;
+    Descriptor signals_;
+    pid_t launcher_ = getppid();
+    RankSocket socket_;
+    shm::Memory board_memory_ = shm::Memory::create(Board::bytes_for(1));
+    Board& board_ = *reinterpret_cast<Board*>(board_memory_.data());
+    Output output_;
+    Processes processes_;
+    std::optional<int> wait_status_; ///< The rank's.
+    int status_ = 0;                 ///< The agent's.
+    bool has_reported_exit_ = false;
+    bool is_interrupted_ = false;
+    bool is_ended_by_launcher_ = false;
+    bool is_dismissed_ = false;
+    bool is_abandoned_ = false;
+};
+
+/// Nothing if the job is ending already.
+std::optional<AgentSettings> await_start(Connection& mpirun) {
+    for (pollfd source{mpirun.descriptor(), POLLIN, 0}; !mpirun.has_ended(); wait_for({&source, 1}, never))
+        if (const std::optional<Message> order = mpirun.receive())
+            return order->kind == Kind::Start ? std::optional(AgentSettings::parse(order->text)) : std::nullopt;
+    return std::nullopt;
+}
+
+} // namespace
+
+std::vector<std::string> behind_agent(std::span<const std::string> command) {
+    const std::string script = fmt::format(
+        R"([ ! -x "$0" ] || exec "$0" {} "$@"; echo "cohort: rank $PMIX_RANK{}its host has no $0" >&2; exec "$@")",
+        agent_option, runs_without_agent);
+    // dash would drop the shell functions that the user has exported. With -p, bash reads no start-up file.
+    std::vector<std::string> words{"/bin/sh", "-c", script, own_executable()};
+    if (access("/bin/bash", X_OK) == 0)
+        words = {"/bin/bash", "-pc", script, own_executable()};
+    words.insert(words.end(), command.begin(), command.end());
+    return words;
+}
+
+int act_as_agent(std::span<const std::string> command) {
+    const Contact contact = Contact::parse(variable(Contact::variable));
+    unsetenv(Contact::variable);
+    const std::optional<int> rank = number_between(variable("PMIX_RANK"), 0, most_ranks - 1);
+    if (!rank)
+        fail(MPI_ERR_ARG, "the launcher has not set PMIX_RANK");
+
+    std::map<int, Connection> connections = dial_mpirun(contact, *rank);
+    if (connections.empty()) {
+        warn("rank {}{}its host cannot connect to port {} of {}", *rank, runs_without_agent, contact.port,
+             contact.host);
+        become(command);
+    }
+    Connection& mpirun = connections.at(control_channel);
+    std::optional<AgentSettings> settings = await_start(mpirun);
+    if (!settings)
+        return 0;
+
+    Inheritance inheritance;
+    if (settings->open_files)
+        inheritance.open_files.rlim_cur = std::min<rlim_t>(*settings->open_files, inheritance.open_files.rlim_max);
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
+    std::signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, abandonment_signal);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    // To Slurm, a task that has closed its output may be over, so the launcher's pipes stay open.
+    const std::array launchers_pipes{duplicate(STDOUT_FILENO), duplicate(STDERR_FILENO)};
+    for (const int channel : {STDOUT_FILENO, STDERR_FILENO})
+        dup2(connections.at(channel).release().get(), channel);
+    Descriptor input = *rank == 0 ? connections.at(STDIN_FILENO).release() : Descriptor();
+    return Agent(*rank, command, std::move(*settings), mpirun, inheritance, signals).run(std::move(input));
+}
+
+} // namespace cohort::tools

@@ -1,0 +1,23 @@
+/// mpirun's agent: what PRRTE or Slurm starts in place of each rank, and which starts that rank as its child.
+///
+/// Those launchers tear lines, buffer output without limit, kill ranks that they were only asked to signal, and judge
+/// an exit by rules of their own. With an agent they only place the ranks and serve PMIx. The agent connects the rank's
+/// streams to mpirun, reports what the rank does and obeys mpirun's orders. It exits with 0 whatever the rank did, so
+/// that the launcher ends nothing by itself.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cohort::tools {
+
+inline constexpr std::string_view agent_option = "--as-agent";
+
+/// What a launcher must start for each rank that runs `command`.
+std::vector<std::string> behind_agent(std::span<const std::string> command);
+
+/// The work of mpirun with that option.
+int act_as_agent(std::span<const std::string> command);
+
+} // namespace cohort::tools

@@ -1,0 +1,104 @@
+/// What mpirun and its agents on the job's hosts say to each other over TCP.
+///
+/// An agent opens a control connection, one for each of its rank's output streams and, for rank 0, one for the input.
+/// Each starts with a Greeting and a Hello. After that only the control connection carries messages: the others carry
+/// plain bytes, so that TCP's flow control makes a writer wait for its reader.
+#pragma once
+
+#include "base/descriptor.hpp"
+#include "base/ip_address.hpp"
+#include "common/environment.hpp"
+
+#include <cstdint>
+#include <optional>
+
+#include <sys/ioctl.h>
+
+namespace cohort::tools {
+
+struct Message {
+    enum class Kind : std::uint32_t {
+        // From mpirun.
+        Greeting,  ///< With the Contact's greeting.
+        Start,     ///< With the AgentSettings.
+        Signal,    ///< With its number.
+        Interrupt, ///< Likewise.
+        Describe,  ///< Asks what the rank is doing.
+        Release,   ///< Every rank has exited: deliver the rest of the output, and leave.
+        Kill,      ///< The same, after killing the rank and its descendants.
+        // From an agent.
+        Hello,       ///< With the rank, and "PASSWORD CHANNEL HOST".
+        Event,       ///< With a RankEvent's number, and its kind in one byte before its message.
+        Exited,      ///< With the wait status.
+        Description, ///< With its lines.
+    };
+
+    Kind kind;
+    int number = 0;
+    std::string text = {};
+};
+
+/// The other channels are STDIN_FILENO, STDOUT_FILENO and STDERR_FILENO.
+inline constexpr int control_channel = 3;
+
+class Connection {
+public:
+    /// `socket` must not block.
+    explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
+
+    /// A failure shows as the connection's end, in `receive`. SIGPIPE must be blocked.
+    void send(const Message& message) const;
+    /// The next message, if all of it has come. Reads no byte beyond it.
+    std::optional<Message> receive();
+
+    bool has_ended() const { return has_ended_; }
+    int descriptor() const { return socket_.get(); }
+    Descriptor release() { return std::move(socket_); }
+
+private:
+    bool fill(std::size_t size);
+
+    Descriptor socket_;
+    std::string received_;
+    bool has_ended_ = false;
+};
+
+/// A TCP socket that does not block, sends without delay, and has buffers too small to hide a slow reader.
+Descriptor stream_socket(int family);
+
+/// How to reach mpirun. It travels in the environment, which other users cannot read.
+struct Contact {
+    static constexpr const char* variable = "MPIRUN_CONTACT";
+
+    static Contact parse(std::string_view text);
+    std::string text() const;
+
+    std::uint16_t port = 0;
+    std::string greeting; ///< Tells mpirun from whatever else has that port at one of these addresses.
+    std::string password; ///< Tells an agent from anyone else who connects.
+    std::string host;
+    std::vector<IpAddress> addresses;
+};
+
+/// What an agent must know to start its rank, besides the command.
+struct AgentSettings {
+    static AgentSettings parse(std::string_view text);
+    std::string text() const;
+
+    std::string output_directory; ///< To be created.
+    std::string output_pattern;   ///< Only for a file that the agent opens itself.
+    std::string error_pattern;
+    std::optional<winsize> terminal;
+    std::optional<int> open_files; ///< The rank's soft limit.
+    /// As the options of these names, for a binding that the launcher cannot do.
+    std::string map_by;
+    std::string bind_to;
+    bool report_bindings = false;
+    Environment environment; ///< What the launcher would not pass on.
+};
+
+/// An agent that cannot run, or cannot reach mpirun, leaves its rank to the launcher. It then writes a line on standard
+/// error that has this between "cohort: rank N" and the reason.
+inline constexpr std::string_view runs_without_agent = " runs without mpirun's agent, since ";
+
+} // namespace cohort::tools

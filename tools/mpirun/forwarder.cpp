@@ -1,0 +1,202 @@
+#include "mpirun/forwarder.hpp"
+
+#include "base/text.hpp"
+#include "base/write_all.hpp"
+
+namespace cohort::tools {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto patience = 1s;
+constexpr std::size_t stdio_block = 4096;
+
+bool is_live(const Stream& stream) {
+    return stream.source || !stream.pending.empty();
+}
+
+std::size_t whole_lines(const Stream& stream) {
+    return stream.pending.rfind('\n') + 1;
+}
+
+Time end_of_patience(const Stream& stream) {
+    if (stream.waiting_since != never)
+        return std::max(stream.waiting_since, stream.sink->last_progress) + patience;
+    return stream.held_since == never ? never : stream.held_since + patience;
+}
+
+/// Notes whether the open line is a progress bar, which draws itself again after a carriage return.
+void note_sent(Stream& stream, std::string_view bytes) {
+    const std::string_view open_line = bytes.substr(bytes.rfind('\n') + 1);
+    if (open_line.size() < bytes.size()) {
+        stream.has_lingering_line = false;
+        stream.ends_in_return = false;
+    }
+    // A return at the very end may be the first half of a line break.
+    stream.has_lingering_line |=
+        !open_line.empty() && (stream.ends_in_return || open_line.find('\r') < open_line.size() - 1);
+    stream.ends_in_return = open_line.ends_with('\r');
+    stream.held_since = never;
+}
+
+} // namespace
+
+void Forwarder::add(Stream stream) {
+    const std::lock_guard guard(newcomers_lock_);
+    newcomers_.push_back(std::move(stream));
+    orders.ring();
+}
+
+void Forwarder::admit_newcomers() {
+    const std::lock_guard guard(newcomers_lock_);
+    std::ranges::move(newcomers_, std::back_inserter(streams_));
+    newcomers_.clear();
+}
+
+void Forwarder::run() {
+    std::vector<pollfd> watched;
+    for (Time wake = never;;) {
+        const Time end = deadline;
+        admit_newcomers();
+        if (end != never && std::ranges::none_of(streams_, is_live))
+            break;
+
+        watched.clear();
+        bool is_any_open = false;
+        for (const Stream& stream : streams_) {
+            watched.push_back({stream.pending.size() < most_pending ? stream.source.get() : -1, POLLIN, 0});
+            is_any_open |= static_cast<bool>(stream.source);
+        }
+        watched.push_back({orders.descriptor(), POLLIN, 0});
+        wait_for(watched, is_any_open ? std::min(wake, end) : wake);
+        if (watched.back().revents != 0)
+            orders.silence();
+
+        const Time now = Clock::now();
+        for (std::size_t index = 0; index < streams_.size(); ++index)
+            if (now >= end)
+                read_what_is_left(streams_[index]);
+            else if (watched[index].revents != 0)
+                read_some(streams_[index]);
+        forward(now);
+
+        wake = never;
+        for (const Stream& stream : streams_)
+            wake = std::min(wake, end_of_patience(stream));
+    }
+    is_done = true;
+    news.ring();
+}
+
+/// Returns whether there was anything.
+bool Forwarder::read_some(Stream& stream) {
+    const ssize_t size = read(stream.source.get(), buffer_.data(), buffer_.size());
+    if (size > 0) {
+        const std::string_view bytes(buffer_.data(), size);
+        stream.pending += bytes;
+        stream.awaits_rest_of_line =
+            stream.holds_blocks && size % stdio_block == 0 && bytes.find('\0') == std::string_view::npos;
+    } else if (size == 0 || errno != EAGAIN) { // A terminal ends with EIO.
+        stream.source = {};
+    }
+    return size > 0;
+}
+
+/// Some child of a rank still has the pipe, and may write for ever. Take no more than a pipe can hold.
+void Forwarder::read_what_is_left(Stream& stream) {
+    constexpr std::size_t largest_pipe = 1 << 20;
+    while (stream.source && stream.pending.size() < most_pending + largest_pipe && read_some(stream)) {
+    }
+    stream.source = {};
+}
+
+/// Open lines are finished first and new ones opened last, so that a busy rank cannot keep the others waiting.
+void Forwarder::forward(Time now) {
+    for (Stream& stream : streams_)
+        if (stream.sink->writer == &stream) {
+            send(stream, stream.source ? whole_lines(stream) : stream.pending.size(), now);
+            if (!stream.source)
+                release(*stream.sink);
+        }
+    for (Stream& stream : streams_)
+        send(stream, whole_lines(stream), now);
+    for (const bool is_for_all : {false, true}) // Those that have been waiting go first.
+        for (Stream& stream : streams_)
+            if (!stream.pending.empty() && (is_for_all || stream.waiting_since != never) &&
+                may_show_unfinished_line(stream, now))
+                send(stream, stream.pending.size(), now);
+}
+
+bool Forwarder::may_show_unfinished_line(Stream& stream, Time now) {
+    if (!stream.source || stream.pending.size() >= most_pending)
+        return true;
+    if (whole_lines(stream) != 0) // Those wait for another stream's line.
+        return false;
+    if (stream.awaits_rest_of_line) {
+        stream.waiting_since = stream.held_since = never;
+        return false;
+    }
+    if (stream.has_lingering_line || stream.sink->writer == &stream || stream.waiting_since != never)
+        return true;
+    // Where much is written, it is the slow line that waits, and not all the others.
+    if (stream.held_since == never && now >= stream.sink->congested_until)
+        return true;
+    stream.held_since = std::min(stream.held_since, now);
+    stream.has_lingering_line = now >= stream.held_since + patience;
+    return stream.has_lingering_line;
+}
+
+void Forwarder::send(Stream& stream, std::size_t size, Time now) {
+    Sink& sink = *stream.sink;
+    if (size == 0)
+        return;
+    if (sink.writer && sink.writer != &stream) {
+        stream.waiting_since = std::min(stream.waiting_since, now);
+        if (!sink.writer->has_lingering_line && now < end_of_patience(stream))
+            return;
+        sink.writer->has_lingering_line = true;
+        release(sink);
+    }
+    if ((stream.waiting_since != never && stream.pending.size() >= most_pending) ||
+        (now < sink.congested_until && size >= stdio_block))
+        sink.congested_until = now + patience;
+    stream.waiting_since = never;
+
+    const std::string_view bytes = std::string_view(stream.pending).substr(0, size);
+    if (stream.tag.empty())
+        emit(sink, bytes);
+    else
+        emit(sink, (sink.writer ? "" : stream.tag) + replace_all(bytes.substr(0, size - 1), "\n", "\n" + stream.tag) +
+                       bytes.back());
+    if (!sink.is_mid_line || size >= stdio_block)
+        sink.last_progress = Clock::now();
+    sink.writer = sink.is_mid_line ? &stream : nullptr;
+    note_sent(stream, bytes);
+    stream.pending.erase(0, size);
+    if (!stream.source)
+        release(sink);
+}
+
+/// Gives up on the open line. A tag belongs at the start of a line, so tagged output gets a line break.
+void Forwarder::release(Sink& sink) {
+    if (sink.writer && !sink.writer->tag.empty())
+        emit(sink, "\n");
+    sink.writer = nullptr;
+}
+
+void Forwarder::emit(Sink& sink, std::string_view bytes) {
+    sink.is_mid_line = !bytes.ends_with('\n');
+    if (sink.is_broken)
+        return;
+    idle_since = never;
+    const int error = write_all(sink.descriptor, bytes);
+    idle_since = Clock::now();
+    if (error != 0) {
+        sink.is_broken = true;
+        if (write_error == 0)
+            write_error = error;
+        news.ring();
+    }
+}
+
+} // namespace cohort::tools

@@ -1,0 +1,85 @@
+/// Merges many streams into a few files by whole lines, on a thread of its own.
+///
+/// That thread blocks when a reader is slow, and the streams' writers then block too; no other thread ever does.
+/// No byte is added to an untagged stream, or lost. An unfinished line, such as a prompt, shows at once, and the other
+/// streams wait for its end, but only for a second, since its writer may be waiting for them.
+#pragma once
+
+#include "mpirun/system.hpp"
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace cohort::tools {
+
+struct Stream;
+
+/// A file that streams are merged into. Once the forwarder runs, only its thread touches one.
+struct Sink {
+    int descriptor;
+    Stream* writer = nullptr; ///< Whose unfinished line it ends in.
+    Time last_progress = {};  ///< When a line last ended, or a long one grew by a block.
+    /// Until then, output is so heavy that waiting for a line's end would block a rank.
+    Time congested_until = {};
+    bool is_mid_line = false;
+    bool is_broken = false;
+};
+
+/// One rank's standard output or error.
+struct Stream {
+    Descriptor source; ///< Does not block.
+    Sink* sink;
+    std::string tag;
+    /// Whether text that comes in whole blocks is taken for a stdio buffer that overflowed in mid-line.
+    bool holds_blocks;
+
+    // The forwarder's own.
+    std::string pending = {};
+    bool awaits_rest_of_line = false;
+    /// Whether its open line is one that the others do not wait for: a progress bar, or one that took too long.
+    bool has_lingering_line = false;
+    bool ends_in_return = false;
+    Time waiting_since = never; ///< For another stream's line.
+    Time held_since = never;    ///< Of an unfinished line that waits for its own end, in a congested sink.
+};
+
+class Forwarder {
+public:
+    /// From any thread, until the deadline is set.
+    void add(Stream stream);
+
+    /// The thread's body. It ends once the deadline is set and every stream has closed, or else at that deadline with
+    /// what they hold by then.
+    void run();
+
+    Doorbell orders; ///< To be rung after setting the deadline.
+    Doorbell news;   ///< Rings when `write_error` or `is_done` changes.
+
+    std::atomic<Time> deadline = never;          ///< Publishes the streams that were added before.
+    std::atomic<Time> idle_since = Clock::now(); ///< `never` during a write. Orders nothing else.
+    std::atomic<int> write_error = 0;            ///< Orders nothing else.
+    std::atomic<bool> is_done = false;           ///< Hands the sinks back to the main thread.
+
+private:
+    static constexpr std::size_t most_pending = 64 << 10;
+
+    void admit_newcomers();
+    bool read_some(Stream& stream);
+    void read_what_is_left(Stream& stream);
+    void forward(Time now);
+    bool may_show_unfinished_line(Stream& stream, Time now);
+    void send(Stream& stream, std::size_t size, Time now);
+    void release(Sink& sink);
+    void emit(Sink& sink, std::string_view bytes);
+
+    std::mutex newcomers_lock_;
+    std::vector<Stream> newcomers_;
+    std::deque<Stream> streams_;
+    std::array<char, most_pending> buffer_;
+};
+
+} // namespace cohort::tools

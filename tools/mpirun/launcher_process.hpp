@@ -1,0 +1,55 @@
+/// The prterun or srun that mpirun runs as its child, with its standard streams.
+#pragma once
+
+#include "mpirun/output.hpp"
+#include "mpirun/processes.hpp"
+
+#include <atomic>
+
+namespace cohort::tools {
+
+class LauncherProcess {
+public:
+    /// In a process group of its own, since it would answer a terminal's Ctrl-C or Ctrl-\ by killing the ranks.
+    LauncherProcess(const Program& program, const Inheritance& inheritance, Output& output);
+
+    void reap();
+    /// As a shell gives it, once the launcher has exited.
+    std::optional<int> status() const { return status_; }
+
+    void signal(int number) const { processes_.signal_ranks(number); }
+    /// With all that it has started on this host.
+    void kill();
+
+    /// Rings when one of the next three changes.
+    const Doorbell& news() const { return errors_->news; }
+    bool has_ranks_without_agent() const { return errors_->has_ranks_without_agent; }
+    /// Whether rank 0 is one of those, and so reads the launcher's standard input.
+    bool needs_input() const { return errors_->needs_input; }
+    /// Whether it has exited, and all its messages have reached the output.
+    bool is_done() const { return status_ && errors_->has_ended; }
+
+    /// The pipe to its standard input. Empty after the first call.
+    Descriptor take_input() { return std::move(input_); }
+
+private:
+    /// Shared with the thread that reads the launcher's standard error. The flags order nothing else.
+    struct Errors {
+        void forward(const Descriptor& destination);
+
+        Descriptor source;
+        Doorbell news;
+        std::atomic<bool> has_ranks_without_agent = false;
+        std::atomic<bool> needs_input = false;
+        std::atomic<bool> has_ended = false;
+    };
+
+    void note_exit(int status);
+
+    Processes processes_;
+    Descriptor input_;
+    std::shared_ptr<Errors> errors_ = std::make_shared<Errors>();
+    std::optional<int> status_;
+};
+
+} // namespace cohort::tools

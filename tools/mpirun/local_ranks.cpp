@@ -1,0 +1,158 @@
+#include "mpirun/local_ranks.hpp"
+
+#include "common/cpu_quota.hpp"
+#include "mpirun/deadlock.hpp"
+#include "mpirun/executable.hpp"
+#include "mpirun/hang_report.hpp"
+#include "mpirun/hosts.hpp"
+#include "mpirun/placement.hpp"
+#include "mpirun/processes.hpp"
+#include "mpirun/server.hpp"
+#include "mpirun/supervisor.hpp"
+
+#include <filesystem>
+
+#include <fcntl.h>
+
+namespace cohort::tools {
+namespace {
+
+constexpr int most_local_ranks = UINT16_MAX; // PMIx's limit
+
+/// The job on this machine, with nothing left to decide.
+struct Plan {
+    explicit Plan(Job request) : job(std::move(request)) {
+        for (const Program& program : job.programs)
+            executables.push_back(find_executable(program));
+
+        const int usable_cpus = std::min(hwloc_bitmap_weight(machine.cpus()), cpu_quota().value_or(INT_MAX));
+        if (Program& only = job.programs.front(); only.ranks == 0)
+            only.ranks = only.hosts.empty() || job.mapping.ranks_per_part != 0 || job.mapping.ranks_per_host != 0
+                             ? natural_size(machine, job.mapping, usable_cpus)
+                             : total_slots(only.hosts);
+        if (job.size() > most_local_ranks)
+            fail(MPI_ERR_ARG, "{} ranks are too many for one machine, where the limit is {}", job.size(),
+                 most_local_ranks);
+        is_crowded = job.size() > usable_cpus;
+        bindings = place_ranks(machine, job.mapping, job.size(), usable_cpus);
+        if (const int width = job.mapping.cpus_per_rank; width != 0 && overlap(bindings))
+            warn("there are too few cores for {} ranks with PE={} on CPUs {}, so ranks share them", job.size(), width,
+                 to_text(machine.cpus()));
+    }
+
+    void report_bindings() const {
+        if (bindings.empty())
+            warn("no rank is bound; all may use CPUs {}", to_text(machine.cpus()));
+        for (int rank = 0; const CpuSet& cpus : bindings)
+            warn("rank {} is bound to CPUs {}", rank++, to_text(cpus.get()));
+    }
+
+    /// A topology that hwloc was told to make up has no CPUs to bind to.
+    hwloc_const_cpuset_t cpus_of(int rank) const {
+        return bindings.empty() || !hwloc_topology_is_thissystem(machine.topology()) ? nullptr : bindings[rank].get();
+    }
+
+    Job job;
+    Machine machine;
+    Environment environment = inherited_environment();
+    std::vector<std::string> executables;
+    std::vector<CpuSet> bindings;
+    bool is_crowded = false;
+};
+
+class LocalRanks final : public Ranks {
+public:
+    LocalRanks(const Plan& plan, const Inheritance& inheritance, Output& output, Outcome& outcome)
+        : plan_(plan), output_(output), outcome_(outcome),
+          server_(plan.job, plan.machine, plan.is_crowded, board_memory_.address()), processes_(inheritance) {}
+
+    void start(const std::function<bool()>& may_go_on) override {
+        const Descriptor nothing = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
+        int rank = 0;
+        for (auto executable = plan_.executables.begin(); const Program& program : plan_.job.programs) {
+            Environment shared = program.environment;
+            if (!program.directory.empty())
+                shared.emplace("PWD", std::filesystem::canonical(program.directory));
+            shared.insert(plan_.environment.begin(), plan_.environment.end());
+
+            for (const int end = rank + program.ranks; rank < end; ++rank) {
+                // A large job takes seconds to start, which is too long to go on with after a failure or Ctrl-C.
+                if ((rank + 1) % 64 == 0 && !may_go_on())
+                    return;
+                Environment environment = server_.contact(rank);
+                environment.insert(shared.begin(), shared.end());
+                const Descriptor output = output_.connect(rank, STDOUT_FILENO);
+                const Descriptor errors = output_.connect(rank, STDERR_FILENO);
+                // Rank 0 reads mpirun's own standard input, so nothing is copied, or read that it did not ask for.
+                const int input = rank == 0 ? STDIN_FILENO : nothing.get();
+                processes_.start(
+                    rank,
+                    {*executable, program, environment, {input, output.get(), errors.get()}, plan_.cpus_of(rank)});
+            }
+            ++executable;
+        }
+    }
+
+    int descriptor() const override { return server_.descriptor(); }
+
+    void reap(pid_t earliest) override { std::ranges::copy(processes_.reap(earliest), std::back_inserter(exits_)); }
+
+    Time record_events() override {
+        // An exit is judged after all that the rank told PMIx before it.
+        for (const RankEvent& event : server_.take_events())
+            outcome_.record(event);
+        for (const Processes::Exit& exit : std::exchange(exits_, {})) {
+            if (board_[exit.rank].finalized) // One that leaves through _exit or exec has not told PMIx.
+                outcome_.record({RankEvent::Kind::Finalized, exit.rank});
+            outcome_.record_exit(exit.rank, exit.wait_status);
+            exited_[exit.rank] = true;
+            board_[exit.rank].has_exited = true;
+            board_.any_has_exited = true;
+        }
+        return never;
+    }
+
+    bool are_running() const override { return processes_.are_running(); }
+    bool have_delivered_output() const override { return true; }
+
+    void signal(int number) override { processes_.signal_ranks(number); }
+    void interrupt(int number, bool is_from_terminal) override { processes_.interrupt(number, is_from_terminal); }
+    void kill_all() override { processes_.kill_all(); }
+
+    bool use_mpi() const override {
+        for (int rank = 0; rank < plan_.job.size(); ++rank)
+            if (board_[rank].process != 0)
+                return true;
+        return false;
+    }
+
+    std::vector<std::string> describe() override { return describe_job(board_, exited_); }
+    std::set<int> find_deadlock() override { return detector_.visit(exited_); }
+
+private:
+    const Plan& plan_;
+    Output& output_;
+    Outcome& outcome_;
+    shm::Memory board_memory_ = shm::Memory::create(Board::bytes_for(plan_.job.size()));
+    Board& board_ = *reinterpret_cast<Board*>(board_memory_.data());
+    DeadlockDetector detector_{board_, plan_.job.size()};
+    std::vector<bool> exited_ = std::vector<bool>(plan_.job.size());
+    std::vector<Processes::Exit> exits_; ///< Reaped, and yet to be recorded.
+    Server server_;
+    Processes processes_;
+};
+
+} // namespace
+
+int run_here(Job job) {
+    const Inheritance inheritance;
+    const Plan plan(std::move(job));
+    reserve_descriptors(inheritance, plan.job.size());
+    if (plan.job.report_bindings)
+        plan.report_bindings();
+    return supervise(plan.job, {}, [&](Output& output, Outcome& outcome) {
+        return std::make_unique<LocalRanks>(plan, inheritance, output, outcome);
+    });
+}
+
+} // namespace cohort::tools

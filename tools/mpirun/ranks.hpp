@@ -1,0 +1,48 @@
+/// A job's ranks as the supervisor sees them, whether they run on this machine or on several hosts.
+#pragma once
+
+#include "mpirun/system.hpp"
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace cohort::tools {
+
+class Ranks {
+public:
+    Ranks() = default;
+    Ranks(const Ranks&) = delete;
+    Ranks& operator=(const Ranks&) = delete;
+    virtual ~Ranks() = default;
+
+    /// Asks `may_go_on` now and then, if starting takes long.
+    virtual void start(const std::function<bool()>& may_go_on) = 0;
+
+    /// Readable when there are events to record.
+    virtual int descriptor() const = 0;
+    /// Collects the children that have exited, of which `earliest` was the first.
+    virtual void reap(pid_t earliest) = 0;
+    /// Tells the job's Outcome what has happened. Returns when to call again, even if nothing more happens.
+    virtual Time record_events() = 0;
+
+    virtual bool are_running() const = 0;
+    /// Whether all their output has reached this process, or the pipes that it reads.
+    virtual bool have_delivered_output() const = 0;
+
+    virtual void signal(int number) = 0;
+    /// Passes on the user's request to end. `is_from_terminal` if it came by a key, to mpirun's whole process group.
+    virtual void interrupt(int number, bool is_from_terminal) = 0;
+    /// With all their descendants.
+    virtual void kill_all() = 0;
+
+    /// Whether any has started MPI.
+    virtual bool use_mpi() const = 0;
+    /// What each is doing, in lines.
+    virtual std::vector<std::string> describe() = 0;
+    /// Those that can never go on. Call it about once a second.
+    virtual std::set<int> find_deadlock() = 0;
+};
+
+} // namespace cohort::tools

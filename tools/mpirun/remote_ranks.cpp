@@ -1,0 +1,277 @@
+#include "mpirun/remote_ranks.hpp"
+
+#include "base/text.hpp"
+#include "mpirun/agent.hpp"
+#include "mpirun/agent_listener.hpp"
+#include "mpirun/input.hpp"
+#include "mpirun/launcher_process.hpp"
+#include "mpirun/supervisor.hpp"
+
+#include <filesystem>
+
+namespace cohort::tools {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = Message::Kind;
+
+/// For an agent to answer, or to deliver more output once its rank has been killed. Its host may be cut off.
+constexpr auto time_for_agent = 5s;
+/// For the launcher to exit once its agents have. It may be waiting for ranks that have yet to start.
+constexpr auto time_to_exit = 1s;
+/// From SIGTERM to SIGKILL for the launcher.
+constexpr auto time_to_clean_up = 1s;
+
+/// mpirun's record of one rank's agent.
+struct Agent {
+    std::string host;
+    std::optional<Connection> connection; ///< Until the agent has finished.
+    bool is_running = true;               ///< Its rank.
+    bool has_reported_exit = false;
+    std::optional<std::string> description = {};
+};
+
+/// A file for one rank is written on that rank's host, where the working directory may be another.
+std::string pattern_for_agents(const std::string& pattern) {
+    if (!names_rank(pattern))
+        return "";
+    return std::filesystem::path(replace_all(std::filesystem::current_path().string(), "%", "%%")) / pattern;
+}
+
+class RemoteRanks final : public Ranks {
+public:
+    RemoteRanks(const Job& job, const std::function<Handover(const Job&)>& translate, const Inheritance& inheritance,
+                Output& output, Outcome& outcome)
+        : job_(job), inheritance_(inheritance), output_(output), outcome_(outcome) {
+        setenv(Contact::variable, listener_.contact().text().c_str(), /*overwrite=*/1);
+        Job with_agents = job;
+        for (Program& program : with_agents.programs)
+            program.command = behind_agent(program.command);
+        handover_ = translate(with_agents);
+
+        AgentSettings& settings = handover_.settings;
+        if (!job.output_directory.empty())
+            settings.output_directory = std::filesystem::absolute(job.output_directory);
+        settings.output_pattern = pattern_for_agents(job.output_pattern);
+        settings.error_pattern = pattern_for_agents(job.error_pattern);
+        settings.terminal = size_of_terminal();
+    }
+
+    void start(const std::function<bool()>& /*may_go_on*/) override {
+        Program program;
+        program.command = handover_.command;
+        program.environment = handover_.environment;
+        program.environment.merge(inherited_environment());
+        launcher_.emplace(program, inheritance_, output_);
+        poller_.add(listener_.descriptor());
+        poller_.add(launcher_->news().descriptor());
+    }
+
+    int descriptor() const override { return poller_.descriptor(); }
+    void reap(pid_t /*earliest*/) override { launcher_->reap(); }
+
+    Time record_events() override {
+        for (Arrival& arrival : listener_.take_arrivals())
+            admit(arrival);
+        for (const int ready : poller_.ready())
+            if (const auto rank = ranks_by_descriptor_.find(ready); rank != ranks_by_descriptor_.end())
+                listen_to(rank->second);
+
+        launcher_->news().silence();
+        if (launcher_->needs_input())
+            if (Descriptor input = launcher_->take_input())
+                forward_input(duplicate(STDIN_FILENO), std::move(input));
+        if (launcher_->status()) {
+            judge_launcher(*launcher_->status());
+            return never;
+        }
+        // Until now a failure could have come, after which the descendants of all ranks are killed.
+        if (running_ == 0 && !outcome_.must_end() && std::exchange(has_unreleased_agents_, false))
+            tell_all({Kind::Release});
+        return kill_time_ == never ? never : end_launcher();
+    }
+
+    bool are_running() const override { return !launcher_->status() && (running_ > 0 || !outcome_.must_end()); }
+    bool have_delivered_output() const override { return launcher_->is_done(); }
+
+    void signal(int number) override {
+        // Slurm's tasks lead sessions of their own, where the kernel discards SIGTSTP.
+        tell_all({Kind::Signal, number == SIGTSTP ? SIGSTOP : number});
+        if (agents_.empty() && launcher_->has_ranks_without_agent() && (number == SIGUSR1 || number == SIGUSR2))
+            launcher_->signal(number);
+    }
+
+    void interrupt(int number, bool /*is_from_terminal*/) override { tell_all({Kind::Interrupt, number}); }
+
+    void kill_all() override {
+        if (launcher_->status())
+            launcher_->kill();
+        if (kill_time_ == never) {
+            kill_time_ = Clock::now();
+            tell_all({Kind::Kill});
+        }
+    }
+
+    bool use_mpi() const override { return use_mpi_; }
+
+    std::vector<std::string> describe() override {
+        for (auto& [rank, agent] : agents_)
+            agent.description.reset();
+        tell_all({Kind::Describe});
+        const Time deadline = Clock::now() + time_for_agent;
+        const auto owes_answer = [](const auto& entry) { return entry.second.connection && !entry.second.description; };
+        while (std::ranges::any_of(agents_, owes_answer) && Clock::now() < deadline) {
+            pollfd news{descriptor(), POLLIN, 0};
+            wait_for({&news, 1}, deadline);
+            record_events();
+        }
+        return merge_descriptions();
+    }
+
+    /// No agent sees the others' ranks.
+    std::set<int> find_deadlock() override { return {}; }
+
+private:
+    void admit(Arrival& arrival) {
+        if (arrival.channel == STDIN_FILENO) {
+            forward_input(duplicate(STDIN_FILENO), arrival.connection.release());
+        } else if (arrival.channel != control_channel) {
+            adopt_output(arrival);
+        } else if (!outcome_.must_end() && !agents_.contains(arrival.rank)) { // Otherwise it is told to leave.
+            arrival.connection.send({Kind::Start, 0, handover_.settings.text()});
+            poller_.add(arrival.connection.descriptor());
+            ranks_by_descriptor_[arrival.connection.descriptor()] = arrival.rank;
+            agents_.emplace(arrival.rank, Agent{arrival.host, std::move(arrival.connection)});
+            ++running_;
+            has_unreleased_agents_ = true;
+        }
+    }
+
+    void adopt_output(Arrival& arrival) try {
+        output_.adopt(arrival.connection.release(), arrival.rank, arrival.host, arrival.channel);
+    } catch (const Error& error) {
+        outcome_.record_failure(1, error.message);
+    }
+
+    void listen_to(int rank) {
+        Agent& agent = agents_.at(rank);
+        while (const std::optional<Message> message = agent.connection->receive()) {
+            if (message->kind == Kind::Event && !message->text.empty()) {
+                const auto kind = static_cast<RankEvent::Kind>(message->text.front());
+                use_mpi_ |= kind == RankEvent::Kind::Connected;
+                outcome_.record({kind, rank, message->number, message->text.substr(1)});
+            } else if (message->kind == Kind::Exited) {
+                outcome_.record_exit(rank, message->number);
+                agent.has_reported_exit = true;
+                running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
+            } else if (message->kind == Kind::Description) {
+                agent.description = message->text;
+            }
+        }
+        if (!agent.connection->has_ended())
+            return;
+        running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
+        ranks_by_descriptor_.erase(agent.connection->descriptor());
+        poller_.remove(agent.connection->descriptor());
+        finished_.push_back(agent.connection->release());
+        agent.connection.reset();
+        if (ranks_by_descriptor_.empty())
+            finished_.clear();
+        last_departure_ = Clock::now();
+    }
+
+    void tell_all(const Message& order) const {
+        for (const auto& [rank, agent] : agents_)
+            if (agent.connection)
+                agent.connection->send(order);
+    }
+
+    /// It has given its own reason for a failure, unless it has not noticed one.
+    void judge_launcher(int status) {
+        if (std::exchange(has_judged_launcher_, true))
+            return;
+        if (status != 0)
+            outcome_.record_failure(status, "");
+        for (const auto& [rank, agent] : agents_)
+            if (!agent.has_reported_exit)
+                outcome_.record_failure(1, fmt::format("rank {}: lost on host {}", rank, agent.host));
+    }
+
+    /// A launcher can wait for good for a host that is cut off, or hang in its own exit. Returns when to call again.
+    Time end_launcher() {
+        const Time now = Clock::now();
+        if (termination_time_ == never) {
+            Time deadline = agents_.empty() ? kill_time_ : std::max(kill_time_, last_departure_) + time_to_exit;
+            // An agent waits for a slow reader, and so does its launcher.
+            if (const Time idle_since = output_.idle_since(); idle_since == never && !agents_.empty())
+                deadline = now + time_to_exit;
+            else if (!ranks_by_descriptor_.empty())
+                deadline = std::max(kill_time_, idle_since) + time_for_agent;
+            if (now < deadline)
+                return deadline;
+            finished_.clear();
+            launcher_->signal(SIGTERM);
+            termination_time_ = now;
+        }
+        if (now < termination_time_ + time_to_clean_up)
+            return termination_time_ + time_to_clean_up;
+        launcher_->kill();
+        return now;
+    }
+
+    /// An agent describes its rank as rank 0 of a board of its own. Ranks that do exactly the same share their lines.
+    std::vector<std::string> merge_descriptions() const {
+        constexpr std::string_view subject = "rank 0: ";
+        std::map<std::string, std::set<int>> ranks_by_text;
+        for (int rank = 0; rank < job_.size(); ++rank)
+            if (!agents_.contains(rank))
+                ranks_by_text[std::string(subject) + "not started, or without an agent"].insert(rank);
+        for (const auto& [rank, agent] : agents_) {
+            const std::string silence = agent.connection ? "no answer from host " + agent.host : "exited";
+            ranks_by_text[agent.description.value_or(std::string(subject) + silence)].insert(rank);
+        }
+        std::map<int, std::string> texts_by_first_rank;
+        for (const auto& [text, ranks] : ranks_by_text)
+            texts_by_first_rank[*ranks.begin()] = text;
+        std::vector<std::string> lines;
+        for (const auto& [first, text] : texts_by_first_rank)
+            for (const std::string& line : split_at(text, "\n"))
+                lines.push_back(line.starts_with(subject)
+                                    ? describe_ranks(ranks_by_text.at(text)) + ": " + line.substr(subject.size())
+                                    : line);
+        return lines;
+    }
+
+    const Job& job_;
+    const Inheritance& inheritance_;
+    Output& output_;
+    Outcome& outcome_;
+    AgentListener listener_;
+    Handover handover_;
+    Poller poller_;
+    std::optional<LauncherProcess> launcher_;
+    std::map<int, Agent> agents_;            ///< By rank.
+    std::map<int, int> ranks_by_descriptor_; ///< Of the agents that have not finished.
+    /// Keeps those that have from exiting before the rest, which under Slurm could end the step.
+    std::vector<Descriptor> finished_;
+    int running_ = 0;
+    bool use_mpi_ = false;
+    bool has_unreleased_agents_ = false;
+    bool has_judged_launcher_ = false;
+    Time last_departure_ = {};
+    Time kill_time_ = never;        ///< Of the ranks.
+    Time termination_time_ = never; ///< Of the launcher.
+};
+
+} // namespace
+
+int run_remotely(const Job& job, const std::function<Handover(const Job&)>& translate) {
+    const Inheritance inheritance;
+    reserve_descriptors(inheritance, /*ranks=*/0); // A rank for which there are none runs without an agent.
+    // Ctrl-Z and fg reach only mpirun's process group, which these ranks are not in.
+    return supervise(job, {SIGTSTP, SIGCONT}, [&](Output& output, Outcome& outcome) {
+        return std::make_unique<RemoteRanks>(job, translate, inheritance, output, outcome);
+    });
+}
+
+} // namespace cohort::tools
