@@ -312,6 +312,11 @@ def test_ranks_get_the_shells_functions(launcher):
     assert launcher.output("bash", "-c", "greet", before=defining) == "hello\n" * 4
 
 
+def test_a_program_that_a_rank_runs_is_a_singleton(launcher):
+    output = launcher.output(*actors("init nested sum finalize"), env={"NESTED": f"{ACTOR} init place finalize"})
+    assert sorted(output.splitlines()) == ["rank 0 program 0 universe 1"] * 4 + ["sum 6"]
+
+
 def test_a_rank_may_run_an_mpirun_of_its_own(launcher):
     # With PRRTE's own PMIx, the inner server has the version by which a rank tells PRRTE 3.
     prrtes_pmix = shutil.which("prterun", path=launcher.cluster.environment["PATH"]) + "/../../lib/libpmix.so.2"

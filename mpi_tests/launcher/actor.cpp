@@ -15,7 +15,6 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace {
@@ -139,11 +138,12 @@ void meet(int ranks) {
     MPI_Session_finalize(&session);
 }
 
-/// Runs this program again, as a child that initializes MPI.
-void run_nested(int) {
-    if (fork() == 0)
-        _exit(execl("/proc/self/exe", "nested", "init", "finalize", nullptr));
-    wait(nullptr);
+/// Runs the command in the variable NESTED. With `uses_old_environment`, as Python's subprocess module may.
+void run_nested(int uses_old_environment) {
+    if (uses_old_environment)
+        unsetenv("PMIX_COHORT_RANK_PROCESS");
+    if (const char* command = std::getenv("NESTED"); !command || std::system(command) != 0)
+        std::exit(EXIT_FAILURE);
 }
 
 void buffer_output(int) {

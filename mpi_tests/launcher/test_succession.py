@@ -1,5 +1,8 @@
 """Ranks that run several MPI programs, or programs that start MPI in different ways."""
 
+import os
+import shutil
+
 import pytest
 from launching import ACTOR, MPIRUN, actors
 
@@ -47,14 +50,41 @@ def test_waiting_for_a_rank_that_runs_no_further_program_is_a_deadlock(shell):
     assert result.stderr.startswith("cohort: deadlock: rank 0 can never go on\n")
 
 
-def test_a_program_that_a_rank_runs_from_inside_mpi_is_refused(shell):
-    result = shell.run(MPIRUN, *actors("1 init nested finalize", "1 init finalize"))
+@pytest.mark.parametrize(
+    "actions", ["init nested sum finalize", "init nested=1 sum finalize", "init sum finalize nested"]
+)
+def test_a_program_that_a_rank_runs_is_a_singleton(shell, actions):
+    output = shell.output(MPIRUN, *actors(f"2 {actions}"), env={"NESTED": f"{ACTOR} init place finalize"})
+    assert sorted(output.splitlines()) == ["rank 0 program 0 universe 1"] * 2 + ["sum 1"]
+
+
+def test_so_is_one_that_it_runs_in_the_background(shell):
+    for name in "cue", "done":
+        os.mkfifo(shell.directory / name)
+    orphan = f"( (read go <cue; {ACTOR} init place finalize >done) & ); echo >cue; cat done"
+    output = shell.output(MPIRUN, *actors("1 init nested finalize", "1 init finalize"), env={"NESTED": orphan})
+    assert output == "rank 0 program 0 universe 1\n"
+
+
+def test_two_programs_side_by_side_as_one_rank_are_refused(shell):
+    script = '"$0" session say hang | { read said; "$0" session; }'
+    result = shell.run(MPIRUN, "-n", 1, "sh", "-c", script, ACTOR)
     assert result.stderr == (
-        "cohort: rank 0: a second program, nested, started MPI as this rank before the first had finalized; "
+        "cohort: rank 0: a second program, actor, started MPI as this rank before the first had finalized; "
         "start it with an mpirun of its own\n"
     )
     assert result.returncode != 0
     assert shell.survivors() == []
+
+
+@pytest.mark.unsanitized("LeakSanitizer does not work under a debugger")
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_a_debugger_may_kill_the_program_and_run_it_again(shell):
+    # PMIx takes a second to announce the loss of the first run, and the second must then have time to hear of it.
+    steps = ["set breakpoint pending on", "break PMPI_Barrier", "run", "kill", "shell sleep 2", "run", "continue"]
+    gdb = ["gdb", "-nx", "-batch", *(word for step in steps for word in ("-ex", step)), "--args"]
+    output = shell.output(MPIRUN, "-n", 2, *gdb, ACTOR, "init", "barrier", "nap=1000", "sum", "finalize")
+    assert "sum 1\n" in output
 
 
 @pytest.mark.parametrize(

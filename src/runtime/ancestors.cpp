@@ -30,12 +30,17 @@ pid_t parent_of(pid_t process) {
 
 } // namespace
 
-pid_t find_launcher(std::string_view job_name) {
+std::vector<pid_t> ancestors_in_job(std::string_view job_name) {
     const std::string assignment = fmt::format("PMIX_NAMESPACE={}", job_name);
-    pid_t ancestor = getppid();
-    while (ancestor != 0 && was_started_with(ancestor, assignment))
-        ancestor = parent_of(ancestor);
-    return ancestor;
+    std::vector<pid_t> ancestors;
+    for (pid_t next = getppid(); next != 0 && was_started_with(next, assignment); next = parent_of(next))
+        ancestors.push_back(next);
+    return ancestors;
+}
+
+pid_t find_launcher(std::string_view job_name) {
+    const std::vector<pid_t> ancestors = ancestors_in_job(job_name);
+    return ancestors.empty() ? getppid() : parent_of(ancestors.back());
 }
 
 } // namespace cohort

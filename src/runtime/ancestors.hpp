@@ -2,10 +2,14 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include <sys/types.h>
 
 namespace cohort {
+
+/// Those that were started as a rank of the job `job_name` or by one, from the parent on.
+std::vector<pid_t> ancestors_in_job(std::string_view job_name);
 
 /// The nearest ancestor that was not itself started as a rank of the job `job_name`. 0 if it is outside this process's
 /// PID namespace.

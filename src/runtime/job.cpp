@@ -10,6 +10,7 @@
 #include "runtime/ancestors.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/mpirun_keys.hpp"
+#include "runtime/nesting.hpp"
 #include "runtime/pmix.hpp"
 
 #include <algorithm>
@@ -102,10 +103,10 @@ Job& Job::join() {
     std::unique_ptr<Job> job(new Job);
     job->host_name = own_host_name();
     job->initial_error_handler = settings().initial_error_handler;
-    if (std::getenv("PMIX_NAMESPACE"))
-        job->connect();
-    else
+    if (!std::getenv("PMIX_NAMESPACE"))
         refuse_foreign_launcher();
+    else if (!is_nested_in_rank())
+        job->connect();
     job->oversubscribed = settings().oversubscribed.value_or(job->oversubscribed);
 
     watch_fatal_signals();
@@ -118,6 +119,7 @@ Job& Job::join() {
 
 void Job::connect() {
     refuse_other_user();
+    mark_as_rank();
     const pmix_proc_t me = start_client();
     connected_process = getpid();
     has_launcher = true;

@@ -14,9 +14,11 @@ namespace {
 
 std::atomic<bool> ends_with_launcher = false; ///< Read by PMIx's thread. Orders nothing else.
 
-void handle_loss(std::size_t, pmix_status_t, const pmix_proc_t*, pmix_info_t*, std::size_t, pmix_info_t*, std::size_t,
-                 pmix_event_notification_cbfunc_fn_t done, void* context) {
-    if (ends_with_launcher)
+/// The server announces with the same event that it has lost a rank, and repeats that to each later program, such as
+/// a debugger's next run.
+void handle_loss(std::size_t, pmix_status_t, const pmix_proc_t* source, pmix_info_t*, std::size_t, pmix_info_t*,
+                 std::size_t, pmix_event_notification_cbfunc_fn_t done, void* context) {
+    if (ends_with_launcher && !(source && Job::get().name == source->nspace))
         std::_Exit(EXIT_FAILURE);
     if (done)
         done(PMIX_EVENT_ACTION_COMPLETE, nullptr, 0, nullptr, nullptr, context);

@@ -8,6 +8,7 @@ layer_sources += files(
     'hardware.cpp',
     'job.cpp',
     'lifeline.cpp',
+    'nesting.cpp',
     'pmix.cpp',
     'program_threads.cpp',
     'programs.cpp',
