@@ -7,11 +7,12 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 namespace cohort {
 
 /// A synchronous or announced message, from its first packet until the receiver has all that it needs.
-struct UnansweredSend final : Transfer, Hook<>, Pooled {
+struct UnansweredSend final : Transfer, Pooled {
     UnansweredSend(const Envelope& address, const Buffer& message, Completion& waiting)
         : Transfer(message), envelope(address), type(message.type), completion(waiting) {
         completion.expect();
@@ -26,12 +27,12 @@ struct UnansweredSend final : Transfer, Hook<>, Pooled {
     Ref<const Datatype> type;
     Completion& completion;
     MPI_Status* cancelling = nullptr;
-    Serial serial_to_cancel = 0;
 };
 
 namespace {
 
-constinit List<UnansweredSend> being_cancelled;
+/// By destination. The program's exit handlers may still use it.
+auto& being_cancelled = *new std::set<std::pair<ProcessId, Serial>>;
 
 struct LeavingTail final : Transfer, Pooled {
     LeavingTail(Peer& to, const Buffer& message, Completion& waiting)
@@ -126,8 +127,7 @@ void cancel_send(ProcessId destination, Serial serial, MPI_Status& status) {
     const auto found = peer.unanswered.find(serial);
     if (found == peer.unanswered.end() || std::exchange(found->second->cancelling, &status))
         return;
-    found->second->serial_to_cancel = serial;
-    being_cancelled.push_back(*found->second);
+    being_cancelled.emplace(destination, serial);
     notify_threads(); // One that sleeps with no time limit must poll now.
     peer.tell(PacketKind::retract, serial);
 }
@@ -138,11 +138,14 @@ bool any_send_is_being_cancelled() {
 
 bool cancel_sends_to_finalized_peers() {
     bool any = false;
-    for (const UnansweredSend& send : being_cancelled) {
-        const ProcessId peer = send.envelope.destination;
+    for (auto next = being_cancelled.begin(); next != being_cancelled.end();) {
+        const auto [peer, serial] = *next;
         if (const Link* link = Peer::of(peer).link(); link && link->peer_has_finalized()) {
-            accept_answer({.kind = PacketKind::retracted, .sender = peer, .context = send.serial_to_cancel}, nullptr);
+            ++next;
+            accept_answer({.kind = PacketKind::retracted, .sender = peer, .context = serial}, nullptr);
             any = true;
+        } else {
+            next = being_cancelled.upper_bound({peer, UINT64_MAX});
         }
     }
     return any;
@@ -162,7 +165,7 @@ void accept_answer(const Header& header, const std::byte* payload) {
         return;
     UnansweredSend& send = *entry.mapped();
     if (send.cancelling) [[unlikely]]
-        send.unlink();
+        being_cancelled.erase({header.sender, header.context});
 
     if (header.kind == PacketKind::grant) {
         const auto grant = read_payload<Grant>(payload);
