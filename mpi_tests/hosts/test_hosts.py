@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT, finish
+from cluster import BUILD, HOSTS, MPIRUN, PRRTE, SCENES, TIME_LIMIT, finish
 from conftest import skipping_if_unavailable
 
 ACTOR = BUILD / "mpi_tests/launcher/actor"
@@ -81,8 +81,10 @@ def test_a_rank_behind_a_script_admits_the_launcher_as_its_tracer(hosts, launche
 def test_pmix_uses_no_freed_memory_while_a_rank_looks_up_many_others(hosts):
     with skipping_if_unavailable():
         hosts.require("valgrind")
-    result = hosts.run(*PRTERUN_ON_ASH, "-n", 6, "valgrind", "--quiet", SCENES, "exchange-in-session")
-    assert len(result.stdout.splitlines()) == 6
+    with_pmix_5 = ["env", f"LD_PRELOAD={PRRTE.parent}/lib/libpmix.so.2", "valgrind", "--quiet", "--read-inline-info=no"]
+    late = ["sh", "-c", '[ "$PMIX_RANK" != 1 ] || sleep 3; exec "$@"', "sh"]
+    result = hosts.run(*PRTERUN_ON_ASH, "-n", 5, *late, *with_pmix_5, SCENES, "exchange-in-session")
+    assert len(result.stdout.splitlines()) == 5
     assert "Invalid read" not in result.stderr
 
 

@@ -14,6 +14,12 @@ def test_the_library_runs_under_srun(slurm):
         assert places == ["0 ash", "1 ash", "2 birch", "3 cedar"]
 
 
+def test_a_rank_may_start_later_than_slurm_waits_for_its_address(slurm):
+    late = ["sh", "-c", '[ "$PMIX_RANK" != 1 ] || sleep 15; exec "$@"', "sh"]
+    job = ["srun", "--mpi=pmix", "--nodes=2", *late, SCENES, "exchange-in-session"]
+    assert slurm.output(*job, env={"SLURM_PMIX_TIMEOUT": "2"}) == ["0 ash", "1 birch"]
+
+
 def test_mpirun_in_an_allocation_hands_over_to_srun(slurm):
     def places(*options):
         return slurm.output("salloc", "--nodes=3", "--ntasks=6", MPIRUN, *options, SCENES, "exchange")
