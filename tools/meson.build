@@ -56,6 +56,8 @@ tools_library = static_library(
     'mpirun/agent_dialer.cpp',
     'mpirun/agent_listener.cpp',
     'mpirun/agent_protocol.cpp',
+    'mpirun/agent_reports.cpp',
+    'mpirun/board_mirror.cpp',
     'mpirun/deadlock.cpp',
     'mpirun/executable.cpp',
     'mpirun/forwarder.cpp',

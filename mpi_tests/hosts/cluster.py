@@ -19,6 +19,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MESON_BUILD_ROOT", SOURCE / "build")).resolve()
 MPIRUN = BUILD / "bin/mpirun"
 ACTOR = BUILD / "mpi_tests/launcher/actor"
+STALLS = BUILD / "mpi_tests/launcher/stalls"
 SCENES = BUILD / "mpi_tests/hosts/scenes"
 PRRTE = SOURCE / "external/openmpi/bin"
 NEW_LIBFABRIC = SOURCE / "external/libfabric/lib/libfabric.so.1"

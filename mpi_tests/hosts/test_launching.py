@@ -1,5 +1,6 @@
 """What mpirun promises of a job's streams and of its end holds on several hosts, under PRRTE and under Slurm."""
 
+import filecmp
 import os
 import pty
 import random
@@ -12,7 +13,7 @@ import sys
 import termios
 
 import pytest
-from cluster import ACTOR, HOSTS, MPIRUN, SCENES, TIME_LIMIT, finish
+from cluster import ACTOR, HOSTS, MPIRUN, SCENES, STALLS, TIME_LIMIT, finish
 
 
 class Launcher:
@@ -89,11 +90,10 @@ def test_lines_of_busy_ranks_stay_whole_and_in_order(launcher, length, count):
 
 
 def test_binary_input_reaches_rank_zero_alone_and_comes_back_intact(launcher):
-    noise = random.Random(1).randbytes(3_000_001)
-    (launcher.folder / "in").write_bytes(noise)
+    (launcher.folder / "in").write_bytes(random.Random(1).randbytes(3_000_001))
     with (launcher.folder / "in").open() as source, (launcher.folder / "out").open("w") as copy:
         launcher.output("cat", "/dev/stdin", stdin=source, stdout=copy)
-    assert (launcher.folder / "out").read_bytes() == noise
+    assert filecmp.cmp(launcher.folder / "in", launcher.folder / "out", shallow=False)
 
 
 def test_a_prompt_shows_before_its_answer(launcher):
@@ -226,6 +226,18 @@ def test_the_time_limit_ends_the_job_and_says_what_the_ranks_were_doing(launcher
     assert result.returncode == 124
     assert result.stderr.startswith("cohort: the job was ended by its time limit of 8 s\n")
     assert "cohort: rank 2: running" in result.stderr
+
+
+@pytest.mark.parametrize("scene", ["cycle", "wrong_tag", "head_to_head"])
+def test_a_deadlock_across_hosts_ends_the_job(launcher, scene):
+    ranks = 4 if scene == "cycle" else 2
+    result = launcher.run("-n", ranks, "-ppn", 1, STALLS, scene)
+    assert result.stderr.startswith(f"cohort: deadlock: ranks 0-{ranks - 1} can never go on\ncohort: rank 0: in MPI_")
+    assert result.returncode == 123
+
+
+def test_ranks_that_wait_long_for_one_that_is_outside_mpi_are_not_deadlocked(launcher):
+    launcher.output(*actors("init receive=3 finalize", rank3="init nap=8000 send=0 send=1 send=2 finalize"))
 
 
 def test_sigquit_says_what_the_ranks_are_doing_and_ends_nothing(launcher):

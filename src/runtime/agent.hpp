@@ -16,7 +16,8 @@ struct RankDatagram {
     static constexpr int everyone = -1;
 
     RankEventKind kind;
-    int number; ///< The status of an abort, or the rank that this one cannot go on without, or `everyone`.
+    /// The status of an abort; the rank that this one cannot go on without, or `everyone`; otherwise the job's size.
+    int number;
     std::array<char, 1024> message;
 };
 

@@ -17,7 +17,7 @@ namespace {
 
 void set_finalized(bool finalized) {
     if (std::exchange(Job::get().finalized, finalized) != finalized)
-        tell_agent(finalized ? RankEventKind::Finalized : RankEventKind::Connected);
+        tell_agent(finalized ? RankEventKind::Finalized : RankEventKind::Connected, Job::get().size);
     transports.shared_memory->set_finalized(finalized);
     set_ends_with_launcher(!finalized);
 }

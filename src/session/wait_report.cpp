@@ -242,7 +242,7 @@ private:
         return slot_of(id) < retired.size() && generation_of(id) < retired[slot_of(id)];
     }
 
-    /// Only a job on several hosts can have more ranks, and there nobody looks for deadlocks.
+    /// Only a job on several hosts can have more ranks, and there nobody reads the releasers.
     void allow(ProcessId process) {
         if (static_cast<std::size_t>(number(process)) < WaitReport::most_ranks)
             report_.releasers.set(number(process));

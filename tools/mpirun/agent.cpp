@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "common/command.hpp"
 #include "mpirun/agent_dialer.hpp"
+#include "mpirun/board_mirror.hpp"
 #include "mpirun/executable.hpp"
 #include "mpirun/front.hpp"
 #include "mpirun/hang_report.hpp"
@@ -167,6 +168,7 @@ private:
         case Kind::Describe:
             mpirun_.send({Kind::Description, 0, join(describe_job(board_, {wait_status_.has_value()}), "\n")});
             break;
+        case Kind::Visit: mpirun_.send({Kind::Sample, 0, sample_of(board_[0])}); break;
         case Kind::Release: dismiss(time_for_stragglers); break;
         case Kind::Kill:
             processes_.kill_all();
@@ -192,7 +194,7 @@ private:
             processes_.kill_all();
             dismiss({});
         } else {
-            mpirun_.send({Kind::Exited, *wait_status_});
+            mpirun_.send({Kind::Exited, *wait_status_, sample_of(board_[0])});
         }
     }
 

@@ -24,12 +24,14 @@ struct Message {
         Signal,    ///< With its number.
         Interrupt, ///< Likewise.
         Describe,  ///< Asks what the rank is doing.
+        Visit,     ///< Asks for a Sample.
         Release,   ///< Every rank has exited: deliver the rest of the output, and leave.
         Kill,      ///< The same, after killing the rank and its descendants.
         // From an agent.
         Hello,       ///< With the rank, and "PASSWORD CHANNEL HOST".
         Event,       ///< With a RankEvent's number, and its kind in one byte before its message.
-        Exited,      ///< With the wait status.
+        Exited,      ///< With the wait status, and a last sample.
+        Sample,      ///< Of the rank's notice (board_mirror.hpp).
         Description, ///< With its lines.
     };
 

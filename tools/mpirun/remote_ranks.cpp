@@ -3,6 +3,8 @@
 #include "base/text.hpp"
 #include "mpirun/agent.hpp"
 #include "mpirun/agent_listener.hpp"
+#include "mpirun/agent_reports.hpp"
+#include "mpirun/board_mirror.hpp"
 #include "mpirun/input.hpp"
 #include "mpirun/launcher_process.hpp"
 #include "mpirun/supervisor.hpp"
@@ -29,6 +31,8 @@ struct Agent {
     bool is_running = true;               ///< Its rank.
     bool has_reported_exit = false;
     std::optional<std::string> description = {};
+    std::string sample = {};
+    bool owes_sample = false;
 };
 
 /// A file for one rank is written on that rank's host, where the working directory may be another.
@@ -42,7 +46,7 @@ class RemoteRanks final : public Ranks {
 public:
     RemoteRanks(const Job& job, const std::function<Handover(const Job&)>& translate, const Inheritance& inheritance,
                 Output& output, Outcome& outcome)
-        : job_(job), inheritance_(inheritance), output_(output), outcome_(outcome) {
+        : inheritance_(inheritance), output_(output), outcome_(outcome), size_(job.size()) {
         setenv(Contact::variable, listener_.contact().text().c_str(), /*overwrite=*/1);
         Job with_agents = job;
         for (Program& program : with_agents.programs)
@@ -125,11 +129,29 @@ public:
             wait_for({&news, 1}, deadline);
             record_events();
         }
-        return merge_descriptions();
+
+        std::map<int, std::string> descriptions;
+        for (int rank = 0; rank < size_; ++rank)
+            descriptions[rank] = fmt::format("{}not started, or without an agent", agents_subject);
+        for (const auto& [rank, agent] : agents_)
+            descriptions[rank] = agent.description.value_or(
+                std::string(agents_subject) + (agent.connection ? "no answer from host " + agent.host : "exited"));
+        return merge_descriptions(descriptions);
     }
 
-    /// No agent sees the others' ranks.
-    std::set<int> find_deadlock() override { return {}; }
+    std::set<int> find_deadlock() override {
+        // It takes an answer from every rank.
+        const auto is_in_doubt = [](const auto& entry) {
+            const Agent& agent = entry.second;
+            return !agent.has_reported_exit && (agent.owes_sample || !agent.connection);
+        };
+        if (!use_mpi_ || std::ssize(agents_) != size_ || agents_.rbegin()->first >= size_ ||
+            std::ranges::any_of(agents_, is_in_doubt))
+            return {};
+        std::set<int> deadlocked = is_sampling_all_ ? visit_mirror() : std::set<int>();
+        ask_for_samples();
+        return deadlocked;
+    }
 
 private:
     void admit(Arrival& arrival) {
@@ -158,12 +180,17 @@ private:
         while (const std::optional<Message> message = agent.connection->receive()) {
             if (message->kind == Kind::Event && !message->text.empty()) {
                 const auto kind = static_cast<RankEvent::Kind>(message->text.front());
-                use_mpi_ |= kind == RankEvent::Kind::Connected;
+                if (kind == RankEvent::Kind::Connected && !std::exchange(use_mpi_, true))
+                    size_ = std::clamp(message->number, 1, most_ranks);
                 outcome_.record({kind, rank, message->number, message->text.substr(1)});
             } else if (message->kind == Kind::Exited) {
                 outcome_.record_exit(rank, message->number);
                 agent.has_reported_exit = true;
+                agent.sample = message->text;
                 running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
+            } else if (message->kind == Kind::Sample) {
+                agent.sample = message->text;
+                agent.owes_sample = false;
             } else if (message->kind == Kind::Description) {
                 agent.description = message->text;
             }
@@ -219,30 +246,29 @@ private:
         return now;
     }
 
-    /// An agent describes its rank as rank 0 of a board of its own. Ranks that do exactly the same share their lines.
-    std::vector<std::string> merge_descriptions() const {
-        constexpr std::string_view subject = "rank 0: ";
-        std::map<std::string, std::set<int>> ranks_by_text;
-        for (int rank = 0; rank < job_.size(); ++rank)
-            if (!agents_.contains(rank))
-                ranks_by_text[std::string(subject) + "not started, or without an agent"].insert(rank);
-        for (const auto& [rank, agent] : agents_) {
-            const std::string silence = agent.connection ? "no answer from host " + agent.host : "exited";
-            ranks_by_text[agent.description.value_or(std::string(subject) + silence)].insert(rank);
-        }
-        std::map<int, std::string> texts_by_first_rank;
-        for (const auto& [text, ranks] : ranks_by_text)
-            texts_by_first_rank[*ranks.begin()] = text;
-        std::vector<std::string> lines;
-        for (const auto& [first, text] : texts_by_first_rank)
-            for (const std::string& line : split_at(text, "\n"))
-                lines.push_back(line.starts_with(subject)
-                                    ? describe_ranks(ranks_by_text.at(text)) + ": " + line.substr(subject.size())
-                                    : line);
-        return lines;
+    /// Whether the samples that were asked of all ranks show a deadlock.
+    std::set<int> visit_mirror() {
+        if (!mirror_)
+            mirror_.emplace(size_);
+        for (const auto& [rank, agent] : agents_)
+            mirror_->update(rank, agent.sample, agent.has_reported_exit);
+        return mirror_->visit();
     }
 
-    const Job& job_;
+    /// A job with a rank that is not waiting is not deadlocked. So one is asked first, and the others are left in
+    /// peace.
+    void ask_for_samples() {
+        const auto first = std::ranges::find_if(agents_, [](const auto& entry) { return entry.second.is_running; });
+        if (first == agents_.end())
+            return;
+        is_sampling_all_ = shows_conclusive_wait(first->second.sample);
+        for (auto& [rank, agent] : agents_)
+            if (agent.is_running && (is_sampling_all_ || rank == first->first)) {
+                agent.connection->send({Kind::Visit});
+                agent.owes_sample = true;
+            }
+    }
+
     const Inheritance& inheritance_;
     Output& output_;
     Outcome& outcome_;
@@ -254,6 +280,9 @@ private:
     std::map<int, int> ranks_by_descriptor_; ///< Of the agents that have not finished.
     /// Keeps those that have from exiting before the rest, which under Slurm could end the step.
     std::vector<Descriptor> finished_;
+    std::optional<BoardMirror> mirror_;
+    bool is_sampling_all_ = false;
+    int size_; ///< 0 if the launcher decides it, until a rank has told.
     int running_ = 0;
     bool use_mpi_ = false;
     bool has_unreleased_agents_ = false;
