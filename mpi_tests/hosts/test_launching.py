@@ -37,8 +37,9 @@ class Launcher:
         assert (result.returncode, result.stderr) == (0, "")
         return result.stdout
 
-    def signal(self, name):
-        self.cluster.output("kill", f"-{name}", (self.folder / "pid").read_text().strip())
+    def signal(self, name, whole_group=False):
+        mpirun = int((self.folder / "pid").read_text())
+        self.cluster.output("kill", f"-{name}", "--", -mpirun if whole_group else mpirun)
 
     def actors_left(self):
         return self.cluster.output("ps", "-eo", "comm=").count("actor")
@@ -306,6 +307,22 @@ def test_a_terminals_keys_reach_only_mpirun(launcher):
         assert job.wait(TIME_LIMIT) == 128 + signal.SIGINT
 
 
+def test_the_ranks_stop_and_go_on_with_mpiruns_process_group(hosts):
+    launcher = Launcher(hosts, [])
+    as_shells_job = [sys.executable, "-ISc", "import subprocess, sys; subprocess.run(sys.argv[1:], process_group=0)"]
+    job = launcher.start(
+        *actors("init ready barrier finalize", rank0="init ready read barrier finalize"),
+        before=as_shells_job,
+        stdin=subprocess.PIPE,
+    )
+    read_until(job.stderr, b"ready\n", 4)
+    launcher.signal("TSTP", whole_group=True)
+    all_stopped = """until [ "$(ps -C actor -o state= | grep -c T)" = 4 ]; do sleep 0.05; done"""
+    hosts.output("sh", "-c", all_stopped)
+    launcher.signal("CONT", whole_group=True)
+    assert job.communicate("\n", TIME_LIMIT) == ("", "")
+
+
 def test_no_descendant_survives_a_sigkill_of_mpirun(launcher):
     lock = launcher.folder / "lock"
     job = launcher.start("flock", "--shared", lock, *actors(f"ignore={signal.SIGTERM:d} daemon init ready hang"))
@@ -317,6 +334,11 @@ def test_no_descendant_survives_a_sigkill_of_mpirun(launcher):
 def test_a_job_needs_more_open_files_than_the_soft_limit_and_its_ranks_get_that_limit(launcher):
     limits = launcher.output("-n", 40, "sh", "-c", "ulimit -Sn; sleep 2", before=["prlimit", "--nofile=60:"])
     assert limits == "60\n" * 40
+
+
+def test_a_library_that_the_command_line_preloads_is_for_the_ranks_alone(launcher):
+    result = launcher.run("-n", 1, "-x", "LD_PRELOAD=/absent.so", "printenv", "LD_PRELOAD")
+    assert (result.stdout, result.stderr.count("cannot be preloaded")) == ("/absent.so\n", 1)
 
 
 def test_ranks_get_the_shells_functions(launcher):

@@ -27,6 +27,14 @@ namespace {
 
 using Kind = Message::Kind;
 
+/// What the command line puts in these is for the rank, and might keep the agent from starting.
+constexpr std::array loader_variables{"LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT"};
+
+/// The name under which such a variable travels.
+std::string for_rank(std::string_view name) {
+    return fmt::format("MPIRUN_RANK_{}", name);
+}
+
 Message event_message(RankEventKind kind, int number, const std::string& text) {
     return {Kind::Event, number, static_cast<char>(kind) + text};
 }
@@ -228,21 +236,32 @@ std::optional<AgentSettings> await_start(Connection& mpirun) {
 
 } // namespace
 
-std::vector<std::string> behind_agent(std::span<const std::string> command) {
-    const std::string script = fmt::format(
-        R"([ ! -x "$0" ] || exec "$0" {} "$@"; echo "cohort: rank $PMIX_RANK{}its host has no $0" >&2; exec "$@")",
-        agent_option, runs_without_agent);
+Program behind_agent(Program program) {
+    std::string script =
+        fmt::format(R"([ ! -x "$0" ] || exec "$0" {} "$@"; echo "cohort: rank $PMIX_RANK{}its host has no $0" >&2; )",
+                    agent_option, runs_without_agent);
+    for (const char* name : loader_variables)
+        if (auto assignment = program.environment.extract(name)) {
+            assignment.key() = for_rank(name);
+            program.environment.insert(std::move(assignment));
+            script += fmt::format(R"(export {}="${}"; )", name, for_rank(name));
+        }
+    script += R"(exec "$@")";
     // dash would drop the shell functions that the user has exported. With -p, bash reads no start-up file.
-    std::vector<std::string> words{"/bin/sh", "-c", script, own_executable()};
-    if (access("/bin/bash", X_OK) == 0)
-        words = {"/bin/bash", "-pc", script, own_executable()};
-    words.insert(words.end(), command.begin(), command.end());
-    return words;
+    const bool has_bash = access("/bin/bash", X_OK) == 0;
+    program.command.insert(program.command.begin(),
+                           {has_bash ? "/bin/bash" : "/bin/sh", has_bash ? "-pc" : "-c", script, own_executable()});
+    return program;
 }
 
 int act_as_agent(std::span<const std::string> command) {
     const Contact contact = Contact::parse(variable(Contact::variable));
     unsetenv(Contact::variable);
+    for (const char* name : loader_variables)
+        if (const char* value = std::getenv(for_rank(name).c_str())) {
+            setenv(name, value, /*overwrite=*/1);
+            unsetenv(for_rank(name).c_str());
+        }
     const std::optional<int> rank = number_between(variable("PMIX_RANK"), 0, most_ranks - 1);
     if (!rank)
         fail(MPI_ERR_ARG, "the launcher has not set PMIX_RANK");

@@ -6,16 +6,16 @@
 /// that the launcher ends nothing by itself.
 #pragma once
 
+#include "mpirun/job.hpp"
+
 #include <span>
-#include <string>
-#include <vector>
 
 namespace cohort::tools {
 
 inline constexpr std::string_view agent_option = "--as-agent";
 
-/// What a launcher must start for each rank that runs `command`.
-std::vector<std::string> behind_agent(std::span<const std::string> command);
+/// What a launcher must start for each rank of `program`.
+Program behind_agent(Program program);
 
 /// The work of mpirun with that option.
 int act_as_agent(std::span<const std::string> command);

@@ -50,7 +50,7 @@ public:
         setenv(Contact::variable, listener_.contact().text().c_str(), /*overwrite=*/1);
         Job with_agents = job;
         for (Program& program : with_agents.programs)
-            program.command = behind_agent(program.command);
+            program = behind_agent(program);
         handover_ = translate(with_agents);
 
         AgentSettings& settings = handover_.settings;
