@@ -178,6 +178,7 @@ class Cluster:
         for host in self.hosts:
             (self.folder / host).mkdir()
             self.start("slurmd", "-D", host=host, **quietly)
+        self.output("srun", f"--nodes={len(HOSTS)}", "true")  # Waits for all, or a job would get those that came first.
 
     def configure(self, *lines):
         """Runs shell commands where the switch is."""

@@ -6,14 +6,13 @@ import pty
 import random
 import re
 import select
-import shutil
 import signal
 import subprocess
 import sys
 import termios
 
 import pytest
-from cluster import ACTOR, HOSTS, MPIRUN, SCENES, STALLS, TIME_LIMIT, finish
+from cluster import ACTOR, HOSTS, MPIRUN, PRRTE, SCENES, STALLS, TIME_LIMIT, finish
 
 
 class Launcher:
@@ -351,10 +350,10 @@ def test_a_program_that_a_rank_runs_is_a_singleton(launcher):
     assert sorted(output.splitlines()) == ["rank 0 program 0 universe 1"] * 4 + ["sum 6"]
 
 
+@pytest.mark.unsanitized("AddressSanitizer must be the first library")
 def test_a_rank_may_run_an_mpirun_of_its_own(launcher):
     # With PRRTE's own PMIx, the inner server has the version by which a rank tells PRRTE 3.
-    prrtes_pmix = shutil.which("prterun", path=launcher.cluster.environment["PATH"]) + "/../../lib/libpmix.so.2"
-    preload = os.path.normpath(prrtes_pmix) if "ASAN_OPTIONS" not in os.environ else ""
+    preload = PRRTE.parent / "lib/libpmix.so.2"
     inner = ["env", f"LD_PRELOAD={preload}", MPIRUN, "-n", 2, "env", "LD_PRELOAD=", ACTOR, "init", "sum", "finalize"]
     assert launcher.output("-n", 3, *inner) == "sum 1\n" * 3
 

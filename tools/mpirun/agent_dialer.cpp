@@ -50,6 +50,7 @@ std::optional<Attempt> reach(const Contact& contact, std::span<const IpAddress> 
             attempts.push_back(std::move(*attempt));
         }
         std::vector<pollfd> watched;
+        watched.reserve(attempts.size());
         for (const Attempt& attempt : attempts)
             watched.push_back({attempt.connection.descriptor(), POLLIN, 0});
         wait_for(watched, addresses.empty() ? deadline : Clock::now() + head_start);
