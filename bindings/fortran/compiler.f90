@@ -1,32 +1,36 @@
 ! The few things that only Fortran code can do for the rest of the binding.
 
-! The C library calls this when it ends the job.
-!
-! Without an argument, GNU Fortran's FLUSH subroutine writes out every unit but those from NEWUNIT. It numbers these
-! downwards from -10, reusing free numbers first. The standard units come last, since an error inside a PRINT statement
-! leaves that unit locked, and flushing stops there.
+! The C library calls the next three when it ends the job. Each waits for a unit that is in the middle of a statement.
+
+! GNU Fortran's FLUSH subroutine goes through the units in rising order, and leaves out those from NEWUNIT.
 subroutine cohort_flush_all_units() bind(C)
-    use, intrinsic :: iso_fortran_env, only: output_unit
     implicit none
     intrinsic :: flush
-    integer, parameter :: first_new_unit = -10, most_units = 16384
-
-    call flush_units(first_new_unit - most_units, first_new_unit)
-    call flush_units(output_unit + 1, most_units)
     call flush()
+end subroutine
 
-contains
+subroutine cohort_flush_file(path, length) bind(C)
+    use, intrinsic :: iso_c_binding, only: c_char, c_int
+    implicit none
+    integer(c_int), value :: length
+    character(kind=c_char), intent(in) :: path(length)
+    integer :: unit, status
 
-    subroutine flush_units(lowest, highest)
-        integer, intent(in) :: lowest, highest
-        integer :: unit, status
-        logical :: is_open
+    inquire (file=transfer(path, repeat(" ", length)), number=unit, iostat=status)
+    if (status == 0 .and. unit /= -1) flush (unit, iostat=status)
+end subroutine
 
-        do unit = highest, lowest, -1
-            inquire (unit=unit, opened=is_open, iostat=status)
-            if (status == 0 .and. is_open) flush (unit, iostat=status)
-        end do
-    end subroutine
+! The runtime reports the unit of a finished internal WRITE as open, and crashes if that is flushed. It has no name.
+subroutine cohort_flush_unit(unit) bind(C)
+    use, intrinsic :: iso_c_binding, only: c_int
+    implicit none
+    integer(c_int), intent(in) :: unit
+    character(len=16) :: name
+    integer :: status
+
+    name = ""
+    inquire (unit=unit, name=name, iostat=status)
+    if (status == 0 .and. name /= "") flush (unit, iostat=status)
 end subroutine
 
 ! Tells the library what this compiler's types are like, unless the program already has.

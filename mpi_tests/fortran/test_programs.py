@@ -3,6 +3,7 @@
 import os
 import re
 import socket
+import time
 
 import pytest
 from compiling import BUILD, HERE, compiled, run
@@ -11,6 +12,11 @@ from compiling import BUILD, HERE, compiled, run
 @pytest.fixture(scope="module")
 def last_words(tmp_path_factory):
     return compiled(HERE / "last_words.f90", tmp_path_factory.mktemp("last_words"))
+
+
+@pytest.fixture(scope="module")
+def many_units(tmp_path_factory):
+    return compiled(HERE / "many_units.f90", tmp_path_factory.mktemp("many_units"))
 
 
 def test_the_example_lists_versions_process_sets_and_processes(tmp_path):
@@ -43,6 +49,42 @@ def test_an_abort_inside_a_print_statement_does_not_hang(last_words, tmp_path):
     assert result.stdout.startswith("to standard output\n")
     assert (tmp_path / "file").read_text() == "to the file\n"
     assert (tmp_path / "file.numbered").read_text() == "to the numbered unit\n"
+
+
+@pytest.mark.parametrize(
+    ("statement", "status", "message"),
+    [("call MPI_Abort(MPI_COMM_WORLD, 3)", 3, "MPI_Abort"), ("call MPI_Barrier(MPI_COMM_NULL)", 5, "MPI_ERR_COMM")],
+    ids=["abort", "error"],
+)
+def test_a_program_that_opens_no_file_ends_with_its_message(statement, status, message, tmp_path):
+    (tmp_path / "least.f90").write_text(f"use mpi_f08\ncall MPI_Init()\n{statement}\nend\n")
+    result = run(BUILD / "bin/mpirun", "-n", "1", compiled(tmp_path / "least.f90", tmp_path))
+    assert result.returncode == status
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize("locked", ["none", "low", "middle", "first", "output", "internal"])
+def test_only_the_unit_of_an_unfinished_statement_is_lost(many_units, locked, tmp_path):
+    with (tmp_path / "output").open("w") as output:
+        result = run(many_units, locked, stdout=output, cwd=tmp_path)
+    ended = time.time()
+    assert result.returncode == 43
+    for name in {"low", "middle", "high", "first", "second", "shared", "output"} - {locked}:
+        assert (tmp_path / name).read_text() == "kept\n", name
+    assert ended - (tmp_path / "high").stat().st_mtime < 2
+
+
+@pytest.mark.parametrize("failure", ["raise(SIGSEGV)", "abort()", "exit(9)"])
+def test_a_failure_of_the_flush_changes_neither_message_nor_status(failure, tmp_path):
+    (tmp_path / "broken.c").write_text(
+        f"#include <signal.h>\n#include <stdlib.h>\nvoid _gfortran_flush_i4(int* unit) {{ {failure}; }}\n"
+    )
+    built = run(BUILD / "bin/mpifort", HERE / "many_units.f90", "broken.c", cwd=tmp_path)
+    assert built.returncode == 0, built.stderr
+    result = run(tmp_path / "a.out", "none", cwd=tmp_path)
+    assert result.returncode == 43
+    assert "MPI_Abort" in result.stderr
+    assert (tmp_path / "first").read_text() == "kept\n"
 
 
 @pytest.mark.parametrize("wrapper", ["mpifort", "mpif90", "mpif77"])

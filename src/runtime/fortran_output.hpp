@@ -3,7 +3,8 @@
 
 namespace cohort {
 
-/// Gives up after a while on a unit that is locked. In a process without Fortran it allocates no memory.
+/// For a process that is about to end. It returns within about a second, even if a unit is locked or the runtime
+/// crashes. In a process without Fortran it allocates no memory.
 void flush_fortran_units();
 
 } // namespace cohort
