@@ -10,21 +10,28 @@
 #include <dlfcn.h>
 #include <link.h>
 
-extern "C" int cohort_in_place_[];
+extern "C" int cohort_bottom_[], cohort_in_place_[], cohort_buffer_automatic_[];
+extern "C" int cohort_unweighted_[], cohort_weights_empty_[], cohort_status_ignore_[], cohort_statuses_ignore_[];
 
 namespace cohort::fortran {
 namespace {
 
 using Blocks = std::unordered_map<const void*, SpecialConstant>;
 
-constexpr std::array<std::pair<const char*, SpecialConstant>, 7> symbols{{
-    {"cohort_bottom_", SpecialConstant::bottom},
-    {"cohort_in_place_", SpecialConstant::in_place},
-    {"cohort_buffer_automatic_", SpecialConstant::buffer_automatic},
-    {"cohort_unweighted_", SpecialConstant::unweighted},
-    {"cohort_weights_empty_", SpecialConstant::weights_empty},
-    {"cohort_status_ignore_", SpecialConstant::status_ignore},
-    {"cohort_statuses_ignore_", SpecialConstant::status_ignore},
+struct CommonBlock {
+    const char* name;
+    const void* own; ///< The definition that this library is bound to. A later RTLD_GLOBAL load does not change it.
+    SpecialConstant constant;
+};
+
+constexpr std::array<CommonBlock, 7> common_blocks{{
+    {"cohort_bottom_", cohort_bottom_, SpecialConstant::bottom},
+    {"cohort_in_place_", cohort_in_place_, SpecialConstant::in_place},
+    {"cohort_buffer_automatic_", cohort_buffer_automatic_, SpecialConstant::buffer_automatic},
+    {"cohort_unweighted_", cohort_unweighted_, SpecialConstant::unweighted},
+    {"cohort_weights_empty_", cohort_weights_empty_, SpecialConstant::weights_empty},
+    {"cohort_status_ignore_", cohort_status_ignore_, SpecialConstant::status_ignore},
+    {"cohort_statuses_ignore_", cohort_statuses_ignore_, SpecialConstant::status_ignore},
 }};
 
 /// Grows whenever a library is loaded or unloaded.
@@ -55,8 +62,8 @@ Blocks copies_in_loaded_libraries() {
         void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
         if (!library)
             continue;
-        for (const auto& [name, constant] : symbols)
-            if (const void* address = dlsym(library, name); address && address != dlsym(RTLD_DEFAULT, name))
+        for (const auto& [name, own, constant] : common_blocks)
+            if (const void* address = dlsym(library, name); address && address != own)
                 blocks.emplace(address, constant);
         dlclose(library);
     }

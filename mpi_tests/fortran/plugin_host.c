@@ -1,5 +1,5 @@
 /* Loads plug-ins as Python and R do, and calls a subroutine of each. Usage: plugin_host SUBROUTINE PLUGIN...
-   After write_before_failure, it makes a fatal error. */
+   A plug-in after a "+" is loaded with RTLD_GLOBAL. After write_before_failure, it makes a fatal error. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -8,7 +8,8 @@
 int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     for (int i = 2; i < argc; ++i) {
-        void* plugin = dlopen(argv[i], RTLD_NOW | RTLD_LOCAL);
+        const int is_global = argv[i][0] == '+';
+        void* plugin = dlopen(argv[i] + is_global, RTLD_NOW | (is_global ? RTLD_GLOBAL : RTLD_LOCAL));
         if (!plugin) {
             fprintf(stderr, "%s\n", dlerror());
             return 1;

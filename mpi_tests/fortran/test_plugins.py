@@ -32,6 +32,20 @@ def test_every_special_constant_is_recognised_in_every_plugin(host, linker, firs
     succeed(BUILD / "bin/mpirun", "-n", "2", host, "use_constants", *plugins, plugins[0])
 
 
+@pytest.mark.parametrize("scopes", ["LGL", "GLG", "LLG"])
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_local_and_global_plugins_mix(host, linker, scopes, tmp_path):
+    if not shutil.which(f"ld.{linker}"):
+        pytest.skip(f"ld.{linker} is not installed")
+    options = ["-shared", "-fPIC", f"-fuse-ld={linker}"]
+    succeed(BUILD / "bin/mpifort", *options, HERE / "plugin.F90", "-o", tmp_path / "plugin.so")
+    plugins = [
+        "+" * (scope == "G") + str(shutil.copy(tmp_path / "plugin.so", tmp_path / f"{index}.so"))
+        for index, scope in enumerate(scopes)
+    ]
+    succeed(BUILD / "bin/mpirun", "-n", "2", host, "use_constants", *plugins, plugins[0])
+
+
 @pytest.mark.parametrize(
     ("unit", "statement"),
     [("newunit=unit", "call MPI_Pcontrol(0)"), ("unit", "continue")],
