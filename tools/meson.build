@@ -93,6 +93,7 @@ typed_buffers = custom_target(
 )
 mpicc = executable(
     'mpicc',
+    'wrappers/datatype_flow.cpp',
     'wrappers/main.cpp',
     'wrappers/parse_tree.cpp',
     'wrappers/promotion.cpp',

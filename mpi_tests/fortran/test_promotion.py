@@ -98,3 +98,97 @@ def test_datatypes_of_the_right_size_work_under_any_name(binding, tmp_path):
     print "(4f5.1)", a, b, c, d"""
     built = build(tmp_path, binding, "-fdefault-real-8 -fallow-argument-mismatch", "real(4) c", statements)
     assert printed_by_two_ranks(tmp_path, built) == ["3.0", "5.0", "7.0", "9.0"] * 2
+
+
+def checked(folder, binding, options, declarations, statements, procedures=""):
+    """HANDLE in the declarations stands for the binding's type of a datatype."""
+    lines = ["program main", BINDINGS[binding], declarations, statements, "contains", procedures, "end", ""]
+    handle = "type(MPI_Datatype)" if binding == "mpi_f08" else "integer"
+    (folder / "main.f90").write_text("\n".join(lines).replace("HANDLE", handle))
+    return run(BUILD / "bin/mpifort", *options.split(), "-c", "main.f90", cwd=folder)
+
+
+def broadcast(variable, datatype, count=1):
+    return f"call MPI_Bcast({variable}, {count}, {datatype}, 0, MPI_COMM_WORLD, ierror)"
+
+
+def pair_of(old, new="t"):
+    return f"call MPI_Type_contiguous(2, {old}, {new}, ierror)\ncall MPI_Type_commit({new}, ierror)\n"
+
+
+def struct_of(members):
+    return f"call MPI_Type_create_struct(2, [1, 1], [0_8, 8_8], {members}, t, ierror)\n"
+
+
+CELL = "type cell\n{} mass\ninteger id\nend type\ntype(cell) x\nHANDLE t, members(2)"
+SHARE = f"subroutine share(d)\nHANDLE d\n{broadcast('x', 'd')}\nend subroutine"
+OUTGROWN = {
+    "contiguous": ("real x(2)\nHANDLE t", pair_of("MPI_REAL") + broadcast("x", "t")),
+    "nested": (
+        "real x(9)\nHANDLE t, u",
+        "call MPI_Type_vector(2, 1, 2, MPI_REAL, u, ierror)\n" + pair_of("u") + broadcast("x", "t"),
+    ),
+    "struct": (CELL.format("real"), struct_of("[MPI_REAL, MPI_INTEGER]") + broadcast("x", "t")),
+    "struct from an array": (
+        CELL.format("real"),
+        "members(1) = MPI_REAL\nmembers(2) = MPI_INTEGER\n" + struct_of("members") + broadcast("x", "t"),
+    ),
+    "parameter": ("HANDLE, parameter :: t = MPI_REAL", broadcast("x", "t")),
+    "initialized": ("HANDLE :: t = MPI_REAL", broadcast("x", "t")),
+    "assigned": ("HANDLE :: t = MPI_DATATYPE_NULL, u", "u = MPI_REAL\nt = u\n" + broadcast("x", "t")),
+    "argument": ("real x", "call share(MPI_REAL)", SHARE),
+}
+FITTING = {
+    "unchanged type": ("integer(8) seed(9)", broadcast("seed", "MPI_INTEGER", "n")),
+    "unchanged kind": ("real(4) x(9)", broadcast("x", "MPI_REAL8", "n")),
+    "in halves": ("real(8) x(3)", broadcast("x", "MPI_REAL", 6)),
+    "in a pair of halves": ("real(8) x\nHANDLE t", pair_of("MPI_REAL") + broadcast("x", "t")),
+    "sized": ("real x(2)\nHANDLE t", pair_of("MPI_REAL8") + broadcast("x", "t")),
+    "single": ("real(4) x(2)\nHANDLE t", pair_of("MPI_REAL") + broadcast("x", "t")),
+    "struct": (CELL.format("real(4)"), struct_of("[MPI_REAL, MPI_INTEGER]") + broadcast("x", "t")),
+    "chosen": ("HANDLE t", "t = MPI_REAL\nif (kind(x) == 8) t = MPI_REAL8\n" + broadcast("x", "t")),
+    "set elsewhere": ("HANDLE t", "t = MPI_REAL\ncall choose(t)\n" + broadcast("x", "t")),
+    "set by a function": ("HANDLE t", "t = MPI_REAL\nn = ichoose(t)\n" + broadcast("x", "t")),
+    "common": ("HANDLE t\ncommon /types/ t", "t = MPI_REAL\ncall choose()\n" + broadcast("x", "t")),
+    "matched": (
+        "HANDLE t",
+        "t = MPI_REAL\ncall MPI_Type_match_size(MPI_TYPECLASS_REAL, 8, t, ierror)\n" + broadcast("x", "t"),
+    ),
+    "set through an argument": (
+        "HANDLE t",
+        "t = MPI_REAL\ncall choose(t)\n" + broadcast("x", "t"),
+        "subroutine choose(d)\nHANDLE d\nd = MPI_REAL8\nend subroutine",
+    ),
+    "shadowed": ("", "block\nreal(4) x\nblock\nreal x\nend block\n" + broadcast("x", "MPI_REAL") + "\nend block"),
+}
+
+
+@every_binding
+@pytest.mark.parametrize("case", OUTGROWN)
+def test_the_check_follows_a_datatype_to_its_use(binding, case, tmp_path):
+    built = checked(tmp_path, binding, "-fdefault-real-8", *OUTGROWN[case])
+    assert built.returncode == 1
+    assert re.search(r"passes x, which (is|holds) REAL\(8\), to MPI_Bcast as .*MPI_REAL, which", built.stderr)
+
+
+@every_binding
+@pytest.mark.parametrize("case", FITTING)
+def test_a_call_that_may_be_right_builds(binding, case, tmp_path):
+    built = checked(tmp_path, binding, "-fdefault-real-8", *FITTING[case])
+    assert built.returncode == 0, built.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "declaration", "datatype", "status"),
+    [
+        ("-fdefault-real-8 -fdefault-double-8", "real(16) x(9)", "MPI_DOUBLE_PRECISION", 0),
+        ("-fdefault-real-16", "real(8) x(9)", "MPI_REAL", 0),
+        ("-fdefault-real-16", "real x(9)", "MPI_REAL", 1),
+        ("-freal-4-real-8", "real(4) x(9)", "MPI_REAL4", 1),
+        ("-freal-8-real-4", "real(8) x(9)", "MPI_REAL8", 1),
+        ("-freal-8-real-16", "real(4) x(9)", "MPI_REAL8", 0),
+    ],
+)
+def test_each_option_is_checked_for_the_kinds_that_it_changes(options, declaration, datatype, status, tmp_path):
+    built = checked(tmp_path, "mpi", options, declaration, broadcast("x", datatype, "n"))
+    assert (built.returncode, "passes x" in built.stderr) == (status, status == 1), built.stderr

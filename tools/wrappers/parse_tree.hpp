@@ -1,8 +1,9 @@
-/// Reads the subroutine calls out of the parse tree that gfortran prints for -fdump-fortran-original.
+/// Reads variables, assignments and calls out of the parse tree that gfortran prints for -fdump-fortran-original.
 ///
-/// That format is not a promise. Whatever is not understood is left out or left empty, and is never an error.
+/// That format is not a promise. Whatever is not understood is left out or marked as unknown, and is never an error.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,19 +11,46 @@
 
 namespace cohort::tools {
 
+struct IntrinsicType {
+    std::string name; ///< Such as "REAL".
+    int kind = 0;
+
+    bool operator==(const IntrinsicType&) const = default;
+};
+
+/// The integers, or handles of mpi_f08, that an expression or some element of it may be.
+struct Values {
+    std::vector<int> constants;
+    std::vector<std::size_t> variables; ///< Whose values count too, as indices into ParseTree::variables.
+    bool has_unknown = false;
+
+    void add(const Values& more);
+
+    std::optional<int> constant() const {
+        return constants.size() == 1 && variables.empty() && !has_unknown ? std::optional(constants[0]) : std::nullopt;
+    }
+};
+
 struct ActualArgument {
-    std::string variable;     ///< Without subscripts, as in "cells%mass". Empty for an expression.
-    std::string type;         ///< Of the variable, such as "REAL".
-    int kind = 0;             ///< Of the variable, if its type is an intrinsic one.
-    std::optional<int> value; ///< Of an integer constant, or of a constant that holds just one integer.
+    std::string designator;           ///< Without subscripts, as in "cells%mass". Empty for an expression.
+    std::vector<IntrinsicType> types; ///< Its own, or those of all its components.
+    bool is_derived = false;
+    std::optional<std::int64_t> elements; ///< Of a whole variable with constant bounds.
+    Values values;
 };
 
 struct FortranCall {
     std::string caller;
     std::string callee; ///< The specific name, in lower case.
     std::vector<ActualArgument> arguments;
+    std::optional<std::vector<std::size_t>> dummies; ///< Those of a module or internal procedure in the same file.
 };
 
-std::vector<FortranCall> calls_in(std::string_view parse_tree);
+struct ParseTree {
+    std::vector<Values> variables; ///< What each may get, other than as an argument of one of the calls.
+    std::vector<FortranCall> calls;
+};
+
+ParseTree read_parse_tree(std::string_view text);
 
 } // namespace cohort::tools
