@@ -268,22 +268,26 @@ void send_to_departed(const Ranks& ranks, int seconds) {
         ranks.send(ranks.last(), sizes[number % 3]);
 }
 
-/// Rank 0 cancels a short and a long send to a rank that has finalized, or is about to.
+/// Rank 0 cancels more sends than an inbox holds, short and long, to a rank that has finalized or is about to.
 void cancel_to_departed(const Ranks& ranks, int seconds) {
     if (ranks.rank != 0)
         return;
     sleep(seconds);
-    for (const int bytes : {sizes.front(), sizes.back()}) {
-        const std::vector<char> message(bytes);
-        MPI_Request request = MPI_REQUEST_NULL;
+    const std::vector<char> message(sizes.back());
+    std::vector<MPI_Request> requests(200);
+    for (std::size_t index = 0; index < requests.size(); ++index)
+        MPI_Issend(message.data(), sizes[index % sizes.size()], MPI_CHAR, ranks.last(), 0, ranks.comm,
+                   &requests[index]);
+    int count = 0;
+    for (MPI_Request& request : requests) {
         MPI_Status status{};
         int cancelled = 0;
-        MPI_Issend(message.data(), bytes, MPI_CHAR, ranks.last(), 0, ranks.comm, &request);
         MPI_Cancel(&request);
         MPI_Wait(&request, &status);
         MPI_Test_cancelled(&status, &cancelled);
-        say(cancelled ? "cancelled" : "sent");
+        count += cancelled;
     }
+    say(std::to_string(count) + " cancelled");
 }
 
 std::vector<std::vector<char>> freed_receives;

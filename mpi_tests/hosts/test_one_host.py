@@ -165,7 +165,7 @@ def test_a_rank_can_exit_although_its_peer_has_gone(host, each_provider):
 @pytest.mark.parametrize("seconds", [0, 1])
 def test_a_send_to_a_rank_that_has_finalized_can_be_cancelled(host, transport, seconds):
     job = [*host.mpirun(2), SCENES, "cancel-to-departed", seconds]
-    assert host.output(*job, env={"COHORT_TRANSPORT": transport}) == ["cancelled"] * 2
+    assert host.output(*job, env={"COHORT_TRANSPORT": transport}) == ["200 cancelled"]
 
 
 @pytest.mark.parametrize("transport", ["shm", "ofi"])

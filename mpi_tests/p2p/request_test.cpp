@@ -418,6 +418,30 @@ TEST_CASE("a generalized request calls back, whether it is waited for or freed f
     CHECK(calls == "free ");
 }
 
+TEST_CASE("sends that are cancelled while they wait for room leave the others to be matched in order") {
+    constexpr int count = 300;
+    const int kept_every = GENERATE(3, 1000);
+    const std::vector<char> message(20'000);
+    std::vector<MPI_Request> requests(count);
+    for (int tag = 0; tag < count; ++tag)
+        MPI_Issend(message.data(), static_cast<int>(message.size()), MPI_CHAR, 0, tag, MPI_COMM_SELF, &requests[tag]);
+    for (int tag = count - 1; tag >= 0; --tag)
+        if (tag % kept_every != 1)
+            MPI_Cancel(&requests[tag]);
+    for (int tag = 0; tag < count; ++tag) {
+        MPI_Status status{};
+        if (tag % kept_every == 1) {
+            std::vector<char> arrived(message.size());
+            MPI_Recv(arrived.data(), static_cast<int>(arrived.size()), MPI_CHAR, 0, tag, MPI_COMM_SELF, &status);
+        }
+        MPI_Wait(&requests[tag], &status);
+        CHECK(is_cancelled(status) == (tag % kept_every != 1));
+    }
+    int is_left = 0;
+    MPI_Iprobe(0, MPI_ANY_TAG, MPI_COMM_SELF, &is_left, MPI_STATUS_IGNORE);
+    CHECK_FALSE(is_left);
+}
+
 namespace {
 
 /// Receives from this rank itself, whose messages have all been sent but wait for progress.

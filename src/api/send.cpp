@@ -17,7 +17,10 @@ public:
         const bool sent = mode_ != SendMode::synchronous && try_send_express(envelope_, message_, /*in_a_burst=*/true);
         serial_ = sent ? 0 : start_send(envelope_, message_, completion, mode_);
     }
-    void cancel() override { cancel_send(envelope_.destination, serial_, status); }
+    void cancel() override {
+        if (!completion.is_done())
+            cancel_send(envelope_.destination, serial_, status);
+    }
     bool is_awaited() const override { return true; }
 
 private:

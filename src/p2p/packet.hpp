@@ -32,6 +32,7 @@ enum class PacketKind : std::uint16_t {
     data,
     retract, ///< The sender wants to cancel it.
     retracted,
+    withdrawn, ///< Takes up the serial number of one that was cancelled before it left.
     // Flow control (p2p/flow_control.hpp).
     throttle,
     resume,
@@ -105,6 +106,7 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
     case PacketKind::taken:
     case PacketKind::retract:
     case PacketKind::retracted:
+    case PacketKind::withdrawn:
     case PacketKind::throttle:
     case PacketKind::resume:
     case PacketKind::unawaited: return header.bytes == 0;

@@ -35,6 +35,7 @@ struct Peer::Outgoing : Hook<>, Pooled {
     Buffer payload{};
     Count sent = 0;
     Count bytes = 0;
+    Serial serial = 0;
     Completion* completion = nullptr;
     Ref<const Datatype> type;
     std::array<std::byte, std::max(sizeof(Announcement), sizeof(Grant))> value{};
@@ -152,6 +153,8 @@ Peer::Outgoing& Peer::enqueue(const Header& header, Count bytes) {
     Outgoing& packet = *new Outgoing;
     packet.header = header;
     packet.bytes = bytes;
+    if (header.kind == PacketKind::synchronous || header.kind == PacketKind::announce)
+        unsent_[packet.serial = last_sent] = &packet;
     if (backlog_.empty()) {
         backlogged_.push_back(*this);
         express_links[number(id)] = nullptr;
@@ -189,13 +192,47 @@ bool Peer::drain_backlog() {
         while (gone-- > 0) {
             const std::unique_ptr<Outgoing> packet(&backlog_.front());
             packet->unlink();
+            if (packet->serial != 0)
+                unsent_.erase(packet->serial);
             if (packet->completion)
                 packet->completion->finish();
         }
     }
+    leave_backlogged();
+    return true;
+}
+
+void Peer::leave_backlogged() {
+    held_back_ = 0;
     unlink();
     update_express_link();
+}
+
+bool Peer::try_withdraw(Serial serial) {
+    const auto entry = unsent_.extract(serial);
+    if (entry.empty())
+        return false;
+    Outgoing& packet = *entry.mapped();
+    packet.header = {.kind = PacketKind::withdrawn, .sender = transports.self};
+    packet.payload = bytes_at(nullptr, 0);
+    packet.bytes = 0;
+    if (Completion* completion = std::exchange(packet.completion, nullptr))
+        completion->finish();
     return true;
+}
+
+void Peer::drop_cancellations() {
+    if (backlog_.empty())
+        return;
+    for (Outgoing& packet : backlog_) {
+        if (packet.header.kind != PacketKind::withdrawn && packet.header.kind != PacketKind::retract)
+            continue;
+        last_sent -= packet.header.kind == PacketKind::withdrawn ? 1 : 0;
+        packet.unlink();
+        delete &packet;
+    }
+    if (backlog_.empty())
+        leave_backlogged();
 }
 
 } // namespace cohort

@@ -48,6 +48,11 @@ public:
     bool try_send_value(const Header& header, const void* value, std::size_t size);
     void tell(PacketKind kind, Serial serial = 0, const void* value = nullptr, std::size_t size = 0);
 
+    /// Takes back a message that needs an answer, unless its first packet has left.
+    bool try_withdraw(Serial serial);
+    /// Drops the waiting packets that only concern cancelled messages. No message may be unanswered.
+    void drop_cancellations();
+
     /// The longest message that may go without an announcement, or -1 if none may.
     Count eager_limit() const { return throttled_ ? -1 : link_ ? link_->packet_limit : least_packet_limit; }
     void set_throttled(bool throttled);
@@ -84,6 +89,7 @@ private:
     bool is_clear();
     bool gains_from_bundles() const { return link_ && link_->cost == Link::Cost::packets; }
     int try_send_from_backlog();
+    void leave_backlogged();
     void update_express_link();
 
     static inline Peer** table_ = nullptr;
@@ -92,6 +98,7 @@ private:
     std::unique_ptr<Link> link_;
     std::unique_ptr<CardLookup> lookup_;
     List<Outgoing> backlog_;
+    std::unordered_map<Serial, Outgoing*> unsent_; ///< Those in the backlog that have a serial number.
     bool throttled_ = false;
 
     int held_back_ = 0; ///< How many have joined the backlog by choice since it was last tried.

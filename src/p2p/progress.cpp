@@ -24,6 +24,7 @@ inline void deliver(const Header& header, const std::byte* payload) {
     case PacketKind::head: return accept_head(header, payload);
     case PacketKind::data: return accept_data(header, payload);
     case PacketKind::retract: return accept_retraction(header);
+    case PacketKind::withdrawn: ++Peer::of(header.sender).last_received; return;
     case PacketKind::taken:
     case PacketKind::grant:
     case PacketKind::retracted: return accept_answer(header, payload);

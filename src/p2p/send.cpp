@@ -94,6 +94,13 @@ void poll_now_and_then(ProcessId destination, Count bytes) {
     }
 }
 
+void complete_as_cancelled(ProcessId destination, Serial serial) {
+    accept_answer({.kind = PacketKind::retracted, .sender = destination, .context = serial}, nullptr);
+    // Its receiver may never make room for them.
+    if (Peer& peer = Peer::of(destination); peer.unanswered.empty())
+        peer.drop_cancellations();
+}
+
 } // namespace
 
 Serial start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
@@ -127,6 +134,8 @@ void cancel_send(ProcessId destination, Serial serial, MPI_Status& status) {
     const auto found = peer.unanswered.find(serial);
     if (found == peer.unanswered.end() || std::exchange(found->second->cancelling, &status))
         return;
+    if (peer.try_withdraw(serial))
+        return complete_as_cancelled(destination, serial);
     being_cancelled.emplace(destination, serial);
     notify_threads(); // One that sleeps with no time limit must poll now.
     peer.tell(PacketKind::retract, serial);
@@ -142,7 +151,7 @@ bool cancel_sends_to_finalized_peers() {
         const auto [peer, serial] = *next;
         if (const Link* link = Peer::of(peer).link(); link && link->peer_has_finalized()) {
             ++next;
-            accept_answer({.kind = PacketKind::retracted, .sender = peer, .context = serial}, nullptr);
+            complete_as_cancelled(peer, serial);
             any = true;
         } else {
             next = being_cancelled.upper_bound({peer, UINT64_MAX});

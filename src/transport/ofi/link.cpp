@@ -253,6 +253,7 @@ void Link::watch(Nanoseconds time, Phase phase) {
 
     constexpr std::string_view refusal = "it has exited, or a firewall refuses connections to it";
     const bool is_cut_off = !has_exited_ && refused_since_ != 0 && has_unfinished_business();
+    packet_is_waiting_ = false; // Until the next attempt, unless it has been cancelled.
     // A process that is only computing behind such a firewall would answer in the end.
     if (const Nanoseconds timeout = settings().network_timeout;
         is_cut_off && timeout != 0 && time - refused_since_ > std::max(timeout, grace))
