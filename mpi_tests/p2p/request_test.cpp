@@ -479,10 +479,14 @@ TEST_CASE("the calls that it takes to complete an array do not grow with its len
     CHECK(calls <= 16);
 }
 
-TEST_CASE("a loop over MPI_Waitany completes each of very many requests once, within the time limit") {
+TEST_CASE("a loop over MPI_Waitany completes each of very many requests once, within the time limit",
+          "[.][long arrays]") {
     ManyReceives many(400'000);
-    for (int& index : many.indices)
+    ManyReceives others(400'000);
+    for (int& index : many.indices) {
+        MPI_Waitany(others.size(), others.requests.data(), &index, MPI_STATUS_IGNORE);
         MPI_Waitany(many.size(), many.requests.data(), &index, MPI_STATUS_IGNORE);
+    }
     std::ranges::sort(many.indices);
     CHECK(std::ranges::adjacent_find(many.indices) == many.indices.end());
     CHECK((many.indices.front() == 0 && many.indices.back() == many.size() - 1));

@@ -5,6 +5,7 @@
 #include "p2p/request.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace cohort::api {
 namespace {
@@ -97,6 +98,16 @@ public:
         return from;
     }
 
+    /// Where the last search for any request in this array ended. Without that, a loop over a long array would take a
+    /// pass for each request.
+    int& resume_at() const {
+        constexpr std::size_t most_arrays = 1024;
+        static auto& by_array = *new std::unordered_map<const MPI_Request*, int>; // Outlives the exit handlers.
+        if (by_array.size() > most_arrays)
+            by_array.clear();
+        return by_array[handles_.data()];
+    }
+
     /// Only a manner that retires writes to it, and the program's array is not const in those calls.
     MPI_Request& handle(int index) const { return const_cast<MPI_Request&>(handles_[index]); }
 
@@ -172,10 +183,9 @@ void complete_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* sta
 }
 
 void complete_any(Manner manner, const Requests& requests, int& index, int& flag, MPI_Status* status) {
-    // In a long array the search resumes where the last one ended, or a loop would take a pass for each request.
-    static int resume_at = 0;
     index = MPI_UNDEFINED;
-    int done = requests.is_long() ? requests.first_done(std::min(resume_at, requests.size())) : requests.size();
+    int done =
+        requests.is_long() ? requests.first_done(std::min(requests.resume_at(), requests.size())) : requests.size();
     if (done == requests.size()) {
         if (!requests.check()) {
             MPI_Request none = MPI_REQUEST_NULL;
@@ -188,7 +198,7 @@ void complete_any(Manner manner, const Requests& requests, int& index, int& flag
             return;
     }
     if (requests.is_long())
-        resume_at = done + 1;
+        requests.resume_at() = done + 1;
     index = done;
     complete_one(manner, requests.handle(done), flag, status);
 }
