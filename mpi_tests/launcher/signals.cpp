@@ -2,6 +2,7 @@
 #include <mpi.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <map>
 #include <string>
 #include <thread>
@@ -68,6 +69,15 @@ void crash_beside_watchdog_after_second_thread() {
     crash_beside_watchdog();
 }
 
+void crash_inside_malloc() {
+    std::signal(SIGABRT, abort_as_handlers_do);
+    void* volatile block = std::malloc(5000);
+    void* volatile neighbour = std::malloc(5000);
+    std::free(block);
+    std::free(block); // NOLINT(clang-analyzer-unix.Malloc)
+    std::free(neighbour);
+}
+
 /// Each would end the process, if another thread took it.
 void wait_for_blocked_signals() {
     MPI_Barrier(MPI_COMM_WORLD);
@@ -90,6 +100,7 @@ const std::map<std::string, void (*)()> scenes{
     {"crash_as_second_thread_arrives", crash_as_second_thread_arrives},
     {"crash_beside_watchdog", crash_beside_watchdog},
     {"crash_beside_watchdog_after_second_thread", crash_beside_watchdog_after_second_thread},
+    {"crash_inside_malloc", crash_inside_malloc},
     {"wait_for_blocked_signals", wait_for_blocked_signals},
 };
 

@@ -22,5 +22,12 @@ def test_a_crash_inside_mpi_can_be_answered_with_mpi_abort(shell, scene):
     assert result.stderr.startswith("cohort: rank 0: MPI_Abort was called with code 59")
 
 
+@pytest.mark.unsanitized("sanitizers have a malloc of their own")
+def test_so_can_one_inside_malloc(shell):
+    result = shell.run(MPIRUN, "--timeout", 8, "-n", 1, SIGNALS, "crash_inside_malloc")
+    assert result.returncode == 59
+    assert "MPI_Abort was called with code 59" in result.stderr
+
+
 def test_no_thread_of_the_library_takes_a_signal_that_the_program_has_blocked(shell):
     assert shell.run(MPIRUN, "-n", 2, SIGNALS, "wait_for_blocked_signals").returncode == 59

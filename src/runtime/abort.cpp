@@ -53,8 +53,7 @@ void print_reason_and_status(const Job& job) {
 }
 
 /// A launcher may never answer, and a signal handler may have interrupted the holder of a lock that PMIx needs.
-void leave_after_a_while() {
-    constexpr unsigned patience_in_seconds = 10;
+void leave_after_a_while(unsigned patience_in_seconds = 10) {
     std::signal(SIGALRM, leave);
     sigset_t signals;
     sigemptyset(&signals);
@@ -135,9 +134,11 @@ void abort_job(int code, std::string_view message, std::span<const ProcessId> pr
     flush_output();
     cohort_on_abort(reason.data());
     help_debugging(reason.data());
-    leave_after_a_while();
-    if (has_memory_to_spare())
+    leave_after_a_while(1); // A crash inside malloc leaves its lock taken.
+    if (has_memory_to_spare()) {
+        leave_after_a_while();
         ask_launcher(processes);
+    }
     leave();
 }
 
