@@ -187,16 +187,27 @@ std::optional<std::string> CardLookup::poll(bool is_waiting) {
     if (state_->answered.load(std::memory_order_acquire)) {
         if (!state_->card.empty())
             return state_->card;
-        // The server gives up on a process that is late, but we do not. Slurm's reports that as a plain error.
-        if (state_->status != PMIX_ERR_TIMEOUT && state_->status != PMIX_ERR_NOT_FOUND && state_->status != PMIX_ERROR)
-            pmix::check(state_->status, fmt::format("look up the address of rank {}", number(process_)));
-        if (now() >= last_attempt_ + (is_waiting || is_published_ ? poll_interval / 2 : 10 * second))
+        if (now() >= last_attempt_ + (is_waiting || is_published_ ? poll_interval / 2 : 10 * second)) {
+            check_status();
             ask();
+        }
     }
     if (is_published_)
         count_delay();
     report_long_wait();
     return std::nullopt;
+}
+
+/// The server gives up on a process that is late, but we do not. Slurm's reports that as a plain error, which differs
+/// from a real one only in that it does not come back at once.
+void CardLookup::check_status() {
+    constexpr int most_prompt_errors = 3;
+    const pmix_status_t status = state_->status;
+    prompt_errors_ = status == PMIX_ERROR && now() - last_attempt_ < second ? prompt_errors_ + 1 : 0;
+    const bool is_late = status == PMIX_ERR_TIMEOUT || status == PMIX_ERR_NOT_FOUND ||
+                         (status == PMIX_ERROR && prompt_errors_ <= most_prompt_errors);
+    if (!is_late)
+        pmix::check(status, fmt::format("look up the address of rank {}", number(process_)));
 }
 
 void CardLookup::report_long_wait() {

@@ -43,6 +43,7 @@ public:
 
 private:
     void ask();
+    void check_status();
     void count_delay();
     /// Tells our mpirun, once the wait has grown long, whom it is for: that process may have exited already.
     void report_long_wait();
@@ -50,6 +51,7 @@ private:
     ProcessId process_;
     bool is_published_;
     Nanoseconds last_attempt_ = 0;
+    int prompt_errors_ = 0; ///< In a row.
     Nanoseconds last_poll_ = now();
     Nanoseconds delay_ = 0;
     Nanoseconds report_time_ = now() + poll_interval;
