@@ -67,7 +67,7 @@ def test_ranks_agree_on_algorithms_although_a_bound_script_starts_some_of_them(h
 def test_hosts_may_differ_in_whether_they_are_oversubscribed(hosts):
     script = 'if [ "$(hostname)" = ash ]; then export COHORT_OVERSUBSCRIBED=off; fi; exec "$@"'
     job = [MPIRUN, "--host", "ash:3,birch:3", "sh", "-c", script, "sh", BUILD / "mpi_tests/coll/coll_tests"]
-    hosts.output(*job, "-#", "[#call_test]", env={"COHORT_OVERSUBSCRIBED": "on"})
+    hosts.output(*job, "-#", "[#call_test]~[.]", env={"COHORT_OVERSUBSCRIBED": "on"})
 
 
 @pytest.mark.parametrize("launcher", [[MPIRUN], PRTERUN_ON_ASH], ids=["mpirun", "prterun"])
