@@ -306,10 +306,12 @@ def test_a_terminals_keys_reach_only_mpirun(launcher):
         assert job.wait(TIME_LIMIT) == 128 + signal.SIGINT
 
 
-def test_the_ranks_stop_and_go_on_with_mpiruns_process_group(hosts):
+@pytest.mark.parametrize("wrapper", [[], ["sh", "-c", '"$@"; exit', "sh"]], ids=["plain", "wrapped"])
+def test_the_ranks_stop_and_go_on_with_mpiruns_process_group(hosts, wrapper):
     launcher = Launcher(hosts, [])
     as_shells_job = [sys.executable, "-ISc", "import subprocess, sys; subprocess.run(sys.argv[1:], process_group=0)"]
     job = launcher.start(
+        *wrapper,
         *actors("init ready barrier finalize", rank0="init ready read barrier finalize"),
         before=as_shells_job,
         stdin=subprocess.PIPE,

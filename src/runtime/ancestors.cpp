@@ -19,6 +19,8 @@ bool was_started_with(pid_t process, std::string_view assignment) {
     return false;
 }
 
+} // namespace
+
 pid_t parent_of(pid_t process) {
     constexpr std::string_view label = "PPid:";
     std::ifstream status(fmt::format("/proc/{}/status", process));
@@ -27,8 +29,6 @@ pid_t parent_of(pid_t process) {
             return std::stoi(line.substr(label.size()));
     return 0;
 }
-
-} // namespace
 
 std::vector<pid_t> ancestors_in_job(std::string_view job_name) {
     const std::string assignment = fmt::format("PMIX_NAMESPACE={}", job_name);

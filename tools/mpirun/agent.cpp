@@ -168,7 +168,12 @@ private:
 
     void obey(const Message& order) {
         switch (order.kind) {
-        case Kind::Signal: processes_.signal_ranks(order.number); break;
+        case Kind::Signal:
+            if (order.number == SIGSTOP || order.number == SIGCONT) // A terminal would reach a script's programs too.
+                signal_descendants(order.number);
+            else
+                processes_.signal_ranks(order.number);
+            break;
         case Kind::Interrupt:
             is_interrupted_ = true;
             processes_.interrupt(order.number, /*has_reached_group=*/false);

@@ -4,6 +4,7 @@
 #include "base/resources.hpp"
 #include "base/text.hpp"
 #include "common/command.hpp"
+#include "runtime/ancestors.hpp"
 
 #include <cstdlib>
 #include <cstring>
@@ -176,6 +177,20 @@ std::string output_of(const Program& program) {
         text += bytes;
     waitpid(child, nullptr, 0);
     return text;
+}
+
+void signal_descendants(int signal) {
+    std::multimap<pid_t, pid_t> children;
+    for (const pid_t process : numbered_entries("/proc"))
+        children.emplace(parent_of(process), process);
+    for (std::vector<pid_t> parents{getpid()}; !parents.empty();) {
+        if (const auto child = children.extract(parents.back())) {
+            kill(child.mapped(), signal);
+            parents.push_back(child.mapped());
+        } else {
+            parents.pop_back();
+        }
+    }
 }
 
 Processes::~Processes() {

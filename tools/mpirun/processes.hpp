@@ -41,6 +41,9 @@ struct Launch {
 /// Runs a program, whose command starts with a path, to its end. Its errors and its status are dropped.
 std::string output_of(const Program& program);
 
+/// Signals this process's children, their children and so on, each after its parent.
+void signal_descendants(int signal);
+
 class Processes {
 public:
     struct Exit {
