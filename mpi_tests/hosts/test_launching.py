@@ -399,3 +399,12 @@ def test_an_address_of_mpiruns_host_that_leads_nowhere_is_passed_over(hosts):
     hosts.configure(*(f"ip link delete {host}-eth0" for host in hosts.hosts))
     hosts.add_network("eth0", HOSTS, "switch")
     assert Launcher(hosts, []).output("-n", 1, "-l", "hostname") == "[0] birch\n"
+
+
+def test_the_ranks_get_nothing_from_a_start_up_file_of_bash(hosts):
+    """Debian's bash reads ~/.bashrc whenever it seems to have been started by sshd."""
+    shell = hosts.folder / "remote-shell"
+    shell.write_text(shell.read_text().replace("env -i", "env -i SSH_CLIENT='10.77.0.1 50000 22'"))
+    (hosts.folder / ".bashrc").write_text("echo welcome; export OMP_NUM_THREADS=1\n")
+    settings = {"HOME": str(hosts.folder), "OMP_NUM_THREADS": "8"}
+    assert Launcher(hosts, []).output("printenv", "OMP_NUM_THREADS", env=settings) == "8\n" * 4

@@ -252,10 +252,13 @@ Program behind_agent(Program program) {
             script += fmt::format(R"(export {}="${}"; )", name, for_rank(name));
         }
     script += R"(exec "$@")";
-    // dash would drop the shell functions that the user has exported. With -p, bash reads no start-up file.
-    const bool has_bash = access("/bin/bash", X_OK) == 0;
-    program.command.insert(program.command.begin(),
-                           {has_bash ? "/bin/bash" : "/bin/sh", has_bash ? "-pc" : "-c", script, own_executable()});
+    // dash would drop the shell functions that the user has exported. With -p, bash does not read $BASH_ENV, and
+    // with --norc it does not read ~/.bashrc, as it otherwise would below sshd.
+    program.command.insert(program.command.begin(), {"-c", script, own_executable()});
+    if (access("/bin/bash", X_OK) == 0)
+        program.command.insert(program.command.begin(), {"/bin/bash", "--norc", "-p"});
+    else
+        program.command.insert(program.command.begin(), "/bin/sh");
     return program;
 }
 
