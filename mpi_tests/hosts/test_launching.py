@@ -408,3 +408,64 @@ def test_the_ranks_get_nothing_from_a_start_up_file_of_bash(hosts):
     (hosts.folder / ".bashrc").write_text("echo welcome; export OMP_NUM_THREADS=1\n")
     settings = {"HOME": str(hosts.folder), "OMP_NUM_THREADS": "8"}
     assert Launcher(hosts, []).output("printenv", "OMP_NUM_THREADS", env=settings) == "8\n" * 4
+
+
+def start_and_reset(launcher, channel, end, *program):
+    """Once rank 0 is ready on birch, a firewall resets one of its agent's connections at the next packet of `end`."""
+    job = launcher.start("-n", 2, "-ppn", 1, *program, stdin=subprocess.PIPE)
+    read_until(job.stderr, b"ready\n", 2)
+    sockets = "\n".join(launcher.cluster.output("ss", "-tnp", host="birch"))
+    ports = {int(fd): port for port, fd in re.findall(r':(\d+) +\S+ +users:\(\("mpirun",pid=\d+,fd=(\d+)', sockets)}
+    port = ports[max(ports) if channel == "control" else 1]
+    host, match = {"agent": ("birch", "sport"), "mpirun": ("ash", "dport")}[end]
+    rule = f"type filter hook output priority 0; tcp {match} {port} reject with tcp reset"
+    launcher.cluster.output("nft", f"table inet test {{ chain output {{ {rule}; }}; }}", host=host)
+    return job
+
+
+def test_output_that_is_lost_with_its_connection_is_a_failure(launcher):
+    job = start_and_reset(launcher, "output", "agent", "sh", "-c", "echo ready >&2; read cue; echo lost")
+    result = finish(job)
+    assert (result.returncode, result.stderr) == (1, "cohort: rank 0: lost the connection that carries its output\n")
+
+
+@pytest.mark.parametrize("end", ["agent", "mpirun"])
+def test_so_is_the_loss_of_an_agents_own_connection(launcher, end):
+    job = start_and_reset(launcher, "control", end, ACTOR, "ready", "hang")
+    launcher.signal("QUIT")  # Makes both ends send.
+    result = finish(job)
+    assert result.returncode in (1, 128 + signal.SIGTERM)  # srun's is the highest of its tasks'.
+    assert "cohort: rank 0: lost the connection between mpirun and host birch\n" in result.stderr
+
+
+def close_mpiruns_port(launcher):
+    """To the other hosts, so that only the rank on ash has an agent. Returns the variables that do it."""
+    rule = "type filter hook input priority 0; iifname eth0 tcp dport ${MPIRUN_CONTACT%%,*} reject with tcp reset"
+    firewall = f'nft "table inet test {{ chain input {{ {rule}; }}; }}"'
+    (folder := launcher.folder / "bin").mkdir()
+    for name in "prterun", "srun":
+        (folder / name).write_text(f'#!/bin/bash\n{firewall}\nPATH=${{PATH#*:}} exec {name} "$@"\n')
+        (folder / name).chmod(0o755)
+    return {"PATH": f"{folder}:{launcher.cluster.environment['PATH']}"}
+
+
+@pytest.mark.parametrize(("code", "status"), [(0, 1), (3, 3)])
+def test_a_rank_without_an_agent_that_exits_without_finalizing_ends_the_job(hosts, code, status):
+    launcher = Launcher(hosts, [])
+    program = actors("init receive=2", rank2=f"init exit={code}")
+    result = launcher.run("--timeout", 30, *program, env=close_mpiruns_port(launcher))
+    assert "runs without mpirun's agent" in result.stderr
+    assert result.returncode == status
+
+
+def test_sigusr1_reaches_ranks_with_and_without_an_agent(launcher):
+    program = python(
+        "import signal\n"
+        "signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})\n"
+        "os.write(2, b'ready\\n')\n"
+        "os.write(1, b'got it\\n' if signal.sigtimedwait({signal.SIGUSR1}, 20) else b'nothing\\n')"
+    )
+    job = launcher.start(*program, env=close_mpiruns_port(launcher))
+    assert b"runs without mpirun's agent" in read_until(job.stderr, b"ready\n", 4)
+    launcher.signal("USR1")
+    assert (finish(job).stdout, job.returncode) == ("got it\n" * 4, 0)

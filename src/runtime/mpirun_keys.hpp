@@ -19,6 +19,8 @@ inline constexpr const char* user_variable = "PMIX_COHORT_SERVER_UID";
 /// hexadecimal the address of its board, which has a notice for this rank alone.
 inline constexpr const char* agent_variable = "PMIX_COHORT_AGENT";
 inline constexpr const char* board_variable = "PMIX_COHORT_BOARD";
+/// In the environment of an agent: how to reach mpirun. A rank has it only if its agent could not run or connect.
+inline constexpr const char* contact_variable = "MPIRUN_CONTACT";
 
 /// On standard error, under a launcher that mpirun has handed over to: between a job's name and its status.
 inline constexpr const char* ends_with_status = " ends with status ";

@@ -1,6 +1,7 @@
 #include "mpirun/agent.hpp"
 
 #include "base/abstract_socket.hpp"
+#include "base/host_name.hpp"
 #include "base/parcel.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
@@ -89,8 +90,8 @@ public:
           signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
           output_(job_, settings_.terminal), processes_(inheritance) {}
 
-    /// `input` is for rank 0.
-    int run(Descriptor input) {
+    /// `input` is for rank 0. Returns the agent's status, or nothing if it has lost its control connection.
+    std::optional<int> run(Descriptor input) {
         try {
             start_rank(std::move(input));
         } catch (const Error& error) {
@@ -110,17 +111,22 @@ public:
             while (const std::optional<Message> order = mpirun_.receive())
                 obey(*order);
             if (is_abandoned_ || mpirun_.has_ended()) {
-                if (!is_dismissed_)
-                    processes_.kill_all();
-                return status_;
+                if (is_dismissed_)
+                    return status_;
+                processes_.kill_all();
+                return is_abandoned_ ? std::optional(status_) : std::nullopt;
             }
             report();
             output_.news().silence();
             for (pollfd& stream : streams) {
                 if (stream.fd >= 0 && output_.is_done())
                     shutdown(stream.fd, SHUT_WR);
-                if (stream.revents != 0)
-                    stream.fd = -1;
+                if (stream.revents == 0)
+                    continue;
+                stream.fd = -1;
+                if (!output_.is_done() || output_.write_error() != 0 || (stream.revents & POLLERR) != 0)
+                    mpirun_.send(
+                        event_message(RankEventKind::Aborted, 1, "lost the connection that carries its output"));
             }
             if (!is_dismissed_ || std::ranges::count(streams, -1, &pollfd::fd) != std::ssize(streams))
                 continue;
@@ -264,7 +270,6 @@ Program behind_agent(Program program) {
 
 int act_as_agent(std::span<const std::string> command) {
     const Contact contact = Contact::parse(variable(Contact::variable));
-    unsetenv(Contact::variable);
     for (const char* name : loader_variables)
         if (const char* value = std::getenv(for_rank(name).c_str())) {
             setenv(name, value, /*overwrite=*/1);
@@ -280,6 +285,7 @@ int act_as_agent(std::span<const std::string> command) {
              contact.host);
         become(command);
     }
+    unsetenv(Contact::variable); // Only a rank without an agent has it.
     Connection& mpirun = connections.at(control_channel);
     std::optional<AgentSettings> settings = await_start(mpirun);
     if (!settings)
@@ -299,7 +305,13 @@ int act_as_agent(std::span<const std::string> command) {
     for (const int channel : {STDOUT_FILENO, STDERR_FILENO})
         dup2(connections.at(channel).release().get(), channel);
     Descriptor input = *rank == 0 ? connections.at(STDIN_FILENO).release() : Descriptor();
-    return Agent(*rank, command, std::move(*settings), mpirun, inheritance, signals).run(std::move(input));
+    if (const std::optional<int> status =
+            Agent(*rank, command, std::move(*settings), mpirun, inheritance, signals).run(std::move(input)))
+        return *status;
+    // mpirun may not know, and only a failure makes the launcher end the other ranks.
+    dup2(launchers_pipes.back().get(), STDERR_FILENO);
+    warn("{}", lost_connection(*rank, own_host_name()));
+    return 1;
 }
 
 } // namespace cohort::tools

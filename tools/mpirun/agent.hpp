@@ -3,7 +3,7 @@
 /// Those launchers tear lines, buffer output without limit, kill ranks that they were only asked to signal, and judge
 /// an exit by rules of their own. With an agent they only place the ranks and serve PMIx. The agent connects the rank's
 /// streams to mpirun, reports what the rank does and obeys mpirun's orders. It exits with 0 whatever the rank did, so
-/// that the launcher ends nothing by itself.
+/// that the launcher ends nothing by itself while mpirun is within reach.
 #pragma once
 
 #include "mpirun/job.hpp"

@@ -43,12 +43,17 @@ bool Connection::fill(std::size_t size) {
     for (std::array<char, 4096> block{}; received_.size() < size;) {
         const ssize_t count = read(socket_.get(), block.data(), std::min(block.size(), size - received_.size()));
         if (count <= 0) {
-            has_ended_ |= count == 0 || errno != EAGAIN;
+            is_broken_ |= count < 0 && errno != EAGAIN;
+            has_ended_ |= count == 0 || is_broken_;
             return false;
         }
         received_.append(block.data(), count);
     }
     return true;
+}
+
+std::string lost_connection(int rank, std::string_view host) {
+    return fmt::format("rank {}: lost the connection between mpirun and host {}", rank, host);
 }
 
 Descriptor stream_socket(int family) {

@@ -8,6 +8,7 @@
 #include "base/descriptor.hpp"
 #include "base/ip_address.hpp"
 #include "common/environment.hpp"
+#include "runtime/mpirun_keys.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -54,6 +55,8 @@ public:
     std::optional<Message> receive();
 
     bool has_ended() const { return has_ended_; }
+    /// Whether the end was an error, such as a firewall's reset.
+    bool is_broken() const { return is_broken_; }
     int descriptor() const { return socket_.get(); }
     Descriptor release() { return std::move(socket_); }
 
@@ -63,14 +66,18 @@ private:
     Descriptor socket_;
     std::string received_;
     bool has_ended_ = false;
+    bool is_broken_ = false;
 };
+
+/// The message for a control connection that has ended too early, from whichever end notices.
+std::string lost_connection(int rank, std::string_view host);
 
 /// A TCP socket that does not block, sends without delay, and has buffers too small to hide a slow reader.
 Descriptor stream_socket(int family);
 
 /// How to reach mpirun. It travels in the environment, which other users cannot read.
 struct Contact {
-    static constexpr const char* variable = "MPIRUN_CONTACT";
+    static constexpr const char* variable = mpirun_keys::contact_variable;
 
     static Contact parse(std::string_view text);
     std::string text() const;

@@ -99,10 +99,10 @@ public:
     bool have_delivered_output() const override { return launcher_->is_done(); }
 
     void signal(int number) override {
-        // Slurm's tasks lead sessions of their own, where the kernel discards SIGTSTP.
-        tell_all({Kind::Signal, number == SIGTSTP ? SIGSTOP : number});
-        if (agents_.empty() && launcher_->has_ranks_without_agent() && (number == SIGUSR1 || number == SIGUSR2))
-            launcher_->signal(number);
+        if (launcher_->has_ranks_without_agent() && (number == SIGUSR1 || number == SIGUSR2))
+            launcher_->signal(number); // It reaches the ranks that have agents too.
+        else                           // Slurm's tasks lead sessions of their own, where the kernel discards SIGTSTP.
+            tell_all({Kind::Signal, number == SIGTSTP ? SIGSTOP : number});
     }
 
     void interrupt(int number, bool /*is_from_terminal*/) override { tell_all({Kind::Interrupt, number}); }
@@ -197,6 +197,8 @@ private:
         }
         if (!agent.connection->has_ended())
             return;
+        if (agent.connection->is_broken()) // The agent may not know, and would wait for its orders for ever.
+            outcome_.record_failure(1, lost_connection(rank, agent.host));
         running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
         ranks_by_descriptor_.erase(agent.connection->descriptor());
         poller_.remove(agent.connection->descriptor());
