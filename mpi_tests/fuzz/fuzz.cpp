@@ -1,4 +1,5 @@
 /// The entry point for libFuzzer. FUZZ_TARGET in the environment names what to fuzz.
+#include "fuzz/agent.hpp"
 #include "fuzz/text.hpp"
 #include "fuzz/wire.hpp"
 
@@ -36,8 +37,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
     using namespace cohort::fuzz;
     static const auto target = [] {
         const std::map<std::string_view, void (*)(Input)> targets{
-            {"host-file", host_file}, {"command-line", command_line}, {"setting", setting},   {"card", card},
-            {"frames", frames},       {"packets", packets},           {"datatype", datatype}, {"order", order}};
+            {"host-file", host_file}, {"command-line", command_line},
+            {"setting", setting},     {"card", card},
+            {"frames", frames},       {"packets", packets},
+            {"datatype", datatype},   {"order", order},
+            {"contact", contact},     {"agent-messages", agent_messages}};
         const char* name = std::getenv("FUZZ_TARGET");
         require(name && targets.contains(name));
         return targets.at(name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "base/types.hpp"
 
 #include <cstdio>
 #include <cstdlib>
