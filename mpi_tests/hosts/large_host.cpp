@@ -8,12 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int sched_getaffinity(pid_t pid, std::size_t bytes, cpu_set_t* set) noexcept {
-    CPU_ZERO_S(bytes, set);
-    if (syscall(SYS_sched_getaffinity, pid, bytes, set) < 0)
+int sched_getaffinity(pid_t pid, std::size_t cpusetsize, cpu_set_t* cpuset) noexcept {
+    CPU_ZERO_S(cpusetsize, cpuset);
+    if (syscall(SYS_sched_getaffinity, pid, cpusetsize, cpuset) < 0)
         return -1;
-    for (int cpu = 4 * CPU_COUNT_S(bytes, set); cpu-- > 0;)
-        CPU_SET_S(cpu, bytes, set);
+    for (int cpu = 4 * CPU_COUNT_S(cpusetsize, cpuset); cpu-- > 0;)
+        CPU_SET_S(cpu, cpusetsize, cpuset);
     return 0;
 }
 
