@@ -1,10 +1,15 @@
 import os
+import signal
 
 import pytest
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "unsanitized(reason): cannot work in a build with sanitizers")
+    # Under nohup or in the background these are ignored, which the tests' jobs would inherit. A handler they do not.
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_runtest_setup(item):
