@@ -410,6 +410,16 @@ def test_the_ranks_get_nothing_from_a_start_up_file_of_bash(hosts):
     assert Launcher(hosts, []).output("printenv", "OMP_NUM_THREADS", env=settings) == "8\n" * 4
 
 
+def test_an_agents_connections_are_kept_alive_for_firewalls_that_forget_silent_ones(launcher):
+    job = launcher.start("-n", 1, "sh", "-c", "echo ready >&2; cat", stdin=subprocess.PIPE)
+    read_until(job.stderr, b"ready\n")
+    sockets = [line for line in launcher.cluster.output("ss", "-tnpo", host="birch") if '"mpirun"' in line]
+    assert finish(job).returncode == 0
+    # One that has just sent something shows its retransmission timer instead.
+    assert len(sockets) == 4
+    assert all(re.search(r"timer:\((keepalive|on),", line) for line in sockets), sockets
+
+
 def start_and_reset(launcher, channel, end, *program):
     """Once rank 0 is ready on birch, a firewall resets one of its agent's connections at the next packet of `end`."""
     job = launcher.start("-n", 2, "-ppn", 1, *program, stdin=subprocess.PIPE)

@@ -63,6 +63,10 @@ Descriptor stream_socket(int family) {
     constexpr int on = 1;
     constexpr int buffer_bytes = 128 << 10;
     setsockopt(result.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    // A stateful firewall forgets a connection that is silent for long, as most of these are for the whole job.
+    constexpr int silent_seconds = 120;
+    setsockopt(result.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    setsockopt(result.get(), IPPROTO_TCP, TCP_KEEPIDLE, &silent_seconds, sizeof silent_seconds);
     for (const int buffer : {SO_SNDBUF, SO_RCVBUF})
         setsockopt(result.get(), SOL_SOCKET, buffer, &buffer_bytes, sizeof buffer_bytes);
     return result;
