@@ -147,7 +147,14 @@ def test_a_signal_to_the_whole_process_group_counts_once(shell):
     assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n" * 2
 
 
-@pytest.mark.parametrize("failure", ["abort=3", "crash"])
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "abort=3",
+        f"raise={signal.SIGABRT:d}",
+        pytest.param("crash", marks=pytest.mark.unsanitized("sanitizers turn SIGSEGV into an exit")),
+    ],
+)
 def test_a_failure_cuts_the_grace_period_short(shell, failure):
     job = shell.start(MPIRUN, *actors("1 init checkpoint=20", f"1 init checkpoint=0 {failure}"))
     read_until(job.stderr, b"ready\n", 2)
