@@ -85,7 +85,7 @@ tools_library = static_library(
 )
 tools = declare_dependency(link_with: tools_library, include_directories: '.', dependencies: layers)
 
-mpirun = executable('mpirun', 'mpirun/main.cpp', dependencies: tools, install: true)
+mpirun = executable('mpirun', 'mpirun/main.cpp', 'mpirun/pmix_handshake.cpp', dependencies: tools, install: true)
 typed_buffers = custom_target(
     output: 'typed_buffers.inc',
     command: [python, generate_typed_buffers, '@OUTPUT@'],

@@ -96,3 +96,10 @@ def test_mpi_init_says_that_a_rank_has_used_only_sessions(shell, parts):
         "cohort: rank 0: MPI_Init: rank 1 has ended without calling MPI_Init, which needs every rank (MPI_ERR_OTHER)\n"
     )
     assert result.returncode != 0
+
+
+def test_a_program_that_is_killed_while_it_connects_does_not_crash_mpirun(shell):
+    """The server is stopped meanwhile, so that it answers a connection which has gone."""
+    script = 'kill -STOP $PPID; timeout --foreground -s KILL 1 "$0" init; kill -CONT $PPID; "$0" init say finalize'
+    result = shell.run(MPIRUN, "-n", 1, "sh", "-c", script, ACTOR, env={"MALLOC_PERTURB_": "153"})
+    assert (result.returncode, result.stdout) == (0, "said\n")
