@@ -36,9 +36,14 @@ def test_the_main_job_needs_neither_the_checkout_nor_the_build(installed):
     if run(*private, "true", status=None).returncode != 0:
         pytest.skip("hiding the checkout needs a mount namespace")
     shutil.copy(MAIN_JOB, ".")
+    # A build may have its compiler and its dependencies in external/, which holds nothing of Cohort.
     script = """
+        mkdir external
+        [ ! -d "$3/external" ] || mount --bind "$3/external" external
         mount -t tmpfs none "$2"
         mount -t tmpfs none "$3"
+        mkdir "$3/external"
+        mount --bind external "$3/external"
         "$1/bin/mpicxx" -std=c++20 -include mpi.hpp training_split.cpp -o training_split
         "$1/bin/mpirun" -n 32 ./training_split
     """
