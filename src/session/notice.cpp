@@ -40,7 +40,14 @@ Notice& own_notice() {
 
 /// Whatever level it has asked for, any thread of the program may call MPI, and so end a wait here or elsewhere.
 bool other_threads_may_call() {
-    return Lock::is_shared() || other_threads_may_act();
+    // Asking the kernel costs more than a look at the inbox, which some providers need many times a period.
+    static Nanoseconds next_question = 0;
+    static bool may_act = true;
+    if (!reported_wait || now() >= next_question) {
+        may_act = other_threads_may_act();
+        next_question = now() + LongWait::period;
+    }
+    return Lock::is_shared() || may_act;
 }
 
 void retract(const LongWait& wait) {
