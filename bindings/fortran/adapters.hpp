@@ -1,6 +1,7 @@
 /// The functions that mean something else in Fortran than in C, beyond what converting each argument can bridge.
 ///
-/// The generator finds these by name, and calls them instead of the C functions, with the arguments converted as usual.
+/// bindings/api/fortran_adapters.txt lists them. The generated procedures call them instead of the C functions, with
+/// the arguments converted as usual.
 #pragma once
 
 #include "arguments.hpp"

@@ -19,7 +19,7 @@ foreach name : ['cohort_shared.f90', 'mpi.f90', 'mpi_f08.f90', 'mpif.h', 'proced
             input: name + '.in',
             output: name,
             command: [python, generate_fortran, '@INPUT@', '@OUTPUT@'],
-            depend_files: [api_table, generate_fortran_modules, 'adapters.hpp'],
+            depend_files: [api_table, generate_fortran_modules, fortran_adapters],
             install: name == 'mpif.h',
             install_dir: get_option('includedir'),
         ),

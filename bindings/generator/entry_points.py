@@ -1,19 +1,20 @@
 """Writes the C entry points around the bodies in src/api. src/api/entry.hpp describes what they do.
 
-Usage: entry_points.py chapter OUTPUT SOURCE         the entry points of the bodies in one file
-       entry_points.py unsupported OUTPUT SOURCE...  those of the functions that have no body in any file
+Usage: entry_points.py OUTPUT...
+
+The outputs are NAME.inc for each chapter of bindings/api/bodies.txt, and unsupported.inc for the remaining functions.
 """
 
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import table
-from table import Function, Parameter
+from table import Body, Function, Parameter
 
-# A body starts a line, and is named after its function without the "MPI_".
-BODY = re.compile(r"^(?:\[\[[\w:]+\]\] )?(?:inline )?(Collective auto|\w+) ([A-Z]\w+)\(", re.MULTILINE)
+FUNCTIONS = table.functions()
+BODIES = table.bodies()
+LISTED = {body.name for body in BODIES}
 
 # An error goes to the handler of the first argument of the first of these types that the function takes.
 SUBJECTS = ("MPI_Comm", "MPI_Win", "MPI_Session", "MPI_Group")
@@ -48,18 +49,15 @@ def enter(function: Function, call: str) -> str:
     if function.returns != "int" or function.name.endswith(("_toint", "_Abort")):
         return f"return {call};"
     entry = "entry_at_any_time" if function.anytime else "entry"
-    return f'return {entry}("{function.name}", {subject(function)}, [&]() COHORT_INLINE {{ {call}; }});'
+    return f'return {entry}("{function.name}", {subject(function)}, [&]() COHORT_INLINE {{ return {call}; }});'
 
 
-def define_in_chapter(function: Function, text: str, source: str) -> str:
-    shortcut = f"shortcut_to_{function.stem}"
-    if f" {shortcut}(" not in source:
-        return define(function, enter(function, text))
+def define_with_fast_path(function: Function, text: str, fast_path: str) -> str:
     arguments = ", ".join(parameter.name for parameter in function.parameters)
     in_full = f"in_full_{function.name.lower()}"
     return f"[[gnu::noinline]] static {function.prototype(in_full)} {{\n    {enter(function, text)}\n}}\n" + define(
         function,
-        f"if (try_shortcut([&]() COHORT_INLINE {{ return {shortcut}({arguments}); }})) [[likely]]\n"
+        f"if (try_fast_path([&]() COHORT_INLINE {{ return {fast_path}({arguments}); }})) [[likely]]\n"
         f"        return MPI_SUCCESS;\n    return without_tail_call({in_full}({arguments}));",
     )
 
@@ -68,31 +66,47 @@ def call(body: str, parameters: Iterable[Parameter], local: bool) -> str:
     return f"{body}({', '.join(argument(parameter, local) for parameter in parameters)})"
 
 
-def entry_points(source: Path) -> Iterator[tuple[Function, str]]:
-    """Each function that the bodies in `source` implement, with the call that does it."""
-    functions = table.functions()
-    bodies = {body: returns for returns, body in BODY.findall(source.read_text())}
-    for body, returns in bodies.items():
-        # The stem of each function that this body serves: what is done with its result, and with which arguments.
-        forms = {body: ("", 0)}
-        if returns == "Collective auto":
-            forms = {body: ("blocking", 0), f"I{body.lower()}": ("nonblocking", 1), f"{body}_init": ("persistent", 2)}
-        for function in functions:
-            # A large-count form has a body of its own name where its parameters cannot tell it from the other.
-            name = function.name.removeprefix("MPI_")
-            stem = name if name in bodies else function.stem
-            if stem in forms:
-                form, extra = forms[stem]
-                own = len(function.parameters) - extra
-                text = call(body, function.parameters[:own], function.local)
-                if form:
-                    text = f"{form}({', '.join([text, *map(argument, function.parameters[own:])])})"
-                yield function, text
+def served_by(body: Body) -> Iterator[tuple[Function, str]]:
+    """Each function that `body` implements, with the call that does it."""
+    # The stem of each: what is done with the body's result, and with how many of the last arguments.
+    forms = {body.name: ("", 0)}
+    if body.is_collective:
+        forms = {
+            body.name: ("blocking", 0),
+            f"I{body.name.lower()}": ("nonblocking", 1),
+            f"{body.name}_init": ("persistent", 2),
+        }
+    for function in FUNCTIONS:
+        # A large-count form has a body of its own name where its parameters cannot tell it from the other.
+        name = function.name.removeprefix("MPI_")
+        stem = name if name in LISTED else function.stem
+        if stem in forms:
+            form, extra = forms[stem]
+            own = len(function.parameters) - extra
+            text = call(body.name, function.parameters[:own], function.local)
+            if form:
+                text = f"{form}({', '.join([text, *map(argument, function.parameters[own:])])})"
+            yield function, text
 
 
-def unsupported(sources: Iterable[Path]) -> list[Function]:
-    implemented = {function.name for source in sources for function, _ in entry_points(source)}
-    return [function for function in table.functions() if function.name not in implemented]
+def chapter(name: str) -> Iterator[str]:
+    bodies = [body for body in BODIES if body.chapter == name]
+    for body in bodies:
+        for function, text in served_by(body):
+            if body.has_fast_path:
+                yield define_with_fast_path(function, text, f"{body.name}_fast_path")
+            else:
+                yield define(function, enter(function, text))
+
+    # These do not depend on the other chapters, so a new body there rebuilds nothing here.
+    unlisted = sorted(set(table.body_names()) - {body.name for body in bodies})
+    unlisted += [f"{body.name}_fast_path" for body in bodies if not body.has_fast_path]
+    yield table.forbid(unlisted, "NotListedForThisChapterInBodiesTxt")
+
+
+def unsupported() -> list[Function]:
+    implemented = {function.name for body in BODIES for function, _ in served_by(body)}
+    return [function for function in FUNCTIONS if function.name not in implemented]
 
 
 def refuse(function: Function) -> str:
@@ -104,15 +118,16 @@ def refuse(function: Function) -> str:
     return f'return {refusal}("{function.name}");'
 
 
-def main(mode: str, output: str, *sources: str) -> None:
-    if mode == "chapter":
-        source = Path(sources[0])
-        definitions = [define_in_chapter(function, text, source.read_text()) for function, text in entry_points(source)]
-    else:
-        definitions = [define(function, refuse(function)) for function in unsupported(map(Path, sources))]
-    text = "// Generated from the API table.\nnamespace cohort::api {\n\n" + "\n".join(definitions) + "\n}\n"
-    if not Path(output).exists() or Path(output).read_text() != text:
-        Path(output).write_text(text)
+def main(*outputs: str) -> None:
+    files = {name: list(chapter(name)) for name in {body.chapter for body in BODIES}}
+    files["unsupported"] = [define(function, refuse(function)) for function in unsupported()]
+    if odd := files.keys() ^ {Path(output).stem for output in outputs}:
+        sys.exit(f"bindings/api/bodies.txt and src/api/meson.build must both list the chapter {min(odd)!r}")
+    for output in map(Path, outputs):
+        text = "// Generated from the API table.\nnamespace cohort::api {\n\n" + "\n".join(files[output.stem]) + "\n}\n"
+        # An unchanged file keeps its time stamp, so that its chapter is not compiled again.
+        if not output.exists() or output.read_text() != text:
+            output.write_text(text)
 
 
 if __name__ == "__main__":

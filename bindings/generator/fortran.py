@@ -122,6 +122,7 @@ PARTS: dict[str, Callable[[], Iterable[str]]] = {
     "mpi_interfaces": lambda: interface_blocks(mpi_specifics()),
     "f08_interfaces": lambda: interface_blocks(f08_specifics()),
     "procedures": fortran_procedures.definitions,
+    "unlisted_adapters": fortran_procedures.unlisted_adapters,
 }
 
 

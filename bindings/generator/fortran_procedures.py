@@ -3,15 +3,13 @@
 One serves mpif.h and both modules, under MPI_ and PMPI_ names, wherever the compiler passes the same things for all.
 """
 
-import re
 from collections.abc import Iterator
 
 import table
 from fortran_arguments import Argument, Procedure, procedures
 from fortran_reach import reach
 
-# A function that is declared here takes the place of the C function of the same name.
-ADAPTERS = re.findall(r"^int ([A-Z]\w+)\(", (table.TABLE.parent / "fortran/adapters.hpp").read_text(), re.MULTILINE)
+ADAPTERS = table.fortran_adapters()
 
 
 def heading(each: Procedure, name: str) -> str:
@@ -60,6 +58,10 @@ def call_c_with_sections(each: Procedure) -> str:
         f"report(ierror, buffers.finish({'request' if each.takes('request') else 'nullptr'}));",
     ]
     return "\n    ".join(statements)
+
+
+def unlisted_adapters() -> Iterator[str]:
+    yield table.forbid((name for name in table.body_names() if name not in ADAPTERS), "NotListedInFortranAdaptersTxt")
 
 
 def definitions() -> Iterator[str]:

@@ -1,4 +1,6 @@
 api_table = files('../api/callbacks.txt', '../api/constants.txt', '../api/functions.txt', 'table.py')
+api_bodies = files('../api/bodies.txt')
+fortran_adapters = files('../api/fortran_adapters.txt')
 generate_header = files('header.py')
 generate_entry_points = files('entry_points.py')
 generate_fortran = files('fortran.py')

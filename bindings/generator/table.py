@@ -1,7 +1,7 @@
 """Reads the API table in bindings/api, from which every repetitive part of Cohort is generated."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,6 +72,14 @@ class Constant:
     value: str
 
 
+@dataclass(frozen=True)
+class Body:
+    name: str
+    chapter: str
+    is_collective: bool
+    has_fast_path: bool
+
+
 def _lines(file: str) -> Iterator[str]:
     return (line for line in (TABLE / file).read_text().splitlines() if line and not line.startswith("#"))
 
@@ -117,3 +125,41 @@ def constants() -> list[Constant]:
             name, value = line.split(" = ")
             found.append(Constant(c_type, name, value))
     return found
+
+
+def body_names() -> list[str]:
+    """The names that a body or an adapter may have."""
+    return [function.name.removeprefix("MPI_") for function in functions()]
+
+
+def _check_names(file: str, names: list[str]) -> None:
+    known = set(body_names())
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{file} lists {name}, but functions.txt has no MPI_{name}")
+        if names.count(name) > 1:
+            raise ValueError(f"{file} lists {name} twice")
+
+
+def bodies() -> list[Body]:
+    found = []
+    chapter = ""
+    for line in _lines("bodies.txt"):
+        if line.startswith("["):
+            chapter = line.strip("[]")
+        else:
+            name, note = _fields(r"(\w+)( @collective| @fast_path|)", line)
+            found.append(Body(name, chapter, note == " @collective", note == " @fast_path"))
+    _check_names("bodies.txt", [body.name for body in found])
+    return found
+
+
+def fortran_adapters() -> list[str]:
+    names = list(_lines("fortran_adapters.txt"))
+    _check_names("fortran_adapters.txt", names)
+    return names
+
+
+def forbid(names: Iterable[str], complaint: str) -> str:
+    """C++ that does not compile if its namespace has a function with one of `names`. The error shows `complaint`."""
+    return f"struct {complaint};\n" + "".join(f"extern {complaint} {name};\n" for name in names)

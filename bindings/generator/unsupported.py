@@ -4,12 +4,9 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from pathlib import Path
 
 import table
 from entry_points import unsupported
-
-API = Path(__file__).resolve().parents[2] / "src/api"
 
 # A function is listed under the first heading whose pattern matches the rest of its name.
 CHAPTERS = {
@@ -30,7 +27,7 @@ Each of the {missing} below says so on standard error when it is first called, a
 
 
 def paragraphs() -> Iterator[str]:
-    names = [function.name for function in unsupported(API.glob("*.cpp"))]
+    names = [function.name for function in unsupported()]
     total = len(table.functions())
     yield INTRODUCTION.format(total=total, working=total - len(names), missing=len(names))
     for heading, pattern in CHAPTERS.items():

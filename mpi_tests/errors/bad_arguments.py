@@ -135,7 +135,7 @@ check(complaints)
 call("MPI_Win_unlock_all", handles["MPI_Win"])
 call("MPI_Session_finalize", byref(c_void_p(handles["MPI_Session"])))
 short_send = (scratch, 1, constant("MPI_INT"), 0, 0, made("MPI_Comm_dup", constant("MPI_COMM_WORLD")))
-assert call("MPI_Send", *short_send) == 0  # The next would take the shortcut.
+assert call("MPI_Send", *short_send) == 0  # The next would take the fast path.
 call("MPI_Finalize")
 assert "called after MPI_Finalize" in class_and_message(call("MPI_Send", *short_send))[1]
 

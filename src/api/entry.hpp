@@ -1,7 +1,7 @@
 /// What every MPI function does around its body: take the lock, and hand an Error to the right error handler.
 ///
 /// A chapter defines bodies in cohort::api, each named after its function, and ends by including its entry points,
-/// which bindings/generator/entry_points.py writes from the API table. For the body
+/// which bindings/generator/entry_points.py writes for the bodies that bindings/api/bodies.txt lists. For the body
 ///
 ///     void Comm_rank(const Communicator& comm, int& rank) { rank = comm.rank(); }
 ///
@@ -11,11 +11,14 @@
 ///         return entry("MPI_Comm_rank", comm, [&] { Comm_rank(Argument(comm, "comm"), Argument(rank, "rank")); });
 ///     }
 ///
-/// One body serves the large-count form too, or an overload does. One declared `Collective auto` serves the blocking,
+/// One body serves the large-count form too, or an overload does. One marked @collective serves the blocking,
 /// nonblocking and persistent forms (api/collective.hpp). A function that returns no error code just calls its body,
-/// without the lock. A function with no body anywhere is refused as unsupported.
+/// without the lock. A function with no body is refused as unsupported.
 ///
-/// The few calls whose every instruction counts also have a shortcut, such as `shortcut_to_Send`, which is tried first.
+/// The compiler keeps the list and the chapters in step. The entry points call each listed body, and are followed by a
+/// variable for every other function's name, with which an unlisted body conflicts.
+///
+/// The few calls whose every instruction counts also have a fast path, such as `Send_fast_path`, which is tried first.
 /// It takes the C arguments, and either does the whole call or returns false with nothing done. It never reports an
 /// error and never waits, so it needs almost no stack frame.
 #pragma once
@@ -25,6 +28,7 @@
 #include "api/lifetime.hpp"
 #include "base/lock.hpp"
 
+#include <concepts>
 #include <cstddef>
 
 #define COHORT_EXPORT extern "C" __attribute__((visibility("default")))
@@ -51,6 +55,12 @@ H pointee(const H* pointer) {
 /// what the program's own code has thrown: that handler, or a callback (base/callback.hpp).
 [[gnu::cold]] int raise_current(const char* call, Subject subject);
 
+/// A body reports errors by throwing. One that returns a plan lacks its @collective in bindings/api/bodies.txt.
+template <typename Body>
+concept ReturnsNothing = requires(const Body& body) {
+    { body() } -> std::same_as<void>;
+};
+
 template <typename Body>
 [[gnu::always_inline]] inline int guarded(const char* call, Subject subject, const Body& body) {
     const Locked locked;
@@ -62,7 +72,7 @@ template <typename Body>
     }
 }
 
-template <typename Body>
+template <ReturnsNothing Body>
 [[gnu::always_inline]] inline int entry(const char* call, Subject subject, const Body& body) {
     return guarded(call, subject, [&]() COHORT_INLINE {
         if (Lifetime::open_sessions == 0) [[unlikely]]
@@ -71,11 +81,11 @@ template <typename Body>
     });
 }
 
-template <typename Shortcut>
-[[gnu::always_inline]] inline bool try_shortcut(const Shortcut& shortcut) {
+template <typename FastPath>
+[[gnu::always_inline]] inline bool try_fast_path(const FastPath& fast_path) {
     if (!Lock::try_acquire_as_owner())
         return false;
-    const bool is_done = shortcut();
+    const bool is_done = fast_path();
     Lock::release_as_owner();
     return is_done;
 }
@@ -86,7 +96,7 @@ template <typename Shortcut>
     return code;
 }
 
-template <typename Body>
+template <ReturnsNothing Body>
 int entry_at_any_time(const char* call, Subject subject, const Body& body) {
     return guarded(call, subject, [&] {
         define_predefined_handles();

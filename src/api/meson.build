@@ -1,4 +1,5 @@
 # Each chapter holds the bodies of some MPI functions, and ends by including their generated entry points.
+# bindings/api/bodies.txt says which.
 chapters = [
     'abi',
     'attribute',
@@ -44,21 +45,15 @@ api_sources = files(
     'unsupported.cpp',
 )
 
-chapter_sources = []
+entry_point_files = ['unsupported.inc']
 foreach chapter : chapters
-    chapter_sources += files(chapter + '.cpp')
-    api_sources += custom_target(
-        input: chapter + '.cpp',
-        output: chapter + '.inc',
-        command: [python, generate_entry_points, 'chapter', '@OUTPUT@', '@INPUT@'],
-        depend_files: api_table,
-    )
+    api_sources += files(chapter + '.cpp')
+    entry_point_files += chapter + '.inc'
 endforeach
-api_sources += chapter_sources
 
 api_sources += custom_target(
-    input: chapter_sources,
-    output: 'unsupported.inc',
-    command: [python, generate_entry_points, 'unsupported', '@OUTPUT@', '@INPUT@'],
-    depend_files: api_table,
+    'entry_points',
+    output: entry_point_files,
+    command: [python, generate_entry_points, '@OUTPUT@'],
+    depend_files: [api_table, api_bodies],
 )

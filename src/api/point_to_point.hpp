@@ -25,7 +25,7 @@ using TypeArgument = Argument<MPI_Datatype>;
     return checked_buffer(base, count, *type, name);
 }
 
-/// For a shortcut: the message's size if MPI is initialized, the arguments are sound, and the datatype is predefined
+/// For a fast path: the message's size if MPI is initialized, the arguments are sound, and the datatype is predefined
 /// and has no gaps. Otherwise, and if it is empty, a number that is 0 or at least 2^31.
 [[gnu::always_inline]] inline std::uint64_t plain_bytes(const void* base, Count count, MPI_Datatype datatype) {
     const std::uintptr_t type = bits(datatype) - bits(MPI_DATATYPE_NULL);

@@ -111,8 +111,8 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
 } // namespace
 
 /// A rank or a tag that is out of range matches no message, and so needs no check here.
-[[gnu::always_inline]] inline bool shortcut_to_Recv(void* buf, Count count, MPI_Datatype type, int source, int tag,
-                                                    MPI_Comm handle, MPI_Status* status) {
+[[gnu::always_inline]] inline bool Recv_fast_path(void* buf, Count count, MPI_Datatype type, int source, int tag,
+                                                  MPI_Comm handle, MPI_Status* status) {
     const std::uint64_t room = plain_bytes(buf, count, type);
     if (room == 0 || room > INT_MAX) [[unlikely]]
         return false;

@@ -64,8 +64,8 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
 
 } // namespace
 
-[[gnu::always_inline]] inline bool shortcut_to_Send(const void* buf, Count count, MPI_Datatype type, int destination,
-                                                    int tag, MPI_Comm handle, bool in_a_burst = false) {
+[[gnu::always_inline]] inline bool Send_fast_path(const void* buf, Count count, MPI_Datatype type, int destination,
+                                                  int tag, MPI_Comm handle, bool in_a_burst = false) {
     const std::uint64_t bytes = plain_bytes(buf, count, type);
     if (bytes == 0 || bytes > shm::Ring::short_limit || tag < 0) [[unlikely]]
         return false;
@@ -74,9 +74,9 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
     return link && link->try_send_short(comm->routes.header(tag, bytes), buf, in_a_burst);
 }
 
-[[gnu::always_inline]] inline bool shortcut_to_Isend(const void* buf, Count count, MPI_Datatype type, int destination,
-                                                     int tag, MPI_Comm comm, MPI_Request* request) {
-    if (!request || !shortcut_to_Send(buf, count, type, destination, tag, comm, /*in_a_burst=*/true))
+[[gnu::always_inline]] inline bool Isend_fast_path(const void* buf, Count count, MPI_Datatype type, int destination,
+                                                   int tag, MPI_Comm comm, MPI_Request* request) {
+    if (!request || !Send_fast_path(buf, count, type, destination, tag, comm, /*in_a_burst=*/true))
         return false;
     *request = finished_request();
     return true;
