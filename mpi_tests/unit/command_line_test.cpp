@@ -132,7 +132,7 @@ TEST_CASE("ranks per host and a level to map by do not disturb each other") {
          {"-ppn 3 --map-by socket a", "--map-by socket -N 3 a", "--map-by ppr:3:node --map-by package a"}) {
         const Mapping mapping = parse_line(line).mapping;
         CHECK(mapping.ranks_per_host == 3);
-        CHECK(mapping.ranks_per_part == 0);
+        CHECK(mapping.ranks_per_resource == 0);
         CHECK(mapping.map_by.value().type == HWLOC_OBJ_PACKAGE);
     }
 }

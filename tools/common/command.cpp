@@ -40,7 +40,7 @@ int run_command(int (*body)(std::span<const std::string> words), int argc, char*
     }
 }
 
-void become(std::span<const std::string> command) {
+void exec_command(std::span<const std::string> command) {
     const std::vector<char*> arguments = c_strings(command);
     execvp(arguments.front(), arguments.data());
     fail_to_run(command.front(), errno);

@@ -15,7 +15,7 @@ int status_of(const Error& error);
 int run_command(int (*body)(std::span<const std::string> words), int argc, char** argv);
 
 /// Replaces this process with `command`, which is looked up in PATH. No shell is involved.
-[[noreturn]] void become(std::span<const std::string> command);
+[[noreturn]] void exec_command(std::span<const std::string> command);
 
 /// Throws the Error for a program that exec refused with this errno.
 [[noreturn]] void fail_to_run(const std::string& program, int reason);

@@ -18,7 +18,7 @@ using Environment = std::map<std::string, std::string>;
 Environment to_environment(char** assignments);
 std::vector<std::string> to_assignments(const Environment& variables);
 
-/// Of this process. Empty if it is not set.
+/// The value of one of this process's variables. Empty if it is not set.
 std::string_view variable(const char* name);
 
 } // namespace cohort::tools

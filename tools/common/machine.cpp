@@ -42,7 +42,7 @@ Machine::Machine(const char* synthetic) {
         fail_system("restrict the topology to the allowed CPUs");
 }
 
-std::vector<hwloc_const_cpuset_t> Machine::parts(hwloc_obj_type_t type) const {
+std::vector<hwloc_const_cpuset_t> Machine::cpusets(hwloc_obj_type_t type) const {
     std::vector<hwloc_const_cpuset_t> found;
     for (hwloc_obj_t part = nullptr; (part = hwloc_get_next_obj_by_type(topology(), type, part));)
         found.push_back(part->cpuset);

@@ -26,8 +26,8 @@ public:
     hwloc_topology_t topology() const { return topology_.get(); }
     hwloc_const_cpuset_t cpus() const { return hwloc_get_root_obj(topology())->cpuset; }
 
-    /// The CPUs of each part of this type that has any of its own.
-    std::vector<hwloc_const_cpuset_t> parts(hwloc_obj_type_t type) const;
+    /// The CPU set of each hwloc object of this type, leaving out those whose CPUs smaller ones cover.
+    std::vector<hwloc_const_cpuset_t> cpusets(hwloc_obj_type_t type) const;
 
 private:
     std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> topology_{nullptr, hwloc_topology_destroy};

@@ -37,7 +37,7 @@ void print_topology() {
                                       {"L3 caches", HWLOC_OBJ_L3CACHE},
                                       {"Cores", HWLOC_OBJ_CORE},
                                       {"Hardware threads", HWLOC_OBJ_PU}})
-        print_row(label, std::to_string(machine.parts(type).size()));
+        print_row(label, std::to_string(machine.cpusets(type).size()));
     print_row("CPUs", to_text(machine.cpus()));
     const std::optional<int> quota = cpu_quota();
     print_row("CPU quota", quota ? std::to_string(*quota) : "none");

@@ -6,14 +6,14 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "common/command.hpp"
-#include "mpirun/agent_dialer.hpp"
+#include "mpirun/agent_connect.hpp"
 #include "mpirun/board_mirror.hpp"
 #include "mpirun/executable.hpp"
-#include "mpirun/front.hpp"
 #include "mpirun/hang_report.hpp"
 #include "mpirun/input.hpp"
 #include "mpirun/output.hpp"
 #include "mpirun/processes.hpp"
+#include "mpirun/signal_relay.hpp"
 #include "mpirun/slurm_binding.hpp"
 #include "runtime/agent.hpp"
 #include "runtime/mpirun_keys.hpp"
@@ -31,7 +31,7 @@ using Kind = Message::Kind;
 /// What the command line puts in these is for the rank, and might keep the agent from starting.
 constexpr std::array loader_variables{"LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT"};
 
-/// The name under which such a variable travels.
+/// The name under which such a variable is forwarded, until the agent restores it.
 std::string for_rank(std::string_view name) {
     return fmt::format("MPIRUN_RANK_{}", name);
 }
@@ -40,7 +40,7 @@ Message event_message(RankEventKind kind, int number, const std::string& text) {
     return {Kind::Event, number, static_cast<char>(kind) + text};
 }
 
-/// The socket on which the rank's library tells what it does (runtime/agent.hpp).
+/// The socket on which the rank's library reports its events (runtime/agent.hpp).
 class RankSocket {
 public:
     RankSocket() {
@@ -70,7 +70,7 @@ public:
 private:
     std::string name_ = fmt::format("cohort.agent.{:016x}", random_bits());
     Descriptor socket_ = abstract_socket(SOCK_DGRAM, bind, name_);
-    Descriptor pmix_connection_; ///< The rank's, which must outlast it.
+    Descriptor pmix_connection_; ///< The rank's socket to its PMIx server, held open until after the rank exits.
 };
 
 Job job_of(std::span<const std::string> command, const AgentSettings& settings) {
@@ -81,14 +81,14 @@ Job job_of(std::span<const std::string> command, const AgentSettings& settings) 
     return job;
 }
 
-/// Its own standard output and error are the connections to mpirun.
+/// Runs one rank. The agent's own standard output and error are the connections to mpirun.
 class Agent {
 public:
     Agent(int rank, std::span<const std::string> command, AgentSettings settings, Connection& mpirun,
-          const Inheritance& inheritance, const sigset_t& signals)
+          const InheritedState& inherited, const sigset_t& signals)
         : rank_(rank), settings_(std::move(settings)), job_(job_of(command, settings_)), mpirun_(mpirun),
           signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
-          output_(job_, settings_.terminal), processes_(inheritance) {}
+          output_(job_, settings_.terminal), processes_(inherited) {}
 
     /// `input` is for rank 0. Returns the agent's status, or nothing if it has lost its control connection.
     std::optional<int> run(Descriptor input) {
@@ -103,21 +103,21 @@ public:
 
         // mpirun closes a stream when it has read all of it. Until then the launcher must not say that the job is over.
         std::array sources{pollfd{signals_.get(), POLLIN, 0},       pollfd{mpirun_.descriptor(), POLLIN, 0},
-                           pollfd{socket_.descriptor(), POLLIN, 0}, pollfd{output_.news().descriptor(), POLLIN, 0},
+                           pollfd{socket_.descriptor(), POLLIN, 0}, pollfd{output_.notifier().descriptor(), POLLIN, 0},
                            pollfd{STDOUT_FILENO, POLLIN, 0},        pollfd{STDERR_FILENO, POLLIN, 0}};
         const std::span streams = std::span(sources).last<2>();
         for (;; wait_for(sources, never)) {
             handle_signals();
-            while (const std::optional<Message> order = mpirun_.receive())
-                obey(*order);
-            if (is_abandoned_ || mpirun_.has_ended()) {
-                if (is_dismissed_)
+            while (const std::optional<Message> command = mpirun_.receive())
+                handle_command(*command);
+            if (launcher_has_died_ || mpirun_.has_ended()) {
+                if (is_exiting_)
                     return status_;
                 processes_.kill_all();
-                return is_abandoned_ ? std::optional(status_) : std::nullopt;
+                return launcher_has_died_ ? std::optional(status_) : std::nullopt;
             }
             report();
-            output_.news().silence();
+            output_.notifier().clear();
             for (pollfd& stream : streams) {
                 if (stream.fd >= 0 && output_.is_done())
                     shutdown(stream.fd, SHUT_WR);
@@ -128,7 +128,7 @@ public:
                     mpirun_.send(
                         event_message(RankEventKind::Aborted, 1, "lost the connection that carries its output"));
             }
-            if (!is_dismissed_ || std::ranges::count(streams, -1, &pollfd::fd) != std::ssize(streams))
+            if (!is_exiting_ || std::ranges::count(streams, -1, &pollfd::fd) != std::ssize(streams))
                 continue;
             if (status_ != 0)
                 return status_;
@@ -165,40 +165,41 @@ private:
     void handle_signals() {
         for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
             const int number = static_cast<int>(signal.ssi_signo);
-            is_abandoned_ |= number == abandonment_signal && static_cast<pid_t>(signal.ssi_pid) == launcher_;
+            launcher_has_died_ |= number == parent_death_signal && static_cast<pid_t>(signal.ssi_pid) == launcher_;
             is_ended_by_launcher_ |= number == SIGTERM || number == SIGALRM;
         }
         for (const Processes::Exit& exit : processes_.reap(0))
             wait_status_ = wait_status_.value_or(exit.wait_status);
     }
 
-    void obey(const Message& order) {
-        switch (order.kind) {
+    void handle_command(const Message& command) {
+        switch (command.kind) {
         case Kind::Signal:
-            if (order.number == SIGSTOP || order.number == SIGCONT) // A terminal would reach a script's programs too.
-                signal_descendants(order.number);
+            if (command.number == SIGSTOP ||
+                command.number == SIGCONT) // A terminal would reach a script's programs too.
+                signal_descendants(command.number);
             else
-                processes_.signal_ranks(order.number);
+                processes_.signal_ranks(command.number);
             break;
         case Kind::Interrupt:
             is_interrupted_ = true;
-            processes_.interrupt(order.number, /*has_reached_group=*/false);
+            processes_.interrupt(command.number, /*has_reached_group=*/false);
             break;
         case Kind::Describe:
             mpirun_.send({Kind::Description, 0, join(describe_job(board_, {wait_status_.has_value()}), "\n")});
             break;
-        case Kind::Visit: mpirun_.send({Kind::Sample, 0, sample_of(board_[0])}); break;
-        case Kind::Release: dismiss(time_for_stragglers); break;
+        case Kind::TakeSample: mpirun_.send({Kind::Sample, 0, sample_of(board_[0])}); break;
+        case Kind::Release: begin_exit(output_linger_time); break;
         case Kind::Kill:
             processes_.kill_all();
-            dismiss({});
+            begin_exit({});
             break;
         default: break;
         }
     }
 
-    void dismiss(Clock::duration time_for_output) {
-        is_dismissed_ = true;
+    void begin_exit(Clock::duration time_for_output) {
+        is_exiting_ = true;
         output_.finish(Clock::now() + time_for_output);
     }
 
@@ -208,10 +209,10 @@ private:
         if (!wait_status_ || processes_.are_running() || std::exchange(has_reported_exit_, true))
             return;
         if (is_ended_by_launcher_ && !is_interrupted_ && *wait_status_ != 0) {
-            // The rank is not to blame, and the launcher's status will tell why it has ended the job.
+            // The launcher killed the rank, and the launcher's own status will say why.
             status_ = shell_status(*wait_status_);
             processes_.kill_all();
-            dismiss({});
+            begin_exit({});
         } else {
             mpirun_.send({Kind::Exited, *wait_status_, sample_of(board_[0])});
         }
@@ -233,21 +234,21 @@ private:
     bool has_reported_exit_ = false;
     bool is_interrupted_ = false;
     bool is_ended_by_launcher_ = false;
-    bool is_dismissed_ = false;
-    bool is_abandoned_ = false;
+    bool is_exiting_ = false;
+    bool launcher_has_died_ = false;
 };
 
-/// Nothing if the job is ending already.
+/// Waits for mpirun's Start message. Returns nothing if the job is ending already.
 std::optional<AgentSettings> await_start(Connection& mpirun) {
     for (pollfd source{mpirun.descriptor(), POLLIN, 0}; !mpirun.has_ended(); wait_for({&source, 1}, never))
-        if (const std::optional<Message> order = mpirun.receive())
-            return order->kind == Kind::Start ? std::optional(AgentSettings::parse(order->text)) : std::nullopt;
+        if (const std::optional<Message> command = mpirun.receive())
+            return command->kind == Kind::Start ? std::optional(AgentSettings::parse(command->text)) : std::nullopt;
     return std::nullopt;
 }
 
 } // namespace
 
-Program behind_agent(Program program) {
+Program wrap_in_agent(Program program) {
     std::string script =
         fmt::format(R"([ ! -x "$0" ] || exec "$0" {} "$@"; echo "cohort: rank $PMIX_RANK{}its host has no $0" >&2; )",
                     agent_option, runs_without_agent);
@@ -268,7 +269,7 @@ Program behind_agent(Program program) {
     return program;
 }
 
-int act_as_agent(std::span<const std::string> command) {
+int run_agent(std::span<const std::string> command) {
     const Contact contact = Contact::parse(variable(Contact::variable));
     for (const char* name : loader_variables)
         if (const char* value = std::getenv(for_rank(name).c_str())) {
@@ -279,11 +280,11 @@ int act_as_agent(std::span<const std::string> command) {
     if (!rank)
         fail(MPI_ERR_ARG, "the launcher has not set PMIX_RANK");
 
-    std::map<int, Connection> connections = dial_mpirun(contact, *rank);
+    std::map<int, Connection> connections = connect_to_mpirun(contact, *rank);
     if (connections.empty()) {
         warn("rank {}{}its host cannot connect to port {} of {}", *rank, runs_without_agent, contact.port,
              contact.host);
-        become(command);
+        exec_command(command);
     }
     unsetenv(Contact::variable); // Only a rank without an agent has it.
     Connection& mpirun = connections.at(control_channel);
@@ -291,14 +292,14 @@ int act_as_agent(std::span<const std::string> command) {
     if (!settings)
         return 0;
 
-    Inheritance inheritance;
+    InheritedState inherited;
     if (settings->open_files)
-        inheritance.open_files.rlim_cur = std::min<rlim_t>(*settings->open_files, inheritance.open_files.rlim_max);
+        inherited.open_files.rlim_cur = std::min<rlim_t>(*settings->open_files, inherited.open_files.rlim_max);
     sigset_t signals;
     sigfillset(&signals);
     sigprocmask(SIG_BLOCK, &signals, nullptr);
     std::signal(SIGCHLD, SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, abandonment_signal);
+    prctl(PR_SET_PDEATHSIG, parent_death_signal);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     // To Slurm, a task that has closed its output may be over, so the launcher's pipes stay open.
     const std::array launchers_pipes{duplicate(STDOUT_FILENO), duplicate(STDERR_FILENO)};
@@ -306,7 +307,7 @@ int act_as_agent(std::span<const std::string> command) {
         dup2(connections.at(channel).release().get(), channel);
     Descriptor input = *rank == 0 ? connections.at(STDIN_FILENO).release() : Descriptor();
     if (const std::optional<int> status =
-            Agent(*rank, command, std::move(*settings), mpirun, inheritance, signals).run(std::move(input)))
+            Agent(*rank, command, std::move(*settings), mpirun, inherited, signals).run(std::move(input)))
         return *status;
     // mpirun may not know, and only a failure makes the launcher end the other ranks.
     dup2(launchers_pipes.back().get(), STDERR_FILENO);

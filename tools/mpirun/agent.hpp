@@ -1,9 +1,9 @@
 /// mpirun's agent: what PRRTE or Slurm starts in place of each rank, and which starts that rank as its child.
 ///
-/// Those launchers tear lines, buffer output without limit, kill ranks that they were only asked to signal, and judge
-/// an exit by rules of their own. With an agent they only place the ranks and serve PMIx. The agent connects the rank's
-/// streams to mpirun, reports what the rank does and obeys mpirun's orders. It exits with 0 whatever the rank did, so
-/// that the launcher ends nothing by itself while mpirun is within reach.
+/// Those launchers split output lines, buffer output without limit, kill ranks that they were only asked to signal, and
+/// have their own rules for exit statuses. With an agent they only place the ranks and serve PMIx. The agent connects
+/// the rank's streams to mpirun, reports the rank's events and runs mpirun's commands. It exits with 0 whatever the
+/// rank did, so that the launcher does not end the job by itself while mpirun is reachable.
 #pragma once
 
 #include "mpirun/job.hpp"
@@ -14,10 +14,10 @@ namespace cohort::tools {
 
 inline constexpr std::string_view agent_option = "--as-agent";
 
-/// What a launcher must start for each rank of `program`.
-Program behind_agent(Program program);
+/// The command that a launcher must start for each rank: an agent that runs `program`.
+Program wrap_in_agent(Program program);
 
-/// The work of mpirun with that option.
-int act_as_agent(std::span<const std::string> command);
+/// The main function of `mpirun --as-agent COMMAND`.
+int run_agent(std::span<const std::string> command);
 
 } // namespace cohort::tools

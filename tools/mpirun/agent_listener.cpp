@@ -17,7 +17,7 @@ std::string new_secret() {
     return fmt::format("{:016x}{:016x}", random_bits(), random_bits());
 }
 
-/// For both versions of IP, unless the kernel has only the older.
+/// A dual-stack socket, or an IPv4 one if the kernel has no IPv6.
 Descriptor open_listener() {
     Descriptor listener = stream_socket(AF_INET6);
     constexpr int off = 0;
@@ -46,13 +46,13 @@ AgentListener::AgentListener()
     poller_.add(listener_.get());
 }
 
-std::vector<Arrival> AgentListener::take_arrivals() {
-    std::vector<Arrival> arrivals;
+std::vector<AgentConnection> AgentListener::accept_agents() {
+    std::vector<AgentConnection> accepted;
     for (const int ready : poller_.ready()) {
-        const auto visitor = visitors_.find(ready);
-        if (visitor == visitors_.end())
+        const auto pending = unauthenticated_.find(ready);
+        if (pending == unauthenticated_.end())
             continue;
-        Connection& connection = visitor->second.connection;
+        Connection& connection = pending->second.connection;
         const std::optional<Message> hello = connection.receive();
         if (!hello && !connection.has_ended())
             continue;
@@ -60,17 +60,17 @@ std::vector<Arrival> AgentListener::take_arrivals() {
         const std::vector<std::string> words = split_at(hello ? hello->text : "", " ");
         if (words.size() == 3 && words[0] == contact_.password && hello->number >= 0 && hello->number < most_ranks)
             if (const std::optional<int> channel = number_between(words[1], 0, control_channel))
-                arrivals.push_back({hello->number, *channel, words[2], std::move(connection)});
-        visitors_.erase(visitor);
+                accepted.push_back({hello->number, *channel, words[2], std::move(connection)});
+        unauthenticated_.erase(pending);
     }
-    accept_visitors();
-    return arrivals;
+    accept_connections();
+    return accepted;
 }
 
-void AgentListener::accept_visitors() {
+void AgentListener::accept_connections() {
     const Time now = Clock::now();
     if (now >= next_sweep_) {
-        std::erase_if(visitors_, [&](const auto& entry) { return now >= entry.second.deadline; });
+        std::erase_if(unauthenticated_, [&](const auto& entry) { return now >= entry.second.deadline; });
         next_sweep_ = now + time_for_hello;
     }
     while (listener_) {
@@ -83,8 +83,9 @@ void AgentListener::accept_visitors() {
         }
         const int number = socket.get();
         poller_.add(number);
-        const auto visitor = visitors_.emplace(number, Visitor{Connection(std::move(socket)), now + time_for_hello});
-        visitor.first->second.connection.send({Message::Kind::Greeting, 0, contact_.greeting});
+        const auto pending =
+            unauthenticated_.emplace(number, Unauthenticated{Connection(std::move(socket)), now + time_for_hello});
+        pending.first->second.connection.send({Message::Kind::Greeting, 0, contact_.greeting});
     }
 }
 

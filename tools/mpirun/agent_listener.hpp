@@ -1,4 +1,4 @@
-/// Accepts the agents' connections to mpirun, and turns away everybody else's.
+/// Accepts the agents' connections to mpirun, and drops those that lack the password.
 #pragma once
 
 #include "mpirun/agent_protocol.hpp"
@@ -7,7 +7,7 @@
 namespace cohort::tools {
 
 /// A connection that has given the password.
-struct Arrival {
+struct AgentConnection {
     int rank;
     int channel;
     std::string host;
@@ -21,22 +21,22 @@ public:
 
     const Contact& contact() const { return contact_; }
 
-    /// Readable when there may be arrivals.
+    /// Readable when `accept_agents` may have work.
     int descriptor() const { return poller_.descriptor(); }
-    std::vector<Arrival> take_arrivals();
+    std::vector<AgentConnection> accept_agents();
 
 private:
-    struct Visitor {
+    struct Unauthenticated {
         Connection connection;
         Time deadline; ///< For its Hello.
     };
 
-    void accept_visitors();
+    void accept_connections();
 
     Descriptor listener_;
     Contact contact_;
     Poller poller_;
-    std::map<int, Visitor> visitors_; ///< By descriptor.
+    std::map<int, Unauthenticated> unauthenticated_; ///< By descriptor.
     Time next_sweep_ = {};
 };
 

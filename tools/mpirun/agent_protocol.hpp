@@ -1,4 +1,4 @@
-/// What mpirun and its agents on the job's hosts say to each other over TCP.
+/// The TCP protocol between mpirun and its agents on the job's hosts.
 ///
 /// An agent opens a control connection, one for each of its rank's output streams and, for rank 0, one for the input.
 /// Each starts with a Greeting and a Hello. After that only the control connection carries messages: the others carry
@@ -20,14 +20,14 @@ namespace cohort::tools {
 struct Message {
     enum class Kind : std::uint32_t {
         // From mpirun.
-        Greeting,  ///< With the Contact's greeting.
-        Start,     ///< With the AgentSettings.
-        Signal,    ///< With its number.
-        Interrupt, ///< Likewise.
-        Describe,  ///< Asks what the rank is doing.
-        Visit,     ///< Asks for a Sample.
-        Release,   ///< Every rank has exited: deliver the rest of the output, and leave.
-        Kill,      ///< The same, after killing the rank and its descendants.
+        Greeting,   ///< With the Contact's greeting.
+        Start,      ///< With the AgentSettings.
+        Signal,     ///< With its number.
+        Interrupt,  ///< Likewise.
+        Describe,   ///< Asks what the rank is doing.
+        TakeSample, ///< Asks for a Sample.
+        Release,    ///< Every rank has exited: deliver the rest of the output, and leave.
+        Kill,       ///< The same, after killing the rank and its descendants.
         // From an agent.
         Hello,       ///< With the rank, and "PASSWORD CHANNEL HOST".
         Event,       ///< With a RankEvent's number, and its kind in one byte before its message.
@@ -69,10 +69,10 @@ private:
     bool is_broken_ = false;
 };
 
-/// The message for a control connection that has ended too early, from whichever end notices.
+/// The message for a control connection that has ended too early, from whichever end warnings.
 std::string lost_connection(int rank, std::string_view host);
 
-/// A TCP socket that does not block, sends without delay, and has buffers too small to hide a slow reader.
+/// A nonblocking TCP socket with TCP_NODELAY, and small buffers so that a slow reader soon blocks the writer.
 Descriptor stream_socket(int family);
 
 /// How to reach mpirun. It travels in the environment, which other users cannot read.
@@ -83,8 +83,8 @@ struct Contact {
     std::string text() const;
 
     std::uint16_t port = 0;
-    std::string greeting; ///< Tells mpirun from whatever else has that port at one of these addresses.
-    std::string password; ///< Tells an agent from anyone else who connects.
+    std::string greeting; ///< Authenticates mpirun: another server may have that port at one of the addresses.
+    std::string password; ///< Authenticates an agent.
     std::string host;
     std::vector<IpAddress> addresses;
 };
@@ -99,11 +99,11 @@ struct AgentSettings {
     std::string error_pattern;
     std::optional<winsize> terminal;
     std::optional<int> open_files; ///< The rank's soft limit.
-    /// As the options of these names, for a binding that the launcher cannot do.
+    /// The values of --map-by and --bind-to, for a binding that the launcher cannot do.
     std::string map_by;
     std::string bind_to;
     bool report_bindings = false;
-    Environment environment; ///< What the launcher would not pass on.
+    Environment environment; ///< Variables that the launcher would not forward.
 };
 
 /// An agent that cannot run, or cannot reach mpirun, leaves its rank to the launcher. It then writes a line on standard

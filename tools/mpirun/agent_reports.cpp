@@ -18,8 +18,8 @@ std::vector<std::string> merge_descriptions(const std::map<int, std::string>& de
         if (rank != *ranks.begin())
             continue;
         for (const std::string& line : split_at(text, "\n"))
-            lines.push_back(line.starts_with(agents_subject)
-                                ? fmt::format("{}: {}", describe_ranks(ranks), line.substr(agents_subject.size()))
+            lines.push_back(line.starts_with(agent_rank_prefix)
+                                ? fmt::format("{}: {}", describe_ranks(ranks), line.substr(agent_rank_prefix.size()))
                                 : line);
     }
     return lines;

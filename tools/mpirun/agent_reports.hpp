@@ -1,4 +1,4 @@
-/// Merges what the agents say that their ranks are doing.
+/// Merges the agents' descriptions of their ranks into one hang report.
 #pragma once
 
 #include <map>
@@ -8,9 +8,9 @@
 namespace cohort::tools {
 
 /// An agent's board has one notice, so each description starts with this in place of its rank.
-inline constexpr std::string_view agents_subject = "rank 0: ";
+inline constexpr std::string_view agent_rank_prefix = "rank 0: ";
 
-/// Ranks that do exactly the same share their lines. `descriptions` is by rank.
+/// Ranks with identical descriptions share their lines. `descriptions` is by rank.
 std::vector<std::string> merge_descriptions(const std::map<int, std::string>& descriptions);
 
 } // namespace cohort::tools

@@ -8,7 +8,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto patience = 1s;
+/// How long other streams wait for an unfinished line to end.
+constexpr auto line_timeout = 1s;
 constexpr std::size_t stdio_block = 4096;
 
 bool is_live(const Stream& stream) {
@@ -19,21 +20,21 @@ std::size_t whole_lines(const Stream& stream) {
     return stream.pending.rfind('\n') + 1;
 }
 
-Time end_of_patience(const Stream& stream) {
+Time line_deadline(const Stream& stream) {
     if (stream.waiting_since != never)
-        return std::max(stream.waiting_since, stream.sink->last_progress) + patience;
-    return stream.held_since == never ? never : stream.held_since + patience;
+        return std::max(stream.waiting_since, stream.sink->last_progress) + line_timeout;
+    return stream.held_since == never ? never : stream.held_since + line_timeout;
 }
 
 /// Notes whether the open line is a progress bar, which draws itself again after a carriage return.
 void note_sent(Stream& stream, std::string_view bytes) {
     const std::string_view open_line = bytes.substr(bytes.rfind('\n') + 1);
     if (open_line.size() < bytes.size()) {
-        stream.has_lingering_line = false;
+        stream.has_interruptible_line = false;
         stream.ends_in_return = false;
     }
     // A return at the very end may be the first half of a line break.
-    stream.has_lingering_line |=
+    stream.has_interruptible_line |=
         !open_line.empty() && (stream.ends_in_return || open_line.find('\r') < open_line.size() - 1);
     stream.ends_in_return = open_line.ends_with('\r');
     stream.held_since = never;
@@ -42,22 +43,22 @@ void note_sent(Stream& stream, std::string_view bytes) {
 } // namespace
 
 void Forwarder::add(Stream stream) {
-    const std::lock_guard guard(newcomers_lock_);
-    newcomers_.push_back(std::move(stream));
-    orders.ring();
+    const std::lock_guard guard(added_streams_lock_);
+    added_streams_.push_back(std::move(stream));
+    wakeup.ring();
 }
 
-void Forwarder::admit_newcomers() {
-    const std::lock_guard guard(newcomers_lock_);
-    std::ranges::move(newcomers_, std::back_inserter(streams_));
-    newcomers_.clear();
+void Forwarder::take_added_streams() {
+    const std::lock_guard guard(added_streams_lock_);
+    std::ranges::move(added_streams_, std::back_inserter(streams_));
+    added_streams_.clear();
 }
 
 void Forwarder::run() {
     std::vector<pollfd> watched;
     for (Time wake = never;;) {
         const Time end = deadline;
-        admit_newcomers();
+        take_added_streams();
         if (end != never && std::ranges::none_of(streams_, is_live))
             break;
 
@@ -67,10 +68,10 @@ void Forwarder::run() {
             watched.push_back({stream.pending.size() < most_pending ? stream.source.get() : -1, POLLIN, 0});
             is_any_open |= static_cast<bool>(stream.source);
         }
-        watched.push_back({orders.descriptor(), POLLIN, 0});
+        watched.push_back({wakeup.descriptor(), POLLIN, 0});
         wait_for(watched, is_any_open ? std::min(wake, end) : wake);
         if (watched.back().revents != 0)
-            orders.silence();
+            wakeup.clear();
 
         const Time now = Clock::now();
         for (std::size_t index = 0; index < streams_.size(); ++index)
@@ -82,10 +83,10 @@ void Forwarder::run() {
 
         wake = never;
         for (const Stream& stream : streams_)
-            wake = std::min(wake, end_of_patience(stream));
+            wake = std::min(wake, line_deadline(stream));
     }
     is_done = true;
-    news.ring();
+    notifier.ring();
 }
 
 /// Returns whether there was anything.
@@ -136,14 +137,14 @@ bool Forwarder::may_show_unfinished_line(Stream& stream, Time now) {
         stream.waiting_since = stream.held_since = never;
         return false;
     }
-    if (stream.has_lingering_line || stream.sink->writer == &stream || stream.waiting_since != never)
+    if (stream.has_interruptible_line || stream.sink->writer == &stream || stream.waiting_since != never)
         return true;
-    // Where much is written, it is the slow line that waits, and not all the others.
+    // A congested sink holds back the unfinished line, so that it does not block all the other streams.
     if (stream.held_since == never && now >= stream.sink->congested_until)
         return true;
     stream.held_since = std::min(stream.held_since, now);
-    stream.has_lingering_line = now >= stream.held_since + patience;
-    return stream.has_lingering_line;
+    stream.has_interruptible_line = now >= stream.held_since + line_timeout;
+    return stream.has_interruptible_line;
 }
 
 void Forwarder::send(Stream& stream, std::size_t size, Time now) {
@@ -152,14 +153,14 @@ void Forwarder::send(Stream& stream, std::size_t size, Time now) {
         return;
     if (sink.writer && sink.writer != &stream) {
         stream.waiting_since = std::min(stream.waiting_since, now);
-        if (!sink.writer->has_lingering_line && now < end_of_patience(stream))
+        if (!sink.writer->has_interruptible_line && now < line_deadline(stream))
             return;
-        sink.writer->has_lingering_line = true;
+        sink.writer->has_interruptible_line = true;
         release(sink);
     }
     if ((stream.waiting_since != never && stream.pending.size() >= most_pending) ||
         (now < sink.congested_until && size >= stdio_block))
-        sink.congested_until = now + patience;
+        sink.congested_until = now + line_timeout;
     stream.waiting_since = never;
 
     const std::string_view bytes = std::string_view(stream.pending).substr(0, size);
@@ -195,7 +196,7 @@ void Forwarder::emit(Sink& sink, std::string_view bytes) {
         sink.is_broken = true;
         if (write_error == 0)
             write_error = error;
-        news.ring();
+        notifier.ring();
     }
 }
 

@@ -21,7 +21,7 @@ struct Stream;
 /// A file that streams are merged into. Once the forwarder runs, only its thread touches one.
 struct Sink {
     int descriptor;
-    Stream* writer = nullptr; ///< Whose unfinished line it ends in.
+    Stream* writer = nullptr; ///< The stream whose unfinished line the file ends in.
     Time last_progress = {};  ///< When a line last ended, or a long one grew by a block.
     /// Until then, output is so heavy that waiting for a line's end would block a rank.
     Time congested_until = {};
@@ -34,17 +34,17 @@ struct Stream {
     Descriptor source; ///< Does not block.
     Sink* sink;
     std::string tag;
-    /// Whether text that comes in whole blocks is taken for a stdio buffer that overflowed in mid-line.
+    /// Whether to treat a read of whole 4 KiB blocks as a full stdio buffer, and hold its last line until that ends.
     bool holds_blocks;
 
-    // The forwarder's own.
+    // Private to the forwarder.
     std::string pending = {};
     bool awaits_rest_of_line = false;
     /// Whether its open line is one that the others do not wait for: a progress bar, or one that took too long.
-    bool has_lingering_line = false;
+    bool has_interruptible_line = false;
     bool ends_in_return = false;
-    Time waiting_since = never; ///< For another stream's line.
-    Time held_since = never;    ///< Of an unfinished line that waits for its own end, in a congested sink.
+    Time waiting_since = never; ///< When it began to wait for another stream's line to end.
+    Time held_since = never;    ///< When its unfinished line was first held back from a congested sink.
 };
 
 class Forwarder {
@@ -56,8 +56,8 @@ public:
     /// what they hold by then.
     void run();
 
-    Doorbell orders; ///< To be rung after setting the deadline.
-    Doorbell news;   ///< Rings when `write_error` or `is_done` changes.
+    Doorbell wakeup;   ///< To be rung after setting the deadline.
+    Doorbell notifier; ///< Rings when `write_error` or `is_done` changes.
 
     std::atomic<Time> deadline = never;          ///< Publishes the streams that were added before.
     std::atomic<Time> idle_since = Clock::now(); ///< `never` during a write. Orders nothing else.
@@ -67,7 +67,7 @@ public:
 private:
     static constexpr std::size_t most_pending = 64 << 10;
 
-    void admit_newcomers();
+    void take_added_streams();
     bool read_some(Stream& stream);
     void read_what_is_left(Stream& stream);
     void forward(Time now);
@@ -76,8 +76,8 @@ private:
     void release(Sink& sink);
     void emit(Sink& sink, std::string_view bytes);
 
-    std::mutex newcomers_lock_;
-    std::vector<Stream> newcomers_;
+    std::mutex added_streams_lock_;
+    std::vector<Stream> added_streams_;
     std::deque<Stream> streams_;
     std::array<char, most_pending> buffer_;
 };

@@ -1,6 +1,6 @@
 /// Host lists and host files, in Open MPI's and MPICH's forms.
 ///
-/// A name that gets through holds only letters, digits, dots, dashes and underscores, and starts with no dash, so
+/// An accepted name holds only letters, digits, dots, dashes and underscores, and starts with no dash, so
 /// neither a shell nor another launcher can take it for anything else. No name is ever resolved.
 #pragma once
 
@@ -24,7 +24,7 @@ std::vector<Host> read_host_file(const std::string& path);
 
 int total_slots(std::span<const Host> hosts);
 
-/// Those of all this machine's interfaces.
+/// The addresses of all this machine's interfaces.
 std::vector<IpAddress> own_addresses();
 
 /// Whether this is the machine's own name, a name of loopback, or one of its own addresses.

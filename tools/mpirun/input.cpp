@@ -21,7 +21,7 @@ void copy_input(int source, int destination) {
         poll(&input, 1, /*timeout=*/-1);
         const ssize_t size = read(source, block.data(), block.size());
         if (size < 0 && errno == EIO && isatty(source))
-            std::this_thread::sleep_for(std::chrono::milliseconds(200)); // Nothing announces the foreground's return.
+            std::this_thread::sleep_for(std::chrono::milliseconds(200)); // Poll until back in the foreground.
         else if (size < 0 ? errno != EAGAIN && errno != EINTR
                           : size == 0 || write_all(destination, {block.data(), static_cast<std::size_t>(size)}) != 0)
             return;

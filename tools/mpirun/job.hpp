@@ -21,7 +21,7 @@ struct Host {
     bool operator==(const Host&) const = default;
 };
 
-/// One part of the command line, between colons.
+/// One application context: a part of the command line, between colons.
 struct Program {
     std::vector<std::string> command;
     int ranks = 0; ///< Zero until it is given or worked out.
@@ -31,7 +31,7 @@ struct Program {
     std::vector<Host> hosts;
 };
 
-/// A level of the hardware that ranks are dealt to or bound to.
+/// A level of the hardware topology that ranks are mapped or bound to.
 struct Level {
     const char* name; ///< As PRRTE spells it.
     hwloc_obj_type_t type;
@@ -40,7 +40,7 @@ struct Level {
 struct Mapping {
     std::optional<Level> map_by;
     std::optional<Level> bind_to; ///< The whole machine stands for "none".
-    int ranks_per_part = 0;       ///< So many go to each part in a row. Zero deals them out one at a time.
+    int ranks_per_resource = 0;   ///< The N of ppr:N:LEVEL. Zero maps ranks round-robin, one at a time.
     int ranks_per_host = 0;
     int cpus_per_rank = 0;
 };
@@ -59,7 +59,7 @@ struct Job {
     std::string output_pattern; ///< A file name in which %r stands for the rank, and %h for its host.
     std::string error_pattern;
     int timeout_seconds = 0;
-    std::vector<std::string> notices; ///< About options that have no effect.
+    std::vector<std::string> warnings; ///< About options that have no effect.
 
     int size() const {
         int ranks = 0;

@@ -2,14 +2,14 @@
 
 #include "base/write_all.hpp"
 #include "mpirun/agent_protocol.hpp"
-#include "mpirun/front.hpp"
+#include "mpirun/signal_relay.hpp"
 
 #include <sys/socket.h>
 
 namespace cohort::tools {
 
-LauncherProcess::LauncherProcess(const Program& program, const Inheritance& inheritance, Output& output)
-    : processes_(inheritance) {
+LauncherProcess::LauncherProcess(const Program& program, const InheritedState& inherited, Output& output)
+    : processes_(inherited) {
     Channel input = open_pipe();
     Channel errors = open_socket_pair();
     input_ = std::move(input.writer);
@@ -25,11 +25,11 @@ LauncherProcess::LauncherProcess(const Program& program, const Inheritance& inhe
                  [shared = errors_, destination = output.connect_launcher(STDERR_FILENO)]() mutable {
                      shared->forward(std::exchange(destination, {}));
                      shared->has_ended = true;
-                     shared->news.ring();
+                     shared->notifier.ring();
                  });
 }
 
-/// Of the lines about ranks without an agent, the first is enough.
+/// Copies the launcher's standard error, keeping only the first warning about a rank without an agent.
 void LauncherProcess::Errors::forward(const Descriptor& destination) {
     for (std::string bytes; !(bytes = read_waiting(source.get())).empty();) {
         for (std::size_t middle = 0; (middle = bytes.find(runs_without_agent, middle)) != std::string::npos;) {
@@ -43,7 +43,7 @@ void LauncherProcess::Errors::forward(const Descriptor& destination) {
             } else {
                 middle = end;
             }
-            news.ring();
+            notifier.ring();
         }
         write_all(destination.get(), bytes);
     }

@@ -11,18 +11,18 @@ namespace cohort::tools {
 class LauncherProcess {
 public:
     /// In a process group of its own, since it would answer a terminal's Ctrl-C or Ctrl-\ by killing the ranks.
-    LauncherProcess(const Program& program, const Inheritance& inheritance, Output& output);
+    LauncherProcess(const Program& program, const InheritedState& inherited, Output& output);
 
     void reap();
     /// As a shell gives it, once the launcher has exited.
     std::optional<int> status() const { return status_; }
 
     void signal(int number) const { processes_.signal_ranks(number); }
-    /// With all that it has started on this host.
+    /// Kills it and all its descendants on this host.
     void kill();
 
     /// Rings when one of the next three changes.
-    const Doorbell& news() const { return errors_->news; }
+    const Doorbell& notifier() const { return errors_->notifier; }
     bool has_ranks_without_agent() const { return errors_->has_ranks_without_agent; }
     /// Whether rank 0 is one of those, and so reads the launcher's standard input.
     bool needs_input() const { return errors_->needs_input; }
@@ -38,7 +38,7 @@ private:
         void forward(const Descriptor& destination);
 
         Descriptor source;
-        Doorbell news;
+        Doorbell notifier;
         std::atomic<bool> has_ranks_without_agent = false;
         std::atomic<bool> needs_input = false;
         std::atomic<bool> has_ended = false;

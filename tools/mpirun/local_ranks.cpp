@@ -27,13 +27,13 @@ struct Plan {
 
         const int usable_cpus = std::min(hwloc_bitmap_weight(machine.cpus()), cpu_quota().value_or(INT_MAX));
         if (Program& only = job.programs.front(); only.ranks == 0)
-            only.ranks = only.hosts.empty() || job.mapping.ranks_per_part != 0 || job.mapping.ranks_per_host != 0
-                             ? natural_size(machine, job.mapping, usable_cpus)
+            only.ranks = only.hosts.empty() || job.mapping.ranks_per_resource != 0 || job.mapping.ranks_per_host != 0
+                             ? default_job_size(machine, job.mapping, usable_cpus)
                              : total_slots(only.hosts);
         if (job.size() > most_local_ranks)
             fail(MPI_ERR_ARG, "{} ranks are too many for one machine, where the limit is {}", job.size(),
                  most_local_ranks);
-        is_crowded = job.size() > usable_cpus;
+        is_oversubscribed = job.size() > usable_cpus;
         bindings = place_ranks(machine, job.mapping, job.size(), usable_cpus);
         if (const int width = job.mapping.cpus_per_rank; width != 0 && overlap(bindings))
             warn("there are too few cores for {} ranks with PE={} on CPUs {}, so ranks share them", job.size(), width,
@@ -57,14 +57,14 @@ struct Plan {
     Environment environment = inherited_environment();
     std::vector<std::string> executables;
     std::vector<CpuSet> bindings;
-    bool is_crowded = false;
+    bool is_oversubscribed = false;
 };
 
 class LocalRanks final : public Ranks {
 public:
-    LocalRanks(const Plan& plan, const Inheritance& inheritance, Output& output, Outcome& outcome)
+    LocalRanks(const Plan& plan, const InheritedState& inherited, Output& output, Outcome& outcome)
         : plan_(plan), output_(output), outcome_(outcome),
-          server_(plan.job, plan.machine, plan.is_crowded, board_memory_.address()), processes_(inheritance) {}
+          server_(plan.job, plan.machine, plan.is_oversubscribed, board_memory_.address()), processes_(inherited) {}
 
     void start(const std::function<bool()>& may_go_on) override {
         const Descriptor nothing = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
@@ -79,7 +79,7 @@ public:
                 // A large job takes seconds to start, which is too long to go on with after a failure or Ctrl-C.
                 if ((rank + 1) % 64 == 0 && !may_go_on())
                     return;
-                Environment environment = server_.contact(rank);
+                Environment environment = server_.client_environment(rank);
                 environment.insert(shared.begin(), shared.end());
                 const Descriptor output = output_.connect(rank, STDOUT_FILENO);
                 const Descriptor errors = output_.connect(rank, STDERR_FILENO);
@@ -145,13 +145,13 @@ private:
 } // namespace
 
 int run_here(Job job) {
-    const Inheritance inheritance;
+    const InheritedState inherited;
     const Plan plan(std::move(job));
-    reserve_descriptors(inheritance, plan.job.size());
+    reserve_descriptors(inherited, plan.job.size());
     if (plan.job.report_bindings)
         plan.report_bindings();
     return supervise(plan.job, {}, [&](Output& output, Outcome& outcome) {
-        return std::make_unique<LocalRanks>(plan, inheritance, output, outcome);
+        return std::make_unique<LocalRanks>(plan, inherited, output, outcome);
     });
 }
 

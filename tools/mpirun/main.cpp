@@ -4,11 +4,11 @@
 #include "common/command.hpp"
 #include "common/java.hpp"
 #include "mpirun/agent.hpp"
-#include "mpirun/handover.hpp"
+#include "mpirun/external_launcher.hpp"
 #include "mpirun/local_ranks.hpp"
 #include "mpirun/options.hpp"
 #include "mpirun/output.hpp"
-#include "mpirun/prrte_watch.hpp"
+#include "mpirun/prrte_watchdog.hpp"
 #include "mpirun/slurm_binding.hpp"
 
 #include <cstdlib>
@@ -39,10 +39,10 @@ void check_settings_of(const Job& job) {
 }
 
 int launch(std::span<const std::string> words) {
-    // The parts that mpirun plays for itself in a job on several hosts.
+    // Internal modes, in which mpirun runs itself as a helper in a job on several hosts.
     if (words.size() > 2 && words[1] == agent_option)
-        return act_as_agent(words.subspan(2));
-    if (words.size() > 2 && words[1] == watcher_option)
+        return run_agent(words.subspan(2));
+    if (words.size() > 2 && words[1] == watchdog_option)
         return watch_prterun(words.subspan(2));
     if (words.size() == 3 && words[1] == slots_option) {
         print_slots(words[2]);
@@ -58,11 +58,11 @@ int launch(std::span<const std::string> words) {
     check_settings_of(job);
     for (Program& program : job.programs)
         add_binding_if_java(program.command);
-    for (const std::string& notice : job.notices)
-        warn("{}", notice);
+    for (const std::string& warning : job.warnings)
+        warn("{}", warning);
     create_output_directory(job.output_directory);
 
-    return spans_hosts(job) ? hand_over(job) : run_here(job);
+    return spans_hosts(job) ? run_with_external_launcher(job) : run_here(job);
 }
 
 } // namespace

@@ -28,7 +28,7 @@ For the whole job:
   -genv NAME VALUE           set an environment variable for all programs
   -ppn N                     put N ranks on each host
   --bind-to LEVEL            none, hwthread, core, l3cache, numa or package
-  --map-by LEVEL[:PE=N]      deal ranks to slot, node, LEVEL or ppr:N:LEVEL
+  --map-by LEVEL[:PE=N]      map ranks by slot, node, LEVEL or ppr:N:LEVEL
   --report-bindings          show each rank's CPUs
   -l, --tag-output           start each line of output with its rank
   --output-filename DIR      write DIR/rank.N.out and DIR/rank.N.err
@@ -162,7 +162,7 @@ bool read_option(Reader& in, const std::vector<Option>& table) {
     in.option = in.rest.front().substr(0, in.rest.front().find('='));
     const std::string name = in.option.substr(std::min(in.option.find_first_not_of('-'), in.option.size()));
 
-    // getopt hears only of the option with this very name. It would take any prefix, and so promise that for ever.
+    // getopt is given only the option with this exact name. It would accept abbreviations, which new options break.
     const auto known =
         std::ranges::find_if(table, [&](const Option& option) { return std::ranges::count(option.names, name) != 0; });
     std::vector<option> offered;
@@ -200,8 +200,8 @@ Job complete(Reader& in) {
     if (!directory.empty() && job.error_pattern.empty())
         job.error_pattern = directory + "/rank.%r.err";
     if (!in.mca_parameters.empty())
-        job.notices.push_back(fmt::format("ignoring Open MPI's --mca {}; cohort-info lists Cohort's settings",
-                                          join(in.mca_parameters, ", ")));
+        job.warnings.push_back(fmt::format("ignoring Open MPI's --mca {}; cohort-info lists Cohort's settings",
+                                           join(in.mca_parameters, ", ")));
     return job;
 }
 

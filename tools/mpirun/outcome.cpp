@@ -48,7 +48,7 @@ void Outcome::record(const RankEvent& event) {
     }
     case RankEvent::Kind::Awaits:
         awaited_.emplace(event.number, event.rank);
-        check_for_vain_waits();
+        check_for_waits_on_absent_ranks();
         break;
     }
 }
@@ -81,7 +81,7 @@ void Outcome::record_exit(int number, int wait_status) {
         must_end_ = true;
     } else {
         absent_.insert(number);
-        check_for_vain_waits();
+        check_for_waits_on_absent_ranks();
     }
 }
 
@@ -107,7 +107,7 @@ void Outcome::blame(int rank, int status, const std::string& message, bool deser
         failures_.push_back({status, message, {rank}});
 }
 
-void Outcome::check_for_vain_waits() {
+void Outcome::check_for_waits_on_absent_ranks() {
     if (must_end_)
         return;
     for (const int rank : absent_) {

@@ -113,11 +113,11 @@ void Output::finish_when_closed() {
 
 void Output::finish(Time deadline) {
     shared_->forwarder.deadline = deadline;
-    shared_->forwarder.orders.ring();
+    shared_->forwarder.wakeup.ring();
 }
 
-const Doorbell& Output::news() const {
-    return shared_->forwarder.news;
+const Doorbell& Output::notifier() const {
+    return shared_->forwarder.notifier;
 }
 
 bool Output::is_done() const {

@@ -10,8 +10,8 @@
 
 namespace cohort::tools {
 
-/// How long the output of a successful job may stay open in the hands of a rank's child.
-inline constexpr std::chrono::seconds time_for_stragglers{1};
+/// How long to go on reading, after a successful job, from a pipe that a rank's child still holds open.
+inline constexpr std::chrono::seconds output_linger_time{1};
 
 class Output {
 public:
@@ -31,7 +31,7 @@ public:
     void finish_when_closed();
 
     /// Rings when one of the next two changes.
-    const Doorbell& news() const;
+    const Doorbell& notifier() const;
     bool is_done() const;
     /// The errno of the first write that failed, or zero. Output for that destination is dropped from then on.
     int write_error() const;
@@ -52,10 +52,10 @@ private:
     std::shared_ptr<Shared> shared_; ///< The thread has a share too, since it may be stuck when mpirun exits.
 };
 
-/// With its parents. An empty path asks for nothing.
+/// Creates its parents too. Does nothing for an empty path.
 void create_output_directory(const std::string& path);
 
-/// That of this process's standard output, if it is a terminal.
+/// The window size of this process's standard output, if it is a terminal.
 std::optional<winsize> size_of_terminal();
 
 /// Puts `rank` for each %r in a pattern of file names, `host` for each %h, and % for each %%.

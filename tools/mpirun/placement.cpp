@@ -12,7 +12,7 @@
 namespace cohort::tools {
 namespace {
 
-using Parts = std::vector<hwloc_const_cpuset_t>;
+using CpuSets = std::vector<hwloc_const_cpuset_t>;
 
 constexpr std::array levels{
     Level{"hwthread", HWLOC_OBJ_PU},     Level{"core", HWLOC_OBJ_CORE},       Level{"l1cache", HWLOC_OBJ_L1CACHE},
@@ -43,17 +43,18 @@ int parse_count(std::string_view what, std::string_view text) {
     return *count;
 }
 
-/// Open MPI needs leave for what Cohort does anyway.
-bool is_permission(std::string_view word) {
+/// Open MPI's modifiers that allow what Cohort always allows.
+bool is_ignored_modifier(std::string_view word) {
     return std::ranges::any_of(std::array{"oversubscribe", "overload-allowed", "if-supported", "span"},
                                [&](const char* known) { return equal_ignoring_case(word, known); });
 }
 
-/// A machine that lacks a level, as virtual ones do, is one part at the upper levels and a part for each CPU below.
-Parts parts_of(const Machine& machine, hwloc_obj_type_t type) {
-    const Parts parts = machine.parts(type);
+/// The CPUs of each object of a level. Virtual machines may lack a level: a missing package, NUMA node or L3 cache
+/// counts as the whole machine, and a missing lower level as one object for each CPU.
+CpuSets cpusets_of(const Machine& machine, hwloc_obj_type_t type) {
+    const CpuSets cpusets = machine.cpusets(type);
     const bool is_upper = type == HWLOC_OBJ_PACKAGE || type == HWLOC_OBJ_NUMANODE || type == HWLOC_OBJ_L3CACHE;
-    return parts.empty() ? machine.parts(is_upper ? HWLOC_OBJ_MACHINE : HWLOC_OBJ_PU) : parts;
+    return cpusets.empty() ? machine.cpusets(is_upper ? HWLOC_OBJ_MACHINE : HWLOC_OBJ_PU) : cpusets;
 }
 
 std::vector<CpuSet> equal_shares(const Machine& machine, int ranks) {
@@ -73,20 +74,22 @@ std::vector<CpuSet> equal_shares(const Machine& machine, int ranks) {
     return shares;
 }
 
-/// Deals the ranks out to `homes`; within its home each takes the next `width` of the `units`, wrapping round.
-std::vector<CpuSet> deal(const Parts& homes, const Parts& units, int in_a_row, int width, int ranks) {
+/// Maps ranks to `targets` (--map-by), `in_a_row` at a time. Within its target, each rank is bound to the next `width`
+/// of the `units` (--bind-to), wrapping round.
+std::vector<CpuSet> map_round_robin(const CpuSets& targets, const CpuSets& units, int in_a_row, int width, int ranks) {
     std::vector<CpuSet> shares;
-    std::vector<std::size_t> taken(homes.size());
+    std::vector<std::size_t> taken(targets.size());
     for (int rank = 0; rank < ranks; ++rank) {
-        const std::size_t home = rank / in_a_row % homes.size();
-        Parts nearby = units;
-        std::erase_if(nearby, [&](hwloc_const_cpuset_t unit) { return !hwloc_bitmap_intersects(unit, homes[home]); });
+        const std::size_t target = rank / in_a_row % targets.size();
+        CpuSets nearby = units;
+        std::erase_if(nearby,
+                      [&](hwloc_const_cpuset_t unit) { return !hwloc_bitmap_intersects(unit, targets[target]); });
         if (std::ssize(nearby) < width)
             fail(MPI_ERR_ARG, "--map-by asks for PE={}, but the CPUs {} have room for only {}", width,
-                 to_text(homes[home]), nearby.size());
+                 to_text(targets[target]), nearby.size());
         hwloc_cpuset_t share = shares.emplace_back(hwloc_bitmap_alloc()).get();
         for (int unit = 0; unit < width; ++unit)
-            hwloc_bitmap_or(share, share, nearby[taken[home]++ % nearby.size()]);
+            hwloc_bitmap_or(share, share, nearby[taken[target]++ % nearby.size()]);
     }
     return shares;
 }
@@ -98,19 +101,19 @@ void parse_map_by(std::string_view text, Mapping& mapping) {
     auto word = words.begin();
     const bool has_level = !text.starts_with(':');
     if (has_level && words.size() >= 3 && equal_ignoring_case(*word, "ppr")) {
-        mapping.ranks_per_part = parse_count("ranks for each part", words[1]);
+        mapping.ranks_per_resource = parse_count("ranks for each resource", words[1]);
         word += 2;
     }
     if (has_level)
         mapping.map_by = parse_level("--map-by", word == words.end() ? "" : *word++, {"slot", "node"});
-    if (mapping.ranks_per_part != 0 && mapping.map_by->type == HWLOC_OBJ_MACHINE) {
-        mapping.ranks_per_host = std::exchange(mapping.ranks_per_part, 0);
+    if (mapping.ranks_per_resource != 0 && mapping.map_by->type == HWLOC_OBJ_MACHINE) {
+        mapping.ranks_per_host = std::exchange(mapping.ranks_per_resource, 0);
         mapping.map_by.reset();
     }
     for (; word != words.end(); ++word)
         if (equal_ignoring_case(word->substr(0, 3), "pe="))
             mapping.cpus_per_rank = parse_count("CPUs for each rank", word->substr(3));
-        else if (!is_permission(*word))
+        else if (!is_ignored_modifier(*word))
             fail(MPI_ERR_ARG, "--map-by has no modifier {}; it takes PE=N and OVERSUBSCRIBE", in_quotes(*word));
 }
 
@@ -118,25 +121,25 @@ void parse_bind_to(std::string_view text, Mapping& mapping) {
     const std::string_view level = text.substr(0, text.find(':'));
     mapping.bind_to = parse_level("--bind-to", level, {"none"});
     for (const std::string& modifier : split_at(text.substr(level.size()), ":,"))
-        if (!is_permission(modifier))
+        if (!is_ignored_modifier(modifier))
             fail(MPI_ERR_ARG, "--bind-to has no modifier {}; --map-by slot:PE=N gives each rank N cores",
                  in_quotes(modifier));
 }
 
 std::string map_by_text(const Mapping& mapping) {
     std::string text = mapping.map_by ? mapping.map_by->name : "slot";
-    if (mapping.ranks_per_part != 0)
-        text = fmt::format("ppr:{}:{}", mapping.ranks_per_part, text);
+    if (mapping.ranks_per_resource != 0)
+        text = fmt::format("ppr:{}:{}", mapping.ranks_per_resource, text);
     return mapping.cpus_per_rank == 0 ? text : fmt::format("{}:PE={}", text, mapping.cpus_per_rank);
 }
 
-int natural_size(const Machine& machine, const Mapping& mapping, int usable_cpus) {
+int default_job_size(const Machine& machine, const Mapping& mapping, int usable_cpus) {
     if (mapping.ranks_per_host != 0)
         return mapping.ranks_per_host;
-    if (mapping.ranks_per_part != 0)
-        return mapping.ranks_per_part * static_cast<int>(parts_of(machine, mapping.map_by->type).size());
+    if (mapping.ranks_per_resource != 0)
+        return mapping.ranks_per_resource * static_cast<int>(cpusets_of(machine, mapping.map_by->type).size());
     const bool by_thread = mapping.map_by && mapping.map_by->type == HWLOC_OBJ_PU;
-    const int units = static_cast<int>(parts_of(machine, by_thread ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE).size());
+    const int units = static_cast<int>(cpusets_of(machine, by_thread ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE).size());
     return std::max(1, std::min(units, usable_cpus) / std::max(1, mapping.cpus_per_rank));
 }
 
@@ -144,19 +147,19 @@ std::vector<CpuSet> place_ranks(const Machine& machine, const Mapping& mapping, 
     const bool is_binding_asked = mapping.bind_to || mapping.cpus_per_rank != 0;
     if (is_binding_asked ? mapping.bind_to && mapping.bind_to->type == HWLOC_OBJ_MACHINE : ranks > usable_cpus)
         return {};
-    hwloc_obj_type_t home = mapping.map_by ? mapping.map_by->type : HWLOC_OBJ_MACHINE;
-    if (!is_binding_asked && home == HWLOC_OBJ_MACHINE)
+    hwloc_obj_type_t target = mapping.map_by ? mapping.map_by->type : HWLOC_OBJ_MACHINE;
+    if (!is_binding_asked && target == HWLOC_OBJ_MACHINE)
         return equal_shares(machine, ranks);
 
-    hwloc_obj_type_t unit = mapping.bind_to ? mapping.bind_to->type : home;
+    hwloc_obj_type_t unit = mapping.bind_to ? mapping.bind_to->type : target;
     if (mapping.cpus_per_rank != 0) {
         unit = unit == HWLOC_OBJ_PU ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE;
         // "core:PE=4" means four cores in a row, not four within one.
-        if (home == HWLOC_OBJ_CORE || home == HWLOC_OBJ_PU)
-            home = HWLOC_OBJ_MACHINE;
+        if (target == HWLOC_OBJ_CORE || target == HWLOC_OBJ_PU)
+            target = HWLOC_OBJ_MACHINE;
     }
-    return deal(parts_of(machine, home), parts_of(machine, unit), std::max(1, mapping.ranks_per_part),
-                std::max(1, mapping.cpus_per_rank), ranks);
+    return map_round_robin(cpusets_of(machine, target), cpusets_of(machine, unit),
+                           std::max(1, mapping.ranks_per_resource), std::max(1, mapping.cpus_per_rank), ranks);
 }
 
 bool overlap(std::span<const CpuSet> shares) {

@@ -32,7 +32,7 @@ std::vector<int> numbered_entries(const char* folder) {
     return numbers;
 }
 
-/// The kernel knows best, and asking it takes no parsing and no permission.
+/// waitid answers this without parsing /proc, and needs no permission.
 bool is_own_child(pid_t process) {
     siginfo_t state{};
     return waitid(P_PID, process, &state, WEXITED | WNOHANG | WNOWAIT) == 0;
@@ -44,7 +44,7 @@ bool is_ssh_master(pid_t process) {
     return getsid(process) == process && std::ifstream(fmt::format("/proc/{}/comm", process)) >> name && name == "ssh";
 }
 
-/// Its children but a shared ssh master. Their ids cannot be reused until it reaps them.
+/// This process's children, except a shared ssh master. Their ids cannot be reused until it reaps them.
 std::vector<pid_t> own_children() {
     std::vector<pid_t> children = numbered_entries("/proc");
     std::erase_if(children, [](pid_t process) { return !is_own_child(process) || is_ssh_master(process); });
@@ -69,7 +69,7 @@ struct Image {
 };
 
 /// Returns only on failure, with errno set.
-void become_rank(const Launch& launch, const Image& image, const Inheritance& inheritance) {
+void exec_rank(const Launch& launch, const Image& image, const InheritedState& inherited) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != image.supervisor)
         return;
@@ -83,7 +83,7 @@ void become_rank(const Launch& launch, const Image& image, const Inheritance& in
 
     // PMIx does not mark its sockets close-on-exec.
     unsigned first = 0;
-    for (const unsigned kept : inheritance.descriptors) {
+    for (const unsigned kept : inherited.descriptors) {
         if (first < kept)
             syscall(SYS_close_range, first, kept - 1, 0);
         first = kept + 1;
@@ -93,20 +93,20 @@ void become_rank(const Launch& launch, const Image& image, const Inheritance& in
     if (!image.affinity.empty())
         sched_setaffinity(0, std::span(image.affinity).size_bytes(),
                           reinterpret_cast<const cpu_set_t*>(image.affinity.data()));
-    setrlimit(RLIMIT_NOFILE, &inheritance.open_files);
-    if (inheritance.has_terminal)
+    setrlimit(RLIMIT_NOFILE, &inherited.open_files);
+    if (inherited.has_terminal)
         std::signal(SIGQUIT, SIG_IGN); // There that key only asks mpirun what the ranks are doing.
-    sigprocmask(SIG_SETMASK, &inheritance.signal_mask, nullptr);
+    sigprocmask(SIG_SETMASK, &inherited.signal_mask, nullptr);
     execve(launch.executable.c_str(), image.arguments.data(), image.environment.data());
 }
 
 /// posix_spawn cannot ask for death with the parent, and fork would copy the page tables for every rank.
-[[gnu::noinline]] pid_t spawn(const Launch& launch, const Image& image, const Inheritance& inheritance,
+[[gnu::noinline]] pid_t spawn(const Launch& launch, const Image& image, const InheritedState& inherited,
                               volatile int& exec_error) {
     // NOLINTBEGIN(bugprone-unsafe-functions, clang-analyzer-*)
     const pid_t child = vfork();
     if (child == 0) {
-        become_rank(launch, image, inheritance);
+        exec_rank(launch, image, inherited);
         exec_error = errno;
         _exit(127);
     }
@@ -114,7 +114,7 @@ void become_rank(const Launch& launch, const Image& image, const Inheritance& in
     return child;
 }
 
-pid_t start_child(std::string_view name, const Launch& launch, const Inheritance& inheritance) {
+pid_t start_child(std::string_view name, const Launch& launch, const InheritedState& inherited) {
     const std::vector<std::string> assignments = to_assignments(launch.environment);
     Image image{c_strings(launch.program.command), c_strings(assignments), {}};
     if (launch.cpus) {
@@ -123,7 +123,7 @@ pid_t start_child(std::string_view name, const Launch& launch, const Inheritance
     }
 
     volatile int exec_error = 0;
-    const pid_t child = spawn(launch, image, inheritance, exec_error);
+    const pid_t child = spawn(launch, image, inherited, exec_error);
     if (child < 0)
         fail_to_start(name);
     if (exec_error == 0)
@@ -136,7 +136,7 @@ pid_t start_child(std::string_view name, const Launch& launch, const Inheritance
 
 } // namespace
 
-Inheritance::Inheritance() {
+InheritedState::InheritedState() {
     // A pipe that took the place of a closed standard stream would get that stream's traffic.
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream)
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
@@ -148,20 +148,20 @@ Inheritance::Inheritance() {
     std::erase_if(descriptors, [](int descriptor) { return fcntl(descriptor, F_GETFD) != 0; });
 }
 
-void reserve_descriptors(const Inheritance& inheritance, int ranks) {
+void reserve_descriptors(const InheritedState& inherited, int ranks) {
     constexpr rlim_t for_each_rank = 3; // Two pipes and PMIx's socket.
     constexpr rlim_t for_mpirun = 32;
-    const rlim_t needed = for_each_rank * ranks + for_mpirun + inheritance.descriptors.size();
-    const rlimit raised{inheritance.open_files.rlim_max, inheritance.open_files.rlim_max};
+    const rlim_t needed = for_each_rank * ranks + for_mpirun + inherited.descriptors.size();
+    const rlimit raised{inherited.open_files.rlim_max, inherited.open_files.rlim_max};
     if (needed > raised.rlim_max)
         fail(MPI_ERR_ARG, "{} ranks on this machine need {} open files, but the hard limit (ulimit -Hn) is {}", ranks,
              needed, raised.rlim_max);
-    if (setrlimit(RLIMIT_NOFILE, &raised) != 0 && needed > inheritance.open_files.rlim_cur)
+    if (setrlimit(RLIMIT_NOFILE, &raised) != 0 && needed > inherited.open_files.rlim_cur)
         fail_system("raise the limit on open files");
 }
 
 std::string output_of(const Program& program) {
-    const Inheritance inheritance;
+    const InheritedState inherited;
     const Descriptor nothing = opened(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null");
     Channel output = open_pipe();
     const pid_t child = start_child("a command",
@@ -170,7 +170,7 @@ std::string output_of(const Program& program) {
                                      to_environment(environ),
                                      {nothing.get(), output.writer.get(), nothing.get()},
                                      /*cpus=*/nullptr},
-                                    inheritance);
+                                    inherited);
     output.writer = {};
     std::string text;
     for (std::string bytes; !(bytes = read_waiting(output.reader.get())).empty();)
@@ -200,8 +200,7 @@ Processes::~Processes() {
 
 void Processes::start(int rank, const Launch& launch) {
     ranks_.emplace(
-        start_child(launch.has_own_group ? launch.executable : fmt::format("rank {}", rank), launch, inheritance_),
-        rank);
+        start_child(launch.has_own_group ? launch.executable : fmt::format("rank {}", rank), launch, inherited_), rank);
 }
 
 std::vector<Processes::Exit> Processes::reap(pid_t earliest) {
@@ -243,7 +242,7 @@ void Processes::kill_all() {
     signal_ranks(SIGKILL);
     ranks_.clear();
     orphans_.clear();
-    // The children of each round's victims are ours in the next.
+    // As a subreaper, this process inherits the children of those it kills, so repeat until there are none.
     for (std::vector<pid_t> victims{0}; !victims.empty();) {
         victims = own_children();
         std::erase_if(victims, [](pid_t process) { return kill(process, SIGKILL) != 0; });

@@ -17,17 +17,17 @@
 namespace cohort::tools {
 
 /// What mpirun was started with and changes for itself. The ranks get it back.
-struct Inheritance {
-    Inheritance();
+struct InheritedState {
+    InheritedState();
 
-    bool has_terminal = false; ///< Whose keys send signals to mpirun and the ranks alike.
+    bool has_terminal = false; ///< A controlling terminal, whose keys signal mpirun and the ranks alike.
     sigset_t signal_mask{};
     rlimit open_files{};
     std::vector<int> descriptors; ///< In ascending order. One may be an argument: <(command) becomes /dev/fd/63.
 };
 
 /// Raises this process's limit on open files as far as it goes, and fails if that is too low for the job.
-void reserve_descriptors(const Inheritance& inheritance, int ranks);
+void reserve_descriptors(const InheritedState& inherited, int ranks);
 
 struct Launch {
     const std::string& executable;
@@ -51,7 +51,7 @@ public:
         int wait_status;
     };
 
-    explicit Processes(const Inheritance& inheritance) : inheritance_(inheritance) {}
+    explicit Processes(const InheritedState& inherited) : inherited_(inherited) {}
     Processes(const Processes&) = delete;
     Processes& operator=(const Processes&) = delete;
     ~Processes();
@@ -60,13 +60,13 @@ public:
 
     /// Collects the ranks that have exited, without waiting. The kernel keeps no order but for the earliest.
     std::vector<Exit> reap(pid_t earliest);
-    /// Whether any rank is, or any program that an interrupted rank has left behind.
+    /// Whether any rank is running, or any program that an interrupted rank has left behind.
     bool are_running() const { return !ranks_.empty() || !orphans_.empty(); }
 
     void signal_ranks(int signal) const;
 
     /// Asks the ranks to end, unless the signal has reached their process group already. A wrapper script dies of it
-    /// without a word to its program, so from now on each orphan gets the signal too, unless it ignores that.
+    /// without forwarding it, so from now on each orphan gets the signal too, unless it ignores that.
     void interrupt(int signal, bool has_reached_group);
 
     /// Kills the ranks and all their descendants but a shared ssh master, and waits until they are gone.
@@ -75,11 +75,11 @@ public:
 private:
     void interrupt_orphans();
 
-    const Inheritance& inheritance_;
+    const InheritedState& inherited_;
     std::map<pid_t, int> ranks_;
     int interruption_ = 0; ///< The signal.
     bool has_reached_group_ = false;
-    std::set<pid_t> orphans_; ///< That have got it.
+    std::set<pid_t> orphans_; ///< The adopted processes that have been sent it.
 };
 
 } // namespace cohort::tools

@@ -4,8 +4,8 @@
 #include "mpirun/executable.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/placement.hpp"
-#include "mpirun/prrte_signs.hpp"
-#include "mpirun/prrte_watch.hpp"
+#include "mpirun/prrte_log.hpp"
+#include "mpirun/prrte_watchdog.hpp"
 #include "mpirun/remote_ranks.hpp"
 #include "mpirun/translation.hpp"
 
@@ -22,7 +22,7 @@ namespace cohort::tools {
 namespace {
 
 /// Ranks get the whole environment, as they do on one machine, but for what describes this host or this launch.
-bool travels(const std::string& name) {
+bool is_forwarded(const std::string& name) {
     const auto starts_so = [&](const char* prefix) { return name.starts_with(prefix); };
     return std::ranges::none_of(std::array{"PMIX_", "PRTE_", "SLURM_", "SSH_", "XDG_", "BASH_FUNC_"}, starts_so) &&
            std::ranges::count(std::array{"HOST", "HOSTNAME", "DISPLAY", "PWD", "OLDPWD", "SHLVL", "_"}, name) == 0;
@@ -30,8 +30,8 @@ bool travels(const std::string& name) {
 
 std::string prrte_mapping(const Job& job) {
     Mapping mapping = job.mapping;
-    if (mapping.ranks_per_part == 0 && mapping.ranks_per_host != 0 && job.programs.front().hosts.empty()) {
-        mapping.ranks_per_part = mapping.ranks_per_host; // Otherwise the hosts' slots say it.
+    if (mapping.ranks_per_resource == 0 && mapping.ranks_per_host != 0 && job.programs.front().hosts.empty()) {
+        mapping.ranks_per_resource = mapping.ranks_per_host; // Otherwise the hosts' slots say it.
         mapping.map_by = Level{"node", HWLOC_OBJ_MACHINE};
     }
     return map_by_text(mapping) + ":OVERSUBSCRIBE";
@@ -57,7 +57,7 @@ void add_prrte_program(Words& command, const Program& program) {
         add(command, {"-x", "LD_LIBRARY_PATH="});
     // Names alone, where that will do: every user can read a command line.
     for (const auto& [name, value] : to_environment(environ))
-        if (travels(name) && !program.environment.contains(name))
+        if (is_forwarded(name) && !program.environment.contains(name))
             add(command, {"-x", name});
     for (const auto& [name, value] : program.environment)
         add(command,
@@ -70,9 +70,10 @@ Words prterun_command(const std::string& prterun, const Job& job) {
     const Mapping& mapping = job.mapping;
     Words command{prterun, "--allow-run-as-root"};
     command.insert(command.end(), prterun_log_options.begin(), prterun_log_options.end());
-    // A daemon that is told to end the job while its other threads start ranks can lose track of one for good.
+    // A PRRTE 3.0.14 daemon that is told to end the job while its other threads start ranks can lose track of one,
+    // which then runs on. So daemons start their ranks from one thread.
     add(command, {"--prtemca", "odls_base_max_threads", "0"});
-    // The agents judge that, and know of a rank that has left through _exit or exec after finalizing.
+    // The agents detect an exit without finalizing. Unlike PRRTE, they know if a rank finalized before _exit or exec.
     add(command, {"--prtemca", "prte_allowed_exit_without_sync", "1"});
     add(command, {"--map-by", prrte_mapping(job)});
     // By itself PRRTE would confine a rank, and all its threads, to one core.
@@ -92,20 +93,20 @@ Words prterun_command(const std::string& prterun, const Job& job) {
     return command;
 }
 
-Handover translate(const std::string& prterun, const Job& job, const rlimit& open_files) {
-    Handover handover{prterun_command(prterun, job), {}, {}};
-    handover.command.insert(handover.command.begin(), {own_executable(), std::string(watcher_option)});
+LauncherCommand translate(const std::string& prterun, const Job& job, const rlimit& open_files) {
+    LauncherCommand launch{prterun_command(prterun, job), {}, {}};
+    launch.command.insert(launch.command.begin(), {own_executable(), std::string(watchdog_option)});
     // A daemon needs several descriptors for each rank. Its ranks get the user's own limit back.
     if (constexpr const char* limits = "PRTE_MCA_prte_set_max_sys_limits"; !std::getenv(limits)) {
-        handover.environment[limits] = "openfiles:max";
-        handover.settings.open_files = static_cast<int>(std::min<rlim_t>(open_files.rlim_cur, INT_MAX));
+        launch.environment[limits] = "openfiles:max";
+        launch.settings.open_files = static_cast<int>(std::min<rlim_t>(open_files.rlim_cur, INT_MAX));
     }
     // PRRTE keeps its settings from the ranks, but an mpirun that one of them starts needs them too. Nor can it pass on
     // the shell's functions.
     for (const auto& [name, value] : to_environment(environ))
         if (name.starts_with("PRTE_MCA_") || name.starts_with("BASH_FUNC_"))
-            handover.settings.environment[name] = value;
-    return handover;
+            launch.settings.environment[name] = value;
+    return launch;
 }
 
 } // namespace

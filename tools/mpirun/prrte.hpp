@@ -1,4 +1,4 @@
-/// Hands a job to PRRTE's prterun, in its own options.
+/// Runs a job under PRRTE, by translating mpirun's options into prterun's.
 #pragma once
 
 #include "mpirun/job.hpp"

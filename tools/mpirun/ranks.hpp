@@ -34,14 +34,14 @@ public:
     virtual void signal(int number) = 0;
     /// Passes on the user's request to end. `is_from_terminal` if it came by a key, to mpirun's whole process group.
     virtual void interrupt(int number, bool is_from_terminal) = 0;
-    /// With all their descendants.
+    /// Kills the ranks and all their descendants.
     virtual void kill_all() = 0;
 
     /// Whether any has started MPI.
     virtual bool use_mpi() const = 0;
     /// What each is doing, in lines.
     virtual std::vector<std::string> describe() = 0;
-    /// Those that can never go on. Call it about once a second.
+    /// The deadlocked ranks. Call it about once a second.
     virtual std::set<int> find_deadlock() = 0;
 };
 

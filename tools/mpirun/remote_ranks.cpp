@@ -28,7 +28,7 @@ constexpr auto time_to_clean_up = 1s;
 struct Agent {
     std::string host;
     std::optional<Connection> connection; ///< Until the agent has finished.
-    bool is_running = true;               ///< Its rank.
+    bool is_running = true;               ///< Whether its rank is.
     bool has_reported_exit = false;
     std::optional<std::string> description = {};
     std::string sample = {};
@@ -44,16 +44,16 @@ std::string pattern_for_agents(const std::string& pattern) {
 
 class RemoteRanks final : public Ranks {
 public:
-    RemoteRanks(const Job& job, const std::function<Handover(const Job&)>& translate, const Inheritance& inheritance,
-                Output& output, Outcome& outcome)
-        : inheritance_(inheritance), output_(output), outcome_(outcome), size_(job.size()) {
+    RemoteRanks(const Job& job, const std::function<LauncherCommand(const Job&)>& translate,
+                const InheritedState& inherited, Output& output, Outcome& outcome)
+        : inherited_(inherited), output_(output), outcome_(outcome), size_(job.size()) {
         setenv(Contact::variable, listener_.contact().text().c_str(), /*overwrite=*/1);
         Job with_agents = job;
         for (Program& program : with_agents.programs)
-            program = behind_agent(program);
-        handover_ = translate(with_agents);
+            program = wrap_in_agent(program);
+        launch_ = translate(with_agents);
 
-        AgentSettings& settings = handover_.settings;
+        AgentSettings& settings = launch_.settings;
         if (!job.output_directory.empty())
             settings.output_directory = std::filesystem::absolute(job.output_directory);
         settings.output_pattern = pattern_for_agents(job.output_pattern);
@@ -63,35 +63,35 @@ public:
 
     void start(const std::function<bool()>& /*may_go_on*/) override {
         Program program;
-        program.command = handover_.command;
-        program.environment = handover_.environment;
+        program.command = launch_.command;
+        program.environment = launch_.environment;
         program.environment.merge(inherited_environment());
-        launcher_.emplace(program, inheritance_, output_);
+        launcher_.emplace(program, inherited_, output_);
         poller_.add(listener_.descriptor());
-        poller_.add(launcher_->news().descriptor());
+        poller_.add(launcher_->notifier().descriptor());
     }
 
     int descriptor() const override { return poller_.descriptor(); }
     void reap(pid_t /*earliest*/) override { launcher_->reap(); }
 
     Time record_events() override {
-        for (Arrival& arrival : listener_.take_arrivals())
-            admit(arrival);
+        for (AgentConnection& incoming : listener_.accept_agents())
+            admit(incoming);
         for (const int ready : poller_.ready())
             if (const auto rank = ranks_by_descriptor_.find(ready); rank != ranks_by_descriptor_.end())
                 listen_to(rank->second);
 
-        launcher_->news().silence();
+        launcher_->notifier().clear();
         if (launcher_->needs_input())
             if (Descriptor input = launcher_->take_input())
                 forward_input(duplicate(STDIN_FILENO), std::move(input));
         if (launcher_->status()) {
-            judge_launcher(*launcher_->status());
+            record_launcher_exit(*launcher_->status());
             return never;
         }
         // Until now a failure could have come, after which the descendants of all ranks are killed.
         if (running_ == 0 && !outcome_.must_end() && std::exchange(has_unreleased_agents_, false))
-            tell_all({Kind::Release});
+            send_to_all({Kind::Release});
         return kill_time_ == never ? never : end_launcher();
     }
 
@@ -102,17 +102,17 @@ public:
         if (launcher_->has_ranks_without_agent() && (number == SIGUSR1 || number == SIGUSR2))
             launcher_->signal(number); // It reaches the ranks that have agents too.
         else                           // Slurm's tasks lead sessions of their own, where the kernel discards SIGTSTP.
-            tell_all({Kind::Signal, number == SIGTSTP ? SIGSTOP : number});
+            send_to_all({Kind::Signal, number == SIGTSTP ? SIGSTOP : number});
     }
 
-    void interrupt(int number, bool /*is_from_terminal*/) override { tell_all({Kind::Interrupt, number}); }
+    void interrupt(int number, bool /*is_from_terminal*/) override { send_to_all({Kind::Interrupt, number}); }
 
     void kill_all() override {
         if (launcher_->status())
             launcher_->kill();
         if (kill_time_ == never) {
             kill_time_ = Clock::now();
-            tell_all({Kind::Kill});
+            send_to_all({Kind::Kill});
         }
     }
 
@@ -121,26 +121,26 @@ public:
     std::vector<std::string> describe() override {
         for (auto& [rank, agent] : agents_)
             agent.description.reset();
-        tell_all({Kind::Describe});
+        send_to_all({Kind::Describe});
         const Time deadline = Clock::now() + time_for_agent;
         const auto owes_answer = [](const auto& entry) { return entry.second.connection && !entry.second.description; };
         while (std::ranges::any_of(agents_, owes_answer) && Clock::now() < deadline) {
-            pollfd news{descriptor(), POLLIN, 0};
-            wait_for({&news, 1}, deadline);
+            pollfd notifier{descriptor(), POLLIN, 0};
+            wait_for({&notifier, 1}, deadline);
             record_events();
         }
 
         std::map<int, std::string> descriptions;
         for (int rank = 0; rank < size_; ++rank)
-            descriptions[rank] = fmt::format("{}not started, or without an agent", agents_subject);
+            descriptions[rank] = fmt::format("{}not started, or without an agent", agent_rank_prefix);
         for (const auto& [rank, agent] : agents_)
             descriptions[rank] = agent.description.value_or(
-                std::string(agents_subject) + (agent.connection ? "no answer from host " + agent.host : "exited"));
+                std::string(agent_rank_prefix) + (agent.connection ? "no answer from host " + agent.host : "exited"));
         return merge_descriptions(descriptions);
     }
 
     std::set<int> find_deadlock() override {
-        // It takes an answer from every rank.
+        // Detection needs a sample from every rank.
         const auto is_in_doubt = [](const auto& entry) {
             const Agent& agent = entry.second;
             return !agent.has_reported_exit && (agent.owes_sample || !agent.connection);
@@ -154,23 +154,23 @@ public:
     }
 
 private:
-    void admit(Arrival& arrival) {
-        if (arrival.channel == STDIN_FILENO) {
-            forward_input(duplicate(STDIN_FILENO), arrival.connection.release());
-        } else if (arrival.channel != control_channel) {
-            adopt_output(arrival);
-        } else if (!outcome_.must_end() && !agents_.contains(arrival.rank)) { // Otherwise it is told to leave.
-            arrival.connection.send({Kind::Start, 0, handover_.settings.text()});
-            poller_.add(arrival.connection.descriptor());
-            ranks_by_descriptor_[arrival.connection.descriptor()] = arrival.rank;
-            agents_.emplace(arrival.rank, Agent{arrival.host, std::move(arrival.connection)});
+    void admit(AgentConnection& incoming) {
+        if (incoming.channel == STDIN_FILENO) {
+            forward_input(duplicate(STDIN_FILENO), incoming.connection.release());
+        } else if (incoming.channel != control_channel) {
+            adopt_output(incoming);
+        } else if (!outcome_.must_end() && !agents_.contains(incoming.rank)) { // Otherwise it is told to leave.
+            incoming.connection.send({Kind::Start, 0, launch_.settings.text()});
+            poller_.add(incoming.connection.descriptor());
+            ranks_by_descriptor_[incoming.connection.descriptor()] = incoming.rank;
+            agents_.emplace(incoming.rank, Agent{incoming.host, std::move(incoming.connection)});
             ++running_;
             has_unreleased_agents_ = true;
         }
     }
 
-    void adopt_output(Arrival& arrival) try {
-        output_.adopt(arrival.connection.release(), arrival.rank, arrival.host, arrival.channel);
+    void adopt_output(AgentConnection& incoming) try {
+        output_.adopt(incoming.connection.release(), incoming.rank, incoming.host, incoming.channel);
     } catch (const Error& error) {
         outcome_.record_failure(1, error.message);
     }
@@ -197,7 +197,7 @@ private:
         }
         if (!agent.connection->has_ended())
             return;
-        if (agent.connection->is_broken()) // The agent may not know, and would wait for its orders for ever.
+        if (agent.connection->is_broken()) // The agent may not know, and would wait for its commands for ever.
             outcome_.record_failure(1, lost_connection(rank, agent.host));
         running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
         ranks_by_descriptor_.erase(agent.connection->descriptor());
@@ -209,15 +209,15 @@ private:
         last_departure_ = Clock::now();
     }
 
-    void tell_all(const Message& order) const {
+    void send_to_all(const Message& command) const {
         for (const auto& [rank, agent] : agents_)
             if (agent.connection)
-                agent.connection->send(order);
+                agent.connection->send(command);
     }
 
-    /// It has given its own reason for a failure, unless it has not noticed one.
-    void judge_launcher(int status) {
-        if (std::exchange(has_judged_launcher_, true))
+    /// Records the launcher's exit. If it failed, it has printed the reason; it may also have missed a lost rank.
+    void record_launcher_exit(int status) {
+        if (std::exchange(has_recorded_launcher_exit_, true))
             return;
         if (status != 0)
             outcome_.record_failure(status, "");
@@ -226,7 +226,8 @@ private:
                 outcome_.record_failure(1, fmt::format("rank {}: lost on host {}", rank, agent.host));
     }
 
-    /// A launcher can wait for good for a host that is cut off, or hang in its own exit. Returns when to call again.
+    /// Ends a launcher that outlives the killed ranks: it can wait for ever for a host that is cut off, or hang in its
+    /// own exit (prrte_watchdog.hpp lists PRRTE's cases). Returns when to call again.
     Time end_launcher() {
         const Time now = Clock::now();
         if (termination_time_ == never) {
@@ -257,8 +258,7 @@ private:
         return mirror_->visit();
     }
 
-    /// A job with a rank that is not waiting is not deadlocked. So one is asked first, and the others are left in
-    /// peace.
+    /// A job with a rank that is not waiting is not deadlocked. So only one rank is sampled until that one waits.
     void ask_for_samples() {
         const auto first = std::ranges::find_if(agents_, [](const auto& entry) { return entry.second.is_running; });
         if (first == agents_.end())
@@ -266,29 +266,29 @@ private:
         is_sampling_all_ = shows_conclusive_wait(first->second.sample);
         for (auto& [rank, agent] : agents_)
             if (agent.is_running && (is_sampling_all_ || rank == first->first)) {
-                agent.connection->send({Kind::Visit});
+                agent.connection->send({Kind::TakeSample});
                 agent.owes_sample = true;
             }
     }
 
-    const Inheritance& inheritance_;
+    const InheritedState& inherited_;
     Output& output_;
     Outcome& outcome_;
     AgentListener listener_;
-    Handover handover_;
+    LauncherCommand launch_;
     Poller poller_;
     std::optional<LauncherProcess> launcher_;
     std::map<int, Agent> agents_;            ///< By rank.
     std::map<int, int> ranks_by_descriptor_; ///< Of the agents that have not finished.
-    /// Keeps those that have from exiting before the rest, which under Slurm could end the step.
+    /// Finished agents' connections, held open so that none exits before the rest, which could end a Slurm step.
     std::vector<Descriptor> finished_;
     std::optional<BoardMirror> mirror_;
     bool is_sampling_all_ = false;
-    int size_; ///< 0 if the launcher decides it, until a rank has told.
+    int size_; ///< 0 if the launcher decides it, until a rank reports it.
     int running_ = 0;
     bool use_mpi_ = false;
     bool has_unreleased_agents_ = false;
-    bool has_judged_launcher_ = false;
+    bool has_recorded_launcher_exit_ = false;
     Time last_departure_ = {};
     Time kill_time_ = never;        ///< Of the ranks.
     Time termination_time_ = never; ///< Of the launcher.
@@ -296,12 +296,12 @@ private:
 
 } // namespace
 
-int run_remotely(const Job& job, const std::function<Handover(const Job&)>& translate) {
-    const Inheritance inheritance;
-    reserve_descriptors(inheritance, /*ranks=*/0); // A rank for which there are none runs without an agent.
+int run_remotely(const Job& job, const std::function<LauncherCommand(const Job&)>& translate) {
+    const InheritedState inherited;
+    reserve_descriptors(inherited, /*ranks=*/0); // If they run out, further ranks run without agents.
     // Ctrl-Z and fg reach only mpirun's process group, which these ranks are not in.
     return supervise(job, {SIGTSTP, SIGCONT}, [&](Output& output, Outcome& outcome) {
-        return std::make_unique<RemoteRanks>(job, translate, inheritance, output, outcome);
+        return std::make_unique<RemoteRanks>(job, translate, inherited, output, outcome);
     });
 }
 

@@ -9,14 +9,14 @@
 namespace cohort::tools {
 
 /// How to have PRRTE or Slurm start the agents.
-struct Handover {
+struct LauncherCommand {
     std::vector<std::string> command;
-    Environment environment; ///< The launcher's, besides mpirun's own.
-    AgentSettings settings;  ///< Those that depend on the launcher.
+    Environment environment; ///< Added to mpirun's own, for the launcher.
+    AgentSettings settings;  ///< The agents' settings that depend on the launcher.
 };
 
-/// Returns the job's status. `translate` gets the job with agents for its programs, whose contact is then in this
-/// process's environment.
-int run_remotely(const Job& job, const std::function<Handover(const Job&)>& translate);
+/// Returns the job's status. `translate` is given the job with each program wrapped in an agent. By then the agents'
+/// Contact is in this process's environment.
+int run_remotely(const Job& job, const std::function<LauncherCommand(const Job&)>& translate);
 
 } // namespace cohort::tools

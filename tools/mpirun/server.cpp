@@ -162,7 +162,7 @@ void start_server(const std::string& name, const Machine& machine) {
     attributes.add(PMIX_TOPOLOGY2, &topology, PMIX_TOPO);
 
     require_thread("the PMIx server");
-    // A library that is newer than its headers were reads further callbacks behind these.
+    // A library that is newer than its headers were reads further callbacks past the end of the module.
     static struct {
         pmix_server_module_t module = callbacks();
         std::array<void (*)(), 32> absent{};
@@ -188,8 +188,8 @@ void describe_node(Attributes& attributes, int size) {
 }
 
 void describe_programs(Attributes& attributes, const Job& job) {
-    // Every rank receives what is said of every rank, which would double the start-up time of 512. So a plain job,
-    // where there is nothing to tell ranks apart, says it of the last alone: PMIx 4 fails if that one has no entry.
+    // PMIx sends every rank's attributes to every rank, which would double the start-up time of 512 ranks. So a job
+    // whose ranks are all alike registers attributes for the last rank only: PMIx 4 fails if that one has no entry.
     const bool is_plain = job.programs.size() == 1 && job.programs.front().process_sets.empty();
 
     for (int number = 0, first = 0; const Program& program : job.programs) {
@@ -219,7 +219,7 @@ void describe_programs(Attributes& attributes, const Job& job) {
     }
 }
 
-void register_job(const std::string& name, const Job& job, bool crowded, shm::Memory::Address board) {
+void register_job(const std::string& name, const Job& job, bool oversubscribed, shm::Memory::Address board) {
     const int size = job.size();
     Attributes attributes;
     attributes.add_text(PMIX_JOBID, name);
@@ -228,7 +228,7 @@ void register_job(const std::string& name, const Job& job, bool crowded, shm::Me
     attributes.add_number(PMIX_UNIV_SIZE, std::max(size, total_slots(job.programs.front().hosts)));
     attributes.add_number(PMIX_NUM_NODES, 1);
     attributes.add_number(PMIX_JOB_NUM_APPS, job.programs.size());
-    attributes.add(mpirun_keys::crowded, &crowded, PMIX_BOOL);
+    attributes.add(mpirun_keys::crowded, &oversubscribed, PMIX_BOOL);
     const pmix_byte_object_t board_bytes{reinterpret_cast<char*>(&board), sizeof board};
     attributes.add(mpirun_keys::board, &board_bytes, PMIX_BYTE_OBJECT);
     describe_node(attributes, size);
@@ -255,15 +255,15 @@ std::string new_namespace() {
 
 } // namespace
 
-Server::Server(const Job& job, const Machine& machine, bool crowded, const shm::Memory::Address& board)
+Server::Server(const Job& job, const Machine& machine, bool oversubscribed, const shm::Memory::Address& board)
     : namespace_(new_namespace()) {
     queue();
     job_size = job.size();
     start_server(namespace_, machine);
-    register_job(namespace_, job, crowded, board);
+    register_job(namespace_, job, oversubscribed, board);
 }
 
-Environment Server::contact(int rank) const {
+Environment Server::client_environment(int rank) const {
     const pmix_proc_t client = pmix::name_of(namespace_, rank);
     char** assignments = nullptr;
     pmix::check(PMIx_server_setup_fork(&client, &assignments), "prepare a rank's environment");
@@ -282,7 +282,7 @@ int Server::descriptor() const {
 
 std::vector<RankEvent> Server::take_events() {
     const std::lock_guard guard(queue().lock);
-    queue().doorbell.silence();
+    queue().doorbell.clear();
     return std::exchange(queue().events, {});
 }
 

@@ -22,14 +22,14 @@ struct RankEvent {
 };
 
 /// There is one in a process, and it runs until the process ends: it keeps nothing outside the process, while
-/// PMIx_server_finalize takes time and has to unpick whatever the killed ranks left half done.
+/// PMIx_server_finalize takes time and has to clean up after killed clients.
 class Server {
 public:
-    /// Registers the job and all its ranks. `crowded` says that they outnumber the usable CPUs.
-    Server(const Job& job, const Machine& machine, bool crowded, const shm::Memory::Address& board);
+    /// Registers the job and all its ranks. `oversubscribed` says that they outnumber the usable CPUs.
+    Server(const Job& job, const Machine& machine, bool oversubscribed, const shm::Memory::Address& board);
 
-    /// The variables that lead a rank's PMIx client here.
-    Environment contact(int rank) const;
+    /// The variables with which a rank's PMIx client finds this server.
+    Environment client_environment(int rank) const;
 
     /// Readable when there are events to take.
     int descriptor() const;

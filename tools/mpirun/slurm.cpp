@@ -16,7 +16,7 @@ bool is_round_robin(const Mapping& mapping) {
     return mapping.map_by && mapping.map_by->name == std::string_view("node");
 }
 
-/// The word of --cpu-bind for a level. It has none for a cache.
+/// The value of srun's --cpu-bind for a level. There is none for a cache.
 std::optional<std::string> slurm_name(hwloc_obj_type_t type) {
     switch (type) {
     case HWLOC_OBJ_MACHINE: return "none";
@@ -31,7 +31,7 @@ std::optional<std::string> slurm_name(hwloc_obj_type_t type) {
 bool is_bound_by_agents(const Mapping& mapping) {
     if (mapping.bind_to && mapping.bind_to->type == HWLOC_OBJ_MACHINE)
         return false;
-    return mapping.ranks_per_part != 0 || (mapping.bind_to && !slurm_name(mapping.bind_to->type)) ||
+    return mapping.ranks_per_resource != 0 || (mapping.bind_to && !slurm_name(mapping.bind_to->type)) ||
            (mapping.map_by && !slurm_name(mapping.map_by->type));
 }
 
@@ -69,14 +69,14 @@ void add_slurm_placement(Words& command, const Job& job) {
         add(command, {fmt::format("--cpus-per-task={}", mapping.cpus_per_rank)});
 }
 
-void add_slurm_binding(Handover& handover, const Job& job) {
+void add_slurm_binding(LauncherCommand& launch, const Job& job) {
     const Mapping& mapping = job.mapping;
     Words binding;
     if (is_bound_by_agents(mapping)) {
         add(binding, {"none"});
-        handover.settings.map_by = map_by_text(mapping);
-        handover.settings.bind_to = mapping.bind_to ? mapping.bind_to->name : "";
-        handover.settings.report_bindings = job.report_bindings;
+        launch.settings.map_by = map_by_text(mapping);
+        launch.settings.bind_to = mapping.bind_to ? mapping.bind_to->name : "";
+        launch.settings.report_bindings = job.report_bindings;
     } else {
         if (job.report_bindings)
             add(binding, {"verbose"});
@@ -84,31 +84,31 @@ void add_slurm_binding(Handover& handover, const Job& job) {
             add(binding, {*slurm_name(mapping.bind_to ? mapping.bind_to->type : mapping.map_by->type)});
     }
     if (!binding.empty())
-        add(handover.command, {"--cpu-bind=" + join(binding, ",")});
+        add(launch.command, {"--cpu-bind=" + join(binding, ",")});
 }
 
-Handover translate(const std::string& srun, const Job& job) {
+LauncherCommand translate(const std::string& srun, const Job& job) {
     const Program& program = job.programs.front();
-    Handover handover{
+    LauncherCommand launch{
         {srun, "--mpi=pmix", "--kill-on-bad-exit=1", "--overcommit", "--export=ALL", "--input=0"},
         program.environment,
         {},
     };
-    add_slurm_placement(handover.command, job);
-    add_slurm_binding(handover, job);
+    add_slurm_placement(launch.command, job);
+    add_slurm_binding(launch, job);
     if (!program.directory.empty())
-        add(handover.command, {"--chdir=" + program.directory});
-    add(handover.command, {"--"});
-    handover.command.insert(handover.command.end(), program.command.begin(), program.command.end());
-    return handover;
+        add(launch.command, {"--chdir=" + program.directory});
+    add(launch.command, {"--"});
+    launch.command.insert(launch.command.end(), program.command.begin(), program.command.end());
+    return launch;
 }
 
 /// Gives each host the slots that a ppr mapping has there.
-void fill_parts_of_nodes(const std::string& srun, Job& job) {
+void set_slots_from_ppr(const std::string& srun, Job& job) {
     const std::vector<Host> nodes = count_slots_of_nodes(srun, job.mapping);
     std::vector<Host>& hosts = job.programs.front().hosts;
     if (nodes.empty())
-        warn("the nodes have not told their topology, so Slurm chooses how many ranks each gets");
+        warn("the nodes have not reported their topology, so Slurm chooses how many ranks each gets");
     if (hosts.empty())
         hosts = nodes;
     std::map<std::string, int> slots;
@@ -130,22 +130,23 @@ std::int64_t allocated_cpus() {
 
 } // namespace
 
-std::optional<std::string_view> beyond_srun(const Job& job) {
+std::optional<std::string_view> unsupported_by_srun(const Job& job) {
     if (job.programs.size() > 1)
         return "':'";
     if (!job.programs.front().process_sets.empty())
         return "--pset";
     // PRRTE maps these by itself, with no step beforehand to ask the nodes.
     if (const Mapping& mapping = job.mapping;
-        mapping.ranks_per_part != 0 && (job.programs.front().ranks == 0 || (mapping.map_by->type != HWLOC_OBJ_CORE &&
-                                                                            mapping.map_by->type != HWLOC_OBJ_PACKAGE)))
+        mapping.ranks_per_resource != 0 &&
+        (job.programs.front().ranks == 0 ||
+         (mapping.map_by->type != HWLOC_OBJ_CORE && mapping.map_by->type != HWLOC_OBJ_PACKAGE)))
         return "--map-by ppr:N:LEVEL without -n, or with a level other than core or package";
     return std::nullopt;
 }
 
 int run_under_srun(const std::string& srun, Job job) {
-    if (job.mapping.ranks_per_part != 0)
-        fill_parts_of_nodes(srun, job);
+    if (job.mapping.ranks_per_resource != 0)
+        set_slots_from_ppr(srun, job);
     if (const std::int64_t cpus = allocated_cpus();
         cpus != 0 && std::int64_t{job.size()} * job.mapping.cpus_per_rank > cpus)
         warn("there are too few cores for {} ranks with PE={} on the allocation's {} CPUs, so ranks share them",

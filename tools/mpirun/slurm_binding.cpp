@@ -44,7 +44,7 @@ void print_slots(std::string_view map_by) {
     const Machine machine;
     // The option marks the line, since a site's task prolog may print too.
     fmt::print("{} {} {} {}\n", slots_option, variable("SLURM_NODEID"), variable("SLURMD_NODENAME"),
-               natural_size(machine, mapping, hwloc_bitmap_weight(machine.cpus())));
+               default_job_size(machine, mapping, hwloc_bitmap_weight(machine.cpus())));
 }
 
 CpuSet bind_in_step(const AgentSettings& settings, int rank) {

@@ -1,4 +1,4 @@
-/// The placements that srun has no words for, which mpirun works out on the nodes themselves.
+/// The mappings and bindings that srun cannot express, which mpirun works out on the nodes themselves.
 ///
 /// srun cannot bind to a cache, and its steps ignore --ntasks-per-socket and --ntasks-per-core.
 #pragma once

@@ -1,7 +1,7 @@
 #include "mpirun/supervisor.hpp"
 
 #include "base/write_all.hpp"
-#include "mpirun/front.hpp"
+#include "mpirun/signal_relay.hpp"
 
 #include <cstdio>
 #include <cstring>
@@ -17,38 +17,38 @@ using namespace std::chrono_literals;
 // After a failure the other ranks get a moment to fail alike, or to finish saying why. Then they get SIGTERM, and
 // then SIGKILL, all within a second.
 constexpr auto quiet_period = 200ms;
-constexpr auto longest_gathering = 500ms;
+constexpr auto longest_failure_wait = 500ms;
 constexpr auto time_to_die = 200ms;
 /// A program that the user interrupts may have a handler that writes a checkpoint. Batch systems wait as long.
 constexpr auto grace_period = 30s;
 /// How long the reader has to take the rest of the output, once the user has asked mpirun to stop.
 constexpr auto time_for_reader = 2s;
 
-/// Long enough for a waiting rank to look at its inbox several times. A deadlock shows at the second visit.
-constexpr auto time_between_visits = 1s;
+/// Long enough for a waiting rank to look at its inbox several times. A deadlock shows at the second check.
+constexpr auto deadlock_check_interval = 1s;
 
 constexpr int deadlock_status = 123;
 constexpr int timeout_status = 124; // As timeout(1) has it.
 
 sigset_t ending_signals() {
     sigset_t signals = job_signals();
-    sigaddset(&signals, abandonment_signal);
+    sigaddset(&signals, parent_death_signal);
     return signals;
 }
 
 /// A signal that asks for the job's end.
 struct Interruption {
     Time time;
-    bool is_relayed; ///< By the front.
+    bool is_relayed; ///< By mpirun's parent process (signal_relay.hpp).
 
     /// One request can arrive several times. timeout(1) signals its child and then the process group, and a signal to
-    /// the group comes both directly and through the front, which a busy machine may delay.
+    /// the group comes both directly and through mpirun's parent process, which a busy machine may delay.
     bool repeats(const Interruption& first) const {
         return time - first.time < (is_relayed == first.is_relayed ? 100ms : 1s);
     }
 };
 
-/// The event loop. It sleeps until a signal comes, the ranks or the output thread have news, or a deadline passes.
+/// The event loop. It sleeps until a signal comes, the ranks or the output thread have events, or a deadline passes.
 class Supervisor {
 public:
     Supervisor(const Job& job, const sigset_t& signals, const RanksFactory& make_ranks)
@@ -64,15 +64,15 @@ public:
         });
         output_.start();
 
-        Time next_visit = Clock::now() + time_between_visits;
+        Time next_check = Clock::now() + deadlock_check_interval;
         while (ranks_->are_running() && !outcome_.must_end()) {
-            if (handle_events(std::min(timeout_, next_visit)))
+            if (handle_events(std::min(timeout_, next_check)))
                 continue;
             if (Clock::now() >= timeout_)
                 time_out();
             else
                 look_for_deadlock();
-            next_visit = Clock::now() + time_between_visits;
+            next_check = Clock::now() + deadlock_check_interval;
         }
         if (outcome_.must_end()) {
             gather_failures();
@@ -88,7 +88,7 @@ private:
         if (Clock::now() >= deadline)
             return false;
         std::array sources{pollfd{signals_.get(), POLLIN, 0}, pollfd{ranks_->descriptor(), POLLIN, 0},
-                           pollfd{output_.news().descriptor(), POLLIN, 0}};
+                           pollfd{output_.notifier().descriptor(), POLLIN, 0}};
         wait_for(sources, std::min(deadline, ranks_deadline_));
         record_events();
         return true;
@@ -99,7 +99,7 @@ private:
         while (const std::optional<pid_t> earliest = handle_signals())
             ranks_->reap(*earliest);
         ranks_deadline_ = ranks_->record_events();
-        output_.news().silence();
+        output_.notifier().clear();
         check_output();
     }
 
@@ -114,7 +114,7 @@ private:
             case SIGINT:
             case SIGTERM:
             case SIGHUP:
-            case abandonment_signal: interrupt(number, signal); break;
+            case parent_death_signal: interrupt(number, signal); break;
             default: ranks_->signal(number);
             }
         }
@@ -122,21 +122,21 @@ private:
     }
 
     void interrupt(int number, const signalfd_siginfo& signal) {
-        const bool is_abandoned = number == abandonment_signal;
+        const bool parent_has_died = number == parent_death_signal;
         const Interruption request{Clock::now(), static_cast<pid_t>(signal.ssi_pid) == getppid()};
         if (interruption_) {
-            if (is_abandoned || !request.repeats(*interruption_))
+            if (parent_has_died || !request.repeats(*interruption_))
                 kill_time_ = request.time;
             return;
         }
         interruption_ = request;
-        if (!outcome_.must_end() && !is_abandoned) {
+        if (!outcome_.must_end() && !parent_has_died) {
             kill_time_ = std::min(timeout_, request.time + grace_period);
             ranks_->interrupt(number, /*is_from_terminal=*/signal.ssi_code == SI_KERNEL);
         } else {
             kill_time_ = std::min(kill_time_, request.time + time_to_die);
         }
-        outcome_.record_failure(128 + number, is_abandoned ? "" : "the job was ended by " + signal_name(number));
+        outcome_.record_failure(128 + number, parent_has_died ? "" : "the job was ended by " + signal_name(number));
         outcome_.ignore_exits();
     }
 
@@ -173,7 +173,7 @@ private:
     }
 
     void gather_failures() {
-        const Time latest = Clock::now() + longest_gathering;
+        const Time latest = Clock::now() + longest_failure_wait;
         Time quiet = never;
         int failed = 0;
         do {
@@ -203,7 +203,7 @@ private:
         record_events();
         while (!ranks_->have_delivered_output() && handle_events(deadline())) {
         }
-        output_.finish(Clock::now() + (outcome_.must_end() ? 0s : time_for_stragglers));
+        output_.finish(Clock::now() + (outcome_.must_end() ? 0s : output_linger_time));
         const Time earliest_end = Clock::now() + time_to_die; // The ranks may have used up the reader's time.
         while (!output_.is_done() && handle_events(std::max(earliest_end, deadline()))) {
         }
@@ -246,8 +246,8 @@ private:
 
 int supervise(const Job& job, std::initializer_list<int> further_signals, const RanksFactory& make_ranks) {
     sigset_t signals = ending_signals();
-    if (const std::optional<pid_t> supervisor = fork_behind_front(signals, abandonment_signal))
-        _exit(stand_in_for(*supervisor, signals));
+    if (const std::optional<pid_t> supervisor = fork_with_signal_relay(signals, parent_death_signal))
+        _exit(relay_until_exit(*supervisor, signals));
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     for (const int signal : further_signals)
         sigaddset(&signals, signal);

@@ -1,4 +1,4 @@
-/// Sees a job through, from the first process to the last line of output, wherever its ranks run.
+/// mpirun's event loop: starts the ranks, local or remote, handles signals and failures, and drains the output.
 #pragma once
 
 #include "mpirun/job.hpp"

@@ -109,7 +109,7 @@ private:
 class Doorbell {
 public:
     void ring() const { eventfd_write(counter_.get(), 1); }
-    void silence() const {
+    void clear() const {
         eventfd_t rings = 0;
         eventfd_read(counter_.get(), &rings);
     }

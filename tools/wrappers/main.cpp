@@ -150,7 +150,7 @@ int wrap(std::span<const std::string> words) {
         return show(command);
     if (language.chosen_compiler == &Settings::fc)
         check_promoted_buffers(command);
-    become(command);
+    exec_command(command);
 }
 
 } // namespace

@@ -6,7 +6,7 @@ namespace cohort::tools {
 namespace {
 
 int wrap(std::span<const std::string> words) {
-    become(javac_with_binding({words.begin() + 1, words.end()}));
+    exec_command(javac_with_binding({words.begin() + 1, words.end()}));
 }
 
 } // namespace

@@ -1,10 +1,10 @@
-#include "mpirun/prrte_watch.hpp"
+#include "mpirun/prrte_watchdog.hpp"
 
 #include "base/write_all.hpp"
 #include "common/command.hpp"
-#include "mpirun/front.hpp"
 #include "mpirun/processes.hpp"
-#include "mpirun/prrte_signs.hpp"
+#include "mpirun/prrte_log.hpp"
+#include "mpirun/signal_relay.hpp"
 #include "mpirun/system.hpp"
 
 #include <future>
@@ -18,10 +18,11 @@
 namespace cohort::tools {
 namespace {
 
-/// From a rank's failure. PRRTE itself gives the other ranks half a second.
+/// From a rank's failure to SIGALRM for the ranks that are left. PRRTE itself gives them half a second.
 constexpr std::chrono::seconds time_to_end_ranks{1};
+/// After a failure, from prterun's last output to its SIGKILL.
 constexpr std::chrono::seconds time_to_exit{5};
-/// From its last word, once it has ended the ranks and its daemons have left.
+/// The same, once it has ended the ranks and its daemons have exited.
 constexpr std::chrono::milliseconds time_to_tidy_up{500};
 
 bool output_is_held_up() {
@@ -29,9 +30,9 @@ bool output_is_held_up() {
     return poll(&room, 1, 0) == 0;
 }
 
-/// Copies prterun's errors to ours until `source` ends, and ends what outstays a failure.
-FailureSigns forward_errors(int source, pid_t prterun) {
-    FailureSigns signs(prterun);
+/// Copies prterun's errors to ours until `source` ends, and kills the ranks and prterun if they outlive a failure.
+PrterunLog forward_errors(int source, pid_t prterun) {
+    PrterunLog log(prterun);
     Time next_alarm = never;
     for (Time deadline = never;;) {
         pollfd errors{source, POLLIN, 0};
@@ -39,15 +40,15 @@ FailureSigns forward_errors(int source, pid_t prterun) {
         if (errors.revents != 0) {
             std::string bytes = read_waiting(source);
             if (bytes.empty())
-                return signs;
-            const bool had_failed = !signs.first_failure.empty();
-            signs.read(bytes);
+                return log;
+            const bool had_failed = !log.first_failure.empty();
+            log.read(bytes);
             write_all(STDERR_FILENO, bytes);
-            if (!had_failed && !signs.first_failure.empty())
+            if (!had_failed && !log.first_failure.empty())
                 next_alarm = Clock::now() + time_to_end_ranks;
         } else if (Clock::now() >= next_alarm) {
             // prterun passes this on to the ranks that it has missed. Its SIGTERM would lose the job's status.
-            if (!signs.daemons_are_leaving)
+            if (!log.daemons_are_leaving)
                 kill(prterun, SIGALRM);
             next_alarm = never;
             continue;
@@ -57,50 +58,50 @@ FailureSigns forward_errors(int source, pid_t prterun) {
             warn("prterun has not exited after the job's end; killing it");
             kill(prterun, SIGKILL);
         }
-        if (signs.abort_status || !signs.first_failure.empty())
-            deadline = Clock::now() + (signs.daemons_have_left ? time_to_tidy_up : time_to_exit);
+        if (log.abort_status || !log.first_failure.empty())
+            deadline = Clock::now() + (log.daemons_have_left ? time_to_tidy_up : time_to_exit);
     }
 }
 
 /// A daemon can hang in its exit too, and its ssh would keep the reader of our output waiting.
-void end_orphans(const Inheritance& inheritance) {
+void end_orphans(const InheritedState& inherited) {
     const Time deadline = Clock::now() + time_to_tidy_up;
     for (pid_t orphan = 0; (orphan = waitpid(-1, nullptr, WNOHANG)) >= 0 && Clock::now() < deadline;)
         if (orphan == 0)
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    Processes(inheritance).kill_all();
+    Processes(inherited).kill_all();
 }
 
 } // namespace
 
 int watch_prterun(std::span<const std::string> command) {
-    const Inheritance inheritance;
+    const InheritedState inherited;
     const sigset_t signals = job_signals();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     const auto [reader, writer] = open_socket_pair(); // A daemon that has been cut off may hold the writer.
 
-    const std::optional<pid_t> prterun = fork_behind_front(signals, SIGTERM);
+    const std::optional<pid_t> prterun = fork_with_signal_relay(signals, SIGTERM);
     if (!prterun) {
         dup2(writer.get(), STDERR_FILENO);
-        sigprocmask(SIG_SETMASK, &inheritance.signal_mask, nullptr);
-        become(command);
+        sigprocmask(SIG_SETMASK, &inherited.signal_mask, nullptr);
+        exec_command(command);
     }
-    std::future<FailureSigns> forwarding = std::async(std::launch::async, forward_errors, reader.get(), *prterun);
+    std::future<PrterunLog> forwarding = std::async(std::launch::async, forward_errors, reader.get(), *prterun);
     relay_signals(*prterun, signals);
     shutdown(reader.get(), SHUT_RD);
-    pthread_sigmask(SIG_SETMASK, &inheritance.signal_mask, nullptr); // Standard error may block.
+    pthread_sigmask(SIG_SETMASK, &inherited.signal_mask, nullptr); // Standard error may block.
 
-    const FailureSigns signs = forwarding.get();
-    const int status = collect(*prterun, "prterun", signals); // Only now that the other thread cannot signal it.
-    if (signs.abort_status || !signs.first_failure.empty())
-        end_orphans(inheritance);
-    if (!signs.abort_status && !signs.first_failure.empty())
-        warn("{}", signs.first_failure);
-    if (signs.abort_status && (status == 0 || status == 128 + SIGKILL))
-        return *signs.abort_status;
-    if (signs.announced_status && status == 128 + SIGKILL)
-        return *signs.announced_status;
-    return signs.has_lost_host || !signs.first_failure.empty() ? std::max(status, 1) : status;
+    const PrterunLog log = forwarding.get();
+    const int status = reap_child(*prterun, "prterun", signals); // Only now that the other thread cannot signal it.
+    if (log.abort_status || !log.first_failure.empty())
+        end_orphans(inherited);
+    if (!log.abort_status && !log.first_failure.empty())
+        warn("{}", log.first_failure);
+    if (log.abort_status && (status == 0 || status == 128 + SIGKILL))
+        return *log.abort_status;
+    if (log.announced_status && status == 128 + SIGKILL)
+        return *log.announced_status;
+    return log.has_lost_host || !log.first_failure.empty() ? std::max(status, 1) : status;
 }
 
 } // namespace cohort::tools

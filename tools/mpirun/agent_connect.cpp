@@ -1,4 +1,4 @@
-#include "mpirun/agent_dialer.hpp"
+#include "mpirun/agent_connect.hpp"
 
 #include "base/host_name.hpp"
 #include "mpirun/hosts.hpp"
@@ -10,15 +10,15 @@ namespace cohort::tools {
 namespace {
 
 constexpr std::chrono::seconds time_to_connect{20};
-/// An address may lead nowhere, so the next is tried before the first has timed out.
-constexpr std::chrono::milliseconds head_start{250};
+/// An address may be unreachable, so the next is tried in parallel after this delay.
+constexpr std::chrono::milliseconds attempt_delay{250};
 
 struct Attempt {
     IpAddress address;
     Connection connection;
 };
 
-/// An address that this host has too, as docker0's often is, does not lead to another one.
+/// The addresses to try. One that this host has too, as docker0's often is, cannot reach another host.
 std::vector<IpAddress> candidates(const Contact& contact) {
     const std::vector<IpAddress> own = own_addresses();
     std::vector<IpAddress> addresses = contact.addresses;
@@ -37,7 +37,7 @@ std::optional<Attempt> start_attempt(const IpAddress& address, std::uint16_t por
     return Attempt{address, Connection(std::move(socket))};
 }
 
-/// The first attempt that mpirun greets. Nothing is sent to whatever else answers.
+/// The first connection on which mpirun's Greeting arrives. Nothing is sent to any other server that answers.
 std::optional<Attempt> reach(const Contact& contact, std::span<const IpAddress> addresses) {
     const Time deadline = Clock::now() + time_to_connect;
     std::vector<Attempt> attempts;
@@ -53,7 +53,7 @@ std::optional<Attempt> reach(const Contact& contact, std::span<const IpAddress> 
         watched.reserve(attempts.size());
         for (const Attempt& attempt : attempts)
             watched.push_back({attempt.connection.descriptor(), POLLIN, 0});
-        wait_for(watched, addresses.empty() ? deadline : Clock::now() + head_start);
+        wait_for(watched, addresses.empty() ? deadline : Clock::now() + attempt_delay);
         for (auto attempt = attempts.begin(); attempt != attempts.end();) {
             const std::optional<Message> greeting = attempt->connection.receive();
             if (greeting && greeting->text == contact.greeting)
@@ -66,7 +66,7 @@ std::optional<Attempt> reach(const Contact& contact, std::span<const IpAddress> 
 
 } // namespace
 
-std::map<int, Connection> dial_mpirun(const Contact& contact, int rank) {
+std::map<int, Connection> connect_to_mpirun(const Contact& contact, int rank) {
     std::map<int, Connection> connections;
     std::vector<IpAddress> addresses = candidates(contact);
     for (int channel = rank == 0 ? STDIN_FILENO : STDOUT_FILENO; channel <= control_channel; ++channel) {

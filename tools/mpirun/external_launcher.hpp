@@ -9,6 +9,6 @@ namespace cohort::tools {
 bool spans_hosts(const Job& job);
 
 /// Returns the job's status. Says what to install if there is no such launcher.
-int hand_over(Job job);
+int run_with_external_launcher(Job job);
 
 } // namespace cohort::tools

@@ -1,4 +1,4 @@
-#include "mpirun/handover.hpp"
+#include "mpirun/external_launcher.hpp"
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -36,25 +36,25 @@ bool spans_hosts(const Job& job) {
     });
 }
 
-int hand_over(Job job) {
+int run_with_external_launcher(Job job) {
     for (Program& program : job.programs) {
         if (job.mapping.ranks_per_host != 0)
             for (Host& host : program.hosts)
                 host.slots = job.mapping.ranks_per_host;
-        if (program.ranks == 0 && job.mapping.ranks_per_part == 0)
+        if (program.ranks == 0 && job.mapping.ranks_per_resource == 0)
             program.ranks = total_slots(program.hosts);
     }
 
     const std::optional<std::string> srun =
         is_in_slurm_allocation() ? search_path("srun", variable("PATH")) : std::nullopt;
-    if (srun && !beyond_srun(job))
+    if (srun && !unsupported_by_srun(job))
         return run_under_srun(*srun, std::move(job));
     if (const std::optional<std::string> prterun = search_path("prterun", variable("PATH")))
         return run_under_prterun(*prterun, job);
 
     constexpr std::string_view advice = "install PRRTE on every host (tools/setup prrte) and put prterun in PATH";
     if (srun)
-        fail(MPI_ERR_NO_SUCH_FILE, "Slurm's srun cannot run a job with {}; {}", *beyond_srun(job), advice);
+        fail(MPI_ERR_NO_SUCH_FILE, "Slurm's srun cannot run a job with {}; {}", *unsupported_by_srun(job), advice);
     fail(MPI_ERR_NO_SUCH_FILE, "a job on several hosts needs PRRTE, or srun in a Slurm allocation; {}", advice);
 }
 

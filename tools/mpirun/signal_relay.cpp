@@ -1,4 +1,4 @@
-#include "mpirun/front.hpp"
+#include "mpirun/signal_relay.hpp"
 
 #include "base/error.hpp"
 #include "base/resources.hpp"
@@ -12,7 +12,7 @@
 namespace cohort::tools {
 namespace {
 
-/// Reaps any other child that has, such as an adopted orphan.
+/// Whether `child` has exited. Reaps any other child that has, such as an adopted orphan.
 bool has_ended(pid_t child) {
     for (;;) {
         siginfo_t ended{};
@@ -37,17 +37,17 @@ sigset_t job_signals() {
     return signals;
 }
 
-std::optional<pid_t> fork_behind_front(const sigset_t& signals, int on_abandonment) {
+std::optional<pid_t> fork_with_signal_relay(const sigset_t& signals, int on_parent_death) {
     std::signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, nullptr);
-    const pid_t front = getpid();
+    const pid_t parent = getpid();
     const pid_t child = fork();
     if (child < 0)
         fail_to_start("the job's supervisor");
     if (child > 0)
         return child;
-    prctl(PR_SET_PDEATHSIG, on_abandonment);
-    if (getppid() != front)
+    prctl(PR_SET_PDEATHSIG, on_parent_death);
+    if (getppid() != parent)
         _exit(1);
     return std::nullopt;
 }
@@ -69,7 +69,7 @@ int shell_status(int wait_status) {
     return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
 }
 
-int collect(pid_t child, std::string_view name, const sigset_t& signals) {
+int reap_child(pid_t child, std::string_view name, const sigset_t& signals) {
     int status = 0;
     waitpid(child, &status, 0);
     if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)) == 0)
@@ -77,9 +77,9 @@ int collect(pid_t child, std::string_view name, const sigset_t& signals) {
     return shell_status(status);
 }
 
-int stand_in_for(pid_t supervisor, const sigset_t& signals) {
+int relay_until_exit(pid_t supervisor, const sigset_t& signals) {
     relay_signals(supervisor, signals);
-    return collect(supervisor, "mpirun's supervisor of the job", signals);
+    return reap_child(supervisor, "mpirun's supervisor of the job", signals);
 }
 
 } // namespace cohort::tools

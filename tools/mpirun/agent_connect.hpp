@@ -5,7 +5,7 @@
 
 namespace cohort::tools {
 
-/// A connection for each channel that the rank needs. Empty if mpirun cannot be reached, which then has heard nothing.
-std::map<int, Connection> dial_mpirun(const Contact& contact, int rank);
+/// A connection for each channel that the rank needs. Empty if any fails; mpirun has then received no Hello.
+std::map<int, Connection> connect_to_mpirun(const Contact& contact, int rank);
 
 } // namespace cohort::tools

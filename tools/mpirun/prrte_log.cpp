@@ -1,4 +1,4 @@
-#include "mpirun/prrte_signs.hpp"
+#include "mpirun/prrte_log.hpp"
 
 #include "base/text.hpp"
 #include "runtime/mpirun_keys.hpp"
@@ -11,7 +11,7 @@
 namespace cohort::tools {
 namespace {
 
-/// The states of a rank over which PRRTE means to end the job.
+/// The process states that make PRRTE end the job, and how mpirun reports each.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 3> failures{{
     {"] state ABORTED BY SIGNAL", "killed by a signal"},
     {"] state EXITED WITH NON-ZERO STATUS", "exited with an error"},
@@ -27,8 +27,8 @@ std::optional<std::string_view> between(std::string_view text, std::string_view 
     return text.substr(0, end).substr(start + opening.size());
 }
 
-/// prterun and each ssh that it forks both set that one's process group, and prterun warns whenever it comes second.
-void take_out_false_alarms(std::string& bytes) {
+/// prterun and each ssh that it forks race to set the child's process group. prterun warns, harmlessly, when it loses.
+void remove_setpgid_warnings(std::string& bytes) {
     for (std::size_t middle = 0; (middle = bytes.find("] plm:ssh: Warning: setpgid(")) != std::string::npos;) {
         const std::size_t start = bytes.rfind('[', middle);
         const std::size_t end = bytes.find('\n', middle);
@@ -40,9 +40,9 @@ void take_out_false_alarms(std::string& bytes) {
 
 } // namespace
 
-void FailureSigns::read(std::string& bytes) {
-    take_out_log(bytes);
-    take_out_false_alarms(bytes);
+void PrterunLog::read(std::string& bytes) {
+    extract_log(bytes);
+    remove_setpgid_warnings(bytes);
     recent_ += bytes;
     has_lost_host |= recent_.find("PRTE has lost communication with a remote daemon") != std::string::npos;
     if (const auto status = between(recent_, name_ + "@1" + mpirun_keys::ends_with_status, '\n');
@@ -50,13 +50,13 @@ void FailureSigns::read(std::string& bytes) {
         abort_status = number_between(*status, 1, UINT8_MAX);
     if (const auto signal = number_between(between(recent_, "exited on\nsignal ", ' ').value_or(""), 1, INT8_MAX))
         announced_status = 128 + *signal;
-    constexpr std::size_t longest_sign = 64;
-    recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_sign));
+    constexpr std::size_t longest_pattern = 64;
+    recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_pattern));
 }
 
 /// A line is "[a:00034] [prterun-a-34@0,0] errmgr:dvm: for proc [prterun-a-34@1,3] state ABORTED BY SIGNAL". It may
 /// follow a line that a rank has not finished, and a daemon's has another number after the comma.
-void FailureSigns::take_out_log(std::string& bytes) {
+void PrterunLog::extract_log(std::string& bytes) {
     const std::string mark = name_ + "@0,";
     for (std::size_t middle = 0; (middle = bytes.find(mark, middle)) != std::string::npos;) {
         const std::size_t start = bytes.rfind('[', bytes.rfind("] [", middle));
@@ -72,7 +72,7 @@ void FailureSigns::take_out_log(std::string& bytes) {
     }
 }
 
-void FailureSigns::read_log_entry(std::string_view entry) {
+void PrterunLog::read_log_entry(std::string_view entry) {
     daemons_have_left |= entry.ends_with("all routes and children gone - ordering exit");
     if (!entry.starts_with("errmgr:dvm: "))
         return;
