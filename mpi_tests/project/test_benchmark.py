@@ -1,14 +1,16 @@
 """The benchmark compares like with like, survives a cell that fails, and notices wrong data. No test judges a speed."""
 
 import json
+import re
 import sys
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from cells import SHARED_MEMORY, select
 from implementations import cohort
 from project import BIN, BUILD, CHECKOUT, HERE, run
-from report import is_met
+from report import chart, is_met, table
 from results import Results, Sample
 from sampling import Sampler
 
@@ -40,6 +42,26 @@ def test_a_ratio_is_marked_and_meets_no_target_when_a_peer_lacks_a_placement():
     assert (comparison.complete, is_met(CELL, comparison)) == (False, None)
 
 
+def test_the_form_for_the_docs_has_the_same_figures_and_no_targets():
+    results = results_of(cohort={NEAR: 3}, ucx={NEAR: 2})
+    implementations = [SimpleNamespace(name=name, version="1") for name in ("cohort", "ucx")]
+    full, plain = (table([CELL], implementations, results, with_targets=choice) for choice in (True, False))
+    assert re.search(r"\| 1\.50 +\| ucx +\| 0\.8 MISSED \|$", full, re.MULTILINE)
+    assert re.search(r"\| 1\.50 +\| ucx +\|$", plain, re.MULTILINE)
+    assert "Targets: 0 met, 1 missed" in full
+    assert not re.search("target|missed", plain + chart([CELL], results, with_targets=False), re.IGNORECASE)
+
+
+def test_the_round_trip_after_a_second_thread_is_compared_with_cohorts_own_without_one():
+    before, after = select(["threads/afterthread"])
+    results = Results(far_above=0.3)
+    results.add(before, "cohort", [Sample(2, *NEAR)] * 3)
+    results.add(after, "cohort", [Sample(2.4, *NEAR)] * 3)
+    comparison = results.compare(after)
+    assert (comparison.ratio, comparison.against) == (pytest.approx(1.2), "cohort roundtrip")
+    assert is_met(after, comparison) is False
+
+
 @pytest.mark.parametrize("probes", [(0.15, 0.55), (0.55, 0.15), (0.28, 0.32), (0.5, 0.9), (40, 40)])
 def test_a_batch_is_discarded_when_the_cores_moved_or_were_shared(probes):
     results = results_of(cohort={probes: 1})
@@ -51,6 +73,8 @@ def test_a_batch_is_discarded_when_the_cores_moved_or_were_shared(probes):
     [
         (["shm/bcast"], ["shm/bcast:8", "shm/bcast:1M"]),
         (["shm/fresh:1024", "shm/fresh:48K"], ["shm/fresh:1K", "shm/fresh:48K"]),
+        (["threads/afterthread"], ["threads/roundtrip:8", "threads/afterthread:8"]),
+        (["threads/afterthread:1K"], ["threads/roundtrip:1K", "threads/afterthread:1K"]),
         (["memory@320"], ["memory/pss@32", "memory/pss@320"]),
     ],
 )
@@ -64,29 +88,41 @@ def test_an_unknown_cell_is_named():
 
 
 def test_cells_that_move_wrong_data_fail_and_the_others_are_measured(tmp_path, monkeypatch):
-    saboteur = tmp_path / "saboteur.so"
-    run(BIN / "mpicc", "-shared", "-fPIC", HERE / "short_send.c", "-o", saboteur)
+    faulty_send = tmp_path / "faulty_send.so"
+    run(BIN / "mpicc", "-shared", "-fPIC", HERE / "short_send.c", "-o", faulty_send)
     (BUILD / "benchmark").mkdir(exist_ok=True)
     sampler = Sampler(Results(far_above=0.3), BUILD / "benchmark", seconds_per_cell=0.001)
     implementation = cohort(BUILD)
     cells = select(["shm/roundtrip:8", "shm/barrier", "shm/fresh:1001", "shm/dup"])
     sampler.program(implementation, cells[0])
 
-    monkeypatch.setenv("LD_PRELOAD", str(saboteur))
+    monkeypatch.setenv("LD_PRELOAD", str(faulty_send))
     sampler.sample(implementation, cells)
     outcomes = [sampler.results.failures[cell].get("cohort", "") for cell in cells]
     assert ["wrong data" in outcome for outcome in outcomes] == [True, False, True, False]
     assert ["cohort" in sampler.results.values[cell] for cell in cells] == [False, True, False, True]
 
 
-def test_cohort_runs_every_usual_cell(tmp_path):
+def cells_of_a_short_run(output, *patterns):
     if run("unshare", "--net", "--uts", "--map-root-user", "true", status=None).returncode != 0:
         pytest.skip("this user may not make a network namespace")
-    options = ["--only", "cohort", "--rounds", "1", "--seconds", "0.001", "--build", BUILD, "--output", tmp_path]
-    run(sys.executable, CHECKOUT / "tools/benchmark/run.py", *options)
-
-    cells = json.loads((tmp_path / "results.json").read_text())["cells"]
-    assert len(cells) == 35
+    options = ["--only", "cohort", "--rounds", "1", "--seconds", "0.001", "--build", BUILD, "--output", output]
+    run(sys.executable, CHECKOUT / "tools/benchmark/run.py", *patterns, *options)
+    cells = json.loads((output / "results.json").read_text())["cells"]
     assert all("cohort" in cell["samples"] and not cell["failures"] for cell in cells.values())
-    labels = {text.text for text in ElementTree.parse(tmp_path / "results.svg").getroot()}
-    assert labels >= cells.keys()
+    return cells
+
+
+def test_cohort_runs_every_usual_cell(tmp_path):
+    cells = cells_of_a_short_run(tmp_path)
+    assert {name.partition("/")[0] for name in cells} == {"shm", "oversubscribed", "tcp", "start"}
+    assert len(cells) == 35
+    for name in "results.svg", "performance.svg":
+        assert {text.text for text in ElementTree.parse(tmp_path / name).getroot()} >= cells.keys()
+    assert "| Target" in (tmp_path / "results.md").read_text()
+    assert "Target" not in (tmp_path / "performance.md").read_text()
+
+
+def test_cohort_runs_the_cells_with_threads(tmp_path):
+    cells = cells_of_a_short_run(tmp_path, "threads")
+    assert list(cells) == ["threads/threads", "threads/roundtrip:8", "threads/afterthread:8"]

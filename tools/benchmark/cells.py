@@ -39,6 +39,10 @@ class Cell:
         size = "" if self.size is None else f":{size_text(self.size)}"
         return f"{self.group}/{self.kind}{size}" + ("" if self.ranks == 2 else f"@{self.ranks}")
 
+    @property
+    def thread_multiple(self) -> bool:
+        return self.group == "threads"
+
 
 def size_text(size: int) -> str:
     for suffix, unit in ("M", MIB), ("K", KIB):
@@ -74,12 +78,12 @@ SHARED_MEMORY = [
     Cell("shm", "fromgroup", None, 0.2),  # Last, because it ends a job of Open MPI with UCX.
 ]
 
-CROWD = [
-    Cell("crowd", "barrier", None, 0.4, ranks=32),
-    Cell("crowd", "allreduce", 8, 0.4, ranks=32),
-    Cell("crowd", "ring", 8, 1.0, ranks=32),
-    Cell("crowd", "alltoall", KIB, 0.5, ranks=32),
-    Cell("crowd", "split4", None, 0.2, ranks=32),
+OVERSUBSCRIBED = [
+    Cell("oversubscribed", "barrier", None, 0.4, ranks=32),
+    Cell("oversubscribed", "allreduce", 8, 0.4, ranks=32),
+    Cell("oversubscribed", "ring", 8, 1.0, ranks=32),
+    Cell("oversubscribed", "alltoall", KIB, 0.5, ranks=32),
+    Cell("oversubscribed", "split4", None, 0.2, ranks=32),
 ]
 
 TCP = [
@@ -104,15 +108,23 @@ SIZES = [
 RANKS = [
     replace(cell, group="ranks", ranks=ranks, target=1.1)
     for ranks in (3, 5, 8, 17)
-    for cell in (*CROWD, Cell("", "allreduce", MIB, None), Cell("", "bcast", 8, None), Cell("", "bcast", MIB, None))
+    for cell in (
+        *OVERSUBSCRIBED,
+        Cell("", "allreduce", MIB, None),
+        Cell("", "bcast", 8, None),
+        Cell("", "bcast", MIB, None),
+    )
 ]
 
 MEMORY_AT_32 = Cell("memory", "pss", None, 0.6, ranks=32, method=Method.MEMORY)
 SPLIT_AT_32 = Cell("scale", "startsplit", None, None, ranks=32, method=Method.WALL_CLOCK, cohort_only=True)
+WITH_ONE_THREAD = Cell("threads", "roundtrip", 8, None, cohort_only=True)
 EXTRAS = [
     Cell("instructions", "send", None, 1.0, method=Method.INSTRUCTIONS, yardstick=100),
     Cell("instructions", "recv", None, 1.0, method=Method.INSTRUCTIONS, yardstick=150),
     Cell("threads", "threads", None, 1.0),
+    WITH_ONE_THREAD,
+    replace(WITH_ONE_THREAD, kind="afterthread", target=1.1, yardstick=WITH_ONE_THREAD),
     MEMORY_AT_32,
     replace(MEMORY_AT_32, ranks=320, target=1.5, yardstick=MEMORY_AT_32, cohort_only=True),
     SPLIT_AT_32,
@@ -125,9 +137,14 @@ THROUGH_C = {
 }
 CPP = [cell for kind, c in THROUGH_C.items() for cell in (c, replace(c, kind=kind, target=1.02, yardstick=c))]
 
-USUAL = SHARED_MEMORY + CROWD + TCP + START
+USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
 ALL = USUAL + SIZES + RANKS + EXTRAS + CPP
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
+
+
+def resized(cell: Cell, size: int) -> Cell:
+    yardstick = resized(cell.yardstick, size) if isinstance(cell.yardstick, Cell) else cell.yardstick
+    return replace(cell, size=size, target=None, yardstick=yardstick)
 
 
 def matching(pattern: str) -> list[Cell]:
@@ -143,7 +160,7 @@ def matching(pattern: str) -> list[Cell]:
         if size > 1024 * MIB:
             raise ValueError(f"the size in '{pattern}' is above the limit of 1024M")
         sized = [cell for cell in cells if cell.size is not None]
-        cells = [cell for cell in sized if cell.size == size] or [replace(c, size=size, target=None) for c in sized]
+        cells = [cell for cell in sized if cell.size == size] or [resized(cell, size) for cell in sized]
     if not cells:
         raise ValueError(f"no cell matches '{pattern}'; --list shows them all")
     return cells

@@ -16,7 +16,7 @@ NAMES = (COHORT, "openmpi", "ucx", "mpich5", "mpich4", "intel")
 OPTIMISATION = {"measure": ["-O3", "-march=native", "-funroll-loops"], "job": ["-O2"], "cpp_api": ["-O2"]}
 
 
-def is_crowded(cell: Cell) -> bool:
+def is_oversubscribed(cell: Cell) -> bool:
     return cell.ranks > len(os.sched_getaffinity(0))
 
 
@@ -37,14 +37,14 @@ class Implementation:
     launcher: Path
     shared_memory: Transport
     tcp: Transport | None = None
-    crowd_options: str = ""  # For a job with more ranks than cores.
+    oversubscribed_options: str = ""  # For a job with more ranks than cores.
     thread_options: str = ""  # For one whose threads share their rank's core.
     spins: bool = False  # Never yields the core, so that with more ranks than cores each call takes time slices.
 
     def takes_part_in(self, cell: Cell) -> bool:
         if cell.cohort_only:
             return self.name == COHORT
-        return not (self.spins and is_crowded(cell)) and not (cell.tcp and self.tcp is None)
+        return not (self.spins and is_oversubscribed(cell)) and not (cell.tcp and self.tcp is None)
 
     def build(self, program: str, folder: Path) -> Path:
         """Compiles the named program of this folder into `folder`, unless what is there is up to date."""
@@ -70,7 +70,9 @@ class Implementation:
     def launch(self, cell: Cell, program: list[str]) -> tuple[list[str], dict[str, str]]:
         """The command and the environment that run `program` as `cell` asks."""
         transport = self.tcp if cell.tcp and self.tcp else self.shared_memory
-        sharing = self.thread_options if cell.group == "threads" else self.crowd_options if is_crowded(cell) else ""
+        sharing = self.oversubscribed_options if is_oversubscribed(cell) else ""
+        if cell.kind == "threads":
+            sharing = self.thread_options
         options = f"{transport.options} {sharing}".split()
         command = [str(self.launcher), *options, "-n", str(cell.ranks), *program]
         return command, os.environ | transport.environment
@@ -117,7 +119,7 @@ def open_mpi(prefix: Path) -> list[Implementation]:
         prefix / "bin/mpirun",
         Transport(f"{own} {local}"),
         Transport(f"{own} --mca btl self,tcp --mca btl_tcp_if_include lo"),
-        crowd_options="--oversubscribe",  # Only where it is needed, since it also leaves the ranks unbound.
+        oversubscribed_options="--oversubscribe",  # Only where it is needed, since it also leaves the ranks unbound.
         thread_options="--mca mpi_yield_when_idle 1",
     )
     version = f"{plain.version} with UCX {conda_version(prefix, 'ucx')}"

@@ -1,4 +1,5 @@
-/// Times cells in short batches. Usage: measure SECONDS KIND:BYTES...
+/// Times cells in short batches. Usage: measure single|multiple SECONDS KIND:BYTES...
+/// The first argument is the thread level.
 ///
 /// A cell is a class with three members, which all ranks call together: prepare(seed) sets up new data, step() is what
 /// is timed, and is_correct() says whether the steps since prepare() left the right result. Preparing and checking stay
@@ -129,6 +130,7 @@ struct CellKind {
 
 constexpr std::array kinds{
     CellKind{"roundtrip", measure<RoundTrip>},
+    CellKind{"afterthread", measure<RoundTripAfterThread>},
     CellKind{"fresh", measure<FreshRoundTrip>},
     CellKind{"burst64", measure<Burst>},
     CellKind{"deep4096", measure<DeepQueue>},
@@ -149,7 +151,7 @@ constexpr std::array kinds{
     CellKind{"fetchop", measure<FetchAndAdd>},
 };
 
-void announce(const std::string& line) {
+void print_line(const std::string& line) {
     if (World().rank == 0) {
         std::puts(line.c_str());
         std::fflush(stdout);
@@ -162,10 +164,10 @@ void run(Timer& timer, const std::string& cell) {
                                     [&](const CellKind& each) { return each.name == cell.substr(0, colon); });
     require(kind != kinds.end() && colon != std::string::npos, "a cell must be a known KIND:BYTES");
 
-    announce("cell " + cell);
+    print_line("cell " + cell);
     kind->measure(timer, std::stoul(cell.substr(colon + 1)));
     MPI_Barrier(MPI_COMM_WORLD); // Every rank has passed its checks.
-    announce("done");
+    print_line("done");
 }
 
 } // namespace
@@ -173,15 +175,14 @@ void run(Timer& timer, const std::string& cell) {
 
 int main(int argc, char** argv) {
     using namespace benchmark;
-    if (argc < 3) {
-        std::fputs("Usage: measure SECONDS KIND:BYTES...\n", stderr);
+    if (argc < 4) {
+        std::fputs("Usage: measure single|multiple SECONDS KIND:BYTES...\n", stderr);
         return EXIT_FAILURE;
     }
-    const double seconds_per_cell = std::stod(argv[1]);
-    const std::vector<std::string> cells(argv + 2, argv + argc);
+    const double seconds_per_cell = std::stod(argv[2]);
+    const std::vector<std::string> cells(argv + 3, argv + argc);
 
-    const bool threaded = cells.front().starts_with("threads:");
-    const int required = threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    const int required = std::string_view(argv[1]) == "multiple" ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     int provided = 0;
     MPI_Init_thread(&argc, &argv, required, &provided);
     require(provided >= required, "MPI_THREAD_MULTIPLE is not provided");

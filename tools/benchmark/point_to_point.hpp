@@ -54,6 +54,16 @@ struct RoundTrip : Exchange {
     bool is_correct() const { return incoming.holds(first_seed + other()); }
 };
 
+/// The round trip in a process where a second thread has made one MPI call, and has ended.
+struct RoundTripAfterThread : RoundTrip {
+    explicit RoundTripAfterThread(std::size_t bytes) : RoundTrip(bytes) {
+        std::thread([] {
+            int is_pending = 0;
+            MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_SELF, &is_pending, MPI_STATUS_IGNORE);
+        }).join();
+    }
+};
+
 /// A round trip as programs make it: the payload is written before each send, and read after each receive.
 class FreshRoundTrip : public Exchange {
 public:
@@ -135,7 +145,7 @@ private:
 
 /// Many messages of 8 bytes from rank 0 to rank 1, each with a word of its own.
 template <int count>
-class Train : protected World {
+class ShortMessages : protected World {
 public:
     void prepare(Seed seed) {
         seed_ = seed;
@@ -166,7 +176,7 @@ private:
 };
 
 /// 64 nonblocking messages, a wait for all of them, and one reply.
-struct Burst : Train<64> {
+struct Burst : ShortMessages<64> {
     void step(MPI_Comm comm = MPI_COMM_WORLD) {
         for (int index = 0; index < length; ++index) {
             if (rank == 0)
@@ -180,7 +190,7 @@ struct Burst : Train<64> {
 };
 
 /// 4,096 receives, all posted before the first send and in the reverse order of the sends' tags.
-struct DeepQueue : Train<4096> {
+struct DeepQueue : ShortMessages<4096> {
     void step() {
         if (rank == 0) {
             reply(MPI_COMM_WORLD);
@@ -199,30 +209,30 @@ struct DeepQueue : Train<4096> {
 class ThreadedBursts {
 public:
     ThreadedBursts() {
-        for (Lane& lane : lanes_)
-            MPI_Comm_dup(MPI_COMM_WORLD, &lane.comm);
+        for (Stream& stream : streams_)
+            MPI_Comm_dup(MPI_COMM_WORLD, &stream.comm);
     }
     ~ThreadedBursts() {
-        for (Lane& lane : lanes_)
-            MPI_Comm_free(&lane.comm);
+        for (Stream& stream : streams_)
+            MPI_Comm_free(&stream.comm);
     }
 
     void prepare(Seed seed) {
-        for (Lane& lane : lanes_)
-            lane.burst.prepare(seed++);
+        for (Stream& stream : streams_)
+            stream.burst.prepare(seed++);
     }
     void step() {
         std::vector<std::jthread> threads;
-        threads.reserve(lanes_.size());
-        for (Lane& lane : lanes_)
-            threads.emplace_back([&lane] {
+        threads.reserve(streams_.size());
+        for (Stream& stream : streams_)
+            threads.emplace_back([&stream] {
                 for (int burst = 0; burst < bursts_per_thread; ++burst)
-                    lane.burst.step(lane.comm);
+                    stream.burst.step(stream.comm);
             });
     }
     bool is_correct() const {
-        for (const Lane& lane : lanes_)
-            if (!lane.burst.is_correct())
+        for (const Stream& stream : streams_)
+            if (!stream.burst.is_correct())
                 return false;
         return true;
     }
@@ -230,11 +240,11 @@ public:
 private:
     static constexpr int bursts_per_thread = 128;
 
-    struct Lane {
+    struct Stream {
         MPI_Comm comm = MPI_COMM_NULL;
         Burst burst;
     };
-    std::array<Lane, 4> lanes_;
+    std::array<Stream, 4> streams_;
 };
 
 } // namespace benchmark

@@ -51,10 +51,12 @@ def table_row(cell: Cell, names: list[str], results: Results) -> list[str]:
     return [cell.name, UNITS[cell.method], *map(entry, names), *ratio, target]
 
 
-def table(cells: list[Cell], implementations: list[Implementation], results: Results) -> str:
+def table(cells: list[Cell], implementations: list[Implementation], results: Results, *, with_targets: bool) -> str:
     """Markdown that also reads well in a terminal."""
     names = [implementation.name for implementation in implementations]
     rows = [["Cell", "Unit", *names, "Ratio", "Against", "Target"], *(table_row(c, names, results) for c in cells)]
+    if not with_targets:
+        rows = [row[:-1] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows)]
     rows.insert(1, ["-" * width for width in widths])
     lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
@@ -69,9 +71,9 @@ def table(cells: list[Cell], implementations: list[Implementation], results: Res
     if any(comparison and not comparison.complete for comparison in comparisons.values()):
         notes.append("A ratio with * lacks a figure (?) and may be off; more --rounds would settle it.")
     notes += [f"{name} failed in {c.name}: {why}" for c in cells for name, why in results.failures[c].items()]
-    notes.append(
-        f"Targets: {verdicts.count(True)} met, {verdicts.count(False)} missed, {verdicts.count(None)} not compared."
-    )
+    if with_targets:
+        met, missed, undecided = map(verdicts.count, (True, False, None))
+        notes.append(f"Targets: {met} met, {missed} missed, {undecided} not compared.")
     return "\n".join([*lines, "", *(f"- {note}" for note in notes)]) + "\n"
 
 
@@ -98,7 +100,7 @@ def as_json(cells: list[Cell], implementations: list[Implementation], results: R
     )
 
 
-def chart(cells: list[Cell], results: Results) -> str:
+def chart(cells: list[Cell], results: Results, *, with_targets: bool) -> str:
     """An SVG with a bar for each cell that is compared with the peers, on a logarithmic scale from parity."""
     width, row_height, top, parity, pixels_per_doubling = 860, 18, 64, 610, 64
     lowest, highest = -5, 3  # Powers of two. Longer bars are cut off.
@@ -114,9 +116,10 @@ def chart(cells: list[Cell], results: Results) -> str:
     def line(left: float, start: float, end: float, color: str) -> str:
         return f'<path d="M{left} {start}V{end}" stroke="{color}" stroke-width="1.5"/>'
 
+    legend = "A black mark is the target; an orange bar misses it. " if with_targets else ""
     shapes = [
         text(width / 2, 18, "middle", "Cohort's time divided by the fastest peer's (lower is better)"),
-        text(width / 2, 34, "middle", f"A black mark is the target; an orange bar misses it. {machine()}."),
+        text(width / 2, 34, "middle", f"{legend}{machine()}."),
     ]
     for power in range(lowest, highest + 1):
         shapes.append(line(x(2**power), top - 4, bottom, "#ddd" if power else "#777"))
@@ -128,9 +131,9 @@ def chart(cells: list[Cell], results: Results) -> str:
         shapes.append(text(12, y + 13, "start", cell.name))
         shapes.append(text(x(2**lowest) - 12, y + 13, "end", ratio_text(comparison) if comparison else missing))
         if comparison:
-            color = "#e08214" if is_met(cell, comparison) is False else "#2c7fb8"
+            color = "#e08214" if with_targets and is_met(cell, comparison) is False else "#2c7fb8"
             shapes.append(f'<path d="M{parity} {y + 9}H{x(comparison.ratio)}" stroke="{color}" stroke-width="12"/>')
-        if cell.target:
+        if with_targets and cell.target:
             shapes.append(line(x(cell.target), y + 1, y + 17, "black"))
 
     size = f'width="{width}" height="{bottom + 12}"'

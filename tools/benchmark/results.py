@@ -89,7 +89,8 @@ class Results:
             return self.best_peers(cell)
         if isinstance(cell.yardstick, Cell):
             own = self.figures(cell.yardstick, COHORT)
-            return {placement: (figure, f"cohort@{cell.yardstick.ranks}") for placement, figure in own.items()}
+            other = f"@{cell.yardstick.ranks}" if cell.yardstick.kind == cell.kind else f" {cell.yardstick.kind}"
+            return {placement: (figure, COHORT + other) for placement, figure in own.items()}
         return {ANYWHERE: (cell.yardstick, str(cell.yardstick))}
 
     def compare(self, cell: Cell) -> Comparison | None:

@@ -38,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
     add("--far-above", type=float, default=0.3, metavar="US", help="the bare round trip of far cores (default: 0.3)")
     add("--build", type=Path, default=CHECKOUT / "build", metavar="DIR", help="Cohort's build (default: build)")
     add("--peers", type=Path, default=CHECKOUT / "external", metavar="DIR", help="the peers (default: external)")
-    add("--output", type=Path, metavar="DIR", help="for results.{md,json,svg} (default: benchmark, in the build)")
+    add("--output", type=Path, metavar="DIR", help="for the result files (default: benchmark, in the build)")
     add(ISOLATED, action="store_true", help=argparse.SUPPRESS)
     return parser
 
@@ -85,7 +85,7 @@ def run_round(
     sampler: Sampler,
     is_due: Callable[[Cell, str], bool],
 ) -> None:
-    """Gives each implementation a turn at each kind of job, so that the machine's moods touch all alike."""
+    """Gives each implementation a turn at each kind of job, so that changes in the machine's speed affect all alike."""
     jobs: dict[tuple[str, int], list[Cell]] = {}
     for cell in cells:
         jobs.setdefault((cell.group, cell.ranks), []).append(cell)
@@ -151,11 +151,13 @@ def main() -> int:
     sampler = Sampler(results, programs, options.seconds or (0.02 if options.quick else 0.06))
     measure(cells, implementations, sampler, options.rounds or (2 if options.quick else 6))
 
-    table = report.table(cells, implementations, results)
-    (output / "results.md").write_text(table)
+    for name, with_targets in ("results", True), ("performance", False):
+        (output / f"{name}.md").write_text(report.table(cells, implementations, results, with_targets=with_targets))
+        (output / f"{name}.svg").write_text(report.chart(cells, results, with_targets=with_targets))
     (output / "results.json").write_text(report.as_json(cells, implementations, results))
-    (output / "results.svg").write_text(report.chart(cells, results))
-    print(f"{table}\nThe table, the samples and a chart are in {output}/results.{{md,json,svg}}.")
+    print((output / "results.md").read_text())
+    print(f"The table, the samples and a chart are in {output}/results.{{md,json,svg}}.")
+    print("Beside them, performance.{md,svg} are the table and the chart without the targets.")
     return int(any(COHORT in results.failures[cell] for cell in cells))
 
 

@@ -79,8 +79,10 @@ class Sampler:
     def sample(self, implementation: Implementation, cells: list[Cell]) -> None:
         """Samples cells that share their method, rank count and transport. One that fails does not lose the others."""
         if cells[0].method is Method.BATCHES:
-            while cells:
-                cells = self.time_batches(implementation, cells)
+            # One cell's threads may change how the library locks for the rest of the job.
+            for job in [[cell] for cell in cells] if cells[0].thread_multiple else [cells]:
+                while job:
+                    job = self.time_batches(implementation, job)
             return
         for cell in cells:
             try:
@@ -91,7 +93,8 @@ class Sampler:
     def time_batches(self, implementation: Implementation, cells: list[Cell]) -> list[Cell]:
         """Runs the cells in one job, and returns those that it did not reach."""
         seconds = self.seconds_per_cell * (1 if cells[0].ranks == 2 else 3)
-        arguments = [str(seconds), *(f"{cell.kind}:{cell.size or 0}" for cell in cells)]
+        level = "multiple" if cells[0].thread_multiple else "single"
+        arguments = [level, str(seconds), *(f"{cell.kind}:{cell.size or 0}" for cell in cells)]
         launch = implementation.launch(cells[0], [self.program(implementation, cells[0]), *arguments])
         job = run_job(*launch, SECONDS_PER_JOB + 2 * seconds * len(cells))
 
