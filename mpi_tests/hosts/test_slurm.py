@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from cluster import MPIRUN, SCENES
+from cluster import ACTOR, MPIRUN, SCENES
 
 pytestmark = pytest.mark.slow
 
@@ -80,3 +80,15 @@ def test_a_binding_that_srun_has_no_word_for_takes_effect(slurm):
 def test_too_few_cores_for_pe_are_named(slurm):
     result = slurm.run("salloc", "--nodes=2", "--ntasks=4", MPIRUN, "-n", 3, "--map-by", "slot:PE=2", "true")
     assert "too few cores for 3 ranks with PE=2 on the allocation's 4 CPUs" in result.stderr
+
+
+def test_an_allocation_of_this_node_alone_gives_the_number_of_ranks_too(slurm):
+    assert slurm.output("salloc", "--ntasks=1", "--nodelist=ash", MPIRUN, SCENES, "exchange") == ["0 ash"]
+
+
+def test_the_universe_is_the_step_and_not_the_allocation(slurm):
+    for launcher in ["srun", "--mpi=pmix", "--nodes=2"], [MPIRUN]:
+        lines = slurm.output(
+            "salloc", "--nodes=3", "--ntasks=6", *launcher, "-n", 2, ACTOR, "init", "place", "finalize"
+        )
+        assert lines == [f"rank {rank} program 0 universe 2" for rank in range(2)]

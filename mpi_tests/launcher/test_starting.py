@@ -30,6 +30,14 @@ def test_several_programs_share_one_world(shell):
     ]
 
 
+@pytest.mark.parametrize(
+    ("options", "universe"), [("-n 1", 1), ("-n 3 -H localhost:2", 3), ("-n 1 -H localhost:8 -ppn 4", 4)]
+)
+def test_the_universe_is_the_slots_that_were_given_and_at_least_the_job(shell, options, universe):
+    lines = sorted_lines(shell, *options.split(), ACTOR, "init", "place", "finalize")
+    assert lines[0] == f"rank 0 program 0 universe {universe}"
+
+
 def test_a_rank_lists_the_process_sets_that_it_belongs_to(shell):
     ocean = ["--pset", "ocean", "--pset", "earth", *actors("2 psets")]
     air = ["--pset", "air", "--pset", "earth", *actors("1 psets")]

@@ -36,6 +36,13 @@ bool spans_hosts(const Job& job) {
     });
 }
 
+void take_size_from_allocation(Job& job) {
+    Program& program = job.programs.front();
+    if (is_in_slurm_allocation() && program.ranks == 0 && program.hosts.empty() && job.mapping.ranks_per_host == 0 &&
+        job.mapping.ranks_per_resource == 0)
+        program.ranks = number_between(variable("SLURM_NTASKS"), 1, most_ranks).value_or(0);
+}
+
 int run_with_external_launcher(Job job) {
     for (Program& program : job.programs) {
         if (job.mapping.ranks_per_host != 0)

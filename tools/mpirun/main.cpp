@@ -62,7 +62,10 @@ int launch(std::span<const std::string> words) {
         warn("{}", warning);
     create_output_directory(job.output_directory);
 
-    return spans_hosts(job) ? run_with_external_launcher(job) : run_here(job);
+    if (spans_hosts(job))
+        return run_with_external_launcher(job);
+    take_size_from_allocation(job);
+    return run_here(job);
 }
 
 } // namespace

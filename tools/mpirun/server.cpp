@@ -225,7 +225,9 @@ void register_job(const std::string& name, const Job& job, bool oversubscribed, 
     attributes.add_text(PMIX_JOBID, name);
     attributes.add_number(PMIX_JOB_SIZE, size);
     attributes.add_number(PMIX_MAX_PROCS, size);
-    attributes.add_number(PMIX_UNIV_SIZE, std::max(size, total_slots(job.programs.front().hosts)));
+    const int slots =
+        job.mapping.ranks_per_host != 0 ? job.mapping.ranks_per_host : total_slots(job.programs.front().hosts);
+    attributes.add_number(PMIX_UNIV_SIZE, std::max(size, slots));
     attributes.add_number(PMIX_NUM_NODES, 1);
     attributes.add_number(PMIX_JOB_NUM_APPS, job.programs.size());
     attributes.add(mpirun_keys::crowded, &oversubscribed, PMIX_BOOL);

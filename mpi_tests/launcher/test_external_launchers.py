@@ -112,6 +112,15 @@ def test_a_job_for_one_node_of_an_allocation_stays_here(shell, options, environm
     assert shell.output(MPIRUN, *options, "-n", 1, "/bin/echo", "here", env=environment) == "here\n"
 
 
+@pytest.mark.parametrize(
+    ("options", "ranks"),
+    [("", 7), ("-n 2", 2), ("-ppn 3", 3), ("-H localhost:4", 4), ("--map-by ppr:5:package", 5)],
+)
+def test_an_allocation_of_one_node_gives_the_default_number_of_ranks(shell, options, ranks):
+    environment = {"SLURM_JOB_NUM_NODES": "1", "SLURM_NTASKS": "7", "HWLOC_SYNTHETIC": "package:1 core:8 pu:1"}
+    assert shell.output(MPIRUN, *options.split(), "echo", env=environment) == "\n" * ranks
+
+
 def install_prterun(shell, script):
     install(shell, "prterun")
     (shell.directory / "prterun").write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}")
