@@ -21,9 +21,19 @@ INTRODUCTION = """\
 
 <!-- Written by: bindings/generator/unsupported.py > docs/unsupported.md -->
 
-Cohort exports all {total} functions of the MPI 5.0 standard ABI, so every program links, and implements {working}.
-Each of the {missing} below says so on standard error when it is first called, and raises
-`MPI_ERR_UNSUPPORTED_OPERATION`. The `MPI_T` calls have no error handler, and return `MPI_T_ERR_NOT_SUPPORTED`."""
+Cohort implements {working} of the {total} functions of the MPI 5.0 standard ABI. A program that uses one of the
+{missing} below fares as follows:
+
+| Language | What happens |
+|---|---|
+| C and C++ | It links, since the library exports every function. The call fails |
+| Fortran, with any binding | It does not link, even if the call never runs: `undefined reference to mpi_file_open_` |
+| Java | It does not compile: package `mpi` has no such class or method |
+| [Python](python.md) | The call raises `MPI.Exception` |
+
+A call that fails says so on standard error the first time, and raises `MPI_ERR_UNSUPPORTED_OPERATION`, which by default
+ends the job. The `MPI_T` calls have no error handler, and return `MPI_T_ERR_NOT_SUPPORTED`. In Fortran, naming such a
+function after `ONLY`, or passing it an argument by keyword, already fails to compile."""
 
 
 def paragraphs() -> Iterator[str]:

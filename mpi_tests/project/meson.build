@@ -8,7 +8,7 @@ if have_java
 endif
 
 topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'unsupported', 'abi', 'benchmark']
-topics += ['interface', 'install', 'package', 'docs']
+topics += ['interface', 'install', 'package', 'docs', 'objectless_errors']
 foreach topic : topics
     test(
         topic,

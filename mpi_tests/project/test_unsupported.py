@@ -31,6 +31,13 @@ def test_the_default_handler_ends_the_job(program):
     assert "MPI_ERR_UNSUPPORTED_OPERATION" in job.stderr
 
 
+@pytest.mark.skipif(not (BIN / "mpifort").exists(), reason="the binding is not built")
+@pytest.mark.parametrize("binding", ["use mpi_f08", "use mpi", "include 'mpif.h'"])
+def test_a_call_from_fortran_does_not_link(tmp_path, binding):
+    (tmp_path / "main.f90").write_text(f"{binding}\ncall MPI_Close_port('port', ierror)\nend\n")
+    assert "mpi_close_port_" in run(BIN / "mpifort", "main.f90", cwd=tmp_path, status=1).stderr
+
+
 def test_the_docs_list_the_functions_that_have_no_body():
     page = run(sys.executable, CHECKOUT / "bindings/generator/unsupported.py").stdout
     advice = "run: bindings/generator/unsupported.py > docs/unsupported.md"
