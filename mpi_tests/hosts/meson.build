@@ -8,7 +8,7 @@ strict_provider = shared_module(
     override_options: test_options,
 )
 large_host = shared_module('large_host', 'large_host.cpp', cpp_args: '-fno-sanitize=all', override_options: test_options)
-network_needs = [actor, stalls, signals, scenes, main_job, mpirun, strict_provider, large_host, p2p_tests, coll_tests, session_tests]
+network_needs = [actor, stalls, signals, scenes, main_job, mpicc, mpirun, strict_provider, large_host, p2p_tests, coll_tests, session_tests]
 cluster = files('cluster.py')
 
 forgery_tests = executable(

@@ -13,10 +13,19 @@ MAN = CHECKOUT / "docs/man"
 SKIPPED = 77  # The status of a test's tool that this machine cannot run.
 
 
+def has_usable_openmp():
+    """Clang's runtime is a package of its own, and no runtime is built with the sanitizers."""
+    program = "#include <omp.h>\nint main(void) { return omp_get_max_threads(); }"
+    compiler = run(BIN / "mpicc", "-fopenmp", "-xc", "-", "-o", "probe", input=program, status=None)
+    return compiler.returncode == 0 and os.environ.get("SANITIZED") != "true"
+
+
 def output_of(lines):
     commands = {Path(line.split()[0]).name for line in lines}
     if any(name in commands and not (BIN / name).exists() for name in ("mpifort", "mpijavac")):
         pytest.skip("the binding is not built")
+    if any("-fopenmp" in line for line in lines) and not has_usable_openmp():
+        pytest.skip("this build cannot use OpenMP")
     result = run("sh", "-ec", "\n".join(lines), environment={"PATH": f"{BIN}:{os.environ['PATH']}"}, status=None)
     if result.returncode == SKIPPED:
         pytest.skip(result.stderr)
@@ -31,7 +40,7 @@ def output_of(lines):
     "page", [page for page in PAGES if commands_of(page, setting_up=False)], ids=lambda page: page.name
 )
 def test_the_commands_of_a_page_work(page):
-    """test_fresh_clone.py runs the rest."""
+    """test_fresh_clone.py runs the rest. A block marked bash needs Slurm, bubblewrap or mpi4py."""
     for name, folder in {"examples": EXAMPLES, "mpi_tests": CHECKOUT / "mpi_tests", "build": BUILD}.items():
         Path(name).symlink_to(folder)
     output = output_of(commands_of(page, setting_up=False))
@@ -53,7 +62,7 @@ def test_the_examples_of_a_man_page_work(name):
 def test_every_line_of_a_program_comes_from_an_example():
     examples = [{line.strip() for line in path.read_text().splitlines()} for path in EXAMPLES.iterdir()]
     for page in PAGES:
-        for block in code_blocks(page, "c", "cpp", "fortran", "java"):
+        for block in code_blocks(page, "c", "cpp", "fortran", "java", "python"):
             lines = {line.strip() for line in block}
             assert any(lines <= example for example in examples), (page.name, block)
 
