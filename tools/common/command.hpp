@@ -1,4 +1,4 @@
-/// How every command starts, and how it fails.
+/// The main function and the error reporting that all commands share.
 #pragma once
 
 #include "base/error.hpp"
@@ -8,7 +8,7 @@
 
 namespace cohort::tools {
 
-/// What a shell would give: 2 for MPI_ERR_ARG, 126 for MPI_ERR_ACCESS, 127 for MPI_ERR_NO_SUCH_FILE, otherwise 1.
+/// A shell's exit status: 2 for MPI_ERR_ARG, 126 for MPI_ERR_ACCESS, 127 for MPI_ERR_NO_SUCH_FILE, otherwise 1.
 int status_of(const Error& error);
 
 /// Calls `body` with the command line, name first. An exception becomes one line on standard error, and that status.

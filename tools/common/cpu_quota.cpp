@@ -31,7 +31,7 @@ std::optional<int> cpu_quota(const std::string& root) {
                                                  std::getline(memberships, group);) {
         if (!controllers.empty() && std::ranges::count(split_at(controllers, ","), "cpu") == 0)
             continue;
-        // Every ancestor's limit holds too. In a container, the mount's root may be the only one in sight.
+        // Every ancestor's limit holds too. In a container, only the mount's root may be visible.
         std::string folder = root + (controllers.empty() ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
         for (const std::string& step : split_at("./" + group, "/")) {
             folder += "/" + step;

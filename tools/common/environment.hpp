@@ -1,4 +1,4 @@
-/// Environment variables, and the arrays in which a new program gets them and its arguments.
+/// Environment variables, and the argv and envp arrays for exec.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-/// Finds Cohort's files from the running command's own place, so that a tree still works after it is moved.
+/// Finds Cohort's files relative to the running executable, so that a tree still works after it is moved.
 #pragma once
 
 #include "configuration.hpp"

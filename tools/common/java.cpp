@@ -15,7 +15,7 @@ std::string jar() {
 } // namespace
 
 void add_binding_if_java(std::vector<std::string>& command) {
-    // Unlike the class path, the boot class path adds up, and holds under -jar too. Java 24 and later warn of JNI
+    // Unlike the class path, the boot class path accumulates, and applies under -jar. Java 24 and later warn of JNI
     // unless it is allowed.
     if (std::filesystem::path(command.front()).filename() == "java" && std::filesystem::exists(jar()))
         command.insert(command.begin() + 1, {"-Xbootclasspath/a:" + jar(), "--enable-native-access=ALL-UNNAMED"});

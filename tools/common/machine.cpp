@@ -47,7 +47,7 @@ std::vector<hwloc_const_cpuset_t> Machine::cpusets(hwloc_obj_type_t type) const 
     for (hwloc_obj_t part = nullptr; (part = hwloc_get_next_obj_by_type(topology(), type, part));)
         found.push_back(part->cpuset);
 
-    // Each kind of memory is a NUMA node of its own, so several can have the same CPUs. The nearest stands for them.
+    // Each kind of memory is a NUMA node of its own, so several can have the same CPUs. Keep only the nearest.
     std::multimap<int, hwloc_const_cpuset_t> smallest_first;
     for (const hwloc_const_cpuset_t part : found)
         smallest_first.emplace(hwloc_bitmap_weight(part), part);

@@ -17,10 +17,10 @@ using CpuSet = std::unique_ptr<hwloc_bitmap_s, FreeCpuSet>;
 /// As in "0-3,8".
 std::string to_text(hwloc_const_cpuset_t cpus);
 
-/// The topology, cut down to the process's affinity. It has no I/O devices, which take most of the time to discover.
+/// The topology, restricted to the process's affinity. It has no I/O devices, which take most of the time to discover.
 class Machine {
 public:
-    /// This machine, or the one that an hwloc description such as "package:2 core:4 pu:2" makes up.
+    /// This machine, or a synthetic hwloc topology such as "package:2 core:4 pu:2".
     explicit Machine(const char* synthetic = nullptr);
 
     hwloc_topology_t topology() const { return topology_.get(); }

@@ -28,10 +28,10 @@ namespace {
 
 using Kind = Message::Kind;
 
-/// What the command line puts in these is for the rank, and might keep the agent from starting.
+/// The values that the command line gives these variables are meant for the rank, and could break the agent.
 constexpr std::array loader_variables{"LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT"};
 
-/// The name under which such a variable is forwarded, until the agent restores it.
+/// The name under which a loader variable is forwarded, until the agent restores it for the rank.
 std::string for_rank(std::string_view name) {
     return fmt::format("MPIRUN_RANK_{}", name);
 }
@@ -52,7 +52,7 @@ public:
     const std::string& name() const { return name_; }
     int descriptor() const { return socket_.get(); }
 
-    /// Any user can send to an abstract name, so the others' datagrams are dropped.
+    /// Any user can send to an abstract socket, so datagrams from other users are dropped.
     std::optional<Message> receive() {
         for (;;) {
             RankDatagram datagram{};
@@ -101,7 +101,7 @@ public:
         output_.start();
         output_.finish_when_closed();
 
-        // mpirun closes a stream when it has read all of it. Until then the launcher must not say that the job is over.
+        // mpirun closes a stream when it has read all of it. The agent stays until then, or the launcher would exit.
         std::array sources{pollfd{signals_.get(), POLLIN, 0},       pollfd{mpirun_.descriptor(), POLLIN, 0},
                            pollfd{socket_.descriptor(), POLLIN, 0}, pollfd{output_.notifier().descriptor(), POLLIN, 0},
                            pollfd{STDOUT_FILENO, POLLIN, 0},        pollfd{STDERR_FILENO, POLLIN, 0}};
@@ -132,7 +132,7 @@ public:
                 continue;
             if (status_ != 0)
                 return status_;
-            shutdown(mpirun_.descriptor(), SHUT_WR); // mpirun hangs up when every agent has got this far.
+            shutdown(mpirun_.descriptor(), SHUT_WR); // mpirun closes its end once every agent has done this.
         }
     }
 
@@ -161,7 +161,7 @@ private:
                          {executable, program, environment, {reader.get(), output.get(), errors.get()}, cpus.get()});
     }
 
-    /// A launcher signals the rank's whole process group or container, so nothing needs passing on.
+    /// A launcher signals the rank's whole process group or container, so the agent forwards no signal.
     void handle_signals() {
         for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
             const int number = static_cast<int>(signal.ssi_signo);
@@ -175,8 +175,8 @@ private:
     void handle_command(const Message& command) {
         switch (command.kind) {
         case Kind::Signal:
-            if (command.number == SIGSTOP ||
-                command.number == SIGCONT) // A terminal would reach a script's programs too.
+            // Job control must reach a wrapper script's children too, as it would from a terminal.
+            if (command.number == SIGSTOP || command.number == SIGCONT)
                 signal_descendants(command.number);
             else
                 processes_.signal_ranks(command.number);
@@ -286,7 +286,7 @@ int run_agent(std::span<const std::string> command) {
              contact.host);
         exec_command(command);
     }
-    unsetenv(Contact::variable); // Only a rank without an agent has it.
+    unsetenv(Contact::variable); // Only a rank without an agent inherits this variable.
     Connection& mpirun = connections.at(control_channel);
     std::optional<AgentSettings> settings = await_start(mpirun);
     if (!settings)
@@ -301,7 +301,7 @@ int run_agent(std::span<const std::string> command) {
     std::signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, parent_death_signal);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    // To Slurm, a task that has closed its output may be over, so the launcher's pipes stay open.
+    // Slurm may treat a task that has closed its output as finished, so the launcher's pipes stay open.
     const std::array launchers_pipes{duplicate(STDOUT_FILENO), duplicate(STDERR_FILENO)};
     for (const int channel : {STDOUT_FILENO, STDERR_FILENO})
         dup2(connections.at(channel).release().get(), channel);
@@ -309,7 +309,7 @@ int run_agent(std::span<const std::string> command) {
     if (const std::optional<int> status =
             Agent(*rank, command, std::move(*settings), mpirun, inherited, signals).run(std::move(input)))
         return *status;
-    // mpirun may not know, and only a failure makes the launcher end the other ranks.
+    // mpirun may not have noticed the lost connection. Exit with an error, so that the launcher ends the other ranks.
     dup2(launchers_pipes.back().get(), STDERR_FILENO);
     warn("{}", lost_connection(*rank, own_host_name()));
     return 1;

@@ -9,7 +9,7 @@
 namespace cohort::tools {
 namespace {
 
-constexpr std::chrono::seconds time_to_connect{20};
+constexpr std::chrono::seconds connect_timeout{20};
 /// An address may be unreachable, so the next is tried in parallel after this delay.
 constexpr std::chrono::milliseconds attempt_delay{250};
 
@@ -18,7 +18,7 @@ struct Attempt {
     Connection connection;
 };
 
-/// The addresses to try. One that this host has too, as docker0's often is, cannot reach another host.
+/// mpirun's addresses, less those that this host has too (often docker0's), which would connect to this host.
 std::vector<IpAddress> candidates(const Contact& contact) {
     const std::vector<IpAddress> own = own_addresses();
     std::vector<IpAddress> addresses = contact.addresses;
@@ -38,8 +38,8 @@ std::optional<Attempt> start_attempt(const IpAddress& address, std::uint16_t por
 }
 
 /// The first connection on which mpirun's Greeting arrives. Nothing is sent to any other server that answers.
-std::optional<Attempt> reach(const Contact& contact, std::span<const IpAddress> addresses) {
-    const Time deadline = Clock::now() + time_to_connect;
+std::optional<Attempt> connect_to_any(const Contact& contact, std::span<const IpAddress> addresses) {
+    const Time deadline = Clock::now() + connect_timeout;
     std::vector<Attempt> attempts;
     while (Clock::now() < deadline && !(attempts.empty() && addresses.empty())) {
         if (!addresses.empty()) {
@@ -70,7 +70,7 @@ std::map<int, Connection> connect_to_mpirun(const Contact& contact, int rank) {
     std::map<int, Connection> connections;
     std::vector<IpAddress> addresses = candidates(contact);
     for (int channel = rank == 0 ? STDIN_FILENO : STDOUT_FILENO; channel <= control_channel; ++channel) {
-        std::optional<Attempt> success = reach(contact, addresses);
+        std::optional<Attempt> success = connect_to_any(contact, addresses);
         if (!success)
             return {};
         addresses = {success->address};

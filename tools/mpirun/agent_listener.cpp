@@ -11,7 +11,7 @@
 namespace cohort::tools {
 namespace {
 
-constexpr std::chrono::seconds time_for_hello{60};
+constexpr std::chrono::seconds hello_timeout{60};
 
 std::string new_secret() {
     return fmt::format("{:016x}{:016x}", random_bits(), random_bits());
@@ -71,20 +71,20 @@ void AgentListener::accept_connections() {
     const Time now = Clock::now();
     if (now >= next_sweep_) {
         std::erase_if(unauthenticated_, [&](const auto& entry) { return now >= entry.second.deadline; });
-        next_sweep_ = now + time_for_hello;
+        next_sweep_ = now + hello_timeout;
     }
     while (listener_) {
         Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
         if (!socket && errno != EMFILE && errno != ENFILE)
             return;
-        if (constexpr int for_mpirun = 8; !socket || !has_descriptors(for_mpirun)) {
-            listener_ = {}; // Further agents are refused, and leave their ranks to the launcher.
+        if (constexpr int reserved_for_mpirun = 8; !socket || !has_descriptors(reserved_for_mpirun)) {
+            listener_ = {}; // Further agents are refused, and their ranks run without one.
             return;
         }
         const int number = socket.get();
         poller_.add(number);
         const auto pending =
-            unauthenticated_.emplace(number, Unauthenticated{Connection(std::move(socket)), now + time_for_hello});
+            unauthenticated_.emplace(number, Unauthenticated{Connection(std::move(socket)), now + hello_timeout});
         pending.first->second.connection.send({Message::Kind::Greeting, 0, contact_.greeting});
     }
 }

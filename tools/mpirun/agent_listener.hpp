@@ -6,7 +6,7 @@
 
 namespace cohort::tools {
 
-/// A connection that has given the password.
+/// An authenticated connection from an agent.
 struct AgentConnection {
     int rank;
     int channel;
@@ -16,7 +16,7 @@ struct AgentConnection {
 
 class AgentListener {
 public:
-    /// Listens on every interface, as prterun and srun do, since only an agent can find out which one it reaches.
+    /// Listens on every interface, as prterun and srun do, since only an agent can find out which one is reachable.
     AgentListener();
 
     const Contact& contact() const { return contact_; }

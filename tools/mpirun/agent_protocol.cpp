@@ -17,12 +17,12 @@ namespace {
 
 /// The kind, the number and the length of the text, in network byte order.
 using Header = std::array<std::uint32_t, 3>;
-constexpr std::size_t longest_text = 1 << 20;
+constexpr std::size_t max_text_bytes = 1 << 20;
 
 } // namespace
 
 void Connection::send(const Message& message) const {
-    const std::string_view text = std::string_view(message.text).substr(0, longest_text);
+    const std::string_view text = std::string_view(message.text).substr(0, max_text_bytes);
     const Header header{htonl(static_cast<std::uint32_t>(message.kind)), htonl(message.number), htonl(text.size())};
     write_all(socket_.get(), std::string(reinterpret_cast<const char*>(&header), sizeof header).append(text));
 }
@@ -32,7 +32,7 @@ std::optional<Message> Connection::receive() {
     if (!fill(sizeof header))
         return std::nullopt;
     std::memcpy(&header, received_.data(), sizeof header);
-    has_ended_ |= ntohl(header[2]) > longest_text;
+    has_ended_ |= ntohl(header[2]) > max_text_bytes;
     if (has_ended_ || !fill(sizeof header + ntohl(header[2])))
         return std::nullopt;
     return Message{static_cast<Message::Kind>(ntohl(header[0])), static_cast<int>(ntohl(header[1])),
@@ -63,10 +63,10 @@ Descriptor stream_socket(int family) {
     constexpr int on = 1;
     constexpr int buffer_bytes = 128 << 10;
     setsockopt(result.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    // A stateful firewall forgets a connection that is silent for long, as most of these are for the whole job.
-    constexpr int silent_seconds = 120;
+    // Stateful firewalls drop idle connections, and most of these are idle for the whole job.
+    constexpr int idle_seconds = 120;
     setsockopt(result.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
-    setsockopt(result.get(), IPPROTO_TCP, TCP_KEEPIDLE, &silent_seconds, sizeof silent_seconds);
+    setsockopt(result.get(), IPPROTO_TCP, TCP_KEEPIDLE, &idle_seconds, sizeof idle_seconds);
     for (const int buffer : {SO_SNDBUF, SO_RCVBUF})
         setsockopt(result.get(), SOL_SOCKET, buffer, &buffer_bytes, sizeof buffer_bytes);
     return result;

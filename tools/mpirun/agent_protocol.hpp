@@ -20,17 +20,17 @@ namespace cohort::tools {
 struct Message {
     enum class Kind : std::uint32_t {
         // From mpirun.
-        Greeting,   ///< With the Contact's greeting.
-        Start,      ///< With the AgentSettings.
-        Signal,     ///< With its number.
-        Interrupt,  ///< Likewise.
-        Describe,   ///< Asks what the rank is doing.
-        TakeSample, ///< Asks for a Sample.
-        Release,    ///< Every rank has exited: deliver the rest of the output, and leave.
-        Kill,       ///< The same, after killing the rank and its descendants.
+        Greeting,   ///< text: Contact::greeting.
+        Start,      ///< text: the AgentSettings.
+        Signal,     ///< Forward signal `number` to the rank.
+        Interrupt,  ///< Ask the rank and its orphans to end, with signal `number`.
+        Describe,   ///< Requests a Description.
+        TakeSample, ///< Requests a Sample.
+        Release,    ///< Every rank has exited: flush the remaining output, and exit.
+        Kill,       ///< Kill the rank and its descendants, then do as for Release.
         // From an agent.
-        Hello,       ///< With the rank, and "PASSWORD CHANNEL HOST".
-        Event,       ///< With a RankEvent's number, and its kind in one byte before its message.
+        Hello,       ///< number: the rank. text: "PASSWORD CHANNEL HOST".
+        Event,       ///< number: the RankEvent's. text: its kind in one byte, then its message.
         Exited,      ///< With the wait status, and a last sample.
         Sample,      ///< Of the rank's notice (board_mirror.hpp).
         Description, ///< With its lines.
@@ -41,7 +41,7 @@ struct Message {
     std::string text = {};
 };
 
-/// The other channels are STDIN_FILENO, STDOUT_FILENO and STDERR_FILENO.
+/// Identifies the control connection in a Hello. The other channels are STDIN_FILENO, STDOUT_FILENO and STDERR_FILENO.
 inline constexpr int control_channel = 3;
 
 class Connection {
@@ -49,13 +49,13 @@ public:
     /// `socket` must not block.
     explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
 
-    /// A failure shows as the connection's end, in `receive`. SIGPIPE must be blocked.
+    /// Reports no error: a later `receive` finds the connection closed. SIGPIPE must be blocked.
     void send(const Message& message) const;
     /// The next message, if all of it has come. Reads no byte beyond it.
     std::optional<Message> receive();
 
     bool has_ended() const { return has_ended_; }
-    /// Whether the end was an error, such as a firewall's reset.
+    /// Whether the connection ended with an error, such as a firewall's reset.
     bool is_broken() const { return is_broken_; }
     int descriptor() const { return socket_.get(); }
     Descriptor release() { return std::move(socket_); }
@@ -69,7 +69,7 @@ private:
     bool is_broken_ = false;
 };
 
-/// The message for a control connection that has ended too early, from whichever end warnings.
+/// The error message for a control connection that has closed too early, printed by whichever end detects it.
 std::string lost_connection(int rank, std::string_view host);
 
 /// A nonblocking TCP socket with TCP_NODELAY, and small buffers so that a slow reader soon blocks the writer.
@@ -106,8 +106,8 @@ struct AgentSettings {
     Environment environment; ///< Variables that the launcher would not forward.
 };
 
-/// An agent that cannot run, or cannot reach mpirun, leaves its rank to the launcher. It then writes a line on standard
-/// error that has this between "cohort: rank N" and the reason.
+/// If an agent cannot start or cannot reach mpirun, its rank runs directly under the launcher. The warning on standard
+/// error has this text between "cohort: rank N" and the reason, and mpirun looks for it.
 inline constexpr std::string_view runs_without_agent = " runs without mpirun's agent, since ";
 
 } // namespace cohort::tools

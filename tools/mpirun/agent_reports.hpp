@@ -7,7 +7,7 @@
 
 namespace cohort::tools {
 
-/// An agent's board has one notice, so each description starts with this in place of its rank.
+/// An agent's wait-state table has one entry, so each description starts with this in place of its rank.
 inline constexpr std::string_view agent_rank_prefix = "rank 0: ";
 
 /// Ranks with identical descriptions share their lines. `descriptions` is by rank.

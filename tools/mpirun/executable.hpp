@@ -1,4 +1,4 @@
-/// Finds the file that a command's name stands for.
+/// Resolves a command's name to an executable file.
 #pragma once
 
 #include "mpirun/job.hpp"

@@ -14,7 +14,7 @@
 namespace cohort::tools {
 namespace {
 
-/// An mpirun that a rank starts stays on that rank's node: the allocation's other nodes are taken.
+/// An mpirun that a rank starts stays on that rank's node: the outer job occupies the allocation's others.
 bool is_in_slurm_allocation() {
     return number_between(variable("SLURM_JOB_NUM_NODES"), 1, INT_MAX) && variable("PMIX_RANK").empty();
 }

@@ -26,17 +26,18 @@ Time line_deadline(const Stream& stream) {
     return stream.held_since == never ? never : stream.held_since + line_timeout;
 }
 
-/// Notes whether the open line is a progress bar, which draws itself again after a carriage return.
-void note_sent(Stream& stream, std::string_view bytes) {
-    const std::string_view open_line = bytes.substr(bytes.rfind('\n') + 1);
-    if (open_line.size() < bytes.size()) {
+/// Records whether the unfinished line is a progress bar, which is redrawn after a carriage return.
+void record_sent(Stream& stream, std::string_view bytes) {
+    const std::string_view unfinished_line = bytes.substr(bytes.rfind('\n') + 1);
+    if (unfinished_line.size() < bytes.size()) {
         stream.has_interruptible_line = false;
-        stream.ends_in_return = false;
+        stream.ends_in_carriage_return = false;
     }
-    // A return at the very end may be the first half of a line break.
+    // A carriage return at the very end may be the first half of CR LF.
     stream.has_interruptible_line |=
-        !open_line.empty() && (stream.ends_in_return || open_line.find('\r') < open_line.size() - 1);
-    stream.ends_in_return = open_line.ends_with('\r');
+        !unfinished_line.empty() &&
+        (stream.ends_in_carriage_return || unfinished_line.find('\r') < unfinished_line.size() - 1);
+    stream.ends_in_carriage_return = unfinished_line.ends_with('\r');
     stream.held_since = never;
 }
 
@@ -45,7 +46,7 @@ void note_sent(Stream& stream, std::string_view bytes) {
 void Forwarder::add(Stream stream) {
     const std::lock_guard guard(added_streams_lock_);
     added_streams_.push_back(std::move(stream));
-    wakeup.ring();
+    wakeup.notify();
 }
 
 void Forwarder::take_added_streams() {
@@ -65,7 +66,7 @@ void Forwarder::run() {
         watched.clear();
         bool is_any_open = false;
         for (const Stream& stream : streams_) {
-            watched.push_back({stream.pending.size() < most_pending ? stream.source.get() : -1, POLLIN, 0});
+            watched.push_back({stream.pending.size() < max_pending ? stream.source.get() : -1, POLLIN, 0});
             is_any_open |= static_cast<bool>(stream.source);
         }
         watched.push_back({wakeup.descriptor(), POLLIN, 0});
@@ -76,7 +77,7 @@ void Forwarder::run() {
         const Time now = Clock::now();
         for (std::size_t index = 0; index < streams_.size(); ++index)
             if (now >= end)
-                read_what_is_left(streams_[index]);
+                drain(streams_[index]);
             else if (watched[index].revents != 0)
                 read_some(streams_[index]);
         forward(now);
@@ -86,10 +87,10 @@ void Forwarder::run() {
             wake = std::min(wake, line_deadline(stream));
     }
     is_done = true;
-    notifier.ring();
+    notifier.notify();
 }
 
-/// Returns whether there was anything.
+/// Returns whether any bytes were read.
 bool Forwarder::read_some(Stream& stream) {
     const ssize_t size = read(stream.source.get(), buffer_.data(), buffer_.size());
     if (size > 0) {
@@ -97,21 +98,21 @@ bool Forwarder::read_some(Stream& stream) {
         stream.pending += bytes;
         stream.awaits_rest_of_line =
             stream.holds_blocks && size % stdio_block == 0 && bytes.find('\0') == std::string_view::npos;
-    } else if (size == 0 || errno != EAGAIN) { // A terminal ends with EIO.
+    } else if (size == 0 || errno != EAGAIN) { // A pseudo-terminal reports end of file as EIO.
         stream.source = {};
     }
     return size > 0;
 }
 
-/// Some child of a rank still has the pipe, and may write for ever. Take no more than a pipe can hold.
-void Forwarder::read_what_is_left(Stream& stream) {
+/// Drains and closes a stream that a rank's child still holds. That may write for ever, so the amount is bounded.
+void Forwarder::drain(Stream& stream) {
     constexpr std::size_t largest_pipe = 1 << 20;
-    while (stream.source && stream.pending.size() < most_pending + largest_pipe && read_some(stream)) {
+    while (stream.source && stream.pending.size() < max_pending + largest_pipe && read_some(stream)) {
     }
     stream.source = {};
 }
 
-/// Open lines are finished first and new ones opened last, so that a busy rank cannot keep the others waiting.
+/// Completes unfinished lines first and starts new ones last, so that a busy rank cannot starve the others.
 void Forwarder::forward(Time now) {
     for (Stream& stream : streams_)
         if (stream.sink->writer == &stream) {
@@ -121,17 +122,17 @@ void Forwarder::forward(Time now) {
         }
     for (Stream& stream : streams_)
         send(stream, whole_lines(stream), now);
-    for (const bool is_for_all : {false, true}) // Those that have been waiting go first.
+    for (const bool includes_all : {false, true}) // Streams that have been waiting go first.
         for (Stream& stream : streams_)
-            if (!stream.pending.empty() && (is_for_all || stream.waiting_since != never) &&
+            if (!stream.pending.empty() && (includes_all || stream.waiting_since != never) &&
                 may_show_unfinished_line(stream, now))
                 send(stream, stream.pending.size(), now);
 }
 
 bool Forwarder::may_show_unfinished_line(Stream& stream, Time now) {
-    if (!stream.source || stream.pending.size() >= most_pending)
+    if (!stream.source || stream.pending.size() >= max_pending)
         return true;
-    if (whole_lines(stream) != 0) // Those wait for another stream's line.
+    if (whole_lines(stream) != 0) // Its complete lines are still waiting for another stream's line.
         return false;
     if (stream.awaits_rest_of_line) {
         stream.waiting_since = stream.held_since = never;
@@ -158,7 +159,7 @@ void Forwarder::send(Stream& stream, std::size_t size, Time now) {
         sink.writer->has_interruptible_line = true;
         release(sink);
     }
-    if ((stream.waiting_since != never && stream.pending.size() >= most_pending) ||
+    if ((stream.waiting_since != never && stream.pending.size() >= max_pending) ||
         (now < sink.congested_until && size >= stdio_block))
         sink.congested_until = now + line_timeout;
     stream.waiting_since = never;
@@ -172,13 +173,13 @@ void Forwarder::send(Stream& stream, std::size_t size, Time now) {
     if (!sink.is_mid_line || size >= stdio_block)
         sink.last_progress = Clock::now();
     sink.writer = sink.is_mid_line ? &stream : nullptr;
-    note_sent(stream, bytes);
+    record_sent(stream, bytes);
     stream.pending.erase(0, size);
     if (!stream.source)
         release(sink);
 }
 
-/// Gives up on the open line. A tag belongs at the start of a line, so tagged output gets a line break.
+/// Stops waiting for the sink's unfinished line. Tagged output gets a line break, since a tag must start a line.
 void Forwarder::release(Sink& sink) {
     if (sink.writer && !sink.writer->tag.empty())
         emit(sink, "\n");
@@ -196,7 +197,7 @@ void Forwarder::emit(Sink& sink, std::string_view bytes) {
         sink.is_broken = true;
         if (write_error == 0)
             write_error = error;
-        notifier.ring();
+        notifier.notify();
     }
 }
 

@@ -18,12 +18,12 @@ namespace cohort::tools {
 
 struct Stream;
 
-/// A file that streams are merged into. Once the forwarder runs, only its thread touches one.
+/// A file that streams are merged into. Once the forwarder runs, only its thread accesses a Sink.
 struct Sink {
     int descriptor;
     Stream* writer = nullptr; ///< The stream whose unfinished line the file ends in.
     Time last_progress = {};  ///< When a line last ended, or a long one grew by a block.
-    /// Until then, output is so heavy that waiting for a line's end would block a rank.
+    /// Until this time, output is so heavy that waiting for a line's end would block a rank.
     Time congested_until = {};
     bool is_mid_line = false;
     bool is_broken = false;
@@ -31,7 +31,7 @@ struct Sink {
 
 /// One rank's standard output or error.
 struct Stream {
-    Descriptor source; ///< Does not block.
+    Descriptor source; ///< Nonblocking.
     Sink* sink;
     std::string tag;
     /// Whether to treat a read of whole 4 KiB blocks as a full stdio buffer, and hold its last line until that ends.
@@ -40,36 +40,36 @@ struct Stream {
     // Private to the forwarder.
     std::string pending = {};
     bool awaits_rest_of_line = false;
-    /// Whether its open line is one that the others do not wait for: a progress bar, or one that took too long.
+    /// Whether other streams may interrupt its unfinished line, which is a progress bar or has timed out.
     bool has_interruptible_line = false;
-    bool ends_in_return = false;
+    bool ends_in_carriage_return = false;
     Time waiting_since = never; ///< When it began to wait for another stream's line to end.
     Time held_since = never;    ///< When its unfinished line was first held back from a congested sink.
 };
 
 class Forwarder {
 public:
-    /// From any thread, until the deadline is set.
+    /// Any thread may call this, until the deadline is set.
     void add(Stream stream);
 
-    /// The thread's body. It ends once the deadline is set and every stream has closed, or else at that deadline with
-    /// what they hold by then.
+    /// The thread's body. It returns once the deadline is set and every stream has closed, or else at that deadline,
+    /// after forwarding what is still buffered.
     void run();
 
-    Doorbell wakeup;   ///< To be rung after setting the deadline.
-    Doorbell notifier; ///< Rings when `write_error` or `is_done` changes.
+    Notifier wakeup;   ///< Notify it after setting the deadline.
+    Notifier notifier; ///< Notified when `write_error` or `is_done` changes.
 
     std::atomic<Time> deadline = never;          ///< Publishes the streams that were added before.
     std::atomic<Time> idle_since = Clock::now(); ///< `never` during a write. Orders nothing else.
     std::atomic<int> write_error = 0;            ///< Orders nothing else.
-    std::atomic<bool> is_done = false;           ///< Hands the sinks back to the main thread.
+    std::atomic<bool> is_done = false;           ///< Publishes the sinks to the main thread.
 
 private:
-    static constexpr std::size_t most_pending = 64 << 10;
+    static constexpr std::size_t max_pending = 64 << 10;
 
     void take_added_streams();
     bool read_some(Stream& stream);
-    void read_what_is_left(Stream& stream);
+    void drain(Stream& stream);
     void forward(Time now);
     bool may_show_unfinished_line(Stream& stream, Time now);
     void send(Stream& stream, std::size_t size, Time now);
@@ -79,7 +79,7 @@ private:
     std::mutex added_streams_lock_;
     std::vector<Stream> added_streams_;
     std::deque<Stream> streams_;
-    std::array<char, most_pending> buffer_;
+    std::array<char, max_pending> buffer_;
 };
 
 } // namespace cohort::tools

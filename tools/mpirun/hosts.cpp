@@ -71,7 +71,7 @@ Host parse_line(const std::vector<std::string>& words) {
     return host;
 }
 
-/// Hosts in the order of their first mention.
+/// Sums the slots of repeated hosts, and keeps the hosts in the order of their first mention.
 class HostTally {
 public:
     void add(const Host& host) {

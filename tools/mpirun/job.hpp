@@ -1,4 +1,4 @@
-/// What the user asks mpirun to run: plain data, which the command line fills in and a launch reads.
+/// What the user asks mpirun to run: plain data, parsed from the command line.
 #pragma once
 
 #include "common/environment.hpp"
@@ -39,7 +39,7 @@ struct Level {
 
 struct Mapping {
     std::optional<Level> map_by;
-    std::optional<Level> bind_to; ///< The whole machine stands for "none".
+    std::optional<Level> bind_to; ///< HWLOC_OBJ_MACHINE means "none".
     int ranks_per_resource = 0;   ///< The N of ppr:N:LEVEL. Zero maps ranks round-robin, one at a time.
     int ranks_per_host = 0;
     int cpus_per_rank = 0;

@@ -25,13 +25,13 @@ LauncherProcess::LauncherProcess(const Program& program, const InheritedState& i
                  [shared = errors_, destination = output.connect_launcher(STDERR_FILENO)]() mutable {
                      shared->forward(std::exchange(destination, {}));
                      shared->has_ended = true;
-                     shared->notifier.ring();
+                     shared->notifier.notify();
                  });
 }
 
 /// Copies the launcher's standard error, keeping only the first warning about a rank without an agent.
 void LauncherProcess::Errors::forward(const Descriptor& destination) {
-    for (std::string bytes; !(bytes = read_waiting(source.get())).empty();) {
+    for (std::string bytes; !(bytes = read_available(source.get())).empty();) {
         for (std::size_t middle = 0; (middle = bytes.find(runs_without_agent, middle)) != std::string::npos;) {
             const std::size_t start = bytes.rfind("cohort: rank ", middle);
             const std::size_t end = bytes.find('\n', middle);
@@ -43,7 +43,7 @@ void LauncherProcess::Errors::forward(const Descriptor& destination) {
             } else {
                 middle = end;
             }
-            notifier.ring();
+            notifier.notify();
         }
         write_all(destination.get(), bytes);
     }
@@ -51,16 +51,16 @@ void LauncherProcess::Errors::forward(const Descriptor& destination) {
 
 void LauncherProcess::reap() {
     for (const Processes::Exit& exit : processes_.reap(0))
-        note_exit(shell_status(exit.wait_status));
+        record_exit(shell_status(exit.wait_status));
 }
 
 void LauncherProcess::kill() {
     processes_.kill_all();
     if (!status_)
-        note_exit(128 + SIGKILL);
+        record_exit(128 + SIGKILL);
 }
 
-void LauncherProcess::note_exit(int status) {
+void LauncherProcess::record_exit(int status) {
     status_ = status;
     shutdown(errors_->source.get(), SHUT_RD); // A process that it has left behind may hold the other end.
 }

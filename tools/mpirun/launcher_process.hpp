@@ -10,21 +10,21 @@ namespace cohort::tools {
 
 class LauncherProcess {
 public:
-    /// In a process group of its own, since it would answer a terminal's Ctrl-C or Ctrl-\ by killing the ranks.
+    /// Starts the launcher in its own process group, since it would kill the ranks on a terminal's Ctrl-C or Ctrl-\.
     LauncherProcess(const Program& program, const InheritedState& inherited, Output& output);
 
     void reap();
-    /// As a shell gives it, once the launcher has exited.
+    /// The launcher's exit status as a shell reports it, once it has exited.
     std::optional<int> status() const { return status_; }
 
     void signal(int number) const { processes_.signal_ranks(number); }
     /// Kills it and all its descendants on this host.
     void kill();
 
-    /// Rings when one of the next three changes.
-    const Doorbell& notifier() const { return errors_->notifier; }
+    /// Notified when `has_ranks_without_agent`, `needs_input` or `is_done` changes.
+    const Notifier& notifier() const { return errors_->notifier; }
     bool has_ranks_without_agent() const { return errors_->has_ranks_without_agent; }
-    /// Whether rank 0 is one of those, and so reads the launcher's standard input.
+    /// Whether rank 0 has no agent, and so reads the launcher's standard input.
     bool needs_input() const { return errors_->needs_input; }
     /// Whether it has exited, and all its messages have reached the output.
     bool is_done() const { return status_ && errors_->has_ended; }
@@ -38,13 +38,13 @@ private:
         void forward(const Descriptor& destination);
 
         Descriptor source;
-        Doorbell notifier;
+        Notifier notifier;
         std::atomic<bool> has_ranks_without_agent = false;
         std::atomic<bool> needs_input = false;
         std::atomic<bool> has_ended = false;
     };
 
-    void note_exit(int status);
+    void record_exit(int status);
 
     Processes processes_;
     Descriptor input_;

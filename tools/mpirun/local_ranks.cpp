@@ -19,7 +19,7 @@ namespace {
 
 constexpr int most_local_ranks = UINT16_MAX; // PMIx's limit
 
-/// The job on this machine, with nothing left to decide.
+/// A one-host job with its size, executables and bindings resolved.
 struct Plan {
     explicit Plan(Job request) : job(std::move(request)) {
         for (const Program& program : job.programs)
@@ -47,7 +47,7 @@ struct Plan {
             warn("rank {} is bound to CPUs {}", rank++, to_text(cpus.get()));
     }
 
-    /// A topology that hwloc was told to make up has no CPUs to bind to.
+    /// Null if the rank is unbound, or if the topology is synthetic and so has no CPUs to bind to.
     hwloc_const_cpuset_t cpus_of(int rank) const {
         return bindings.empty() || !hwloc_topology_is_thissystem(machine.topology()) ? nullptr : bindings[rank].get();
     }
@@ -66,8 +66,8 @@ public:
         : plan_(plan), output_(output), outcome_(outcome),
           server_(plan.job, plan.machine, plan.is_oversubscribed, board_memory_.address()), processes_(inherited) {}
 
-    void start(const std::function<bool()>& may_go_on) override {
-        const Descriptor nothing = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
+    void start(const std::function<bool()>& should_continue) override {
+        const Descriptor null_device = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
         int rank = 0;
         for (auto executable = plan_.executables.begin(); const Program& program : plan_.job.programs) {
             Environment shared = program.environment;
@@ -76,15 +76,15 @@ public:
             shared.insert(plan_.environment.begin(), plan_.environment.end());
 
             for (const int end = rank + program.ranks; rank < end; ++rank) {
-                // A large job takes seconds to start, which is too long to go on with after a failure or Ctrl-C.
-                if ((rank + 1) % 64 == 0 && !may_go_on())
+                // A large job takes seconds to start, so check for a failure or Ctrl-C along the way.
+                if ((rank + 1) % 64 == 0 && !should_continue())
                     return;
                 Environment environment = server_.client_environment(rank);
                 environment.insert(shared.begin(), shared.end());
                 const Descriptor output = output_.connect(rank, STDOUT_FILENO);
                 const Descriptor errors = output_.connect(rank, STDERR_FILENO);
-                // Rank 0 reads mpirun's own standard input, so nothing is copied, or read that it did not ask for.
-                const int input = rank == 0 ? STDIN_FILENO : nothing.get();
+                // Rank 0 reads mpirun's own standard input, which needs no copy and no read-ahead.
+                const int input = rank == 0 ? STDIN_FILENO : null_device.get();
                 processes_.start(
                     rank,
                     {*executable, program, environment, {input, output.get(), errors.get()}, plan_.cpus_of(rank)});
@@ -98,7 +98,7 @@ public:
     void reap(pid_t earliest) override { std::ranges::copy(processes_.reap(earliest), std::back_inserter(exits_)); }
 
     Time record_events() override {
-        // An exit is judged after all that the rank told PMIx before it.
+        // Record PMIx events first, since a rank's events precede its exit.
         for (const RankEvent& event : server_.take_events())
             outcome_.record(event);
         for (const Processes::Exit& exit : std::exchange(exits_, {})) {
@@ -144,7 +144,7 @@ private:
 
 } // namespace
 
-int run_here(Job job) {
+int run_locally(Job job) {
     const InheritedState inherited;
     const Plan plan(std::move(job));
     reserve_descriptors(inherited, plan.job.size());

@@ -6,6 +6,6 @@
 namespace cohort::tools {
 
 /// Returns the job's status.
-int run_here(Job job);
+int run_locally(Job job);
 
 } // namespace cohort::tools

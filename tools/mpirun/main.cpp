@@ -65,7 +65,7 @@ int launch(std::span<const std::string> words) {
     if (spans_hosts(job))
         return run_with_external_launcher(job);
     take_size_from_allocation(job);
-    return run_here(job);
+    return run_locally(job);
 }
 
 } // namespace

@@ -42,14 +42,14 @@ namespace {
 
 using Value = const std::string&;
 
-/// The command line as far as it has been read.
+/// The parser's state: the job so far, and the words that remain.
 struct Reader {
     std::span<const std::string> rest;
-    std::string option; ///< The one being read, as the user spelt it.
+    std::string option; ///< The current option, as the user spelt it.
     Job job;
     Environment shared_environment;
     std::vector<std::string> mca_parameters;
-    std::set<std::pair<std::size_t, std::string>> memberships; ///< Of programs, by number, in process sets.
+    std::set<std::pair<std::size_t, std::string>> memberships; ///< Pairs of program number and process set.
 
     Program& program() { return job.programs.back(); }
 
@@ -135,7 +135,8 @@ std::vector<Option> options() {
         {{"host", "hosts", "H"}, valued, [](Reader& in, Value value) { in.add_hosts(parse_host_list(value)); }},
         {{"hostfile", "machinefile", "f"}, valued,
          [](Reader& in, Value value) { in.add_hosts(read_host_file(value)); }},
-        {{"ppn", "npernode", "N"}, valued, [](Reader& in, Value value) { in.job.mapping.ranks_per_host = in.count(value); }},
+        {{"ppn", "npernode", "N"}, valued,
+         [](Reader& in, Value value) { in.job.mapping.ranks_per_host = in.count(value); }},
         {{"map-by"}, valued, [](Reader& in, Value value) { parse_map_by(value, in.job.mapping); }},
         {{"bind-to"}, valued, [](Reader& in, Value value) { parse_bind_to(value, in.job.mapping); }},
         {{"report-bindings"}, flag, [](Reader& in, Value) { in.job.report_bindings = true; }},
@@ -185,12 +186,12 @@ bool read_option(Reader& in, const std::vector<Option>& table) {
     return result == 0;
 }
 
-/// Gives every program what the whole job's options say.
+/// Applies the job-wide options to every program.
 Job complete(Reader& in) {
     Job& job = in.job;
     for (Program& program : job.programs) {
         program.environment.insert(in.shared_environment.begin(), in.shared_environment.end());
-        // Passing through the list's form adds up the slots of a name that several options gave.
+        // Printing and parsing the list again sums the slots of a host that several options name.
         program.hosts =
             program.hosts.empty() ? job.programs.front().hosts : parse_host_list(to_host_list(program.hosts));
     }

@@ -40,9 +40,9 @@ void Outcome::record(const RankEvent& event) {
         const int status = event.number & 0xff;
         rank.aborted = true;
         has_late_failure_ |= ignores_exits_;
-        blame(event.rank, status == 0 ? 1 : status,
-              event.message.empty() ? fmt::format("aborted with code {}", event.number) : event.message,
-              !ignores_exits_);
+        record_rank_failure(event.rank, status == 0 ? 1 : status,
+                            event.message.empty() ? fmt::format("aborted with code {}", event.number) : event.message,
+                            !ignores_exits_);
         must_end_ = true;
         break;
     }
@@ -61,12 +61,12 @@ void Outcome::record_exit(int number, int wait_status) {
         return;
 
     if (WIFSIGNALED(wait_status)) {
-        // A peer may trip over a crash, and abort, before the kernel reports it. So a crash is never left out.
+        // A peer may abort because of a crash before the kernel reports that crash. So a crash is always listed.
         const int signal = WTERMSIG(wait_status);
-        blame(number, 128 + signal,
-              fmt::format("killed by {} ({}{})", signal_name(signal), strsignal(signal),
-                          WCOREDUMP(wait_status) ? ", core dumped" : ""),
-              true);
+        record_rank_failure(number, 128 + signal,
+                            fmt::format("killed by {} ({}{})", signal_name(signal), strsignal(signal),
+                                        WCOREDUMP(wait_status) ? ", core dumped" : ""),
+                            true);
         must_end_ = true;
         return;
     }
@@ -75,9 +75,10 @@ void Outcome::record_exit(int number, int wait_status) {
     const std::string exited = fmt::format("exited with status {}", code);
     if (rank.finalized) {
         if (code != 0)
-            blame(number, code, exited, failures_.empty());
+            record_rank_failure(number, code, exited, failures_.empty());
     } else if (rank.connected || code != 0) {
-        blame(number, std::max(code, 1), rank.connected ? exited + " without finalizing MPI" : exited, !must_end_);
+        record_rank_failure(number, std::max(code, 1), rank.connected ? exited + " without finalizing MPI" : exited,
+                            !must_end_);
         must_end_ = true;
     } else {
         absent_.insert(number);
@@ -99,11 +100,11 @@ Outcome::Rank& Outcome::rank_at(int number) {
     return ranks_.at(number);
 }
 
-void Outcome::blame(int rank, int status, const std::string& message, bool deserves_new_line) {
+void Outcome::record_rank_failure(int rank, int status, const std::string& message, bool may_add_line) {
     ++failed_ranks_;
     if (const auto same = std::ranges::find(failures_, message, &Failure::message); same != failures_.end())
         same->ranks.insert(rank);
-    else if (deserves_new_line)
+    else if (may_add_line)
         failures_.push_back({status, message, {rank}});
 }
 
@@ -113,8 +114,8 @@ void Outcome::check_for_waits_on_absent_ranks() {
     for (const int rank : absent_) {
         const auto wait = awaited_.find(awaited_.contains(rank) ? rank : RankEvent::everyone);
         if (wait != awaited_.end()) {
-            blame(rank, 1, fmt::format("exited without initializing MPI, but rank {} waits for it", wait->second),
-                  true);
+            record_rank_failure(
+                rank, 1, fmt::format("exited without initializing MPI, but rank {} waits for it", wait->second), true);
             must_end_ = true;
             return;
         }
@@ -126,11 +127,11 @@ bool Outcome::is_settled() const {
 }
 
 std::vector<std::string> Outcome::report() const {
-    constexpr std::size_t most_lines = 4;
+    constexpr std::size_t max_lines = 4;
     std::vector<std::string> lines;
     std::set<int> others;
     for (const Failure& failure : failures_) {
-        if (lines.size() == most_lines)
+        if (lines.size() == max_lines)
             others.insert(failure.ranks.begin(), failure.ranks.end());
         else if (!failure.ranks.empty())
             lines.push_back(describe_ranks(failure.ranks) + ": " + failure.message);

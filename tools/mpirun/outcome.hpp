@@ -26,10 +26,10 @@ public:
     /// A reason to end the job that no single rank caused. It may come without a message, or with further lines.
     void record_failure(int status, const std::string& message, std::vector<std::string> details = {});
 
-    /// From now on mpirun is ending the ranks, so how they exit says nothing about them.
+    /// From now on mpirun is ending the ranks, so their exit statuses are not failures.
     void ignore_exits() { ignores_exits_ = true; }
 
-    /// Whether a rank has aborted or crashed since then, so that the others may be blocked on it for ever.
+    /// Whether a rank has aborted or crashed since `ignore_exits`, so that the others may be blocked on it for ever.
     bool has_late_failure() const { return has_late_failure_; }
 
     bool must_end() const { return must_end_; }
@@ -56,14 +56,14 @@ private:
     };
 
     Rank& rank_at(int number);
-    void blame(int rank, int status, const std::string& message, bool deserves_new_line);
+    void record_rank_failure(int rank, int status, const std::string& message, bool may_add_line);
     void check_for_waits_on_absent_ranks();
 
     std::vector<Rank> ranks_;
     std::vector<Failure> failures_;
     std::vector<std::string> details_; ///< From `record_failure`. They come last in the report.
     std::set<int> absent_;             ///< Ranks that exited with 0 and never connected to PMIx.
-    std::map<int, int> awaited_;       ///< For a rank or for everyone, one rank that waits.
+    std::map<int, int> awaited_;       ///< Maps an awaited rank, or `everyone`, to one rank that waits for it.
     int failed_ranks_ = 0;
     bool must_end_ = false;
     bool ignores_exits_ = false;

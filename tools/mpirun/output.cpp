@@ -49,12 +49,12 @@ struct Output::Shared {
         Sink sink{descriptor.get()};
     };
 
-    /// When both go to one place, as after 2>&1, their lines must not cut into each other either.
+    /// When both go to one place, as after 2>&1, their lines must not interleave either.
     Sink& standard_sink(int channel) { return sinks[channel == STDERR_FILENO && !sinks_are_one ? 1 : 0]; }
 
     std::array<Sink, 2> sinks{Sink{STDOUT_FILENO}, Sink{STDERR_FILENO}};
     bool sinks_are_one = is_same_file(STDOUT_FILENO, STDERR_FILENO);
-    std::set<std::string> opened_files; ///< Ranks may share one, and only the first may empty it.
+    std::set<std::string> opened_files; ///< Ranks may share a file, so only the first open truncates it.
     std::map<std::string, File> merged_files;
     Forwarder forwarder;
 };
@@ -113,10 +113,10 @@ void Output::finish_when_closed() {
 
 void Output::finish(Time deadline) {
     shared_->forwarder.deadline = deadline;
-    shared_->forwarder.wakeup.ring();
+    shared_->forwarder.wakeup.notify();
 }
 
-const Doorbell& Output::notifier() const {
+const Notifier& Output::notifier() const {
     return shared_->forwarder.notifier;
 }
 

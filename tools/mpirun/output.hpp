@@ -15,30 +15,30 @@ inline constexpr std::chrono::seconds output_linger_time{1};
 
 class Output {
 public:
-    /// With a `terminal`, each rank's standard output is one of that size, since programs flush each line only there.
+    /// With a `terminal`, each rank's standard output is a pseudo-terminal of that size, so that it is line-buffered.
     Output(const Job& job, std::optional<winsize> terminal);
 
     /// What a rank on this host gets as its STDOUT_FILENO or STDERR_FILENO: a pipe, a terminal or a file.
     Descriptor connect(int rank, int channel);
     /// The same for another launcher, whose messages get no tag and go to no file.
     Descriptor connect_launcher(int channel);
-    /// Takes the socket on which that stream of a rank comes from its host.
+    /// Takes over the socket that carries a remote rank's standard output or error.
     void adopt(Descriptor socket, int rank, std::string_view host, int channel);
 
     void start();
-    /// Asks the thread to end once every stream has closed, or at `deadline` with what they hold by then.
+    /// Asks the forwarder to end once every stream has closed, or else at `deadline`, after draining them.
     void finish(Time deadline);
     void finish_when_closed();
 
-    /// Rings when one of the next two changes.
-    const Doorbell& notifier() const;
+    /// Notified when `is_done` or `write_error` changes.
+    const Notifier& notifier() const;
     bool is_done() const;
     /// The errno of the first write that failed, or zero. Output for that destination is dropped from then on.
     int write_error() const;
 
-    /// When the latest write ended, or `never` while the reader holds one up.
+    /// When the latest write ended, or `never` while a write is blocked on the reader.
     Time idle_since() const;
-    /// Whether standard error ends in the middle of a line. Only for when the thread is done.
+    /// Whether standard error ends in the middle of a line. Valid only once `is_done`.
     bool left_error_line_open() const;
 
 private:
@@ -49,10 +49,10 @@ private:
 
     const Job& job_;
     std::optional<winsize> terminal_;
-    std::shared_ptr<Shared> shared_; ///< The thread has a share too, since it may be stuck when mpirun exits.
+    std::shared_ptr<Shared> shared_; ///< Shared with the forwarder's thread, which may still be blocked at exit.
 };
 
-/// Creates its parents too. Does nothing for an empty path.
+/// Like `mkdir -p`. Does nothing for an empty path.
 void create_output_directory(const std::string& path);
 
 /// The window size of this process's standard output, if it is a terminal.

@@ -43,7 +43,7 @@ int parse_count(std::string_view what, std::string_view text) {
     return *count;
 }
 
-/// Open MPI's modifiers that allow what Cohort always allows.
+/// Open MPI's modifiers that have no effect, since Cohort always allows what they permit.
 bool is_ignored_modifier(std::string_view word) {
     return std::ranges::any_of(std::array{"oversubscribe", "overload-allowed", "if-supported", "span"},
                                [&](const char* known) { return equal_ignoring_case(word, known); });
@@ -74,13 +74,14 @@ std::vector<CpuSet> equal_shares(const Machine& machine, int ranks) {
     return shares;
 }
 
-/// Maps ranks to `targets` (--map-by), `in_a_row` at a time. Within its target, each rank is bound to the next `width`
-/// of the `units` (--bind-to), wrapping round.
-std::vector<CpuSet> map_round_robin(const CpuSets& targets, const CpuSets& units, int in_a_row, int width, int ranks) {
+/// Maps ranks to `targets` (--map-by), `ranks_per_target` at a time. Within its target, each rank is bound to the next
+/// `width` of the `units` (--bind-to), wrapping round.
+std::vector<CpuSet> map_round_robin(const CpuSets& targets, const CpuSets& units, int ranks_per_target, int width,
+                                    int ranks) {
     std::vector<CpuSet> shares;
     std::vector<std::size_t> taken(targets.size());
     for (int rank = 0; rank < ranks; ++rank) {
-        const std::size_t target = rank / in_a_row % targets.size();
+        const std::size_t target = rank / ranks_per_target % targets.size();
         CpuSets nearby = units;
         std::erase_if(nearby,
                       [&](hwloc_const_cpuset_t unit) { return !hwloc_bitmap_intersects(unit, targets[target]); });

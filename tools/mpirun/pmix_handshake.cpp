@@ -10,6 +10,6 @@
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 [[gnu::visibility("default")]] ssize_t send(int socket, const void* data, std::size_t bytes, int flags) {
     const ssize_t sent = sendto(socket, data, bytes, flags, nullptr, 0);
-    const bool is_handshake = bytes == sizeof(std::uint32_t); // Each answer is one word, and nothing else here is.
+    const bool is_handshake = bytes == sizeof(std::uint32_t); // Only handshake replies are a single word.
     return sent < 0 && is_handshake && (errno == EPIPE || errno == ECONNRESET) ? static_cast<ssize_t>(bytes) : sent;
 }

@@ -60,8 +60,8 @@ bool ignores(pid_t process, int signal) {
     return false;
 }
 
-/// Everything that the child of vfork needs, ready-made: it shares this process's memory and must not allocate.
-struct Image {
+/// Prepared in advance for the child of vfork, which shares this process's memory and must not allocate.
+struct ExecArguments {
     std::vector<char*> arguments;
     std::vector<char*> environment;
     std::vector<unsigned long> affinity;
@@ -69,9 +69,9 @@ struct Image {
 };
 
 /// Returns only on failure, with errno set.
-void exec_rank(const Launch& launch, const Image& image, const InheritedState& inherited) {
+void exec_rank(const Launch& launch, const ExecArguments& prepared, const InheritedState& inherited) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != image.supervisor)
+    if (getppid() != prepared.supervisor)
         return;
     if (launch.has_own_group)
         setpgid(0, 0);
@@ -90,23 +90,23 @@ void exec_rank(const Launch& launch, const Image& image, const InheritedState& i
     }
     syscall(SYS_close_range, first, UINT_MAX, 0);
 
-    if (!image.affinity.empty())
-        sched_setaffinity(0, std::span(image.affinity).size_bytes(),
-                          reinterpret_cast<const cpu_set_t*>(image.affinity.data()));
+    if (!prepared.affinity.empty())
+        sched_setaffinity(0, std::span(prepared.affinity).size_bytes(),
+                          reinterpret_cast<const cpu_set_t*>(prepared.affinity.data()));
     setrlimit(RLIMIT_NOFILE, &inherited.open_files);
     if (inherited.has_terminal)
-        std::signal(SIGQUIT, SIG_IGN); // There that key only asks mpirun what the ranks are doing.
+        std::signal(SIGQUIT, SIG_IGN); // Ctrl-\ only asks mpirun for a hang report.
     sigprocmask(SIG_SETMASK, &inherited.signal_mask, nullptr);
-    execve(launch.executable.c_str(), image.arguments.data(), image.environment.data());
+    execve(launch.executable.c_str(), prepared.arguments.data(), prepared.environment.data());
 }
 
-/// posix_spawn cannot ask for death with the parent, and fork would copy the page tables for every rank.
-[[gnu::noinline]] pid_t spawn(const Launch& launch, const Image& image, const InheritedState& inherited,
+/// Uses vfork: posix_spawn cannot set PR_SET_PDEATHSIG, and fork would copy the page tables for every rank.
+[[gnu::noinline]] pid_t spawn(const Launch& launch, const ExecArguments& prepared, const InheritedState& inherited,
                               volatile int& exec_error) {
     // NOLINTBEGIN(bugprone-unsafe-functions, clang-analyzer-*)
     const pid_t child = vfork();
     if (child == 0) {
-        exec_rank(launch, image, inherited);
+        exec_rank(launch, prepared, inherited);
         exec_error = errno;
         _exit(127);
     }
@@ -116,14 +116,14 @@ void exec_rank(const Launch& launch, const Image& image, const InheritedState& i
 
 pid_t start_child(std::string_view name, const Launch& launch, const InheritedState& inherited) {
     const std::vector<std::string> assignments = to_assignments(launch.environment);
-    Image image{c_strings(launch.program.command), c_strings(assignments), {}};
+    ExecArguments prepared{c_strings(launch.program.command), c_strings(assignments), {}};
     if (launch.cpus) {
-        image.affinity.resize(hwloc_bitmap_nr_ulongs(launch.cpus));
-        hwloc_bitmap_to_ulongs(launch.cpus, image.affinity.size(), image.affinity.data());
+        prepared.affinity.resize(hwloc_bitmap_nr_ulongs(launch.cpus));
+        hwloc_bitmap_to_ulongs(launch.cpus, prepared.affinity.size(), prepared.affinity.data());
     }
 
     volatile int exec_error = 0;
-    const pid_t child = spawn(launch, image, inherited, exec_error);
+    const pid_t child = spawn(launch, prepared, inherited, exec_error);
     if (child < 0)
         fail_to_start(name);
     if (exec_error == 0)
@@ -162,18 +162,18 @@ void reserve_descriptors(const InheritedState& inherited, int ranks) {
 
 std::string output_of(const Program& program) {
     const InheritedState inherited;
-    const Descriptor nothing = opened(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null");
+    const Descriptor null_device = opened(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null");
     Channel output = open_pipe();
     const pid_t child = start_child("a command",
                                     {program.command.front(),
                                      program,
                                      to_environment(environ),
-                                     {nothing.get(), output.writer.get(), nothing.get()},
+                                     {null_device.get(), output.writer.get(), null_device.get()},
                                      /*cpus=*/nullptr},
                                     inherited);
     output.writer = {};
     std::string text;
-    for (std::string bytes; !(bytes = read_waiting(output.reader.get())).empty();)
+    for (std::string bytes; !(bytes = read_available(output.reader.get())).empty();)
         text += bytes;
     waitpid(child, nullptr, 0);
     return text;

@@ -16,7 +16,7 @@
 
 namespace cohort::tools {
 
-/// What mpirun was started with and changes for itself. The ranks get it back.
+/// Process state that mpirun inherits and then changes for itself. It is restored for the ranks.
 struct InheritedState {
     InheritedState();
 
@@ -38,7 +38,7 @@ struct Launch {
     bool has_own_group = false;
 };
 
-/// Runs a program, whose command starts with a path, to its end. Its errors and its status are dropped.
+/// Runs a program, given by its path, and returns its standard output. Its standard error and status are dropped.
 std::string output_of(const Program& program);
 
 /// Signals this process's children, their children and so on, each after its parent.
@@ -58,7 +58,7 @@ public:
 
     void start(int rank, const Launch& launch);
 
-    /// Collects the ranks that have exited, without waiting. The kernel keeps no order but for the earliest.
+    /// Reaps the ranks that have exited, without waiting. Only `earliest`, from SIGCHLD, is known to have come first.
     std::vector<Exit> reap(pid_t earliest);
     /// Whether any rank is running, or any program that an interrupted rank has left behind.
     bool are_running() const { return !ranks_.empty() || !orphans_.empty(); }
@@ -77,9 +77,9 @@ private:
 
     const InheritedState& inherited_;
     std::map<pid_t, int> ranks_;
-    int interruption_ = 0; ///< The signal.
+    int interruption_ = 0; ///< The signal given to `interrupt`, or 0.
     bool has_reached_group_ = false;
-    std::set<pid_t> orphans_; ///< The adopted processes that have been sent it.
+    std::set<pid_t> orphans_; ///< The adopted processes that have been sent that signal.
 };
 
 } // namespace cohort::tools

@@ -21,17 +21,17 @@
 namespace cohort::tools {
 namespace {
 
-/// Ranks get the whole environment, as they do on one machine, but for what describes this host or this launch.
+/// Ranks get the whole environment, as they do on one machine, except variables about this host or this launch.
 bool is_forwarded(const std::string& name) {
-    const auto starts_so = [&](const char* prefix) { return name.starts_with(prefix); };
-    return std::ranges::none_of(std::array{"PMIX_", "PRTE_", "SLURM_", "SSH_", "XDG_", "BASH_FUNC_"}, starts_so) &&
+    const auto has_prefix = [&](const char* prefix) { return name.starts_with(prefix); };
+    return std::ranges::none_of(std::array{"PMIX_", "PRTE_", "SLURM_", "SSH_", "XDG_", "BASH_FUNC_"}, has_prefix) &&
            std::ranges::count(std::array{"HOST", "HOSTNAME", "DISPLAY", "PWD", "OLDPWD", "SHLVL", "_"}, name) == 0;
 }
 
 std::string prrte_mapping(const Job& job) {
     Mapping mapping = job.mapping;
     if (mapping.ranks_per_resource == 0 && mapping.ranks_per_host != 0 && job.programs.front().hosts.empty()) {
-        mapping.ranks_per_resource = mapping.ranks_per_host; // Otherwise the hosts' slots say it.
+        mapping.ranks_per_resource = mapping.ranks_per_host; // With hosts, -ppn has become their slots.
         mapping.map_by = Level{"node", HWLOC_OBJ_MACHINE};
     }
     return map_by_text(mapping) + ":OVERSUBSCRIBE";
@@ -39,9 +39,10 @@ std::string prrte_mapping(const Job& job) {
 
 /// The kernel takes no argument above 128 KiB, and prterun joins the lists of several.
 void add_prrte_hosts(Words& command, std::span<const Host> hosts) {
-    constexpr std::size_t most_in_a_list = 256;
-    for (std::size_t first = 0; first < hosts.size(); first += most_in_a_list)
-        add(command, {"--host", to_host_list(hosts.subspan(first, std::min(most_in_a_list, hosts.size() - first)))});
+    constexpr std::size_t max_hosts_per_list = 256;
+    for (std::size_t first = 0; first < hosts.size(); first += max_hosts_per_list)
+        add(command,
+            {"--host", to_host_list(hosts.subspan(first, std::min(max_hosts_per_list, hosts.size() - first)))});
 }
 
 void add_prrte_program(Words& command, const Program& program) {
@@ -52,10 +53,10 @@ void add_prrte_program(Words& command, const Program& program) {
         add(command, {"--wdir", program.directory});
     if (!program.process_sets.empty())
         add(command, {"--pset", join(program.process_sets, ",")});
-    // Otherwise ranks on other hosts inherit the one that PRRTE sets for its daemon, and with it other libraries.
+    // Otherwise ranks on other hosts inherit the LD_LIBRARY_PATH of PRRTE's daemon, and load its libraries.
     if (!std::getenv("LD_LIBRARY_PATH") && !program.environment.contains("LD_LIBRARY_PATH"))
         add(command, {"-x", "LD_LIBRARY_PATH="});
-    // Names alone, where that will do: every user can read a command line.
+    // Pass names without values where possible, since every user can read a command line.
     for (const auto& [name, value] : to_environment(environ))
         if (is_forwarded(name) && !program.environment.contains(name))
             add(command, {"-x", name});
@@ -101,8 +102,8 @@ LauncherCommand translate(const std::string& prterun, const Job& job, const rlim
         launch.environment[limits] = "openfiles:max";
         launch.settings.open_files = static_cast<int>(std::min<rlim_t>(open_files.rlim_cur, INT_MAX));
     }
-    // PRRTE keeps its settings from the ranks, but an mpirun that one of them starts needs them too. Nor can it pass on
-    // the shell's functions.
+    // PRRTE forwards neither its own settings, which a nested mpirun needs, nor exported shell functions. The agents
+    // add them.
     for (const auto& [name, value] : to_environment(environ))
         if (name.starts_with("PRTE_MCA_") || name.starts_with("BASH_FUNC_"))
             launch.settings.environment[name] = value;

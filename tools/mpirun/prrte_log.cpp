@@ -49,7 +49,7 @@ void PrterunLog::read(std::string& bytes) {
         status && !abort_status)
         abort_status = number_between(*status, 1, UINT8_MAX);
     if (const auto signal = number_between(between(recent_, "exited on\nsignal ", ' ').value_or(""), 1, INT8_MAX))
-        announced_status = 128 + *signal;
+        first_failure_status = 128 + *signal;
     constexpr std::size_t longest_pattern = 64;
     recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_pattern));
 }
@@ -73,10 +73,10 @@ void PrterunLog::extract_log(std::string& bytes) {
 }
 
 void PrterunLog::read_log_entry(std::string_view entry) {
-    daemons_have_left |= entry.ends_with("all routes and children gone - ordering exit");
+    daemons_have_exited |= entry.ends_with("all routes and children gone - ordering exit");
     if (!entry.starts_with("errmgr:dvm: "))
         return;
-    daemons_are_leaving |= between(entry, name_ + "@0,", ']') && entry.ends_with("] state COMMUNICATION FAILURE");
+    daemons_are_exiting |= between(entry, name_ + "@0,", ']') && entry.ends_with("] state COMMUNICATION FAILURE");
     const std::optional<std::string_view> rank = between(entry, name_ + "@1,", ']');
     for (const auto& [state, meaning] : failures) {
         if (rank && entry.ends_with(state) && first_failure.empty()) {
@@ -85,7 +85,7 @@ void PrterunLog::read_log_entry(std::string_view entry) {
         }
     }
     if (rank == failed_rank_ && entry.find("] exited with non-zero status ") != std::string_view::npos)
-        announced_status = number_between(entry.substr(entry.rfind(' ') + 1), 1, UINT8_MAX);
+        first_failure_status = number_between(entry.substr(entry.rfind(' ') + 1), 1, UINT8_MAX);
 }
 
 } // namespace cohort::tools

@@ -10,7 +10,7 @@
 
 namespace cohort::tools {
 
-/// These options make prterun log a line whenever a rank fails or a daemon leaves. Nothing else reports that at once.
+/// These options make prterun log a line whenever a rank fails or a daemon exits. Nothing else reports that at once.
 inline constexpr std::array prterun_log_options{"--prtemca", "errmgr_base_verbose", "5"};
 
 class PrterunLog {
@@ -22,11 +22,11 @@ public:
     void read(std::string& bytes);
 
     bool has_lost_host = false;
-    bool daemons_are_leaving = false;
-    bool daemons_have_left = false; ///< The last may take much longer than the first, since it may have ranks to end.
+    bool daemons_are_exiting = false;
+    bool daemons_have_exited = false; ///< All of them. That can take long, since they end their ranks first.
     std::optional<int> abort_status;
-    std::optional<int> announced_status; ///< The status of the rank that failed first.
-    std::string first_failure;           ///< As in "rank 3: killed by a signal".
+    std::optional<int> first_failure_status; ///< The status of the rank that failed first.
+    std::string first_failure;               ///< As in "rank 3: killed by a signal".
 
 private:
     void extract_log(std::string& bytes);

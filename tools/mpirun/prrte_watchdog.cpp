@@ -19,13 +19,13 @@ namespace cohort::tools {
 namespace {
 
 /// From a rank's failure to SIGALRM for the ranks that are left. PRRTE itself gives them half a second.
-constexpr std::chrono::seconds time_to_end_ranks{1};
+constexpr std::chrono::seconds alarm_delay{1};
 /// After a failure, from prterun's last output to its SIGKILL.
-constexpr std::chrono::seconds time_to_exit{5};
+constexpr std::chrono::seconds exit_timeout{5};
 /// The same, once it has ended the ranks and its daemons have exited.
-constexpr std::chrono::milliseconds time_to_tidy_up{500};
+constexpr std::chrono::milliseconds cleanup_timeout{500};
 
-bool output_is_held_up() {
+bool is_output_blocked() {
     pollfd room{STDOUT_FILENO, POLLOUT, 0};
     return poll(&room, 1, 0) == 0;
 }
@@ -38,34 +38,34 @@ PrterunLog forward_errors(int source, pid_t prterun) {
         pollfd errors{source, POLLIN, 0};
         wait_for({&errors, 1}, std::min(next_alarm, deadline));
         if (errors.revents != 0) {
-            std::string bytes = read_waiting(source);
+            std::string bytes = read_available(source);
             if (bytes.empty())
                 return log;
             const bool had_failed = !log.first_failure.empty();
             log.read(bytes);
             write_all(STDERR_FILENO, bytes);
             if (!had_failed && !log.first_failure.empty())
-                next_alarm = Clock::now() + time_to_end_ranks;
+                next_alarm = Clock::now() + alarm_delay;
         } else if (Clock::now() >= next_alarm) {
-            // prterun passes this on to the ranks that it has missed. Its SIGTERM would lose the job's status.
-            if (!log.daemons_are_leaving)
+            // prterun forwards SIGALRM to the ranks that it failed to end. SIGTERM would lose the job's status.
+            if (!log.daemons_are_exiting)
                 kill(prterun, SIGALRM);
             next_alarm = never;
             continue;
         } else if (Clock::now() < deadline) {
             continue;
-        } else if (!output_is_held_up()) { // A slow reader gets all that prterun still has.
+        } else if (!is_output_blocked()) { // Otherwise prterun is only waiting for a slow reader.
             warn("prterun has not exited after the job's end; killing it");
             kill(prterun, SIGKILL);
         }
         if (log.abort_status || !log.first_failure.empty())
-            deadline = Clock::now() + (log.daemons_have_left ? time_to_tidy_up : time_to_exit);
+            deadline = Clock::now() + (log.daemons_have_exited ? cleanup_timeout : exit_timeout);
     }
 }
 
 /// A daemon can hang in its exit too, and its ssh would keep the reader of our output waiting.
 void end_orphans(const InheritedState& inherited) {
-    const Time deadline = Clock::now() + time_to_tidy_up;
+    const Time deadline = Clock::now() + cleanup_timeout;
     for (pid_t orphan = 0; (orphan = waitpid(-1, nullptr, WNOHANG)) >= 0 && Clock::now() < deadline;)
         if (orphan == 0)
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
@@ -99,8 +99,8 @@ int watch_prterun(std::span<const std::string> command) {
         warn("{}", log.first_failure);
     if (log.abort_status && (status == 0 || status == 128 + SIGKILL))
         return *log.abort_status;
-    if (log.announced_status && status == 128 + SIGKILL)
-        return *log.announced_status;
+    if (log.first_failure_status && status == 128 + SIGKILL)
+        return *log.first_failure_status;
     return log.has_lost_host || !log.first_failure.empty() ? std::max(status, 1) : status;
 }
 

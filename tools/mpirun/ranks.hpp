@@ -17,8 +17,8 @@ public:
     Ranks& operator=(const Ranks&) = delete;
     virtual ~Ranks() = default;
 
-    /// Asks `may_go_on` now and then, if starting takes long.
-    virtual void start(const std::function<bool()>& may_go_on) = 0;
+    /// Starts the ranks. Calls `should_continue` periodically, if that takes long.
+    virtual void start(const std::function<bool()>& should_continue) = 0;
 
     /// Readable when there are events to record.
     virtual int descriptor() const = 0;
@@ -32,14 +32,14 @@ public:
     virtual bool have_delivered_output() const = 0;
 
     virtual void signal(int number) = 0;
-    /// Passes on the user's request to end. `is_from_terminal` if it came by a key, to mpirun's whole process group.
+    /// Forwards the user's signal to end the job. If `is_from_terminal`, mpirun's whole process group has had it.
     virtual void interrupt(int number, bool is_from_terminal) = 0;
     /// Kills the ranks and all their descendants.
     virtual void kill_all() = 0;
 
-    /// Whether any has started MPI.
+    /// Whether any rank has initialized MPI.
     virtual bool use_mpi() const = 0;
-    /// What each is doing, in lines.
+    /// The lines of a hang report: what each rank is doing.
     virtual std::vector<std::string> describe() = 0;
     /// The deadlocked ranks. Call it about once a second.
     virtual std::set<int> find_deadlock() = 0;

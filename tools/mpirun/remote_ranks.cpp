@@ -17,22 +17,22 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = Message::Kind;
 
-/// For an agent to answer, or to deliver more output once its rank has been killed. Its host may be cut off.
-constexpr auto time_for_agent = 5s;
-/// For the launcher to exit once its agents have. It may be waiting for ranks that have yet to start.
-constexpr auto time_to_exit = 1s;
+/// How long an agent has to reply, or to send more output once its rank is killed. Its host may be unreachable.
+constexpr auto agent_timeout = 5s;
+/// How long the launcher has to exit once its agents have. It may be waiting for ranks that have yet to start.
+constexpr auto launcher_exit_timeout = 1s;
 /// From SIGTERM to SIGKILL for the launcher.
-constexpr auto time_to_clean_up = 1s;
+constexpr auto launcher_kill_delay = 1s;
 
 /// mpirun's record of one rank's agent.
 struct Agent {
     std::string host;
     std::optional<Connection> connection; ///< Until the agent has finished.
-    bool is_running = true;               ///< Whether its rank is.
+    bool is_running = true;               ///< Whether its rank is running.
     bool has_reported_exit = false;
     std::optional<std::string> description = {};
     std::string sample = {};
-    bool owes_sample = false;
+    bool is_sample_pending = false;
 };
 
 /// A file for one rank is written on that rank's host, where the working directory may be another.
@@ -61,7 +61,7 @@ public:
         settings.terminal = size_of_terminal();
     }
 
-    void start(const std::function<bool()>& /*may_go_on*/) override {
+    void start(const std::function<bool()>& /*should_continue*/) override {
         Program program;
         program.command = launch_.command;
         program.environment = launch_.environment;
@@ -76,10 +76,10 @@ public:
 
     Time record_events() override {
         for (AgentConnection& incoming : listener_.accept_agents())
-            admit(incoming);
+            register_connection(incoming);
         for (const int ready : poller_.ready())
             if (const auto rank = ranks_by_descriptor_.find(ready); rank != ranks_by_descriptor_.end())
-                listen_to(rank->second);
+                receive_from_agent(rank->second);
 
         launcher_->notifier().clear();
         if (launcher_->needs_input())
@@ -89,7 +89,7 @@ public:
             record_launcher_exit(*launcher_->status());
             return never;
         }
-        // Until now a failure could have come, after which the descendants of all ranks are killed.
+        // Agents stay until every rank has exited, since a failure would need them to kill their ranks' descendants.
         if (running_ == 0 && !outcome_.must_end() && std::exchange(has_unreleased_agents_, false))
             send_to_all({Kind::Release});
         return kill_time_ == never ? never : end_launcher();
@@ -122,9 +122,11 @@ public:
         for (auto& [rank, agent] : agents_)
             agent.description.reset();
         send_to_all({Kind::Describe});
-        const Time deadline = Clock::now() + time_for_agent;
-        const auto owes_answer = [](const auto& entry) { return entry.second.connection && !entry.second.description; };
-        while (std::ranges::any_of(agents_, owes_answer) && Clock::now() < deadline) {
+        const Time deadline = Clock::now() + agent_timeout;
+        const auto is_reply_pending = [](const auto& entry) {
+            return entry.second.connection && !entry.second.description;
+        };
+        while (std::ranges::any_of(agents_, is_reply_pending) && Clock::now() < deadline) {
             pollfd notifier{descriptor(), POLLIN, 0};
             wait_for({&notifier, 1}, deadline);
             record_events();
@@ -141,25 +143,25 @@ public:
 
     std::set<int> find_deadlock() override {
         // Detection needs a sample from every rank.
-        const auto is_in_doubt = [](const auto& entry) {
+        const auto lacks_sample = [](const auto& entry) {
             const Agent& agent = entry.second;
-            return !agent.has_reported_exit && (agent.owes_sample || !agent.connection);
+            return !agent.has_reported_exit && (agent.is_sample_pending || !agent.connection);
         };
         if (!use_mpi_ || std::ssize(agents_) != size_ || agents_.rbegin()->first >= size_ ||
-            std::ranges::any_of(agents_, is_in_doubt))
+            std::ranges::any_of(agents_, lacks_sample))
             return {};
-        std::set<int> deadlocked = is_sampling_all_ ? visit_mirror() : std::set<int>();
-        ask_for_samples();
+        std::set<int> deadlocked = is_sampling_all_ ? check_samples() : std::set<int>();
+        request_samples();
         return deadlocked;
     }
 
 private:
-    void admit(AgentConnection& incoming) {
+    void register_connection(AgentConnection& incoming) {
         if (incoming.channel == STDIN_FILENO) {
             forward_input(duplicate(STDIN_FILENO), incoming.connection.release());
         } else if (incoming.channel != control_channel) {
             adopt_output(incoming);
-        } else if (!outcome_.must_end() && !agents_.contains(incoming.rank)) { // Otherwise it is told to leave.
+        } else if (!outcome_.must_end() && !agents_.contains(incoming.rank)) { // Else the agent just exits.
             incoming.connection.send({Kind::Start, 0, launch_.settings.text()});
             poller_.add(incoming.connection.descriptor());
             ranks_by_descriptor_[incoming.connection.descriptor()] = incoming.rank;
@@ -175,7 +177,7 @@ private:
         outcome_.record_failure(1, error.message);
     }
 
-    void listen_to(int rank) {
+    void receive_from_agent(int rank) {
         Agent& agent = agents_.at(rank);
         while (const std::optional<Message> message = agent.connection->receive()) {
             if (message->kind == Kind::Event && !message->text.empty()) {
@@ -190,14 +192,14 @@ private:
                 running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
             } else if (message->kind == Kind::Sample) {
                 agent.sample = message->text;
-                agent.owes_sample = false;
+                agent.is_sample_pending = false;
             } else if (message->kind == Kind::Description) {
                 agent.description = message->text;
             }
         }
         if (!agent.connection->has_ended())
             return;
-        if (agent.connection->is_broken()) // The agent may not know, and would wait for its commands for ever.
+        if (agent.connection->is_broken()) // The agent may not have noticed, and would wait for ever.
             outcome_.record_failure(1, lost_connection(rank, agent.host));
         running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
         ranks_by_descriptor_.erase(agent.connection->descriptor());
@@ -206,7 +208,7 @@ private:
         agent.connection.reset();
         if (ranks_by_descriptor_.empty())
             finished_.clear();
-        last_departure_ = Clock::now();
+        last_disconnect_ = Clock::now();
     }
 
     void send_to_all(const Message& command) const {
@@ -231,26 +233,27 @@ private:
     Time end_launcher() {
         const Time now = Clock::now();
         if (termination_time_ == never) {
-            Time deadline = agents_.empty() ? kill_time_ : std::max(kill_time_, last_departure_) + time_to_exit;
+            Time deadline =
+                agents_.empty() ? kill_time_ : std::max(kill_time_, last_disconnect_) + launcher_exit_timeout;
             // An agent waits for a slow reader, and so does its launcher.
             if (const Time idle_since = output_.idle_since(); idle_since == never && !agents_.empty())
-                deadline = now + time_to_exit;
+                deadline = now + launcher_exit_timeout;
             else if (!ranks_by_descriptor_.empty())
-                deadline = std::max(kill_time_, idle_since) + time_for_agent;
+                deadline = std::max(kill_time_, idle_since) + agent_timeout;
             if (now < deadline)
                 return deadline;
             finished_.clear();
             launcher_->signal(SIGTERM);
             termination_time_ = now;
         }
-        if (now < termination_time_ + time_to_clean_up)
-            return termination_time_ + time_to_clean_up;
+        if (now < termination_time_ + launcher_kill_delay)
+            return termination_time_ + launcher_kill_delay;
         launcher_->kill();
         return now;
     }
 
-    /// Whether the samples that were asked of all ranks show a deadlock.
-    std::set<int> visit_mirror() {
+    /// Runs the deadlock detector on the latest samples of all ranks, and returns the deadlocked ranks.
+    std::set<int> check_samples() {
         if (!mirror_)
             mirror_.emplace(size_);
         for (const auto& [rank, agent] : agents_)
@@ -259,7 +262,7 @@ private:
     }
 
     /// A job with a rank that is not waiting is not deadlocked. So only one rank is sampled until that one waits.
-    void ask_for_samples() {
+    void request_samples() {
         const auto first = std::ranges::find_if(agents_, [](const auto& entry) { return entry.second.is_running; });
         if (first == agents_.end())
             return;
@@ -267,7 +270,7 @@ private:
         for (auto& [rank, agent] : agents_)
             if (agent.is_running && (is_sampling_all_ || rank == first->first)) {
                 agent.connection->send({Kind::TakeSample});
-                agent.owes_sample = true;
+                agent.is_sample_pending = true;
             }
     }
 
@@ -279,7 +282,7 @@ private:
     Poller poller_;
     std::optional<LauncherProcess> launcher_;
     std::map<int, Agent> agents_;            ///< By rank.
-    std::map<int, int> ranks_by_descriptor_; ///< Of the agents that have not finished.
+    std::map<int, int> ranks_by_descriptor_; ///< Only for agents that have not finished.
     /// Finished agents' connections, held open so that none exits before the rest, which could end a Slurm step.
     std::vector<Descriptor> finished_;
     std::optional<BoardMirror> mirror_;
@@ -289,9 +292,9 @@ private:
     bool use_mpi_ = false;
     bool has_unreleased_agents_ = false;
     bool has_recorded_launcher_exit_ = false;
-    Time last_departure_ = {};
-    Time kill_time_ = never;        ///< Of the ranks.
-    Time termination_time_ = never; ///< Of the launcher.
+    Time last_disconnect_ = {};
+    Time kill_time_ = never;        ///< When the ranks were killed.
+    Time termination_time_ = never; ///< When the launcher got SIGTERM.
 };
 
 } // namespace

@@ -22,7 +22,7 @@ namespace {
 struct EventQueue {
     std::mutex lock;
     std::vector<RankEvent> events;
-    Doorbell doorbell;
+    Notifier notifier;
 };
 
 EventQueue& queue() {
@@ -33,11 +33,11 @@ EventQueue& queue() {
 pmix_status_t report(RankEvent::Kind kind, const pmix_proc_t* source, int number = 0, const char* message = nullptr) {
     const std::lock_guard guard(queue().lock);
     queue().events.push_back({kind, static_cast<int>(source->rank), number, message ? message : ""});
-    queue().doorbell.ring();
+    queue().notifier.notify();
     return PMIX_OPERATION_SUCCEEDED;
 }
 
-struct Answer {
+struct Reply {
     pmix_op_cbfunc_t send;
     void* context;
 };
@@ -45,16 +45,16 @@ struct Answer {
 std::size_t job_size = 0;
 
 /// The ranks in the fence of MPI_Init. Only PMIx's thread uses it.
-std::map<pmix_rank_t, Answer>& fence() {
-    static auto& arrived = *new std::map<pmix_rank_t, Answer>;
+std::map<pmix_rank_t, Reply>& fence() {
+    static auto& arrived = *new std::map<pmix_rank_t, Reply>;
     return arrived;
 }
 
-void arrive(const pmix_proc_t* source, Answer answer) {
+void enter_fence(const pmix_proc_t* source, Reply reply) {
     auto& arrived = fence();
     if (arrived.empty())
         report(RankEvent::Kind::Awaits, source, RankEvent::everyone);
-    arrived[source->rank] = answer;
+    arrived[source->rank] = reply;
     if (arrived.size() == job_size)
         for (const auto& [rank, waiting] : std::exchange(arrived, {}))
             waiting.send(PMIX_SUCCESS, waiting.context);
@@ -64,13 +64,13 @@ pmix_server_module_t callbacks() {
     using enum RankEvent::Kind;
     pmix_server_module_t module{};
     module.client_connected = [](const pmix_proc_t* source, void*, pmix_op_cbfunc_t, void*) {
-        fence().erase(source->rank); // A debugger may have killed this rank's last program there.
+        fence().erase(source->rank); // A debugger may have killed this rank's previous program in the fence.
         return report(Connected, source);
     };
     module.client_finalized = [](const pmix_proc_t* source, void*, pmix_op_cbfunc_t, void*) {
         return report(Finalized, source);
     };
-    // The caller gets no answer. It stays, with its memory, until the job ends, so its peers see no second failure.
+    // An aborting rank gets no reply. It stays alive until the job ends, so that its peers see no second failure.
     module.abort = [](const pmix_proc_t* source, void*, int status, const char* message, pmix_proc_t*, std::size_t,
                       pmix_op_cbfunc_t, void*) {
         report(Aborted, source, status, message);
@@ -80,7 +80,7 @@ pmix_server_module_t callbacks() {
                         void* context) {
         for (const pmix_info_t& entry : std::span(info, count)) {
             if (PMIX_CHECK_KEY(&entry, mpirun_keys::arrives)) {
-                arrive(source, {done, context});
+                enter_fence(source, {done, context});
                 return PMIX_SUCCESS;
             }
             if (PMIX_CHECK_KEY(&entry, mpirun_keys::awaits) && entry.value.type == PMIX_UINT32) {
@@ -190,7 +190,7 @@ void describe_node(Attributes& attributes, int size) {
 void describe_programs(Attributes& attributes, const Job& job) {
     // PMIx sends every rank's attributes to every rank, which would double the start-up time of 512 ranks. So a job
     // whose ranks are all alike registers attributes for the last rank only: PMIx 4 fails if that one has no entry.
-    const bool is_plain = job.programs.size() == 1 && job.programs.front().process_sets.empty();
+    const bool is_uniform = job.programs.size() == 1 && job.programs.front().process_sets.empty();
 
     for (int number = 0, first = 0; const Program& program : job.programs) {
         // The PMIx standard has arrays of names, but PRRTE gives one string, and that is what clients expect.
@@ -204,7 +204,7 @@ void describe_programs(Attributes& attributes, const Job& job) {
         attributes.add_array(PMIX_APP_INFO_ARRAY, application);
 
         const int end = first + program.ranks;
-        for (int rank = is_plain ? end - 1 : first; rank < end; ++rank) {
+        for (int rank = is_uniform ? end - 1 : first; rank < end; ++rank) {
             Attributes member;
             member.add_number(PMIX_RANK, rank, PMIX_PROC_RANK);
             member.add_number(PMIX_APPNUM, number);
@@ -279,12 +279,12 @@ Environment Server::client_environment(int rank) const {
 }
 
 int Server::descriptor() const {
-    return queue().doorbell.descriptor();
+    return queue().notifier.descriptor();
 }
 
 std::vector<RankEvent> Server::take_events() {
     const std::lock_guard guard(queue().lock);
-    queue().doorbell.clear();
+    queue().notifier.clear();
     return std::exchange(queue().events, {});
 }
 

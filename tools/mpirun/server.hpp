@@ -17,7 +17,7 @@ struct RankEvent {
 
     Kind kind;
     int rank;
-    int number = 0; ///< The status of an abort, or the rank that this one cannot go on without, or `everyone`.
+    int number = 0; ///< The status of an abort, or for Awaits the awaited rank or `everyone`.
     std::string message = {};
 };
 

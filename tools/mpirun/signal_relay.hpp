@@ -31,7 +31,7 @@ int shell_status(int wait_status);
 /// Returns the shell status of `child`, and reports a death by any signal but `signals`.
 int reap_child(pid_t child, std::string_view name, const sigset_t& signals);
 
-/// All that mpirun's parent process does: `relay_signals`, then `reap_child`.
+/// The main function of mpirun's parent process: `relay_signals`, then `reap_child`.
 int relay_until_exit(pid_t supervisor, const sigset_t& signals);
 
 } // namespace cohort::tools

@@ -35,7 +35,7 @@ bool is_bound_by_agents(const Mapping& mapping) {
            (mapping.map_by && !slurm_name(mapping.map_by->type));
 }
 
-/// A line for each rank: the hosts' slots in order, or one of each in turn, and round again if need be.
+/// The host of each rank, one a line: mapped by slot or by node, and wrapping around if oversubscribed.
 std::string slurm_node_list(const Program& program, const Mapping& mapping) {
     Words names;
     while (std::ssize(names) < program.ranks)

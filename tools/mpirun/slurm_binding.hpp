@@ -13,7 +13,7 @@ namespace cohort::tools {
 /// Empty if they do not answer.
 std::vector<Host> count_slots_of_nodes(const std::string& srun, const Mapping& mapping);
 
-/// What each task of that step runs: mpirun, this option and a value of --map-by.
+/// Each task of that step runs `mpirun --print-slots MAPPING`, where MAPPING is a value of --map-by.
 inline constexpr std::string_view slots_option = "--print-slots";
 void print_slots(std::string_view map_by);
 

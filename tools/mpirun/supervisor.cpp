@@ -14,17 +14,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// After a failure the other ranks get a moment to fail alike, or to finish saying why. Then they get SIGTERM, and
+// After a failure the other ranks get a moment to fail too, or to finish their messages. Then they get SIGTERM, and
 // then SIGKILL, all within a second.
 constexpr auto quiet_period = 200ms;
-constexpr auto longest_failure_wait = 500ms;
-constexpr auto time_to_die = 200ms;
+constexpr auto max_failure_wait = 500ms;
+constexpr auto kill_delay = 200ms;
 /// A program that the user interrupts may have a handler that writes a checkpoint. Batch systems wait as long.
 constexpr auto grace_period = 30s;
 /// How long the reader has to take the rest of the output, once the user has asked mpirun to stop.
-constexpr auto time_for_reader = 2s;
+constexpr auto drain_timeout = 2s;
 
-/// Long enough for a waiting rank to look at its inbox several times. A deadlock shows at the second check.
+/// Long enough for a waiting rank to poll its transports several times. A deadlock shows at the second check.
 constexpr auto deadlock_check_interval = 1s;
 
 constexpr int deadlock_status = 123;
@@ -71,7 +71,7 @@ public:
             if (Clock::now() >= timeout_)
                 time_out();
             else
-                look_for_deadlock();
+                check_for_deadlock();
             next_check = Clock::now() + deadlock_check_interval;
         }
         if (outcome_.must_end()) {
@@ -95,7 +95,7 @@ private:
     }
 
     void record_events() {
-        // Signals come first, so that an exit is judged after the Ctrl-C that caused it.
+        // Signals come first, so that an exit is recorded after the Ctrl-C that caused it.
         while (const std::optional<pid_t> earliest = handle_signals())
             ranks_->reap(*earliest);
         ranks_deadline_ = ranks_->record_events();
@@ -109,7 +109,7 @@ private:
         for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
             switch (const int number = static_cast<int>(signal.ssi_signo)) {
             case SIGCHLD: earliest = earliest.value_or(signal.ssi_pid); break;
-            case SIGQUIT: print_activities(); break;
+            case SIGQUIT: print_hang_report(); break;
             case SIGPIPE: break;
             case SIGINT:
             case SIGTERM:
@@ -134,7 +134,7 @@ private:
             kill_time_ = std::min(timeout_, request.time + grace_period);
             ranks_->interrupt(number, /*is_from_terminal=*/signal.ssi_code == SI_KERNEL);
         } else {
-            kill_time_ = std::min(kill_time_, request.time + time_to_die);
+            kill_time_ = std::min(kill_time_, request.time + kill_delay);
         }
         outcome_.record_failure(128 + number, parent_has_died ? "" : "the job was ended by " + signal_name(number));
         outcome_.ignore_exits();
@@ -147,7 +147,7 @@ private:
         outcome_.ignore_exits();
     }
 
-    void look_for_deadlock() {
+    void check_for_deadlock() {
         const std::set<int> ranks = ranks_->find_deadlock();
         if (ranks.empty())
             return;
@@ -157,14 +157,14 @@ private:
     }
 
     /// On a thread of its own, since standard error may block and this loop must not.
-    void print_activities() const {
+    void print_hang_report() const {
         std::string text = "cohort: what the ranks are doing:\n";
         for (const std::string& line : ranks_->describe())
             text += fmt::format("cohort: {}\n", line);
         run_detached("a thread for the report", [text] { write_all(STDERR_FILENO, text); });
     }
 
-    /// A reader that has seen enough, such as head, is no cause for a message.
+    /// A write error ends the job. EPIPE, as from `| head`, does so with no message.
     void check_output() {
         if (const int error = output_.write_error(); error == EPIPE)
             outcome_.record_failure(128 + SIGPIPE, "");
@@ -173,7 +173,7 @@ private:
     }
 
     void gather_failures() {
-        const Time latest = Clock::now() + longest_failure_wait;
+        const Time latest = Clock::now() + max_failure_wait;
         Time quiet = never;
         int failed = 0;
         do {
@@ -186,11 +186,11 @@ private:
         outcome_.ignore_exits();
         if (!interruption_) {
             ranks_->signal(SIGTERM);
-            kill_time_ = Clock::now() + time_to_die;
+            kill_time_ = Clock::now() + kill_delay;
         }
         while (ranks_->are_running() && handle_events(kill_time_))
             if (outcome_.has_late_failure())
-                kill_time_ = std::min(kill_time_, Clock::now() + time_to_die);
+                kill_time_ = std::min(kill_time_, Clock::now() + kill_delay);
         ranks_->kill_all();
     }
 
@@ -198,13 +198,13 @@ private:
     void drain_output() {
         const Time start = Clock::now();
         const auto deadline = [&] {
-            return interruption_ ? std::max(start, interruption_->time) + time_for_reader : never;
+            return interruption_ ? std::max(start, interruption_->time) + drain_timeout : never;
         };
         record_events();
         while (!ranks_->have_delivered_output() && handle_events(deadline())) {
         }
         output_.finish(Clock::now() + (outcome_.must_end() ? 0s : output_linger_time));
-        const Time earliest_end = Clock::now() + time_to_die; // The ranks may have used up the reader's time.
+        const Time earliest_end = Clock::now() + kill_delay; // The deadline may have passed already.
         while (!output_.is_done() && handle_events(std::max(earliest_end, deadline()))) {
         }
         check_output();
@@ -244,12 +244,12 @@ private:
 
 } // namespace
 
-int supervise(const Job& job, std::initializer_list<int> further_signals, const RanksFactory& make_ranks) {
+int supervise(const Job& job, std::initializer_list<int> extra_signals, const RanksFactory& make_ranks) {
     sigset_t signals = ending_signals();
     if (const std::optional<pid_t> supervisor = fork_with_signal_relay(signals, parent_death_signal))
         _exit(relay_until_exit(*supervisor, signals));
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    for (const int signal : further_signals)
+    for (const int signal : extra_signals)
         sigaddset(&signals, signal);
     sigprocmask(SIG_BLOCK, &signals, nullptr);
     return Supervisor(job, signals, make_ranks).run();

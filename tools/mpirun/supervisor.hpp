@@ -10,7 +10,7 @@ namespace cohort::tools {
 
 using RanksFactory = std::function<std::unique_ptr<Ranks>(Output&, Outcome&)>;
 
-/// Returns the job's status. The ranks get SIGUSR1, SIGUSR2 and the `further_signals` whenever mpirun does.
-int supervise(const Job& job, std::initializer_list<int> further_signals, const RanksFactory& make_ranks);
+/// Returns the job's status. The ranks get SIGUSR1, SIGUSR2 and the `extra_signals` whenever mpirun does.
+int supervise(const Job& job, std::initializer_list<int> extra_signals, const RanksFactory& make_ranks);
 
 } // namespace cohort::tools

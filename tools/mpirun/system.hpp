@@ -34,7 +34,7 @@ inline Descriptor opened(int number, std::string_view action) {
     return Descriptor(number);
 }
 
-/// A copy that programs do not inherit.
+/// A close-on-exec duplicate.
 inline Descriptor duplicate(int descriptor) {
     return opened(fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "duplicate a descriptor");
 }
@@ -51,7 +51,7 @@ inline Channel open_pipe() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-/// Unlike a pipe, its reader can be shut down while a stray process holds the writer.
+/// Unlike a pipe's, a socket's read end can be shut down while a stray process holds the write end.
 inline Channel open_socket_pair() {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -59,8 +59,8 @@ inline Channel open_socket_pair() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-/// Waits for something, and reads all that is there, so that no write is cut in two. Empty at the end.
-inline std::string read_waiting(int source) {
+/// Blocks until `source` is readable and reads all that is buffered, so that no write is split. Empty at end of file.
+inline std::string read_available(int source) {
     pollfd input{source, POLLIN, 0};
     while (poll(&input, 1, /*timeout=*/-1) < 0 && errno == EINTR) {
     }
@@ -71,7 +71,7 @@ inline std::string read_waiting(int source) {
     return bytes;
 }
 
-/// For work that may block for good, and so must not be joined.
+/// Starts a detached thread, for work that may block for ever.
 template <typename Body>
 void run_detached(std::string_view what, Body body) try {
     std::thread(std::move(body)).detach();
@@ -79,7 +79,7 @@ void run_detached(std::string_view what, Body body) try {
     fail_to_start(what);
 }
 
-/// Watches many descriptors for input, at a cost that does not grow with the idle ones.
+/// An epoll set: watches many descriptors for input, at no cost for the idle ones.
 class Poller {
 public:
     void add(int descriptor) const {
@@ -89,7 +89,7 @@ public:
     }
     void remove(int descriptor) const { epoll_ctl(set_.get(), EPOLL_CTL_DEL, descriptor, nullptr); }
 
-    /// Some of those that are readable now.
+    /// Up to 256 of the descriptors that are readable now.
     std::vector<int> ready() const {
         std::array<epoll_event, 256> events{};
         std::vector<int> descriptors(std::max(epoll_wait(set_.get(), events.data(), events.size(), 0), 0));
@@ -98,20 +98,20 @@ public:
         return descriptors;
     }
 
-    /// Readable while any of them is.
+    /// Readable while any descriptor in the set is.
     int descriptor() const { return set_.get(); }
 
 private:
     Descriptor set_ = opened(epoll_create1(EPOLL_CLOEXEC), "create an epoll descriptor");
 };
 
-/// Lets one thread wake another from poll.
-class Doorbell {
+/// An eventfd, with which one thread wakes another from poll.
+class Notifier {
 public:
-    void ring() const { eventfd_write(counter_.get(), 1); }
+    void notify() const { eventfd_write(counter_.get(), 1); }
     void clear() const {
-        eventfd_t rings = 0;
-        eventfd_read(counter_.get(), &rings);
+        eventfd_t count = 0;
+        eventfd_read(counter_.get(), &count);
     }
     int descriptor() const { return counter_.get(); }
 

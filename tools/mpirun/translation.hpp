@@ -1,4 +1,4 @@
-/// What the translations of a job into the options of other launchers share.
+/// Helpers for translating a job into prterun's or srun's options.
 #pragma once
 
 #include "mpirun/job.hpp"

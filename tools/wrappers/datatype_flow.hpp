@@ -1,6 +1,6 @@
 /// Follows the datatypes in one Fortran source through assignments, arguments and MPI's type constructors.
 ///
-/// The order of statements is ignored: a variable may hold anything that it is given anywhere.
+/// The analysis is flow-insensitive: a variable may hold any value that is assigned to it anywhere.
 #pragma once
 
 #include "wrappers/parse_tree.hpp"
@@ -10,10 +10,10 @@
 namespace cohort::tools {
 
 struct DatatypeOrigins {
-    std::set<int> predefined; ///< The handles of all that it may be, or be made of.
+    std::set<int> predefined; ///< The predefined datatypes that it may be, or be built from.
     bool is_constructed = false;
     bool is_struct = false;
-    std::optional<int> items; ///< How many of them it has, if it can only be that many in a row.
+    std::optional<int> items; ///< How many of those it holds, if it is contiguous and the number is known.
 };
 
 class DatatypeFlow {
@@ -27,7 +27,7 @@ private:
     struct Construction {
         Values old_type;
         bool is_struct;
-        std::optional<int> copies; ///< Of a contiguous type.
+        std::optional<int> copies; ///< The count of MPI_Type_contiguous, if known.
     };
     struct Variable {
         Values values;

@@ -54,7 +54,7 @@ Language language_of(const std::filesystem::path& command) {
          in_quotes(command.filename().string()));
 }
 
-/// The compiler may come with words of its own, as in "ccache gcc", or lie under a path with spaces.
+/// The compiler's command. The setting may be several words, as in "ccache gcc", or one path with spaces.
 Words compiler(const Language& language) {
     const std::string& chosen = settings().*language.chosen_compiler;
     if (access(chosen.c_str(), X_OK) == 0)
@@ -101,7 +101,7 @@ bool stops_before_linking(const Words& arguments) {
     return false;
 }
 
-/// With a library to link, `mpicc -v` would try to make a program out of nothing.
+/// Without input no link flags are added, or `mpicc -v` would try to link a program.
 bool has_input(const Words& arguments) {
     return std::ranges::any_of(arguments, [](const std::string& argument) {
         return !argument.starts_with('-') || argument == "-" || argument.starts_with("-l") ||
@@ -129,17 +129,17 @@ int show(Words words) {
 int wrap(std::span<const std::string> words) {
     const Language language = language_of(words.front());
     Words arguments(words.begin() + 1, words.end());
-    const auto asks = [&](const std::string& question) {
-        return std::erase(arguments, "-" + question) + std::erase(arguments, "--" + question) != 0;
+    const auto take_option = [&](const std::string& name) {
+        return std::erase(arguments, "-" + name) + std::erase(arguments, "--" + name) != 0;
     };
 
-    if (asks("showme:version"))
+    if (take_option("showme:version"))
         return show({"Cohort", COHORT_VERSION});
-    if (asks("showme:compile"))
+    if (take_option("showme:compile"))
         return show(compile_flags(language));
-    if (asks("showme:link"))
+    if (take_option("showme:link"))
         return show(link_flags(language));
-    const bool only_show = asks("show") || asks("showme");
+    const bool only_show = take_option("show") || take_option("showme");
 
     Words command = compiler(language);
     append(command, compile_flags(language));

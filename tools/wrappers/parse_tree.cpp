@@ -82,7 +82,7 @@ public:
             symbol_ = nullptr;
             blocks_.clear();
         } else if (line.starts_with("BLOCK") || line.starts_with("ASSOCIATE")) {
-            give_up_on(line);
+            mark_unknown(line);
             blocks_.emplace_front();
         } else if (line.starts_with("END BLOCK") || line.starts_with("END ASSOCIATE")) {
             symbol_ = nullptr;
@@ -95,7 +95,7 @@ public:
         } else if (line.starts_with("CALL ")) {
             read_call(line);
         } else if (!read_declaration(line)) {
-            give_up_on(line);
+            mark_unknown(line);
         }
     }
 
@@ -244,12 +244,12 @@ private:
         if (names.size() == 2 || (names.size() == 3 && names[2] == "mpi_val"))
             if (const Symbol* symbol = find(names[0], names[1]))
                 return {{}, {symbol->variable}};
-        give_up_on(text);
+        mark_unknown(text);
         return {{}, {}, true};
     }
 
     /// Code that is not understood may change or test any variable that it names, as "scope:name".
-    void give_up_on(std::string_view code) {
+    void mark_unknown(std::string_view code) {
         for (const std::string& word : split_at(code, " ()[],=%")) {
             const std::vector<std::string> names = split_at(word, ":");
             for (std::size_t index = 1; index < names.size(); ++index)

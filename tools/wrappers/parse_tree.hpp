@@ -1,6 +1,6 @@
 /// Reads variables, assignments and calls out of the parse tree that gfortran prints for -fdump-fortran-original.
 ///
-/// That format is not a promise. Whatever is not understood is left out or marked as unknown, and is never an error.
+/// That format is not stable. Whatever is not understood is left out or marked as unknown, and is never an error.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +18,10 @@ struct IntrinsicType {
     bool operator==(const IntrinsicType&) const = default;
 };
 
-/// The integers, or handles of mpi_f08, that an expression or some element of it may be.
+/// The possible values of an expression or its elements: integers, or handles of mpi_f08.
 struct Values {
     std::vector<int> constants;
-    std::vector<std::size_t> variables; ///< Whose values count too, as indices into ParseTree::variables.
+    std::vector<std::size_t> variables; ///< Indices into ParseTree::variables, whose values are possible too.
     bool has_unknown = false;
 
     void add(const Values& more);
@@ -35,7 +35,7 @@ struct ActualArgument {
     std::string designator;           ///< Without subscripts, as in "cells%mass". Empty for an expression.
     std::vector<IntrinsicType> types; ///< Its own, or those of all its components.
     bool is_derived = false;
-    std::optional<std::int64_t> elements; ///< Of a whole variable with constant bounds.
+    std::optional<std::int64_t> elements; ///< Known for a whole variable with constant bounds.
     Values values;
 };
 
@@ -43,11 +43,11 @@ struct FortranCall {
     std::string caller;
     std::string callee; ///< The specific name, in lower case.
     std::vector<ActualArgument> arguments;
-    std::optional<std::vector<std::size_t>> dummies; ///< Those of a module or internal procedure in the same file.
+    std::optional<std::vector<std::size_t>> dummies; ///< The callee's dummy arguments, if it is in the same file.
 };
 
 struct ParseTree {
-    std::vector<Values> variables; ///< What each may get, other than as an argument of one of the calls.
+    std::vector<Values> variables; ///< Each variable's possible values, except those that it gets through calls.
     std::vector<FortranCall> calls;
 };
 

@@ -26,7 +26,7 @@ struct PredefinedType {
     int kind;
 };
 
-/// Knows the datatypes that an option can change, and those that are often beside them in a struct.
+/// Null unless an option can promote the datatype's Fortran type, or structs often hold it beside such types.
 const PredefinedType* predefined_type(int handle) {
     static const std::array<PredefinedType, 16> types{{
         {MPI_INTEGER, "MPI_INTEGER", "INTEGER", 4},
@@ -79,7 +79,7 @@ std::set<int> promoted_kinds(const PredefinedType& datatype, std::span<const std
     return kinds;
 }
 
-/// Failures are passed over, since the real compilation reports them.
+/// gfortran's dump of the sources. Empty on failure, which the real compilation will report.
 std::string parse_tree(std::vector<std::string> command) {
     command.insert(command.end(), {"-fsyntax-only", "-fdump-fortran-original"});
     std::array<int, 2> ends{};
@@ -112,9 +112,9 @@ struct Mismatch {
     const PredefinedType* named;
 };
 
-/// A type in the buffer that the options have made out of the datatype's, unless the buffer still has that one too.
-std::optional<Mismatch> outgrown(const ActualArgument& buffer, const PredefinedType& datatype,
-                                 std::span<const std::string> command) {
+/// A mismatch if the buffer holds the promoted kind of the datatype's type, and not also the original kind.
+std::optional<Mismatch> promotion_mismatch(const ActualArgument& buffer, const PredefinedType& datatype,
+                                           std::span<const std::string> command) {
     const auto holds = [&](int kind) {
         return std::ranges::count(buffer.types, IntrinsicType{std::string(datatype.type), kind}) != 0;
     };
@@ -124,7 +124,7 @@ std::optional<Mismatch> outgrown(const ActualArgument& buffer, const PredefinedT
     return {};
 }
 
-/// Finds one only if nothing that the datatype may be made of could describe the promoted type.
+/// Reports a mismatch only if none of the datatype's possible components could describe the promoted type.
 std::optional<Mismatch> find_mismatch(const ActualArgument& buffer, const DatatypeOrigins& datatype,
                                       std::span<const std::string> command) {
     if (datatype.is_struct && !buffer.is_derived)
@@ -135,7 +135,7 @@ std::optional<Mismatch> find_mismatch(const ActualArgument& buffer, const Dataty
         const PredefinedType* type = predefined_type(handle);
         if (!type)
             return {};
-        if (const std::optional<Mismatch> mismatch = outgrown(buffer, *type, command))
+        if (const std::optional<Mismatch> mismatch = promotion_mismatch(buffer, *type, command))
             found = mismatch;
         else
             other_types.insert(type->type == "COMPLEX" ? "REAL" : type->type);

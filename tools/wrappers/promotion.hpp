@@ -1,6 +1,6 @@
 /// Stops a build in which an option such as -fdefault-real-8 has made a buffer disagree with its datatype.
 ///
-/// The datatypes cannot follow the option. Many programs that use it send REAL(8) as MPI_DOUBLE_PRECISION and REAL(4)
+/// MPI's datatypes cannot be promoted too. Many programs that use it send REAL(8) as MPI_DOUBLE_PRECISION and REAL(4)
 /// as MPI_REAL, as other MPIs let them, and would overrun their buffers. So each call is checked instead.
 #pragma once
 
