@@ -18,7 +18,7 @@ int after_initializing(int code) {
     return code;
 }
 
-/// What C calls the size of a buffer for `length` characters. Zero still only asks, and a negative one stays wrong.
+/// C's buffer size for `length` characters. Zero, which queries the length, and invalid negative values are kept.
 int with_terminator(int length, const OutputString& string) {
     return length > 0 ? std::min(length, string.longest()) + 1 : length;
 }

@@ -1,4 +1,4 @@
-/// The functions that mean something else in Fortran than in C, beyond what converting each argument can bridge.
+/// The functions whose Fortran semantics differ from C's by more than the conversion of each argument.
 ///
 /// bindings/api/fortran_adapters.txt lists them. The generated procedures call them instead of the C functions, with
 /// the arguments converted as usual.
@@ -8,12 +8,12 @@
 
 namespace cohort::fortran {
 
-// adapters.cpp: the library learns about the compiler.
+// adapters.cpp: they tell the library about the compiler's types.
 int Init(int* argc, char*** argv);
 int Init_thread(int* argc, char*** argv, int required, int* provided);
 int Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session* session);
 
-// adapters.cpp: lengths count no terminator.
+// adapters.cpp: string lengths exclude the terminator.
 int Info_get(MPI_Info info, const char* key, int valuelen, OutputString&& value, int* flag);
 int Info_get_string(MPI_Info info, const char* key, int* buflen, OutputString&& value, int* flag);
 int Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int* pset_len, OutputString&& pset_name);

@@ -11,11 +11,11 @@
 
 namespace cohort::fortran {
 
-/// A subroutine of the program. Who calls it knows its arguments.
+/// A subroutine of the program. The caller casts it to its real signature.
 using Procedure = void (*)();
 
 /// Stores `code`, unless the optional `ierror` is absent.
-inline void report(int* ierror, int code) {
+inline void set_ierror(int* ierror, int code) {
     if (ierror)
         *ierror = code;
 }
@@ -29,16 +29,16 @@ inline bool is_in_place(void* buffer) {
     return c_buffer(buffer) == MPI_IN_PLACE;
 }
 
-/// Without its trailing blanks.
+/// An input string argument, without its trailing blanks.
 std::string input_string(const char* text, std::size_t length);
 /// An info key or value, which loses its leading blanks too.
 std::string info_string(const char* text, std::size_t length);
 
-/// The one way in which a string is returned: cut or padded with blanks to fill the variable, with no terminator.
+/// An output string argument: truncated or padded with blanks to fill the variable, with no terminator.
 /// If the C function writes no string, the variable stays as it was.
 class OutputString {
 public:
-    /// `reported` is where the C function stores the string's length, which is then cut likewise.
+    /// `reported` is where the C function stores the string's length, which is then limited to the variable's.
     OutputString(char* variable, std::size_t length, int* reported = nullptr);
     OutputString(const OutputString&) = delete;
     ~OutputString();

@@ -1,7 +1,7 @@
 /// Attributes between languages. The library keeps C's pointers, and Fortran has integers.
 ///
 /// As the standard has it, C sees a value set in Fortran as a pointer to an integer, and Fortran sees one set in C as
-/// the address itself. So Fortran's values are kept in boxes, and a list of the boxes tells the two apart.
+/// the address itself. So Fortran's values are boxed on the heap, and a table of the boxes tells the two apart.
 #include "adapters.hpp"
 #include "handles.hpp"
 
@@ -62,7 +62,7 @@ MPI_Aint fortran_value(int keyval, void* attribute) {
     return is_predefined ? *static_cast<int*>(attribute) : reinterpret_cast<MPI_Aint>(attribute);
 }
 
-/// What the program gave for a key. `Value` is the integer type of its attributes.
+/// A keyval's Fortran callbacks and extra state. `Value` is the integer type of its attributes.
 template <typename Value>
 struct Key {
     using OnCopy = void(int* object, int* keyval, Value* extra_state, Value* in, Value* out, int* flag, int* ierror);

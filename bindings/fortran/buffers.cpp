@@ -23,7 +23,7 @@ void Buffers::require_contiguous(void*& buffer, const char* name) {
     const Section section(buffer);
     buffer = section.first();
     if (!section.is_contiguous())
-        refuse(MPI_ERR_BUFFER, name, "but this call needs contiguous memory");
+        raise_error(MPI_ERR_BUFFER, name, "but this call needs contiguous memory");
 }
 
 MPI_Count Buffers::copy(void*& buffer, Access access) {
@@ -35,11 +35,11 @@ MPI_Count Buffers::copy(void*& buffer, Access access) {
     return section.bytes();
 }
 
-void Buffers::require_room(MPI_Count bytes, Reach reach, const char* name) {
-    if (reach.begin < 0 || reach.end > bytes)
-        refuse(MPI_ERR_COUNT, name,
-               "of " + std::to_string(bytes) + " bytes, but the call's counts and datatypes reach from byte " +
-                   std::to_string(reach.begin) + " to " + std::to_string(reach.end));
+void Buffers::check_bounds(MPI_Count bytes, Footprint footprint, const char* name) {
+    if (footprint.begin < 0 || footprint.end > bytes)
+        raise_error(MPI_ERR_COUNT, name,
+                    "of " + std::to_string(bytes) + " bytes, but the call's counts and datatypes reach from byte " +
+                        std::to_string(footprint.begin) + " to " + std::to_string(footprint.end));
 }
 
 template <typename Count>
@@ -59,7 +59,7 @@ void Buffers::describe(void*& buffer, Count*& count, int*& datatype, Access acce
     if ((code_ = PMPI_Type_get_extent_c(type, &lower_bound, &extent)) != MPI_SUCCESS)
         return;
     PMPI_Type_get_true_extent_c(type, &first_byte, &span);
-    require_room(section.bytes(), equal_blocks(1, *count, *datatype), name);
+    check_bounds(section.bytes(), equal_blocks(1, *count, *datatype), name);
     if (!usable())
         return;
 
@@ -69,8 +69,8 @@ void Buffers::describe(void*& buffer, Count*& count, int*& datatype, Access acce
         datatype = &datatypes_[datatype_count_++];
         count = &one;
     } else if (completion_ == Completion::window) {
-        refuse(MPI_ERR_BUFFER, name,
-               "and an item of its datatype spans a gap, which only the calls with a request allow");
+        raise_error(MPI_ERR_BUFFER, name,
+                    "and an item of its datatype spans a gap, which only the calls with a request allow");
     } else {
         buffer = copy_of(section, access);
     }
@@ -84,7 +84,7 @@ int Buffers::finish(const int* request) {
         return code_;
     if (completion_ == Completion::call) {
         for (const Copy& copy : copies_)
-            copy.give_to_section();
+            copy.copy_out();
     } else if (code_ == MPI_SUCCESS) {
         PendingCopies::attach(to_c<MPI_Request>(*request), std::move(copies_), completion_ == Completion::request);
     }
@@ -95,7 +95,7 @@ void* Buffers::copy_of(const Section& section, Access access) {
     return copies_.emplace_back(section, access, completion_ != Completion::call).data();
 }
 
-void Buffers::refuse(int error_class, const char* name, const std::string& reason) {
+void Buffers::raise_error(int error_class, const char* name, const std::string& reason) {
     code_ = error_code(error_class, std::string(call_) + ": " + name + " is a non-contiguous array section " + reason);
     raise_(subject_, code_);
 }

@@ -6,7 +6,7 @@
 
 #include "copies.hpp"
 #include "errors.hpp"
-#include "reach.hpp"
+#include "footprint.hpp"
 
 #include <array>
 #include <string>
@@ -14,7 +14,7 @@
 
 namespace cohort::fortran {
 
-/// What ends MPI's use of a call's buffers.
+/// What completes the operation, after which MPI no longer uses its buffers.
 enum class Completion { call, request, persistent, window };
 
 /// Each `buffer` below comes in as the compiler's descriptor of an array, and is replaced with an address.
@@ -28,9 +28,9 @@ public:
     ~Buffers();
 
     void require_contiguous(void*& buffer, const char* name);
-    /// Returns the size of the copy in bytes, which `require_room` must then be given, or 0 if none is needed.
+    /// Returns the size of the copy in bytes, which `check_bounds` must then be given, or 0 if none is needed.
     [[nodiscard]] MPI_Count copy(void*& buffer, Access access);
-    void require_room(MPI_Count bytes, Reach reach, const char* name);
+    void check_bounds(MPI_Count bytes, Footprint footprint, const char* name);
     template <typename Count>
     void describe(void*& buffer, Count*& count, int*& datatype, Access access, const char* name);
 
@@ -38,12 +38,12 @@ public:
     bool usable() const { return code_ == MPI_SUCCESS; }
     int* code() { return &code_; }
 
-    /// Gives copies back, or leaves them with the request that the call made. Returns the call's error code.
+    /// Copies out, or attaches the copies to the call's request. Returns the call's error code.
     int finish(const int* request);
 
 private:
     void* copy_of(const Section& section, Access access);
-    void refuse(int error_class, const char* name, const std::string& reason);
+    void raise_error(int error_class, const char* name, const std::string& reason);
 
     const char* call_;
     Completion completion_;

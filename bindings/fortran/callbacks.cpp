@@ -11,14 +11,14 @@ namespace cohort::fortran {
 namespace {
 
 /// C passes an operation or an error handler no state, so each Fortran subroutine needs a C function of its own.
-/// `Relay::call<&slot>` is the one that calls the subroutine in `slot`. A subroutine keeps its slot for ever.
-template <typename Relay>
-class Relays {
+/// That trampoline is `Trampoline::call<&slot>`, which calls the subroutine in `slot`. Slots are never freed.
+template <typename Trampoline>
+class TrampolinePool {
 public:
     static constexpr std::size_t capacity = 128;
 
     /// Null if all slots are taken.
-    static typename Relay::Function* to(Procedure subroutine) {
+    static typename Trampoline::Function* to(Procedure subroutine) {
         const std::scoped_lock lock(mutex_);
         for (std::size_t i = 0; i < capacity; ++i) {
             if (!slots_[i])
@@ -32,7 +32,7 @@ public:
 private:
     template <std::size_t... index>
     static constexpr auto functions(std::index_sequence<index...> /*slots*/) {
-        return std::array<typename Relay::Function*, capacity>{Relay::template call<&slots_[index]>...};
+        return std::array<typename Trampoline::Function*, capacity>{Trampoline::template call<&slots_[index]>...};
     }
 
     static inline std::mutex mutex_;
@@ -40,7 +40,7 @@ private:
 };
 
 template <typename Count>
-struct OperationRelay {
+struct OperationTrampoline {
     using Function = void(void*, void*, Count*, MPI_Datatype*);
 
     template <const Procedure* slot>
@@ -51,7 +51,7 @@ struct OperationRelay {
 };
 
 template <typename Handle>
-struct HandlerRelay {
+struct HandlerTrampoline {
     using Function = void(Handle*, int*, ...);
 
     template <const Procedure* slot>
@@ -61,13 +61,14 @@ struct HandlerRelay {
     }
 };
 
-template <typename Relay, typename... Rest>
-int create_with(int (*create)(typename Relay::Function*, Rest...), const char* call, Procedure subroutine,
+template <typename Trampoline, typename... Rest>
+int create_with(int (*create)(typename Trampoline::Function*, Rest...), const char* call, Procedure subroutine,
                 Rest... rest) {
-    if (const auto relay = Relays<Relay>::to(subroutine))
-        return create(relay, rest...);
-    const int code = error_code(MPI_ERR_OTHER, std::string(call) + ": a program can pass at most " +
-                                                   std::to_string(Relays<Relay>::capacity) + " different subroutines");
+    if (const auto trampoline = TrampolinePool<Trampoline>::to(subroutine))
+        return create(trampoline, rest...);
+    const int code =
+        error_code(MPI_ERR_OTHER, std::string(call) + ": a program can pass at most " +
+                                      std::to_string(TrampolinePool<Trampoline>::capacity) + " different subroutines");
     PMPI_Comm_call_errhandler(MPI_COMM_SELF, code);
     return code;
 }
@@ -116,26 +117,26 @@ private:
 } // namespace
 
 int Op_create(Procedure operation, int commute, MPI_Op* op) {
-    return create_with<OperationRelay<int>>(PMPI_Op_create, "MPI_Op_create", operation, commute, op);
+    return create_with<OperationTrampoline<int>>(PMPI_Op_create, "MPI_Op_create", operation, commute, op);
 }
 
 int Op_create_c(Procedure operation, int commute, MPI_Op* op) {
-    return create_with<OperationRelay<MPI_Count>>(PMPI_Op_create_c, "MPI_Op_create_c", operation, commute, op);
+    return create_with<OperationTrampoline<MPI_Count>>(PMPI_Op_create_c, "MPI_Op_create_c", operation, commute, op);
 }
 
 int Comm_create_errhandler(Procedure handler, MPI_Errhandler* errhandler) {
-    return create_with<HandlerRelay<MPI_Comm>>(PMPI_Comm_create_errhandler, "MPI_Comm_create_errhandler", handler,
-                                               errhandler);
+    return create_with<HandlerTrampoline<MPI_Comm>>(PMPI_Comm_create_errhandler, "MPI_Comm_create_errhandler", handler,
+                                                    errhandler);
 }
 
 int Session_create_errhandler(Procedure handler, MPI_Errhandler* errhandler) {
-    return create_with<HandlerRelay<MPI_Session>>(PMPI_Session_create_errhandler, "MPI_Session_create_errhandler",
-                                                  handler, errhandler);
+    return create_with<HandlerTrampoline<MPI_Session>>(PMPI_Session_create_errhandler, "MPI_Session_create_errhandler",
+                                                       handler, errhandler);
 }
 
 int Win_create_errhandler(Procedure handler, MPI_Errhandler* errhandler) {
-    return create_with<HandlerRelay<MPI_Win>>(PMPI_Win_create_errhandler, "MPI_Win_create_errhandler", handler,
-                                              errhandler);
+    return create_with<HandlerTrampoline<MPI_Win>>(PMPI_Win_create_errhandler, "MPI_Win_create_errhandler", handler,
+                                                   errhandler);
 }
 
 int Grequest_start(Procedure query, Procedure free, Procedure cancel, MPI_Aint* extra_state, MPI_Request* request) {

@@ -55,7 +55,7 @@ std::vector<std::string> loaded_libraries() {
     return paths;
 }
 
-/// Those that this library does not know by name.
+/// The loaded libraries' own definitions of the common blocks, where they differ from this library's.
 Blocks copies_in_loaded_libraries() {
     Blocks blocks;
     for (const std::string& path : loaded_libraries()) {

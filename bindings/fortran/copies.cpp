@@ -20,39 +20,39 @@ Registry& registry() {
     return instance;
 }
 
-/// Lets calls skip the mutex. It orders nothing: whoever handed a thread a request has ordered its attachment.
+/// Lets calls skip the mutex. It orders nothing: passing a request to another thread already synchronizes.
 std::atomic<bool> any_attached = false;
 
 } // namespace
 
 Copy::Copy(const Section& section, Access access, bool nonblocking)
     : section_(section), access_(access), bytes_(section.bytes()),
-      as_taken_(nonblocking && access == Access::write ? bytes_.size() : 0) {
-    take_from_section();
+      snapshot_(nonblocking && access == Access::write ? bytes_.size() : 0) {
+    copy_in();
 }
 
-void Copy::take_from_section() {
+void Copy::copy_in() {
     const MPI_Count length = section_.run_length();
     std::byte* next = bytes_.data();
     section_.for_each_run([&](const std::byte* run) {
         std::memcpy(next, run, length);
         next += length;
     });
-    if (!as_taken_.empty())
-        as_taken_ = bytes_;
+    if (!snapshot_.empty())
+        snapshot_ = bytes_;
 }
 
-void Copy::give_to_section() const {
+void Copy::copy_out() const {
     if (access_ == Access::read)
         return;
     const MPI_Count length = section_.run_length();
     MPI_Count next = 0;
     section_.for_each_run([&](std::byte* run) {
-        if (as_taken_.empty()) {
+        if (snapshot_.empty()) {
             std::memcpy(run, &bytes_[next], length);
         } else {
             for (MPI_Count i = 0; i < length; ++i)
-                if (bytes_[next + i] != as_taken_[next + i])
+                if (bytes_[next + i] != snapshot_[next + i])
                     run[i] = bytes_[next + i];
         }
         next += length;
@@ -86,17 +86,17 @@ void PendingCopies::start() {
     if (active_)
         return; // MPI_Start is about to report this.
     for (Copy& copy : copies_)
-        copy.take_from_section();
+        copy.copy_in();
     active_ = true;
 }
 
-void PendingCopies::settle(bool freed) {
+void PendingCopies::finish_if_complete(bool freed) {
     int complete = freed;
     if (active_ && !freed)
         PMPI_Request_get_status(request_, &complete, MPI_STATUS_IGNORE);
     if (active_ && complete) {
         for (const Copy& copy : copies_)
-            copy.give_to_section();
+            copy.copy_out();
         active_ = false;
     }
     if (!freed)
@@ -111,7 +111,7 @@ void PendingCopies::settle(bool freed) {
 }
 
 void PendingCopies::abandon() {
-    settle(false);
+    finish_if_complete(false);
     if (!active_)
         return;
     const std::scoped_lock lock(registry().mutex);

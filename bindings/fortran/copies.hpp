@@ -12,19 +12,19 @@ enum class Access { read, write };
 
 class Copy {
 public:
-    /// While a `nonblocking` call is pending, others may change the parts of the section that it leaves alone.
+    /// While a `nonblocking` call is pending, the program may change the parts of the section that MPI does not write.
     Copy(const Section& section, Access access, bool nonblocking);
 
     void* data() { return bytes_.data(); }
 
-    void take_from_section();
-    void give_to_section() const;
+    void copy_in();
+    void copy_out() const;
 
 private:
     Section section_;
     Access access_;
     std::vector<std::byte> bytes_;
-    std::vector<std::byte> as_taken_; ///< If not empty, only the bytes that differ from these are given back.
+    std::vector<std::byte> snapshot_; ///< If not empty, only the bytes that differ from these are copied out.
 };
 
 /// The copies that a request works on. They are found by its handle, and live until it is freed.
@@ -36,8 +36,8 @@ public:
 
     /// Call before the persistent request is started.
     void start();
-    /// Call after anything that may have completed the request, or `freed` it.
-    void settle(bool freed);
+    /// Copies out if the request is complete. Call after anything that may have completed or `freed` it.
+    void finish_if_complete(bool freed);
     /// Call before MPI_Request_free, after which nothing tells when an active request is done with the copies.
     void abandon();
 

@@ -9,8 +9,9 @@ namespace cohort::fortran {
 template <typename Handle>
 Handles<Handle>::Handles(int* variables, MPI_Count count, Intent intent)
     : variables_(variables), count_(std::max<MPI_Count>(count, 0)), intent_(intent),
-      many_(count_ > few_.size() ? count_ : 0), handles_(many_.empty() ? few_.data() : many_.data()) {
-    // No handle is a null pointer, so one that still is after the call was not stored.
+      heap_storage_(count_ > inline_storage_.size() ? count_ : 0),
+      handles_(heap_storage_.empty() ? inline_storage_.data() : heap_storage_.data()) {
+    // No valid handle is a null pointer, so null after the call means that the call did not store one.
     for (std::size_t i = 0; i < count_; ++i)
         handles_[i] = intent == Intent::out ? nullptr : to_c<Handle>(variables[i]);
 }
@@ -44,7 +45,7 @@ Requests::Requests(int* variables, int count, Intent intent) : handles_(variable
 Requests::~Requests() {
     for (std::size_t i = 0; i < copies_.size(); ++i)
         if (copies_[i])
-            copies_[i]->settle(get()[i] == MPI_REQUEST_NULL);
+            copies_[i]->finish_if_complete(get()[i] == MPI_REQUEST_NULL);
 }
 
 } // namespace cohort::fortran

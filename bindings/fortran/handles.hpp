@@ -1,4 +1,4 @@
-/// How handles get between Fortran, where each is an integer or a type that holds one, and C.
+/// Converts handles between Fortran, where each is an integer or a type that holds one, and C.
 #pragma once
 
 #include <mpi.h>
@@ -10,39 +10,40 @@
 namespace cohort::fortran {
 
 template <typename Handle, Handle (*from_integer)(int), int (*to_integer)(Handle)>
-struct Converts {
+struct Converter {
     static Handle to_c(int handle) { return from_integer(handle); }
     static int to_fortran(Handle handle) { return to_integer(handle); }
 };
 
 template <typename Handle>
-struct Kind;
+struct Traits;
 // clang-format off
-template <> struct Kind<MPI_Comm> : Converts<MPI_Comm, PMPI_Comm_fromint, PMPI_Comm_toint> {};
-template <> struct Kind<MPI_Datatype> : Converts<MPI_Datatype, PMPI_Type_fromint, PMPI_Type_toint> {};
-template <> struct Kind<MPI_Errhandler> : Converts<MPI_Errhandler, PMPI_Errhandler_fromint, PMPI_Errhandler_toint> {};
-template <> struct Kind<MPI_Group> : Converts<MPI_Group, PMPI_Group_fromint, PMPI_Group_toint> {};
-template <> struct Kind<MPI_Info> : Converts<MPI_Info, PMPI_Info_fromint, PMPI_Info_toint> {};
-template <> struct Kind<MPI_Message> : Converts<MPI_Message, PMPI_Message_fromint, PMPI_Message_toint> {};
-template <> struct Kind<MPI_Op> : Converts<MPI_Op, PMPI_Op_fromint, PMPI_Op_toint> {};
-template <> struct Kind<MPI_Request> : Converts<MPI_Request, PMPI_Request_fromint, PMPI_Request_toint> {};
-template <> struct Kind<MPI_Session> : Converts<MPI_Session, PMPI_Session_fromint, PMPI_Session_toint> {};
-template <> struct Kind<MPI_Win> : Converts<MPI_Win, PMPI_Win_fromint, PMPI_Win_toint> {};
+template <> struct Traits<MPI_Comm> : Converter<MPI_Comm, PMPI_Comm_fromint, PMPI_Comm_toint> {};
+template <> struct Traits<MPI_Datatype> : Converter<MPI_Datatype, PMPI_Type_fromint, PMPI_Type_toint> {};
+template <> struct Traits<MPI_Errhandler>
+    : Converter<MPI_Errhandler, PMPI_Errhandler_fromint, PMPI_Errhandler_toint> {};
+template <> struct Traits<MPI_Group> : Converter<MPI_Group, PMPI_Group_fromint, PMPI_Group_toint> {};
+template <> struct Traits<MPI_Info> : Converter<MPI_Info, PMPI_Info_fromint, PMPI_Info_toint> {};
+template <> struct Traits<MPI_Message> : Converter<MPI_Message, PMPI_Message_fromint, PMPI_Message_toint> {};
+template <> struct Traits<MPI_Op> : Converter<MPI_Op, PMPI_Op_fromint, PMPI_Op_toint> {};
+template <> struct Traits<MPI_Request> : Converter<MPI_Request, PMPI_Request_fromint, PMPI_Request_toint> {};
+template <> struct Traits<MPI_Session> : Converter<MPI_Session, PMPI_Session_fromint, PMPI_Session_toint> {};
+template <> struct Traits<MPI_Win> : Converter<MPI_Win, PMPI_Win_fromint, PMPI_Win_toint> {};
 // clang-format on
 
 template <typename Handle>
 Handle to_c(int handle) {
-    return Kind<Handle>::to_c(handle);
+    return Traits<Handle>::to_c(handle);
 }
 
 template <typename Handle>
 int to_fortran(Handle handle) {
-    return Kind<Handle>::to_fortran(handle);
+    return Traits<Handle>::to_fortran(handle);
 }
 
 enum class Intent { in, out, inout };
 
-/// The C twins of the program's handles, for the length of one call. Those that the call stores are converted back.
+/// The C equivalents of the program's handles, during one call. Those that the call stores are converted back.
 template <typename Handle>
 class Handles {
 public:
@@ -57,15 +58,15 @@ private:
     int* variables_;
     std::size_t count_;
     Intent intent_;
-    std::array<Handle, 16> few_; ///< Spares most calls an allocation.
-    std::vector<Handle> many_;
+    std::array<Handle, 16> inline_storage_; ///< Avoids an allocation in most calls.
+    std::vector<Handle> heap_storage_;
     Handle* handles_;
 };
 
 class PendingCopies;
 
-/// Handles of requests that a call may complete. If one works on the copy of an array section, the result gets back to
-/// the section here.
+/// Handles of requests that a call may complete. If one works on the copy of an array section, the destructor copies
+/// the result out to the section.
 class Requests {
 public:
     Requests(int* variables, int count, Intent intent);

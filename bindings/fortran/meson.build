@@ -47,8 +47,8 @@ libmpifort_abi = shared_library(
     'copies.cpp',
     'descriptor.cpp',
     'errors.cpp',
+    'footprint.cpp',
     'handles.cpp',
-    'reach.cpp',
     'section.cpp',
     'special_constants.cpp',
     fortran_args: '-Wno-c-binding-type', # The standard's interfaces have default integers, which are C's int.

@@ -17,7 +17,7 @@ from fortran_arguments import ADDRESS, BUFFER, INTEGERS, Argument, Procedure, pr
 
 def declaration(each: Procedure, dummy: Argument) -> str:
     parameter, f08, attributes = dummy.parameter, each.f08, [dummy.type]
-    # MPI may keep the address of these. Without TARGET, the optimiser takes it that no callee does.
+    # MPI may keep the address of these. Without TARGET, the optimiser assumes that no callee does.
     kept = dummy.type == BUFFER or parameter.name == "extra_state"
     if dummy.type == BUFFER:
         attributes += ["dimension(..)"] + ["asynchronous"] * each.keeps_buffers if f08 else ["dimension(*)"]
@@ -42,7 +42,7 @@ def interface_body(each: Procedure, name: str) -> str:
         lines.append("integer, optional, intent(out) :: ierror" if each.f08 else "integer :: ierror")
     if result:
         lines.append(f"{result} :: {name}")
-    heading = f"{kind} {name}({', '.join(keywords)}){' bind(C)' * (name == each.doorway)}"
+    heading = f"{kind} {name}({', '.join(keywords)}){' bind(C)' * (name == each.bind_c_wrapper)}"
     heading = " &\n".join(textwrap.wrap(heading, 110, subsequent_indent=" " * 8))
     return "\n".join([heading, textwrap.indent("\n".join(lines), "    "), f"end {kind}\n"])
 
@@ -62,8 +62,8 @@ def f08_specifics() -> Iterator[tuple[str, str, Procedure]]:
         if signature not in seen:
             seen.add(signature)
             yield f"P{generic}", f"P{each.specific_name}", each
-            yield generic, each.doorway or each.specific_name, each
-            if each.doorway:
+            yield generic, each.bind_c_wrapper or each.specific_name, each
+            if each.bind_c_wrapper:
                 yield "", each.specific_name, each
 
 

@@ -148,7 +148,7 @@ class Procedure:
         return bool(self.buffers) and self.takes("request", "target_rank", "size")
 
     @property
-    def doorway(self) -> str | None:
+    def bind_c_wrapper(self) -> str | None:
         """The BIND(C) procedure through which the generic name reaches the specific one, if it needs one.
 
         To any other procedure, GNU Fortran passes a section such as `particles%mass` as a copy that is gone after the
@@ -163,7 +163,7 @@ class Procedure:
 def procedures(f08: bool) -> list[Procedure]:
     found = []
     for function in table.functions():
-        # Only mpi_f08 has large-count forms. The partitioned calls' twins are no such thing: see the API table.
+        # Only mpi_f08 has large-count forms. The partitioned calls' _c functions are not: see the API table.
         large = function.name.endswith("_c") and function.stem not in ("Psend_init", "Precv_init")
         absent = function.name.startswith(MPI_1_ATTRIBUTES) if f08 else large
         if not absent and not LEFT_OUT.search(function.name):

@@ -1,13 +1,13 @@
 """Writes the C++ procedures that Fortran programs call.
 
-One serves mpif.h and both modules, under MPI_ and PMPI_ names, wherever the compiler passes the same things for all.
+One procedure serves mpif.h and both modules, under MPI_ and PMPI_ names, wherever their calling conventions agree.
 """
 
 from collections.abc import Iterator
 
 import table
 from fortran_arguments import Argument, Procedure, procedures
-from fortran_reach import reach
+from fortran_footprint import footprint
 
 ADAPTERS = table.fortran_adapters()
 
@@ -24,7 +24,7 @@ def call_c(each: Procedure) -> str:
     name = each.function.name.removeprefix("MPI_")
     call = f"{name if name in ADAPTERS else 'PMPI_' + name}({', '.join(a.passed for a in each.arguments)})"
     if each.has_ierror:
-        return f"report(ierror, {call});"
+        return f"set_ierror(ierror, {call});"
     return f"{call};" if each.function.variadic else f"return {call};"
 
 
@@ -40,7 +40,7 @@ def section(each: Procedure, buffer: Argument) -> str:
         return f'buffers.require_contiguous({name}, "{name}");'
     if each.takes("dest", "source", "message", "target_rank", "buffer"):
         return f'buffers.describe({name}, {following[0]}, {following[1]}, {access}, "{name}");'
-    check = f'buffers.require_room(bytes, {reach(each, name)}, "{name}");'
+    check = f'buffers.check_bounds(bytes, {footprint(each, name)}, "{name}");'
     return f"if (const MPI_Count bytes = buffers.copy({name}, {access}))\n        {check}"
 
 
@@ -55,7 +55,7 @@ def call_c_with_sections(each: Procedure) -> str:
         f'Buffers buffers("MPI_{each.function.stem}", Completion::{completion}, {subject});',
         *(section(each, buffer) for buffer in each.buffers),
         f"if (buffers.usable())\n        {call_c(each).replace('(ierror,', '(buffers.code(),')}",
-        f"report(ierror, buffers.finish({'request' if each.takes('request') else 'nullptr'}));",
+        f"set_ierror(ierror, buffers.finish({'request' if each.takes('request') else 'nullptr'}));",
     ]
     return "\n    ".join(statements)
 
@@ -74,8 +74,8 @@ def definitions() -> Iterator[str]:
             yield f"\n{heading(each, symbol)} {{\n    {body}\n}}"
         for specific in [name] + [f"{name}_cptr"] * (each.takes("baseptr") and not each.f08):
             yield from (f"ALIAS({alias}, {symbol});" for alias in (f"{specific}_", f"p{specific}_") if alias != symbol)
-        if each.doorway:
+        if each.bind_c_wrapper:
             passed = [
                 ("Descriptor({}).get()" if a in each.buffers else "{}").format(a.parameter.name) for a in each.dummies
             ]
-            yield f"{heading(each, each.doorway)} {{\n    {name}_({', '.join(passed)}, ierror);\n}}"
+            yield f"{heading(each, each.bind_c_wrapper)} {{\n    {name}_({', '.join(passed)}, ierror);\n}}"

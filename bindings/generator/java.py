@@ -2,7 +2,7 @@
 
 Each function that the sources call as C.Name becomes a native method with the C parameters in their order, but:
 - A failure is thrown, and the function's result, if it has an evident one, is returned.
-- A function with a nonblocking twin stands for both. Its first parameter chooses, and it returns the request.
+- One method serves a function and its nonblocking form. Its first parameter chooses, and it returns the request.
 """
 
 import re

@@ -58,7 +58,7 @@ class Function:
     variadic: bool
     anytime: bool
     local: bool
-    stem: str  # The name in the table, without "MPI_". A large-count form shares it with its twin.
+    stem: str  # The name in the table, without "MPI_". A large-count form shares it with the plain one.
 
     def prototype(self, name: str | None = None) -> str:
         parameters = [parameter.declaration for parameter in self.parameters] + ["..."] * self.variadic

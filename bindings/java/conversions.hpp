@@ -17,16 +17,16 @@ namespace cohort::java {
 extern jfieldID handle_field;
 
 /// A byte of a primitive array; or, without an array, an address.
-struct Place {
+struct Location {
     jarray array;
     jlong offset;
 };
 
-inline Place place_of(const void* address) {
+inline Location location_of(const void* address) {
     return {nullptr, reinterpret_cast<jlong>(address)};
 }
 
-void copy(JNIEnv* env, Place from, Place to, jlong bytes);
+void copy(JNIEnv* env, Location from, Location to, jlong bytes);
 
 void raise(JNIEnv* env, int code);
 
@@ -107,11 +107,11 @@ public:
             return;
         values_.resize(env->GetArrayLength(array) + std::size_t{1}); // So that an empty one has an address too.
         pointer_ = reinterpret_cast<T*>(values_.data());
-        copy(env, {array, 0}, place_of(pointer_), bytes());
+        copy(env, {array, 0}, location_of(pointer_), bytes());
     }
     ~Array() {
         if (!std::is_const_v<T> && array_ && !env_->ExceptionCheck())
-            copy(env_, place_of(pointer_), {array_, 0}, bytes());
+            copy(env_, location_of(pointer_), {array_, 0}, bytes());
     }
 
     operator T*() const { return pointer_; }

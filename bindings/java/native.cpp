@@ -23,24 +23,24 @@ jclass lasting_class(JNIEnv* env, const char* name) {
     return static_cast<jclass>(env->NewGlobalRef(env->FindClass(name)));
 }
 
-/// Holds the collector off, so only plain copying may happen during its life.
+/// Pins an array in a JNI critical region, which blocks the garbage collector. Only plain copying may happen there.
 class Pinned {
 public:
     enum Access : jint { Read = JNI_ABORT, Write = 0 };
 
-    Pinned(JNIEnv* env, Place place, Access access)
-        : env_(env), place_(place), access_(access),
-          base_(place.array ? env->GetPrimitiveArrayCritical(place.array, nullptr) : nullptr) {}
+    Pinned(JNIEnv* env, Location location, Access access)
+        : env_(env), location_(location), access_(access),
+          base_(location.array ? env->GetPrimitiveArrayCritical(location.array, nullptr) : nullptr) {}
     ~Pinned() {
-        if (place_.array)
-            env_->ReleasePrimitiveArrayCritical(place_.array, base_, access_);
+        if (location_.array)
+            env_->ReleasePrimitiveArrayCritical(location_.array, base_, access_);
     }
 
-    char* get() const { return reinterpret_cast<char*>(reinterpret_cast<jlong>(base_) + place_.offset); }
+    char* get() const { return reinterpret_cast<char*>(reinterpret_cast<jlong>(base_) + location_.offset); }
 
 private:
     JNIEnv* env_;
-    Place place_;
+    Location location_;
     Access access_;
     void* base_;
 };
@@ -53,12 +53,12 @@ void reduce_in_java(void* in, void* in_out, int* count, MPI_Datatype* type) {
         return;
     env->CallStaticVoidMethod(apply_reduction.owner, apply_reduction.id, reinterpret_cast<jlong>(*type),
                               reinterpret_cast<jlong>(in), reinterpret_cast<jlong>(in_out), *count);
-    env->ExceptionCheck(); // -Xcheck:jni insists. Only the JVM's own errors get here, and they stay pending.
+    env->ExceptionCheck(); // -Xcheck:jni requires this. Only the JVM's own errors get here, and they stay pending.
 }
 
 } // namespace
 
-void copy(JNIEnv* env, Place from, Place to, jlong bytes) {
+void copy(JNIEnv* env, Location from, Location to, jlong bytes) {
     const Pinned source(env, from, Pinned::Read);
     const Pinned target(env, to, Pinned::Write);
     std::memcpy(target.get(), source.get(), bytes);

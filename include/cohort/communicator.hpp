@@ -16,7 +16,7 @@ namespace detail {
 struct CommunicatorPolicy {
     using Type = MPI_Comm;
     static Type null() { return MPI_COMM_NULL; }
-    /// Cohort frees a communicator without waiting for anybody, so this is safe while an exception unwinds.
+    /// Cohort frees a communicator locally, with no synchronization, so this is safe while an exception unwinds.
     static void dispose(Type comm) {
         if (comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF)
             MPI_Comm_free(&comm);
@@ -30,7 +30,7 @@ inline MPI_Comm not_null(MPI_Comm comm) {
     return comm;
 }
 
-/// Leads the parameters of a template that must not answer to explicit types.
+/// As a leading parameter pack, rejects explicit template arguments, so that the types are always deduced.
 using Deduced = int;
 
 } // namespace detail
@@ -46,8 +46,8 @@ public:
         check(MPI_Comm_size(handle, &size_));
     }
 
-    /// Collective over `members`, of which this process must be one. The label tells apart the communicators that are
-    /// being made at the same time.
+    /// Collective over `members`, of which this process must be one. The label is MPI's string tag, which
+    /// distinguishes concurrent creations.
     explicit Communicator(const Group& members, const std::string& label = "mpi.hpp")
         : Communicator(create(members, label)) {}
 
@@ -57,7 +57,7 @@ public:
 
     // New communicators
 
-    /// For a library that is lent a handle.
+    /// Duplicates a C handle that stays the caller's, as a library should.
     static Communicator duplicate(MPI_Comm comm) {
         return Communicator(detail::result_of<MPI_Comm>(MPI_Comm_dup, detail::not_null(comm)));
     }

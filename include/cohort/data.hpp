@@ -1,6 +1,6 @@
 /// Describes a value or a contiguous range to MPI: its address, its count and its datatype. Part of <mpi.hpp>.
 ///
-/// Misuse is refused by one static_assert that says what would be right, and what follows it still compiles.
+/// Misuse fails one static_assert that says what would be right, and causes no further compiler errors.
 #pragma once
 
 #include "handle.hpp"
@@ -78,7 +78,7 @@ auto* first_of(T& data) {
         return std::addressof(data);
 }
 
-/// What `Data` consists of, const if it cannot be written.
+/// The element type of `Data`, const if it cannot be written.
 template <typename Data>
 using Stored = std::remove_pointer_t<decltype(first_of(std::declval<Data&>()))>;
 
@@ -137,7 +137,7 @@ struct Transfer {
         if (!fits) [[unlikely]]
             fail_to_fit(call, in.count, out.count);
     }
-    /// For the calls in which the same data may be both.
+    /// MPI_IN_PLACE if input and output are the same data.
     const void* source() const { return in.address == out.address ? MPI_IN_PLACE : in.address; }
 };
 

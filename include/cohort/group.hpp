@@ -60,8 +60,8 @@ public:
     }
 
 private:
-    /// MPI would return these errors only for a session's group. An empty one has no session, nor has the world
-    /// model's.
+    /// Checks the ranks here, since MPI returns such errors only for a group from a session. For an empty group or one
+    /// of the world model they would be fatal.
     void require_ranks(std::vector<int> ranks) const {
         const int members = size();
         for (const int rank : ranks)

@@ -80,8 +80,8 @@ inline int exceptions_in_flight() noexcept {
 #endif
 }
 
-/// Tells a destructor whether an exception is ending its object's life. If so the other ranks are probably somewhere
-/// else, and it must not wait for them.
+/// Tells a destructor whether it runs during stack unwinding. If so the other ranks are probably not in the same call,
+/// and it must not wait for them.
 class Unwinding {
 public:
     explicit operator bool() const noexcept { return exceptions_in_flight() > at_birth_; }

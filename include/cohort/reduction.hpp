@@ -72,7 +72,7 @@ auto predefined_operation() {
 template <typename Function>
 concept Stateless = std::is_empty_v<Function> && std::is_default_constructible_v<Function>;
 
-/// Stands for `function` in the reductions that are called during its life.
+/// An MPI_Op that calls `function`, for the blocking reductions made during this object's lifetime.
 ///
 /// MPI tells an operation nothing but its operands. So a function with state is found through the calling thread, on
 /// which Cohort runs the whole of a blocking collective.
@@ -115,7 +115,7 @@ private:
         }
     }
 
-    /// MPI takes a struct for mere bytes, and does not align its own buffers for it.
+    /// MPI treats a struct as bytes, and does not align its own buffers for it.
     struct Aligned {
         explicit Aligned(const std::byte* source) { std::memcpy(bytes, source, sizeof(T)); }
         const T& value() const { return *std::launder(reinterpret_cast<const T*>(bytes)); }

@@ -35,12 +35,12 @@ private:
     MPI_Status status_;
 };
 
-/// What a request is for, which decides how it can be given up.
+/// What a request is for, which decides how it is abandoned during stack unwinding.
 enum class Operation { Message, Barrier, Collective };
 
 namespace detail {
 
-/// A collective cannot be cancelled, and its buffers are about to go. Unless it ends soon, only ending the job is safe.
+/// A collective cannot be cancelled, and its buffers are about to be freed. Unless it completes soon, abort the job.
 inline void finish_soon_or_abort(MPI_Request request) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
     for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
@@ -57,7 +57,7 @@ inline void finish_soon_or_abort(MPI_Request request) {
         try {
             check(MPI_Wait(&request, MPI_STATUS_IGNORE));
         } catch (const Error&) {
-            std::terminate(); // Nobody can be told that the buffer is wrong. This way the message is printed.
+            std::terminate(); // A destructor cannot throw. This prints the exception's message.
         }
     } else if (operation == Operation::Message) {
         MPI_Cancel(&request);
@@ -78,7 +78,7 @@ struct RequestPolicy {
 
 } // namespace detail
 
-/// Its destructor waits for the operation, or gives it up if an exception is ending its life.
+/// Its destructor waits for the operation, or abandons it during stack unwinding.
 class [[nodiscard("a request that is dropped waits at once")]] Request : public detail::Owner<detail::RequestPolicy> {
 public:
     Request() noexcept : Request(MPI_REQUEST_NULL) {}
@@ -105,7 +105,7 @@ public:
     }
 };
 
-/// Waiting for one request moves all the others too.
+/// Waiting for one request progresses all the others too.
 template <std::ranges::range Requests>
 void wait_all(Requests&& requests) {
     for (Request& request : requests)

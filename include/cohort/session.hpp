@@ -9,7 +9,7 @@ namespace detail {
 struct SessionPolicy {
     using Type = MPI_Session;
     static Type null() { return MPI_SESSION_NULL; }
-    /// A process that exits with a session open ends the job, and so frees the ranks that are waiting for it.
+    /// A process that exits with a session open ends the job, so no rank is left waiting for it.
     void dispose(Type session) const {
         if (!unwinding)
             MPI_Session_finalize(&session);

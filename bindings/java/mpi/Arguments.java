@@ -3,7 +3,7 @@ package mpi;
 import java.lang.reflect.Array;
 import java.nio.charset.StandardCharsets;
 
-/** Checks and converts the arguments that are no buffers, so that C never reads past the end of an array. */
+/** Checks and converts the arguments other than buffers, so that C never reads past the end of an array. */
 final class Arguments {
     private Arguments() {}
 
@@ -24,7 +24,7 @@ final class Arguments {
         return array;
     }
 
-    /** Of the first {@code count} entries. Negative ones are left for the library to refuse. */
+    /** The sum of the first {@code count} entries. Negative ones are left for the library to refuse. */
     static long sum(int count, int[] numbers, String name) throws MPIException {
         atLeast(count, numbers, name);
         long sum = 0;

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The attributes of one object. They are Java references, so they stay on this side, where the collector sees them. */
+/** The attributes of one object. They are Java references, so they stay in Java, where the collector sees them. */
 final class Attributes {
     private static final Map<Integer, Class<?>> KIND_OF_KEY = new ConcurrentHashMap<>();
     private static final AtomicInteger LAST_KEY = new AtomicInteger(1 << 16); // Above the predefined ones.

@@ -15,7 +15,7 @@ final class Call {
     /** The buffer that stands for MPI_IN_PLACE. */
     static final Object IN_PLACE = new Object();
 
-    /** Keeps the buffers of unfinished operations alive, whatever the program forgets. */
+    /** Keeps the buffers of unfinished operations alive, even if the program drops its references. */
     private static final Set<Call> UNFINISHED = ConcurrentHashMap.newKeySet();
 
     private final List<Buffer> direct = new ArrayList<>(2);
@@ -122,7 +122,7 @@ final class Call {
     }
 
     /**
-     * Delivers the outputs and lets go of everything. Returns what a user operation threw, if anything. A one-sided
+     * Copies the outputs out and releases all memory. Returns what a user operation threw, if anything. A one-sided
      * call may be finished twice, by its window and by its request, on different threads.
      */
     synchronized Throwable finish() {

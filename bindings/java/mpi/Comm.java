@@ -40,7 +40,7 @@ public class Comm extends Reductions implements Freeable, Cloneable {
         return Arguments.unchecked(this::dup);
     }
 
-    /** The leaders meet in this communicator. */
+    /** This is the peer communicator, through which the leaders communicate. */
     public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
             throws MPIException {
         return new Intercomm(C.Intercomm_create(localComm, localLeader, this, remoteLeader, tag));

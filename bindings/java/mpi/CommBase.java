@@ -1,11 +1,11 @@
 package mpi;
 
 /**
- * Who is in a communicator. {@link Comm} inherits its methods a chapter at a time: this class, {@link PointToPoint},
- * {@link Collectives} and {@link Reductions}.
+ * A communicator's rank, size and group. {@link Comm} inherits its methods a chapter at a time: this class,
+ * {@link PointToPoint}, {@link Collectives} and {@link Reductions}.
  */
 abstract class CommBase extends Handle {
-    /** The first argument of a C function that stands for its nonblocking twin too. */
+    /** The first argument of a native method that serves both the blocking and the nonblocking form. */
     static final boolean BLOCKING = false, NONBLOCKING = true;
 
     CommBase(long handle) {

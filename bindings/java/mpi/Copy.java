@@ -6,7 +6,7 @@ final class Copy {
     private final long offset;
     private final long bytes;
     private final boolean isOutput;
-    /** The gaps of an output are not MPI's. So only what differs from a second copy, behind the first, goes back. */
+    /** MPI must not write an output's gaps. So only bytes that differ from a snapshot, kept after the copy, go back. */
     private final boolean hasGaps;
     private final long memory;
     private boolean isLoaded;
@@ -34,7 +34,7 @@ final class Copy {
         isLoaded = true;
     }
 
-    /** Gives an output to the array, once for each load. */
+    /** Copies an output back to the array, once for each load. */
     void store() {
         if (isLoaded && hasGaps)
             Native.copyChanges(memory, memory + bytes, array, offset, bytes);

@@ -1,6 +1,6 @@
 package mpi;
 
-/** What a failure does. Under {@link MPI#ERRORS_RETURN}, which every object starts with, it throws an exception. */
+/** An error handler. Under {@link MPI#ERRORS_RETURN}, which every object starts with, errors throw exceptions. */
 public final class Errhandler extends Handle {
     Errhandler(long handle) {
         super(handle);

@@ -10,7 +10,7 @@ public final class Group extends Handle implements Freeable {
         return C.Group_size(this);
     }
 
-    /** {@link MPI#UNDEFINED} if this process is no member. */
+    /** {@link MPI#UNDEFINED} if this process is not a member. */
     public int getRank() throws MPIException {
         return C.Group_rank(this);
     }

@@ -19,9 +19,9 @@ public final class Prequest extends Request {
     }
 
     @Override
-    Throwable settle() {
+    Throwable finishIfComplete() {
         if (!isNull() && call.hasCopies() && isComplete())
             call.store();
-        return super.settle();
+        return super.finishIfComplete();
     }
 }

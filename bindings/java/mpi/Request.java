@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A pending operation. Its buffers stay alive until it is complete, even if the program frees or drops it. */
 public class Request extends Handle implements Freeable {
-    /** Freed by the program while active. C keeps them, since only C can tell when their buffers may go. */
+    /** Requests that the program freed while active. Their C handles are kept, to learn when the buffers are free. */
     private static final Queue<Request> ABANDONED = new ConcurrentLinkedQueue<>();
 
     /** Null once finished. */
@@ -39,7 +39,7 @@ public class Request extends Handle implements Freeable {
             return;
         }
         reap();
-        reap(); // More than is added, so that the queue shrinks.
+        reap(); // Two for each one added, so that the queue shrinks.
         ABANDONED.add(new Request(call));
         call = null;
         handle = MPI.MPI_REQUEST_NULL;
@@ -62,7 +62,7 @@ public class Request extends Handle implements Freeable {
     /** Null while the operation is incomplete, as with every test that returns a status. */
     public final Status testStatus() throws MPIException {
         Status status = new Status();
-        return asking(() -> C.Test(this, status.fields), this) ? status : null;
+        return querying(() -> C.Test(this, status.fields), this) ? status : null;
     }
 
     /** A test that leaves the request as it is. */
@@ -81,7 +81,7 @@ public class Request extends Handle implements Freeable {
 
     public static Status waitAnyStatus(Request[] requests) throws MPIException {
         Status status = new Status();
-        status.index = asking(() -> C.Waitany(requests.length, requests, status.fields), requests);
+        status.index = querying(() -> C.Waitany(requests.length, requests, status.fields), requests);
         return status;
     }
 
@@ -94,7 +94,7 @@ public class Request extends Handle implements Freeable {
     public static Status testAnyStatus(Request[] requests) throws MPIException {
         Status status = new Status();
         int[] index = {0};
-        if (!asking(() -> C.Testany(requests.length, requests, index, status.fields), requests))
+        if (!querying(() -> C.Testany(requests.length, requests, index, status.fields), requests))
             return null;
         status.index = index[0];
         return status;
@@ -111,12 +111,12 @@ public class Request extends Handle implements Freeable {
     }
 
     public static boolean testAll(Request[] requests) throws MPIException {
-        return asking(() -> C.Testall(requests.length, requests, null), requests);
+        return querying(() -> C.Testall(requests.length, requests, null), requests);
     }
 
     public static Status[] testAllStatus(Request[] requests) throws MPIException {
         int[] all = roomForStatuses(requests);
-        boolean done = asking(() -> C.Testall(requests.length, requests, all), requests);
+        boolean done = querying(() -> C.Testall(requests.length, requests, all), requests);
         return done ? statuses(all, requests.length, null) : null;
     }
 
@@ -139,7 +139,7 @@ public class Request extends Handle implements Freeable {
 
     private static int[] some(boolean wait, Request[] requests, int[] all) throws MPIException {
         int[] indices = new int[Arguments.length(requests, "requests")];
-        int count = asking(() -> wait ? C.Waitsome(indices.length, requests, indices, all)
+        int count = querying(() -> wait ? C.Waitsome(indices.length, requests, indices, all)
                                       : C.Testsome(indices.length, requests, indices, all), requests);
         return count == MPI.UNDEFINED ? null : Arrays.copyOf(indices, count);
     }
@@ -166,21 +166,21 @@ public class Request extends Handle implements Freeable {
     }
 
     private static void completing(Completion completion, Request... requests) throws MPIException {
-        asking(() -> {
+        querying(() -> {
             completion.complete();
             return null;
         }, requests);
     }
 
-    /** Settles the requests after a C call, even one that fails. A user operation's exception goes before C's. */
-    private static <T> T asking(Arguments.Query<T> question, Request... requests) throws MPIException {
+    /** Finishes the completed requests after a C call, even a failed one. A user operation's exception wins. */
+    private static <T> T querying(Arguments.Query<T> query, Request... requests) throws MPIException {
         Arguments.present(requests, "requests");
         try {
-            return question.get();
+            return query.get();
         } finally {
             Throwable first = null;
             for (Request request : requests) {
-                Throwable thrown = request == null ? null : request.settle();
+                Throwable thrown = request == null ? null : request.finishIfComplete();
                 first = first == null ? thrown : first;
             }
             Call.rethrow(first);
@@ -188,7 +188,7 @@ public class Request extends Handle implements Freeable {
     }
 
     /** Finishes the call if C has ended the request. Returns what its user operation threw. */
-    Throwable settle() {
+    Throwable finishIfComplete() {
         if (call == null || !isNull())
             return null;
         Call finished = call;
