@@ -10,8 +10,9 @@ import pytest
 from cells import SHARED_MEMORY, select
 from implementations import cohort
 from project import BIN, BUILD, CHECKOUT, HERE, run
-from report import chart, is_met, table
+from report import as_json, chart, is_met, table
 from results import Results, Sample
+from run import slow_build_warning
 from sampling import Sampler
 
 NEAR, FAR = (0.15, 0.16), (0.55, 0.5)
@@ -50,6 +51,29 @@ def test_the_form_for_the_docs_has_the_same_figures_and_no_targets():
     assert re.search(r"\| 1\.50 +\| ucx +\|$", plain, re.MULTILINE)
     assert "Targets: 0 met, 1 missed" in full
     assert not re.search("target|missed", plain + chart([CELL], results, with_targets=False), re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("options", "flaw"),
+    [
+        ({"optimization": "3"}, None),
+        ({"optimization": "3", "assertions": False}, None),
+        ({"optimization": "3", "assertions": True}, "built with assertions,"),
+        ({"optimization": "0", "assertions": False}, "built without optimisation,"),
+        ({"optimization": "g", "assertions": True}, "built without optimisation and with assertions,"),
+    ],
+)
+def test_every_form_of_the_results_warns_of_a_slow_build(tmp_path, options, flaw):
+    (tmp_path / "meson-info").mkdir()
+    entries = [{"name": name, "value": value} for name, value in options.items()]
+    (tmp_path / "meson-info/intro-buildoptions.json").write_text(json.dumps(entries))
+    results = results_of(cohort={NEAR: 3}, ucx={NEAR: 2})
+    results.warning = slow_build_warning(tmp_path)
+    forms = [as_json([CELL], [], results)]
+    for choice in True, False:
+        forms += [table([CELL], [], results, with_targets=choice), chart([CELL], results, with_targets=choice)]
+    for form in forms:
+        assert flaw in form if flaw else "Warning" not in form
 
 
 def test_the_round_trip_after_a_second_thread_is_compared_with_cohorts_own_without_one():
@@ -120,7 +144,9 @@ def test_cohort_runs_every_usual_cell(tmp_path):
     for name in "results.svg", "performance.svg":
         assert {text.text for text in ElementTree.parse(tmp_path / name).getroot()} >= cells.keys()
     assert "| Target" in (tmp_path / "results.md").read_text()
-    assert "Target" not in (tmp_path / "performance.md").read_text()
+    for_the_docs = (tmp_path / "performance.md").read_text()
+    assert "Target" not in for_the_docs
+    assert slow_build_warning(BUILD) in for_the_docs
 
 
 def test_cohort_runs_the_cells_with_threads(tmp_path):

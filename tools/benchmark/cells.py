@@ -22,7 +22,7 @@ UNITS = {Method.BATCHES: "µs", Method.WALL_CLOCK: "ms", Method.MEMORY: "MiB", M
 
 @dataclass(frozen=True)
 class Cell:
-    """The target bounds Cohort's figure divided by the best peer's, or by `yardstick` where there is one."""
+    """The target bounds Cohort's figure divided by the best peer's, or by `baseline` where there is one."""
 
     group: str
     kind: str
@@ -31,7 +31,7 @@ class Cell:
     ranks: int = 2
     tcp: bool = False
     method: Method = Method.BATCHES
-    yardstick: "Cell | float | None" = None  # Cohort's own figure in another cell, or a fixed number.
+    baseline: "Cell | float | None" = None  # Cohort's own figure in another cell, or a fixed number.
     cohort_only: bool = False
 
     @property
@@ -120,22 +120,22 @@ MEMORY_AT_32 = Cell("memory", "pss", None, 0.6, ranks=32, method=Method.MEMORY)
 SPLIT_AT_32 = Cell("scale", "startsplit", None, None, ranks=32, method=Method.WALL_CLOCK, cohort_only=True)
 WITH_ONE_THREAD = Cell("threads", "roundtrip", 8, None, cohort_only=True)
 EXTRAS = [
-    Cell("instructions", "send", None, 1.0, method=Method.INSTRUCTIONS, yardstick=100),
-    Cell("instructions", "recv", None, 1.0, method=Method.INSTRUCTIONS, yardstick=150),
+    Cell("instructions", "send", None, 1.0, method=Method.INSTRUCTIONS, baseline=100),
+    Cell("instructions", "recv", None, 1.0, method=Method.INSTRUCTIONS, baseline=150),
     Cell("threads", "threads", None, 1.0),
     WITH_ONE_THREAD,
-    replace(WITH_ONE_THREAD, kind="afterthread", target=1.1, yardstick=WITH_ONE_THREAD),
+    replace(WITH_ONE_THREAD, kind="afterthread", target=1.1, baseline=WITH_ONE_THREAD),
     MEMORY_AT_32,
-    replace(MEMORY_AT_32, ranks=320, target=1.5, yardstick=MEMORY_AT_32, cohort_only=True),
+    replace(MEMORY_AT_32, ranks=320, target=1.5, baseline=MEMORY_AT_32, cohort_only=True),
     SPLIT_AT_32,
-    replace(SPLIT_AT_32, ranks=512, target=25, yardstick=SPLIT_AT_32),
+    replace(SPLIT_AT_32, ranks=512, target=25, baseline=SPLIT_AT_32),
 ]
 
 THROUGH_C = {
     kind: Cell("cpp", f"c_{kind}", None, None, ranks=1, method=Method.INSTRUCTIONS, cohort_only=True)
     for kind in ("message", "requests", "sum", "lambda")
 }
-CPP = [cell for kind, c in THROUGH_C.items() for cell in (c, replace(c, kind=kind, target=1.02, yardstick=c))]
+CPP = [cell for kind, c in THROUGH_C.items() for cell in (c, replace(c, kind=kind, target=1.02, baseline=c))]
 
 USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
 ALL = USUAL + SIZES + RANKS + EXTRAS + CPP
@@ -143,8 +143,8 @@ GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 
 def resized(cell: Cell, size: int) -> Cell:
-    yardstick = resized(cell.yardstick, size) if isinstance(cell.yardstick, Cell) else cell.yardstick
-    return replace(cell, size=size, target=None, yardstick=yardstick)
+    baseline = resized(cell.baseline, size) if isinstance(cell.baseline, Cell) else cell.baseline
+    return replace(cell, size=size, target=None, baseline=baseline)
 
 
 def matching(pattern: str) -> list[Cell]:
@@ -169,4 +169,4 @@ def matching(pattern: str) -> list[Cell]:
 def select(patterns: list[str]) -> list[Cell]:
     """The cells that the patterns name, each after the one that it is compared with."""
     chosen = [cell for pattern in patterns for cell in matching(pattern)] or USUAL
-    return list(dict.fromkeys(each for cell in chosen for each in (cell.yardstick, cell) if isinstance(each, Cell)))
+    return list(dict.fromkeys(each for cell in chosen for each in (cell.baseline, cell) if isinstance(each, Cell)))

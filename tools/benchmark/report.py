@@ -74,7 +74,8 @@ def table(cells: list[Cell], implementations: list[Implementation], results: Res
     if with_targets:
         met, missed, undecided = map(verdicts.count, (True, False, None))
         notes.append(f"Targets: {met} met, {missed} missed, {undecided} not compared.")
-    return "\n".join([*lines, "", *(f"- {note}" for note in notes)]) + "\n"
+    warning = [f"**{results.warning}**", ""] if results.warning else []
+    return "\n".join([*warning, *lines, "", *(f"- {note}" for note in notes)]) + "\n"
 
 
 def as_json(cells: list[Cell], implementations: list[Implementation], results: Results) -> str:
@@ -92,6 +93,7 @@ def as_json(cells: list[Cell], implementations: list[Implementation], results: R
     return json.dumps(
         {
             "machine": machine(),
+            "warning": results.warning,
             "versions": {implementation.name: implementation.version for implementation in implementations},
             "floor": results.floor(),
             "discarded": results.discarded,
@@ -104,7 +106,7 @@ def chart(cells: list[Cell], results: Results, *, with_targets: bool) -> str:
     """An SVG with a bar for each cell that is compared with the peers, on a logarithmic scale from parity."""
     width, row_height, top, parity, pixels_per_doubling = 860, 18, 64, 610, 64
     lowest, highest = -5, 3  # Powers of two. Longer bars are cut off.
-    cells = [cell for cell in cells if cell.yardstick is None and not cell.cohort_only]
+    cells = [cell for cell in cells if cell.baseline is None and not cell.cohort_only]
     bottom = top + row_height * len(cells)
 
     def x(ratio: float) -> float:
@@ -119,7 +121,7 @@ def chart(cells: list[Cell], results: Results, *, with_targets: bool) -> str:
     legend = "A black mark is the target; an orange bar misses it. " if with_targets else ""
     shapes = [
         text(width / 2, 18, "middle", "Cohort's time divided by the fastest peer's (lower is better)"),
-        text(width / 2, 34, "middle", f"{legend}{machine()}."),
+        text(width / 2, 34, "middle", results.warning or f"{legend}{machine()}."),
     ]
     for power in range(lowest, highest + 1):
         shapes.append(line(x(2**power), top - 4, bottom, "#ddd" if power else "#777"))

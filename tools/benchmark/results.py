@@ -35,6 +35,7 @@ class Results:
         self.failures: dict[Cell, dict[str, str]] = defaultdict(dict)
         self.probes: dict[str, list[float]] = defaultdict(list)
         self.discarded = 0
+        self.warning = ""  # Why Cohort's figures are not to be trusted, if they are not.
 
     def placement(self, sample: Sample) -> str | None:
         """Where the cores were, or None if they moved or were disturbed."""
@@ -84,23 +85,23 @@ class Results:
                 best[placement] = min(best.get(placement, (figure, name)), (figure, name))
         return best
 
-    def yardsticks(self, cell: Cell) -> dict[str, tuple[float, str]]:
-        if cell.yardstick is None:
+    def baselines(self, cell: Cell) -> dict[str, tuple[float, str]]:
+        if cell.baseline is None:
             return self.best_peers(cell)
-        if isinstance(cell.yardstick, Cell):
-            own = self.figures(cell.yardstick, COHORT)
-            other = f"@{cell.yardstick.ranks}" if cell.yardstick.kind == cell.kind else f" {cell.yardstick.kind}"
+        if isinstance(cell.baseline, Cell):
+            own = self.figures(cell.baseline, COHORT)
+            other = f"@{cell.baseline.ranks}" if cell.baseline.kind == cell.kind else f" {cell.baseline.kind}"
             return {placement: (figure, COHORT + other) for placement, figure in own.items()}
-        return {ANYWHERE: (cell.yardstick, str(cell.yardstick))}
+        return {ANYWHERE: (cell.baseline, str(cell.baseline))}
 
     def compare(self, cell: Cell) -> Comparison | None:
         """Cohort's ratio: the geometric mean over the placements in which there is something to compare."""
-        own, yardsticks = self.figures(cell, COHORT), self.yardsticks(cell)
-        placements = [placement for placement in own if placement in yardsticks]
+        own, baselines = self.figures(cell, COHORT), self.baselines(cell)
+        placements = [placement for placement in own if placement in baselines]
         if not placements:
             return None
         return Comparison(
-            ratio=geometric_mean(own[placement] / yardsticks[placement][0] for placement in placements),
-            against="/".join(dict.fromkeys(yardsticks[placement][1] for placement in placements)),
+            ratio=geometric_mean(own[placement] / baselines[placement][0] for placement in placements),
+            against="/".join(dict.fromkeys(baselines[placement][1] for placement in placements)),
             complete=not any(self.lacks_placement(cell, name) for name in self.values[cell]),
         )

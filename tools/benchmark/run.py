@@ -57,11 +57,16 @@ def choose_implementations(options: argparse.Namespace) -> list[Implementation]:
     return [implementation for implementation in found if implementation.name in (wanted or names)]
 
 
-def warn_if_slow(build: Path) -> None:
+def slow_build_warning(build: Path) -> str:
+    """Empty for a build that is fit to be measured."""
     settings = build / "meson-info/intro-buildoptions.json"
     values = {each["name"]: each["value"] for each in json.loads(settings.read_text())} if settings.exists() else {}
-    if values.get("optimization") in ("0", "g", "1"):
-        print(f"Warning: {build} is not optimised, so Cohort's figures mean little.", file=sys.stderr)
+    flaws = {
+        "without optimisation": values.get("optimization") in ("0", "g", "1"),
+        "with assertions": values.get("assertions", False),
+    }
+    found = " and ".join(flaw for flaw, is_present in flaws.items() if is_present)
+    return found and f"Warning: Cohort was built {found}, so its figures mean little."
 
 
 def restart_in_own_namespace() -> None:
@@ -114,7 +119,7 @@ def measure(cells: list[Cell], implementations: list[Implementation], sampler: S
         order = implementations[first:] + implementations[:first]
         run_round(f"Round {index + 1} of {rounds}", due, order, sampler, lambda cell, name: True)
 
-    # Whoever has not yet met the cores in both places gets more turns, for up to a quarter of the time so far.
+    # An implementation that lacks samples with the cores near or far runs again, for up to a quarter of the time.
     deadline = time.monotonic() + (time.monotonic() - start) / 4
     is_lacking = sampler.results.lacks_placement
     while time.monotonic() < deadline and any(
@@ -141,13 +146,16 @@ def main() -> int:
         restart_in_own_namespace()
     socket.sethostname("localhost")  # Some launchers connect to the host's name.
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    warn_if_slow(options.build)
 
     programs = options.build.resolve() / "benchmark"
     output = options.output or programs
     for folder in programs, output:
         folder.mkdir(parents=True, exist_ok=True)
     results = Results(options.far_above)
+    if any(each.name == COHORT for each in implementations):
+        results.warning = slow_build_warning(options.build)
+    if results.warning:
+        print(results.warning, file=sys.stderr)
     sampler = Sampler(results, programs, options.seconds or (0.02 if options.quick else 0.06))
     measure(cells, implementations, sampler, options.rounds or (2 if options.quick else 6))
 
