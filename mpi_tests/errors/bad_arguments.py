@@ -1,13 +1,16 @@
-"""Spoils one argument of each function at a time. Each such call must return an error that names the function.
+"""Calls each function with one invalid argument at a time. Each such call must return an error that names the function.
 Before MPI_Init and after MPI_Finalize, just the functions that the standard does not allow then must say so.
+Just the functions that docs/unsupported.md lists may be refused as unsupported.
 
 It runs as a job of one rank whose initial error handler returns, and takes the path of the library.
 """
 
 import ctypes
 import faulthandler
+import re
 import sys
 from ctypes import byref, c_int, c_void_p
+from pathlib import Path
 
 import table
 
@@ -18,6 +21,13 @@ FOREIGN = 0x7777_0000_7777
 LARGE_NEGATIVE = -(2**32)  # Cut to an int it is 0, which would be accepted.
 
 LEFT_OUT = ("MPI_Abort", "MPI_Init", "MPI_Init_thread", "MPI_Pcontrol")
+UNSUPPORTED_PAGE = Path(__file__).resolve().parents[2] / "docs/unsupported.md"
+UNSUPPORTED = set(re.findall(r"`(MPI_\w+)`", UNSUPPORTED_PAGE.read_text().partition("\n## ")[2]))
+# What a program may call while MPI is not initialized. This is spelt out so that it checks the API table's marks.
+ALWAYS_AVAILABLE = re.compile(
+    r"MPI_(Abi_\w+|Info_\w+|(Add|Remove)_error_\w+|Error_(class|string)|Errhandler_free|Initialized|Finalized"
+    r"|Get_(library_)?version|Session_(create|call)_errhandler)"
+)
 COUNTS = {"count", "incount", "outcount", "sendcount", "recvcount", "blocklength", "partitions", "n", "ndims"}
 COUNTS |= {"origin_count", "result_count", "target_count"}
 LENGTHS = {"valuelen", "buflen", "pset_len"}  # Where they are 0, the string may be null.
@@ -93,23 +103,26 @@ def may_be_null(parameter):
 
 
 def complaints(function):
-    for spoilt in function.parameters:
-        if bad(spoilt) is None:
+    if function.name in UNSUPPORTED:
+        return
+    for invalid in function.parameters:
+        if bad(invalid) is None:
             continue
-        code = call(function.name, *(bad(each) if each is spoilt else good(each) for each in function.parameters))
-        error_class, message = class_and_message(code)
-        if error_class == constant("MPI_ERR_UNSUPPORTED_OPERATION"):
-            return
+        code = call(function.name, *(bad(each) if each is invalid else good(each) for each in function.parameters))
+        message = class_and_message(code)[1]
         is_clear = message.startswith(function.name + ": ")
-        if bad(spoilt) == LARGE_NEGATIVE:
+        if bad(invalid) == LARGE_NEGATIVE:
             is_clear &= str(LARGE_NEGATIVE) in message
-        if not is_clear and not (code == 0 and may_be_null(spoilt)):
-            yield f"{function.name} with a bad {spoilt.name}: {message}"
+        if not is_clear and not (code == 0 and may_be_null(invalid)):
+            yield f"{function.name} with a bad {invalid.name}: {message}"
 
 
 def untimely_complaints(function, phrase):
     error_class, message = class_and_message(call(function.name, *map(good, function.parameters)))
-    if error_class != constant("MPI_ERR_UNSUPPORTED_OPERATION") and (phrase in message) == function.anytime:
+    is_refused = error_class == constant("MPI_ERR_UNSUPPORTED_OPERATION")
+    if is_refused != (function.name in UNSUPPORTED):
+        yield f"{function.name} is not as docs/unsupported.md says: {message}"
+    elif not is_refused and (phrase in message) == bool(ALWAYS_AVAILABLE.fullmatch(function.name)):
         yield f"{function.name}, {phrase}: {message}"
 
 

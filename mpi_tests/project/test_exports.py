@@ -1,7 +1,6 @@
-"""The library exports the standard's functions and their profiling twins, and nothing else."""
+"""The library exports the standard's functions and their PMPI_ names, and nothing else."""
 
 import pytest
-import table
 from project import LIBRARY, run
 
 
@@ -12,16 +11,17 @@ def symbols():
     return {name: (kind, address) for address, kind, name in rows}
 
 
-def test_exactly_the_664_functions_and_their_twins_are_exported(symbols):
-    names = {function.name for function in table.functions()}
+def test_exactly_the_664_functions_and_their_pmpi_names_are_exported(symbols):
+    """test_interface.py pins their names."""
+    names = {name for name in symbols if name.startswith("MPI_")}
     assert len(names) == 664
     assert symbols.keys() == names | {"P" + name for name in names}
 
 
-def test_each_function_is_a_weak_name_for_its_twin(symbols):
-    for function in table.functions():
-        kind, address = symbols["P" + function.name]
-        assert (kind, symbols[function.name]) == ("T", ("W", address)), function.name
+def test_each_function_is_a_weak_alias_of_its_pmpi_name(symbols):
+    for name in {name.removeprefix("P") for name in symbols}:
+        kind, address = symbols["P" + name]
+        assert (kind, symbols[name]) == ("T", ("W", address)), name
 
 
 def test_the_library_has_the_standard_name_and_does_not_link_libfabric():

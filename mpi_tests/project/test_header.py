@@ -30,7 +30,7 @@ def test_the_header_draws_no_warning(compiler, standard):
 def test_the_conversions_outside_the_abi_have_profiling_names_too():
     header = (BUILD / "include/mpi.h").read_text()
     conversions = set(re.findall(r"\bMPI_\w+_(?:c|f|f08)2(?:c|f|f08)\b", header))
-    assert len(conversions) == 2 * len(table.HANDLES) + 6
+    assert len(conversions) == 2 * 11 + 6  # Both ways for each kind of handle, and among the three forms of a status.
     uses = "".join(f"    (void)P{name};\n" for name in conversions)
     source = f"#include <mpi.h>\nint main(void) {{\n{uses}}}\n"
     run("cc", f"-I{BUILD}/include", "-fsyntax-only", "-x", "c", "-", input=source)
