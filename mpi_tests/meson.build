@@ -26,6 +26,9 @@ subdir('support')
 subdir('unit')
 subdir('project')
 
+# The arguments that make a program of mpi_test_main run just its cases that call MPI from several threads.
+thread_cases = ['--thread-multiple', '[threads]']
+
 # Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its
 # 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.
 mpi_jobs = []
@@ -55,7 +58,20 @@ subdir('hosts')
 subdir('stress')
 subdir('fuzz')
 
+# The thread level must change nothing for a program with one thread.
+foreach name, program : {'p2p': p2p_tests, 'coll': coll_tests, 'rma': rma_tests}
+    test(
+        name + ' on 2 (MPI_THREAD_MULTIPLE)',
+        mpirun,
+        args: ['-n', '2', program, '--thread-multiple'],
+        suite: 'shm',
+        timeout: 120,
+        is_parallel: false,
+    )
+endforeach
+
 foreach job : mpi_jobs
+    suites = job.get('suites', [])
     foreach ranks : job['ranks']
         # From three ranks on the algorithms depend on this, and the machine would give only one answer.
         foreach oversubscribed : ranks > 2 ? ['on', 'off'] : ['auto']
@@ -64,7 +80,7 @@ foreach job : mpi_jobs
                 mpirun,
                 args: ['-n', ranks.to_string(), job['program']] + job.get('arguments', []),
                 env: job.get('environment', {}) + {'COHORT_OVERSUBSCRIBED': oversubscribed},
-                suite: ['shm'] + job.get('suites', []),
+                suite: ['shm'] + suites,
                 timeout: job.get('timeout', 120),
                 is_parallel: false,
             )
@@ -73,7 +89,7 @@ foreach job : mpi_jobs
 
     # Starting libfabric and PRRTE takes its time, so only the last rank count is repeated for every change, and
     # no test of a binding.
-    is_quick = 'slow' not in job.get('suites', []) and 'fortran' not in job.get('suites', [])
+    is_usual = 'slow' not in suites and 'fortran' not in suites
     foreach configuration : ['ofi', 'hosts']
         foreach ranks : job['ranks']
             if ranks > 1
@@ -83,7 +99,7 @@ foreach job : mpi_jobs
                     args: [cluster, configuration, ranks.to_string(), job['program']] + job.get('arguments', []),
                     env: pytest_environment + job.get('environment', {}),
                     depends: mpirun,
-                    suite: is_quick and ranks == job['ranks'][-1] ? configuration : 'slow',
+                    suite: is_usual and ranks == job['ranks'][-1] ? configuration : 'slow',
                     timeout: 2 * job.get('timeout', 120),
                     is_parallel: false,
                 )

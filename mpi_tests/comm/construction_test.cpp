@@ -42,7 +42,7 @@ TEST_CASE("a split orders by key and then by old rank, and leaves out MPI_UNDEFI
     CHECK(members(part) == expected[rank_in()]);
 }
 
-TEST_CASE("every constructor gives MPI_COMM_NULL when everybody stays out") {
+TEST_CASE("every constructor gives MPI_COMM_NULL when no rank is a member") {
     std::array<MPI_Comm, 5> results{};
     MPI_Comm_split(MPI_COMM_WORLD, MPI_UNDEFINED, 0, &results[0]);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_UNDEFINED, 0, MPI_INFO_NULL, &results[1]);
@@ -250,7 +250,7 @@ TEST_CASE("operations that are pending when their communicator is freed complete
     CHECK(received.back() == (rank_in() + 4) % 5);
 }
 
-TEST_CASE("a message for a freed communicator never reaches its successor") {
+TEST_CASE("a message for a freed communicator never matches on the next one that is made") {
     OwnedComm old;
     MPI_Comm_dup(MPI_COMM_WORLD, old.out());
     const int rank = rank_in();
@@ -292,7 +292,7 @@ TEST_CASE_METHOD(ReturningErrors, "disconnecting completes a send whose request 
     CHECK(class_of(MPI_Comm_free(&world)) == MPI_ERR_COMM);
 }
 
-TEST_CASE("threads build communicators from different parents at once") {
+TEST_CASE("threads build communicators from different parents at once", "[.threads]") {
     std::array<OwnedComm, 3> parents;
     for (OwnedComm& parent : parents)
         MPI_Comm_dup(MPI_COMM_WORLD, parent.out());

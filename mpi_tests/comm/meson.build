@@ -6,6 +6,7 @@ comm_tests = executable(
     override_options: test_options,
 )
 mpi_jobs += {'name': 'comm', 'program': comm_tests, 'ranks': [5]}
+mpi_jobs += {'name': 'comm threads', 'program': comm_tests, 'ranks': [5], 'arguments': thread_cases}
 
 # These two measure or pretend something about one host, so they are not repeated in the other configurations.
 foreach name, ranks : {'capacity': '2', 'locality': '6'}

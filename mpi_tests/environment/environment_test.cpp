@@ -68,6 +68,12 @@ TEST_CASE("the queries describe this library and this host") {
     CHECK(std::string(text.data(), length) == host.data());
 }
 
+TEST_CASE("plain MPI_Init provides MPI_THREAD_SINGLE") {
+    int level = -1;
+    MPI_Query_thread(&level);
+    CHECK(level == MPI_THREAD_SINGLE);
+}
+
 TEST_CASE("MPI_Wtime counts seconds") {
     const double start = MPI_Wtime();
     usleep(20'000);
@@ -76,7 +82,7 @@ TEST_CASE("MPI_Wtime counts seconds") {
     CHECK((MPI_Wtick() > 0 && MPI_Wtick() <= 0.01));
 }
 
-TEST_CASE("a handle comes back whole from its integer") {
+TEST_CASE("a handle converts to an integer and back") {
     CHECK(MPI_Comm_toint(MPI_COMM_WORLD) == 0x101);
     CHECK(MPI_Type_f2c(MPI_Type_c2f(MPI_DOUBLE)) == MPI_DOUBLE);
     for (int reuse = 0; reuse < 2; ++reuse) {
@@ -124,7 +130,7 @@ TEST_CASE_METHOD(ReturningErrors, "the integer of a freed handle never names a n
     CHECK(changed == 0);
 }
 
-TEST_CASE("every kind of handle has such an integer") {
+TEST_CASE("every kind of handle converts to an integer and back") {
     const OwnedGroup group = group_of(MPI_COMM_WORLD);
     const OwnedInfo info = info_with({});
     CHECK(MPI_Group_fromint(MPI_Group_toint(group)) == MPI_Group{group});

@@ -224,7 +224,7 @@ TEST_CASE("when an operation throws on one rank, no other waits for ever or gets
     }
 }
 
-TEST_CASE("a thread can exit from an error handler") {
+TEST_CASE("a thread can exit from an error handler", "[.threads]") {
     const PrivateWorld world;
     handle_errors_of(world);
     action = [] { pthread_exit(nullptr); };

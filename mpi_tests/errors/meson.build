@@ -1,4 +1,9 @@
-handler_tests = executable('handler_tests', 'handler_test.cpp', dependencies: mpi_test_main, override_options: test_options)
+handler_tests = executable(
+    'handler_tests',
+    'handler_test.cpp',
+    dependencies: mpi_test_main,
+    override_options: test_options,
+)
 mpi_jobs += {'name': 'error handlers', 'program': handler_tests, 'ranks': [2]}
 
 exception_tests = executable(
@@ -8,6 +13,7 @@ exception_tests = executable(
     override_options: test_options,
 )
 mpi_jobs += {'name': 'exceptions from callbacks', 'program': exception_tests, 'ranks': [2, 5]}
+mpi_jobs += {'name': 'exit from a callback', 'program': exception_tests, 'ranks': [2, 5], 'arguments': thread_cases}
 
 # Python can load a sanitized library only after the sanitizers' runtime, and does not free all its memory.
 sanitizer_options = []

@@ -30,7 +30,7 @@ void filter_system_call(unsigned number, unsigned action) {
     REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
 }
 
-/// Whether a send to rank 1, which keeps answering pings but receives nothing else, is over after a ping.
+/// Whether a send to rank 1, which keeps answering pings but receives nothing else, has completed after a ping.
 bool completes_unreceived(const Bytes& message, MPI_Request& request) {
     MPI_Isend(message.data(), kibibyte, MPI_BYTE, 1, 0, MPI_COMM_WORLD, &request);
     int more = 1;
@@ -42,7 +42,7 @@ bool completes_unreceived(const Bytes& message, MPI_Request& request) {
 
 } // namespace
 
-TEST_CASE("a sender is held back at the receiver's limit, and let go again", "[.flow]") {
+TEST_CASE("flow control stops a sender at the limit on unexpected messages, and resumes it", "[.flow]") {
     constexpr int limit_in_messages = 256; // The job sets COHORT_UNEXPECTED_LIMIT=256K.
     Bytes message = pattern(kibibyte, 0);
     for (int round = 0; round < 2; ++round) {
@@ -127,12 +127,13 @@ TEST_CASE("a rank that waits long goes to sleep, and wakes when it is needed", "
     CHECK(std::clock() - before < CLOCKS_PER_SEC / 5);
 }
 
-TEST_CASE("finalizing waits for a freed receive whose body is still on its way", "[.freed]") {
+TEST_CASE("finalizing waits for a freed receive whose payload is still on its way", "[.freed]") {
     static Bytes& memory = *new Bytes(std::size_t{32} * kibibyte * kibibyte); // In use until MPI_Finalize returns.
-    // The first four senders take all the lanes, and are soon done. The last has gaps, so it has to send packets.
+    // The first four senders take all the copy buffers, and are soon done. The last has gaps, so it has to send
+    // packets.
     constexpr int last_sender = 5;
     if (rank_in() == 0) {
-        usleep(200'000); // The senders should be finalizing already, with no body started.
+        usleep(200'000); // The senders should be finalizing already, with no payload started.
         for (int sender = 1; sender <= last_sender; ++sender)
             MPI_Probe(sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
@@ -153,4 +154,10 @@ TEST_CASE("finalizing waits for a freed receive whose body is still on its way",
         next += std::ptrdiff_t{2} * kibibytes * kibibyte;
     }
     // The rest of the test is that MPI_Finalize returns on all ranks.
+}
+
+// launcher/test_hangs.py runs this, and expects mpirun to end the job.
+TEST_CASE("every rank receives from its neighbour, and none sends", "[.deadlock]") {
+    MPI_Recv(nullptr, 0, MPI_INT, (rank_in() + 1) % size_of(), 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    FAIL("a message arrived that nobody sent");
 }

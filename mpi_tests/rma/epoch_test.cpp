@@ -203,7 +203,7 @@ TEST_CASE("on one host an allocated window needs no help from the target") {
     CHECK((old >= 0 && old < window.size - 1));
 }
 
-TEST_CASE("threads lock different targets of one window at the same time", "[threads]") {
+TEST_CASE("threads lock different targets of one window at the same time", "[.threads]") {
     FOR_EACH_FLAVOR(flavor);
     constexpr int rounds = 30;
     const TestWindow<int> window(flavor, 1);

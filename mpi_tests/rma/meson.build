@@ -8,10 +8,17 @@ rma_tests = executable(
     override_options: test_options,
 )
 
-mpi_jobs += {'name': 'rma', 'program': rma_tests, 'ranks': [1, 2, 5], 'arguments': ['~[threads]']}
-mpi_jobs += {'name': 'rma threads', 'program': rma_tests, 'ranks': [3], 'arguments': ['[threads]'], 'suites': ['threads']}
+mpi_jobs += {'name': 'rma', 'program': rma_tests, 'ranks': [1, 2, 5]}
+mpi_jobs += {
+    'name': 'rma threads',
+    'program': rma_tests,
+    'ranks': [3],
+    'arguments': thread_cases,
+    'suites': ['threads'],
+}
 
 first_call = executable('window_as_first_call', 'first_call.c', dependencies: mpi)
 foreach model : ['world', 'session']
-    mpi_jobs += {'name': 'shared window as the first call of a ' + model, 'program': first_call, 'ranks': [6], 'arguments': [model]}
+    name = 'shared window as the first call of a ' + model
+    mpi_jobs += {'name': name, 'program': first_call, 'ranks': [6], 'arguments': [model]}
 endforeach

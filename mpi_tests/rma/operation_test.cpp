@@ -21,7 +21,7 @@ std::vector<int> with_gaps(const std::vector<int>& values, int gap) {
     return spread;
 }
 
-/// One element, what just travels with its order and just does not, a long message, and several chunks.
+/// One element, either side of the limit for data inside an operation's header message, a long message, several chunks.
 #define FOR_EACH_COUNT(count)                                                                                          \
     const int count = GENERATE(1, 122, 123, 5'000, 70'001);                                                            \
     CAPTURE(count)
@@ -125,11 +125,11 @@ TEST_CASE("fetch-and-add and compare-and-swap hand out each number once") {
         const int one = 1;
         for (int draw = window.rank * draws; draw < (window.rank + 1) * draws; ++draw) {
             MPI_Fetch_and_op(&one, &added[draw], MPI_INT, 0, window.at(0, 0), MPI_SUM, window);
-            for (int guess = -1; guess != swapped[draw]; MPI_Win_flush(0, window)) {
-                guess = swapped[draw];
-                const int successor = guess + 1;
+            for (int expected = -1; expected != swapped[draw]; MPI_Win_flush(0, window)) {
+                expected = swapped[draw];
+                const int successor = expected + 1;
                 swapped[draw] = -1;
-                MPI_Compare_and_swap(&successor, &guess, &swapped[draw], MPI_INT, 0, window.at(0, 1), window);
+                MPI_Compare_and_swap(&successor, &expected, &swapped[draw], MPI_INT, 0, window.at(0, 1), window);
                 MPI_Win_flush_local(0, window);
             }
         }
@@ -244,7 +244,7 @@ TEST_CASE("the large-count forms put, get and accumulate as the others do") {
     CHECK(window.contents() == std::vector{5, 60});
 }
 
-TEST_CASE("threads share an epoch", "[threads]") {
+TEST_CASE("threads share an epoch", "[.threads]") {
     FOR_EACH_FLAVOR(flavor);
     constexpr int thread_count = 3;
     constexpr int rounds = 100;

@@ -1,7 +1,8 @@
-/// For the tests that run on every rank of a job, between MPI_Init_thread and MPI_Finalize.
+/// For the tests that run on every rank of a job, between MPI_Init and MPI_Finalize.
 ///
 /// A case must work with any number of ranks that its program is run with. Errors are fatal unless a case says
-/// otherwise.
+/// otherwise. A case that calls MPI from a second thread is hidden by the tag [.threads], and needs a job with
+/// --thread-multiple (mpi_main.cpp).
 #pragma once
 
 #include "support/catch.hpp"

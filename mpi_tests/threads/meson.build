@@ -5,4 +5,10 @@ threads_tests = executable(
     override_options: test_options,
 )
 
-mpi_jobs += {'name': 'threads', 'program': threads_tests, 'ranks': [1, 2, 3], 'suites': ['threads']}
+mpi_jobs += {
+    'name': 'threads',
+    'program': threads_tests,
+    'ranks': [1, 2, 3],
+    'arguments': ['--thread-multiple'],
+    'suites': ['threads'],
+}
