@@ -6,7 +6,7 @@ import pytest
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "unsanitized(reason): cannot work in a build with sanitizers")
-    # Under nohup or in the background these are ignored, which the tests' jobs would inherit. A handler they do not.
+    # Under nohup or in the background these signals are ignored. Jobs inherit SIG_IGN, but not a handler.
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)

@@ -177,7 +177,7 @@ TEST_CASE("bcast gives everybody the root's data") {
     });
 }
 
-TEST_CASE("a rank with too little room in a bcast gets an error, and holds nobody up") {
+TEST_CASE("a rank whose buffer is too short in a bcast gets an error, and blocks no other") {
     const Machine machine = Machine::one_host(8);
     std::vector<Numbers> data(8, Numbers(4));
     const auto start = [&](const Team& team) {
@@ -197,7 +197,7 @@ TEST_CASE("a long bcast in which the root sends too little is an error, whicheve
     REQUIRE_THROWS_WITH(Machine::one_host(8).run(start), "fewer bytes have arrived than the arguments here ask for");
 }
 
-TEST_CASE("gather lines up the pieces by rank, and scatter hands them back") {
+TEST_CASE("gather orders the blocks by rank, and scatter distributes them") {
     for_each_case(ring_count, [](const Case& test) {
         std::vector<Numbers> own = test.arrays(test.count);
         Numbers all(test.size * test.count, test.has_gaps);
@@ -320,7 +320,7 @@ TEST_CASE("reduce_scatter gives each rank its piece of the result") {
     });
 }
 
-TEST_CASE("a scan combines the ranks so far, with or without the own") {
+TEST_CASE("inclusive and exclusive scans give each rank its prefix") {
     const coll::Prefix prefix = GENERATE(coll::Prefix::inclusive, coll::Prefix::exclusive);
     for_each_case(33001, [&](const Case& test) {
         const auto results = run_reduction(test, test.count, [&](const Team& team, Buffer input, Buffer result) {

@@ -24,7 +24,7 @@ struct Sides {
     int remote_sum;
 };
 
-TEST_CASE("a root talks to the other group, and the rest of its own takes no part") {
+TEST_CASE("a rooted collective reaches the remote group, and the rest of the root's group takes no part") {
     const Form form = each_form();
     const bool first_has_root = GENERATE(true, false);
     const Sides sides;
@@ -87,7 +87,7 @@ TEST_CASE("each group gets what the other contributes") {
     REQUIRE(all == table_of(share, [&](int index) { return (rank_in(comm) * share + index) * sides.remote_sum; }));
 }
 
-TEST_CASE("what has no meaning between two groups is refused") {
+TEST_CASE("what the standard does not define on an intercommunicator is refused") {
     const Sides sides;
     MPI_Comm_set_errhandler(sides.comm, MPI_ERRORS_RETURN);
     int value = 0;

@@ -128,11 +128,11 @@ void check_relays(int size) {
     REQUIRE(cost.bytes == levels_of(size) * word * size / 2);
 }
 
-TEST_CASE("an alltoall of tiny pieces takes a logarithmic number of messages") {
+TEST_CASE("an alltoall of tiny blocks takes a logarithmic number of messages") {
     check_relays(GENERATE(16, 256));
 }
 
-TEST_CASE("an alltoall of tiny pieces among 4,096 ranks takes twelve messages", "[.slow]") {
+TEST_CASE("an alltoall of tiny blocks among 4,096 ranks takes twelve messages", "[.slow]") {
     check_relays(4096);
 }
 
@@ -170,7 +170,7 @@ void check_one_message_each(const Cost& cost, int size, Count piece, int rounds)
     REQUIRE(cost.bytes == (size - 1) * piece * word);
 }
 
-TEST_CASE("long pieces go around a ring, or are swapped in pairs") {
+TEST_CASE("long blocks take a ring or a pairwise exchange") {
     const int size = GENERATE(5, 32);
     const Count piece = 8192;
     const Machine machine = Machine::one_host(size);
@@ -180,7 +180,7 @@ TEST_CASE("long pieces go around a ring, or are swapped in pairs") {
     check_one_message_each(costs.alltoall_in_place(piece), size, piece, size);
 }
 
-TEST_CASE("pieces above 1 KiB go directly, and those of an alltoall to 64 ranks at a time") {
+TEST_CASE("blocks above 1 KiB are sent directly, in an alltoall to 64 ranks at a time") {
     const int size = GENERATE(20, 256);
     const Count piece = 129;
     const Machine machine = Machine::one_host(size);
@@ -190,7 +190,7 @@ TEST_CASE("pieces above 1 KiB go directly, and those of an alltoall to 64 ranks 
     check_one_message_each(costs.alltoall(piece), size, piece, (size + 63) / 64);
 }
 
-TEST_CASE("ranks that take turns on the processors need just two rounds") {
+TEST_CASE("on an oversubscribed host the linear algorithms need just two rounds") {
     const Machine machine = Machine::one_host(GENERATE(32, 500), true);
     const Costs costs(machine);
     REQUIRE(costs.barrier().rounds == 2);

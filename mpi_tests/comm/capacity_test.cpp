@@ -1,4 +1,5 @@
-/// Very many communicators, on two ranks. Under a sanitizer, whose allocator this cannot see, it does the leak check.
+/// Very many communicators, on two ranks. Under a sanitizer, whose allocator malloc's statistics miss, the sanitizer
+/// checks for leaks.
 #include "support/handles.hpp"
 #include "support/mpi_test.hpp"
 
@@ -7,7 +8,7 @@
 namespace {
 
 #ifdef COHORT_SANITIZED
-constexpr int scale = 1; // There each round takes a hundred times as long, and one leaked block shows.
+constexpr int scale = 1; // Under a sanitizer each round takes a hundred times as long, and one leaked block shows.
 #else
 constexpr int scale = 50;
 #endif

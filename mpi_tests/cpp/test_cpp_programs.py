@@ -56,11 +56,11 @@ def test_an_exception_on_one_rank_reaches_its_handler_and_ends_the_job():
 
 
 @pytest.mark.parametrize(
-    ("scene", "message"),
+    ("scenario", "message"),
     [("collective", "destroying the buffers of a nonblocking collective"), ("dropped", "MPI_ERR_TRUNCATE")],
 )
-def test_a_request_that_a_destructor_cannot_finish_ends_the_job(scene, message):
-    result = launch(2, "unwinding", scene)
+def test_a_request_that_a_destructor_cannot_finish_ends_the_job(scenario, message):
+    result = launch(2, "unwinding", scenario)
     assert result.returncode != 0
     assert message in result.stderr
 

@@ -7,7 +7,7 @@
 
 namespace {
 
-void play(std::string_view scene) {
+void run_scenario(std::string_view scenario) {
     const mpi::Session session;
     const mpi::Communicator world = session.communicator();
     const mpi::SharedWindow<int> window(world, 1);
@@ -15,18 +15,18 @@ void play(std::string_view scene) {
         world.probe(0);
 
     int value = 0;
-    if (scene == "dropped") {
+    if (scenario == "dropped") {
         const mpi::Request too_short = world.ireceive(value, 0);
         world.send(std::array{1, 2}, 0);
     }
     const mpi::Request message = world.ireceive(value, 1);
-    const mpi::Request collective = scene == "collective" ? world.ibroadcast(window.local(), 1) : world.ibarrier();
+    const mpi::Request collective = scenario == "collective" ? world.ibroadcast(window.local(), 1) : world.ibarrier();
     throw std::runtime_error("rank 0 gives up");
 }
 
 } // namespace
 
-int main(int argc, char** argv) try { play(argc > 1 ? argv[1] : ""); } catch (const std::exception& error) {
+int main(int argc, char** argv) try { run_scenario(argc > 1 ? argv[1] : ""); } catch (const std::exception& error) {
     std::puts(error.what());
     return 3;
 }

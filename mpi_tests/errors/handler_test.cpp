@@ -27,7 +27,7 @@ void record_name(MPI_Comm* comm, int* code, ...) {
     record(comm, code);
 }
 
-Calls taken() {
+Calls drain_calls() {
     return std::exchange(calls, {});
 }
 
@@ -68,12 +68,12 @@ int last_used_code() {
 TEST_CASE("an error without an object goes to the world's handler until MPI_COMM_SELF has one") {
     record_errors_of(MPI_COMM_WORLD);
     CHECK(class_of(fail_without_object()) == MPI_ERR_TYPE);
-    CHECK(taken() == Calls{{MPI_COMM_WORLD, MPI_ERR_TYPE}});
+    CHECK(drain_calls() == Calls{{MPI_COMM_WORLD, MPI_ERR_TYPE}});
 
     record_errors_of(MPI_COMM_SELF);
     fail_without_object();
     send_to_nobody(MPI_COMM_NULL);
-    CHECK(taken() == Calls{{MPI_COMM_SELF, MPI_ERR_TYPE}, {MPI_COMM_SELF, MPI_ERR_COMM}});
+    CHECK(drain_calls() == Calls{{MPI_COMM_SELF, MPI_ERR_TYPE}, {MPI_COMM_SELF, MPI_ERR_COMM}});
     ReturningErrors::set(MPI_ERRORS_ARE_FATAL);
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("a communicator starts with its parent's handler, and keeps it when th
     CHECK(class_of(send_to_nobody(parent)) == MPI_ERR_RANK);
     CHECK(class_of(send_to_nobody(child)) == MPI_ERR_RANK);
     CHECK(MPI_Comm_call_errhandler(child, MPI_ERR_TAG) == MPI_SUCCESS);
-    CHECK(taken() == Calls{{child, MPI_ERR_RANK}, {child, MPI_ERR_TAG}});
+    CHECK(drain_calls() == Calls{{child, MPI_ERR_RANK}, {child, MPI_ERR_TAG}});
     CHECK(handler_of(parent) == MPI_ERRORS_RETURN);
     CHECK(handler_of(MPI_COMM_WORLD) == MPI_ERRORS_ARE_FATAL);
     MPI_Comm_free(&child);
@@ -105,7 +105,7 @@ TEST_CASE("a window starts with the fatal handler, and takes only one that was m
     MPI_Win_set_errhandler(window, handler);
     MPI_Win_unlock(0, window);
     MPI_Win_call_errhandler(window, MPI_ERR_DISP);
-    CHECK(taken() == Calls{{window, MPI_ERR_RMA_SYNC}, {window, MPI_ERR_DISP}});
+    CHECK(drain_calls() == Calls{{window, MPI_ERR_RMA_SYNC}, {window, MPI_ERR_DISP}});
     CHECK(class_of(MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler)) == MPI_ERR_ERRHANDLER);
     MPI_Errhandler_free(&handler);
     MPI_Win_free(&window);
@@ -119,13 +119,13 @@ TEST_CASE("a session has the handler that it was opened with, until it is given 
     MPI_Errhandler_free(&handler);
     MPI_Session_get_num_psets(session, MPI_INFO_NULL, nullptr);
     MPI_Session_call_errhandler(session, MPI_ERR_INFO);
-    CHECK(taken() == Calls{{session, MPI_ERR_ARG}, {session, MPI_ERR_INFO}});
+    CHECK(drain_calls() == Calls{{session, MPI_ERR_ARG}, {session, MPI_ERR_INFO}});
 
     MPI_Session_set_errhandler(session, MPI_ERRORS_RETURN);
     MPI_Session_get_errhandler(session, &handler);
     CHECK(handler == MPI_ERRORS_RETURN);
     CHECK(class_of(MPI_Session_get_num_psets(session, MPI_INFO_NULL, nullptr)) == MPI_ERR_ARG);
-    CHECK(taken().empty());
+    CHECK(drain_calls().empty());
     MPI_Session_finalize(&session);
 }
 
@@ -145,7 +145,7 @@ TEST_CASE("a handler can use the communicator of a request that has outlived the
     MPI_Comm_free(&comm);
     CHECK(class_of(MPI_Wait(&request, MPI_STATUS_IGNORE)) == MPI_ERR_TRUNCATE);
     CHECK(recorded_name == "ocean");
-    CHECK(class_of(MPI_Barrier(static_cast<MPI_Comm>(taken().at(0).first))) == MPI_ERR_COMM);
+    CHECK(class_of(MPI_Barrier(static_cast<MPI_Comm>(drain_calls().at(0).first))) == MPI_ERR_COMM);
 }
 
 TEST_CASE("the handler of a finalized session gets the null handle") {
@@ -158,7 +158,7 @@ TEST_CASE("the handler of a finalized session gets the null handle") {
     MPI_Group_from_session_pset(session, "mpi://SELF", &group);
     MPI_Session_finalize(&session);
     MPI_Group_size(group, nullptr);
-    CHECK(taken() == Calls{{MPI_SESSION_NULL, MPI_ERR_ARG}});
+    CHECK(drain_calls() == Calls{{MPI_SESSION_NULL, MPI_ERR_ARG}});
     MPI_Group_free(&group);
 }
 
@@ -176,7 +176,7 @@ TEST_CASE("a returned code names the call, the bad value, the valid range and th
     CHECK(sum == 2);
 }
 
-TEST_CASE("a code keeps its class when its message has been forgotten") {
+TEST_CASE("a code keeps its class when its message has been evicted") {
     const ReturningErrors returning;
     const int code = fail_without_object();
     for (int destination = 100; destination < 1100; ++destination)

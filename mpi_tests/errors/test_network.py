@@ -5,8 +5,8 @@ import re
 import pytest
 from cluster import BUILD, MPIRUN, Cluster, Unavailable, finish
 
-ACTOR = BUILD / "mpi_tests/launcher/actor"
-STALLS = BUILD / "mpi_tests/launcher/stalls"
+SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
+LONG_WAITS = BUILD / "mpi_tests/launcher/long_waits"
 JOB_ENDS = r"job prterun-ash-\d+@1 ends with status"
 
 
@@ -29,8 +29,9 @@ def hosts():
 
 
 def on_two_hosts(hosts, first, second, *options):
-    parts = ["--host", "ash", "-n", 1, ACTOR, *first.split(), ":", "--host", "birch", "-n", 1, ACTOR, *second.split()]
-    return hosts.run(MPIRUN, *options, *parts)
+    on_ash = ["--host", "ash", "-n", 1, SCRIPTED, *first.split()]
+    on_birch = ["--host", "birch", "-n", 1, SCRIPTED, *second.split()]
+    return hosts.run(MPIRUN, *options, *on_ash, ":", *on_birch)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_an_abort_under_prrte_ends_the_job_with_its_code(hosts, others, action, 
 
 
 def test_a_rank_without_an_agent_prints_the_jobs_status_itself(hosts):
-    program = ["env", "--unset=PMIX_COHORT_AGENT", ACTOR, "init", "abort=42"]
+    program = ["env", "--unset=PMIX_COHORT_AGENT", SCRIPTED, "init", "abort=42"]
     result = hosts.run(MPIRUN, "--host", "birch", *program)
     assert result.returncode == 42
     line = rf"^cohort: rank 0: MPI_Abort was called with code 42 on MPI_COMM_WORLD; {JOB_ENDS} 42$"
@@ -75,5 +76,5 @@ def test_under_prrte_a_rank_prints_its_fatal_error_as_one_line(hosts, handler):
 def test_over_libfabric_only_a_job_with_nothing_in_flight_is_deadlocked(host):
     expected = {"wrong_tag": 123, "head_to_head": 123, "stopped_receiver": 0, "slow_chain": 0}
     environment = {"COHORT_TRANSPORT": "ofi"}
-    jobs = {scene: host.start(MPIRUN, "-n", 2, STALLS, scene, env=environment) for scene in expected}
-    assert {scene: finish(job).returncode for scene, job in jobs.items()} == expected
+    jobs = {scenario: host.start(MPIRUN, "-n", 2, LONG_WAITS, scenario, env=environment) for scenario in expected}
+    assert {scenario: finish(job).returncode for scenario, job in jobs.items()} == expected

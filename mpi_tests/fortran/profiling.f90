@@ -1,4 +1,4 @@
-! A tool replaces procedures by the specific names that the standard gives them, and calls their PMPI_ twins.
+! A tool replaces procedures by the specific names that the standard gives them, and calls their PMPI_ forms.
 module tool
     implicit none
     integer :: broadcasts = 0, barriers = 0

@@ -10,8 +10,8 @@ from compiling import BUILD, HERE, compiled, run
 
 
 @pytest.fixture(scope="module")
-def last_words(tmp_path_factory):
-    return compiled(HERE / "last_words.f90", tmp_path_factory.mktemp("last_words"))
+def unflushed_output(tmp_path_factory):
+    return compiled(HERE / "unflushed_output.f90", tmp_path_factory.mktemp("unflushed_output"))
 
 
 @pytest.fixture(scope="module")
@@ -34,17 +34,17 @@ def test_the_example_lists_versions_process_sets_and_processes(tmp_path):
 
 @pytest.mark.parametrize("launcher", [[], [BUILD / "bin/mpirun", "-n", "1"]], ids=["alone", "mpirun"])
 @pytest.mark.parametrize(("ending", "status"), [("abort", 42), ("error", 5), ("handler", 4)])
-def test_output_written_before_the_job_is_ended_is_kept(last_words, launcher, ending, status, tmp_path):
+def test_output_written_before_the_job_is_ended_is_kept(unflushed_output, launcher, ending, status, tmp_path):
     with (tmp_path / "output").open("w") as output:  # Fortran buffers what it writes to a file, but not to a pipe.
-        result = run(*launcher, last_words, tmp_path / "file", ending, stdout=output)
+        result = run(*launcher, unflushed_output, tmp_path / "file", ending, stdout=output)
     assert result.returncode == status
     assert (tmp_path / "output").read_text() == "to standard output\n"
     assert (tmp_path / "file").read_text() == "to the file\n"
     assert (tmp_path / "file.numbered").read_text() == "to the numbered unit\n"
 
 
-def test_an_abort_inside_a_print_statement_does_not_hang(last_words, tmp_path):
-    result = run(BUILD / "bin/mpirun", "-n", "1", last_words, tmp_path / "file", "inside")
+def test_an_abort_inside_a_print_statement_does_not_hang(unflushed_output, tmp_path):
+    result = run(BUILD / "bin/mpirun", "-n", "1", unflushed_output, tmp_path / "file", "inside")
     assert result.returncode == 43
     assert result.stdout.startswith("to standard output\n")
     assert (tmp_path / "file").read_text() == "to the file\n"

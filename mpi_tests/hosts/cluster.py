@@ -18,9 +18,9 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MESON_BUILD_ROOT", SOURCE / "build")).resolve()
 MPIRUN = BUILD / "bin/mpirun"
-ACTOR = BUILD / "mpi_tests/launcher/actor"
-STALLS = BUILD / "mpi_tests/launcher/stalls"
-SCENES = BUILD / "mpi_tests/hosts/scenes"
+SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
+LONG_WAITS = BUILD / "mpi_tests/launcher/long_waits"
+SCENARIOS = BUILD / "mpi_tests/hosts/scenarios"
 PRRTE = SOURCE / "external/openmpi/bin"
 NEW_LIBFABRIC = SOURCE / "external/libfabric/lib/libfabric.so.1"
 TIME_LIMIT = 180

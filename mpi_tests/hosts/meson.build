@@ -1,4 +1,9 @@
-scenes = executable('scenes', 'scenes.cpp', dependencies: [mpi, dependency('dl')], override_options: test_options)
+scenarios = executable(
+    'scenarios',
+    'scenarios.cpp',
+    dependencies: [mpi, dependency('dl')],
+    override_options: test_options,
+)
 main_job = executable('training_split', '../../examples/training_split.cpp', dependencies: mpi)
 strict_provider = shared_module(
     'strict_provider',
@@ -7,8 +12,14 @@ strict_provider = shared_module(
     dependencies: [libfabric.partial_dependency(compile_args: true, includes: true), dependency('dl')],
     override_options: test_options,
 )
-large_host = shared_module('large_host', 'large_host.cpp', cpp_args: '-fno-sanitize=all', override_options: test_options)
-network_needs = [actor, stalls, signals, scenes, main_job, mpicc, mpirun, strict_provider, large_host, p2p_tests, coll_tests, session_tests]
+large_host = shared_module(
+    'large_host',
+    'large_host.cpp',
+    cpp_args: '-fno-sanitize=all',
+    override_options: test_options,
+)
+network_needs = [scripted, long_waits, signals, scenarios, main_job, mpicc, mpirun, strict_provider, large_host]
+network_needs += [p2p_tests, coll_tests, session_tests]
 cluster = files('cluster.py')
 
 forgery_tests = executable(

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from cluster import SCENES, SKIPPED, Cluster, Unavailable
+from cluster import SCENARIOS, SKIPPED, Cluster, Unavailable
 
 # A job spends most of its time asleep, while libfabric loads. Its neighbours also compete for its ports.
 JOBS_AT_ONCE = 3
@@ -17,7 +17,7 @@ def failures_of(cluster, provider, ranks, rounds):
 
     def fails(_round):
         try:
-            cluster.output(*cluster.mpirun(ranks), SCENES, "exchange", env=settings)
+            cluster.output(*cluster.mpirun(ranks), SCENARIOS, "exchange", env=settings)
         except (AssertionError, subprocess.TimeoutExpired) as failure:
             print(failure, file=sys.stderr)
             return True

@@ -1,8 +1,9 @@
 /// Preloaded into a rank, this makes libfabric's providers as demanding as those for special hardware may be.
 ///
-/// Memory must be registered, bound and enabled, contexts are written on, messages and tags are short, calls are turned
-/// down at random and completions come out of order. A breach of the man pages ends the process. With FAIL_BODIES set,
-/// each tagged send completes with an error, and with FAIL_INJECTIONS each injected message is lost with one.
+/// Memory must be registered, bound and enabled, contexts are overwritten, messages and tags are short, calls return
+/// FI_EAGAIN at random and completions come out of order. A breach of the man pages ends the process. With
+/// FAIL_PAYLOADS set, each tagged send completes with an error; with FAIL_INJECTIONS, each injected message does, and
+/// is lost.
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
@@ -92,10 +93,10 @@ int register_region(fid*, const void* start, std::size_t bytes, std::uint64_t ac
     return 0;
 }
 
-bool is_turned_down() {
+bool is_refused() {
     static std::minstd_rand random;
-    // A body whose receive is turned down goes in packets, and so would escape its failure.
-    return !std::getenv("FAIL_BODIES") && random() % 5 == 0;
+    // A payload whose tagged receive is refused goes in packets, and so would escape its failure.
+    return !std::getenv("FAIL_PAYLOADS") && random() % 5 == 0;
 }
 
 ssize_t start(std::uint64_t access, const void* buffer, std::size_t bytes, void* descriptor, std::uint64_t tag,
@@ -108,7 +109,7 @@ ssize_t start(std::uint64_t access, const void* buffer, std::size_t bytes, void*
     require(access == FI_RECV || bytes <= largest_message, "a message fits max_msg_size");
     require(tag <= (tag_format | tag_format >> 1), "a tag fits mem_tag_format");
     require(context && !regions_in_use.contains(context), "each operation has a context of its own");
-    if (is_turned_down())
+    if (is_refused())
         return -FI_EAGAIN;
     const ssize_t result = pass_on();
     if (result == 0) {
@@ -126,7 +127,7 @@ void take_over_messages(fi_ops_msg& messages) {
             failed_contexts.push_back(nullptr);
             return 0;
         }
-        return is_turned_down() ? -FI_EAGAIN : original<fi_ops_msg>.inject(endpoint, buffer, bytes, to);
+        return is_refused() ? -FI_EAGAIN : original<fi_ops_msg>.inject(endpoint, buffer, bytes, to);
     };
     messages.send = [](fid_ep* endpoint, const void* buffer, std::size_t bytes, void* descriptor, fi_addr_t to,
                        void* context) {
@@ -145,7 +146,7 @@ void take_over_tagged(fi_ops_tagged& tagged) {
     tagged.send = [](fid_ep* endpoint, const void* buffer, std::size_t bytes, void* descriptor, fi_addr_t to,
                      std::uint64_t tag, void* context) {
         return start(FI_SEND, buffer, bytes, descriptor, tag, context, [&]() -> ssize_t {
-            if (!std::getenv("FAIL_BODIES"))
+            if (!std::getenv("FAIL_PAYLOADS"))
                 return original<fi_ops_tagged>.send(endpoint, buffer, bytes, nullptr, to, tag, context);
             failed_contexts.push_back(context);
             return 0;

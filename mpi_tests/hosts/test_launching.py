@@ -12,7 +12,7 @@ import sys
 import termios
 
 import pytest
-from cluster import ACTOR, HOSTS, MPIRUN, PRRTE, SCENES, STALLS, TIME_LIMIT, finish
+from cluster import HOSTS, LONG_WAITS, MPIRUN, PRRTE, SCENARIOS, SCRIPTED, TIME_LIMIT, finish
 
 
 class Launcher:
@@ -40,8 +40,8 @@ class Launcher:
         mpirun = int((self.folder / "pid").read_text())
         self.cluster.output("kill", f"-{name}", "--", -mpirun if whole_group else mpirun)
 
-    def actors_left(self):
-        return self.cluster.output("ps", "-eo", "comm=").count("actor")
+    def ranks_left(self):
+        return self.cluster.output("ps", "-eo", "comm=").count("scripted")
 
     def fifo(self, name):
         os.mkfifo(self.folder / name)
@@ -59,10 +59,10 @@ def python(code):
     return [sys.executable, "-ISc", "import os, select, sys\nrank = int(os.environ['PMIX_RANK'])\n" + code]
 
 
-def actors(others, **by_rank):
-    """As in actors("init hang", rank2="init crash")."""
+def scripted(others, **by_rank):
+    """As in scripted("init hang", rank2="init crash")."""
     cases = "".join(f'{name.removeprefix("rank")}) exec "$0" {actions};; ' for name, actions in by_rank.items())
-    return ["sh", "-c", f'case $PMIX_RANK in {cases}*) exec "$0" {others}; esac', ACTOR]
+    return ["sh", "-c", f'case $PMIX_RANK in {cases}*) exec "$0" {others}; esac', SCRIPTED]
 
 
 def read_until(stream, wanted, count=1):
@@ -189,29 +189,30 @@ def test_ranks_write_to_a_terminal_only_if_mpirun_does(launcher):
 )
 def test_a_failing_rank_ends_the_job_with_its_status_and_one_line_after_all_output(launcher, failure, status, message):
     start = "daemon init lines=1000 barrier"
-    result = launcher.run(*actors(f"{start} hang", rank2=f"{start} {failure}"), stderr=subprocess.STDOUT)
+    result = launcher.run(*scripted(f"{start} hang", rank2=f"{start} {failure}"), stderr=subprocess.STDOUT)
     *output, last = result.stdout.splitlines()
     assert (result.returncode, len(output), last) == (status, 4000, f"cohort: rank 2: {message}")
-    assert launcher.actors_left() == 0
+    assert launcher.ranks_left() == 0
 
 
 def test_a_rank_may_leave_through_exit_without_handlers_after_finalizing(launcher):
     assert (
-        launcher.output(*actors("init sum finalize _exit=0", rank1="init sum finalize nap=2000 say")) == "sum 6\nsaid\n"
+        launcher.output(*scripted("init sum finalize _exit=0", rank1="init sum finalize nap=2000 say"))
+        == "sum 6\nsaid\n"
     )
 
 
 def test_a_bad_exit_after_finalizing_sets_the_status_and_kills_nobody(launcher):
-    result = launcher.run(*actors("init finalize nap=2000 say", rank2="init finalize exit=5"))
+    result = launcher.run(*scripted("init finalize nap=2000 say", rank2="init finalize exit=5"))
     assert (result.returncode, result.stdout) == (5, "said\n" * 3)
     assert result.stderr == "cohort: rank 2: exited with status 5\n"
 
 
 def test_a_rank_without_mpi_is_a_failure_only_when_another_waits_for_it(launcher):
-    result = launcher.run(*actors("init finalize", rank2="exit=0"))
+    result = launcher.run(*scripted("init finalize", rank2="exit=0"))
     assert re.fullmatch(r"cohort: rank 2: exited without initializing MPI, but rank \d waits for it\n", result.stderr)
     assert result.returncode == 1
-    launcher.output(*actors("meet=2", rank2="nap=1000", rank3="psets"))
+    launcher.output(*scripted("meet=2", rank2="nap=1000", rank3="psets"))
 
 
 @pytest.mark.parametrize(("program", "status"), [("./absent", 127), ("/etc/passwd", 126)])
@@ -222,27 +223,29 @@ def test_a_program_that_cannot_be_run_is_named(launcher, program, status):
 
 
 def test_the_time_limit_ends_the_job_and_says_what_the_ranks_were_doing(launcher):
-    result = launcher.run("--timeout", 8, *actors("init receive=2", rank2="init hang"))
+    result = launcher.run("--timeout", 8, *scripted("init receive=2", rank2="init hang"))
     assert result.returncode == 124
     assert result.stderr.startswith("cohort: the job was ended by its time limit of 8 s\n")
     assert "cohort: rank 2: running" in result.stderr
 
 
-@pytest.mark.parametrize("scene", ["cycle", "wrong_tag", "head_to_head"])
-def test_a_deadlock_across_hosts_ends_the_job(launcher, scene):
-    ranks = 4 if scene == "cycle" else 2
-    result = launcher.run("-n", ranks, "-ppn", 1, STALLS, scene)
+@pytest.mark.parametrize("scenario", ["cycle", "wrong_tag", "head_to_head"])
+def test_a_deadlock_across_hosts_ends_the_job(launcher, scenario):
+    ranks = 4 if scenario == "cycle" else 2
+    result = launcher.run("-n", ranks, "-ppn", 1, LONG_WAITS, scenario)
     assert result.stderr.startswith(f"cohort: deadlock: ranks 0-{ranks - 1} can never go on\ncohort: rank 0: in MPI_")
     assert result.returncode == 123
 
 
 def test_ranks_that_wait_long_for_one_that_is_outside_mpi_are_not_deadlocked(launcher):
-    launcher.output(*actors("init receive=3 finalize", rank3="init nap=8000 send=0 send=1 send=2 finalize"))
+    launcher.output(*scripted("init receive=3 finalize", rank3="init nap=8000 send=0 send=1 send=2 finalize"))
 
 
 def test_sigquit_says_what_the_ranks_are_doing_and_ends_nothing(launcher):
     waiting = "init ready receive=0 finalize"
-    job = launcher.start(*actors(waiting, rank0="init ready read send=1 send=2 send=3 finalize"), stdin=subprocess.PIPE)
+    job = launcher.start(
+        *scripted(waiting, rank0="init ready read send=1 send=2 send=3 finalize"), stdin=subprocess.PIPE
+    )
     read_until(job.stderr, b"ready\n", 4)
     report = b""
     while b"ranks 1-3: in MPI_Recv at " not in report:  # A rank shows its call once it has been idle for a while.
@@ -271,7 +274,7 @@ def test_sigusr1_reaches_each_rank_once(launcher):
 
 @pytest.mark.parametrize("wrapper", [[], ["sh", "-c", '"$@"; echo unreached', "sh"]], ids=["plain", "wrapped"])
 def test_ranks_may_finish_their_checkpoints_after_sigterm(launcher, wrapper):
-    job = launcher.start(*wrapper, *actors("init checkpoint=3", rank2="init ready hang"))
+    job = launcher.start(*wrapper, *scripted("init checkpoint=3", rank2="init ready hang"))
     read_until(job.stderr, b"ready\n", 4)
     launcher.signal("TERM")
     assert job.communicate(timeout=TIME_LIMIT) == ("saved\n" * 3, "cohort: the job was ended by SIGTERM\n")
@@ -279,13 +282,13 @@ def test_ranks_may_finish_their_checkpoints_after_sigterm(launcher, wrapper):
 
 
 def test_a_second_signal_ends_the_job_at_once(launcher):
-    job = launcher.start(*actors("init checkpoint=20", rank2="init checkpoint=2"))
+    job = launcher.start(*scripted("init checkpoint=20", rank2="init checkpoint=2"))
     read_until(job.stderr, b"ready\n", 4)
     launcher.signal("TERM")
     read_until(job.stdout, b"saved\n")
     launcher.signal("TERM")
     assert (finish(job).stdout, job.returncode) == ("", 128 + signal.SIGTERM)
-    assert launcher.actors_left() == 0
+    assert launcher.ranks_left() == 0
 
 
 def test_a_terminals_keys_reach_only_mpirun(launcher):
@@ -293,7 +296,7 @@ def test_a_terminals_keys_reach_only_mpirun(launcher):
     with os.fdopen(master, "r+b", buffering=0) as screen, os.fdopen(slave) as terminal:
         streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
         job = launcher.start(
-            *actors("init checkpoint=2", rank0="init read checkpoint=2"),
+            *scripted("init checkpoint=2", rank0="init read checkpoint=2"),
             before=["setsid", "--ctty", "--wait"],
             **streams,
         )
@@ -312,13 +315,13 @@ def test_the_ranks_stop_and_go_on_with_mpiruns_process_group(hosts, wrapper):
     as_shells_job = [sys.executable, "-ISc", "import subprocess, sys; subprocess.run(sys.argv[1:], process_group=0)"]
     job = launcher.start(
         *wrapper,
-        *actors("init ready barrier finalize", rank0="init ready read barrier finalize"),
+        *scripted("init ready barrier finalize", rank0="init ready read barrier finalize"),
         before=as_shells_job,
         stdin=subprocess.PIPE,
     )
     read_until(job.stderr, b"ready\n", 4)
     launcher.signal("TSTP", whole_group=True)
-    all_stopped = """until [ "$(ps -C actor -o state= | grep -c T)" = 4 ]; do sleep 0.05; done"""
+    all_stopped = """until [ "$(ps -C scripted -o state= | grep -c T)" = 4 ]; do sleep 0.05; done"""
     hosts.output("sh", "-c", all_stopped)
     launcher.signal("CONT", whole_group=True)
     assert job.communicate("\n", TIME_LIMIT) == ("", "")
@@ -326,7 +329,7 @@ def test_the_ranks_stop_and_go_on_with_mpiruns_process_group(hosts, wrapper):
 
 def test_no_descendant_survives_a_sigkill_of_mpirun(launcher):
     lock = launcher.folder / "lock"
-    job = launcher.start("flock", "--shared", lock, *actors(f"ignore={signal.SIGTERM:d} daemon init ready hang"))
+    job = launcher.start("flock", "--shared", lock, *scripted(f"ignore={signal.SIGTERM:d} daemon init ready hang"))
     read_until(job.stderr, b"ready\n", 4)
     launcher.signal("KILL")
     launcher.cluster.output("flock", "--timeout", 60, lock, "true")
@@ -348,7 +351,7 @@ def test_ranks_get_the_shells_functions(launcher):
 
 
 def test_a_program_that_a_rank_runs_is_a_singleton(launcher):
-    output = launcher.output(*actors("init nested sum finalize"), env={"NESTED": f"{ACTOR} init place finalize"})
+    output = launcher.output(*scripted("init nested sum finalize"), env={"NESTED": f"{SCRIPTED} init place finalize"})
     assert sorted(output.splitlines()) == ["rank 0 program 0 universe 1"] * 4 + ["sum 6"]
 
 
@@ -356,12 +359,12 @@ def test_a_program_that_a_rank_runs_is_a_singleton(launcher):
 def test_a_rank_may_run_an_mpirun_of_its_own(launcher):
     # With PRRTE's own PMIx, the inner server has the version by which a rank tells PRRTE 3.
     preload = PRRTE.parent / "lib/libpmix.so.2"
-    inner = ["env", f"LD_PRELOAD={preload}", MPIRUN, "-n", 2, "env", "LD_PRELOAD=", ACTOR, "init", "sum", "finalize"]
+    inner = ["env", f"LD_PRELOAD={preload}", MPIRUN, "-n", 2, "env", "LD_PRELOAD=", SCRIPTED, "init", "sum", "finalize"]
     assert launcher.output("-n", 3, *inner) == "sum 1\n" * 3
 
 
-def test_that_mpirun_may_span_hosts_too(hosts):
-    inner = [MPIRUN, "--host", "ash,cedar", SCENES, "exchange"]
+def test_a_nested_mpirun_may_span_hosts(hosts):
+    inner = [MPIRUN, "--host", "ash,cedar", SCENARIOS, "exchange"]
     assert hosts.output(MPIRUN, "--host", "birch", *inner) == ["0 ash", "1 cedar"]
 
 
@@ -384,7 +387,7 @@ def test_a_host_without_mpirun_still_runs_its_ranks(launcher):
     assert re.fullmatch(r"cohort: rank \d runs without mpirun's agent, since its host has no .*\n", errors)
 
 
-def test_so_does_one_that_cannot_connect_to_mpirun(launcher):
+def test_a_host_that_cannot_connect_to_mpirun_still_runs_its_ranks(launcher):
     """Here the reason is that mpirun has no descriptors left."""
     hosts = ["--host", "birch:8,cedar:8"]
     result = launcher.run(*hosts, "sh", "-c", "sleep 2; echo ran", before=["prlimit", "--nofile=64"])
@@ -440,8 +443,8 @@ def test_output_that_is_lost_with_its_connection_is_a_failure(launcher):
 
 
 @pytest.mark.parametrize("end", ["agent", "mpirun"])
-def test_so_is_the_loss_of_an_agents_own_connection(launcher, end):
-    job = start_and_reset(launcher, "control", end, ACTOR, "ready", "hang")
+def test_the_loss_of_an_agents_own_connection_is_a_failure(launcher, end):
+    job = start_and_reset(launcher, "control", end, SCRIPTED, "ready", "hang")
     launcher.signal("QUIT")  # Makes both ends send.
     result = finish(job)
     assert result.returncode in (1, 128 + signal.SIGTERM)  # srun's is the highest of its tasks'.
@@ -462,7 +465,7 @@ def close_mpiruns_port(launcher):
 @pytest.mark.parametrize(("code", "status"), [(0, 1), (3, 3)])
 def test_a_rank_without_an_agent_that_exits_without_finalizing_ends_the_job(hosts, code, status):
     launcher = Launcher(hosts, [])
-    program = actors("init receive=2", rank2=f"init exit={code}")
+    program = scripted("init receive=2", rank2=f"init exit={code}")
     result = launcher.run("--timeout", 30, *program, env=close_mpiruns_port(launcher))
     assert "runs without mpirun's agent" in result.stderr
     assert result.returncode == status

@@ -4,9 +4,9 @@ import re
 import subprocess
 
 import pytest
-from cluster import BUILD, HOSTS, MPIRUN, SCENES, TIME_LIMIT, finish
+from cluster import BUILD, HOSTS, MPIRUN, SCENARIOS, TIME_LIMIT, finish
 
-ACTOR = BUILD / "mpi_tests/launcher/actor"
+SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
 NO_PROVIDER = {"FI_PROVIDER": "carrier-pigeon"}
 STRICT_PROVIDER = ["-x", f"LD_PRELOAD={BUILD}/mpi_tests/hosts/libstrict_provider.so"]
 BOTH_RANKS = ["0 ash", "1 ash"]
@@ -15,15 +15,15 @@ without_sanitizers = pytest.mark.unsanitized("sanitizers need descriptors themse
 
 
 def test_a_job_on_one_host_does_not_load_libfabric_unless_told_to(host):
-    assert host.output(*host.mpirun(2), SCENES, "load", env={"COHORT_TRANSPORT": ""}) == ["not loaded"] * 2
+    assert host.output(*host.mpirun(2), SCENARIOS, "load", env={"COHORT_TRANSPORT": ""}) == ["not loaded"] * 2
 
 
 def test_loading_libfabric_leaves_the_signal_handlers_alone(host, each_provider):
-    assert host.output(*host.mpirun(2), SCENES, "load", env={"COHORT_TRANSPORT": "ofi,shm"}) == ["loaded"] * 2
+    assert host.output(*host.mpirun(2), SCENARIOS, "load", env={"COHORT_TRANSPORT": "ofi,shm"}) == ["loaded"] * 2
 
 
-def test_without_a_provider_shared_memory_stands_in_with_one_warning(host):
-    result = host.run(*host.mpirun(3), SCENES, "exchange", env=NO_PROVIDER | {"COHORT_TRANSPORT": "ofi,shm"})
+def test_without_a_provider_shared_memory_is_the_fallback_with_one_warning(host):
+    result = host.run(*host.mpirun(3), SCENARIOS, "exchange", env=NO_PROVIDER | {"COHORT_TRANSPORT": "ofi,shm"})
     assert result.returncode == 0
     [warning] = result.stderr.splitlines()
     assert "using shared memory" in warning
@@ -41,13 +41,13 @@ def test_without_a_provider_shared_memory_stands_in_with_one_warning(host):
     ],
 )
 def test_a_setting_that_cannot_be_met_stops_the_job_with_the_reason(host, settings, complaint):
-    result = host.run(*host.mpirun(2), SCENES, "exchange", env=settings)
+    result = host.run(*host.mpirun(2), SCENARIOS, "exchange", env=settings)
     assert result.returncode != 0
     assert complaint in result.stderr
 
 
 def start_actors(host, first, second, **options):
-    parts = ["-n", 1, ACTOR, *first.split(), ":", "-n", 1, ACTOR, *second.split()]
+    parts = ["-n", 1, SCRIPTED, *first.split(), ":", "-n", 1, SCRIPTED, *second.split()]
     return host.start(MPIRUN, "--timeout", TIME_LIMIT // 2, *parts, **options)
 
 
@@ -82,7 +82,7 @@ def test_a_rank_with_no_descriptor_to_spare_keeps_the_connections_that_it_has(ho
 
 
 def test_a_rank_raises_its_soft_limit_on_open_files_for_its_connections(host):
-    assert len(host.output(*host.mpirun(12), "prlimit", "--nofile=24:1024", SCENES, "exchange")) == 12
+    assert len(host.output(*host.mpirun(12), "prlimit", "--nofile=24:1024", SCENARIOS, "exchange")) == 12
 
 
 def test_no_thread_of_a_provider_takes_a_signal_that_the_program_has_blocked(host):
@@ -94,7 +94,7 @@ def test_no_thread_of_a_provider_takes_a_signal_that_the_program_has_blocked(hos
 def run_pair(host, first, second):
     """Two ranks, each behind a command of its own."""
     return host.run(
-        MPIRUN, "-n", 1, *first.split(), SCENES, "exchange", ":", "-n", 1, *second.split(), SCENES, "exchange"
+        MPIRUN, "-n", 1, *first.split(), SCENARIOS, "exchange", ":", "-n", 1, *second.split(), SCENARIOS, "exchange"
     )
 
 
@@ -136,51 +136,51 @@ def test_ranks_in_different_pid_namespaces_work(host):
 @pytest.mark.parametrize("address", ["127.0.1.1", None])
 def test_what_the_hosts_name_resolves_to_does_not_matter(host, each_provider, address):
     host.resolve_own_name("ash", address)
-    assert host.output(*host.mpirun(2), SCENES, "exchange") == BOTH_RANKS
+    assert host.output(*host.mpirun(2), SCENARIOS, "exchange") == BOTH_RANKS
 
 
 def test_nothing_is_lost_when_the_sender_finalizes_and_exits_at_once(host, each_provider):
-    assert host.output(*host.mpirun(2), SCENES, "send-and-leave", 1) == ["received"]
+    assert host.output(*host.mpirun(2), SCENARIOS, "send-and-leave", 1) == ["received"]
 
 
-def test_a_rank_holds_no_connection_to_ranks_that_it_has_not_met(host):
-    [few], [many] = (host.output(*host.mpirun(ranks), SCENES, "count-descriptors") for ranks in (2, 6))
+def test_a_rank_holds_no_connection_to_ranks_that_it_has_not_contacted(host):
+    [few], [many] = (host.output(*host.mpirun(ranks), SCENARIOS, "count-descriptors") for ranks in (2, 6))
     assert int(many) <= int(few) + 1  # A probe may be open.
 
 
 def test_a_long_message_arrives_while_the_provider_still_holds_short_ones(host, each_provider):
-    host.output(*host.mpirun(2), SCENES, "long-behind-short")
+    host.output(*host.mpirun(2), SCENARIOS, "long-behind-short")
 
 
-def test_a_long_send_goes_ahead_of_its_receive_only_while_that_is_a_good_guess(host):
-    outcomes = host.output(*host.mpirun(2), SCENES, "guess")
-    assert outcomes == ["first waits", "guessed completes", "next waits", "synchronous waits"]
+def test_a_long_send_goes_ahead_of_its_receive_only_while_receives_have_been_posted_in_time(host):
+    outcomes = host.output(*host.mpirun(2), SCENARIOS, "eager-long-sends")
+    assert outcomes == ["first waits", "next waits", "predicted completes", "synchronous waits"]
 
 
 def test_a_rank_can_exit_although_its_peer_has_gone(host, each_provider):
-    host.output(*host.mpirun(2), SCENES, "send-to-departed", 1)
+    host.output(*host.mpirun(2), SCENARIOS, "send-to-departed", 1)
 
 
 @pytest.mark.parametrize("transport", ["shm", "ofi"])
 @pytest.mark.parametrize("seconds", [0, 1])
 def test_a_send_to_a_rank_that_has_finalized_can_be_cancelled(host, transport, seconds):
-    job = [*host.mpirun(2), SCENES, "cancel-to-departed", seconds]
+    job = [*host.mpirun(2), SCENARIOS, "cancel-to-departed", seconds]
     assert host.output(*job, env={"COHORT_TRANSPORT": transport}) == ["200 cancelled"]
 
 
 @pytest.mark.parametrize("transport", ["shm", "ofi"])
 def test_finalizing_a_session_completes_its_freed_receives(host, transport):
-    job = [*host.mpirun(2), SCENES, "freed-receives", 1]
+    job = [*host.mpirun(2), SCENARIOS, "freed-receives", 1]
     assert host.output(*job, env={"COHORT_TRANSPORT": transport}) == ["received"] * 4
 
 
 @pytest.mark.parametrize(("chapter", "ranks"), [("p2p", 2), ("session", 4)])
-def test_all_that_a_provider_may_demand_is_met(host, chapter, ranks):
+def test_the_transport_works_with_the_strictest_provider(host, chapter, ranks):
     host.output(*host.mpirun(ranks), *STRICT_PROVIDER, BUILD / f"mpi_tests/{chapter}/{chapter}_tests")
 
 
-@pytest.mark.parametrize("failure", ["FAIL_BODIES", "FAIL_INJECTIONS"])
+@pytest.mark.parametrize("failure", ["FAIL_PAYLOADS", "FAIL_INJECTIONS"])
 def test_an_error_completion_ends_the_job_with_its_reason(host, failure):
-    result = host.run(*host.mpirun(2), *STRICT_PROVIDER, SCENES, "exchange", env={failure: "1"})
+    result = host.run(*host.mpirun(2), *STRICT_PROVIDER, SCENARIOS, "exchange", env={failure: "1"})
     assert result.returncode != 0
     assert re.search("cannot reach rank .*: Remote I/O error", result.stderr), result.stderr

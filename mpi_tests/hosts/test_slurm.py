@@ -3,26 +3,26 @@
 import re
 
 import pytest
-from cluster import ACTOR, MPIRUN, SCENES
+from cluster import MPIRUN, SCENARIOS, SCRIPTED
 
 pytestmark = pytest.mark.slow
 
 
 def test_the_library_runs_under_srun(slurm):
-    for scene in "exchange", "exchange-in-session":
-        places = slurm.output("srun", "--mpi=pmix", "--nodes=3", "--ntasks=4", SCENES, scene)
+    for scenario in "exchange", "exchange-in-session":
+        places = slurm.output("srun", "--mpi=pmix", "--nodes=3", "--ntasks=4", SCENARIOS, scenario)
         assert places == ["0 ash", "1 ash", "2 birch", "3 cedar"]
 
 
 def test_a_rank_may_start_later_than_slurm_waits_for_its_address(slurm):
     late = ["sh", "-c", '[ "$PMIX_RANK" != 1 ] || sleep 15; exec "$@"', "sh"]
-    job = ["srun", "--mpi=pmix", "--nodes=2", *late, SCENES, "exchange-in-session"]
+    job = ["srun", "--mpi=pmix", "--nodes=2", *late, SCENARIOS, "exchange-in-session"]
     assert slurm.output(*job, env={"SLURM_PMIX_TIMEOUT": "2"}) == ["0 ash", "1 birch"]
 
 
 def test_mpirun_in_an_allocation_hands_over_to_srun(slurm):
     def places(*options):
-        return slurm.output("salloc", "--nodes=3", "--ntasks=6", MPIRUN, *options, SCENES, "exchange")
+        return slurm.output("salloc", "--nodes=3", "--ntasks=6", MPIRUN, *options, SCENARIOS, "exchange")
 
     assert places() == ["0 ash", "1 ash", "2 birch", "3 birch", "4 cedar", "5 cedar"]
     assert places("-n", 4, "--map-by", "node") == ["0 ash", "1 birch", "2 cedar", "3 ash"]
@@ -34,11 +34,11 @@ def test_mpirun_in_an_allocation_hands_over_to_srun(slurm):
 
 def test_the_code_of_an_abort_is_the_jobs_status(slurm):
     for launcher in ["srun", "--mpi=pmix", "--nodes=3"], ["salloc", "--nodes=3", MPIRUN]:
-        assert slurm.run(*launcher, SCENES, "abort").returncode == 42
+        assert slurm.run(*launcher, SCENARIOS, "abort").returncode == 42
 
 
 def test_process_sets_in_an_allocation_go_to_prterun(slurm):
-    ocean, air = (["--pset", name, "-n", 3, SCENES, "add-up-sets"] for name in ("ocean", "air"))
+    ocean, air = (["--pset", name, "-n", 3, SCENARIOS, "add-up-sets"] for name in ("ocean", "air"))
     lines = slurm.output("salloc", "--nodes=3", "--ntasks=6", MPIRUN, *ocean, ":", *air)
     sets = [line for line in lines if "SHARED" not in line]
     assert sets == ["0 ocean 3", "1 ocean 3", "2 ocean 3", "3 air 12", "4 air 12", "5 air 12"]
@@ -47,11 +47,11 @@ def test_process_sets_in_an_allocation_go_to_prterun(slurm):
 @pytest.mark.parametrize("node", ["ash", "cedar"])
 def test_ranks_run_on_the_one_node_of_an_allocation_and_not_on_the_login_node(slurm, node):
     allocation = ["salloc", "--nodes=1", "--ntasks=2", f"--nodelist={node}"]
-    assert slurm.output(*allocation, MPIRUN, "-n", 2, SCENES, "exchange") == [f"0 {node}", f"1 {node}"]
+    assert slurm.output(*allocation, MPIRUN, "-n", 2, SCENARIOS, "exchange") == [f"0 {node}", f"1 {node}"]
 
 
 def test_the_nodes_of_a_host_list_are_filled_in_turn_and_round_again(slurm):
-    places = slurm.output("salloc", "--nodes=3", MPIRUN, "--host", "birch:2,ash", "-n", 4, SCENES, "exchange")
+    places = slurm.output("salloc", "--nodes=3", MPIRUN, "--host", "birch:2,ash", "-n", 4, SCENARIOS, "exchange")
     assert places == ["0 birch", "1 birch", "2 ash", "3 birch"]
 
 
@@ -83,12 +83,12 @@ def test_too_few_cores_for_pe_are_named(slurm):
 
 
 def test_an_allocation_of_this_node_alone_gives_the_number_of_ranks_too(slurm):
-    assert slurm.output("salloc", "--ntasks=1", "--nodelist=ash", MPIRUN, SCENES, "exchange") == ["0 ash"]
+    assert slurm.output("salloc", "--ntasks=1", "--nodelist=ash", MPIRUN, SCENARIOS, "exchange") == ["0 ash"]
 
 
 def test_the_universe_is_the_step_and_not_the_allocation(slurm):
     for launcher in ["srun", "--mpi=pmix", "--nodes=2"], [MPIRUN]:
         lines = slurm.output(
-            "salloc", "--nodes=3", "--ntasks=6", *launcher, "-n", 2, ACTOR, "init", "place", "finalize"
+            "salloc", "--nodes=3", "--ntasks=6", *launcher, "-n", 2, SCRIPTED, "init", "place", "finalize"
         )
         assert lines == [f"rank {rank} program 0 universe 2" for rank in range(2)]

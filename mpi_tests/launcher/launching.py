@@ -13,17 +13,17 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MESON_BUILD_ROOT", SOURCE / "build"))
 MPIRUN = BUILD / "bin/mpirun"
-ACTOR = BUILD / "mpi_tests/launcher/actor"
-STALLS = BUILD / "mpi_tests/launcher/stalls"
+SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
+LONG_WAITS = BUILD / "mpi_tests/launcher/long_waits"
 TIME_LIMIT = 120
 
 
-def actors(*parts):
-    """mpirun's arguments for parts such as "2 init finalize": so many ranks that act so."""
+def scripted(*parts):
+    """mpirun's arguments for parts such as "2 init finalize": a number of ranks, and their actions."""
     words = []
     for part in parts:
         ranks, *actions = part.split()
-        words += [":", "-n", ranks, ACTOR, *actions]
+        words += [":", "-n", ranks, SCRIPTED, *actions]
     return words[1:]
 
 
@@ -38,7 +38,7 @@ def with_named_lines(text):
         line = (Path(__file__).parent / place[1]).read_text().splitlines()[int(place[2]) - 1]
         return f"<{line.partition('// ')[2]}>"
 
-    return re.sub(r"\S*\b((?:actor|stalls)\.cpp):(\d+)", name, text)
+    return re.sub(r"\S*\b((?:scripted|long_waits)\.cpp):(\d+)", name, text)
 
 
 def read_until(stream, wanted, count=1):

@@ -1,10 +1,10 @@
 # The tests expect their source lines in backtraces and reports.
 with_lines = test_options + ['debug=true']
-actor = executable('actor', 'actor.cpp', dependencies: [mpi, threads], override_options: with_lines)
-stalls = executable('stalls', 'stalls.cpp', dependencies: [mpi, threads], override_options: with_lines)
+scripted = executable('scripted', 'scripted.cpp', dependencies: [mpi, threads], override_options: with_lines)
+long_waits = executable('long_waits', 'long_waits.cpp', dependencies: [mpi, threads], override_options: with_lines)
 signals = executable('signals', 'signals.cpp', dependencies: [mpi, threads], override_options: test_options)
 chapters = [coll_tests, comm_tests, p2p_tests, session_tests]
-launcher_needs = [actor, stalls, signals, chapters, first_call, mpirun, mpicc, cohort_info, libmpi]
+launcher_needs = [scripted, long_waits, signals, chapters, first_call, mpirun, mpicc, cohort_info, libmpi]
 
 test(
     'launcher',

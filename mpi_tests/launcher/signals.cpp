@@ -1,4 +1,4 @@
-/// Programs that deal with signals themselves. The argument names the scene, which is to end with status 59.
+/// Programs that deal with signals themselves. The argument names the scenario, which is to end with status 59.
 #include <mpi.h>
 
 #include <csignal>
@@ -78,7 +78,7 @@ void crash_inside_malloc() {
     std::free(neighbour);
 }
 
-/// Each would end the process, if another thread took it.
+/// Each of these signals would end the process if a thread of the library took it.
 void wait_for_blocked_signals() {
     MPI_Barrier(MPI_COMM_WORLD);
     for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGRTMIN}) {
@@ -94,7 +94,7 @@ void wait_for_blocked_signals() {
     MPI_Abort(MPI_COMM_WORLD, status);
 }
 
-const std::map<std::string, void (*)()> scenes{
+const std::map<std::string, void (*)()> scenarios{
     {"crash_in_one_thread", crash_in_one_thread},
     {"crash_after_second_thread", crash_after_second_thread},
     {"crash_as_second_thread_arrives", crash_as_second_thread_arrives},
@@ -109,6 +109,6 @@ const std::map<std::string, void (*)()> scenes{
 int main(int /*argc*/, char** argv) {
     sem_init(&crashed, 0, 0);
     MPI_Init(nullptr, nullptr);
-    scenes.at(argv[1])();
+    scenarios.at(argv[1])();
     MPI_Finalize();
 }

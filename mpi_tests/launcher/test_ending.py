@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from launching import ACTOR, MPIRUN, TIME_LIMIT, actors, python, read_until
+from launching import MPIRUN, SCRIPTED, TIME_LIMIT, python, read_until, scripted
 
 GRACE_PERIOD = 30
 STUBBORN = f"ignore={signal.SIGTERM:d} ignore={signal.SIGINT:d} ignore={signal.SIGHUP:d} daemon"
@@ -15,7 +15,7 @@ STUBBORN = f"ignore={signal.SIGTERM:d} ignore={signal.SIGINT:d} ignore={signal.S
 
 @pytest.mark.racy
 def test_a_good_job_is_silent_and_returns_zero(shell):
-    result = shell.run(MPIRUN, *actors("5 init sum finalize"))
+    result = shell.run(MPIRUN, *scripted("5 init sum finalize"))
     assert (result.returncode, result.stdout, result.stderr) == (0, "sum 10\n", "")
 
 
@@ -31,19 +31,19 @@ def test_a_good_job_is_silent_and_returns_zero(shell):
     ],
 )
 def test_a_failing_rank_ends_the_job_with_its_status_and_one_line(shell, failure, status, message):
-    result = shell.run(MPIRUN, *actors("2 init barrier hang", f"1 init barrier {failure}"))
+    result = shell.run(MPIRUN, *scripted("2 init barrier hang", f"1 init barrier {failure}"))
     assert (result.returncode, result.stderr) == (status, f"cohort: rank 2: {message}\n")
     assert shell.survivors() == []
 
 
 def test_a_rank_that_fails_before_init_ends_the_job(shell):
-    result = shell.run(MPIRUN, *actors("1 init", "1 exit=4"))
+    result = shell.run(MPIRUN, *scripted("1 init", "1 exit=4"))
     assert (result.returncode, result.stderr) == (4, "cohort: rank 1: exited with status 4\n")
 
 
 @pytest.mark.racy
 def test_the_same_error_on_all_ranks_is_printed_once(shell):
-    result = shell.run(MPIRUN, *actors("4 init barrier send=99"))
+    result = shell.run(MPIRUN, *scripted("4 init barrier send=99"))
     [line] = result.stderr.splitlines()
     assert line.startswith("cohort: ranks 0-3: MPI_Send: ")
     assert line.endswith("(MPI_ERR_RANK)")
@@ -51,32 +51,32 @@ def test_the_same_error_on_all_ranks_is_printed_once(shell):
 
 
 def test_the_initial_error_handler_can_be_chosen(shell):
-    arguments = ["-initial-errhandler", "mpi_errors_return", *actors("1 init send=99 finalize")]
+    arguments = ["-initial-errhandler", "mpi_errors_return", *scripted("1 init send=99 finalize")]
     assert shell.output(MPIRUN, *arguments) == "MPI_ERR_RANK\n"
 
 
 def test_a_bad_exit_after_finalizing_sets_the_status_and_kills_nobody(shell):
-    outlives_it = f"{ACTOR} init finalize; sleep 1.2; echo still here"
-    result = shell.run(MPIRUN, *actors("1 init finalize exit=5"), ":", "sh", "-c", outlives_it)
+    outlives_it = f"{SCRIPTED} init finalize; sleep 1.2; echo still here"
+    result = shell.run(MPIRUN, *scripted("1 init finalize exit=5"), ":", "sh", "-c", outlives_it)
     assert (result.returncode, result.stdout) == (5, "still here\n")
     assert result.stderr == "cohort: rank 0: exited with status 5\n"
 
 
 @pytest.mark.racy
 def test_a_rank_without_mpi_is_a_failure_when_another_waits_for_it(shell):
-    result = shell.run(MPIRUN, *actors("1 init finalize"), ":", "true")
+    result = shell.run(MPIRUN, *scripted("1 init finalize"), ":", "true")
     assert result.stderr == "cohort: rank 1: exited without initializing MPI, but rank 0 waits for it\n"
     assert result.returncode == 1
 
 
 @pytest.mark.racy
 def test_a_rank_without_mpi_is_no_failure_when_nobody_waits_for_it(shell):
-    assert "mpi://WORLD=2" in shell.output(MPIRUN, *actors("1 psets"), ":", "true")
+    assert "mpi://WORLD=2" in shell.output(MPIRUN, *scripted("1 psets"), ":", "true")
 
 
 @pytest.mark.racy
 def test_all_output_comes_before_the_line_about_the_failure(shell):
-    parts = actors("2 init lines=3000 flush barrier hang", "1 init barrier lines=3000 abort=3")
+    parts = scripted("2 init lines=3000 flush barrier hang", "1 init barrier lines=3000 abort=3")
     *output, last = shell.run(MPIRUN, *parts, stderr=subprocess.STDOUT).stdout.splitlines()
     assert len(output) == 9000
     assert last.startswith("cohort: rank 2: MPI_Abort")
@@ -84,7 +84,7 @@ def test_all_output_comes_before_the_line_about_the_failure(shell):
 
 @pytest.mark.parametrize("start", ["init say say", "say init say", "say flush init say"])
 def test_lines_that_ranks_have_not_flushed_outlive_a_failure(shell, start):
-    result = shell.run(MPIRUN, *actors(f"1 {start} barrier hang", f"1 {start} barrier raise={signal.SIGKILL:d}"))
+    result = shell.run(MPIRUN, *scripted(f"1 {start} barrier hang", f"1 {start} barrier raise={signal.SIGKILL:d}"))
     assert (result.returncode, result.stdout) == (137, "said\n" * 4)
 
 
@@ -95,7 +95,7 @@ def test_the_line_about_the_failure_starts_on_a_line_of_its_own(shell):
 
 @pytest.mark.racy
 def test_no_descendant_survives_an_abort(shell):
-    result = shell.run(MPIRUN, *actors(f"2 {STUBBORN} init barrier hang", f"1 {STUBBORN} init barrier abort=9"))
+    result = shell.run(MPIRUN, *scripted(f"2 {STUBBORN} init barrier hang", f"1 {STUBBORN} init barrier abort=9"))
     assert result.returncode == 9
     assert shell.survivors() == []
 
@@ -103,7 +103,7 @@ def test_no_descendant_survives_an_abort(shell):
 @pytest.mark.racy
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_no_descendant_survives_a_repeated_signal(shell, number):
-    job = shell.start(MPIRUN, *actors(f"2 {STUBBORN} init ready hang"))
+    job = shell.start(MPIRUN, *scripted(f"2 {STUBBORN} init ready hang"))
     read_until(job.stderr, b"ready\n", 2)
     start = time.monotonic()
     while not select.select([job.stderr], [], [], 0.2)[0]:
@@ -115,7 +115,7 @@ def test_no_descendant_survives_a_repeated_signal(shell, number):
 
 
 def test_ranks_that_ignore_a_signal_are_killed_after_the_grace_period(shell):
-    job = shell.start(MPIRUN, *actors(f"2 {STUBBORN} init ready hang"))
+    job = shell.start(MPIRUN, *scripted(f"2 {STUBBORN} init ready hang"))
     read_until(job.stderr, b"ready\n", 2)
     start = time.monotonic()
     job.terminate()
@@ -126,22 +126,22 @@ def test_ranks_that_ignore_a_signal_are_killed_after_the_grace_period(shell):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP], ids=lambda number: number.name)
 def test_a_rank_may_finish_its_checkpoint_after_the_others_have_died_of_the_signal(shell, number):
-    job = shell.start(MPIRUN, *actors("1 init checkpoint=2", "1 init ready hang"))
+    job = shell.start(MPIRUN, *scripted("1 init checkpoint=2", "1 init ready hang"))
     read_until(job.stderr, b"ready\n", 2)
     job.send_signal(number)
     assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n"
     assert job.returncode == 128 + number
 
 
-def test_so_may_a_program_whose_wrapper_script_dies_of_it(shell):
-    job = shell.start(MPIRUN, "-n", 2, "sh", "-c", '"$0" init checkpoint=2; echo unreached', ACTOR)
+def test_a_program_may_finish_its_checkpoint_after_its_wrapper_script_has_died_of_the_signal(shell):
+    job = shell.start(MPIRUN, "-n", 2, "sh", "-c", '"$0" init checkpoint=2; echo unreached', SCRIPTED)
     read_until(job.stderr, b"ready\n", 2)
     job.terminate()
     assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n" * 2
 
 
 def test_a_signal_to_the_whole_process_group_counts_once(shell):
-    job = shell.start(MPIRUN, *actors("2 init checkpoint=2"), start_new_session=True)
+    job = shell.start(MPIRUN, *scripted("2 init checkpoint=2"), start_new_session=True)
     read_until(job.stderr, b"ready\n", 2)
     os.killpg(job.pid, signal.SIGTERM)
     assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n" * 2
@@ -156,7 +156,7 @@ def test_a_signal_to_the_whole_process_group_counts_once(shell):
     ],
 )
 def test_a_failure_cuts_the_grace_period_short(shell, failure):
-    job = shell.start(MPIRUN, *actors("1 init checkpoint=20", f"1 init checkpoint=0 {failure}"))
+    job = shell.start(MPIRUN, *scripted("1 init checkpoint=20", f"1 init checkpoint=0 {failure}"))
     read_until(job.stderr, b"ready\n", 2)
     job.terminate()
     assert job.communicate(timeout=TIME_LIMIT)[0] == b"saved\n"
@@ -165,7 +165,7 @@ def test_a_failure_cuts_the_grace_period_short(shell, failure):
 
 @pytest.mark.racy
 def test_a_sigkill_of_mpirun_leaves_no_process_and_no_file(shell):
-    job = shell.start(MPIRUN, *actors(f"2 {STUBBORN} init sum ready hang"), env={"TMPDIR": str(shell.directory)})
+    job = shell.start(MPIRUN, *scripted(f"2 {STUBBORN} init sum ready hang"), env={"TMPDIR": str(shell.directory)})
     read_until(job.stderr, b"ready\n", 2)
     processes = shell.survivors()
     for process in processes:
@@ -187,8 +187,8 @@ def test_the_ranks_die_even_if_both_of_mpiruns_processes_are_killed(shell):
     assert shell.survivors() == []
 
 
-def test_so_do_mpi_programs_behind_a_script(shell):
-    job = shell.start(MPIRUN, "-n", 2, "sh", "-c", '"$0" init say hang & echo $PPID >&2; wait', ACTOR)
+def test_mpi_programs_behind_a_script_die_if_both_of_mpiruns_processes_are_killed(shell):
+    job = shell.start(MPIRUN, "-n", 2, "sh", "-c", '"$0" init say hang & echo $PPID >&2; wait', SCRIPTED)
     supervisor = int(read_until(job.stderr, b"\n", 2).split()[0])
     read_until(job.stdout, b"said\n", 2)
     processes = shell.survivors()
@@ -203,7 +203,7 @@ def test_a_program_that_has_finalized_may_outlive_a_good_job(shell):
     for name in ("cue", "status"):
         os.mkfifo(shell.directory / name)
     script = '{ "$0" init finalize say nap=2000 >cue; echo $? >status; } >/dev/null 2>&1 & read said <cue'
-    shell.output(MPIRUN, "-n", 1, "sh", "-c", script, ACTOR)
+    shell.output(MPIRUN, "-n", 1, "sh", "-c", script, SCRIPTED)
     assert shell.output("cat", "status") == "0\n"
 
 
@@ -242,10 +242,10 @@ def test_a_failure_spares_the_shells_own_children(shell):
 
 
 def test_of_two_failures_that_mpirun_sees_together_the_earlier_decides(shell):
-    fails_on_cue = ["sh", "-c", "echo $PPID $$; read cue < cue$PMIX_RANK; exit 1$PMIX_RANK"]
+    fails_after_input = ["sh", "-c", "echo $PPID $$; read cue < cue$PMIX_RANK; exit 1$PMIX_RANK"]
     for rank in range(2):
         os.mkfifo(shell.directory / f"cue{rank}")
-    job = shell.start(MPIRUN, "-l", "-n", 2, *fails_on_cue)
+    job = shell.start(MPIRUN, "-l", "-n", 2, *fails_after_input)
     ranks = [list(map(int, line.split()[1:])) for line in sorted(read_until(job.stdout, b"\n", 2).splitlines())]
     supervisor = ranks[0][0]
     os.kill(supervisor, signal.SIGSTOP)

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from launching import MPIRUN, actors
+from launching import MPIRUN, scripted
 
 pytestmark = pytest.mark.unsanitized("sanitizers need descriptors, threads and memory themselves")
 
@@ -27,7 +27,7 @@ def test_ranks_that_run_out_of_descriptors_name_the_limit(shell):
     raise_until_it_works(
         shell,
         [0, *range(5, 30)],
-        lambda spare: [MPIRUN, *actors(f"2 use_up_files={spare} {WORK}")],
+        lambda spare: [MPIRUN, *scripted(f"2 use_up_files={spare} {WORK}")],
         lambda _: "Too many open files (ulimit -n is 64)",
     )
 
@@ -41,7 +41,7 @@ def test_a_job_that_runs_out_of_processes_names_the_limit(shell):
     raise_until_it_works(
         shell,
         range(1, 30),
-        lambda processes: [*alone, "prlimit", f"--nproc={processes}", MPIRUN, *actors(f"2 {WORK}")],
+        lambda processes: [*alone, "prlimit", f"--nproc={processes}", MPIRUN, *scripted(f"2 {WORK}")],
         lambda processes: f"too many processes and threads, or too little memory (ulimit -u is {processes}",
     )
 
@@ -50,7 +50,7 @@ def test_a_job_that_runs_out_of_processes_names_the_limit(shell):
 def test_a_job_that_runs_out_of_address_space_names_the_limit(shell, limited):
     def command(mebibytes):
         limit = ["prlimit", f"--as={mebibytes << 20}", f"--stack={64 << 20}"]  # Each thread then takes 64 MiB.
-        option, ranks, *program = actors(f"2 {WORK}")
+        option, ranks, *program = scripted(f"2 {WORK}")
         return (
             [*limit, MPIRUN, option, ranks, *program]
             if limited == "mpirun"
@@ -62,6 +62,6 @@ def test_a_job_that_runs_out_of_address_space_names_the_limit(shell, limited):
 
 @pytest.mark.parametrize("actions", ["use_up_memory init", "use_up_memory session", "init use_up_memory meet=2"])
 def test_ranks_with_no_memory_at_all_say_so(shell, actions):
-    result = shell.run(MPIRUN, *actors(f"2 {actions}"))
+    result = shell.run(MPIRUN, *scripted(f"2 {actions}"))
     assert result.stderr.splitlines()[0].endswith("out of memory (MPI_ERR_NO_MEM)")
     assert 0 < result.returncode < 128

@@ -86,7 +86,7 @@ def test_a_list_of_nodes_may_be_longer_than_an_argument(shell):
     assert places.split() == ["first"] * 50_000 + ["second", "first"]
 
 
-def test_so_may_a_list_of_hosts_for_prterun(shell):
+def test_a_list_of_hosts_for_prterun_may_be_longer_than_an_argument(shell):
     hosts = [f"host-{number}.example:2" for number in range(10_000)]
     (shell.directory / "hosts").write_text("\n".join(hosts))
     _, arguments, _ = request(shell, "-f", "hosts", "program")

@@ -6,13 +6,13 @@ import termios
 import textwrap
 
 import pytest
-from launching import MPIRUN, STALLS, TIME_LIMIT, Shell, actors, read_until, with_named_lines
+from launching import BUILD, LONG_WAITS, MPIRUN, TIME_LIMIT, Shell, read_until, scripted, with_named_lines
 
 CYCLE = """
     ranks 0-3: in MPI_Recv at <receive>
       waits for a message from ranks 1-3,0 respectively with tag 7 on MPI_COMM_WORLD"""
 
-# For each scene, the number of ranks and the report.
+# For each scenario, the number of ranks and the report.
 DEADLOCKS = {
     "cycle": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
     "cycle_beside_idle_pool": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
@@ -91,39 +91,50 @@ def lines_of(text):
 
 
 @pytest.fixture(scope="module")
-def play(tmp_path_factory):
-    """Gives a scene's status and report. The scenes mostly sleep, so they all run at once."""
-    shell = Shell(tmp_path_factory.mktemp("scenes"))
-    sizes = {scene: ranks for scene, (ranks, _) in (DEADLOCKS | DEADLOCKS_IN_COLLECTIVES).items()} | SLOW
-    jobs = {scene: shell.start(MPIRUN, "-n", ranks, STALLS, scene) for scene, ranks in sizes.items()}
+def outcome_of(tmp_path_factory):
+    """Gives a scenario's status and report. The scenarios mostly sleep, so they all run at once."""
+    shell = Shell(tmp_path_factory.mktemp("scenarios"))
+    sizes = {scenario: ranks for scenario, (ranks, _) in (DEADLOCKS | DEADLOCKS_IN_COLLECTIVES).items()} | SLOW
+    jobs = {scenario: shell.start(MPIRUN, "-n", ranks, LONG_WAITS, scenario) for scenario, ranks in sizes.items()}
 
-    def outcome(scene):
-        errors = jobs[scene].communicate(timeout=TIME_LIMIT)[1]
-        return jobs[scene].returncode, report_in(errors)
+    def outcome(scenario):
+        errors = jobs[scenario].communicate(timeout=TIME_LIMIT)[1]
+        return jobs[scenario].returncode, report_in(errors)
 
     yield outcome
     shell.kill_survivors()
 
 
-@pytest.mark.parametrize("scene", DEADLOCKS)
-def test_a_deadlock_reports_itself(play, scene):
-    assert play(scene) == (123, lines_of(DEADLOCKS[scene][1]))
+@pytest.mark.parametrize("scenario", DEADLOCKS)
+def test_a_deadlock_reports_itself(outcome_of, scenario):
+    assert outcome_of(scenario) == (123, lines_of(DEADLOCKS[scenario][1]))
 
 
-@pytest.mark.parametrize("scene", DEADLOCKS_IN_COLLECTIVES)
-def test_a_deadlock_in_a_collective_reports_itself(play, scene):
-    status, report = play(scene)
+@pytest.mark.parametrize("scenario", DEADLOCKS_IN_COLLECTIVES)
+def test_a_deadlock_in_a_collective_reports_itself(outcome_of, scenario):
+    status, report = outcome_of(scenario)
     calls = [line for line in report if not line.startswith(" ")]
-    assert (status, calls) == (123, ["deadlock: ranks 0-1 can never go on", *DEADLOCKS_IN_COLLECTIVES[scene][1]])
+    assert (status, calls) == (123, ["deadlock: ranks 0-1 can never go on", *DEADLOCKS_IN_COLLECTIVES[scenario][1]])
 
 
-@pytest.mark.parametrize("scene", SLOW)
-def test_a_job_that_can_go_on_is_left_alone(play, scene):
-    assert play(scene) == (0, [])
+@pytest.mark.parametrize("scenario", SLOW)
+def test_a_job_that_can_go_on_is_left_alone(outcome_of, scenario):
+    assert outcome_of(scenario) == (0, [])
+
+
+@pytest.mark.parametrize("options", [[], ["--thread-multiple"]], ids=["MPI_Init", "MPI_THREAD_MULTIPLE"])
+def test_a_catch2_case_that_deadlocks_is_reported(shell, options):
+    """So a suite that hangs fails within seconds, and says where. A case that passes runs first."""
+    cases = "a wildcard receive matches*,[deadlock]"
+    result = shell.run(MPIRUN, "-n", 2, BUILD / "mpi_tests/p2p/p2p_tests", *options, cases, text=False)
+    headline, call, wait = report_in(result.stderr)
+    assert (result.returncode, headline) == (123, "deadlock: ranks 0-1 can never go on")
+    assert call.startswith("ranks 0-1: in MPI_Recv")
+    assert wait == "  waits for a message from ranks 1,0 respectively with tag 7 on MPI_COMM_WORLD"
 
 
 def test_a_report_is_not_held_up_by_many_communicators_and_sends(shell):
-    result = shell.run(MPIRUN, "-n", 1, STALLS, "many_communicators", text=False)
+    result = shell.run(MPIRUN, "-n", 1, LONG_WAITS, "many_communicators", text=False)
     assert report_in(result.stderr)[1:3] == [
         "rank 0: in MPI_Wait at <wait>",
         "  waits for a receive of its 0 bytes by rank 0 with tag 7 on copy 0",
@@ -132,12 +143,12 @@ def test_a_report_is_not_held_up_by_many_communicators_and_sends(shell):
 
 def test_with_detection_off_the_time_limit_tells_what_the_ranks_do(shell):
     environment = {"COHORT_DEADLOCK_DETECTION": "off"}
-    result = shell.run(MPIRUN, "--timeout", 5, "-n", 4, STALLS, "cycle", env=environment, text=False)
+    result = shell.run(MPIRUN, "--timeout", 5, "-n", 4, LONG_WAITS, "cycle", env=environment, text=False)
     assert report_in(result.stderr) == ["the job was ended by its time limit of 5 s", *lines_of(CYCLE)]
     assert result.returncode == 124
 
 
-WAITING_FOR_INPUT = actors("1 init ready read send=1 finalize", "1 init receive=0 finalize")
+WAITING_FOR_INPUT = scripted("1 init ready read send=1 finalize", "1 init receive=0 finalize")
 WHILE_WAITING_FOR_INPUT = [
     "what the ranks are doing:",
     "rank 0: running: computing, polling or communicating",
@@ -164,7 +175,7 @@ def test_sigquit_tells_what_the_ranks_do_and_the_job_goes_on(shell):
     assert job.returncode == 0
 
 
-def test_so_does_the_terminals_quit_key(terminal):
+def test_the_terminals_quit_key_tells_what_the_ranks_do(terminal):
     job, screen = terminal(*WAITING_FOR_INPUT)
     settings = termios.tcgetattr(screen)
     settings[3] = settings[3] & ~termios.ECHO | termios.NOFLSH  # Or the key would show, and discard output.

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
-from launching import ACTOR, BUILD, MPIRUN, TIME_LIMIT, actors, read_until
+from launching import BUILD, MPIRUN, SCRIPTED, TIME_LIMIT, read_until, scripted
 
 DELIVERY = [BUILD / "mpi_tests/p2p/p2p_tests", "-#", "[#delivery_test]"]
 SHARED_WINDOW = [BUILD / "mpi_tests/rma/window_as_first_call", "world"]
@@ -34,9 +34,9 @@ def test_ranks_share_memory_where_proc_is_closed_to_them(shell, unshare, apart, 
 
 def start_pair(shell, around_rank, receiver, **options):
     """Rank 0 makes its first contact with rank 1 when its input ends."""
-    sender = ["-n", 1, *around_rank, ACTOR, "init", "read", "send=1", "finalize"]
+    sender = ["-n", 1, *around_rank, SCRIPTED, "init", "read", "send=1", "finalize"]
     job = shell.start(
-        MPIRUN, *sender, ":", "-n", 1, *around_rank, ACTOR, *receiver.split(), stdin=subprocess.PIPE, **options
+        MPIRUN, *sender, ":", "-n", 1, *around_rank, SCRIPTED, *receiver.split(), stdin=subprocess.PIPE, **options
     )
     read_until(job.stderr, b"ready\n")
     return job
@@ -61,13 +61,13 @@ def test_waiting_for_a_descriptor_has_a_time_limit(shell, unshare):
 
 
 def test_a_rank_under_another_user_id_says_so(shell, unshare):
-    ranks, count, *program = actors("2 init finalize")
+    ranks, count, *program = scripted("2 init finalize")
     result = shell.run(MPIRUN, ranks, count, "unshare", "--map-user=4242", *program)
     assert result.returncode != 0
     assert "runs as user 4242, but mpirun as user" in result.stderr
 
 
 def test_a_low_limit_on_file_sizes_is_named(shell):
-    result = shell.run("prlimit", "--fsize=500000", MPIRUN, *actors("2 init finalize"))
+    result = shell.run("prlimit", "--fsize=500000", MPIRUN, *scripted("2 init finalize"))
     assert result.returncode != 0
     assert "the limit on a file's size (ulimit -f) is 500000" in result.stderr

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from launching import BUILD, MPIRUN, SOURCE, actors
+from launching import BUILD, MPIRUN, SOURCE, scripted
 
 INFO = BUILD / "bin/cohort-info"
 
@@ -42,6 +42,6 @@ def test_a_complaint_is_one_short_line_whatever_the_variable_holds(shell):
 
 
 def test_a_misspelt_name_gets_one_warning(shell):
-    result = shell.run(MPIRUN, *actors("2 init finalize", "2 init finalize"), env={"COHORT_SINGEL_COPY": "on"})
+    result = shell.run(MPIRUN, *scripted("2 init finalize", "2 init finalize"), env={"COHORT_SINGEL_COPY": "on"})
     assert result.stderr == "cohort: COHORT_SINGEL_COPY is not a setting; did you mean COHORT_SINGLE_COPY?\n"
     assert result.returncode == 0

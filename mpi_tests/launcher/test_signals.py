@@ -7,7 +7,7 @@ SIGNALS = BUILD / "mpi_tests/launcher/signals"
 
 
 @pytest.mark.parametrize(
-    "scene",
+    "scenario",
     [
         "crash_in_one_thread",
         "crash_after_second_thread",
@@ -16,14 +16,14 @@ SIGNALS = BUILD / "mpi_tests/launcher/signals"
         "crash_beside_watchdog_after_second_thread",
     ],
 )
-def test_a_crash_inside_mpi_can_be_answered_with_mpi_abort(shell, scene):
-    result = shell.run(MPIRUN, "--timeout", 30, "-n", 1, SIGNALS, scene)
+def test_a_crash_inside_mpi_can_be_answered_with_mpi_abort(shell, scenario):
+    result = shell.run(MPIRUN, "--timeout", 30, "-n", 1, SIGNALS, scenario)
     assert result.returncode == 59
     assert result.stderr.startswith("cohort: rank 0: MPI_Abort was called with code 59")
 
 
 @pytest.mark.unsanitized("sanitizers have a malloc of their own")
-def test_so_can_one_inside_malloc(shell):
+def test_a_crash_inside_malloc_can_be_answered_with_mpi_abort(shell):
     result = shell.run(MPIRUN, "--timeout", 8, "-n", 1, SIGNALS, "crash_inside_malloc")
     assert result.returncode == 59
     assert "MPI_Abort was called with code 59" in result.stderr

@@ -7,7 +7,7 @@ import socket
 import subprocess
 
 import pytest
-from launching import ACTOR, BUILD, MPIRUN, TIME_LIMIT, actors, python
+from launching import BUILD, MPIRUN, SCRIPTED, TIME_LIMIT, python, scripted
 
 CPUS = sorted(os.sched_getaffinity(0))
 
@@ -22,7 +22,7 @@ def test_arguments_after_the_program_arrive_unchanged(shell):
 
 
 def test_several_programs_share_one_world(shell):
-    parts = actors("1 init place finalize", "2 init place finalize")
+    parts = scripted("1 init place finalize", "2 init place finalize")
     assert sorted_lines(shell, "--host", "localhost:8", *parts) == [
         "rank 0 program 0 universe 8",
         "rank 1 program 1 universe 8",
@@ -34,13 +34,13 @@ def test_several_programs_share_one_world(shell):
     ("options", "universe"), [("-n 1", 1), ("-n 3 -H localhost:2", 3), ("-n 1 -H localhost:8 -ppn 4", 4)]
 )
 def test_the_universe_is_the_slots_that_were_given_and_at_least_the_job(shell, options, universe):
-    lines = sorted_lines(shell, *options.split(), ACTOR, "init", "place", "finalize")
+    lines = sorted_lines(shell, *options.split(), SCRIPTED, "init", "place", "finalize")
     assert lines[0] == f"rank 0 program 0 universe {universe}"
 
 
 def test_a_rank_lists_the_process_sets_that_it_belongs_to(shell):
-    ocean = ["--pset", "ocean", "--pset", "earth", *actors("2 psets")]
-    air = ["--pset", "air", "--pset", "earth", *actors("1 psets")]
+    ocean = ["--pset", "ocean", "--pset", "earth", *scripted("2 psets")]
+    air = ["--pset", "air", "--pset", "earth", *scripted("1 psets")]
     assert [line for line in sorted_lines(shell, "-l", *ocean, ":", *air) if "://" not in line] == [
         *["[0] earth=3", "[0] ocean=2", "[1] earth=3", "[1] ocean=2"],
         *["[2] air=1", "[2] earth=3"],
@@ -81,7 +81,7 @@ def test_ranks_get_the_shells_signal_state(shell):
 def test_512_ranks_start_under_the_usual_limit_on_open_files(shell):
     if resource.getrlimit(resource.RLIMIT_NOFILE)[1] < 2048:
         pytest.skip("the hard limit on open files is too low")
-    parts = [*actors("511 init sum finalize"), ":", "sh", "-c", '"$0" init sum finalize; ulimit -n', ACTOR]
+    parts = [*scripted("511 init sum finalize"), ":", "sh", "-c", '"$0" init sum finalize; ulimit -n', SCRIPTED]
     output = shell.output("sh", "-c", 'ulimit -Sn 1024; exec "$@"', "sh", MPIRUN, *parts)
     assert sorted(output.splitlines()) == ["1024", f"sum {sum(range(512))}"]
 
@@ -94,14 +94,14 @@ def test_a_low_hard_limit_on_open_files_is_explained(shell):
 
 @pytest.mark.racy
 def test_jobs_run_side_by_side(shell):
-    jobs = {ranks: shell.start(MPIRUN, *actors(f"{ranks} init sum finalize")) for ranks in range(1, 7)}
+    jobs = {ranks: shell.start(MPIRUN, *scripted(f"{ranks} init sum finalize")) for ranks in range(1, 7)}
     for ranks, job in jobs.items():
         assert job.communicate(timeout=TIME_LIMIT) == (b"sum %d\n" % sum(range(ranks)), b"")
 
 
 def test_a_rank_can_start_a_job_of_its_own(shell):
     script = '"$0" -n 3 "$1" init sum finalize && "$1" init sum finalize'
-    assert sorted_lines(shell, "-n", 2, "sh", "-c", script, MPIRUN, ACTOR) == ["sum 1", "sum 3", "sum 3"]
+    assert sorted_lines(shell, "-n", 2, "sh", "-c", script, MPIRUN, SCRIPTED) == ["sum 1", "sum 3", "sum 3"]
 
 
 def test_a_job_needs_only_loopback_and_no_host_name_that_resolves(shell):
@@ -109,7 +109,7 @@ def test_a_job_needs_only_loopback_and_no_host_name_that_resolves(shell):
     set_up = "ip link set lo up && hostname nowhere.invalid"
     if shell.run(*isolated, set_up).returncode != 0:
         pytest.skip("this system allows no network namespaces")
-    job = [MPIRUN, "--host", "nowhere", *actors("3 init sum finalize")]
+    job = [MPIRUN, "--host", "nowhere", *scripted("3 init sum finalize")]
     assert shell.output(*isolated, set_up + ' && exec "$@"', "sh", *job) == "sum 3\n"
 
 

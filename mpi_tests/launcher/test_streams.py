@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from launching import MPIRUN, TIME_LIMIT, actors, python, read_until
+from launching import MPIRUN, TIME_LIMIT, python, read_until, scripted
 
 NOISE = random.Random(1).randbytes(3_000_001)
 
@@ -28,7 +28,7 @@ def test_a_job_runs_with_its_standard_streams_closed(shell):
 
 @pytest.mark.racy
 def test_lines_of_buffered_output_stay_whole_and_in_order(shell):
-    lines = shell.output(MPIRUN, *actors("4 init buffer lines=5000 finalize")).splitlines()
+    lines = shell.output(MPIRUN, *scripted("4 init buffer lines=5000 finalize")).splitlines()
     assert len(lines) == 20000
     for rank in range(4):
         own = [line for line in lines if line.startswith(f"rank {rank} ")]
@@ -81,7 +81,7 @@ def test_a_progress_bar_does_not_hold_up_another_ranks_log(shell, update):
 
 
 def test_on_a_terminal_lines_show_unflushed_and_rank_zero_can_read(terminal):
-    job, screen = terminal(*actors("1 init lines=1 read barrier finalize", "1 init lines=1 barrier finalize"))
+    job, screen = terminal(*scripted("1 init lines=1 read barrier finalize", "1 init lines=1 barrier finalize"))
     shown = read_until(screen, b"\n", 2)
     assert sorted(shown.splitlines(keepends=True)) == [b"rank 0 line 0 \r\n", b"rank 1 line 0 \r\n"]
     screen.write(b"\n")
@@ -90,7 +90,7 @@ def test_on_a_terminal_lines_show_unflushed_and_rank_zero_can_read(terminal):
 
 @pytest.mark.racy
 def test_ctrl_c_is_not_blamed_on_a_rank(shell, terminal):
-    job, screen = terminal(*actors("3 init ready hang"))
+    job, screen = terminal(*scripted("3 init ready hang"))
     read_until(screen, b"ready\r\n", 3)
     screen.write(b"\x03")
     assert job.wait(TIME_LIMIT) == 130

@@ -77,9 +77,9 @@ TEST_CASE("a burst of short messages arrives in order while its sender waits for
     MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE);
 }
 
-TEST_CASE("a long message moves on while each receive finds its own message at once") {
+TEST_CASE("a long send makes progress while its sender makes only receives that complete at once") {
     const PrivateWorld world;
-    const PrivateWorld chatter;
+    const PrivateWorld short_traffic;
     constexpr int size = 3'000'000;
     Bytes bytes = pattern(size, world.rank);
     if (world.rank == 0 && world.size > 1) {
@@ -87,19 +87,19 @@ TEST_CASE("a long message moves on while each receive finds its own message at o
         MPI_Isend(bytes.data(), size, MPI_BYTE, 1, 0, world, &request);
         int word = 0;
         for (MPI_Status status{}; status.MPI_SOURCE != 1;) {
-            MPI_Send(&word, 1, MPI_INT, 0, 0, chatter);
-            MPI_Recv(&word, 1, MPI_INT, MPI_ANY_SOURCE, 0, chatter, &status);
+            MPI_Send(&word, 1, MPI_INT, 0, 0, short_traffic);
+            MPI_Recv(&word, 1, MPI_INT, MPI_ANY_SOURCE, 0, short_traffic, &status);
         }
-        MPI_Recv(&word, 1, MPI_INT, 0, 0, chatter, MPI_STATUS_IGNORE);
+        MPI_Recv(&word, 1, MPI_INT, 0, 0, short_traffic, MPI_STATUS_IGNORE);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     } else if (world.rank == 1) {
         MPI_Recv(bytes.data(), size, MPI_BYTE, 0, 0, world, MPI_STATUS_IGNORE);
         CHECK(holds_pattern(bytes, 0));
-        MPI_Send(&size, 1, MPI_INT, 0, 0, chatter);
+        MPI_Send(&size, 1, MPI_INT, 0, 0, short_traffic);
     }
 }
 
-TEST_CASE("a long message arrives in any receive, after many that found theirs waiting") {
+TEST_CASE("a long message arrives in any receive, after many whose receives were posted in advance") {
     constexpr int size = 100'000;
     enum class Posted { first, after_probe, after_barrier };
     const Posted posted = GENERATE(Posted::first, Posted::after_probe, Posted::after_barrier);
@@ -168,7 +168,7 @@ TEST_CASE("long messages of uneven sizes from one sender follow each other, each
     CHECK((received == sent));
 }
 
-TEST_CASE("more senders than there are lanes move long messages at once, with or without gaps") {
+TEST_CASE("more senders than there are copy buffers move long messages at once, with or without gaps") {
     check_long_messages_from_all(/*stride=*/GENERATE(1, 2));
 }
 
@@ -191,7 +191,7 @@ TEST_CASE("thousands of pending receives each get the message with their tag") {
     CHECK((received == tags));
 }
 
-TEST_CASE("a wildcard receive hears every sender, each in order") {
+TEST_CASE("a wildcard receive matches every sender's messages, each sender's in order") {
     const PrivateWorld world;
     constexpr int rounds = 2000;
     if (world.rank != 0) {
@@ -247,7 +247,7 @@ TEST_CASE("a message that is too long is an error, and writes nothing past the b
     CHECK(holds_pattern(received, 3));
 }
 
-TEST_CASE("MPI_PROC_NULL takes and gives nothing") {
+TEST_CASE("sends to and receives from MPI_PROC_NULL complete with no data") {
     int value = 7;
     MPI_Status status;
     MPI_Sendrecv_replace(&value, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &status);
@@ -275,7 +275,7 @@ TEST_CASE("an empty message needs no datatype") {
     CHECK(status.MPI_SOURCE == world.previous);
 }
 
-TEST_CASE("the replacing exchanges shift a buffer around the ring") {
+TEST_CASE("MPI_Sendrecv_replace and its nonblocking form shift a buffer around the ring") {
     const PrivateWorld world;
     const int size = GENERATE(8, long_size);
     Bytes bytes = pattern(size, world.rank);

@@ -22,5 +22,12 @@ mpi_jobs += [
     {'name': 'long arrays', 'program': p2p_tests, 'ranks': [1], 'arguments': ['[long arrays]'], 'timeout': 60},
     {'name': 'idle ranks', 'program': p2p_tests, 'ranks': [2, 5], 'arguments': ['[idle]']},
     {'name': 'flood', 'program': p2p_tests, 'ranks': [2], 'arguments': ['[flood]'], 'suites': ['slow'], 'timeout': 600},
-    {'name': 'huge message', 'program': p2p_tests, 'ranks': [2], 'arguments': ['[huge]'], 'suites': ['slow'], 'timeout': 600},
+    {
+        'name': 'huge message',
+        'program': p2p_tests,
+        'ranks': [2],
+        'arguments': ['[huge]'],
+        'suites': ['slow'],
+        'timeout': 600,
+    },
 ]

@@ -28,11 +28,11 @@ inline bool holds_pattern(const Bytes& bytes, int seed) {
     return bytes == pattern(static_cast<int>(bytes.size()), seed);
 }
 
-/// Too long to be sent on a guess, so that its send waits for the receive on every transport.
+/// Too long to be sent before clear-to-send, so that its send waits for the receive on every transport.
 constexpr int long_size = 600'001;
 
-/// Every rank sends rank 0 a long message, and all are announced before it asks for the first. From five ranks on, that
-/// leaves one without a lane.
+/// Every rank sends rank 0 a long message, and every request to send arrives before it posts the first receive.
+/// From five ranks on, that leaves one sender without a copy buffer.
 inline void check_long_messages_from_all(int stride) {
     const PrivateWorld world;
     MPI_Datatype spread = MPI_DATATYPE_NULL;

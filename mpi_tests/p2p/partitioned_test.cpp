@@ -25,7 +25,7 @@ struct Ring {
     MPI_Status status{};
 };
 
-TEST_CASE("partitioned requests pair up in the order of their making, not of their starting") {
+TEST_CASE("partitioned requests match in the order of their initialization, not of their starts") {
     const PrivateWorld world;
     std::array<std::array<int, 6>, 2> sent{{{1, 2, 3, 4, 5, 6}, {7, 8, 9, 10, 11, 12}}};
     std::array<std::array<int, 6>, 2> received{};
@@ -90,7 +90,7 @@ TEST_CASE("a partition is read when it is ready and not before, and arrives in a
     CHECK(count_in(ring.status) == total);
 }
 
-TEST_CASE("partitioned and ordinary messages with the same tag never meet") {
+TEST_CASE("partitioned and ordinary messages with the same tag never match") {
     const PrivateWorld world;
     const std::array sent{1, 2};
     std::array received{0, 0};

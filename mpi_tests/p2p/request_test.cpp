@@ -29,7 +29,8 @@ struct ThreeReceives {
 
 } // namespace
 
-TEST_CASE_METHOD(ThreeReceives, "any, some and all complete just the requests that are done") {
+TEST_CASE_METHOD(ThreeReceives,
+                 "the any, some and all forms of wait and test complete just the requests that are done") {
     int flag = 1;
     int index = 0;
     int count = -1;
@@ -136,7 +137,7 @@ TEST_CASE("a send can be cancelled after its receiver has freed the communicator
     MPI_Barrier(world);
 }
 
-TEST_CASE("a completed request's handle is refused, even after its place has been reused") {
+TEST_CASE("a completed request's handle is refused, even after its slot has been reused") {
     const ReturningErrors returning;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Irecv(nullptr, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request);
@@ -284,7 +285,7 @@ TEST_CASE("a buffered send takes the communicator's buffer, or else the session'
     MPI_Session_finalize(&session);
 }
 
-TEST_CASE("nonblocking and persistent ready sends meet the receives that wait for them") {
+TEST_CASE("nonblocking and persistent ready sends match their posted receives") {
     const PrivateWorld world;
     const int size = GENERATE(4, long_size);
     const Bytes sent = pattern(size, world.rank);

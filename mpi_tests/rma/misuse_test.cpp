@@ -15,7 +15,7 @@ struct ReturningWindow : TestWindow<int> {
         return MPI_Put(&value, 1, MPI_INT, target, at(target), 1, MPI_INT, *this);
     }
 
-    /// A dynamic window's target checks the bounds, so its verdict comes with the flush.
+    /// A dynamic window's target checks the bounds, so its error comes with the flush.
     int flushed(int code) const { return code != MPI_SUCCESS ? code : MPI_Win_flush_all(*this); }
 };
 

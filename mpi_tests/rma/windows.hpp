@@ -1,4 +1,4 @@
-/// A window of any flavor behind one interface, so that a case tries both ways to a target.
+/// A window of any flavor behind one interface, so that a case tries both window back ends.
 #pragma once
 
 #include "support/handles.hpp"

@@ -225,13 +225,13 @@ TEST_CASE("sessions work before, during and after the world model") {
     CHECK(meet({2, 0, 3, 1}) == Ranks{2, 0, 3, 1});
 }
 
-TEST_CASE("ranks 0 and 1 work alone", "[.pair]") {
+TEST_CASE("ranks 0 and 1 make a communicator without the others", "[.pair]") {
     REQUIRE(meet({0, 1}) == Ranks{0, 1});
     std::puts("the pair is done");
     std::fflush(stdout);
 }
 
-TEST_CASE("then all four meet", "[.all]") {
+TEST_CASE("all four ranks make a communicator", "[.all]") {
     CHECK(meet({0, 1, 2, 3}) == ranks_below(4));
 }
 

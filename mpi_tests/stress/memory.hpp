@@ -1,7 +1,7 @@
 /// The data that the stress test moves, and the model of where a datatype puts it.
 #pragma once
 
-#include "stress/dice.hpp"
+#include "stress/random.hpp"
 
 #include <mpi.h>
 
@@ -34,12 +34,12 @@ inline void expect_equal(const char* actual, const Bytes& expected, const std::s
 inline Bytes content(std::uint64_t name, int bytes) {
     static const std::vector<std::uint64_t> noise = [] {
         std::vector<std::uint64_t> words(most_bytes / 4);
-        Dice dice(0);
+        Random random(0);
         for (std::uint64_t& word : words)
-            word = dice.roll();
+            word = random.next();
         return words;
     }();
-    const char* start = reinterpret_cast<const char*>(noise.data()) + Dice(name).below(most_bytes);
+    const char* start = reinterpret_cast<const char*>(noise.data()) + Random(name).below(most_bytes);
     return {start, start + bytes};
 }
 
@@ -50,16 +50,16 @@ inline void append(Bytes& whole, const Bytes& part) {
 /// A random place for a stream of bytes: to MPI a count and a datatype, to the model a list of runs.
 class Layout {
 public:
-    Layout(Dice& dice, int bytes) : count(bytes), extent(bytes), runs_{{0, bytes}} {
-        if (dice.one_in(4))
-            lay_out_regularly(dice, bytes);
-        else if (dice.one_in(4))
-            lay_out_irregularly(dice, bytes);
+    Layout(Random& random, int bytes) : count(bytes), extent(bytes), runs_{{0, bytes}} {
+        if (random.one_in(4))
+            lay_out_regularly(random, bytes);
+        else if (random.one_in(4))
+            lay_out_irregularly(random, bytes);
     }
     Layout(const Layout&) = delete;
     ~Layout() { free_type(); }
 
-    /// An operation that has started must not mind.
+    /// Operations that have started with the datatype must still complete.
     void free_type() {
         if (type != MPI_BYTE && type != MPI_DATATYPE_NULL)
             MPI_Type_free(&type);
@@ -87,9 +87,9 @@ public:
 
 private:
     /// A vector, and the rest of the bytes after it.
-    void lay_out_regularly(Dice& dice, int bytes) {
-        const int block = dice.pick({1, 4, 8, 24, 1000}) * (1 + bytes / 4096);
-        const int stride = block + dice.below(block + 1);
+    void lay_out_regularly(Random& random, int bytes) {
+        const int block = random.pick({1, 4, 8, 24, 1000}) * (1 + bytes / 4096);
+        const int stride = block + random.below(block + 1);
         const int blocks = bytes / block;
         runs_.clear();
         for (int index = 0; index <= blocks; ++index)
@@ -106,16 +106,16 @@ private:
     }
 
     /// Pieces of any length, out of order.
-    void lay_out_irregularly(Dice& dice, int bytes) {
-        const int pieces = 1 + dice.below(20);
+    void lay_out_irregularly(Random& random, int bytes) {
+        const int pieces = 1 + random.below(20);
         std::vector<int> lengths(pieces), offsets(pieces);
         runs_.resize(pieces);
         extent = 0;
         int left = pieces;
-        for (const int piece : dice.permutation(pieces)) {
-            const int length = --left == 0 ? bytes : dice.below(bytes / 2 + 1);
+        for (const int piece : random.permutation(pieces)) {
+            const int length = --left == 0 ? bytes : random.below(bytes / 2 + 1);
             runs_[piece] = {offsets[piece] = extent, lengths[piece] = length};
-            extent += length + dice.below(length + 1);
+            extent += length + random.below(length + 1);
             bytes -= length;
         }
         MPI_Type_indexed(pieces, lengths.data(), offsets.data(), MPI_BYTE, &type);
@@ -137,7 +137,7 @@ private:
 /// Memory in a random layout, whose gaps and end must stay as they are.
 class Buffer : public Layout {
 public:
-    Buffer(Dice& dice, int bytes, const Bytes& stream = {}) : Layout(dice, bytes), memory_(holding(stream)) {}
+    Buffer(Random& random, int bytes, const Bytes& stream = {}) : Layout(random, bytes), memory_(holding(stream)) {}
 
     char* data() { return memory_.data(); }
     void expect(const Bytes& stream, const std::string& what) const {
@@ -171,10 +171,10 @@ struct Reduction {
     }
 };
 
-inline Reduction any_predefined_reduction(Dice& dice) {
-    return dice.pick<Reduction>({{MPI_SUM, [](Word left, Word right) { return left + right; }},
-                                 {MPI_BXOR, [](Word left, Word right) { return left ^ right; }},
-                                 {MPI_MAX, [](Word left, Word right) { return left > right ? left : right; }}});
+inline Reduction any_predefined_reduction(Random& random) {
+    return random.pick<Reduction>({{MPI_SUM, [](Word left, Word right) { return left + right; }},
+                                   {MPI_BXOR, [](Word left, Word right) { return left ^ right; }},
+                                   {MPI_MAX, [](Word left, Word right) { return left > right ? left : right; }}});
 }
 
 } // namespace stress

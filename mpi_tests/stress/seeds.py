@@ -15,11 +15,11 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "hosts"))
 from cluster import BUILD, SKIPPED, Cluster, Unavailable, finish
 
 STRESS = BUILD / "mpi_tests/stress/stress"
-ACTS = 30
+STEPS = 30
 SECONDS_TO_END = 2
 
 
-class Stage:
+class Runner:
     """A cluster whose jobs have folders of their own for temporary files, so that what they leave can be seen."""
 
     def __init__(self, cluster, transport):
@@ -44,30 +44,30 @@ class Stage:
             assert time.monotonic() < deadline, f"the job left {left}"
             time.sleep(0.01)
 
-    def play(self, seed, kills):
-        chance = random.Random(seed)
-        ranks = chance.choice([3, 4, 6] if self.transport == "hosts" else [2, 2, 3, 4, 5, 7])
-        victim = chance.randrange(ranks)
+    def run_seed(self, seed, kills):
+        generator = random.Random(seed)
+        ranks = generator.choice([3, 4, 6] if self.transport == "hosts" else [2, 2, 3, 4, 5, 7])
+        victim = generator.randrange(ranks)
         settings = {
             "COHORT_TRANSPORT": "ofi" if self.transport == "ofi" else "shm,ofi",
-            "COHORT_SINGLE_COPY": chance.choice(["on", "off"]),
-            "COHORT_UNEXPECTED_LIMIT": chance.choice(["64M", "100K", "0"]),
+            "COHORT_SINGLE_COPY": generator.choice(["on", "off"]),
+            "COHORT_UNEXPECTED_LIMIT": generator.choice(["64M", "100K", "0"]),
             "TMPDIR": str(self.folders[0]),
         }
-        command = [*self.cluster.mpirun(ranks), STRESS, seed, ACTS, *([victim] if kills else [])]
+        command = [*self.cluster.mpirun(ranks), STRESS, seed, STEPS, *([victim] if kills else [])]
         job = finish(self.cluster.start(*command, env=settings))
         ended = time.monotonic()
-        story = f"{settings} {shlex.join(map(str, command))}: status {job.returncode}\n{job.stdout}{job.stderr}"
+        details = f"{settings} {shlex.join(map(str, command))}: status {job.returncode}\n{job.stdout}{job.stderr}"
         if not kills:
-            assert (job.returncode, job.stdout, job.stderr) == (0, "", ""), story
+            assert (job.returncode, job.stdout, job.stderr) == (0, "", ""), details
             self.expect_nothing_left_by(ended + SECONDS_TO_END)
             return 0
 
-        assert job.returncode == 137, story
-        assert f"rank {victim}" in job.stderr, story
-        assert "stress:" not in job.stderr, story
+        assert job.returncode == 137, details
+        assert f"rank {victim}" in job.stderr, details
+        assert "stress:" not in job.stderr, details
         death = float(job.stdout)
-        assert ended - death < SECONDS_TO_END, f"it ended {ended - death:.2f} s after the kill: {story}"
+        assert ended - death < SECONDS_TO_END, f"it ended {ended - death:.2f} s after the kill: {details}"
         self.expect_nothing_left_by(death + SECONDS_TO_END)
         return ended - death
 
@@ -84,10 +84,10 @@ def main():
     with Cluster(3 if options.transport == "hosts" else 1) as cluster:
         if options.new_libfabric:
             cluster.use_new_libfabric()
-        stage = Stage(cluster, options.transport)
+        runner = Runner(cluster, options.transport)
         for seed in range(options.first, options.first + options.seeds):
             try:
-                slowest = max(slowest, stage.play(seed, options.mode == "kill"))
+                slowest = max(slowest, runner.run_seed(seed, options.mode == "kill"))
             except (AssertionError, subprocess.TimeoutExpired) as failure:
                 sys.exit(f"seed {seed} failed: {failure}")
     ending = f"; the slowest job ended {slowest:.2f} s after its kill" if options.mode == "kill" else ""

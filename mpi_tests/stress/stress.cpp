@@ -1,6 +1,6 @@
-/// Ranks play a random script of MPI calls, and check every result against a model.
+/// Ranks run a random script of MPI calls, and check every result against a model.
 ///
-///     stress SEED ACTS [VICTIM]
+///     stress SEED STEPS [VICTIM]
 ///
 /// The rank VICTIM prints a random moment on the monotonic clock, and is killed at that moment.
 #include "stress/collectives.hpp"
@@ -15,35 +15,35 @@
 namespace stress {
 namespace {
 
-void play_act(Troupe& troupe, int depth);
+void run_step(Context& context, int depth);
 
-/// Checks that `comm` has these members in this order, plays on it, and frees it with operations still under way.
-void play_on(MPI_Comm comm, const std::vector<int>& members, const Troupe& parent, Dice script, int depth) {
+/// Checks that `comm` has these members in this order, runs steps on it, and frees it with operations still under way.
+void run_on(MPI_Comm comm, const std::vector<int>& members, const Context& parent, Random script, int depth) {
     const int me = parent.members[parent.rank];
-    Troupe troupe{parent.actor, comm, members, 0, script};
+    Context context{parent.process, comm, members, 0, script};
     int size = 0;
     MPI_Comm_size(comm, &size);
-    MPI_Comm_rank(comm, &troupe.rank);
-    expect_equal(size, troupe.size(), "the size of a new communicator");
-    expect_equal(members[troupe.rank], me, "the process at its rank in a new communicator");
-    for (int left = troupe.script.below(5); left > 0; --left)
-        play_act(troupe, depth + 1);
+    MPI_Comm_rank(comm, &context.rank);
+    expect_equal(size, context.size(), "the size of a new communicator");
+    expect_equal(members[context.rank], me, "the process at its rank in a new communicator");
+    for (int left = context.script.below(5); left > 0; --left)
+        run_step(context, depth + 1);
     MPI_Comm_free(&comm);
 }
 
-/// The members of the troupe that get this rank's colour, in a random order.
-struct Party {
-    Party(Troupe& troupe, int colours) {
-        std::vector<int> colour_of(troupe.size());
+/// The members of the communicator that get this rank's colour, in a random order.
+struct Subgroup {
+    Subgroup(Context& context, int colours) {
+        std::vector<int> colour_of(context.size());
         for (int& each : colour_of)
-            each = troupe.script.below(colours);
-        colour = colour_of[troupe.rank];
-        for (const int rank : troupe.script.permutation(troupe.size())) {
-            if (rank == troupe.rank)
+            each = context.script.below(colours);
+        colour = colour_of[context.rank];
+        for (const int rank : context.script.permutation(context.size())) {
+            if (rank == context.rank)
                 key = size();
             if (colour_of[rank] == colour) {
                 ranks.push_back(rank);
-                members.push_back(troupe.members[rank]);
+                members.push_back(context.members[rank]);
             }
         }
     }
@@ -52,33 +52,33 @@ struct Party {
 
     int colour = 0;
     int key = 0;
-    std::vector<int> ranks;   ///< In the troupe.
+    std::vector<int> ranks;   ///< In the communicator.
     std::vector<int> members; ///< In the job.
 };
 
-void split(Troupe& troupe, int depth) {
-    const Party party(troupe, 1 + troupe.script.below(3));
+void split(Context& context, int depth) {
+    const Subgroup subgroup(context, 1 + context.script.below(3));
     MPI_Comm comm = MPI_COMM_NULL;
-    if (troupe.script.one_in(3)) {
+    if (context.script.one_in(3)) {
         MPI_Group whole = MPI_GROUP_NULL, part = MPI_GROUP_NULL;
-        MPI_Comm_group(troupe.comm, &whole);
-        MPI_Group_incl(whole, party.size(), party.ranks.data(), &part);
-        MPI_Comm_create_group(troupe.comm, part, 0, &comm);
+        MPI_Comm_group(context.comm, &whole);
+        MPI_Group_incl(whole, subgroup.size(), subgroup.ranks.data(), &part);
+        MPI_Comm_create_group(context.comm, part, 0, &comm);
         MPI_Group_free(&part);
         MPI_Group_free(&whole);
     } else {
-        MPI_Comm_split(troupe.comm, party.colour, party.key, &comm);
+        MPI_Comm_split(context.comm, subgroup.colour, subgroup.key, &comm);
     }
-    play_on(comm, party.members, troupe, troupe.script.fork(party.colour), depth);
+    run_on(comm, subgroup.members, context, context.script.fork(subgroup.colour), depth);
 }
 
-void duplicate(Troupe& troupe, int depth) {
+void duplicate(Context& context, int depth) {
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Comm_idup(troupe.comm, &comm, &request);
-    play_act(troupe, depth + 1);
+    MPI_Comm_idup(context.comm, &comm, &request);
+    run_step(context, depth + 1);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    play_on(comm, troupe.members, troupe, troupe.script.fork(0), depth);
+    run_on(comm, context.members, context, context.script.fork(0), depth);
 }
 
 MPI_Session open_session() {
@@ -98,39 +98,41 @@ MPI_Comm communicator_of(MPI_Session session, const std::vector<int>& members) {
     return comm;
 }
 
-void hold_session(Troupe& troupe, int depth) {
-    const Party party(troupe, 1 + troupe.script.below(2));
+void use_session(Context& context, int depth) {
+    const Subgroup subgroup(context, 1 + context.script.below(2));
     MPI_Session session = open_session();
-    play_on(communicator_of(session, party.members), party.members, troupe, troupe.script.fork(party.colour), depth);
-    troupe.actor.complete_all();
+    run_on(communicator_of(session, subgroup.members), subgroup.members, context, context.script.fork(subgroup.colour),
+           depth);
+    context.process.complete_all();
     MPI_Session_finalize(&session);
 }
 
-void play_act(Troupe& troupe, int depth) {
+void run_step(Context& context, int depth) {
     constexpr int deepest = 3;
-    if (depth < deepest && troupe.script.one_in(6))
-        troupe.script.pick({split, split, duplicate, hold_session})(troupe, depth);
+    if (depth < deepest && context.script.one_in(6))
+        context.script.pick({split, split, duplicate, use_session})(context, depth);
     else
-        troupe.script.pick({converse, converse, flood, burst, burst, shift, barrier, broadcast, redistribute,
-                            redistribute, reduce, reduce, use_window})(troupe);
-    troupe.actor.dawdle();
-    if (troupe.actor.whim.one_in(2))
-        troupe.actor.complete_some();
+        context.script.pick({send_in_order, send_in_order, flood, burst, burst, shift, barrier, broadcast, redistribute,
+                             redistribute, reduce, reduce, use_window})(context);
+    context.process.maybe_sleep();
+    if (context.process.local_random.one_in(2))
+        context.process.complete_some();
 }
 
-/// Kills this rank by a timer, which it sets before it initializes MPI, before an act, or before it finalizes.
-class Doom {
+/// Kills this rank by a timer, which it sets before it initializes MPI, before a step, or before it finalizes.
+class KillTimer {
 public:
     static constexpr int before_initializing = -1;
 
-    Doom(Dice dice, int acts, bool is_victim)
-        : is_victim_(is_victim), cue_(dice.one_in(3) ? dice.pick({before_initializing, acts}) : dice.below(acts)) {
-        const int longest = cue_ == before_initializing ? dice.pick({10'000'000, 500'000'000}) : 4'000'000;
-        nanoseconds_ = dice.below(longest >> dice.below(4));
+    KillTimer(Random random, int steps, bool is_victim)
+        : is_victim_(is_victim),
+          step_(random.one_in(3) ? random.pick({before_initializing, steps}) : random.below(steps)) {
+        const int longest = step_ == before_initializing ? random.pick({10'000'000, 500'000'000}) : 4'000'000;
+        nanoseconds_ = random.below(longest >> random.below(4));
     }
 
-    void reach(int cue) const {
-        if (!is_victim_ || cue != cue_)
+    void reach(int step) const {
+        if (!is_victim_ || step != step_)
             return;
         constexpr long second = 1'000'000'000;
         itimerspec timing{};
@@ -156,13 +158,13 @@ public:
 
 private:
     bool is_victim_;
-    int cue_;
+    int step_;
     long nanoseconds_ = 0;
 };
 
 /// The whole job, in the world model or in a session.
-struct Stage {
-    explicit Stage(bool has_world) {
+struct World {
+    explicit World(bool has_world) {
         MPI_Group world = MPI_GROUP_NULL;
         if (has_world) {
             MPI_Init(nullptr, nullptr);
@@ -197,26 +199,26 @@ struct Stage {
     std::vector<int> members;
 };
 
-void perform(Dice dice, int acts, int rank, int victim) {
-    const Doom doom(dice.fork(0), acts, rank == victim);
-    doom.reach(Doom::before_initializing);
-    Stage stage(dice.one_in(2));
-    Actor actor(dice.fork(rank));
-    Troupe troupe{actor, stage.comm, stage.members, rank, dice};
-    int act = 0;
+void run(Random random, int steps, int rank, int victim) {
+    const KillTimer killer(random.fork(0), steps, rank == victim);
+    killer.reach(KillTimer::before_initializing);
+    World world(random.one_in(2));
+    Process process(random.fork(rank));
+    Context context{process, world.comm, world.members, rank, random};
+    int step = 0;
     try {
-        for (; act < acts; ++act) {
-            doom.reach(act);
-            play_act(troupe, 0);
+        for (; step < steps; ++step) {
+            killer.reach(step);
+            run_step(context, 0);
         }
-        actor.complete_all();
+        process.complete_all();
     } catch (const std::runtime_error& mismatch) {
-        std::fprintf(stderr, "stress: rank %d, by act %d: %s\n", rank, act, mismatch.what());
-        MPI_Abort(stage.comm, EXIT_FAILURE);
+        std::fprintf(stderr, "stress: rank %d, by step %d: %s\n", rank, step, mismatch.what());
+        MPI_Abort(world.comm, EXIT_FAILURE);
     }
-    doom.reach(acts);
-    stage.close();
-    doom.await();
+    killer.reach(steps);
+    world.close();
+    killer.await();
 }
 
 } // namespace
@@ -225,9 +227,9 @@ void perform(Dice dice, int acts, int rank, int victim) {
 int main(int count, char** words) {
     const char* rank = std::getenv("PMIX_RANK"); // The victim may have to die before it can ask MPI.
     if (count < 3 || !rank) {
-        std::fputs("Usage: mpirun stress SEED ACTS [VICTIM]\n", stderr);
+        std::fputs("Usage: mpirun stress SEED STEPS [VICTIM]\n", stderr);
         return EXIT_FAILURE;
     }
-    stress::perform(stress::Dice(std::stoull(words[1])), std::stoi(words[2]), std::stoi(rank),
-                    count > 3 ? std::stoi(words[3]) : -1);
+    stress::run(stress::Random(std::stoull(words[1])), std::stoi(words[2]), std::stoi(rank),
+                count > 3 ? std::stoi(words[3]) : -1);
 }

@@ -1,37 +1,37 @@
-/// The stress test's one-sided act.
+/// The stress test's one-sided step.
 ///
 /// A window is a row of fields. In one epoch a field serves one purpose, so its contents do not depend on the timing,
 /// and every rank can keep a model of every rank's part.
 #pragma once
 
-#include "stress/troupe.hpp"
+#include "stress/context.hpp"
 
 namespace stress {
 
 class Window {
 public:
-    explicit Window(Troupe& troupe) : troupe_(troupe), script_(troupe.script), bases_(troupe.size()) {
+    explicit Window(Context& context) : context_(context), script_(context.script), bases_(context.size()) {
         field_bytes_ = (script_.bytes(most_bytes) + 16) / 8 * 8;
         const int bytes = fields * field_bytes_;
-        for (int rank = 0; rank < troupe.size(); ++rank) {
+        for (int rank = 0; rank < context.size(); ++rank) {
             Bytes& part = model_.emplace_back();
             for (int field = 0; field < fields; ++field)
-                append(part, content(script_.roll(), field_bytes_));
+                append(part, content(script_.next(), field_bytes_));
         }
 
         own_memory_.resize(bytes);
         memory_ = own_memory_.data();
         if (const int flavor = script_.below(4); flavor == 0) {
-            MPI_Win_create(memory_, bytes, 1, MPI_INFO_NULL, troupe.comm, &window_);
+            MPI_Win_create(memory_, bytes, 1, MPI_INFO_NULL, context.comm, &window_);
         } else if (flavor == 1) {
-            MPI_Win_create_dynamic(MPI_INFO_NULL, troupe.comm, &window_);
+            MPI_Win_create_dynamic(MPI_INFO_NULL, context.comm, &window_);
             MPI_Win_attach(window_, memory_, bytes);
-            MPI_Get_address(memory_, &bases_[troupe.rank]);
-            MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, bases_.data(), 1, MPI_AINT, troupe.comm);
+            MPI_Get_address(memory_, &bases_[context.rank]);
+            MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, bases_.data(), 1, MPI_AINT, context.comm);
         } else {
-            MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, troupe.comm, &memory_, &window_);
+            MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, context.comm, &memory_, &window_);
         }
-        with_own_part([&] { std::ranges::copy(model_[troupe.rank], memory_); });
+        with_own_part([&] { std::ranges::copy(model_[context.rank], memory_); });
     }
     Window(const Window&) = delete;
 
@@ -64,8 +64,8 @@ public:
         MPI_Group_free(&everybody);
         for (const auto& check : std::exchange(checks_, {}))
             check();
-        MPI_Barrier(troupe_.comm);
-        with_own_part([&] { expect_equal(memory_, model_[troupe_.rank], "a window"); });
+        MPI_Barrier(context_.comm);
+        with_own_part([&] { expect_equal(memory_, model_[context_.rank], "a window"); });
     }
 
 private:
@@ -78,14 +78,14 @@ private:
     };
 
     void with_own_part(const std::function<void()>& access) {
-        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, troupe_.rank, 0, window_);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, context_.rank, 0, window_);
         access();
-        MPI_Win_unlock(troupe_.rank, window_);
-        MPI_Barrier(troupe_.comm);
+        MPI_Win_unlock(context_.rank, window_);
+        MPI_Barrier(context_.comm);
     }
 
     void use_fields() {
-        for (int target = 0; target < troupe_.size(); ++target) {
+        for (int target = 0; target < context_.size(); ++target) {
             for (int offset = 0; offset < fields * field_bytes_; offset += field_bytes_) {
                 const auto use = script_.pick({&Window::put, &Window::get, &Window::accumulate, &Window::draw_tickets,
                                                locks_each_ ? &Window::count_under_lock : &Window::swap});
@@ -96,10 +96,10 @@ private:
 
     /// Runs `operation` on `origin` alone.
     void from(int origin, const Field& field, const std::function<void()>& operation, bool exclusively = false) {
-        if (troupe_.rank != origin)
+        if (context_.rank != origin)
             return;
-        troupe_.actor.dawdle();
-        const bool is_exclusive = exclusively || troupe_.actor.whim.one_in(2);
+        context_.process.maybe_sleep();
+        const bool is_exclusive = exclusively || context_.process.local_random.one_in(2);
         if (locks_each_)
             MPI_Win_lock(is_exclusive ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, field.target, 0, window_);
         operation();
@@ -109,11 +109,11 @@ private:
 
     void put(const Field& field) {
         const int bytes = script_.bytes(field_bytes_ / 2);
-        const Bytes data = content(script_.roll(), bytes);
+        const Bytes data = content(script_.next(), bytes);
         const Layout there(script_, bytes);
         there.scatter(data, field.model);
-        from(troupe_.anybody(), field, [&] {
-            const auto here = std::make_shared<Buffer>(troupe_.actor.whim, bytes, data);
+        from(context_.any_rank(), field, [&] {
+            const auto here = std::make_shared<Buffer>(context_.process.local_random, bytes, data);
             MPI_Put(here->data(), here->count, here->type, field.target, field.displacement, there.count, there.type,
                     window_);
             checks_.emplace_back([here, data] { here->expect(data, "the source of a put"); });
@@ -123,8 +123,8 @@ private:
     void get(const Field& field) {
         const int bytes = script_.bytes(field_bytes_ / 2);
         const Layout there(script_, bytes);
-        from(troupe_.anybody(), field, [&] {
-            const auto here = std::make_shared<Buffer>(troupe_.actor.whim, bytes);
+        from(context_.any_rank(), field, [&] {
+            const auto here = std::make_shared<Buffer>(context_.process.local_random, bytes);
             MPI_Get(here->data(), here->count, here->type, field.target, field.displacement, there.count, there.type,
                     window_);
             checks_.emplace_back([here, data = there.gather(field.model)] { here->expect(data, "a get"); });
@@ -135,9 +135,9 @@ private:
         const Reduction reduction = any_predefined_reduction(script_);
         for (int left = script_.below(4); left > 0; --left) {
             const int count = script_.bytes(field_bytes_) / int{sizeof(Word)};
-            const auto operand = std::make_shared<Bytes>(content(script_.roll(), count * int{sizeof(Word)}));
+            const auto operand = std::make_shared<Bytes>(content(script_.next(), count * int{sizeof(Word)}));
             reduction.apply(operand->data(), field.model, operand->size());
-            from(troupe_.anybody(), field, [&] {
+            from(context_.any_rank(), field, [&] {
                 MPI_Accumulate(operand->data(), count, MPI_UINT32_T, field.target, field.displacement, count,
                                MPI_UINT32_T, reduction.op, window_);
                 checks_.emplace_back([operand] {});
@@ -157,16 +157,16 @@ private:
     /// Each rank adds 1, and no two may see the same number.
     void draw_tickets(const Field& field) {
         static constexpr Word one = 1;
-        const Word first = advance(field, troupe_.size());
+        const Word first = advance(field, context_.size());
         const auto ticket = std::make_shared<Word>();
-        from(troupe_.rank, field, [&] {
+        from(context_.rank, field, [&] {
             MPI_Fetch_and_op(&one, ticket.get(), MPI_UINT32_T, field.target, field.displacement, MPI_SUM, window_);
         });
         checks_.emplace_back([this, first, ticket] {
-            std::vector<Word> places(troupe_.size());
+            std::vector<Word> places(context_.size());
             *ticket -= first;
-            MPI_Allgather(ticket.get(), 1, MPI_UINT32_T, places.data(), 1, MPI_UINT32_T, troupe_.comm);
-            for (int place = 0; place < troupe_.size(); ++place)
+            MPI_Allgather(ticket.get(), 1, MPI_UINT32_T, places.data(), 1, MPI_UINT32_T, context_.comm);
+            for (int place = 0; place < context_.size(); ++place)
                 expect_equal(std::ranges::count(places, Word(place)), 1, "the number of ranks with one ticket");
         });
     }
@@ -174,7 +174,7 @@ private:
     void swap(const Field& field) {
         const bool succeeds = script_.one_in(2);
         const Word old = advance(field, succeeds ? 7 : 0);
-        from(troupe_.anybody(), field, [&] {
+        from(context_.any_rank(), field, [&] {
             const auto words = std::make_shared<std::array<Word, 3>>(std::array{old + 7, succeeds ? old : ~old, ~old});
             auto& [desired, compared, result] = *words;
             MPI_Compare_and_swap(&desired, &compared, &result, MPI_UINT32_T, field.target, field.displacement, window_);
@@ -184,19 +184,19 @@ private:
 
     /// Each rank reads, adds 1 and writes back, which loses counts unless the lock excludes the others.
     void count_under_lock(const Field& field) {
-        advance(field, troupe_.size());
+        advance(field, context_.size());
         Word count = 0;
         const auto increment = [&] {
             MPI_Get(&count, 1, MPI_UINT32_T, field.target, field.displacement, 1, MPI_UINT32_T, window_);
             MPI_Win_flush(field.target, window_);
-            troupe_.actor.dawdle();
+            context_.process.maybe_sleep();
             MPI_Put(&++count, 1, MPI_UINT32_T, field.target, field.displacement, 1, MPI_UINT32_T, window_);
         };
-        from(troupe_.rank, field, increment, /*exclusively=*/true);
+        from(context_.rank, field, increment, /*exclusively=*/true);
     }
 
-    Troupe& troupe_;
-    Dice& script_;
+    Context& context_;
+    Random& script_;
     int field_bytes_ = 0;
     std::vector<Bytes> model_;
     std::vector<MPI_Aint> bases_;
@@ -207,9 +207,9 @@ private:
     std::vector<std::function<void()>> checks_; ///< For the end of the epoch. They keep the origin's buffers alive.
 };
 
-inline void use_window(Troupe& troupe) {
-    Window window(troupe);
-    for (int left = 1 + troupe.script.below(3); left > 0; --left)
+inline void use_window(Context& context) {
+    Window window(context);
+    for (int left = 1 + context.script.below(3); left > 0; --left)
         window.play_epoch();
     window.free();
 }

@@ -69,7 +69,7 @@ inline Ranks ranks_in(MPI_Group whole, MPI_Group group) {
     return ranks;
 }
 
-/// What each process of the (remote) group says, by way of a message to each. So it checks the communicator too.
+/// The value of each process of the (remote) group. It travels point to point, which checks the communicator too.
 inline Ranks gathered(int value, MPI_Comm comm) {
     if (comm == MPI_COMM_NULL)
         return {};

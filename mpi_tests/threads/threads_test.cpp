@@ -1,4 +1,4 @@
-// Catch2's assertions are not thread safe, so the threads count their faults and the main thread checks the count.
+// Catch2's assertions are not thread safe, so the threads count their failures and the main thread checks the count.
 #include "support/mpi_test.hpp"
 
 #include <array>
@@ -24,7 +24,7 @@ int failures_of(const Work& work) {
 
 } // namespace
 
-TEST_CASE("the first other thread may enter while the main thread is in the middle of its calls") {
+TEST_CASE("a second thread may make its first call while the main thread is inside MPI") {
     std::atomic<bool> arrived = false;
     const auto echo = [](int tag) {
         int value = tag;
@@ -145,19 +145,19 @@ TEST_CASE("threads make and free datatypes and operations while their reductions
 }
 
 TEST_CASE("a thread that sleeps in a wait is woken by what another thread does") {
-    enum class Deed { send, cancel, complete };
-    const Deed deed = GENERATE(Deed::send, Deed::cancel, Deed::complete);
+    enum class Action { send, cancel, complete };
+    const Action action = GENERATE(Action::send, Action::cancel, Action::complete);
     MPI_Request request = MPI_REQUEST_NULL;
-    if (deed == Deed::complete)
+    if (action == Action::complete)
         MPI_Grequest_start(nullptr, nullptr, nullptr, nullptr, &request);
     else
         MPI_Irecv(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
 
-    std::thread other([deed, copy = request]() mutable {
+    std::thread other([action, copy = request]() mutable {
         std::this_thread::sleep_for(std::chrono::milliseconds(50)); // For the main thread to stop yielding.
-        if (deed == Deed::send)
+        if (action == Action::send)
             MPI_Ssend(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_SELF);
-        else if (deed == Deed::cancel)
+        else if (action == Action::cancel)
             MPI_Cancel(&copy);
         else
             MPI_Grequest_complete(copy);
@@ -167,7 +167,7 @@ TEST_CASE("a thread that sleeps in a wait is woken by what another thread does")
     other.join();
     int cancelled = 0;
     MPI_Test_cancelled(&status, &cancelled);
-    CHECK(cancelled == (deed == Deed::cancel));
+    CHECK(cancelled == (action == Action::cancel));
 }
 
 TEST_CASE("threads that block do not starve one that works, and each gets one message") {

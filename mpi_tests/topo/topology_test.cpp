@@ -45,7 +45,7 @@ TEST_CASE("Dims_create finds the most even factors, and keeps those that are giv
     }
 }
 
-TEST_CASE("a mapping keeps the order of the ranks, and has no place for those left over") {
+TEST_CASE("a mapping keeps the order of the ranks, and gives MPI_UNDEFINED to those left over") {
     const int nodes = (size_of() + 1) / 2;
     const int expected = rank_in() < nodes ? rank_in() : MPI_UNDEFINED;
     int in_grid = -1;
@@ -104,7 +104,7 @@ TEST_CASE("a grid numbers its ranks row by row, and leaves out those that it doe
     REQUIRE(kind_of(part) == MPI_UNDEFINED);
 }
 
-TEST_CASE("what leaves a grid's rank in one direction arrives from the other, even from the same neighbour") {
+TEST_CASE("a neighbourhood collective on a grid keeps directions apart, even if both neighbours are one rank") {
     const Form form = each_form();
     const PrivateWorld ring;
     const OwnedComm grid = grid_of({ring.size, 1, 1}, {1, 1, 0});
@@ -135,7 +135,7 @@ TEST_CASE("what leaves a grid's rank in one direction arrives from the other, ev
     REQUIRE(data == Ints{ring.previous, ring.next, ring.rank, ring.rank, -1, -1});
 }
 
-TEST_CASE("a graph is known everywhere") {
+TEST_CASE("every rank can query the whole of a graph topology") {
     // A star around rank 0.
     const int size = size_of();
     const Ints ends = table_of(size, [&](int rank) { return size - 1 + rank; });

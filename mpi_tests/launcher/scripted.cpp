@@ -32,7 +32,7 @@ int world_attribute(int key) {
     return found ? *value : -1;
 }
 
-/// Adds up the ranks on the way from the last to the first, which shows that all are in one job.
+/// Sums the ranks along a chain from the last to the first, which shows that all are in one job.
 void print_sum(int) {
     const int rank = world_rank();
     int size = 0;
@@ -210,7 +210,7 @@ void wait_until_other_threads_sleep() {
 
 /// Leaves so many descriptors free.
 void use_up_files(int spare) {
-    wait_until_other_threads_sleep(); // PMIx's holds one for a moment as it wakes this thread.
+    wait_until_other_threads_sleep(); // PMIx's thread briefly holds a descriptor as it wakes this one.
     const rlimit few{64, 64};
     setrlimit(RLIMIT_NOFILE, &few);
     while (dup(STDIN_FILENO) >= 0) {
@@ -219,7 +219,7 @@ void use_up_files(int spare) {
         close(descriptor--);
 }
 
-/// As a program might that closes descriptors which are not its own.
+/// Imitates a program that closes descriptors which are not its own.
 void close_shared_memory(int) {
     for (const auto& descriptor : std::filesystem::directory_iterator("/proc/self/fd"))
         if (std::filesystem::read_symlink(descriptor).string().starts_with("/memfd:"))
@@ -234,7 +234,7 @@ void crash(int) {
     std::raise(SIGSEGV); // crash
 }
 
-/// As some language runtimes do. Nothing may be written below it.
+/// Installs a stack for signal handlers, as some language runtimes do, with a guard region below it.
 void use_signal_stack(int kibibytes) {
     const std::size_t bytes = std::size_t{1024} * kibibytes;
     constexpr std::size_t guard = std::size_t{1} << 20;

@@ -1,6 +1,6 @@
 /// Jobs in which ranks wait for long: some for ever, and some only until a slow rank or thread comes.
 ///
-/// The argument names the scene. The tests find the line of a call by the comment at its end.
+/// The argument names the scenario. The tests find the line of a call by the comment at its end.
 #include <mpi.h>
 
 #include <array>
@@ -36,7 +36,7 @@ void receive_from(int peer, MPI_Comm comm = MPI_COMM_WORLD) {
     MPI_Recv(&value, 1, MPI_INT, peer, 7, comm, MPI_STATUS_IGNORE); // receive
 }
 
-/// MPI from start to end, by way of a session.
+/// Initializes and finalizes MPI through a session.
 struct Session {
     explicit Session(const char* thread_level = nullptr) {
         MPI_Info info = MPI_INFO_NULL;
@@ -47,7 +47,7 @@ struct Session {
         MPI_Info_free(&info);
         MPI_Group group = MPI_GROUP_NULL;
         MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-        MPI_Comm_create_from_group(group, "stalls", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm); // create
+        MPI_Comm_create_from_group(group, "long_waits", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm); // create
         MPI_Group_free(&group);
         MPI_Comm_rank(comm, &own_rank);
     }
@@ -88,7 +88,7 @@ void contend_for_lock(bool in_shared_memory, void (*while_holding)()) {
     MPI_Win_free(&window);
 }
 
-// These never end.
+// These scenarios deadlock.
 
 void cycle() {
     receive_from((rank + 1) % size);
@@ -161,7 +161,7 @@ void exited_member() {
         const Session second;
 }
 
-// These would go on.
+// These scenarios are only slow.
 
 void slow_chain() {
     rank == size - 1 ? dawdle() : receive_from(rank + 1);
@@ -371,9 +371,9 @@ void slow_in_second_session() {
     send_to(0, second.comm);
 }
 
-using Scenes = std::map<std::string, void (*)()>;
+using Scenarios = std::map<std::string, void (*)()>;
 
-const Scenes with_world{
+const Scenarios with_world{
     {"cycle", cycle},
     {"head_to_head", head_to_head},
     {"wrong_tag", wrong_tag},
@@ -400,7 +400,7 @@ const Scenes with_world{
     {"slow_generalized_alternative", slow_generalized_alternative},
 };
 
-const Scenes with_sessions{
+const Scenarios with_sessions{
     {"finalized_session", finalized_session},
     {"cycle_at_highest_thread_level", cycle_at_highest_thread_level},
     {"exited_member", exited_member},

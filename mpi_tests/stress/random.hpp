@@ -1,4 +1,4 @@
-/// Chance for the stress test, the same on every machine and with every standard library.
+/// Random numbers for the stress test, the same on every machine and with every standard library.
 #pragma once
 
 #include <array>
@@ -10,19 +10,19 @@
 
 namespace stress {
 
-/// SplitMix64. Ranks that hold equal dice must roll them equally often.
-class Dice {
+/// SplitMix64. Ranks that share a seed must draw equally many numbers.
+class Random {
 public:
-    explicit Dice(std::uint64_t seed) : state_(seed) {}
+    explicit Random(std::uint64_t seed) : state_(seed) {}
 
-    std::uint64_t roll() {
+    std::uint64_t next() {
         std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
         bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
         bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
         return bits ^ bits >> 31;
     }
 
-    int below(std::uint64_t limit) { return static_cast<int>(roll() % limit); }
+    int below(std::uint64_t limit) { return static_cast<int>(next() % limit); }
     bool one_in(int chances) { return below(chances) == 0; }
 
     template <typename T>
@@ -38,8 +38,8 @@ public:
         return order;
     }
 
-    /// Dice for a party that goes its own way.
-    Dice fork(int party) { return Dice(Dice(roll() + party).roll()); }
+    /// An independent generator for each `stream`.
+    Random fork(int stream) { return Random(Random(next() + stream).next()); }
 
     /// Up to `most`: next to a size at which a protocol changes, or of any magnitude.
     int bytes(int most) {

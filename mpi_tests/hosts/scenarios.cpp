@@ -1,5 +1,6 @@
-/// An MPI program that plays the scene which its first argument names, for a test that arranges the network around it.
-/// A second argument is a number of seconds. A scene that finds something wrong ends with a status that is not 0.
+/// An MPI program that runs the scenario which its first argument names, for a test that arranges the network around
+/// it. A second argument is a number of seconds. A scenario that finds something wrong ends with a status that is not
+/// 0.
 #include <mpi.h>
 
 #include <array>
@@ -17,7 +18,7 @@
 
 namespace {
 
-/// Injected, sent from a buffer, the longest that goes unannounced, and a body.
+/// A size for each protocol: inject, send from a buffer, the longest eager message, and rendezvous.
 constexpr std::array sizes{8, 5000, 32 * 1024, 300'001};
 
 void require(bool holds, const char* what) {
@@ -53,7 +54,7 @@ struct Ranks {
         require(message == pattern(bytes, from), "a message has changed on its way");
     }
 
-    /// Both ends of every pair make their first contact at the same moment.
+    /// Both ends of every pair connect at the same moment.
     void exchange_with_all() const {
         for (const int bytes : sizes) {
             const std::vector<char> message = pattern(bytes, rank);
@@ -71,26 +72,26 @@ struct Ranks {
     int size = 0;
 };
 
-using Scene = void (*)(int seconds);
+using Scenario = void (*)(int seconds);
 
-template <void (*act)(const Ranks&, int seconds)>
+template <void (*body)(const Ranks&, int seconds)>
 void in_world(int seconds) {
     MPI_Init(nullptr, nullptr);
-    act(Ranks(MPI_COMM_WORLD), seconds);
+    body(Ranks(MPI_COMM_WORLD), seconds);
     MPI_Finalize();
 }
 
-/// Nothing makes the ranks meet at the end.
-template <void (*act)(const Ranks&, int seconds)>
+/// Unlike MPI_Finalize, finalizing a session does not synchronize the ranks.
+template <void (*body)(const Ranks&, int seconds)>
 void in_session(int seconds) {
     MPI_Session session = MPI_SESSION_NULL;
     MPI_Group group = MPI_GROUP_NULL;
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
     MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "scene", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Comm_create_from_group(group, "scenario", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
     MPI_Group_free(&group);
-    act(Ranks(comm), seconds);
+    body(Ranks(comm), seconds);
     MPI_Comm_free(&comm);
     MPI_Session_finalize(&session);
 }
@@ -125,8 +126,8 @@ void compute(const Ranks& ranks, int seconds) {
     }
 }
 
-/// Only rank 0 is inside MPI, waiting for a rank that it has never met.
-void wait_for_stranger(const Ranks& ranks, int /*seconds*/) {
+/// Only rank 0 is inside MPI, waiting for a rank that it has no connection to.
+void wait_for_unconnected_peer(const Ranks& ranks, int /*seconds*/) {
     if (ranks.rank != 0)
         pause();
     say("ready");
@@ -135,7 +136,7 @@ void wait_for_stranger(const Ranks& ranks, int /*seconds*/) {
 
 /// Once its input has ended, rank 0 sends the last rank a message. Both then wait for each other.
 template <int bytes>
-void ask_on_cue(const Ranks& ranks, int /*seconds*/) {
+void ask_after_input(const Ranks& ranks, int /*seconds*/) {
     ranks.exchange_with_all();
     MPI_Barrier(ranks.comm);
     if (ranks.rank == 0) {
@@ -151,7 +152,7 @@ void ask_on_cue(const Ranks& ranks, int /*seconds*/) {
     }
 }
 
-/// Rank 0 sends a short message that nothing confirms, and both ends then stay inside MPI with nothing to say.
+/// Rank 0 sends a short message that nothing confirms, and both ends then stay inside MPI and send nothing more.
 void keep_waiting(const Ranks& ranks, int seconds) {
     if (ranks.rank == 0) {
         ranks.send(ranks.last(), 8);
@@ -182,7 +183,7 @@ void send_and_leave(const Ranks& ranks, int seconds) {
 }
 
 /// The last rank says which of its long sends complete before rank 0 has posted their receives.
-void guess(const Ranks& ranks, int /*seconds*/) {
+void eager_long_sends(const Ranks& ranks, int /*seconds*/) {
     constexpr int bytes = 100'000;
     const bool sends = ranks.rank == ranks.last();
     std::vector<char> message = pattern(bytes, ranks.rank);
@@ -213,7 +214,7 @@ void guess(const Ranks& ranks, int /*seconds*/) {
     send_to_waiting_receives(ranks.comm);
     send_ahead("synchronous", MPI_Issend);
     send_to_waiting_receives(ranks.comm);
-    send_ahead("guessed", MPI_Isend);
+    send_ahead("predicted", MPI_Isend);
     send_ahead("next", MPI_Isend);
 
     // Nobody receives these two. One meets its communicator, and the other comes when that has gone.
@@ -233,7 +234,7 @@ void guess(const Ranks& ranks, int /*seconds*/) {
     ranks.exchange_with_all();
 }
 
-/// Rank 0 polls so seldom that short messages pile up in the provider, and are still there when a long one's body
+/// Rank 0 polls so seldom that short messages pile up in the provider, and are still there when a long one's payload
 /// comes.
 void long_behind_short(const Ranks& ranks, int /*seconds*/) {
     constexpr int count = 2000;
@@ -333,7 +334,7 @@ void idle(const Ranks& ranks, int seconds) {
     say(std::to_string(100.0 * static_cast<double>(std::clock() - used) / CLOCKS_PER_SEC / (MPI_Wtime() - start)));
 }
 
-/// Rank 0 prints how many descriptors it has once it has met rank 1 alone, and then releases the others.
+/// Rank 0 prints how many descriptors it has once it has connected to rank 1 alone, and then releases the others.
 void count_descriptors(const Ranks& ranks, int /*seconds*/) {
     if (ranks.rank == 1)
         ranks.send(0, 8);
@@ -402,22 +403,22 @@ void load(int /*seconds*/) {
     MPI_Finalize();
 }
 
-const std::map<std::string, Scene> scenes{
+const std::map<std::string, Scenario> scenarios{
     {"exchange", in_world<exchange>},
     {"exchange-in-session", in_session<exchange>},
     {"exchange-many-times", in_world<exchange_many_times>},
     {"exchange-for-ever", in_world<exchange_for_ever>},
     {"compute", in_world<compute>},
-    {"wait-for-stranger", in_world<wait_for_stranger>},
-    {"ask-on-cue", in_world<ask_on_cue<64>>},
-    {"ask-at-length-on-cue", in_world<ask_on_cue<10'000'000>>},
+    {"wait-for-unconnected-peer", in_world<wait_for_unconnected_peer>},
+    {"ask-after-input", in_world<ask_after_input<64>>},
+    {"ask-at-length-after-input", in_world<ask_after_input<10'000'000>>},
     {"keep-waiting", in_world<keep_waiting>},
     {"send-and-leave", in_session<send_and_leave>},
     {"send-to-departed", in_session<send_to_departed>},
     {"cancel-to-departed", in_session<cancel_to_departed>},
     {"freed-receives", finalize_with_freed_receives},
     {"head-to-head", in_world<send_head_to_head>},
-    {"guess", in_world<guess>},
+    {"eager-long-sends", in_world<eager_long_sends>},
     {"long-behind-short", in_world<long_behind_short>},
     {"idle", in_world<idle>},
     {"count-descriptors", in_world<count_descriptors>},
@@ -430,5 +431,5 @@ const std::map<std::string, Scene> scenes{
 } // namespace
 
 int main(int argc, char** argv) {
-    scenes.at(argv[1])(argc > 2 ? std::stoi(argv[2]) : 0);
+    scenarios.at(argv[1])(argc > 2 ? std::stoi(argv[2]) : 0);
 }

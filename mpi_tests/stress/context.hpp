@@ -1,7 +1,7 @@
 /// A communicator in the stress test, and the operations that a rank has started and not yet checked.
 ///
-/// All members of a troupe roll the same script, so each knows what the others do. Whatever waits does so only for
-/// operations that are earlier in that order or at the same place, so no script deadlocks.
+/// All members of a communicator draw the same random script, so each knows what the others do. A call waits only for
+/// operations that come no later in that script, so no script deadlocks.
 #pragma once
 
 #include "stress/memory.hpp"
@@ -13,17 +13,17 @@
 
 namespace stress {
 
-/// What one rank does by itself.
-class Actor {
+/// One rank's pending requests, and the random choices that the other ranks need not know.
+class Process {
 public:
     using Check = std::function<void(const MPI_Status&)>;
 
-    explicit Actor(Dice own) : whim(own) {}
+    explicit Process(Random own) : local_random(own) {}
 
-    /// Now and then for long enough that the others fall asleep.
-    void dawdle() {
-        if (whim.one_in(16))
-            usleep(whim.below(whim.one_in(40) ? 12'000 : 200));
+    /// Sometimes sleeps, and now and then for long enough that waiting ranks go to sleep too.
+    void maybe_sleep() {
+        if (local_random.one_in(16))
+            usleep(local_random.below(local_random.one_in(40) ? 12'000 : 200));
     }
 
     /// `check` runs when the request is complete, and keeps its buffers alive until then. Blocking calls pass null.
@@ -35,7 +35,7 @@ public:
     }
 
     void complete_some() {
-        while (!requests_.empty() && !whim.one_in(4))
+        while (!requests_.empty() && !local_random.one_in(4))
             complete_one();
     }
 
@@ -44,15 +44,15 @@ public:
             complete_one();
     }
 
-    Dice whim;
+    Random local_random;
 
 private:
     void complete_one() {
         const int count = static_cast<int>(requests_.size());
-        int index = whim.below(count);
+        int index = local_random.below(count);
         int is_done = 1;
         MPI_Status status;
-        switch (whim.below(4)) {
+        switch (local_random.below(4)) {
         case 0: MPI_Wait(&requests_[index], &status); break;
         case 1: MPI_Test(&requests_[index], &is_done, &status); break;
         case 2: MPI_Waitany(count, requests_.data(), &index, &status); break;
@@ -71,22 +71,23 @@ private:
     std::vector<Check> checks_;
 };
 
-struct Troupe {
-    Actor& actor;
+/// A communicator, and the script that its members share.
+struct Context {
+    Process& process;
     MPI_Comm comm;
     std::vector<int> members; ///< Their ranks in the whole job.
     int rank;
-    Dice script;
+    Random script;
     int next_tag = 0;
 
     int size() const { return static_cast<int>(members.size()); }
-    int anybody() { return script.below(size()); }
+    int any_rank() { return script.below(size()); }
 };
 
 enum class Form { blocking, nonblocking, persistent };
 
-inline Form any_form(Dice& dice) {
-    return static_cast<Form>(dice.below(3));
+inline Form any_form(Random& random) {
+    return static_cast<Form>(random.below(3));
 }
 
 inline MPI_Request started(MPI_Request persistent) {

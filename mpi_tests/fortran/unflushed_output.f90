@@ -1,5 +1,5 @@
 ! Writes to standard output and to files of the name that it is given, and ends the job in the way named next.
-program last_words
+program unflushed_output
     use mpi_f08
     implicit none
     character(len=4096) :: path, ending
