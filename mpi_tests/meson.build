@@ -24,6 +24,7 @@ add_test_setup(
 
 subdir('support')
 subdir('unit')
+test('unit (quick)', unit_tests, suite: 'quick', timeout: 120)
 subdir('project')
 
 # The arguments that make a program of mpi_test_main run just its cases that call MPI from several threads.
@@ -64,11 +65,14 @@ foreach name, program : {'p2p': p2p_tests, 'coll': coll_tests, 'rma': rma_tests}
         name + ' on 2 (MPI_THREAD_MULTIPLE)',
         mpirun,
         args: ['-n', '2', program, '--thread-multiple'],
-        suite: 'shm',
+        suite: ['shm', 'quick'],
         timeout: 120,
         is_parallel: false,
     )
 endforeach
+
+# The quick suite has every job over shared memory, and these over the network.
+quick_jobs = {'ofi': ['p2p', 'coll', 'comm', 'session'], 'hosts': ['p2p', 'coll']}
 
 foreach job : mpi_jobs
     suites = job.get('suites', [])
@@ -80,7 +84,7 @@ foreach job : mpi_jobs
                 mpirun,
                 args: ['-n', ranks.to_string(), job['program']] + job.get('arguments', []),
                 env: job.get('environment', {}) + {'COHORT_OVERSUBSCRIBED': oversubscribed},
-                suite: ['shm'] + suites,
+                suite: ['shm'] + suites + ('slow' in suites ? [] : ['quick']),
                 timeout: job.get('timeout', 120),
                 is_parallel: false,
             )
@@ -93,13 +97,17 @@ foreach job : mpi_jobs
     foreach configuration : ['ofi', 'hosts']
         foreach ranks : job['ranks']
             if ranks > 1
+                suite = ['slow']
+                if is_usual and ranks == job['ranks'][-1]
+                    suite = [configuration] + (job['name'] in quick_jobs[configuration] ? ['quick'] : [])
+                endif
                 test(
                     '@0@ on @1@ (@2@)'.format(job['name'], ranks, configuration),
                     python,
                     args: [cluster, configuration, ranks.to_string(), job['program']] + job.get('arguments', []),
                     env: pytest_environment + job.get('environment', {}),
                     depends: mpirun,
-                    suite: is_usual and ranks == job['ranks'][-1] ? configuration : 'slow',
+                    suite: suite,
                     timeout: 2 * job.get('timeout', 120),
                     is_parallel: false,
                 )

@@ -7,7 +7,7 @@ simulated_tests = executable(
     dependencies: [layers, test_runner],
     override_options: test_options,
 )
-test('simulated collectives', simulated_tests, suite: 'unit', timeout: 600)
+test('simulated collectives', simulated_tests, suite: ['unit', 'quick'], timeout: 600)
 test('simulated collectives at full size', simulated_tests, args: '[slow]', suite: 'slow', timeout: 1200)
 
 coll_tests = executable(

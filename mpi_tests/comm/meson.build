@@ -17,5 +17,5 @@ foreach name, ranks : {'capacity': '2', 'locality': '6'}
         dependencies: mpi_test_main,
         override_options: test_options,
     )
-    test(name, mpirun, args: ['-n', ranks, program], suite: 'shm', timeout: 600, is_parallel: false)
+    test(name, mpirun, args: ['-n', ranks, program], suite: ['shm', 'quick'], timeout: 600, is_parallel: false)
 endforeach

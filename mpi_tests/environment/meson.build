@@ -6,4 +6,4 @@ environment_tests = executable(
 )
 
 mpi_jobs += {'name': 'environment', 'program': environment_tests, 'ranks': [3]}
-test('environment with no launcher', environment_tests, suite: 'shm', timeout: 120)
+test('environment with no launcher', environment_tests, suite: ['shm', 'quick'], timeout: 120)

@@ -31,7 +31,7 @@ test(
         ['-initial-errhandler', 'mpi_errors_return', '-n', '1', python.full_path(), files('bad_arguments.py'), libmpi],
     ],
     env: pytest_environment + {'PYTHONPATH': meson.current_source_dir() / '../../bindings/generator'},
-    suite: 'project',
+    suite: ['project', 'quick'],
     timeout: 120,
 )
 

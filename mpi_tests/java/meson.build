@@ -15,7 +15,7 @@ java_tests = custom_target(
 )
 
 foreach name, case : {
-    'java': {'suite': 'java', 'selection': 'not hosts'},
+    'java': {'suite': ['java', 'quick'], 'selection': 'not hosts'},
     'java on three hosts': {'suite': 'slow', 'selection': 'hosts'},
 }
     test(

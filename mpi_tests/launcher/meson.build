@@ -6,10 +6,25 @@ signals = executable('signals', 'signals.cpp', dependencies: [mpi, threads], ove
 chapters = [coll_tests, comm_tests, p2p_tests, session_tests]
 launcher_needs = [scripted, long_waits, signals, chapters, first_call, mpirun, mpicc, cohort_info, libmpi]
 
+# These are tests of their own, so that the quick suite can have them.
+ignored = []
+foreach topic : ['aborting', 'hangs', 'settings']
+    file = meson.current_source_dir() / 'test_@0@.py'.format(topic)
+    ignored += '--ignore=' + file
+    test(
+        topic + ' under mpirun',
+        pytest,
+        args: ['-q', file],
+        env: pytest_environment,
+        depends: launcher_needs,
+        suite: ['launcher', 'quick'],
+        timeout: 600,
+    )
+endforeach
 test(
     'launcher',
     pytest,
-    args: ['-q', meson.current_source_dir()],
+    args: ['-q', meson.current_source_dir(), ignored],
     env: pytest_environment,
     depends: launcher_needs,
     suite: 'launcher',

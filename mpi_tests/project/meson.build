@@ -9,6 +9,7 @@ endif
 
 topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'unsupported', 'abi', 'benchmark']
 topics += ['interface', 'install', 'package', 'docs', 'objectless_errors']
+quick_topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'unsupported', 'interface']
 foreach topic : topics
     test(
         topic,
@@ -16,7 +17,7 @@ foreach topic : topics
         args: files('test_@0@.py'.format(topic)),
         env: pytest_environment,
         depends: everything_installed,
-        suite: 'project',
+        suite: ['project'] + (topic in quick_topics ? ['quick'] : []),
         timeout: 600,
     )
 endforeach

@@ -6,7 +6,7 @@ session_tests = executable(
 )
 mpi_jobs += {'name': 'session', 'program': session_tests, 'ranks': [4]}
 
-foreach name, part : {'process sets': ['not minute', 'launcher'], 'late member': ['minute', 'slow']}
+foreach name, part : {'process sets': ['not minute', ['launcher', 'quick']], 'late member': ['minute', 'slow']}
     test(
         name,
         pytest,

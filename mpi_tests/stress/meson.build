@@ -17,7 +17,7 @@ foreach transport, seeds : {'shm': [8, 700], 'ofi': [2, 200], 'hosts': [1, 100]}
                 args: [files('seeds.py'), mode, transport, selection],
                 env: pytest_environment,
                 depends: [stress, mpirun],
-                suite: suite,
+                suite: suite == 'shm' ? [suite, 'quick'] : suite,
                 timeout: 240 + 5 * range[1],
                 is_parallel: false,
             )
