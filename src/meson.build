@@ -9,9 +9,31 @@ internal_headers = declare_dependency(
     dependencies: [mpi_headers, fmt, threads],
 )
 
-# The layers below the API, lowest first. Tools and unit tests link what they need of them.
-layer_sources = []
+# libdw is loaded only for a backtrace or a report of a hang, so nothing links it.
+libdw_headers = libdw.partial_dependency(compile_args: true, includes: true)
+# Likewise libfabric, which is loaded only when a peer needs it.
+libfabric_headers = libfabric.partial_dependency(compile_args: true, includes: true, sources: true)
+
+# What the MPI library and the commands both link, lowest layer first.
+common_sources = []
 subdir('base')
+subdir('registry')
+subdir('ipc')
+subdir('control')
+
+common_dependencies = [internal_headers, pmix, libdw_headers]
+common_library = static_library(
+    'cohort_common',
+    common_sources,
+    dependencies: common_dependencies,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+)
+common = declare_dependency(link_with: common_library, dependencies: common_dependencies)
+
+# The other layers below the API, lowest first. Unit tests link them too.
+layer_sources = []
+subdir('objects')
 subdir('runtime')
 subdir('group')
 subdir('datatype')
@@ -19,14 +41,11 @@ subdir('transport')
 subdir('p2p')
 subdir('coll')
 subdir('comm')
-subdir('session')
 subdir('rma')
+subdir('diagnostics')
+subdir('session')
 
-# libfabric is loaded only when a peer needs it, so nothing links it.
-libfabric_headers = libfabric.partial_dependency(compile_args: true, includes: true, sources: true)
-# Likewise libdw, which is loaded for a backtrace or a report of a hang.
-libdw_headers = libdw.partial_dependency(compile_args: true, includes: true)
-layer_dependencies = [internal_headers, hwloc, pmix, libdw_headers, libfabric_headers]
+layer_dependencies = [common, hwloc, libfabric_headers]
 layers_library = static_library(
     'cohort_layers',
     layer_sources,

@@ -57,7 +57,7 @@ tools_library = static_library(
     'mpirun/agent_listener.cpp',
     'mpirun/agent_protocol.cpp',
     'mpirun/agent_reports.cpp',
-    'mpirun/board_mirror.cpp',
+    'mpirun/wait_state_mirror.cpp',
     'mpirun/deadlock.cpp',
     'mpirun/executable.cpp',
     'mpirun/external_launcher.cpp',
@@ -81,9 +81,9 @@ tools_library = static_library(
     'mpirun/slurm.cpp',
     'mpirun/slurm_binding.cpp',
     'mpirun/supervisor.cpp',
-    dependencies: layers,
+    dependencies: [common, hwloc],
 )
-tools = declare_dependency(link_with: tools_library, include_directories: '.', dependencies: layers)
+tools = declare_dependency(link_with: tools_library, include_directories: '.', dependencies: [common, hwloc])
 
 mpirun = executable('mpirun', 'mpirun/main.cpp', 'mpirun/pmix_handshake.cpp', dependencies: tools, install: true)
 typed_buffers = custom_target(

@@ -114,8 +114,8 @@ private:
 Network* network = nullptr;
 
 /// A team towards a remote group has no rank, but its mailbox tells whose it is.
-ProcessId owner_of(const Mailbox& mailbox) {
-    return ProcessId{static_cast<int>(mailbox.id)};
+ProcessId owner_of(const MatchingContext& matching) {
+    return ProcessId{static_cast<int>(matching.id)};
 }
 
 } // namespace
@@ -132,13 +132,13 @@ void Team::start_send(int to, const Buffer& message, Completion& completion) con
     if (members_->contexts[to] != context_of(rank_of(members_->processes[to])))
         throw std::logic_error("a message is addressed to the wrong context");
     completion.expect();
-    network->channel(owner_of(*mailbox_), members_->processes[to]).sends.push_back({message, &completion, nullptr});
+    network->channel(owner_of(*matching_), members_->processes[to]).sends.push_back({message, &completion, nullptr});
 }
 
 void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool /*awaited_next*/,
                          MPI_Status* status) const {
     completion.expect();
-    network->channel(members_->processes[from], owner_of(*mailbox_)).receives.push_back({buffer, &completion, status});
+    network->channel(members_->processes[from], owner_of(*matching_)).receives.push_back({buffer, &completion, status});
 }
 
 namespace simulation {
@@ -148,7 +148,7 @@ Machine::Machine(std::string description, int size, const std::function<int(int 
     const ContextIds contexts(size, context_of);
     for (int rank = 0; rank < size; ++rank) {
         hosts.push_back(host_of(rank));
-        rosters_.push_back(
+        memberships_.push_back(
             {Group::range(ProcessId{first_process}, size), contexts, rank, oversubscribed, hosts[0] >= 0});
     }
 }
@@ -167,18 +167,18 @@ Machine Machine::round_robin(int size, int hosts) {
 
 Cost Machine::run(const std::function<Task(const Team&)>& start) const {
     struct Process {
-        explicit Process(int rank) : mailbox(MailboxId{static_cast<std::uint64_t>(first_process + rank)}) {}
+        explicit Process(int rank) : matching(MatchingId{static_cast<std::uint64_t>(first_process + rank)}) {}
 
-        Mailbox mailbox;
+        MatchingContext matching;
         Task task;
         Completion completion;
     };
     Network own_network(*this);
     network = &own_network;
     std::vector<std::unique_ptr<Process>> processes;
-    for (const Roster& roster : rosters_) {
-        Process& process = *processes.emplace_back(std::make_unique<Process>(roster.rank));
-        process.task = start(Team(roster, process.mailbox, 0, Pace::nonblocking));
+    for (const Membership& membership : memberships_) {
+        Process& process = *processes.emplace_back(std::make_unique<Process>(membership.rank));
+        process.task = start(Team(membership, process.matching, 0, Pace::nonblocking));
         process.task.start(process.completion);
     }
     const Cost cost = own_network.run_to_end();

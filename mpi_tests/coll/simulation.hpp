@@ -31,7 +31,7 @@ public:
     static Machine in_blocks(int size, int ranks_per_host);
     static Machine round_robin(int size, int hosts);
 
-    int size() const { return static_cast<int>(rosters_.size()); }
+    int size() const { return static_cast<int>(memberships_.size()); }
 
     /// Runs a task on every rank. Throws the first error of any, or if they deadlock or disagree about a length.
     Cost run(const std::function<Task(const Team&)>& start) const;
@@ -40,7 +40,7 @@ public:
     std::vector<int> hosts;
 
 private:
-    std::vector<Roster> rosters_;
+    std::vector<Membership> memberships_;
 };
 
 /// An array of 64-bit numbers, dense or with a gap after each.

@@ -5,8 +5,8 @@
 #include "fuzz/input.hpp"
 #include "mpirun/agent_protocol.hpp"
 #include "mpirun/agent_reports.hpp"
-#include "mpirun/board_mirror.hpp"
 #include "mpirun/system.hpp"
+#include "mpirun/wait_state_mirror.hpp"
 
 namespace cohort::fuzz {
 
@@ -21,7 +21,7 @@ inline void interpret(const tools::Message& message) {
         const std::string text = tools::AgentSettings::parse(message.text).text();
         require(tools::AgentSettings::parse(text).text() == text);
     } else if (message.kind == Kind::Sample) {
-        tools::BoardMirror mirror(1);
+        tools::WaitStateMirror mirror(1);
         mirror.update(0, message.text, /*has_exited=*/false);
         require(mirror.visit().empty());
     } else if (message.kind == Kind::Description) {

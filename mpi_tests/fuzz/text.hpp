@@ -1,10 +1,10 @@
 /// Fuzzing targets for what users write.
 #pragma once
 
-#include "base/settings.hpp"
 #include "fuzz/input.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/options.hpp"
+#include "registry/settings.hpp"
 
 #include <algorithm>
 

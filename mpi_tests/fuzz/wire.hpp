@@ -106,7 +106,7 @@ inline void order(Input input) {
 class Conversation {
 public:
     void send(Input& input) {
-        const Envelope envelope{stranger, 0, MailboxId{0}, 0};
+        const Envelope envelope{stranger, 0, MatchingId{0}, 0};
         const Buffer message = buffer(input);
         const Serial serial = start_send(envelope, message, pending_, SendMode(input.take<std::uint8_t>() % 2));
         if (input.number() == 1)
@@ -116,7 +116,7 @@ public:
     void receive(Input& input) {
         const auto or_any = [&](int any) { return input.number() < 0 ? any : 0; };
         const Pattern pattern{or_any(MPI_ANY_SOURCE), or_any(MPI_ANY_TAG)};
-        receives_.emplace_back(pattern, buffer(input), pending_, &status_).start(context_.program);
+        receives_.emplace_back(pattern, buffer(input), pending_, &status_).start(context_.user);
     }
 
     void hear(Input& input) {
@@ -150,7 +150,7 @@ public:
                     filler.data());
         for (TrackedReceive& receive : receives_)
             if (!receive.is_over)
-                cancel_receive(context_.program, receive);
+                cancel_receive(context_.user, receive);
         require(pending_.is_done());
     }
 

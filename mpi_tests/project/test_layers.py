@@ -9,6 +9,9 @@ from project import CHECKOUT
 # Lowest first. The folders of one layer do not know each other.
 LAYERS = [
     {"base"},
+    {"registry", "objects"},
+    {"ipc"},
+    {"control"},
     {"runtime"},
     {"group", "datatype"},
     {"transport"},

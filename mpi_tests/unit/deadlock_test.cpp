@@ -1,7 +1,7 @@
 /// The races of the deadlock detector, which a real job meets too seldom.
+#include "ipc/segment.hpp"
 #include "mpirun/deadlock.hpp"
 #include "support/catch.hpp"
-#include "transport/shm/memory.hpp"
 
 using namespace cohort;
 
@@ -13,50 +13,50 @@ using Ranks = std::set<int>;
 struct Pair {
     Pair() {
         for (const int rank : {0, 1}) {
-            board[rank].report.is_conclusive = true;
-            board[rank].report.releasers.set(1 - rank);
-            board[rank].episode = 1;
+            wait_states[rank].report.is_conclusive = true;
+            wait_states[rank].report.waits_for.set(1 - rank);
+            wait_states[rank].version = 1;
         }
-        REQUIRE(visit_after_looks(2, 2).empty());
+        REQUIRE(visit_after_polls(2, 2).empty());
     }
 
-    Ranks visit_after_looks(int first, int second) {
-        board[0].looks += first;
-        board[1].looks += second;
+    Ranks visit_after_polls(int first, int second) {
+        wait_states[0].idle_polls += first;
+        wait_states[1].idle_polls += second;
         return detector.visit(exited);
     }
 
-    shm::Memory memory = shm::Memory::create(Board::bytes_for(2));
-    Board& board = *reinterpret_cast<Board*>(memory.data());
+    ipc::Segment memory = ipc::Segment::create(WaitStateTable::bytes_for(2));
+    WaitStateTable& wait_states = *reinterpret_cast<WaitStateTable*>(memory.data());
     std::vector<bool> exited{false, false};
-    tools::DeadlockDetector detector{board, 2};
+    tools::DeadlockDetector detector{wait_states, 2};
 };
 
 } // namespace
 
 TEST_CASE_METHOD(Pair, "a rank is stuck only if a whole look at its inbox lies between two visits") {
-    CHECK(visit_after_looks(2, 1).empty());
-    CHECK(visit_after_looks(2, 2) == Ranks{0, 1});
+    CHECK(visit_after_polls(2, 1).empty());
+    CHECK(visit_after_polls(2, 2) == Ranks{0, 1});
 }
 
 TEST_CASE_METHOD(Pair, "a rank that has woken between two visits may have sent something") {
-    board[1].episode += 2;
-    CHECK(visit_after_looks(2, 2).empty());
-    CHECK(visit_after_looks(2, 2) == Ranks{0, 1});
+    wait_states[1].version += 2;
+    CHECK(visit_after_polls(2, 2).empty());
+    CHECK(visit_after_polls(2, 2) == Ranks{0, 1});
 }
 
 TEST_CASE_METHOD(Pair, "so may a rank that has exited between two visits") {
-    board[1].episode += 1;
+    wait_states[1].version += 1;
     exited[1] = true;
-    CHECK(visit_after_looks(2, 0).empty());
-    CHECK(visit_after_looks(2, 0) == Ranks{0});
+    CHECK(visit_after_polls(2, 0).empty());
+    CHECK(visit_after_polls(2, 0) == Ranks{0});
 }
 
 TEST_CASE_METHOD(Pair, "a packet inside libfabric may end a wait, however long it takes") {
-    board[0].report.uses_network = board[1].report.uses_network = true;
-    board[0].network_balance = 3;
-    board[1].network_balance = -2;
-    CHECK(visit_after_looks(2, 2).empty());
-    board[1].network_balance = -3;
-    CHECK(visit_after_looks(2, 2) == Ranks{0, 1});
+    wait_states[0].report.uses_network = wait_states[1].report.uses_network = true;
+    wait_states[0].packet_balance = 3;
+    wait_states[1].packet_balance = -2;
+    CHECK(visit_after_polls(2, 2).empty());
+    wait_states[1].packet_balance = -3;
+    CHECK(visit_after_polls(2, 2) == Ranks{0, 1});
 }

@@ -6,7 +6,7 @@ unit_test_sources = files(
     'group_test.cpp',
     'inbox_test.cpp',
     'list_test.cpp',
-    'mailbox_test.cpp',
+    'matching_test.cpp',
     'main.cpp',
     'network_test.cpp',
     'op_test.cpp',

@@ -1,7 +1,7 @@
 /// What the standard ABI adds: queries about itself, what a Fortran binding registers, and handles as integers.
 #include "api/entry.hpp"
 #include "api/integer_handles.hpp"
-#include "base/info.hpp"
+#include "objects/info.hpp"
 
 #include <cstring>
 #include <map>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/arguments.hpp"
-#include "base/attributes.hpp"
+#include "objects/attributes.hpp"
 
 namespace cohort::api {
 

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "api/entry.hpp"
-#include "base/info.hpp"
 #include "coll/inter.hpp"
 #include "comm/communicator.hpp"
+#include "objects/info.hpp"
 #include "p2p/request.hpp"
 
 namespace cohort::api {

@@ -10,7 +10,7 @@
 namespace cohort::api {
 namespace {
 
-const Roster& remote_group(const Communicator& comm) {
+const Membership& remote_group(const Communicator& comm) {
     if (!comm.is_inter())
         fail(MPI_ERR_COMM, "{} is an intracommunicator, and has no remote group", comm.description());
     return comm.peers;

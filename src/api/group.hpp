@@ -1,9 +1,9 @@
 /// What an MPI_Group handle names.
 #pragma once
 
-#include "base/error_handler.hpp"
 #include "base/pool.hpp"
 #include "group/group.hpp"
+#include "objects/error_handler.hpp"
 
 #include <mpi.h>
 

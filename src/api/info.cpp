@@ -1,6 +1,6 @@
 /// Info objects. A key or a value is always short enough to fit, with its terminator, in a buffer of MPI_MAX_INFO_KEY
 /// or MPI_MAX_INFO_VAL bytes.
-#include "base/info.hpp"
+#include "objects/info.hpp"
 
 #include "api/entry.hpp"
 #include "runtime/job.hpp"

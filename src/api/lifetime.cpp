@@ -3,10 +3,10 @@
 #include "api/group.hpp"
 #include "api/handles.hpp"
 #include "base/error.hpp"
-#include "base/error_handler.hpp"
-#include "base/info.hpp"
 #include "datatype/datatype.hpp"
 #include "datatype/op.hpp"
+#include "objects/error_handler.hpp"
+#include "objects/info.hpp"
 #include "p2p/request.hpp"
 
 #include <algorithm>

@@ -80,9 +80,10 @@ private:
         if (unready_ > 0)
             return;
         if (peer_ != MPI_PROC_NULL) {
-            const Roster& peers = comm_.peers;
-            start_send({peers.processes[peer_], number(transports.self), library_mailbox(peers.contexts[peer_]), tag_},
-                       buffer_, completion);
+            const Membership& peers = comm_.peers;
+            start_send(
+                {peers.processes[peer_], number(transports.self), internal_matching_id(peers.contexts[peer_]), tag_},
+                buffer_, completion);
         }
         completion.finish();
     }
@@ -99,7 +100,7 @@ public:
         if (peer_ == MPI_PROC_NULL)
             return describe_no_message(&status);
         const Pattern pattern{number(comm_.peers.processes[peer_]), tag_};
-        start_receive(comm_.context.library, pattern, buffer_, completion, &status);
+        start_receive(comm_.context.internal, pattern, buffer_, completion, &status);
     }
 
     /// The message was addressed in the library's terms.

@@ -3,8 +3,8 @@
 
 #include "api/handles.hpp"
 #include "base/error.hpp"
-#include "base/error_handler.hpp"
 #include "base/types.hpp"
+#include "objects/error_handler.hpp"
 
 #include <vector>
 

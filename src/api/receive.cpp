@@ -26,15 +26,15 @@ public:
     ReceiveRequest(Communicator& comm, const Pattern& pattern, const Buffer& buffer, Life span)
         : Request(&comm, span), receive_(pattern, buffer, completion, &status) {}
 
-    void start() override { receive_.start(mailbox()); }
+    void start() override { receive_.start(matching()); }
     void cancel() override {
         if (!completion.is_done())
-            cancel_receive(mailbox(), receive_);
+            cancel_receive(matching(), receive_);
     }
     bool is_awaited() const override { return receive_.sender != nullptr; }
 
 private:
-    Mailbox& mailbox() const { return static_cast<Communicator&>(*owner).context.program; }
+    MatchingContext& matching() const { return static_cast<Communicator&>(*owner).context.user; }
 
     Receive receive_;
 };
@@ -51,7 +51,7 @@ Ref<Request> request_for_no_message(ErrorHandlerOwner* owner, Request::Life life
     const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
     Completion completion;
     Receive receive({source, tag}, {buf, count, &type}, completion, status);
-    receive.start(comm.context.program);
+    receive.start(comm.context.user);
     wait_for(completion);
 }
 
@@ -60,9 +60,9 @@ enum class Patience : std::uint8_t { none, unlimited };
 /// Describes the message that a receive would get, and returns it. Null if there is none yet.
 Message* probe(Communicator& comm, const Pattern& pattern, Patience patience, MPI_Status* status) {
     Message* message = nullptr;
-    const auto found = [&] { return (message = comm.context.program.find_message(pattern)) != nullptr; };
+    const auto found = [&] { return (message = comm.context.user.find_message(pattern)) != nullptr; };
     if (patience == Patience::unlimited) {
-        const Probing probing(comm.context.program, pattern);
+        const Probing probing(comm.context.user, pattern);
         wait_until(found);
     } else if (!found()) {
         progress_or_yield();
@@ -87,7 +87,7 @@ bool probe(int source, int tag, Communicator& comm, Patience patience, MPI_Messa
     const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
     Message* message = probe(comm, {source, tag}, patience, status);
     if (result)
-        give(*result, message ? make<MessageObject>(take_out(comm.context.program, *message), comm) : nullptr);
+        give(*result, message ? make<MessageObject>(take_out(comm.context.user, *message), comm) : nullptr);
     return message != nullptr;
 }
 
@@ -117,7 +117,7 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
     if (room == 0 || room > INT_MAX) [[unlikely]]
         return false;
     const Communicator* comm = find(handle);
-    return comm && try_receive_express(comm->context.program, {source, tag}, buf, static_cast<Count>(room), status,
+    return comm && try_receive_express(comm->context.user, {source, tag}, buf, static_cast<Count>(room), status,
                                        Effort::no_calls);
 }
 
@@ -126,7 +126,7 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
     const Buffer buffer = checked_message(buf, count, type, "buf");
     if (!has_source(comm, source, tag))
         describe_no_message(status);
-    else if (!try_receive_express(comm.context.program, {source, tag}, buffer, status, true)) [[unlikely]]
+    else if (!try_receive_express(comm.context.user, {source, tag}, buffer, status, true)) [[unlikely]]
         receive_and_wait(buf, count, *buffer.type, source, tag, comm, status);
 }
 

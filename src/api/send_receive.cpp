@@ -27,8 +27,8 @@ struct Exchange {
         const Pattern pattern{source, receive_tag};
         if (!receives)
             describe_no_message(status);
-        else if (!try_receive_express(comm.context.program, pattern, buffer, status, pace == Pace::blocking))
-            start_receive(comm.context.program, pattern, buffer, completion, status);
+        else if (!try_receive_express(comm.context.user, pattern, buffer, status, pace == Pace::blocking))
+            start_receive(comm.context.user, pattern, buffer, completion, status);
     }
 
     void run(MPI_Status* status) const {

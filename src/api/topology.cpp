@@ -3,10 +3,10 @@
 
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
-#include "base/info.hpp"
 #include "comm/construct.hpp"
 #include "comm/factors.hpp"
 #include "comm/hints.hpp"
+#include "objects/info.hpp"
 
 #include <algorithm>
 

@@ -1,16 +1,13 @@
-layer_sources += files(
-    'attributes.cpp',
+common_sources += files(
     'bytes.cpp',
     'callback.cpp',
     'error.cpp',
     'error_class.cpp',
-    'info.cpp',
     'ip_address.cpp',
     'lock.cpp',
     'pool.cpp',
     'quotes.cpp',
     'resources.cpp',
-    'settings.cpp',
     'text.cpp',
     'threads.cpp',
 )

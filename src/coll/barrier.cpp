@@ -11,7 +11,7 @@ Task dissemination_barrier(Team team) {
 
 /// All report to rank 0, which then releases them, so each needs just one turn on a processor. Where there are other
 /// hosts, it meets their `leaders` in between.
-Task hub_barrier(Team team, const Roster* leaders) {
+Task hub_barrier(Team team, const Membership* leaders) {
     if (team.rank() != 0) {
         co_await team.exchange_empty(0, 0);
         co_return;

@@ -8,7 +8,7 @@ namespace cohort {
 namespace {
 
 /// Some of the members, in ascending order. They are all on one host, or all on different ones.
-Roster subset(const Roster& members, std::span<const int> ranks) {
+Membership subset(const Membership& members, std::span<const int> ranks) {
     std::vector<ProcessId> processes(ranks.size());
     std::ranges::transform(ranks, processes.begin(), [&](int rank) { return members.processes[rank]; });
     const auto own = std::ranges::find(ranks, members.rank);
@@ -21,7 +21,7 @@ Roster subset(const Roster& members, std::span<const int> ranks) {
 
 } // namespace
 
-Hosts::Hosts(const Roster& members, std::vector<int> host_of_rank)
+Hosts::Hosts(const Membership& members, std::vector<int> host_of_rank)
     : order(members.size()), keeps_rank_order(std::ranges::is_sorted(host_of_rank)),
       host_of_rank_(std::move(host_of_rank)), starts_(std::ranges::max(host_of_rank_) + 2),
       own_host_(host_of(members.rank)) {

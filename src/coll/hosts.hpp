@@ -13,7 +13,7 @@ namespace cohort {
 class Hosts : public Object {
 public:
     /// `host_of_rank` numbers the hosts as above.
-    Hosts(const Roster& members, std::vector<int> host_of_rank);
+    Hosts(const Membership& members, std::vector<int> host_of_rank);
 
     int count() const { return leaders.size(); }
     int host_of(int rank) const { return host_of_rank_[rank]; }
@@ -29,8 +29,8 @@ public:
     /// Cuts an array with one `unit` for each member, in `order`, into a piece for each host.
     Partition by_host(const Buffer& unit) const { return Partition::in_units(unit, starts_.data()); }
 
-    Roster neighbours;      ///< The members on this host.
-    Roster leaders;         ///< A member that leads no host has no rank here.
+    Membership neighbours;  ///< The members on this host.
+    Membership leaders;     ///< A member that leads no host has no rank here.
     std::vector<int> order; ///< All ranks, host by host.
     bool keeps_rank_order;  ///< Whether each host has consecutive ranks.
     int most_on_a_host = 0;

@@ -15,8 +15,8 @@ int Team::host_of(ProcessId process) {
 }
 
 void Team::start_send(int to, const Buffer& message, Completion& completion) const {
-    const Envelope envelope{members_->processes[to], number(transports.self), library_mailbox(members_->contexts[to]),
-                            tag_};
+    const Envelope envelope{members_->processes[to], number(transports.self),
+                            internal_matching_id(members_->contexts[to]), tag_};
     if (!try_send_express(envelope, message))
         cohort::start_send(envelope, message, completion);
 }
@@ -24,8 +24,8 @@ void Team::start_send(int to, const Buffer& message, Completion& completion) con
 void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
                          MPI_Status* status) const {
     const Pattern pattern{number(members_->processes[from]), tag_};
-    if (!try_receive_express(*mailbox_, pattern, buffer, status, awaited_next && pace_ == Pace::blocking))
-        cohort::start_receive(*mailbox_, pattern, buffer, completion, status);
+    if (!try_receive_express(*matching_, pattern, buffer, status, awaited_next && pace_ == Pace::blocking))
+        cohort::start_receive(*matching_, pattern, buffer, completion, status);
 }
 
 } // namespace cohort

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "coll/failure.hpp"
-#include "coll/roster.hpp"
+#include "coll/membership.hpp"
 #include "coll/task.hpp"
 #include "datatype/buffer.hpp"
 
@@ -17,14 +17,14 @@ class Step;
 
 enum class Pace : std::uint8_t { blocking, nonblocking };
 
-/// A small value. The roster and the mailbox must outlive the algorithm.
+/// A small value. The membership and the mailbox must outlive the algorithm.
 class Team {
 public:
-    Team(const Roster& members, Mailbox& mailbox, Tag tag, Pace pace)
-        : members_(&members), mailbox_(&mailbox), tag_(tag), pace_(pace) {}
+    Team(const Membership& members, MatchingContext& matching, Tag tag, Pace pace)
+        : members_(&members), matching_(&matching), tag_(tag), pace_(pace) {}
 
     /// The same call, among or towards other members of the same communicator.
-    Team with(const Roster& members) const {
+    Team with(const Membership& members) const {
         Team other = *this;
         other.members_ = &members;
         return other;
@@ -36,7 +36,7 @@ public:
         return other;
     }
 
-    const Roster& members() const { return *members_; }
+    const Membership& members() const { return *members_; }
     int size() const { return members_->size(); }
     int rank() const { return members_->rank; }
     /// The same for all members.
@@ -68,8 +68,8 @@ private:
     void start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
                        MPI_Status* status) const;
 
-    const Roster* members_;
-    Mailbox* mailbox_;
+    const Membership* members_;
+    MatchingContext* matching_;
     Failure* failure_ = nullptr;
     Tag tag_;
     Pace pace_;

@@ -4,12 +4,12 @@
 
 namespace cohort {
 
-void Communicator::set_members(const Roster& members) {
+void Communicator::set_members(const Membership& members) {
     local = members;
     set_peers(members);
 }
 
-void Communicator::set_peers(const Roster& members) {
+void Communicator::set_peers(const Membership& members) {
     peers = members;
     const Group& group = peers.processes;
     routes = !group.empty() && group.is_regular() && peers.contexts.all_agree()

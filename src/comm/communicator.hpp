@@ -4,11 +4,11 @@
 /// has been freed.
 #pragma once
 
-#include "base/attributes.hpp"
-#include "base/error_handler.hpp"
-#include "base/info.hpp"
 #include "coll/team.hpp"
 #include "comm/topology.hpp"
+#include "objects/attributes.hpp"
+#include "objects/error_handler.hpp"
+#include "objects/info.hpp"
 #include "p2p/express.hpp"
 #include "p2p/send_buffer.hpp"
 
@@ -66,9 +66,9 @@ public:
     Communicator() : context(this) {}
     explicit Communicator(ContextId fixed) : context(fixed, this) {}
 
-    void set_members(const Roster& members);
+    void set_members(const Membership& members);
     /// Makes it an intercommunicator, once it has its own members.
-    void set_remote_members(const Roster& members) { set_peers(members); }
+    void set_remote_members(const Membership& members) { set_peers(members); }
 
     int rank() const { return local.rank; }
     int size() const { return local.size(); }
@@ -76,14 +76,14 @@ public:
 
     /// For a point-to-point message.
     Envelope envelope(int destination, int tag) const {
-        return {peers.processes[destination], rank(), program_mailbox(peers.contexts[destination]), tag};
+        return {peers.processes[destination], rank(), user_matching_id(peers.contexts[destination]), tag};
     }
 
     /// The local members, for the next collective call. All members make the blocking calls in the same order, and
     /// likewise the others. The standard asks for one order of both, but programs break that and other MPIs allow it.
     Team team(CollectiveKind kind, Pace pace) {
         const Tag call = pace == Pace::blocking ? 2 * ++blocking_calls_ : 2 * ++nonblocking_calls_ + 1;
-        return {local, context.library, call << 8 | static_cast<Tag>(kind), pace};
+        return {local, context.internal, call << 8 | static_cast<Tag>(kind), pace};
     }
 
     /// Its name, or failing that something to tell it by, for a message.
@@ -93,8 +93,8 @@ public:
     void require_one_group(std::string_view purpose) const;
 
     ExpressRoutes routes; ///< To the peers, if they are regular.
-    Roster peers;         ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
-    Roster local;
+    Membership peers;     ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
+    Membership local;
     Context context;
     Ref<ErrorHandlerOwner> session;
     Ref<const Topology> topology; ///< Or null.
@@ -106,7 +106,7 @@ public:
     std::map<std::tuple<int, int, bool>, Tag> partitioned_requests;
 
 private:
-    void set_peers(const Roster& members);
+    void set_peers(const Membership& members);
 
     Tag blocking_calls_ = 0;
     Tag nonblocking_calls_ = 0;

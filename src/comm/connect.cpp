@@ -24,11 +24,11 @@ Task tell_members(Team team, int leader, std::vector<Introduction>& theirs) {
     co_await coll::bcast(team, bytes_of(theirs), leader);
 }
 
-Roster roster_of(const std::vector<Introduction>& members, int own_rank, bool host_is_oversubscribed) {
+Membership membership_of(const std::vector<Introduction>& members, int own_rank, bool host_is_oversubscribed) {
     std::vector<ProcessId> processes(members.size());
     std::ranges::transform(members, processes.begin(), &Introduction::process);
     const ContextIds contexts(static_cast<int>(members.size()), [&](int rank) { return members[rank].context; });
-    return make_roster(Group::adopt(std::move(processes)), contexts, own_rank, host_is_oversubscribed);
+    return make_membership(Group::adopt(std::move(processes)), contexts, own_rank, host_is_oversubscribed);
 }
 
 Ref<Communicator> connected(Ref<Communicator> inter, const Team& team, int leader, const Bridge& bridge) {
@@ -41,14 +41,14 @@ Ref<Communicator> connected(Ref<Communicator> inter, const Team& team, int leade
 
     std::vector<Introduction> theirs;
     if (team.rank() == leader) {
-        const Team leaders(bridge.peers, *bridge.mailbox, bridge.tag, Pace::blocking);
+        const Team leaders(bridge.peers, *bridge.matching, bridge.tag, Pace::blocking);
         swap_between_leaders(leaders, bridge.remote_leader, ours, theirs).run();
     }
     tell_members(team, leader, theirs).run();
 
     const bool oversubscribed = any_finds_host_oversubscribed(ours) || any_finds_host_oversubscribed(theirs);
-    inter->set_members(roster_of(ours, team.rank(), oversubscribed));
-    inter->set_remote_members(roster_of(theirs, MPI_UNDEFINED, oversubscribed));
+    inter->set_members(membership_of(ours, team.rank(), oversubscribed));
+    inter->set_remote_members(membership_of(theirs, MPI_UNDEFINED, oversubscribed));
     check_disjoint(inter->local.processes, inter->peers.processes);
     return inter;
 }
@@ -62,12 +62,13 @@ void check_disjoint(const Group& local, const Group& remote) {
 }
 
 Bridge bridge_over(Communicator& peer_comm, int remote_leader, int tag) {
-    return {peer_comm.peers, &peer_comm.context.library, remote_leader, labelled_tag(CollectiveKind::connect, tag), {}};
+    return {
+        peer_comm.peers, &peer_comm.context.internal, remote_leader, labelled_tag(CollectiveKind::connect, tag), {}};
 }
 
 Bridge bridge_to(const Group& remote_group, int remote_leader, std::string_view label) {
-    return {bootstrap_roster(remote_group),
-            &bootstrap_mailbox(),
+    return {bootstrap_membership(remote_group),
+            &bootstrap_matching_context(),
             remote_leader,
             labelled_tag(CollectiveKind::connect, label),
             {}};
@@ -78,8 +79,9 @@ Ref<Communicator> connect(Communicator& local, int leader, const Bridge& bridge)
 }
 
 Ref<Communicator> connect(const Group& local, int leader, const Bridge& bridge, std::string_view label) {
-    const Roster members = bootstrap_roster(local);
-    const Team team(members, bootstrap_mailbox(), labelled_tag(CollectiveKind::connect, label, local), Pace::blocking);
+    const Membership members = bootstrap_membership(local);
+    const Team team(members, bootstrap_matching_context(), labelled_tag(CollectiveKind::connect, label, local),
+                    Pace::blocking);
     return connected(make<Communicator>(), team, leader, bridge);
 }
 

@@ -13,8 +13,8 @@ namespace cohort {
 
 /// What the local leader alone is told. The other members leave it empty.
 struct Bridge {
-    Roster peers;
-    Mailbox* mailbox = nullptr;
+    Membership peers;
+    MatchingContext* matching = nullptr;
     int remote_leader = MPI_PROC_NULL; ///< Among `peers`.
     Tag tag = 0;
     /// What is wrong with the leader's arguments. All members fail with it, instead of waiting for the leader.

@@ -25,7 +25,7 @@ struct Choice {
 };
 
 /// Those of `candidates` who chose `color`, by key and then by rank.
-Roster chosen(const Roster& candidates, std::span<const Choice> choices, int color, const Group* within) {
+Membership chosen(const Membership& candidates, std::span<const Choice> choices, int color, const Group* within) {
     std::vector<int> ranks;
     ranks.reserve(choices.size());
     for (int rank = 0; rank < candidates.size(); ++rank)
@@ -38,14 +38,14 @@ Roster chosen(const Roster& candidates, std::span<const Choice> choices, int col
     std::vector<ProcessId> processes(ranks.size());
     std::ranges::transform(ranks, processes.begin(), [&](int rank) { return candidates.processes[rank]; });
     const auto own = std::ranges::find(ranks, candidates.rank);
-    return make_roster(
+    return make_membership(
         Group::adopt(std::move(processes)),
         ContextIds(static_cast<int>(ranks.size()), [&](int rank) { return choices[ranks[rank]].context; }),
         own == ranks.end() ? MPI_UNDEFINED : static_cast<int>(own - ranks.begin()), candidates.host_is_oversubscribed);
 }
 
 /// The members of `group`, under the context ids that they have in `parent`.
-Roster part_of(const Communicator& parent, const Group& group) {
+Membership part_of(const Communicator& parent, const Group& group) {
     if (group.empty())
         return {};
     const auto context_of = [&](int rank) {
@@ -55,8 +55,8 @@ Roster part_of(const Communicator& parent, const Group& group) {
                  parent.is_inter() ? "the local group of " : "", parent.description());
         return parent.local.contexts[parent_rank];
     };
-    return make_roster(group, ContextIds(group.size(), context_of),
-                       group.rank_of(parent.local.processes[parent.rank()]), parent.local.host_is_oversubscribed);
+    return make_membership(group, ContextIds(group.size(), context_of),
+                           group.rank_of(parent.local.processes[parent.rank()]), parent.local.host_is_oversubscribed);
 }
 
 /// Makes `child` a communicator of exactly the members of `team`.
@@ -99,28 +99,28 @@ Ref<Communicator> create(Communicator& parent, const Group& group) {
         return split(parent, rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, rank);
     }
     const Team everybody = parent.team(CollectiveKind::create, Pace::blocking);
-    const Roster members = part_of(parent, group);
+    const Membership members = part_of(parent, group);
     return members.rank == MPI_UNDEFINED ? nullptr : formed_by(everybody.with(members), child_of(parent));
 }
 
 Ref<Communicator> create_among(Communicator& parent, const Group& group, int tag) {
-    const Roster members = part_of(parent, group);
+    const Membership members = part_of(parent, group);
     if (members.rank == MPI_UNDEFINED)
         return nullptr;
     const Tag label = labelled_tag(CollectiveKind::create_group, tag, group);
-    return formed_by(Team(members, parent.context.library, label, Pace::blocking), child_of(parent));
+    return formed_by(Team(members, parent.context.internal, label, Pace::blocking), child_of(parent));
 }
 
 Ref<Communicator> create_from_group(const Group& group, std::string_view label) {
-    const Roster members = bootstrap_roster(group);
+    const Membership members = bootstrap_membership(group);
     if (members.rank == MPI_UNDEFINED)
         return nullptr;
     const Tag tag = labelled_tag(CollectiveKind::create_from_group, label, group);
     Ref<Communicator> comm = make<Communicator>();
     const std::vector<Introduction> all =
-        gather_from_all(Team(members, bootstrap_mailbox(), tag, Pace::blocking), Introduction::own(*comm));
+        gather_from_all(Team(members, bootstrap_matching_context(), tag, Pace::blocking), Introduction::own(*comm));
     const ContextIds contexts(group.size(), [&](int rank) { return all[rank].context; });
-    comm->set_members(make_roster(group, contexts, members.rank, any_finds_host_oversubscribed(all)));
+    comm->set_members(make_membership(group, contexts, members.rank, any_finds_host_oversubscribed(all)));
     return comm;
 }
 

@@ -32,7 +32,7 @@ Ref<Communicator> child_of(const Communicator& parent) {
     return child;
 }
 
-Roster make_roster(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed) {
+Membership make_membership(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed) {
     return {std::move(processes), std::move(contexts), rank, host_is_oversubscribed, Job::get().spans_hosts()};
 }
 
@@ -47,18 +47,18 @@ bool any_finds_host_oversubscribed(std::span<const Introduction> members) {
     });
 }
 
-Roster bootstrap_roster(const Group& processes) {
+Membership bootstrap_membership(const Group& processes) {
     const Job& job = Job::get();
-    return make_roster(processes, ContextIds(ContextId::bootstrap), processes.rank_of(job.self),
-                       job.oversubscribed_says_mpirun);
+    return make_membership(processes, ContextIds(ContextId::bootstrap), processes.rank_of(job.self),
+                           job.oversubscribed_says_mpirun);
 }
 
-Mailbox& bootstrap_mailbox() {
-    return *Context::find(library_mailbox(ContextId::bootstrap));
+MatchingContext& bootstrap_matching_context() {
+    return *Context::find(internal_matching_id(ContextId::bootstrap));
 }
 
-Roster with_contexts(const Roster& members, std::span<const ContextId> ids) {
-    Roster result = members;
+Membership with_contexts(const Membership& members, std::span<const ContextId> ids) {
+    Membership result = members;
     result.contexts = ContextIds(members.size(), [&](int rank) { return ids[rank]; });
     return result;
 }
@@ -80,16 +80,16 @@ Assembly::Assembly(const Communicator& comm, const Team& local) : comm_(comm), t
     if (!comm.is_inter())
         return;
     const bool local_leads = comm.local.processes[0] < comm.peers.processes[0];
-    const Roster& first = local_leads ? comm.local : comm.peers;
-    const Roster& second = local_leads ? comm.peers : comm.local;
+    const Membership& first = local_leads ? comm.local : comm.peers;
+    const Membership& second = local_leads ? comm.peers : comm.local;
     (local_leads ? remote_start_ : local_start_) = first.size();
 
     const auto context_of = [&](int rank) {
         return rank < first.size() ? first.contexts[rank] : second.contexts[rank - first.size()];
     };
-    both_groups_ =
-        make_roster(union_of(first.processes, second.processes), ContextIds(first.size() + second.size(), context_of),
-                    local_start_ + comm.rank(), comm.local.host_is_oversubscribed);
+    both_groups_ = make_membership(union_of(first.processes, second.processes),
+                                   ContextIds(first.size() + second.size(), context_of), local_start_ + comm.rank(),
+                                   comm.local.host_is_oversubscribed);
     team_ = local.with(both_groups_);
 }
 

@@ -18,7 +18,7 @@ Ref<Communicator> child_of(const Communicator& parent);
 
 /// `rank` is that of this process in `processes`, or MPI_UNDEFINED. Those on this host must pass the same last
 /// argument.
-Roster make_roster(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed);
+Membership make_membership(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed);
 
 /// What a process tells the others with which it forms a communicator that has no parent.
 struct Introduction {
@@ -36,8 +36,8 @@ static_assert(std::has_unique_object_representations_v<Introduction>);
 bool any_finds_host_oversubscribed(std::span<const Introduction> members);
 
 /// The members of a group that has no communicator yet, who meet in the mailbox that every process has for that.
-Roster bootstrap_roster(const Group& processes);
-Mailbox& bootstrap_mailbox();
+Membership bootstrap_membership(const Group& processes);
+MatchingContext& bootstrap_matching_context();
 
 /// The tag of a call that is told from others by the program's own label, and not by its place in a sequence. The group
 /// is part of it, so that members who disagree about the group wait for each other instead of building nonsense.
@@ -69,7 +69,7 @@ public:
 
 private:
     const Communicator& comm_;
-    Roster both_groups_;
+    Membership both_groups_;
     Team team_;
     int local_start_ = 0;
     int remote_start_ = 0;
@@ -96,6 +96,6 @@ std::vector<T> gather_from_all(const Team& team, const T& own) {
 }
 
 /// The same processes as `members`, under other context ids.
-Roster with_contexts(const Roster& members, std::span<const ContextId> ids);
+Membership with_contexts(const Membership& members, std::span<const ContextId> ids);
 
 } // namespace cohort

@@ -3,10 +3,10 @@
 /// Its type map never changes, and it keeps alive the types that it was made from.
 #pragma once
 
-#include "base/attributes.hpp"
 #include "base/object.hpp"
 #include "base/types.hpp"
 #include "datatype/layout.hpp"
+#include "objects/attributes.hpp"
 
 #include <mpi.h>
 

@@ -37,7 +37,7 @@ ContextId take_free_id() {
 Context::Context(const Object* belongs_to) : Context(take_free_id(), belongs_to) {}
 
 Context::Context(ContextId id, const Object* belongs_to)
-    : program(program_mailbox(id)), library(library_mailbox(id)), owner(belongs_to) {
+    : user(user_matching_id(id)), internal(internal_matching_id(id)), owner(belongs_to) {
     slots_ = registry().slots;
     slots_[slot_of(id)] = this;
 }
@@ -47,10 +47,10 @@ std::span<const ContextId> Context::free_ids() {
 }
 
 Context::~Context() {
-    for (Mailbox* mailbox : {&program, &library}) {
-        for (Message& message : mailbox->messages()) {
+    for (MatchingContext* matching : {&user, &internal}) {
+        for (Message& message : matching->messages()) {
             note_discarded(message.header, message.serial);
-            take_out(*mailbox, message);
+            take_out(*matching, message);
         }
     }
     slots_[slot_of(id())] = nullptr;

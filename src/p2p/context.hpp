@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/object.hpp"
-#include "p2p/mailbox.hpp"
+#include "p2p/matching.hpp"
 
 #include <span>
 
@@ -27,14 +27,14 @@ constexpr std::uint32_t generation_of(ContextId id) {
     return static_cast<std::uint64_t>(id) >> 32;
 }
 
-constexpr MailboxId program_mailbox(ContextId context) {
-    return MailboxId{static_cast<std::uint64_t>(context)};
+constexpr MatchingId user_matching_id(ContextId context) {
+    return MatchingId{static_cast<std::uint64_t>(context)};
 }
-constexpr MailboxId library_mailbox(ContextId context) {
-    return MailboxId{static_cast<std::uint64_t>(context) | 1};
+constexpr MatchingId internal_matching_id(ContextId context) {
+    return MatchingId{static_cast<std::uint64_t>(context) | 1};
 }
-constexpr bool is_library_mailbox(MailboxId mailbox) {
-    return (static_cast<std::uint64_t>(mailbox) & 1) != 0;
+constexpr bool is_internal(MatchingId matching) {
+    return (static_cast<std::uint64_t>(matching) & 1) != 0;
 }
 
 class Context {
@@ -46,16 +46,16 @@ public:
     /// Discards the messages that nobody received. No receive may still be posted.
     ~Context();
 
-    ContextId id() const { return ContextId{static_cast<std::uint64_t>(program.id)}; }
+    ContextId id() const { return ContextId{static_cast<std::uint64_t>(user.id)}; }
 
     /// Null if that context has gone.
-    static Mailbox* find(MailboxId id) {
+    static MatchingContext* find(MatchingId id) {
         const std::size_t slot = static_cast<std::uint32_t>(id) / 2;
         Context* context = slot < slots_.size() ? slots_[slot] : nullptr;
         if (!context) [[unlikely]]
             return nullptr;
-        Mailbox& mailbox = is_library_mailbox(id) ? context->library : context->program;
-        return mailbox.id == id ? &mailbox : nullptr;
+        MatchingContext& matching = is_internal(id) ? context->internal : context->user;
+        return matching.id == id ? &matching : nullptr;
     }
 
     /// Every context of this process, among null pointers.
@@ -63,8 +63,8 @@ public:
     /// The ids that the empty slots will have next.
     static std::span<const ContextId> free_ids();
 
-    Mailbox program;           ///< The program's point-to-point messages. A source is a rank.
-    Mailbox library;           ///< Collectives and the like. A source is a process id.
+    MatchingContext user;      ///< The program's point-to-point messages. A source is a rank.
+    MatchingContext internal;  ///< Collectives and the like. A source is a process id.
     const Object* const owner; ///< The communicator, if there is one.
 
 private:

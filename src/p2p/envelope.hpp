@@ -10,7 +10,7 @@
 namespace cohort {
 
 /// Names a mailbox of the receiving process, which chose it (p2p/context.hpp).
-enum class MailboxId : std::uint64_t {};
+enum class MatchingId : std::uint64_t {};
 
 /// Never negative. The program's tags fit an int; the library's own use the room above.
 using Tag = std::int64_t;
@@ -18,7 +18,7 @@ using Tag = std::int64_t;
 struct Envelope {
     ProcessId destination;
     int source; ///< What the receiver knows the sender as.
-    MailboxId mailbox;
+    MatchingId matching;
     Tag tag;
 };
 

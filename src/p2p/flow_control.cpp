@@ -2,9 +2,9 @@
 
 #include "base/bytes.hpp"
 #include "base/pool.hpp"
-#include "base/settings.hpp"
 #include "p2p/peer.hpp"
 #include "p2p/tail.hpp"
+#include "registry/settings.hpp"
 
 namespace cohort {
 namespace {
@@ -26,14 +26,14 @@ Count footprint(const Message& message) {
 
 } // namespace
 
-void keep(Mailbox& mailbox, const Header& header, const std::byte* payload, Serial serial, Tail* tail) {
+void keep(MatchingContext& matching, const Header& header, const std::byte* payload, Serial serial, Tail* tail) {
     auto* memory = static_cast<std::byte*>(Pool::allocate(block_size(header)));
     auto* message = new (memory) Message;
     message->header = header;
     message->serial = serial;
     message->tail = tail;
     copy_bytes(memory + sizeof(Message), payload, header.bytes);
-    mailbox.hold(*message);
+    matching.hold(*message);
     notify_threads();
 
     Peer& sender = Peer::of(header.sender);

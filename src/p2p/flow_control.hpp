@@ -5,7 +5,7 @@
 /// the receive. It says `resume` when the pressure has gone. A sender pays nothing for this until then.
 #pragma once
 
-#include "p2p/mailbox.hpp"
+#include "p2p/matching.hpp"
 
 #include <memory>
 
@@ -17,13 +17,14 @@ struct DiscardMessage {
 using HeldMessage = std::unique_ptr<Message, DiscardMessage>;
 
 /// Copies a packet that no receive wanted into `mailbox`.
-void keep(Mailbox& mailbox, const Header& header, const std::byte* payload, Serial serial, Tail* tail = nullptr);
+void keep(MatchingContext& matching, const Header& header, const std::byte* payload, Serial serial,
+          Tail* tail = nullptr);
 
 /// For a message whose mailbox has gone.
 void note_discarded(const Header& header, Serial serial);
 
-inline HeldMessage take_out(Mailbox& mailbox, Message& message) {
-    mailbox.remove(message);
+inline HeldMessage take_out(MatchingContext& matching, Message& message) {
+    matching.remove(message);
     return HeldMessage(&message);
 }
 

@@ -1,7 +1,7 @@
 /// What a layer above needs in order to say why a wait takes so long. None of it is on the way of a message.
 #pragma once
 
-#include "p2p/mailbox.hpp"
+#include "p2p/matching.hpp"
 #include "p2p/progress.hpp"
 
 #include <vector>
@@ -34,14 +34,16 @@ public:
 
 /// A blocking probe, which unlike a receive leaves no trace in its mailbox.
 struct Probing : Hook<> {
-    Probing(const Mailbox& where, const Pattern& wanted) : mailbox(where), pattern(wanted) { all.push_back(*this); }
+    Probing(const MatchingContext& where, const Pattern& wanted) : matching(where), pattern(wanted) {
+        all.push_back(*this);
+    }
     Probing(const Probing&) = delete;
     Probing& operator=(const Probing&) = delete;
     ~Probing() { unlink(); }
 
     static List<Probing> all;
 
-    const Mailbox& mailbox;
+    const MatchingContext& matching;
     const Pattern pattern;
 };
 

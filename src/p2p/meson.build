@@ -2,7 +2,7 @@ layer_sources += files(
     'completion.cpp',
     'context.cpp',
     'flow_control.cpp',
-    'mailbox.cpp',
+    'matching.cpp',
     'peer.cpp',
     'progress.cpp',
     'receive.cpp',

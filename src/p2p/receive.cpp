@@ -26,7 +26,7 @@ struct PooledReceive final : Receive, Pooled {
 constinit List<Receive, PostedKey> awaiting_link; // A receive that has matched is in no mailbox.
 
 Error truncation(const Header& header, Count bytes, Count room) {
-    if (is_library_mailbox(MailboxId{header.context}))
+    if (is_internal(MatchingId{header.context}))
         return {MPI_ERR_TRUNCATE, fmt::format("world rank {} sent {} bytes, but the arguments here have room for {}",
                                               number(header.sender), bytes, room)};
     return {MPI_ERR_TRUNCATE, fmt::format("the message from rank {} with tag {} has {} bytes, but the buffer holds {}",
@@ -42,7 +42,7 @@ Error truncation(const Header& header, Count bytes, Count room) {
 /// working programs use them as plain room for bytes.
 [[gnu::noinline]] void check_whole_primitives(const Header& header, Count bytes, const Datatype& type,
                                               Completion& completion) {
-    if (!is_library_mailbox(MailboxId{header.context}) && !primitives_in(bytes, type))
+    if (!is_internal(MatchingId{header.context}) && !primitives_in(bytes, type))
         completion.record({MPI_ERR_TYPE, fmt::format("the message from rank {} with tag {} has {} bytes, and so ends "
                                                      "inside a basic element of the datatype that receives it",
                                                      header.source, header.tag, bytes)});
@@ -106,21 +106,21 @@ void take_head(const Header& header, const std::byte* payload, Tail& tail, Recei
     tail.hand_over(&receive);
 }
 
-Receive* take_receive_for(const Header& header, Mailbox* mailbox) {
-    return mailbox ? static_cast<Receive*>(mailbox->take_receive(header.source, header.tag)) : nullptr;
+Receive* take_receive_for(const Header& header, MatchingContext* matching) {
+    return matching ? static_cast<Receive*>(matching->take_receive(header.source, header.tag)) : nullptr;
 }
 
 [[gnu::noinline]] void accept_any_message(const Header& header, const std::byte* payload) {
     const Serial serial = header.kind == PacketKind::eager ? 0 : ++Peer::of(header.sender).last_received;
-    Mailbox* mailbox = Context::find(MailboxId{header.context});
-    Receive* receive = take_receive_for(header, mailbox);
+    MatchingContext* matching = Context::find(MatchingId{header.context});
+    Receive* receive = take_receive_for(header, matching);
     if (receive && header.kind == PacketKind::announce) [[unlikely]]
         return take_long(header, read_payload<Announcement>(payload), serial, *receive, /*was_waiting=*/true);
     if (receive) {
         take_short(header, payload, serial, receive->buffer, receive->completion, receive->status);
         receive->finish();
-    } else if (mailbox) {
-        keep(*mailbox, header, payload, serial);
+    } else if (matching) {
+        keep(*matching, header, payload, serial);
     } else {
         note_discarded(header, serial);
     }
@@ -146,21 +146,21 @@ void start_receive(const HeldMessage& message, const Buffer& buffer, Completion&
         take_short(message->header, message->payload(), message->serial, buffer, completion, status);
 }
 
-Receive* start_receive(Mailbox& mailbox, const Pattern& pattern, const Buffer& buffer, Completion& completion,
+Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                        MPI_Status* status) {
-    if (Message* message = mailbox.find_message(pattern)) {
-        start_receive(take_out(mailbox, *message), buffer, completion, status);
+    if (Message* message = matching.find_message(pattern)) {
+        start_receive(take_out(matching, *message), buffer, completion, status);
         return nullptr;
     }
     auto* receive = new PooledReceive(pattern, buffer, completion, status);
-    mailbox.post(*receive);
+    matching.post(*receive);
     return receive;
 }
 
-void cancel_receive(Mailbox& mailbox, Receive& receive) {
+void cancel_receive(MatchingContext& matching, Receive& receive) {
     if (receive.sender)
         return;
-    mailbox.withdraw(receive);
+    matching.withdraw(receive);
     if (receive.status)
         set_cancelled(*receive.status, true);
     receive.finish();
@@ -169,8 +169,8 @@ void cancel_receive(Mailbox& mailbox, Receive& receive) {
 void accept_message(const Header& header, const std::byte* payload) {
     // The usual case calls nothing, and so saves no registers: a tiny message that the oldest receive has room for.
     const std::size_t bytes = header.bytes;
-    const Mailbox* mailbox = Context::find(MailboxId{header.context});
-    auto* receive = mailbox ? static_cast<Receive*>(mailbox->oldest_receive()) : nullptr;
+    const MatchingContext* matching = Context::find(MatchingId{header.context});
+    auto* receive = matching ? static_cast<Receive*>(matching->oldest_receive()) : nullptr;
     if (!receive || bytes > shm::Ring::short_limit ||
         !is_simply_for(header, receive->pattern, receive->buffer.plain_bytes()))
         return accept_any_message(header, payload);
@@ -186,8 +186,8 @@ void accept_head(const Header& header, const std::byte* payload) {
     Link* link = sender.link();
     if (!link || !link->pushes_early(head.bytes))
         return; // No rank sends that.
-    Mailbox* mailbox = Context::find(MailboxId{header.context});
-    Receive* receive = take_receive_for(header, mailbox);
+    MatchingContext* matching = Context::find(MatchingId{header.context});
+    Receive* receive = take_receive_for(header, matching);
     const bool is_awaited = receive && Tail::fits(head.bytes, receive->buffer);
     Tail& tail = *new Tail(head.bytes, is_awaited ? &receive->buffer : nullptr);
     link->expect_early(tail, head.ticket);
@@ -195,8 +195,8 @@ void accept_head(const Header& header, const std::byte* payload) {
         sender.tell(PacketKind::unawaited);
     if (receive)
         take_head(header, payload, tail, *receive);
-    else if (mailbox)
-        keep(*mailbox, header, payload, /*serial=*/0, &tail);
+    else if (matching)
+        keep(*matching, header, payload, /*serial=*/0, &tail);
     else
         tail.hand_over(nullptr);
 }
@@ -223,9 +223,9 @@ void accept_retraction(const Header& header) {
     for (Context* context : Context::all()) {
         if (!context)
             continue;
-        for (Message& message : context->program.messages()) {
+        for (Message& message : context->user.messages()) {
             if (message.header.sender == header.sender && message.serial == header.context) {
-                take_out(context->program, message);
+                take_out(context->user, message);
                 Peer::of(header.sender).tell(PacketKind::retracted, header.context);
                 return;
             }

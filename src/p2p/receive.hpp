@@ -21,13 +21,13 @@ struct Receive : Posted, Transfer {
         : Posted(wanted), Transfer(into), type(into.type), completion(waiting), status(result) {}
 
     /// Never blocks.
-    void start(Mailbox& mailbox) {
+    void start(MatchingContext& matching) {
         completion.expect();
         sender = nullptr;
-        if (Message* message = mailbox.find_message(pattern))
-            take(take_out(mailbox, *message));
+        if (Message* message = matching.find_message(pattern))
+            take(take_out(matching, *message));
         else
-            mailbox.post(*this);
+            matching.post(*this);
     }
     void take(const HeldMessage& message);
     void finish() override { completion.finish(); }
@@ -48,14 +48,14 @@ struct Receive : Posted, Transfer {
 
 /// Starts a receive that needs no place of its own. The result is for `cancel_receive`, and is valid only until the
 /// receive is over. It is null if the message was there already.
-Receive* start_receive(Mailbox& mailbox, const Pattern& pattern, const Buffer& buffer, Completion& completion,
+Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                        MPI_Status* status);
 
 /// The same for a message that has been matched already.
 void start_receive(const HeldMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status);
 
 /// Completes a receive as cancelled, unless it has met its message.
-void cancel_receive(Mailbox& mailbox, Receive& receive);
+void cancel_receive(MatchingContext& matching, Receive& receive);
 
 /// Whether a packet is a whole message that matches, needs no answer, and fits `room` bytes.
 [[gnu::always_inline]] inline bool is_simply_for(const Header& header, const Pattern& pattern, Count room) {
@@ -67,10 +67,10 @@ enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
 
 /// Copies the next packet in the inbox straight to `buffer` if it is the message wanted, with no request and no queue.
 /// Fails now and then on purpose, since a program whose every message is there already must still make progress.
-[[gnu::always_inline]] inline bool try_receive_express(const Mailbox& mailbox, const Pattern& pattern, void* buffer,
-                                                       Count room, MPI_Status* status, Effort effort) {
+[[gnu::always_inline]] inline bool try_receive_express(const MatchingContext& matching, const Pattern& pattern,
+                                                       void* buffer, Count room, MPI_Status* status, Effort effort) {
     shm::RingReader& inbox = transports.shared_memory->reader;
-    if (!mailbox.is_empty())
+    if (!matching.is_empty())
         return false;
     if (inbox.is_at_milestone() && (effort == Effort::no_calls || !only_inbox_needs_progress())) [[unlikely]]
         return false;
@@ -78,7 +78,7 @@ enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
     if (!header && !(effort == Effort::brief_spin && (header = spin_for_packet())))
         return false;
     const std::size_t bytes = header->bytes;
-    if (MailboxId{header->context} != mailbox.id || !is_simply_for(*header, pattern, room) ||
+    if (MatchingId{header->context} != matching.id || !is_simply_for(*header, pattern, room) ||
         (effort == Effort::no_calls && bytes > shm::Ring::short_limit))
         return false;
     describe_message(status, header->source, static_cast<int>(header->tag), static_cast<Count>(bytes));
@@ -87,9 +87,9 @@ enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
     return true;
 }
 
-[[gnu::always_inline]] inline bool try_receive_express(const Mailbox& mailbox, const Pattern& pattern,
+[[gnu::always_inline]] inline bool try_receive_express(const MatchingContext& matching, const Pattern& pattern,
                                                        const Buffer& buffer, MPI_Status* status, bool patient) {
-    return try_receive_express(mailbox, pattern, buffer.base, buffer.plain_bytes(), status,
+    return try_receive_express(matching, pattern, buffer.base, buffer.plain_bytes(), status,
                                patient ? Effort::brief_spin : Effort::no_waiting);
 }
 

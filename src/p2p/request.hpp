@@ -1,8 +1,8 @@
 /// What an MPI_Request names: operations that have been started, or a persistent recipe for starting them.
 #pragma once
 
-#include "base/error_handler.hpp"
 #include "base/pool.hpp"
+#include "objects/error_handler.hpp"
 #include "p2p/completion.hpp"
 #include "p2p/progress.hpp"
 #include "p2p/status.hpp"

@@ -19,7 +19,7 @@ inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes)
             .kind = kind,
             .sender = transports.self,
             .source = envelope.source,
-            .context = static_cast<std::uint64_t>(envelope.mailbox),
+            .context = static_cast<std::uint64_t>(envelope.matching),
             .tag = envelope.tag};
 }
 

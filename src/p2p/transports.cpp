@@ -1,9 +1,9 @@
 #include "p2p/transports.hpp"
 
 #include "base/error.hpp"
-#include "base/settings.hpp"
 #include "p2p/completion.hpp"
 #include "p2p/peer.hpp"
+#include "registry/settings.hpp"
 #include "runtime/directory.hpp"
 #include "runtime/job.hpp"
 
@@ -24,7 +24,7 @@ struct LinkToExited final : Link {
 
 /// The start of a process's card. The network's own card follows if it has one.
 struct CardFront {
-    shm::Memory::Address inbox;
+    ipc::Segment::Address inbox;
     TransportOrder order;
     bool finds_host_oversubscribed;
     std::array<std::byte, 6> unused{}; ///< In place of padding, which would travel uninitialized.
@@ -69,7 +69,7 @@ void Transports::start() {
     self = job.self;
     Peer::create_table(job.size);
     if (job.local_size() > 1)
-        shm::Door::open();
+        ipc::Door::open();
     shared_memory = new shm::Endpoint(job.oversubscribed);
     // Where Yama limits who may read this process, admit the launcher's descendants: the other ranks.
     if (settings().single_copy && job.launcher != 0)

@@ -4,7 +4,7 @@
 /// So all who update one element use the same means, and exclude each other.
 #pragma once
 
-#include "rma/way.hpp"
+#include "rma/backend.hpp"
 
 namespace cohort::rma {
 

@@ -10,7 +10,7 @@
 
 namespace cohort::rma {
 
-class Client final : public Way {
+class Client final : public Backend {
 public:
     /// Every origin is a target too, so this starts the server, whose arguments these are.
     Client(Communicator& comm, void* base, Count bytes, const Regions* attached);

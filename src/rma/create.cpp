@@ -1,9 +1,9 @@
 #include "rma/create.hpp"
 
 #include "comm/exchange.hpp"
+#include "rma/cached_segment.hpp"
 #include "rma/client.hpp"
 #include "rma/direct.hpp"
-#include "rma/spare.hpp"
 #include "runtime/job.hpp"
 
 #include <limits>
@@ -41,13 +41,13 @@ public:
     Construction(Communicator& parent, Flavor flavor, const Wish& wish) : flavor_(flavor), comm_(child_of(parent)) {
         parent.require_one_group("a window");
         if (flavor == Flavor::allocated || flavor == Flavor::shared)
-            spare_ = Spare::take();
+            cached_ = CachedSegment::take();
         members_ = gather_from_all(
             parent.team(CollectiveKind::window_create, Pace::blocking),
-            Member{comm_->context.id(), wish.size, wish.unit, wish.alignment, wish.allows_gaps, spare_.identity});
-        Roster roster = parent.local;
-        roster.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
-        comm_->set_members(roster);
+            Member{comm_->context.id(), wish.size, wish.unit, wish.alignment, wish.allows_gaps, cached_.identity});
+        Membership membership = parent.local;
+        membership.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
+        comm_->set_members(membership);
         for (const Member& member : members_)
             parts_.push_back({.size = member.size, .unit = member.unit});
     }
@@ -63,7 +63,7 @@ private:
         Count unit;
         Count alignment;
         Count allows_gaps; ///< As wide as the rest, so that no padding travels.
-        Spare::Identity spare;
+        CachedSegment::Identity cached;
     };
 
     /// Where things lie in the one piece of memory that all members map.
@@ -77,16 +77,16 @@ private:
 
     Team team() const { return comm_->team(CollectiveKind::window_create, Pace::blocking); }
     Layout lay_out() const;
-    bool spare_fits(const Layout& layout) const;
-    shm::Memory reuse_spare(const Layout& layout);
-    shm::Memory share_new_memory(const Layout& layout) const;
+    bool cached_segment_fits(const Layout& layout) const;
+    ipc::Segment reuse_cached_segment(const Layout& layout);
+    ipc::Segment share_new_memory(const Layout& layout) const;
     template <typename Attempt>
     std::optional<Error> try_here(const Attempt& attempt) const;
     void agree(std::optional<Error> failure) const;
 
     Flavor flavor_;
     Ref<Communicator> comm_;
-    Spare spare_;
+    CachedSegment cached_;
     std::vector<Member> members_;
     std::vector<Window::Part> parts_;
 };
@@ -161,29 +161,29 @@ Construction::Layout Construction::lay_out() const {
 }
 
 /// The same on every member.
-bool Construction::spare_fits(const Layout& layout) const {
-    const auto holds_it = [&](const Member& member) { return member.spare == spare_.identity; };
-    return spare_.identity.sharers == comm_->size() && std::ranges::all_of(members_, holds_it) &&
-           static_cast<Count>(spare_.memory->address().bytes) >= layout.bytes &&
+bool Construction::cached_segment_fits(const Layout& layout) const {
+    const auto holds_it = [&](const Member& member) { return member.cached == cached_.identity; };
+    return cached_.identity.sharers == comm_->size() && std::ranges::all_of(members_, holds_it) &&
+           static_cast<Count>(cached_.memory->address().bytes) >= layout.bytes &&
            layout.alignment <= sysconf(_SC_PAGESIZE);
 }
 
-shm::Memory Construction::reuse_spare(const Layout& layout) {
+ipc::Segment Construction::reuse_cached_segment(const Layout& layout) {
     if (comm_->rank() == 0)
-        std::memset(spare_.memory->data(), 0, layout.bytes);
+        std::memset(cached_.memory->data(), 0, layout.bytes);
     coll::barrier(team()).run();
-    return std::move(*spare_.memory);
+    return std::move(*cached_.memory);
 }
 
 /// Rank 0 makes the memory, and holds a descriptor for it only until all have mapped it.
-shm::Memory Construction::share_new_memory(const Layout& layout) const {
-    std::optional<shm::Memory> memory;
+ipc::Segment Construction::share_new_memory(const Layout& layout) const {
+    std::optional<ipc::Segment> memory;
     std::optional<Error> failure;
-    shm::Memory::Address address{};
+    ipc::Segment::Address address{};
     if (comm_->rank() == 0) {
         failure = try_here([&] {
             check_available(layout.bytes);
-            memory = shm::Memory::create(layout.bytes, layout.alignment);
+            memory = ipc::Segment::create(layout.bytes, layout.alignment);
             address = memory->address();
         });
     }
@@ -191,7 +191,7 @@ shm::Memory Construction::share_new_memory(const Layout& layout) const {
     if (comm_->rank() != 0 && address.bytes > 0) {
         failure = try_here([&] {
             try {
-                memory = shm::Memory::attach(address, layout.alignment);
+                memory = ipc::Segment::attach(address, layout.alignment);
             } catch (const Error& error) {
                 fail(error.error_class, "cannot attach the window's memory from rank 0: {}", error.message);
             }
@@ -206,7 +206,7 @@ shm::Memory Construction::share_new_memory(const Layout& layout) const {
 
 Ref<Window> Construction::allocate_together() {
     const Layout layout = lay_out();
-    shm::Memory memory = spare_fits(layout) ? reuse_spare(layout) : share_new_memory(layout);
+    ipc::Segment memory = cached_segment_fits(layout) ? reuse_cached_segment(layout) : share_new_memory(layout);
     std::vector<std::byte*> bases;
     for (int rank = 0; rank < comm_->size(); ++rank) {
         // Without gaps even an empty part has a place, from which a program can reckon those of its neighbours.

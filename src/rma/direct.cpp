@@ -2,8 +2,8 @@
 
 #include "p2p/peer.hpp"
 #include "rma/atomics.hpp"
+#include "rma/cached_segment.hpp"
 #include "rma/runs.hpp"
-#include "rma/spare.hpp"
 
 #include <array>
 
@@ -70,12 +70,12 @@ private:
 
 } // namespace
 
-Direct::Direct(shm::Memory memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank)
+Direct::Direct(ipc::Segment memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank)
     : memory_(std::move(memory)), bases_(std::move(bases)), controls_(controls, bases_.size()),
       members_(std::move(members)), own_rank_(own_rank) {}
 
 Direct::~Direct() {
-    Spare::keep(std::move(memory_), members_.size());
+    CachedSegment::keep(std::move(memory_), members_.size());
 }
 
 void Direct::put(const Place& place, const Buffer& data, Request* /*request*/) {

@@ -5,9 +5,9 @@
 
 #include "base/bytes.hpp"
 #include "group/group.hpp"
+#include "ipc/segment.hpp"
+#include "rma/backend.hpp"
 #include "rma/ticket_lock.hpp"
-#include "rma/way.hpp"
-#include "transport/shm/memory.hpp"
 
 #include <span>
 #include <vector>
@@ -30,10 +30,10 @@ struct alignas(false_sharing_range) Control {
     std::atomic<int> waiting_threads; ///< Those of this rank, for any lock of the window. Ordered by `waiters`.
 };
 
-class Direct final : public Way {
+class Direct final : public Backend {
 public:
     /// `bases` and `controls` lie in `memory`, and have an entry for each of `members`.
-    Direct(shm::Memory memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank);
+    Direct(ipc::Segment memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank);
     ~Direct() override;
 
     bool is_direct() const override { return true; }
@@ -53,7 +53,7 @@ private:
     void acquire(SharedLock& lock, LockMode mode);
     void release(SharedLock& lock, LockMode mode);
 
-    shm::Memory memory_;
+    ipc::Segment memory_;
     std::vector<std::byte*> bases_;
     std::span<Control> controls_;
     Group members_;

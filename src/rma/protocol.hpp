@@ -15,7 +15,7 @@
 #pragma once
 
 #include "comm/communicator.hpp"
-#include "rma/way.hpp"
+#include "rma/backend.hpp"
 
 #include <array>
 
@@ -85,7 +85,7 @@ private:
     /// Each of two ranks may be the other's origin, so the direction is part of the tag.
     static Team lane(Communicator& comm, Count order_number, bool to_target) {
         const Tag tag = (2 * order_number + (to_target ? 1 : 0)) << 8 | static_cast<Tag>(CollectiveKind::one_sided);
-        return {comm.local, comm.context.library, tag, Pace::nonblocking};
+        return {comm.local, comm.context.internal, tag, Pace::nonblocking};
     }
 
     Team outward_;

@@ -18,13 +18,13 @@ void Server::stop() {
     stopping_ = true;
     for (Listener& listener : listeners_)
         if (!listener.arrival.is_done())
-            cancel_receive(comm_.context.program, *listener.posted);
+            cancel_receive(comm_.context.user, *listener.posted);
     wait_for(running_);
 }
 
 Awaiting Server::listen(Listener& listener, const Pattern& pattern, const Buffer& into, MPI_Status* status) {
     if (!stopping_)
-        listener.posted = start_receive(comm_.context.program, pattern, into, listener.arrival, status);
+        listener.posted = start_receive(comm_.context.user, pattern, into, listener.arrival, status);
     return Awaiting(&listener.arrival);
 }
 

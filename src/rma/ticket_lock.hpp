@@ -3,7 +3,7 @@
 /// It only keeps the order; how to wait is up to its user. It is valid when zero-filled, and may lie in shared memory.
 #pragma once
 
-#include "rma/way.hpp"
+#include "rma/backend.hpp"
 
 #include <atomic>
 #include <cstdint>

@@ -41,9 +41,9 @@ Window::Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_
                 .model = MPI_WIN_UNIFIED},
       comm_size_(comm->size()), claims_(parts.size()) {}
 
-void Window::open(std::unique_ptr<rma::Way> way, rma::PrivateMemory memory) {
-    way_ = std::move(way);
-    is_direct_ = way_->is_direct();
+void Window::open(std::unique_ptr<rma::Backend> backend, rma::PrivateMemory memory) {
+    backend_ = std::move(backend);
+    is_direct_ = backend_->is_direct();
     memory_ = std::move(memory);
     retain(); // The others may use it until all have closed it, whatever becomes of its handle.
 }
@@ -56,8 +56,8 @@ void Window::check_closable() const {
 
 void Window::close() {
     coll::barrier(comm->team(CollectiveKind::window_free, Pace::blocking)).run();
-    way_->close();
-    way_.reset();
+    backend_->close();
+    backend_.reset();
     memory_.reset();
     release();
 }
@@ -70,7 +70,7 @@ void Window::check_rank(int rank, const char* role) const {
 void Window::pass_on(const rma::PackedUpdate& update, const rma::Place& place) {
     const Buffer operand{const_cast<std::byte*>(update.operand), 1, place.type};
     const Buffer result{update.result, 1, place.type};
-    way_->update(place, {update.op, update.operand ? &operand : nullptr, &result, update.expected}, nullptr);
+    backend_->update(place, {update.op, update.operand ? &operand : nullptr, &result, update.expected}, nullptr);
 }
 
 void Window::refuse_unless_null(int rank) const {
@@ -129,10 +129,10 @@ void Window::fail_out_of_bounds(const Target& target) const {
 void Window::fence(bool opens_epoch) {
     if (access_ != Access::fence)
         check_closable();
-    way_->flush(all_targets, Reach::target);
+    backend_->flush(all_targets, Reach::target);
     coll::barrier(comm->team(CollectiveKind::window_fence, Pace::blocking)).run();
     access_ = opens_epoch ? Access::fenced : Access::none;
-    way_->failures.throw_if_failed();
+    backend_->failures.throw_if_failed();
 }
 
 std::vector<int> Window::ranks_of(const Group& group) const {
@@ -147,7 +147,7 @@ std::vector<int> Window::ranks_of(const Group& group) const {
 
 /// Between two ranks the signals of one kind match in order, so they need no number.
 Team Window::signals(CollectiveKind kind, Pace pace) const {
-    return {comm->local, comm->context.library, static_cast<Tag>(kind), pace};
+    return {comm->local, comm->context.internal, static_cast<Tag>(kind), pace};
 }
 
 void Window::post(const Group& origins) {
@@ -172,10 +172,10 @@ void Window::complete() {
         fail(MPI_ERR_RMA_SYNC, "{} has no epoch open from MPI_Win_start", description());
     for (const int rank : started_)
         claims_[rank] = Claim::none;
-    way_->flush(all_targets, Reach::target);
+    backend_->flush(all_targets, Reach::target);
     signal(signals(CollectiveKind::window_complete, Pace::blocking), std::move(started_)).run();
     access_ = Access::none;
-    way_->failures.throw_if_failed();
+    backend_->failures.throw_if_failed();
 }
 
 bool Window::end_exposure(bool patient) {
@@ -205,7 +205,7 @@ void Window::lock(int rank, LockMode mode, bool contended) {
     ++locks_held_;
     access_ = Access::locks;
     if (contended)
-        way_->lock(rank, mode);
+        backend_->lock(rank, mode);
 }
 
 void Window::unlock(int rank) {
@@ -215,10 +215,10 @@ void Window::unlock(int rank) {
     if (--locks_held_ == 0)
         access_ = Access::none;
     if (claim == Claim::promised_lock)
-        way_->flush(rank, Reach::target);
+        backend_->flush(rank, Reach::target);
     else
-        way_->unlock(rank, claim == Claim::shared_lock ? LockMode::shared : LockMode::exclusive);
-    way_->failures.throw_if_failed();
+        backend_->unlock(rank, claim == Claim::shared_lock ? LockMode::shared : LockMode::exclusive);
+    backend_->failures.throw_if_failed();
 }
 
 void Window::lock_all(bool contended) {
@@ -226,7 +226,7 @@ void Window::lock_all(bool contended) {
     access_ = Access::lock_all;
     took_all_locks_ = contended;
     if (contended)
-        way_->lock(all_targets, LockMode::shared);
+        backend_->lock(all_targets, LockMode::shared);
 }
 
 void Window::unlock_all() {
@@ -234,10 +234,10 @@ void Window::unlock_all() {
         fail(MPI_ERR_RMA_SYNC, "{} has no epoch open from MPI_Win_lock_all", description());
     access_ = Access::none;
     if (took_all_locks_)
-        way_->unlock(all_targets, LockMode::shared);
+        backend_->unlock(all_targets, LockMode::shared);
     else
-        way_->flush(all_targets, Reach::target);
-    way_->failures.throw_if_failed();
+        backend_->flush(all_targets, Reach::target);
+    backend_->failures.throw_if_failed();
 }
 
 void Window::flush_all(Reach reach) {
@@ -247,7 +247,7 @@ void Window::flush_all(Reach reach) {
 }
 
 void Window::sync() {
-    way_->poll();
+    backend_->poll();
     std::atomic_thread_fence(std::memory_order_seq_cst); // Orders the program's own loads and stores.
 }
 

@@ -7,8 +7,8 @@
 #include "comm/communicator.hpp"
 #include "rma/allocation.hpp"
 #include "rma/atomics.hpp"
+#include "rma/backend.hpp"
 #include "rma/regions.hpp"
-#include "rma/way.hpp"
 
 #include <memory>
 #include <optional>
@@ -43,7 +43,7 @@ public:
 
     /// It can be used once it has been given its way.
     Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_parts);
-    void open(std::unique_ptr<rma::Way> way, rma::PrivateMemory memory = nullptr);
+    void open(std::unique_ptr<rma::Backend> backend, rma::PrivateMemory memory = nullptr);
 
     /// Throws unless every epoch has been closed.
     void check_closable() const;
@@ -58,17 +58,17 @@ public:
     void put(const Buffer& data, const Target& target, Request* request) {
         check_fit(data, "origin", target);
         if (const std::optional<rma::Place> place = admit(target); place && data.bytes() > 0)
-            way_->put(*place, data, request);
+            backend_->put(*place, data, request);
     }
     void get(const Buffer& into, const Target& target, Request* request) {
         check_fit(target, "target", into);
         if (const std::optional<rma::Place> place = admit(target))
-            way_->get(*place, into, request);
+            backend_->get(*place, into, request);
     }
     /// The caller has seen to it that the update's buffers agree with the target's.
     [[gnu::always_inline]] void update(const rma::Update& update, const Target& target, Request* request) {
         if (const std::optional<rma::Place> place = admit(target); place && update.bytes(*place) > 0)
-            way_->update(*place, update, request);
+            backend_->update(*place, update, request);
     }
     /// The same for one element of a predefined type, whose old value is wanted. It spares the usual case all else.
     [[gnu::always_inline]] void fetch_and_update(const rma::PackedUpdate& update, const Datatype& type, int rank,
@@ -104,7 +104,7 @@ public:
     }
     void flush_all(rma::Reach reach);
     void sync();
-    void poll() { way_->poll(); }
+    void poll() { backend_->poll(); }
 
     const Flavor flavor;
     const Ref<Communicator> comm; ///< Private to the window.
@@ -166,8 +166,8 @@ private:
     }
 
     void finish(int rank, rma::Reach reach) {
-        way_->flush(rank, reach);
-        way_->failures.throw_if_failed();
+        backend_->flush(rank, reach);
+        backend_->failures.throw_if_failed();
     }
 
     void pass_on(const rma::PackedUpdate& update, const rma::Place& place);
@@ -192,7 +192,7 @@ private:
     std::optional<Task> exposure_task_; ///< Nothing outside an exposure epoch.
     Completion exposure_;
     rma::PrivateMemory memory_;
-    std::unique_ptr<rma::Way> way_;
+    std::unique_ptr<rma::Backend> backend_;
 };
 
 } // namespace cohort

@@ -2,12 +2,12 @@
 
 #include "base/error.hpp"
 #include "base/error_class.hpp"
-#include "runtime/agent.hpp"
+#include "control/agent.hpp"
+#include "control/mpirun_keys.hpp"
+#include "control/pmix.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/fortran_output.hpp"
 #include "runtime/job.hpp"
-#include "runtime/mpirun_keys.hpp"
-#include "runtime/pmix.hpp"
 
 #include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
 

@@ -1,10 +1,10 @@
 #include "runtime/debugging.hpp"
 
 #include "base/error.hpp"
-#include "base/settings.hpp"
 #include "base/write_all.hpp"
+#include "control/symbols.hpp"
+#include "registry/settings.hpp"
 #include "runtime/job.hpp"
-#include "runtime/symbols.hpp"
 
 #include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
 

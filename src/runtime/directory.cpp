@@ -1,11 +1,11 @@
 #include "runtime/directory.hpp"
 
 #include "base/error.hpp"
-#include "base/settings.hpp"
-#include "runtime/agent.hpp"
+#include "control/agent.hpp"
+#include "control/mpirun_keys.hpp"
+#include "control/pmix.hpp"
+#include "registry/settings.hpp"
 #include "runtime/job.hpp"
-#include "runtime/mpirun_keys.hpp"
-#include "runtime/pmix.hpp"
 
 #include <algorithm>
 #include <atomic>

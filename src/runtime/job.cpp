@@ -3,15 +3,15 @@
 #include "base/error.hpp"
 #include "base/host_name.hpp"
 #include "base/resources.hpp"
-#include "base/settings.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
-#include "runtime/agent.hpp"
-#include "runtime/ancestors.hpp"
+#include "control/agent.hpp"
+#include "control/ancestors.hpp"
+#include "control/mpirun_keys.hpp"
+#include "control/pmix.hpp"
+#include "registry/settings.hpp"
 #include "runtime/debugging.hpp"
-#include "runtime/mpirun_keys.hpp"
 #include "runtime/nesting.hpp"
-#include "runtime/pmix.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -142,19 +142,20 @@ void Job::connect() {
     }
 
     launcher = find_launcher(name);
-    const std::optional<int> mpiruns_word = pmix::as_number(pmix::told(everybody, mpirun_keys::crowded));
+    const std::optional<int> mpiruns_word = pmix::as_number(pmix::told(everybody, mpirun_keys::oversubscribed));
     under_mpirun = mpiruns_word.has_value();
     if (under_mpirun)
         flush_output_by_line();
     oversubscribed_says_mpirun = mpiruns_word.value_or(0) != 0;
     oversubscribed = under_mpirun ? oversubscribed_says_mpirun : local_size() > processors_of(launcher);
-    if (const pmix::Value board = pmix::told(everybody, mpirun_keys::board); board && board->type == PMIX_BYTE_OBJECT)
-        board_address.assign(board->data.bo.bytes, board->data.bo.size);
+    if (const pmix::Value wait_states = pmix::told(everybody, mpirun_keys::wait_states);
+        wait_states && wait_states->type == PMIX_BYTE_OBJECT)
+        wait_states_address.assign(wait_states->data.bo.bytes, wait_states->data.bo.size);
 
     if (!under_mpirun && connect_to_agent()) {
         flush_output_by_line();
-        if (const char* board = std::getenv(mpirun_keys::board_variable))
-            board_address = from_hexadecimal(board);
+        if (const char* wait_states = std::getenv(mpirun_keys::wait_states_variable))
+            wait_states_address = from_hexadecimal(wait_states);
     }
 }
 

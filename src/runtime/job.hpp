@@ -30,11 +30,11 @@ public:
     std::string initial_error_handler; ///< As the standard spells it in lower case.
 
     bool has_launcher = false;
-    bool under_mpirun = false; ///< Cohort's own, which reports errors on behalf of the ranks.
-    std::string board_address; ///< Of the memory in which the ranks tell that mpirun what they wait for.
-    pid_t launcher = 0;        ///< The process that has started this host's ranks, if it is in sight.
+    bool under_mpirun = false;       ///< Cohort's own, which reports errors on behalf of the ranks.
+    std::string wait_states_address; ///< Of the memory in which the ranks tell that mpirun what they wait for.
+    pid_t launcher = 0;              ///< The process that has started this host's ranks, if it is in sight.
     /// Whether this host has more ranks than processors for them, so that spinning only delays the others. It is this
-    /// process's own opinion, and so must not select an algorithm: see Roster.
+    /// process's own opinion, and so must not select an algorithm: see Membership.
     bool oversubscribed = false;
     /// Whether mpirun has told every rank that the host is oversubscribed.
     bool oversubscribed_says_mpirun = false;

@@ -1,9 +1,9 @@
 #include "runtime/lifeline.hpp"
 
+#include "control/mpirun_keys.hpp"
+#include "control/pmix.hpp"
 #include "runtime/abort.hpp"
 #include "runtime/job.hpp"
-#include "runtime/mpirun_keys.hpp"
-#include "runtime/pmix.hpp"
 
 #include <atomic>
 #include <cstdlib>

@@ -1,7 +1,5 @@
 layer_sources += files(
     'abort.cpp',
-    'agent.cpp',
-    'ancestors.cpp',
     'debugging.cpp',
     'directory.cpp',
     'fortran_output.cpp',
@@ -9,8 +7,5 @@ layer_sources += files(
     'job.cpp',
     'lifeline.cpp',
     'nesting.cpp',
-    'pmix.cpp',
-    'program_threads.cpp',
     'programs.cpp',
-    'symbols.cpp',
 )

@@ -1,8 +1,8 @@
 #include "runtime/nesting.hpp"
 
-#include "base/abstract_socket.hpp"
 #include "base/text.hpp"
-#include "runtime/ancestors.hpp"
+#include "control/ancestors.hpp"
+#include "ipc/abstract_socket.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "runtime/programs.hpp"
 
 #include "base/text.hpp"
+#include "control/pmix.hpp"
 #include "runtime/job.hpp"
-#include "runtime/pmix.hpp"
 
 namespace cohort {
 namespace {

@@ -1,16 +1,16 @@
 #include "session/session.hpp"
 
-#include "base/settings.hpp"
 #include "comm/communicator.hpp"
+#include "control/agent.hpp"
+#include "diagnostics/startup_report.hpp"
+#include "diagnostics/wait_monitor.hpp"
 #include "p2p/context.hpp"
 #include "p2p/progress.hpp"
 #include "p2p/request.hpp"
 #include "p2p/transports.hpp"
-#include "runtime/agent.hpp"
+#include "registry/settings.hpp"
 #include "runtime/job.hpp"
 #include "runtime/lifeline.hpp"
-#include "session/notice.hpp"
-#include "session/startup_report.hpp"
 
 namespace cohort {
 namespace {
@@ -26,7 +26,7 @@ void set_finalized(bool finalized) {
 
 Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
     error_handler = std::move(handler);
-    if (!Context::find(library_mailbox(ContextId::bootstrap)))
+    if (!Context::find(internal_matching_id(ContextId::bootstrap)))
         new Context(ContextId::bootstrap); // For good, since others may write to it between this process's sessions.
     const bool is_first = !transports.shared_memory;
     transports.start();

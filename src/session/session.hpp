@@ -3,7 +3,7 @@
 /// Opening one is local. All sessions share one engine, which starts with the first and stays until the process exits.
 #pragma once
 
-#include "base/error_handler.hpp"
+#include "objects/error_handler.hpp"
 #include "p2p/send_buffer.hpp"
 
 namespace cohort {

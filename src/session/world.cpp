@@ -14,7 +14,7 @@ Ref<Communicator> predefined(const Ref<Session>& session, const char* name, Cont
     comm->name = name;
     comm->session = session;
     comm->error_handler = session->error_handler;
-    comm->set_members(make_roster(members, ContextIds(id), members.rank_of(Job::get().self), false));
+    comm->set_members(make_membership(members, ContextIds(id), members.rank_of(Job::get().self), false));
     return comm;
 }
 
@@ -45,7 +45,7 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(make<
     JobFence fence;
     wait_for_launcher([&] { return fence.poll(); });
 
-    Roster members = everybody->local;
+    Membership members = everybody->local;
     members.host_is_oversubscribed = first_local_finds_host_oversubscribed();
     everybody->set_members(members);
 }

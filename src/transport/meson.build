@@ -10,11 +10,7 @@ layer_sources += files(
     'ofi/port.cpp',
     'ofi/provider.cpp',
     'ofi/tcp.cpp',
-    'shm/door.cpp',
-    'shm/doorbell.cpp',
     'shm/endpoint.cpp',
     'shm/lane.cpp',
-    'shm/memory.cpp',
-    'shm/socket.cpp',
     'shm/stores.cpp',
 )

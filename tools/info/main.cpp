@@ -2,12 +2,12 @@
 #include "base/error.hpp"
 #include "base/host_name.hpp"
 #include "base/quotes.hpp"
-#include "base/settings.hpp"
 #include "base/text.hpp"
 #include "common/command.hpp"
 #include "common/cpu_quota.hpp"
 #include "common/installation.hpp"
 #include "common/machine.hpp"
+#include "registry/settings.hpp"
 
 #include <pmix.h>
 

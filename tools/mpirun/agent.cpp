@@ -1,13 +1,15 @@
 #include "mpirun/agent.hpp"
 
-#include "base/abstract_socket.hpp"
 #include "base/host_name.hpp"
-#include "base/parcel.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "common/command.hpp"
+#include "control/agent.hpp"
+#include "control/mpirun_keys.hpp"
+#include "ipc/abstract_socket.hpp"
+#include "ipc/segment.hpp"
+#include "ipc/socket_message.hpp"
 #include "mpirun/agent_connect.hpp"
-#include "mpirun/board_mirror.hpp"
 #include "mpirun/executable.hpp"
 #include "mpirun/hang_report.hpp"
 #include "mpirun/input.hpp"
@@ -15,9 +17,7 @@
 #include "mpirun/processes.hpp"
 #include "mpirun/signal_relay.hpp"
 #include "mpirun/slurm_binding.hpp"
-#include "runtime/agent.hpp"
-#include "runtime/mpirun_keys.hpp"
-#include "transport/shm/memory.hpp"
+#include "mpirun/wait_state_mirror.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -40,7 +40,7 @@ Message event_message(RankEventKind kind, int number, const std::string& text) {
     return {Kind::Event, number, static_cast<char>(kind) + text};
 }
 
-/// The socket on which the rank's library reports its events (runtime/agent.hpp).
+/// The socket on which the rank's library reports its events (control/agent.hpp).
 class RankSocket {
 public:
     RankSocket() {
@@ -56,13 +56,13 @@ public:
     std::optional<Message> receive() {
         for (;;) {
             RankDatagram datagram{};
-            Parcel parcel(&datagram, sizeof datagram - 1);
-            if (!parcel.receive(socket_.get(), MSG_DONTWAIT))
+            SocketMessage message(&datagram, sizeof datagram - 1);
+            if (!message.receive(socket_.get(), MSG_DONTWAIT))
                 return std::nullopt;
-            if (!parcel.sender || parcel.sender->uid != getuid())
+            if (!message.sender || message.sender->uid != getuid())
                 continue;
-            if (parcel.descriptor)
-                pmix_connection_ = std::move(parcel.descriptor);
+            if (message.descriptor)
+                pmix_connection_ = std::move(message.descriptor);
             return event_message(datagram.kind, datagram.number, datagram.message.data());
         }
     }
@@ -146,8 +146,8 @@ private:
         Environment environment = to_environment(environ);
         environment.merge(settings_.environment);
         environment[mpirun_keys::agent_variable] = socket_.name();
-        environment[mpirun_keys::board_variable] =
-            to_hexadecimal({reinterpret_cast<const char*>(&board_memory_.address()), sizeof(shm::Memory::Address)});
+        environment[mpirun_keys::wait_states_variable] = to_hexadecimal(
+            {reinterpret_cast<const char*>(&wait_state_memory_.address()), sizeof(ipc::Segment::Address)});
 
         Descriptor reader = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
         if (input) { // Through a pipe, since a program cannot open a socket as /dev/stdin.
@@ -186,9 +186,9 @@ private:
             processes_.interrupt(command.number, /*has_reached_group=*/false);
             break;
         case Kind::Describe:
-            mpirun_.send({Kind::Description, 0, join(describe_job(board_, {wait_status_.has_value()}), "\n")});
+            mpirun_.send({Kind::Description, 0, join(describe_job(wait_states_, {wait_status_.has_value()}), "\n")});
             break;
-        case Kind::TakeSample: mpirun_.send({Kind::Sample, 0, sample_of(board_[0])}); break;
+        case Kind::TakeSample: mpirun_.send({Kind::Sample, 0, sample_of(wait_states_[0])}); break;
         case Kind::Release: begin_exit(output_linger_time); break;
         case Kind::Kill:
             processes_.kill_all();
@@ -214,7 +214,7 @@ private:
             processes_.kill_all();
             begin_exit({});
         } else {
-            mpirun_.send({Kind::Exited, *wait_status_, sample_of(board_[0])});
+            mpirun_.send({Kind::Exited, *wait_status_, sample_of(wait_states_[0])});
         }
     }
 
@@ -225,8 +225,8 @@ private:
     Descriptor signals_;
     pid_t launcher_ = getppid();
     RankSocket socket_;
-    shm::Memory board_memory_ = shm::Memory::create(Board::bytes_for(1));
-    Board& board_ = *reinterpret_cast<Board*>(board_memory_.data());
+    ipc::Segment wait_state_memory_ = ipc::Segment::create(WaitStateTable::bytes_for(1));
+    WaitStateTable& wait_states_ = *reinterpret_cast<WaitStateTable*>(wait_state_memory_.data());
     Output output_;
     Processes processes_;
     std::optional<int> wait_status_; ///< The rank's.

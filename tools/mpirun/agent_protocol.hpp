@@ -8,7 +8,7 @@
 #include "base/descriptor.hpp"
 #include "base/ip_address.hpp"
 #include "common/environment.hpp"
-#include "runtime/mpirun_keys.hpp"
+#include "control/mpirun_keys.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -32,7 +32,7 @@ struct Message {
         Hello,       ///< number: the rank. text: "PASSWORD CHANNEL HOST".
         Event,       ///< number: the RankEvent's. text: its kind in one byte, then its message.
         Exited,      ///< With the wait status, and a last sample.
-        Sample,      ///< Of the rank's notice (board_mirror.hpp).
+        Sample,      ///< Of the rank's notice (wait_state_mirror.hpp).
         Description, ///< With its lines.
     };
 

@@ -5,40 +5,41 @@
 
 namespace cohort::tools {
 
-std::unique_ptr<WaitReport> read_report(const Notice& notice) {
-    const std::uint64_t episode = notice.episode;
-    if (episode % 2 == 0)
+std::unique_ptr<WaitReport> read_report(const WaitState& state) {
+    const std::uint64_t version = state.version;
+    if (version % 2 == 0)
         return nullptr;
     auto report = std::make_unique<WaitReport>();
-    copy_report(notice.report, *report);
+    copy_report(state.report, *report);
     std::atomic_thread_fence(std::memory_order_acquire); // Keeps the copy before the second reading.
-    if (notice.episode != episode)
+    if (state.version != version)
         return nullptr;
 
     // A program with a stray pointer may have written anything there.
     report->stack_depth = std::clamp<int>(report->stack_depth, 0, report->stack.size());
-    report->remark_count = std::clamp<int>(report->remark_count, 0, report->remarks.size());
-    for (Remark& remark : report->remarks)
-        remark.before.back() = remark.after.back() = '\0';
+    report->line_count = std::clamp<int>(report->line_count, 0, report->lines.size());
+    for (ReportLine& line : report->lines)
+        line.before.back() = line.after.back() = '\0';
     return report;
 }
 
 std::unique_ptr<WaitReport> DeadlockDetector::report_if_stuck(int rank) const {
-    const Notice& notice = board_[rank];
+    const WaitState& state = wait_states_[rank];
     // The first of the looks that have ended since the previous visit may have begun before it.
-    if (notice.looks < sightings_[rank].looks + 2)
+    if (state.idle_polls < observations_[rank].idle_polls + 2)
         return nullptr;
-    std::unique_ptr<WaitReport> report = read_report(notice);
-    return report && report->is_conclusive && notice.episode == sightings_[rank].episode ? std::move(report) : nullptr;
+    std::unique_ptr<WaitReport> report = read_report(state);
+    return report && report->is_conclusive && state.version == observations_[rank].version ? std::move(report)
+                                                                                           : nullptr;
 }
 
-void DeadlockDetector::note_sightings(const std::vector<bool>& exited) {
+void DeadlockDetector::observe(const std::vector<bool>& exited) {
     // Every count is read after every episode, so a look that begins later begins after all those waits did. It
     // takes a write to pass on to that look the packets that the episodes have published.
-    for (int rank = 0; rank < std::ssize(sightings_); ++rank)
-        sightings_[rank] = {.exited = exited[rank], .episode = board_[rank].episode};
-    for (int rank = 0; rank < std::ssize(sightings_); ++rank)
-        sightings_[rank].looks = board_[rank].looks.fetch_add(0);
+    for (int rank = 0; rank < std::ssize(observations_); ++rank)
+        observations_[rank] = {.exited = exited[rank], .version = wait_states_[rank].version};
+    for (int rank = 0; rank < std::ssize(observations_); ++rank)
+        observations_[rank].idle_polls = wait_states_[rank].idle_polls.fetch_add(0);
 }
 
 std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
@@ -46,9 +47,9 @@ std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
     std::vector<int> free;
     bool uses_network = false;
     std::uint32_t in_network = 0;
-    for (int rank = 0; rank < std::ssize(sightings_); ++rank) {
-        in_network += board_[rank].network_balance; // Read first, so that the unchanged episode vouches for it.
-        if (sightings_[rank].exited)
+    for (int rank = 0; rank < std::ssize(observations_); ++rank) {
+        in_network += wait_states_[rank].packet_balance; // Read first, so that the unchanged episode vouches for it.
+        if (observations_[rank].exited)
             continue;
         if (std::unique_ptr<WaitReport> report = report_if_stuck(rank)) {
             uses_network |= report->uses_network;
@@ -57,7 +58,7 @@ std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
             free.push_back(rank);
         }
     }
-    note_sightings(exited);
+    observe(exited);
     if (uses_network && (!free.empty() || in_network != 0))
         return {};
 
@@ -66,9 +67,9 @@ std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
         free.pop_back();
         std::erase_if(stuck, [&](const auto& entry) {
             const auto& [rank, report] = entry;
-            if (report->releasers[releaser])
+            if (report->waits_for[releaser])
                 free.push_back(rank);
-            return report->releasers[releaser];
+            return report->waits_for[releaser];
         });
     }
 

@@ -1,4 +1,4 @@
-/// Finds the ranks that can never go on, from what they say on the board (session/board.hpp).
+/// Finds the ranks that can never go on, from what they say on the board (control/wait_state.hpp).
 ///
 /// It takes two visits. A rank is stuck if it was in the same idle wait at both, and has looked at its inbox in vain in
 /// between. Whatever a stuck rank sent, it sent before the first visit, so its receiver would have seen it; and the
@@ -9,7 +9,7 @@
 /// of packets stand still, and those must add up to nothing in flight.
 #pragma once
 
-#include "session/board.hpp"
+#include "control/wait_state.hpp"
 
 #include <memory>
 #include <set>
@@ -18,27 +18,27 @@
 namespace cohort::tools {
 
 /// A consistent copy of what a rank waits for, or null if it is not in a long wait.
-std::unique_ptr<WaitReport> read_report(const Notice& notice);
+std::unique_ptr<WaitReport> read_report(const WaitState& state);
 
 class DeadlockDetector {
 public:
-    DeadlockDetector(Board& board, int size) : board_(board), sightings_(size) {}
+    DeadlockDetector(WaitStateTable& wait_states, int size) : wait_states_(wait_states), observations_(size) {}
 
     /// Returns the ranks that are deadlocked. `exited` says it of each rank.
     std::set<int> visit(const std::vector<bool>& exited);
 
 private:
-    struct Sighting {
+    struct Observation {
         bool exited = false;
-        std::uint64_t episode = 0;
-        std::uint64_t looks = 0;
+        std::uint64_t version = 0;
+        std::uint64_t idle_polls = 0;
     };
 
     std::unique_ptr<WaitReport> report_if_stuck(int rank) const;
-    void note_sightings(const std::vector<bool>& exited);
+    void observe(const std::vector<bool>& exited);
 
-    Board& board_;
-    std::vector<Sighting> sightings_; ///< At the previous visit.
+    WaitStateTable& wait_states_;
+    std::vector<Observation> observations_; ///< At the previous visit.
 };
 
 } // namespace cohort::tools

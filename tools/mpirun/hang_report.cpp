@@ -2,9 +2,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "control/symbols.hpp"
 #include "mpirun/deadlock.hpp"
 #include "mpirun/outcome.hpp"
-#include "runtime/symbols.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -13,7 +13,7 @@ namespace cohort::tools {
 namespace {
 
 /// Ranks that do the same.
-struct Crowd {
+struct RankSet {
     std::set<int> ranks;
     /// For each remark, the peer of each rank: in the job, and in the communicator.
     std::vector<std::vector<int>> processes;
@@ -54,14 +54,14 @@ std::string describe_call(const std::vector<Frame>& stack) {
     return caller != stack.end() && !caller->function.empty() ? call + " called from " + caller->function : call;
 }
 
-std::string describe_absence(const Notice& notice, bool exited) {
+std::string describe_absence(const WaitState& state, bool exited) {
     if (exited)
-        return notice.finalized ? "finalized and exited" : "exited";
-    if (notice.process == 0)
+        return state.finalized ? "finalized and exited" : "exited";
+    if (state.process == 0)
         return "running, before MPI is initialized";
-    if (is_stopped(notice.process))
+    if (is_stopped(state.process))
         return "stopped by a signal or a debugger";
-    return notice.finalized ? "running, after MPI is finalized" : "running: computing, polling or communicating";
+    return state.finalized ? "running, after MPI is finalized" : "running: computing, polling or communicating";
 }
 
 /// "3" if all are the same, and otherwise in order, as in "1-7,0".
@@ -77,13 +77,13 @@ std::string sequence(const std::vector<int>& numbers) {
     return fmt::format("ranks {} respectively", join(runs, ","));
 }
 
-void describe_crowd(const Activity& activity, const Crowd& crowd, std::vector<std::string>& lines) {
-    lines.push_back(describe_ranks(crowd.ranks) + ": " + activity.first);
+void describe_rank_set(const Activity& activity, const RankSet& rank_set, std::vector<std::string>& lines) {
+    lines.push_back(describe_ranks(rank_set.ranks) + ": " + activity.first);
     for (std::size_t index = 0; const auto& [before, after] : activity.second) {
-        const std::vector<int>& processes = crowd.processes[index];
-        const std::vector<int>& members = crowd.members[index++];
+        const std::vector<int>& processes = rank_set.processes[index];
+        const std::vector<int>& members = rank_set.members[index++];
         std::string line = "  " + before;
-        if (processes.front() != Remark::nobody)
+        if (processes.front() != ReportLine::nobody)
             line += fmt::format(" {}{}", sequence(processes),
                                 members == processes ? "" : fmt::format(" (there {})", sequence(members)));
         lines.push_back(after.empty() ? line : line.append(" ").append(after));
@@ -92,13 +92,13 @@ void describe_crowd(const Activity& activity, const Crowd& crowd, std::vector<st
 
 } // namespace
 
-std::vector<std::string> describe_job(Board& board, const std::vector<bool>& exited) {
+std::vector<std::string> describe_job(WaitStateTable& wait_states, const std::vector<bool>& exited) {
     // All at once, since reading debug information takes long enough for the ranks to move on.
     std::vector<std::unique_ptr<WaitReport>> reports;
     std::vector<std::string> absences;
     for (int rank = 0; rank < std::ssize(exited); ++rank) {
-        reports.push_back(exited[rank] ? nullptr : read_report(board[rank]));
-        absences.push_back(reports.back() ? "" : describe_absence(board[rank], exited[rank]));
+        reports.push_back(exited[rank] ? nullptr : read_report(wait_states[rank]));
+        absences.push_back(reports.back() ? "" : describe_absence(wait_states[rank], exited[rank]));
     }
 
     std::vector<std::string> lines;
@@ -109,38 +109,38 @@ std::vector<std::string> describe_job(Board& board, const std::vector<bool>& exi
         lines.push_back(error.message);
     }
 
-    std::map<Activity, Crowd> crowds;
-    std::vector<const std::pair<const Activity, Crowd>*> by_first_rank;
+    std::map<Activity, RankSet> rank_sets;
+    std::vector<const std::pair<const Activity, RankSet>*> by_first_rank;
     for (int rank = 0; rank < std::ssize(exited); ++rank) {
-        const Notice& notice = board[rank];
+        const WaitState& state = wait_states[rank];
         const WaitReport* report = reports[rank].get();
-        std::span<const Remark> remarks;
+        std::span<const ReportLine> report_lines;
         Activity activity;
         if (report) {
             const std::span<void* const> stack = std::span(report->stack).first(report->stack_depth);
-            activity.first = describe_call(symbols ? symbols->frames(notice.process, stack) : std::vector<Frame>());
-            activity.first += is_stopped(notice.process) ? ", stopped by a signal or a debugger" : "";
-            remarks = std::span(report->remarks).first(report->remark_count);
+            activity.first = describe_call(symbols ? symbols->frames(state.process, stack) : std::vector<Frame>());
+            activity.first += is_stopped(state.process) ? ", stopped by a signal or a debugger" : "";
+            report_lines = std::span(report->lines).first(report->line_count);
         } else {
             activity.first = absences[rank];
         }
-        for (const Remark& remark : remarks)
-            activity.second.emplace_back(remark.before.data(), remark.after.data());
+        for (const ReportLine& report_line : report_lines)
+            activity.second.emplace_back(report_line.before.data(), report_line.after.data());
 
-        const auto [entry, is_new] = crowds.try_emplace(std::move(activity));
+        const auto [entry, is_new] = rank_sets.try_emplace(std::move(activity));
         if (is_new)
             by_first_rank.push_back(&*entry);
-        Crowd& crowd = entry->second;
-        crowd.ranks.insert(rank);
-        crowd.processes.resize(remarks.size());
-        crowd.members.resize(remarks.size());
-        for (std::size_t index = 0; index < remarks.size(); ++index) {
-            crowd.processes[index].push_back(remarks[index].process);
-            crowd.members[index].push_back(remarks[index].rank);
+        RankSet& rank_set = entry->second;
+        rank_set.ranks.insert(rank);
+        rank_set.processes.resize(report_lines.size());
+        rank_set.members.resize(report_lines.size());
+        for (std::size_t index = 0; index < report_lines.size(); ++index) {
+            rank_set.processes[index].push_back(report_lines[index].process);
+            rank_set.members[index].push_back(report_lines[index].rank);
         }
     }
     for (const auto* entry : by_first_rank)
-        describe_crowd(entry->first, entry->second, lines);
+        describe_rank_set(entry->first, entry->second, lines);
     return lines;
 }
 

@@ -64,7 +64,7 @@ class LocalRanks final : public Ranks {
 public:
     LocalRanks(const Plan& plan, const InheritedState& inherited, Output& output, Outcome& outcome)
         : plan_(plan), output_(output), outcome_(outcome),
-          server_(plan.job, plan.machine, plan.is_oversubscribed, board_memory_.address()), processes_(inherited) {}
+          server_(plan.job, plan.machine, plan.is_oversubscribed, wait_state_memory_.address()), processes_(inherited) {}
 
     void start(const std::function<bool()>& should_continue) override {
         const Descriptor null_device = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
@@ -102,12 +102,12 @@ public:
         for (const RankEvent& event : server_.take_events())
             outcome_.record(event);
         for (const Processes::Exit& exit : std::exchange(exits_, {})) {
-            if (board_[exit.rank].finalized) // One that leaves through _exit or exec has not told PMIx.
+            if (wait_states_[exit.rank].finalized) // One that leaves through _exit or exec has not told PMIx.
                 outcome_.record({RankEvent::Kind::Finalized, exit.rank});
             outcome_.record_exit(exit.rank, exit.wait_status);
             exited_[exit.rank] = true;
-            board_[exit.rank].has_exited = true;
-            board_.any_has_exited = true;
+            wait_states_[exit.rank].has_exited = true;
+            wait_states_.any_has_exited = true;
         }
         return never;
     }
@@ -121,21 +121,21 @@ public:
 
     bool use_mpi() const override {
         for (int rank = 0; rank < plan_.job.size(); ++rank)
-            if (board_[rank].process != 0)
+            if (wait_states_[rank].process != 0)
                 return true;
         return false;
     }
 
-    std::vector<std::string> describe() override { return describe_job(board_, exited_); }
+    std::vector<std::string> describe() override { return describe_job(wait_states_, exited_); }
     std::set<int> find_deadlock() override { return detector_.visit(exited_); }
 
 private:
     const Plan& plan_;
     Output& output_;
     Outcome& outcome_;
-    shm::Memory board_memory_ = shm::Memory::create(Board::bytes_for(plan_.job.size()));
-    Board& board_ = *reinterpret_cast<Board*>(board_memory_.data());
-    DeadlockDetector detector_{board_, plan_.job.size()};
+    ipc::Segment wait_state_memory_ = ipc::Segment::create(WaitStateTable::bytes_for(plan_.job.size()));
+    WaitStateTable& wait_states_ = *reinterpret_cast<WaitStateTable*>(wait_state_memory_.data());
+    DeadlockDetector detector_{wait_states_, plan_.job.size()};
     std::vector<bool> exited_ = std::vector<bool>(plan_.job.size());
     std::vector<Processes::Exit> exits_; ///< Reaped, and yet to be recorded.
     Server server_;

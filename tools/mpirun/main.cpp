@@ -1,6 +1,5 @@
 /// mpirun and mpiexec
 #include "base/error.hpp"
-#include "base/settings.hpp"
 #include "common/command.hpp"
 #include "common/java.hpp"
 #include "mpirun/agent.hpp"
@@ -10,6 +9,7 @@
 #include "mpirun/output.hpp"
 #include "mpirun/prrte_watchdog.hpp"
 #include "mpirun/slurm_binding.hpp"
+#include "registry/settings.hpp"
 
 #include <cstdlib>
 #include <set>

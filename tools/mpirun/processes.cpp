@@ -4,7 +4,7 @@
 #include "base/resources.hpp"
 #include "base/text.hpp"
 #include "common/command.hpp"
-#include "runtime/ancestors.hpp"
+#include "control/ancestors.hpp"
 
 #include <cstdlib>
 #include <cstring>

@@ -1,7 +1,7 @@
 #include "mpirun/prrte_log.hpp"
 
 #include "base/text.hpp"
-#include "runtime/mpirun_keys.hpp"
+#include "control/mpirun_keys.hpp"
 
 #include <fmt/core.h>
 

@@ -4,10 +4,10 @@
 #include "mpirun/agent.hpp"
 #include "mpirun/agent_listener.hpp"
 #include "mpirun/agent_reports.hpp"
-#include "mpirun/board_mirror.hpp"
 #include "mpirun/input.hpp"
 #include "mpirun/launcher_process.hpp"
 #include "mpirun/supervisor.hpp"
+#include "mpirun/wait_state_mirror.hpp"
 
 #include <filesystem>
 
@@ -285,7 +285,7 @@ private:
     std::map<int, int> ranks_by_descriptor_; ///< Only for agents that have not finished.
     /// Finished agents' connections, held open so that none exits before the rest, which could end a Slurm step.
     std::vector<Descriptor> finished_;
-    std::optional<BoardMirror> mirror_;
+    std::optional<WaitStateMirror> mirror_;
     bool is_sampling_all_ = false;
     int size_; ///< 0 if the launcher decides it, until a rank reports it.
     int running_ = 0;

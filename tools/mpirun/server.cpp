@@ -5,10 +5,10 @@
 #include "base/resources.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
+#include "control/mpirun_keys.hpp"
+#include "control/pmix.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/system.hpp"
-#include "runtime/mpirun_keys.hpp"
-#include "runtime/pmix.hpp"
 
 #include <pmix_server.h>
 
@@ -219,7 +219,7 @@ void describe_programs(Attributes& attributes, const Job& job) {
     }
 }
 
-void register_job(const std::string& name, const Job& job, bool oversubscribed, shm::Memory::Address board) {
+void register_job(const std::string& name, const Job& job, bool oversubscribed, ipc::Segment::Address wait_states) {
     const int size = job.size();
     Attributes attributes;
     attributes.add_text(PMIX_JOBID, name);
@@ -230,9 +230,9 @@ void register_job(const std::string& name, const Job& job, bool oversubscribed, 
     attributes.add_number(PMIX_UNIV_SIZE, std::max(size, slots));
     attributes.add_number(PMIX_NUM_NODES, 1);
     attributes.add_number(PMIX_JOB_NUM_APPS, job.programs.size());
-    attributes.add(mpirun_keys::crowded, &oversubscribed, PMIX_BOOL);
-    const pmix_byte_object_t board_bytes{reinterpret_cast<char*>(&board), sizeof board};
-    attributes.add(mpirun_keys::board, &board_bytes, PMIX_BYTE_OBJECT);
+    attributes.add(mpirun_keys::oversubscribed, &oversubscribed, PMIX_BOOL);
+    const pmix_byte_object_t wait_state_bytes{reinterpret_cast<char*>(&wait_states), sizeof wait_states};
+    attributes.add(mpirun_keys::wait_states, &wait_state_bytes, PMIX_BYTE_OBJECT);
     describe_node(attributes, size);
     describe_programs(attributes, job);
 
@@ -257,12 +257,12 @@ std::string new_namespace() {
 
 } // namespace
 
-Server::Server(const Job& job, const Machine& machine, bool oversubscribed, const shm::Memory::Address& board)
+Server::Server(const Job& job, const Machine& machine, bool oversubscribed, const ipc::Segment::Address& wait_states)
     : namespace_(new_namespace()) {
     queue();
     job_size = job.size();
     start_server(namespace_, machine);
-    register_job(namespace_, job, oversubscribed, board);
+    register_job(namespace_, job, oversubscribed, wait_states);
 }
 
 Environment Server::client_environment(int rank) const {

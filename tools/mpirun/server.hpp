@@ -5,9 +5,9 @@
 #pragma once
 
 #include "common/machine.hpp"
+#include "control/agent.hpp"
+#include "ipc/segment.hpp"
 #include "mpirun/job.hpp"
-#include "runtime/agent.hpp"
-#include "transport/shm/memory.hpp"
 
 namespace cohort::tools {
 
@@ -26,7 +26,7 @@ struct RankEvent {
 class Server {
 public:
     /// Registers the job and all its ranks. `oversubscribed` says that they outnumber the usable CPUs.
-    Server(const Job& job, const Machine& machine, bool oversubscribed, const shm::Memory::Address& board);
+    Server(const Job& job, const Machine& machine, bool oversubscribed, const ipc::Segment::Address& wait_states);
 
     /// The variables with which a rank's PMIx client finds this server.
     Environment client_environment(int rank) const;

@@ -1,10 +1,10 @@
 /// The compiler wrappers: one program, which takes its language from the name that it is called by.
 #include "base/error.hpp"
 #include "base/quotes.hpp"
-#include "base/settings.hpp"
 #include "base/text.hpp"
 #include "common/command.hpp"
 #include "common/installation.hpp"
+#include "registry/settings.hpp"
 #include "wrappers/promotion.hpp"
 
 #include <algorithm>

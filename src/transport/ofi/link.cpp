@@ -1,7 +1,7 @@
 #include "transport/ofi/link.hpp"
 
 #include "base/error.hpp"
-#include "base/settings.hpp"
+#include "registry/settings.hpp"
 
 #include <algorithm>
 

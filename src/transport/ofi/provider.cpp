@@ -1,8 +1,8 @@
 #include "transport/ofi/provider.hpp"
 
 #include "base/error.hpp"
-#include "base/settings.hpp"
 #include "base/text.hpp"
+#include "registry/settings.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "transport/shm/endpoint.hpp"
 
-#include "base/settings.hpp"
+#include "registry/settings.hpp"
 
 #include <sys/uio.h>
 
@@ -22,7 +22,7 @@ bool read_process(int pid, std::uintptr_t address, std::byte* into, Count bytes)
 
 } // namespace
 
-Link::Link(Endpoint& endpoint, Memory inbox_memory)
+Link::Link(Endpoint& endpoint, ipc::Segment inbox_memory)
     : cohort::Link(Ring::packet_limit, Cost::bytes), endpoint_(endpoint), memory_(std::move(inbox_memory)),
       writer_(inbox().ring), readable_(settings().single_copy && memory_.address().is_in_sight()) {}
 
@@ -82,16 +82,17 @@ void Link::nudge() {
         inbox().doorbell.ring();
 }
 
-Endpoint::Endpoint(bool oversubscribed) : memory_(Memory::create(sizeof(Inbox))), oversubscribed_(oversubscribed) {
+Endpoint::Endpoint(bool oversubscribed)
+    : memory_(ipc::Segment::create(sizeof(Inbox))), oversubscribed_(oversubscribed) {
     if (!oversubscribed)
-        Memory::fault_in(&inbox().ring, sizeof(Ring));
+        ipc::Segment::fault_in(&inbox().ring, sizeof(Ring));
     reader = RingReader(inbox().ring);
     for (Lane& lane : inbox().lanes)
         free_lanes_.push_back(&lane);
 }
 
-std::unique_ptr<Link> Endpoint::connect(const Memory::Address& address) {
-    std::optional<Memory> memory = Memory::attach(address);
+std::unique_ptr<Link> Endpoint::connect(const ipc::Segment::Address& address) {
+    std::optional<ipc::Segment> memory = ipc::Segment::attach(address);
     return memory ? std::make_unique<Link>(*this, std::move(*memory)) : nullptr;
 }
 

@@ -4,9 +4,9 @@
 /// pairs. What has been written there stays readable after its sender has exited.
 #pragma once
 
-#include "transport/shm/doorbell.hpp"
+#include "ipc/doorbell.hpp"
+#include "ipc/segment.hpp"
 #include "transport/shm/lane.hpp"
-#include "transport/shm/memory.hpp"
 #include "transport/shm/ring.hpp"
 
 #include <memory>
@@ -17,7 +17,7 @@ namespace cohort::shm {
 struct Inbox {
     static constexpr std::size_t lane_count = 4;
 
-    Doorbell doorbell;
+    ipc::Doorbell doorbell;
     std::atomic<bool> owner_has_finalized; ///< Publishes all that the owner has sent.
     Ring ring;
     std::array<Lane, lane_count> lanes;
@@ -42,7 +42,7 @@ struct Stream : Hook<> {
 
 class Link final : public cohort::Link {
 public:
-    Link(Endpoint& endpoint, Memory inbox);
+    Link(Endpoint& endpoint, ipc::Segment inbox);
 
     /// The way of a short message: no call, no allocation, and one atomic instruction. False if it needs more.
     [[gnu::always_inline]] bool try_send_short(const Header& header, const void* payload, bool in_a_burst) {
@@ -71,7 +71,7 @@ private:
     Inbox& inbox() const { return *reinterpret_cast<Inbox*>(memory_.data()); }
 
     Endpoint& endpoint_;
-    Memory memory_;
+    ipc::Segment memory_;
     RingWriter writer_;
     Stores stores_;
     Stream inbound_{*this, true};
@@ -84,9 +84,9 @@ public:
     /// On an `oversubscribed` host the two ends of a message seldom run at the same time.
     explicit Endpoint(bool oversubscribed);
 
-    const Memory::Address& address() const { return memory_.address(); }
+    const ipc::Segment::Address& address() const { return memory_.address(); }
     /// Null if the process has exited. Throws if it cannot be reached for another reason.
-    std::unique_ptr<Link> connect(const Memory::Address& address);
+    std::unique_ptr<Link> connect(const ipc::Segment::Address& address);
     std::unique_ptr<Link> connect_to_self();
 
     /// Delivers the packets that have arrived and moves long messages on. Returns whether there was anything to do.
@@ -107,7 +107,7 @@ public:
 
     void set_finalized(bool finalized) { inbox().owner_has_finalized = finalized; }
 
-    Doorbell& doorbell() const { return inbox().doorbell; }
+    ipc::Doorbell& doorbell() const { return inbox().doorbell; }
     RingReader reader;
 
 private:
@@ -118,7 +118,7 @@ private:
     void enqueue(Stream& stream, Transfer& body, Count start);
     bool advance_streams();
 
-    Memory memory_;
+    ipc::Segment memory_;
     List<Stream> streams_; ///< Those that have passages.
     std::vector<Lane*> free_lanes_;
     bool oversubscribed_;

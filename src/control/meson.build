@@ -1,0 +1,6 @@
+common_sources += files(
+    'agent.cpp',
+    'ancestors.cpp',
+    'pmix.cpp',
+    'symbols.cpp',
+)

@@ -1,0 +1,28 @@
+/// What Cohort's mpirun and its ranks tell each other, besides what PMIx has for any launcher.
+#pragma once
+
+namespace cohort::mpirun_keys {
+
+/// Of the job: whether its ranks outnumber the usable processors.
+inline constexpr const char* oversubscribed = "cohort.oversubscribed";
+/// Of the job: the address of the board (control/wait_state.hpp).
+inline constexpr const char* wait_states = "cohort.wait_states";
+
+/// Published by a rank: the rank that it cannot go on without, which may have exited already.
+inline constexpr const char* awaits = "cohort.awaits";
+/// Published by a rank in MPI_Init. mpirun answers once every rank has.
+inline constexpr const char* arrives = "cohort.arrives";
+
+/// In the environment, since a rank must know it before it connects: the user that mpirun runs as.
+inline constexpr const char* user_variable = "PMIX_COHORT_SERVER_UID";
+/// In the environment of a rank that has an agent (control/agent.hpp): the name of the agent's socket, and in
+/// hexadecimal the address of its board, which has a notice for this rank alone.
+inline constexpr const char* agent_variable = "PMIX_COHORT_AGENT";
+inline constexpr const char* wait_states_variable = "PMIX_COHORT_WAIT_STATES";
+/// In the environment of an agent: how to reach mpirun. A rank has it only if its agent could not run or connect.
+inline constexpr const char* contact_variable = "MPIRUN_CONTACT";
+
+/// On standard error, under a launcher that mpirun has handed over to: between a job's name and its status.
+inline constexpr const char* ends_with_status = " ends with status ";
+
+} // namespace cohort::mpirun_keys

@@ -1,0 +1,129 @@
+#include "control/symbols.hpp"
+
+#include "base/error.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+
+namespace cohort {
+namespace {
+
+void* library() {
+    static void* const handle = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
+    if (!handle)
+        fail(MPI_ERR_OTHER, "cannot load libdw.so.1, which reads debug information");
+    return handle;
+}
+
+#define LIBDW(function) reinterpret_cast<decltype(&(function))>(dlsym(library(), #function))
+
+template <typename T>
+using Allocated = std::unique_ptr<T, void (*)(void*)>;
+
+std::string readable(const char* symbol) {
+    if (!symbol || !std::string_view(symbol).starts_with("_Z"))
+        return symbol ? symbol : "";
+    const Allocated<char> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
+    return name ? name.get() : symbol;
+}
+
+std::string place(const char* file, Dwarf_Word line) {
+    return file && line > 0 ? fmt::format("{}:{}", file, line) : "";
+}
+
+std::string place_of_address(Dwarf_Die* unit, Dwarf_Addr address) {
+    Dwarf_Line* line = LIBDW(dwarf_getsrc_die)(unit, address);
+    int number = 0;
+    if (!line || LIBDW(dwarf_lineno)(line, &number) != 0)
+        return "";
+    return place(LIBDW(dwarf_linesrc)(line, nullptr, nullptr), number);
+}
+
+std::string place_of_call(Dwarf_Die* unit, Dwarf_Die* inlined) {
+    const auto number = [&](unsigned name) {
+        Dwarf_Attribute attribute;
+        Dwarf_Word value = 0;
+        LIBDW(dwarf_formudata)(LIBDW(dwarf_attr)(inlined, name, &attribute), &value);
+        return value;
+    };
+    Dwarf_Files* files = nullptr;
+    LIBDW(dwarf_getsrcfiles)(unit, &files, nullptr);
+    return place(LIBDW(dwarf_filesrc)(files, number(DW_AT_call_file), nullptr, nullptr), number(DW_AT_call_line));
+}
+
+/// The functions that have been inlined at `address`, the innermost first.
+std::vector<Dwarf_Die> inlined_at(Dwarf_Die* unit, Dwarf_Addr address) {
+    // The first list goes on with the scopes in which an inlined function was written, and not those it was called in.
+    Dwarf_Die* scopes = nullptr;
+    if (LIBDW(dwarf_getscopes)(unit, address, &scopes) <= 0)
+        return {};
+    const Allocated<Dwarf_Die> written(scopes, std::free);
+    const int count = LIBDW(dwarf_getscopes_die)(written.get(), &scopes);
+    if (count <= 0)
+        return {};
+    const Allocated<Dwarf_Die> called(scopes, std::free);
+    std::vector<Dwarf_Die> functions;
+    for (Dwarf_Die& scope : std::span(scopes, count))
+        if (LIBDW(dwarf_tag)(&scope) == DW_TAG_inlined_subroutine)
+            functions.push_back(scope);
+    return functions;
+}
+
+std::vector<Frame> frames_at(Dwfl_Module* module, const char* path, Dwarf_Addr address) {
+    // Clang writes no index from addresses to units, so each unit is asked.
+    Dwarf_Addr bias = 0;
+    Dwarf_Die* unit = LIBDW(dwfl_module_nextcu)(module, nullptr, &bias);
+    while (unit && LIBDW(dwarf_haspc)(unit, address - bias) != 1)
+        unit = LIBDW(dwfl_module_nextcu)(module, unit, &bias);
+
+    std::vector<Frame> frames;
+    std::string where;
+    if (unit) {
+        where = place_of_address(unit, address - bias);
+        for (Dwarf_Die& inlined : inlined_at(unit, address - bias))
+            frames.push_back(
+                {path, readable(LIBDW(dwarf_diename)(&inlined)), std::exchange(where, place_of_call(unit, &inlined))});
+    }
+    frames.push_back({path, readable(LIBDW(dwfl_module_addrname)(module, address)), where});
+    return frames;
+}
+
+} // namespace
+
+Symbols::Symbols() {
+    library();
+}
+
+std::vector<Frame> Symbols::frames(pid_t process, std::span<void* const> return_addresses) {
+    // libdw's standard search for separate debug files may go out to the network. This one stays on the host.
+    const Dwfl_Callbacks callbacks{LIBDW(dwfl_linux_proc_find_elf), LIBDW(dwfl_build_id_find_debuginfo), nullptr,
+                                   nullptr};
+    const std::unique_ptr<Dwfl, void (*)(Dwfl*)> modules(LIBDW(dwfl_begin)(&callbacks), LIBDW(dwfl_end));
+    if (!modules || LIBDW(dwfl_linux_proc_report)(modules.get(), process) != 0 ||
+        LIBDW(dwfl_report_end)(modules.get(), nullptr, nullptr) != 0)
+        return {};
+
+    std::vector<Frame> stack;
+    for (void* const return_address : return_addresses) {
+        const auto address = reinterpret_cast<Dwarf_Addr>(return_address) - 1; // Within the call itself.
+        Dwfl_Module* module = LIBDW(dwfl_addrmodule)(modules.get(), address);
+        if (!module)
+            continue;
+        Dwarf_Addr start = 0;
+        const char* path =
+            LIBDW(dwfl_module_info)(module, nullptr, &start, nullptr, nullptr, nullptr, nullptr, nullptr);
+        std::vector<Frame>& found = known_[{path, address - start}];
+        if (found.empty())
+            found = frames_at(module, path, address);
+        stack.insert(stack.end(), found.begin(), found.end());
+    }
+    return stack;
+}
+
+} // namespace cohort

@@ -1,0 +1,54 @@
+#include "ipc/doorbell.hpp"
+
+#include "base/descriptor.hpp"
+#include "base/error.hpp"
+#include "base/random.hpp"
+
+#include <climits>
+#include <vector>
+
+#include <linux/futex.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace cohort::ipc {
+
+void Doorbell::wait(std::uint32_t rings, Nanoseconds timeout) {
+    const timespec limit = to_timespec(timeout);
+    syscall(SYS_futex, &rings_, FUTEX_WAIT, rings, timeout == forever ? nullptr : &limit);
+}
+
+void Doorbell::open_socket() {
+    name_ = SocketName{random_bits()};
+    socket_ = bind_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_).release();
+}
+
+void Doorbell::watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors) {
+    std::vector<pollfd> watched{{socket_, POLLIN, 0}};
+    for (const int descriptor : descriptors)
+        watched.push_back({descriptor, POLLIN, 0});
+    const timespec limit = to_timespec(timeout);
+    watched_.store(true);
+    if (rings_.load() == rings)
+        ppoll(watched.data(), watched.size(), &limit, nullptr);
+    watched_.store(false);
+    if (watched[0].revents != 0)
+        recv(socket_, nullptr, 0, 0);
+}
+
+void Doorbell::ring() {
+    rings_.fetch_add(1);
+    syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
+    if (watched_.exchange(false))
+        write_to_socket();
+}
+
+void Doorbell::write_to_socket() const try {
+    if (const Descriptor owner = connect_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_))
+        send(owner.get(), "", 1, MSG_NOSIGNAL);
+} catch (const Error&) { // NOLINT(bugprone-empty-catch): a watch has a time limit, so the ring is only late.
+}
+
+} // namespace cohort::ipc

@@ -1,0 +1,42 @@
+/// Where a process sleeps, and how any thread of any process on the host wakes it. Lives in shared memory.
+#pragma once
+
+#include "base/clock.hpp"
+#include "ipc/socket.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+
+namespace cohort::ipc {
+
+/// Valid when zero-filled.
+class Doorbell {
+public:
+    /// Take this before looking for work one last time, so that no ring in between is lost.
+    std::uint32_t rings_so_far() const { return rings_.load(std::memory_order_acquire); }
+
+    /// Returns once the bell has rung more than `rings` times, or after `timeout`, or for no reason.
+    void wait(std::uint32_t rings, Nanoseconds timeout);
+
+    /// Makes `watch` possible. Only for the owner.
+    void open_socket();
+    /// Like `wait`, but also returns once one of `descriptors` is readable. One thread at a time may do this.
+    void watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors);
+
+    /// Wakes all who wait. Needs no lock.
+    [[gnu::cold]] void ring();
+
+private:
+    void write_to_socket() const;
+
+    std::atomic<std::uint32_t> rings_; ///< Orders the reason for a ring before the sleeper's look at it.
+
+    /// A futex cannot be waited on together with descriptors, so a ring also writes to a socket while this is set. With
+    /// `rings_`, sequentially consistent: either the ringer sees the watcher, or the watcher sees the ring.
+    std::atomic<bool> watched_;
+    int socket_; ///< The owner's descriptor.
+    SocketName name_;
+};
+
+} // namespace cohort::ipc

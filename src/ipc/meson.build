@@ -1,0 +1,6 @@
+common_sources += files(
+    'descriptor_server.cpp',
+    'doorbell.cpp',
+    'segment.cpp',
+    'socket.cpp',
+)

@@ -1,0 +1,4 @@
+layer_sources += files(
+    'attributes.cpp',
+    'info.cpp',
+)

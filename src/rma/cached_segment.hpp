@@ -1,0 +1,31 @@
+/// The memory of the last small direct window that was freed here, which stays mapped.
+///
+/// Mapping and unmapping are nearly all that a small window costs. When every member of a new one holds the same spare
+/// and nobody else ever did, all are done with the old window, and they can use its memory again.
+#pragma once
+
+#include "base/types.hpp"
+#include "ipc/segment.hpp"
+
+namespace cohort::rma {
+
+struct CachedSegment {
+    /// Plain data, the same in each process that holds this memory. All zero for none.
+    struct Identity {
+        std::int32_t creator;
+        std::int32_t sharers;
+        std::uint64_t inode;
+
+        bool operator==(const Identity&) const = default;
+    };
+
+    /// Keeps `memory` in place of the last, unless it is large.
+    static void keep(ipc::Segment memory, int sharers);
+    /// Leaves none behind, so that two threads cannot both offer it.
+    static CachedSegment take();
+
+    Identity identity{};
+    std::optional<ipc::Segment> memory;
+};
+
+} // namespace cohort::rma
