@@ -31,7 +31,7 @@ configure() {
 configure_sanitized() {
     install_system_packages clang-19 libclang-rt-19-dev llvm-19
     CC=clang-19 CXX=clang++-19 configure "$1" -Db_sanitize="$2" -Db_lundef=false -Dwerror=true -Doptimization=0 \
-        -Dcpp_args='-gline-tables-only -fno-sanitize-recover=all' -Dauto_features=disabled
+        -Dassertions=true -Dcpp_args='-gline-tables-only -fno-sanitize-recover=all' -Dauto_features=disabled
 }
 
 count_results() {

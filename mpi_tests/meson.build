@@ -24,7 +24,6 @@ add_test_setup(
 
 subdir('support')
 subdir('unit')
-test('unit (quick)', unit_tests, suite: 'quick', timeout: 120)
 subdir('project')
 
 # The arguments that make a program of mpi_test_main run just its cases that call MPI from several threads.

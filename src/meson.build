@@ -1,5 +1,8 @@
 # From fmt 12 on, <fmt/core.h> offers fmt::format only when asked.
 internal_arguments = ['-DFMT_DEPRECATED_HEAVY_CORE']
+if not get_option('assertions')
+    internal_arguments += '-DNDEBUG'
+endif
 if get_option('b_sanitize') != 'none'
     internal_arguments += '-DCOHORT_SANITIZED'
 endif
@@ -37,7 +40,9 @@ subdir('objects')
 subdir('runtime')
 subdir('group')
 subdir('datatype')
+subdir('progress')
 subdir('transport')
+subdir('engine')
 subdir('p2p')
 subdir('coll')
 subdir('comm')

@@ -22,7 +22,7 @@ int rank_of(ProcessId process) {
     return number(process) - first_process;
 }
 
-ContextId context_of(int rank) {
+ContextId context_of_rank(int rank) {
     return ContextId{static_cast<std::uint64_t>(rank % 7) * 2};
 }
 
@@ -113,7 +113,7 @@ private:
 
 Network* network = nullptr;
 
-/// A team towards a remote group has no rank, but its mailbox tells whose it is.
+/// A team towards a remote group has no rank, but its matching context tells whose it is.
 ProcessId owner_of(const MatchingContext& matching) {
     return ProcessId{static_cast<int>(matching.id)};
 }
@@ -128,8 +128,13 @@ int Team::host_of(ProcessId process) {
     return network->machine.hosts[rank_of(process)];
 }
 
+/// Only a deadlock leaves messages pending here, and `run` frees nothing after one.
+void Team::cancel_and_wait(Completion& /*completion*/) {
+    std::terminate();
+}
+
 void Team::start_send(int to, const Buffer& message, Completion& completion) const {
-    if (members_->contexts[to] != context_of(rank_of(members_->processes[to])))
+    if (members_->contexts[to] != context_of_rank(rank_of(members_->processes[to])))
         throw std::logic_error("a message is addressed to the wrong context");
     completion.expect();
     network->channel(owner_of(*matching_), members_->processes[to]).sends.push_back({message, &completion, nullptr});
@@ -145,7 +150,7 @@ namespace simulation {
 
 Machine::Machine(std::string description, int size, const std::function<int(int rank)>& host_of, bool oversubscribed)
     : name(fmt::format("{} ranks {}{}", size, description, oversubscribed ? ", oversubscribed" : "")) {
-    const ContextIds contexts(size, context_of);
+    const ContextIds contexts(size, context_of_rank);
     for (int rank = 0; rank < size; ++rank) {
         hosts.push_back(host_of(rank));
         memberships_.push_back(
@@ -181,7 +186,13 @@ Cost Machine::run(const std::function<Task(const Team&)>& start) const {
         process.task = start(Team(membership, process.matching, 0, Pace::nonblocking));
         process.task.start(process.completion);
     }
-    const Cost cost = own_network.run_to_end();
+    Cost cost;
+    try {
+        cost = own_network.run_to_end();
+    } catch (const std::logic_error&) {
+        std::ranges::for_each(processes, &std::unique_ptr<Process>::release); // Their tasks are still waiting.
+        throw;
+    }
     network = nullptr;
     for (const auto& process : processes)
         process->completion.throw_if_failed();

@@ -4,6 +4,7 @@
 #include "fuzz/input.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/options.hpp"
+#include "registry/registry.hpp"
 #include "registry/settings.hpp"
 
 #include <algorithm>
@@ -42,7 +43,9 @@ inline void command_line(Input input) {
 }
 
 inline void setting(Input input) {
-    const std::string name(settings_table()[input.take<std::uint8_t>() % settings_table().size()].name);
+    const std::size_t choice = input.take<std::uint8_t>();
+    const std::span<const Variable> table = variables(choice < 128 ? Variable::Kind::setting : Variable::Kind::tunable);
+    const std::string name(table[choice % table.size()].name);
     std::string assignment = name + '=' + input.word();
     std::string other = "COHORT_" + input.word();
     std::array<char*, 3> variables{assignment.data(), other.data(), nullptr};

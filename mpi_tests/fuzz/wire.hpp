@@ -5,30 +5,33 @@
 #include "fuzz/input.hpp"
 #include "p2p/bundle.hpp"
 #include "p2p/context.hpp"
+#include "p2p/operations.hpp"
+#include "p2p/protocol.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/send.hpp"
 #include "rma/atomics.hpp"
 #include "rma/protocol.hpp"
 #include "rma/runs.hpp"
-#include "transport/ofi/card.hpp"
+#include "transport/ofi/address.hpp"
 #include "transport/ofi/frame.hpp"
 
 #include <deque>
 
 namespace cohort::fuzz {
 
-inline void card(Input input) {
-    ofi::Card card;
-    if (!accepts([&] { card = ofi::Card::decode(input.rest); }))
+inline void address(Input input) {
+    ofi::Address address;
+    if (!accepts([&] { address = ofi::Address::decode(input.rest); }))
         return;
-    require(ofi::Card::decode(card.encode()).whereabouts() == card.whereabouts());
+    require(ofi::Address::decode(address.encode()).describe() == address.describe());
     for (const bool same_host : {false, true})
-        if (const std::optional<ofi::Route> route = choose_route(card, card, same_host))
-            require(route->first < card.contacts.size() && route->second < card.contacts.size());
+        if (const std::optional<ofi::Route> route = choose_route(address, address, same_host))
+            require(route->first < address.endpoints.size() && route->second < address.endpoints.size());
 }
 
 inline void frames(Input input) {
-    constexpr ofi::Gate gate{.key = 0, .self = ProcessId{1}, .job_size = 3, .is_well_formed = is_well_formed};
+    constexpr ofi::FrameFilter filter{
+        .key = 0, .self = ProcessId{1}, .process_count = 3, .is_well_formed = is_well_formed};
     static std::uint32_t delivered = 0;
     delivered = 0;
     Deliver* const deliver = [](const Header& header, const std::byte* payload) {
@@ -36,13 +39,13 @@ inline void frames(Input input) {
         require(number(header.sender) == 0 || number(header.sender) == 2);
         require(std::ssize(std::vector(payload, payload + header.bytes)) <= ofi::packet_limit);
     };
-    ofi::Sequencer sequencer;
+    ofi::ReorderBuffer reorder_buffer;
     for (std::uint32_t counted = 0; !input.rest.empty(); require(counted == delivered)) {
         const std::size_t length = input.take<std::uint8_t>();
         const std::vector<std::byte> bytes = Input{input.rest.substr(0, length)}.all();
         input.rest.remove_prefix(bytes.size());
-        if (const std::optional<ofi::Frame> frame = gate.admit(bytes); frame && frame->purpose == ofi::Purpose::packet)
-            counted += sequencer.accept(frame->header, bytes.data() + sizeof(ofi::Frame), *deliver);
+        if (const std::optional<ofi::Frame> frame = filter.admit(bytes); frame && frame->kind == ofi::FrameKind::packet)
+            counted += reorder_buffer.accept(frame->header, bytes.data() + sizeof(ofi::Frame), *deliver);
     }
 }
 
@@ -106,17 +109,17 @@ inline void order(Input input) {
 class Conversation {
 public:
     void send(Input& input) {
-        const Envelope envelope{stranger, 0, MatchingId{0}, 0};
+        const Envelope envelope{peer, 0, MatchingId{0}, 0};
         const Buffer message = buffer(input);
-        const Serial serial = start_send(envelope, message, pending_, SendMode(input.take<std::uint8_t>() % 2));
+        const Sequence sequence = start_send(envelope, message, pending_, SendMode(input.take<std::uint8_t>() % 2));
         if (input.number() == 1)
-            cancel_send(stranger, serial, status_);
+            cancel_send(peer, sequence, status_);
     }
 
     void receive(Input& input) {
         const auto or_any = [&](int any) { return input.number() < 0 ? any : 0; };
         const Pattern pattern{or_any(MPI_ANY_SOURCE), or_any(MPI_ANY_TAG)};
-        receives_.emplace_back(pattern, buffer(input), pending_, &status_).start(context_.user);
+        receives_.emplace_back(&context_.user, pattern, buffer(input), pending_, &status_).start();
     }
 
     void hear(Input& input) {
@@ -133,44 +136,48 @@ public:
                                packet.header.bytes);
         const Buffer contents = bundle.contents();
         const Header header{
-            .bytes = static_cast<std::uint16_t>(contents.count), .kind = PacketKind::bundle, .sender = stranger};
+            .bytes = static_cast<std::uint16_t>(contents.count), .kind = PacketKind::bundle, .sender = peer};
         require(is_well_formed(header, contents.data()));
         deliver(header, contents.data());
     }
 
     /// Whatever came before, the packets of an honest peer must complete everything, and no more than that.
     void end() {
-        Peer& peer = Peer::of(stranger);
-        while (!peer.unanswered.empty())
-            deliver({.kind = PacketKind::taken, .sender = stranger, .context = peer.unanswered.begin()->first},
+        const Channel& channel = Channel::to(peer);
+        while (!channel.unanswered.empty())
+            deliver({.kind = PacketKind::finish, .sender = peer, .context = channel.unanswered.begin()->first},
                     nullptr);
         const std::vector<std::byte> filler(ofi::packet_limit);
-        while (!peer.awaiting_data.empty())
-            deliver({0, ofi::packet_limit, PacketKind::data, stranger, 0, peer.awaiting_data.begin()->first, 0},
+        while (!channel.awaiting_data.empty())
+            deliver({0, ofi::packet_limit, PacketKind::data, peer, 0, channel.awaiting_data.begin()->first, 0},
                     filler.data());
         for (TrackedReceive& receive : receives_)
             if (!receive.is_over)
-                cancel_receive(context_.user, receive);
-        require(pending_.is_done());
+                receive.cancel();
+        require(pending_.is_done() && all_operations().empty());
     }
 
     /// Before the next conversation, when this one's context has discarded its messages.
     static void forget() {
-        Peer& peer = Peer::of(stranger);
-        require(peer.bytes_held == 0);
-        peer.last_sent = peer.last_received = 0;
-        peer.discarded.clear();
-        peer.set_throttled(false);
+        Channel& channel = Channel::to(peer);
+        require(channel.unexpected_bytes == 0);
+        channel.last_received = 0;
+        channel.unmatched.clear();
+        channel.queue.set_throttled(false);
     }
 
 private:
-    static constexpr ProcessId stranger{0};
+    static constexpr ProcessId peer{0};
 
     struct Packet {
-        explicit Packet(Input& input) : header{.kind = PacketKind{input.take<std::uint8_t>()}, .sender = stranger} {
+        explicit Packet(Input& input) : header{.kind = PacketKind{input.take<std::uint8_t>()}, .sender = peer} {
             header.source = static_cast<int>(input.number());
             header.tag = input.number();
             header.context = static_cast<std::uint64_t>(input.number());
+            // The numbers of this process's sends go on from one conversation to the next.
+            if (header.kind == PacketKind::finish || header.kind == PacketKind::clear_to_send ||
+                header.kind == PacketKind::cancelled)
+                header.context = Channel::to(peer).queue.next_sequence() - header.context;
             header.bytes =
                 static_cast<std::uint16_t>(static_cast<std::uint64_t>(input.number()) % (ofi::packet_limit + 1));
             payload = {input.number(), input.number(), input.number()};
@@ -185,17 +192,17 @@ private:
 
     struct TrackedReceive final : Receive {
         using Receive::Receive;
-        void finish() override {
+        void complete() override {
             require(!std::exchange(is_over, true));
-            Receive::finish();
+            Receive::complete();
         }
         bool is_over = false;
     };
 
     static void deliver(const Header& header, const void* payload) {
-        static Link* const inbox = transports.shared_memory->connect_to_self().release();
-        require(inbox->try_send(header, bytes_at(payload, header.bytes), 0));
-        poll_transports();
+        const auto* bytes = static_cast<const std::byte*>(payload);
+        const std::vector<std::byte> exact(bytes, bytes + header.bytes); // So that a sanitizer sees a read past it.
+        deliver_packet(header, exact.data());
     }
 
     Buffer buffer(Input& input) {
@@ -211,10 +218,25 @@ private:
     std::deque<TrackedReceive> receives_;
 };
 
+/// Loses whatever this process sends, so that it hears only the fuzzer.
+struct Sink final : Connection {
+    Sink() : Connection(Medium::network, least_packet_limit) {}
+
+    bool try_send(const Header& header, const Buffer& payload, Count offset) override {
+        std::vector<std::byte> bytes(header.bytes);
+        pack(payload, offset, bytes.data(), header.bytes);
+        return true;
+    }
+    void put(Transfer& source, RemoteKey /*key*/) override {
+        require(source.bytes <= source.buffer.bytes());
+        source.complete();
+    }
+};
+
 inline void packets(Input input) {
-    if (!transports.shared_memory) {
-        Peer::create_table(1);
-        transports.shared_memory = new shm::Endpoint(/*oversubscribed=*/false);
+    if (!Engine::has_started()) {
+        Engine::start(point_to_point_protocol(), *+[](ProcessId, const Error&) { require(false); });
+        engine().processes.peer(engine().self).set_connection({std::make_unique<Sink>()});
     }
     {
         Conversation conversation;

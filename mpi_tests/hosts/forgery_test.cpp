@@ -1,9 +1,9 @@
-/// Two real endpoints in one process, one of which sends what no rank would.
+/// Two real transports in one process, one of which sends what no rank would.
+#include "base/host_name.hpp"
 #include "p2p/packet.hpp"
-#include "runtime/job.hpp"
 #include "support/catch.hpp"
-#include "transport/ofi/card.hpp"
-#include "transport/ofi/endpoint.hpp"
+#include "transport/ofi/address.hpp"
+#include "transport/ofi/transport.hpp"
 
 #include <vector>
 
@@ -16,38 +16,51 @@ void record(const Header& header, const std::byte* /*payload*/) {
     delivered.push_back(header.tag);
 }
 
-std::unique_ptr<ofi::Endpoint> open_as(ProcessId process) {
-    Job::get().size = 3;
-    Job::get().self = process;
-    return ofi::Endpoint::open(is_well_formed);
-}
+/// One of three ranks on a host, which connects only where the test does.
+struct Process final : ProcessDirectory {
+    explicit Process(ProcessId id) {
+        job.rank = number(id);
+        job.size = size();
+        job.host_name = own_host_name();
+        transport = ofi::open_transport(job, *this, record, is_well_formed);
+    }
+
+    int size() const override { return 3; }
+    bool is_local(ProcessId /*process*/) const override { return true; }
+    bool request_connection(ProcessId /*process*/) override { return true; }
+    void report_failure(ProcessId /*process*/, Error error) override { FAIL(error.message); }
+
+    Job job;
+    std::unique_ptr<Transport> transport;
+};
 
 } // namespace
 
 TEST_CASE("a frame with the wrong key or a malformed header is dropped, and the next good one still arrives") {
     constexpr ProcessId receiver_id{0};
     constexpr ProcessId sender_id{1};
-    const auto receiver = open_as(receiver_id);
-    const auto sender = open_as(sender_id);
+    const Process receiver(receiver_id);
+    const Process sender(sender_id);
     const auto poll = [&] {
-        sender->poll(record);
-        receiver->poll(record);
+        sender.transport->poll();
+        receiver.transport->poll();
     };
 
-    // Each link numbers its packets from 0, so one that got through would be delivered in place of the good one.
-    std::vector<std::unique_ptr<Link>> links;
-    const auto send = [&](const std::string& card, const Header& header) {
-        links.push_back(sender->connect(receiver_id, card));
-        while (!links.back()->try_send(header, bytes_at(nullptr, 0), 0))
+    // Each connection numbers its packets from 0, so one that got through would be delivered in place of the good one.
+    std::vector<std::unique_ptr<Connection>> connections;
+    const auto send = [&](const std::string& address, const Header& header) {
+        connections.push_back(sender.transport->connect(receiver_id, address));
+        while (!connections.back()->try_send(header, bytes_at(nullptr, 0), 0))
             poll();
     };
-    ofi::Card stale = ofi::Card::decode(receiver->card());
+    const std::string address = receiver.transport->address();
+    ofi::Address stale = ofi::Address::decode(address);
     stale.key ^= 1;
     send(stale.encode(), {.kind = PacketKind::eager, .sender = sender_id, .tag = 1});
-    send(receiver->card(), {.kind = PacketKind::announce, .sender = sender_id, .tag = 2});
-    send(receiver->card(), {.kind = PacketKind{999}, .sender = sender_id, .tag = 3});
-    send(receiver->card(), {.kind = PacketKind::eager, .sender = ProcessId{3}, .tag = 4});
-    send(receiver->card(), {.kind = PacketKind::eager, .sender = sender_id, .tag = 5});
+    send(address, {.kind = PacketKind::request_to_send, .sender = sender_id, .tag = 2});
+    send(address, {.kind = PacketKind{999}, .sender = sender_id, .tag = 3});
+    send(address, {.kind = PacketKind::eager, .sender = ProcessId{3}, .tag = 4});
+    send(address, {.kind = PacketKind::eager, .sender = sender_id, .tag = 5});
     while (delivered.empty())
         poll();
     CHECK(delivered == std::vector<Tag>{5});

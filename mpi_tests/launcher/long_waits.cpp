@@ -133,6 +133,14 @@ void cycle_beside_idle_pool() {
     cycle();
 }
 
+void cycle_after_second_thread() {
+    {
+        const Session session("MPI_THREAD_MULTIPLE");
+        std::thread([&] { MPI_Barrier(session.comm); }).join();
+    }
+    cycle();
+}
+
 void cycle_at_highest_thread_level() {
     const Session session("MPI_THREAD_MULTIPLE");
     receive_from(1 - session.own_rank, session.comm);
@@ -380,6 +388,7 @@ const Scenarios with_world{
     {"mismatched_collectives", mismatched_collectives},
     {"finalizing_sender", finalizing_sender},
     {"cycle_beside_busy_rank", cycle_beside_busy_rank},
+    {"cycle_after_second_thread", cycle_after_second_thread},
     {"cycle_beside_idle_pool", cycle_beside_idle_pool},
     {"many_communicators", many_communicators},
     {"lock_never_released", [] { contend_for_lock(true, [] { receive_from(1); }); }},

@@ -46,6 +46,18 @@ void print_sum(int) {
         MPI_Send(&sum, 1, MPI_INT, rank - 1, 0, MPI_COMM_WORLD);
 }
 
+/// Sends a message of so many KiB from rank 0 to rank 1, which receives it only when it has arrived.
+void transfer(int kibibytes) {
+    std::string message(std::size_t{1024} * kibibytes, 'x');
+    const auto bytes = static_cast<int>(message.size());
+    if (world_rank() == 0) {
+        MPI_Send(message.data(), bytes, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+    } else {
+        MPI_Probe(0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(message.data(), bytes, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
 void print_place(int) {
     std::printf("rank %d program %d universe %d\n", world_rank(), world_attribute(MPI_APPNUM),
                 world_attribute(MPI_UNIVERSE_SIZE));
@@ -272,6 +284,7 @@ const std::map<std::string, void (*)(int)> actions{
     {"write", write_without_flushing},
     {"send", print_send_error},
     {"receive", receive},
+    {"transfer", transfer},
     {"sum", print_sum},
     {"place", print_place},
     {"psets", print_process_sets},

@@ -16,6 +16,7 @@ CYCLE = """
 DEADLOCKS = {
     "cycle": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
     "cycle_beside_idle_pool": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
+    "cycle_after_second_thread": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
     "cycle_at_highest_thread_level": (2, """
         deadlock: ranks 0-1 can never go on
         ranks 0-1: in MPI_Recv at <receive>

@@ -42,7 +42,8 @@ def fortran_constants():
 
 
 def settings():
-    table = run(BIN / "cohort-info", "--markdown").stdout.replace("`", "")
+    """Without the tunables, which may change in any release."""
+    table = run(BIN / "cohort-info", "--markdown").stdout.replace("`", "").partition("\n## Tunables\n")[0]
     for name, default, values in re.findall(r"^\| (COHORT_\w+) \| (.*?) \| (.*?) \|", table, re.MULTILINE):
         yield f"{name}, by default {default}, takes {values}"
 

@@ -14,12 +14,15 @@ LAYERS = [
     {"control"},
     {"runtime"},
     {"group", "datatype"},
+    {"progress"},
     {"transport"},
     {"transport/shm", "transport/ofi"},
+    {"engine"},
     {"p2p"},
     {"coll"},
     {"comm"},
-    {"session", "rma"},
+    {"rma", "diagnostics"},
+    {"session"},
     {"api"},
 ]
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}
@@ -60,6 +63,22 @@ def test_a_folder_includes_only_itself_and_lower_layers():
         if source.parent != header.parent and HEIGHT[folder_of(header)] >= HEIGHT[folder_of(source)]
     ]
     assert not upward, "\n".join(upward)
+
+
+def test_only_three_files_outside_the_transports_name_a_particular_one():
+    naming = {
+        source.relative_to(SRC).as_posix()
+        for source in sources(SRC)
+        if not source.is_relative_to(SRC / "transport")
+        and re.search(r"\b(shm|ofi)::|transport/(shm|ofi)/", source.read_text())
+    }
+    assert naming == {"engine/transports.hpp", "engine/transports.cpp", "engine/fast_path.hpp"}
+
+
+def test_the_commands_include_only_the_layers_of_the_common_library():
+    commands = sources(*(CHECKOUT / "tools" / name for name in ("common", "info", "mpirun", "wrappers")))
+    used = {folder_of(header) for source in commands for header in internal_includes(source)}
+    assert used == {"base", "registry", "ipc", "control"}
 
 
 def test_the_bindings_and_examples_include_nothing_internal():

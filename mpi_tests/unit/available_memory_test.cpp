@@ -11,8 +11,6 @@ using namespace cohort;
 
 namespace {
 
-constexpr Count mebibyte = Count{1} << 20;
-
 /// The files of /proc and /sys that tell of memory.
 class FakeSystem {
 public:

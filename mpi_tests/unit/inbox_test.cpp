@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "transport/shm/endpoint.hpp"
+#include "transport/shm/transport.hpp"
 
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -8,9 +8,11 @@ using namespace cohort::shm;
 
 namespace {
 
-std::size_t resident_bytes(const Endpoint& endpoint) {
+void ignore(const cohort::Header& /*header*/, const std::byte* /*payload*/) {}
+
+std::size_t resident_bytes(const Transport& transport) {
     struct stat status{};
-    REQUIRE(fstat(endpoint.address().descriptor, &status) == 0);
+    REQUIRE(fstat(transport.inbox_address().descriptor, &status) == 0);
     return static_cast<std::size_t>(status.st_blocks) * 512;
 }
 
@@ -18,6 +20,6 @@ std::size_t resident_bytes(const Endpoint& endpoint) {
 
 TEST_CASE("a new inbox has its ring in memory, unless the host is oversubscribed") {
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); // One huge page would hold a whole inbox.
-    CHECK(resident_bytes(Endpoint(false)) >= sizeof(Ring));
-    CHECK(resident_bytes(Endpoint(true)) < sizeof(Ring));
+    CHECK(resident_bytes(Transport(ignore, false)) >= sizeof(Ring));
+    CHECK(resident_bytes(Transport(ignore, true)) < sizeof(Ring));
 }

@@ -13,10 +13,10 @@ TEST_CASE("a mailbox matches as a search of two plain queues would") {
     std::mt19937 random(seed);
     const auto below = [&](unsigned limit) { return static_cast<int>(random() % limit); };
 
-    std::deque<Posted> receive_storage;
-    std::deque<Message> message_storage;
-    std::vector<Posted*> receives;
-    std::vector<Message*> messages;
+    std::deque<PostedReceive> receive_storage;
+    std::deque<UnexpectedMessage> message_storage;
+    std::vector<PostedReceive*> receives;
+    std::vector<UnexpectedMessage*> messages;
     MatchingContext matching(MatchingId{0});
     std::size_t deepest = 0;
 
@@ -27,15 +27,15 @@ TEST_CASE("a mailbox matches as a search of two plain queues would") {
         const Tag tag = below(10 * seed);
         if (arrives) {
             const auto oldest =
-                std::ranges::find_if(receives, [&](Posted* it) { return it->pattern.matches(source, tag); });
-            REQUIRE(matching.take_receive(source, tag) == (oldest == receives.end() ? nullptr : *oldest));
+                std::ranges::find_if(receives, [&](PostedReceive* it) { return it->pattern.matches(source, tag); });
+            REQUIRE(matching.take_posted(source, tag) == (oldest == receives.end() ? nullptr : *oldest));
             if (oldest != receives.end()) {
                 receives.erase(oldest);
                 continue;
             }
             messages.push_back(&message_storage.emplace_back());
             messages.back()->header = {.source = source, .tag = tag};
-            matching.hold(*messages.back());
+            matching.add_unexpected(*messages.back());
         } else if (!receives.empty() && below(10) == 0) {
             const auto cancelled = receives.begin() + below(receives.size());
             matching.withdraw(**cancelled);
@@ -43,10 +43,10 @@ TEST_CASE("a mailbox matches as a search of two plain queues would") {
         } else {
             const Pattern pattern{below(5) == 0 ? MPI_ANY_SOURCE : source, below(9) == 0 ? MPI_ANY_TAG : tag};
             const auto oldest = std::ranges::find_if(
-                messages, [&](Message* it) { return pattern.matches(it->header.source, it->header.tag); });
-            REQUIRE(matching.find_message(pattern) == (oldest == messages.end() ? nullptr : *oldest));
+                messages, [&](UnexpectedMessage* it) { return pattern.matches(it->header.source, it->header.tag); });
+            REQUIRE(matching.find_unexpected(pattern) == (oldest == messages.end() ? nullptr : *oldest));
             if (oldest != messages.end()) {
-                matching.remove(**oldest);
+                matching.remove_unexpected(**oldest);
                 messages.erase(oldest);
                 continue;
             }
@@ -57,5 +57,7 @@ TEST_CASE("a mailbox matches as a search of two plain queues would") {
         deepest = std::max(deepest, std::min(receives.size(), messages.size()));
     }
     CHECK(deepest > 10);
-    CHECK(matching.awaited().size() == receives.size());
+    std::size_t posted = 0;
+    matching.for_each_posted([&](const PostedReceive&) { ++posted; });
+    CHECK(posted == receives.size());
 }

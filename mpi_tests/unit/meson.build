@@ -3,11 +3,13 @@ unit_test_sources = files(
     'command_line_test.cpp',
     'datatype_test.cpp',
     'deadlock_test.cpp',
+    'engine_test.cpp',
     'group_test.cpp',
     'inbox_test.cpp',
     'list_test.cpp',
-    'matching_test.cpp',
+    'lock_test.cpp',
     'main.cpp',
+    'matching_test.cpp',
     'network_test.cpp',
     'op_test.cpp',
     'order_test.cpp',
@@ -21,4 +23,4 @@ unit_tests = executable(
     dependencies: [layers, test_runner, tools],
     override_options: test_options,
 )
-test('unit', unit_tests, suite: 'unit', timeout: 120)
+test('unit', unit_tests, suite: ['unit', 'quick'], timeout: 120)

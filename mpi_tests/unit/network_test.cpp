@@ -1,7 +1,7 @@
 #include "base/error.hpp"
 #include "p2p/bundle.hpp"
 #include "support/catch.hpp"
-#include "transport/ofi/card.hpp"
+#include "transport/ofi/address.hpp"
 #include "transport/ofi/frame.hpp"
 
 #include <algorithm>
@@ -11,13 +11,13 @@
 namespace cohort::ofi {
 namespace {
 
-constexpr Gate gate{
-    .key = 0x1234'5678'9abc'def0, .self = ProcessId{2}, .job_size = 5, .is_well_formed = is_well_formed};
+constexpr FrameFilter filter{
+    .key = 0x1234'5678'9abc'def0, .self = ProcessId{2}, .process_count = 5, .is_well_formed = is_well_formed};
 
 /// Exactly as long as the frame, so that a sanitizer sees any read past it.
 std::vector<std::byte> frame_of(PacketKind kind, std::size_t payload_bytes) {
     const Header header{.bytes = static_cast<std::uint16_t>(payload_bytes), .kind = kind, .sender = ProcessId{4}};
-    const Frame frame{gate.key, 0, Purpose::packet, header};
+    const Frame frame{filter.key, 0, FrameKind::packet, header};
     std::vector<std::byte> bytes(sizeof frame + payload_bytes, std::byte{1});
     std::memcpy(bytes.data(), &frame, sizeof frame);
     return bytes;
@@ -30,33 +30,35 @@ void record(const Header& header, const std::byte* payload) {
     delivered.push_back(header.tag);
 }
 
-Card card_with(std::initializer_list<const char*> subnets) {
-    Card card{.key = 7, .network_namespace = 1, .host = "ash", .provider = "tcp", .contacts = {}};
+Address address_with(std::initializer_list<const char*> subnets) {
+    Address address{.key = 7, .network_namespace = 1, .host = "ash", .provider = "tcp", .endpoints = {}};
     for (const char* subnet : subnets)
-        card.contacts.push_back({.largest_message = 1 << 20, .subnet = *Subnet::parse(subnet), .beacon = 1});
-    return card;
+        address.endpoints.push_back({.largest_message = 1 << 20, .subnet = *Subnet::parse(subnet), .liveness_port = 1});
+    return address;
 }
 
 } // namespace
 
 TEST_CASE("a frame is admitted only with the payload that its kind needs") {
-    CHECK(gate.admit(frame_of(PacketKind::eager, 0)));
-    CHECK(gate.admit(frame_of(PacketKind::eager, packet_limit)));
-    CHECK(!gate.admit(frame_of(PacketKind::eager, packet_limit + 1)));
+    CHECK(filter.admit(frame_of(PacketKind::eager, 0)));
+    CHECK(filter.admit(frame_of(PacketKind::eager, packet_limit)));
+    CHECK(!filter.admit(frame_of(PacketKind::eager, packet_limit + 1)));
     for (std::size_t bytes = 0; bytes < 64; ++bytes) {
-        CHECK(gate.admit(frame_of(PacketKind::announce, bytes)).has_value() == (bytes == sizeof(Announcement)));
-        CHECK(gate.admit(frame_of(PacketKind::grant, bytes)).has_value() == (bytes == sizeof(Grant)));
-        CHECK(gate.admit(frame_of(PacketKind::taken, bytes)).has_value() == (bytes == 0));
-        CHECK(gate.admit(frame_of(PacketKind::head, Head::length + bytes)).has_value() == (bytes == sizeof(Head)));
+        CHECK(filter.admit(frame_of(PacketKind::request_to_send, bytes)).has_value() ==
+              (bytes == sizeof(RequestToSend)));
+        CHECK(filter.admit(frame_of(PacketKind::clear_to_send, bytes)).has_value() == (bytes == sizeof(ClearToSend)));
+        CHECK(filter.admit(frame_of(PacketKind::finish, bytes)).has_value() == (bytes == 0));
+        CHECK(filter.admit(frame_of(PacketKind::speculative, SpeculativeHead::length + bytes)).has_value() ==
+              (bytes == sizeof(SpeculativeHead)));
     }
 }
 
-TEST_CASE("a head is admitted only if its message has a tail") {
-    std::vector<std::byte> frame = frame_of(PacketKind::head, sizeof(Head) + Head::length);
-    for (const Count bytes : {Count{-1}, Count{0}, Head::length, Head::length + 1}) {
-        const Head head{bytes, /*ticket=*/1};
+TEST_CASE("a speculative packet is admitted only if its message has a tail") {
+    std::vector<std::byte> frame = frame_of(PacketKind::speculative, sizeof(SpeculativeHead) + SpeculativeHead::length);
+    for (const Count bytes : {Count{-1}, Count{0}, SpeculativeHead::length, SpeculativeHead::length + 1}) {
+        const SpeculativeHead head{bytes, /*key=*/1};
         std::memcpy(frame.data() + sizeof(Frame), &head, sizeof head);
-        CHECK(gate.admit(frame).has_value() == (bytes > Head::length));
+        CHECK(filter.admit(frame).has_value() == (bytes > SpeculativeHead::length));
     }
 }
 
@@ -76,7 +78,7 @@ TEST_CASE("a bundle is well formed only if whole, sound packets of its own sende
     CHECK(!is_sound(sound, /*cut_off=*/1));
     CHECK(!is_sound(sound, /*cut_off=*/4));
     CHECK(!is_sound({.kind = PacketKind::eager, .sender = ProcessId{3}}));
-    CHECK(!is_sound({.kind = PacketKind::announce, .sender = sound.sender}));
+    CHECK(!is_sound({.kind = PacketKind::request_to_send, .sender = sound.sender}));
     CHECK(!is_sound({.kind = PacketKind::bundle, .sender = sound.sender}));
 }
 
@@ -92,21 +94,22 @@ TEST_CASE("whatever is done to a frame, what gets through is safe to deliver") {
         if (random() % 8 == 0)
             bytes = std::vector(bytes.data(), bytes.data() + random() % bytes.size());
 
-        const std::optional<Frame> frame = gate.admit(bytes);
+        const std::optional<Frame> frame = filter.admit(bytes);
         if (!frame)
             continue;
         ++admitted;
         const Header& header = frame->header;
         const std::byte* payload = bytes.data() + sizeof(Frame);
         const int sender = number(header.sender);
-        REQUIRE((frame->key == gate.key && sender >= 0 && sender < gate.job_size && header.sender != gate.self));
+        REQUIRE(
+            (frame->key == filter.key && sender >= 0 && sender < filter.process_count && header.sender != filter.self));
         REQUIRE(sizeof(Frame) + header.bytes == bytes.size());
-        if (frame->purpose != Purpose::packet)
-            REQUIRE((frame->purpose <= Purpose::farewell_receipt && header.bytes == 0));
-        else if (header.kind <= PacketKind::announce)
+        if (frame->kind != FrameKind::packet)
+            REQUIRE((frame->kind <= FrameKind::shutdown_ack && header.bytes == 0));
+        else if (header.kind <= PacketKind::request_to_send)
             REQUIRE((message_bytes(header, payload) >= 0 && header.tag >= 0 && header.source >= 0));
-        else if (header.kind == PacketKind::grant)
-            REQUIRE(read_payload<Grant>(payload).bytes > 0);
+        else if (header.kind == PacketKind::clear_to_send)
+            REQUIRE(read_payload<ClearToSend>(payload).bytes > 0);
     }
     CHECK((admitted > rounds / 10 && admitted < rounds / 2));
 }
@@ -118,51 +121,52 @@ TEST_CASE("packets that complete in any order, or twice, are delivered once and 
     shuffled.insert(shuffled.end(), in_order.begin(), in_order.end());
     std::ranges::shuffle(shuffled, std::mt19937(5));
 
-    Sequencer sequencer;
+    ReorderBuffer reorder_buffer;
     std::uint32_t count = 0;
     for (const std::int64_t place : shuffled)
-        count += sequencer.accept({.stamp = static_cast<std::uint32_t>(place), .bytes = sizeof place, .tag = place},
+        count +=
+            reorder_buffer.accept({.stamp = static_cast<std::uint32_t>(place), .bytes = sizeof place, .tag = place},
                                   reinterpret_cast<const std::byte*>(&place), record);
     CHECK(delivered == in_order);
     CHECK(count == in_order.size());
 }
 
 TEST_CASE("a route between hosts avoids loopback and any address that both have") {
-    const Card first = card_with({"127.0.0.1/8", "172.17.0.1/16", "10.0.0.1/24"});
-    CHECK(choose_route(first, card_with({"127.0.0.1/8", "172.17.0.1/16", "10.9.0.2/24"}), false) == Route{2, 2});
-    CHECK(!choose_route(first, card_with({"127.0.0.2/8", "172.17.0.1/16"}), false));
-    CHECK(!choose_route(first, card_with({"fd00::2/64"}), false));
+    const Address first = address_with({"127.0.0.1/8", "172.17.0.1/16", "10.0.0.1/24"});
+    CHECK(choose_route(first, address_with({"127.0.0.1/8", "172.17.0.1/16", "10.9.0.2/24"}), false) == Route{2, 2});
+    CHECK(!choose_route(first, address_with({"127.0.0.2/8", "172.17.0.1/16"}), false));
+    CHECK(!choose_route(first, address_with({"fd00::2/64"}), false));
     CHECK(choose_route(first, first, true) == Route{0, 0});
 }
 
 TEST_CASE("a route stays within a subnet if it can, unless that is a bridge for containers") {
-    Card first = card_with({"10.0.0.1/24", "192.168.1.1/24"});
-    const Card second = card_with({"10.9.0.2/24", "192.168.1.2/24"});
+    Address first = address_with({"10.0.0.1/24", "192.168.1.1/24"});
+    const Address second = address_with({"10.9.0.2/24", "192.168.1.2/24"});
     CHECK(choose_route(first, second, false) == Route{1, 1});
-    first.contacts[1].is_private_bridge = true;
+    first.endpoints[1].is_private_bridge = true;
     CHECK(choose_route(first, second, false) == Route{0, 0});
 }
 
-TEST_CASE("a card reads the same after its journey") {
-    const Card card = Card::decode(card_with({"10.0.0.1/24", "fd00::1/64"}).encode());
-    CHECK(card.whereabouts() == "on host ash (10.0.0.1, fd00::1)");
-    CHECK((card.key == 7 && card.provider == "tcp"));
+TEST_CASE("an address decodes to what was encoded") {
+    const Address address = Address::decode(address_with({"10.0.0.1/24", "fd00::1/64"}).encode());
+    CHECK(address.describe() == "on host ash (10.0.0.1, fd00::1)");
+    CHECK((address.key == 7 && address.provider == "tcp"));
 }
 
-TEST_CASE("a card that is cut short, or holds what no process would say, is refused") {
+TEST_CASE("an address that is cut short, or holds what no process would say, is refused") {
     const auto after = [](const auto& change) {
-        Card card = card_with({"10.0.0.1/24"});
-        change(card.contacts.front());
-        return card.encode();
+        Address address = address_with({"10.0.0.1/24"});
+        change(address.endpoints.front());
+        return address.encode();
     };
-    std::string bytes = after([](Contact&) {});
-    CHECK_NOTHROW(Card::decode(bytes));
-    CHECK_THROWS_AS(Card::decode(bytes.substr(0, bytes.size() - 1)), Error);
-    CHECK_THROWS_AS(Card::decode(""), Error);
-    CHECK_THROWS_AS(Card::decode(after([](Contact& contact) { contact.subnet.bits = 129; })), Error);
-    CHECK_THROWS_AS(Card::decode(after([](Contact& contact) { contact.largest_message = 0; })), Error);
+    std::string bytes = after([](EndpointAddress&) {});
+    CHECK_NOTHROW(Address::decode(bytes));
+    CHECK_THROWS_AS(Address::decode(bytes.substr(0, bytes.size() - 1)), Error);
+    CHECK_THROWS_AS(Address::decode(""), Error);
+    CHECK_THROWS_AS(Address::decode(after([](EndpointAddress& endpoint) { endpoint.subnet.bits = 129; })), Error);
+    CHECK_THROWS_AS(Address::decode(after([](EndpointAddress& endpoint) { endpoint.largest_message = 0; })), Error);
     bytes.back() = 2; // Neither true nor false.
-    CHECK_THROWS_AS(Card::decode(bytes), Error);
+    CHECK_THROWS_AS(Address::decode(bytes), Error);
 }
 
 TEST_CASE("a subnet holds exactly the addresses with its prefix") {

@@ -34,7 +34,7 @@ TEST_CASE("a ring carries the packets of several writers, whole and each writer'
         threads.emplace_back([&, source] {
             RingWriter writer(*ring);
             for (int number = 0; number < packets; ++number)
-                for (; write(writer, source, number, length(number)) == Outcome::full; writer.look_at_head())
+                for (; write(writer, source, number, length(number)) == Outcome::full; writer.refresh_head())
                     std::this_thread::yield();
         });
 
@@ -69,7 +69,7 @@ TEST_CASE("a full ring refuses a packet until the reader has made room") {
     CHECK(written == (bytes == 8 ? Ring::slot_count : Ring::spill_capacity / bytes));
 
     RingReader(*ring).pop(bytes);
-    writer.look_at_head();
+    writer.refresh_head();
     CHECK(write(writer, 0, 0, bytes) == Outcome::written);
     CHECK(write(writer, 0, 0, bytes) == Outcome::full);
 }
@@ -97,7 +97,7 @@ TEST_CASE("a rewind moves the next payload to the front, but only in an empty ri
     CHECK(reader.payload(bytes) == &ring->spill[bytes]);
     reader.pop(bytes);
     reader.rewind();
-    writer.look_at_head();
+    writer.refresh_head();
     write(writer, 0, 3, bytes);
     CHECK(reader.payload(bytes) == ring->spill.data());
     CHECK(ring->spill[0] == std::byte{3});

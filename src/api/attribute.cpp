@@ -5,7 +5,7 @@
 #include "api/error_codes.hpp"
 #include "comm/communicator.hpp"
 #include "datatype/datatype.hpp"
-#include "runtime/job.hpp"
+#include "engine/engine.hpp"
 
 #include <limits>
 
@@ -28,14 +28,16 @@ int* predefined_attribute(int key) {
     static int io = MPI_ANY_SOURCE;
     static int host = MPI_PROC_NULL;
     static int clock_is_global = 0; // MPI_Wtime counts from each process's own first call.
+    static int app_number = engine().job.app_number;
+    static int universe_size = engine().job.universe_size;
     switch (key) {
     case MPI_TAG_UB: return &tag_bound;
     case MPI_IO: return &io;
     case MPI_HOST: return &host;
     case MPI_WTIME_IS_GLOBAL: return &clock_is_global;
-    case MPI_APPNUM: return &Job::get().app_number;
+    case MPI_APPNUM: return &app_number;
     case MPI_LASTUSEDCODE: return &last_used_code;
-    case MPI_UNIVERSE_SIZE: return &Job::get().universe_size;
+    case MPI_UNIVERSE_SIZE: return &universe_size;
     default: return nullptr;
     }
 }

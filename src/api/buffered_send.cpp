@@ -1,9 +1,8 @@
 /// Buffered sends, and the buffers of a communicator, a session and the process, which are tried in that order.
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
-#include "p2p/progress.hpp"
 #include "p2p/send_buffer.hpp"
-#include "session/session.hpp"
+#include "progress/wait.hpp"
 
 namespace cohort::api {
 namespace {
@@ -16,8 +15,7 @@ Ref<SendBuffer>& process_buffer() {
 void send_buffered(const Buffer& message, int destination, int tag, Communicator& comm) {
     if (!has_destination(comm, destination, tag))
         return;
-    const auto& session = static_cast<const Session&>(*comm.session);
-    for (SendBuffer* buffer : {comm.send_buffer.get(), session.send_buffer.get(), process_buffer().get()})
+    for (SendBuffer* buffer : {comm.send_buffer.get(), comm.session->send_buffer.get(), process_buffer().get()})
         if (buffer)
             return buffer->send(comm.envelope(destination, tag), message, comm);
     fail(MPI_ERR_BUFFER, "no buffer is attached; call MPI_Buffer_attach first");
@@ -26,14 +24,15 @@ void send_buffered(const Buffer& message, int destination, int tag, Communicator
 class PersistentBufferedSend final : public Request {
 public:
     PersistentBufferedSend(const Buffer& message, int destination, int tag, Communicator& comm)
-        : Request(&comm, Life::persistent), message_(message), type_(message.type), destination_(destination),
-          tag_(tag) {
+        : Request(&comm, Life::persistent), comm_(comm), message_(message), type_(message.type),
+          destination_(destination), tag_(tag) {
         has_destination(comm, destination, tag);
     }
 
-    void start() override { send_buffered(message_, destination_, tag_, static_cast<Communicator&>(*owner)); }
+    void start() override { send_buffered(message_, destination_, tag_, comm_); }
 
 private:
+    Communicator& comm_;
     Buffer message_;
     Ref<const Datatype> type_;
     int destination_;

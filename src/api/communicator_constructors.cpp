@@ -6,8 +6,8 @@
 #include "comm/construct.hpp"
 #include "comm/hints.hpp"
 #include "comm/locality.hpp"
+#include "engine/engine.hpp"
 #include "p2p/request.hpp"
-#include "runtime/job.hpp"
 #include "session/process_sets.hpp"
 
 namespace cohort::api {
@@ -137,7 +137,7 @@ struct Origin {
         give_with_hints(result, comm, info);
     }
 
-    Ref<ErrorHandlerOwner> session;
+    Ref<Session> session;
     const Info* info;
     Ref<ErrorHandler> error_handler;
 };
@@ -217,7 +217,7 @@ void Intercomm_create_from_groups(const GroupObject& local, int local_leader, MP
         result = MPI_COMM_NULL;
         return;
     }
-    const int rank = local.group.rank_of(Job::get().self);
+    const int rank = local.group.rank_of(engine().self);
     if (rank == MPI_UNDEFINED)
         fail(MPI_ERR_GROUP, "the calling process is not in local_group");
     check_leader(local_leader, "local_leader", local.group, "local_group");

@@ -87,7 +87,7 @@ template <typename FastPath>
         return false;
     const bool is_done = fast_path();
     Lock::release_as_owner();
-    return is_done;
+    return __builtin_expect(is_done, true);
 }
 
 /// Keeps the caller's frame on the stack during the call that yields `code`, since a hang's report names it.

@@ -2,7 +2,7 @@
 #include "api/entry.hpp"
 #include "api/raise.hpp"
 #include "base/clock.hpp"
-#include "runtime/job.hpp"
+#include "runtime/launcher.hpp"
 #include "session/world.hpp"
 
 #include <pthread.h>
@@ -24,7 +24,7 @@ void Init_thread(int* /*argc*/, char*** /*argv*/, int required, int& provided) {
                : required <= MPI_THREAD_FUNNELED   ? MPI_THREAD_FUNNELED
                : required <= MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
                                                    : MPI_THREAD_MULTIPLE;
-    Job::get(); // The launcher chooses the initial handler.
+    Launcher::get(); // The launcher chooses the initial handler.
     world = new World(&initial_error_handler(), provided);
     main_thread = pthread_self();
     define(MPI_COMM_WORLD, *world->everybody);
@@ -80,7 +80,7 @@ void Get_library_version(char* version, int& length) {
 }
 
 void Get_processor_name(char* name, int& length) {
-    length = copy_string(Job::get().host_name, name, MPI_MAX_PROCESSOR_NAME, "name");
+    length = copy_string(Launcher::get().job.host_name, name, MPI_MAX_PROCESSOR_NAME, "name");
 }
 
 double Wtime() {

@@ -114,7 +114,7 @@ void Remove_error_string(int code) {
 [[noreturn]] int Abort(MPI_Comm handle, int code) {
     std::array<char, MPI_MAX_ERROR_STRING> message{};
     char* end = fmt::format_to(message.data(), "MPI_Abort was called with code {}", code);
-    std::vector<ProcessId> processes;
+    std::vector<ProcessName> processes;
     if (handle == MPI_COMM_WORLD) {
         fmt::format_to(end, " on MPI_COMM_WORLD");
     } else if (Lock::try_acquire_for(second)) {

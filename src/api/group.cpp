@@ -2,8 +2,8 @@
 #include "api/group.hpp"
 
 #include "api/entry.hpp"
+#include "engine/engine.hpp"
 #include "group/algebra.hpp"
-#include "runtime/job.hpp"
 
 namespace cohort::api {
 namespace {
@@ -20,13 +20,13 @@ std::vector<RankRange> triplets(Array<int[3]> ranges, int n) {
     return result;
 }
 
-Ref<ErrorHandlerOwner> session_of(const GroupObject& first, const GroupObject& second) {
+Ref<Session> session_of(const GroupObject& first, const GroupObject& second) {
     return first.session ? first.session : second.session;
 }
 
 } // namespace
 
-void give_group(MPI_Group& result, Group group, Ref<ErrorHandlerOwner> session) {
+void give_group(MPI_Group& result, Group group, Ref<Session> session) {
     if (group.empty())
         result = MPI_GROUP_EMPTY;
     else
@@ -38,7 +38,7 @@ void Group_size(const GroupObject& group, int& size) {
 }
 
 void Group_rank(const GroupObject& group, int& rank) {
-    rank = group.group.rank_of(Job::get().self);
+    rank = group.group.rank_of(engine().self);
 }
 
 void Group_translate_ranks(const GroupObject& from, int n, Array<const int> ranks, const GroupObject& to,

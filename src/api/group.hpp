@@ -2,21 +2,21 @@
 #pragma once
 
 #include "base/pool.hpp"
+#include "comm/session.hpp"
 #include "group/group.hpp"
-#include "objects/error_handler.hpp"
 
 #include <mpi.h>
 
 namespace cohort::api {
 
 struct GroupObject : Object, Pooled {
-    GroupObject(Group members, Ref<ErrorHandlerOwner> origin) : group(std::move(members)), session(std::move(origin)) {}
+    GroupObject(Group members, Ref<Session> origin) : group(std::move(members)), session(std::move(origin)) {}
 
     const Group group;
-    const Ref<ErrorHandlerOwner> session; ///< Where the group comes from, and its errors go. Null for MPI_GROUP_EMPTY.
+    const Ref<Session> session; ///< Where the group comes from, and its errors go. Null for MPI_GROUP_EMPTY.
 };
 
 /// Stores a handle for the program to free. Every empty group is MPI_GROUP_EMPTY.
-void give_group(MPI_Group& result, Group group, Ref<ErrorHandlerOwner> session);
+void give_group(MPI_Group& result, Group group, Ref<Session> session);
 
 } // namespace cohort::api

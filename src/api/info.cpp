@@ -3,7 +3,7 @@
 #include "objects/info.hpp"
 
 #include "api/entry.hpp"
-#include "runtime/job.hpp"
+#include "runtime/launcher.hpp"
 
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -50,7 +50,7 @@ std::vector<Info::Entry> describe_start(const std::vector<std::string>& command_
             arguments += ' ' + argument;
         add("argv", arguments);
     }
-    add("maxprocs", std::to_string(Job::get().size));
+    add("maxprocs", std::to_string(Launcher::get().job.size));
     if (utsname system{}; uname(&system) == 0) {
         add("host", system.nodename);
         add("arch", system.machine);

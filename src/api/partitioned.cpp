@@ -13,11 +13,10 @@
 namespace cohort::api {
 namespace {
 
-/// Requests pair up in the order in which they were made, and never meet ordinary messages. So each pair gets a tag of
-/// its own in the library's mailbox, above those of the collectives.
+/// Requests pair up in the order in which they were made, and never match ordinary messages. So each pair gets a tag of
+/// its own in the internal matching context.
 Tag tag_for_pair(Communicator& comm, int peer, int tag, bool sends) {
-    const Tag earlier = comm.partitioned_requests[{peer, tag, sends}]++;
-    return Tag{1} << 62 | earlier << 31 | tag;
+    return partitioned_tag(comm.partitioned_requests[{peer, tag, sends}]++, tag);
 }
 
 class Partitioned : public Request {
@@ -82,7 +81,7 @@ private:
         if (peer_ != MPI_PROC_NULL) {
             const Membership& peers = comm_.peers;
             start_send(
-                {peers.processes[peer_], number(transports.self), internal_matching_id(peers.contexts[peer_]), tag_},
+                {peers.processes[peer_], number(engine().self), internal_matching_id(peers.contexts[peer_]), tag_},
                 buffer_, completion);
         }
         completion.finish();
@@ -106,7 +105,7 @@ public:
     /// The message was addressed in the library's terms.
     void query() override {
         if (peer_ != MPI_PROC_NULL)
-            describe_message(&status, peer_, static_cast<int>(tag_ & 0x7fffffff), bytes_in(status));
+            describe_message(&status, peer_, user_tag_of(tag_), bytes_in(status));
     }
 };
 

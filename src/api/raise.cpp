@@ -8,7 +8,7 @@
 #include "registry/settings.hpp"
 #include "rma/window.hpp"
 #include "runtime/abort.hpp"
-#include "runtime/job.hpp"
+#include "runtime/launcher.hpp"
 
 #include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
 
@@ -56,12 +56,12 @@ Ref<Object> responsible_for(const Error& error, Subject subject) {
 }
 
 /// Those whom MPI_ERRORS_ABORT ends.
-std::vector<ProcessId> affected_by(const Object& object) try {
+std::vector<ProcessName> affected_by(const Object& object) try {
     if (const auto* comm = dynamic_cast<const Communicator*>(&object))
         return processes_of(*comm);
     if (const auto* window = dynamic_cast<const Window*>(&object))
         return processes_of(*window->comm);
-    return Job::if_joined() ? std::vector{Job::get().self} : std::vector<ProcessId>();
+    return Launcher::if_joined() ? std::vector{Launcher::get().job.self()} : std::vector<ProcessName>();
 } catch (const std::bad_alloc&) {
     return {};
 }
@@ -141,7 +141,7 @@ void say_once_that_it_is_missing(const char* call) {
 
 std::string_view name_of_initial_handler() {
     try {
-        return Job::if_joined() ? Job::get().initial_error_handler : settings().initial_error_handler;
+        return Launcher::if_joined() ? Launcher::get().job.initial_error_handler : settings().initial_error_handler;
     } catch (const Error&) {
         return {}; // A bad setting, which may be the very error that is being raised.
     }
@@ -180,13 +180,13 @@ void call_error_handler(const char* call, ErrorHandlerOwner& owner, int code) {
     }
 }
 
-std::vector<ProcessId> processes_of(const Communicator& comm) {
-    std::vector<ProcessId> processes;
+std::vector<ProcessName> processes_of(const Communicator& comm) {
+    std::vector<ProcessName> processes;
     processes.reserve(comm.size() + (comm.is_inter() ? comm.peers.size() : 0));
     for (int rank = 0; rank < comm.size(); ++rank)
-        processes.push_back(comm.local.processes[rank]);
+        processes.push_back(engine().processes.name_of(comm.local.processes[rank]));
     for (int rank = 0; comm.is_inter() && rank < comm.peers.size(); ++rank)
-        processes.push_back(comm.peers.processes[rank]);
+        processes.push_back(engine().processes.name_of(comm.peers.processes[rank]));
     return processes;
 }
 

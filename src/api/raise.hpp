@@ -23,7 +23,7 @@ void set_error_handler(ErrorHandlerOwner& owner, ErrorHandler& handler, ErrorHan
 void call_error_handler(const char* call, ErrorHandlerOwner& owner, int code);
 
 /// Those whom an abort on `comm` ends: both groups of an intercommunicator.
-std::vector<ProcessId> processes_of(const Communicator& comm);
+std::vector<ProcessName> processes_of(const Communicator& comm);
 
 /// Runs `body`, and has its errors go to the handler of `subject`, which is not an argument of the call.
 template <typename Body>

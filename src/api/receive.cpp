@@ -4,18 +4,18 @@
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
 #include "api/raise.hpp"
-#include "p2p/long_wait.hpp"
+#include "p2p/probe.hpp"
 #include "p2p/request.hpp"
 
 #include <climits>
 
 namespace cohort::api {
 
-/// A message that a matched probe has taken out of its mailbox.
+/// A message that a matched probe has taken out of its unexpected queue.
 struct MessageObject : Object, Pooled {
-    MessageObject(HeldMessage matched, Communicator& from) : message(std::move(matched)), comm(&from) {}
+    MessageObject(OwnedMessage matched, Communicator& from) : message(std::move(matched)), comm(&from) {}
 
-    HeldMessage message;
+    OwnedMessage message;
     const Ref<ErrorHandlerOwner> comm;
 };
 
@@ -24,18 +24,16 @@ namespace {
 class ReceiveRequest final : public Request {
 public:
     ReceiveRequest(Communicator& comm, const Pattern& pattern, const Buffer& buffer, Life span)
-        : Request(&comm, span), receive_(pattern, buffer, completion, &status) {}
+        : Request(&comm, span), receive_(&comm.context.user, pattern, buffer, completion, &status) {}
 
-    void start() override { receive_.start(matching()); }
+    void start() override { receive_.start(); }
     void cancel() override {
         if (!completion.is_done())
-            cancel_receive(matching(), receive_);
+            receive_.cancel();
     }
-    bool is_awaited() const override { return receive_.sender != nullptr; }
+    bool is_awaited() const override { return receive_.is_in_transfer(); }
 
 private:
-    MatchingContext& matching() const { return static_cast<Communicator&>(*owner).context.user; }
-
     Receive receive_;
 };
 
@@ -45,28 +43,26 @@ Ref<Request> request_for_no_message(ErrorHandlerOwner* owner, Request::Life life
     return request;
 }
 
-/// Takes a buffer's parts, which lets the express path keep them in registers.
+/// Takes a buffer's parts, which lets the fast path keep them in registers.
 [[gnu::noinline]] void receive_and_wait(void* buf, Count count, const Datatype& type, int source, int tag,
                                         Communicator& comm, MPI_Status* status) {
     const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
     Completion completion;
-    Receive receive({source, tag}, {buf, count, &type}, completion, status);
-    receive.start(comm.context.user);
+    Receive receive(&comm.context.user, {source, tag}, {buf, count, &type}, completion, status);
+    receive.start();
     wait_for(completion);
 }
 
-enum class Patience : std::uint8_t { none, unlimited };
+enum class Blocking : bool { no, yes };
 
 /// Describes the message that a receive would get, and returns it. Null if there is none yet.
-Message* probe(Communicator& comm, const Pattern& pattern, Patience patience, MPI_Status* status) {
-    Message* message = nullptr;
-    const auto found = [&] { return (message = comm.context.user.find_message(pattern)) != nullptr; };
-    if (patience == Patience::unlimited) {
-        const Probing probing(comm.context.user, pattern);
-        wait_until(found);
-    } else if (!found()) {
+UnexpectedMessage* probe(Communicator& comm, const Pattern& pattern, Blocking blocking, MPI_Status* status) {
+    MatchingContext& matching = comm.context.user;
+    UnexpectedMessage* message =
+        blocking == Blocking::yes ? &wait_for_unexpected(matching, pattern) : matching.find_unexpected(pattern);
+    if (!message) {
         progress_or_yield();
-        found();
+        message = matching.find_unexpected(pattern);
     }
     if (message) {
         const Header& header = message->header;
@@ -77,7 +73,7 @@ Message* probe(Communicator& comm, const Pattern& pattern, Patience patience, MP
 }
 
 /// The same for any of the four probes. With a `result`, the message is the caller's from now on.
-bool probe(int source, int tag, Communicator& comm, Patience patience, MPI_Message* result, MPI_Status* status) {
+bool probe(int source, int tag, Communicator& comm, Blocking blocking, MPI_Message* result, MPI_Status* status) {
     if (!has_source(comm, source, tag)) {
         describe_no_message(status);
         if (result)
@@ -85,26 +81,27 @@ bool probe(int source, int tag, Communicator& comm, Patience patience, MPI_Messa
         return true;
     }
     const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
-    Message* message = probe(comm, {source, tag}, patience, status);
+    UnexpectedMessage* message = probe(comm, {source, tag}, blocking, status);
     if (result)
-        give(*result, message ? make<MessageObject>(take_out(comm.context.user, *message), comm) : nullptr);
+        give(*result, message ? make<MessageObject>(take_unexpected(comm.context.user, *message), comm) : nullptr);
     return message != nullptr;
 }
 
-Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Message& handle) {
-    const auto buffer = [&] { return checked_message(buf, count, datatype, "buf"); };
-    if (handle == MPI_MESSAGE_NO_PROC) {
-        buffer();
-        handle = MPI_MESSAGE_NULL;
-        return request_for_no_message(nullptr, Request::Life::single);
-    }
-    MessageObject& matched = resolve(handle, "message");
-    Ref<Request> request = make<Request>(matched.comm.get());
-    on_behalf_of(matched.comm, [&] {
-        const Buffer checked = buffer();
-        start_receive(matched.message, checked, request->completion, &request->status);
+/// With a `result`, the request gets its handle before it starts, so that it cannot be freed under the receive.
+Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Message& handle, MPI_Request* result) {
+    const MessageObject* matched = handle == MPI_MESSAGE_NO_PROC ? nullptr : &resolve(handle, "message");
+    Ref<Request> request =
+        matched ? make<Request>(matched->comm.get()) : request_for_no_message(nullptr, Request::Life::single);
+    on_behalf_of(request->owner, [&] {
+        const Buffer buffer = checked_message(buf, count, datatype, "buf");
+        if (result)
+            give(*result, request);
+        if (matched)
+            start_receive(matched->message, buffer, request->completion, &request->status);
     });
-    take_back(handle);
+    if (matched)
+        take_back(handle);
+    handle = MPI_MESSAGE_NULL;
     return request;
 }
 
@@ -117,8 +114,8 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
     if (room == 0 || room > INT_MAX) [[unlikely]]
         return false;
     const Communicator* comm = find(handle);
-    return comm && try_receive_express(comm->context.user, {source, tag}, buf, static_cast<Count>(room), status,
-                                       Effort::no_calls);
+    return comm &&
+           try_receive_fast(comm->context.user, {source, tag}, buf, static_cast<Count>(room), status, Effort::no_calls);
 }
 
 [[gnu::always_inline]] inline void Recv(void* buf, Count count, TypeArgument type, int source, int tag,
@@ -126,7 +123,7 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
     const Buffer buffer = checked_message(buf, count, type, "buf");
     if (!has_source(comm, source, tag))
         describe_no_message(status);
-    else if (!try_receive_express(comm.context.user, {source, tag}, buffer, status, true)) [[unlikely]]
+    else if (!try_receive_fast(comm.context.user, {source, tag}, buffer, status, true)) [[unlikely]]
         receive_and_wait(buf, count, *buffer.type, source, tag, comm, status);
 }
 
@@ -150,30 +147,30 @@ void Recv_init(void* buf, Count count, TypeArgument type, int source, int tag, C
 }
 
 void Probe(int source, int tag, Communicator& comm, MPI_Status* status) {
-    probe(source, tag, comm, Patience::unlimited, nullptr, status);
+    probe(source, tag, comm, Blocking::yes, nullptr, status);
 }
 
 void Iprobe(int source, int tag, Communicator& comm, int& flag, MPI_Status* status) {
-    flag = probe(source, tag, comm, Patience::none, nullptr, status);
+    flag = probe(source, tag, comm, Blocking::no, nullptr, status);
 }
 
 void Mprobe(int source, int tag, Communicator& comm, MPI_Message& message, MPI_Status* status) {
-    probe(source, tag, comm, Patience::unlimited, &message, status);
+    probe(source, tag, comm, Blocking::yes, &message, status);
 }
 
 void Improbe(int source, int tag, Communicator& comm, int& flag, MPI_Message& message, MPI_Status* status) {
-    flag = probe(source, tag, comm, Patience::none, &message, status);
+    flag = probe(source, tag, comm, Blocking::no, &message, status);
 }
 
 void Mrecv(void* buf, Count count, TypeArgument datatype, MPI_Message& message, MPI_Status* status) {
-    const Ref<Request> request = start_matched(buf, count, datatype, message);
+    const Ref<Request> request = start_matched(buf, count, datatype, message, nullptr);
     const MPI_Status& matched = request->status;
     describe_message(status, matched.MPI_SOURCE, matched.MPI_TAG, bytes_in(matched));
     on_behalf_of(request->owner, [&] { wait_for(request->completion); });
 }
 
 void Imrecv(void* buf, Count count, TypeArgument datatype, MPI_Message& message, MPI_Request& result) {
-    give(result, start_matched(buf, count, datatype, message));
+    start_matched(buf, count, datatype, message, &result);
 }
 
 } // namespace cohort::api

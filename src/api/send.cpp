@@ -14,12 +14,12 @@ public:
         : Request(&comm, span), envelope_(envelope), message_(message), type_(message.type), mode_(mode) {}
 
     void start() override {
-        const bool sent = mode_ != SendMode::synchronous && try_send_express(envelope_, message_, /*in_a_burst=*/true);
-        serial_ = sent ? 0 : start_send(envelope_, message_, completion, mode_);
+        const bool sent = mode_ != SendMode::synchronous && try_send_fast(envelope_, message_, /*in_a_burst=*/true);
+        sequence_ = sent ? 0 : start_send(envelope_, message_, completion, mode_);
     }
     void cancel() override {
         if (!completion.is_done())
-            cancel_send(envelope_.destination, serial_, status);
+            cancel_send(envelope_.destination, sequence_, status);
     }
     bool is_awaited() const override { return true; }
 
@@ -28,10 +28,10 @@ private:
     Buffer message_;
     Ref<const Datatype> type_;
     SendMode mode_;
-    Serial serial_ = 0;
+    Sequence sequence_ = 0;
 };
 
-// These two take a buffer's parts, which lets the express path keep them in registers.
+// These two take a buffer's parts, which lets the fast path keep them in registers.
 
 template <SendMode mode>
 [[gnu::noinline]] void send_and_wait(const void* buf, Count count, const Datatype& type, int destination, int tag,
@@ -67,11 +67,13 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
 [[gnu::always_inline]] inline bool Send_fast_path(const void* buf, Count count, MPI_Datatype type, int destination,
                                                   int tag, MPI_Comm handle, bool in_a_burst = false) {
     const std::uint64_t bytes = plain_bytes(buf, count, type);
-    if (bytes == 0 || bytes > shm::Ring::short_limit || tag < 0) [[unlikely]]
+    if (bytes == 0 || bytes > FastPath::short_limit || tag < 0) [[unlikely]]
         return false;
     const Communicator* comm = find(handle);
-    shm::Link* link = comm ? comm->routes.link(destination) : nullptr;
-    return link && link->try_send_short(comm->routes.header(tag, bytes), buf, in_a_burst);
+    FastConnection* connection = comm ? comm->routes.connection_to(destination) : nullptr;
+    if (!connection) [[unlikely]]
+        return false;
+    return connection->try_send_short(comm->routes.header(tag, bytes), buf, in_a_burst);
 }
 
 [[gnu::always_inline]] inline bool Isend_fast_path(const void* buf, Count count, MPI_Datatype type, int destination,
@@ -85,7 +87,7 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
 [[gnu::always_inline]] inline void Send(const void* buf, Count count, TypeArgument type, int destination, int tag,
                                         const Communicator& comm) {
     const Buffer message = checked_message(buf, count, type, "buf");
-    if (has_destination(comm, destination, tag) && !try_send_express(comm.envelope(destination, tag), message))
+    if (has_destination(comm, destination, tag) && !try_send_fast(comm.envelope(destination, tag), message))
         send_and_wait<SendMode::standard>(buf, count, *message.type, destination, tag, comm);
 }
 
@@ -103,7 +105,7 @@ void Rsend(const void* buf, Count count, TypeArgument type, int destination, int
                                          Communicator& comm, MPI_Request& request) {
     const Buffer message = checked_message(buf, count, type, "buf");
     if (!has_destination(comm, destination, tag) ||
-        try_send_express(comm.envelope(destination, tag), message, /*in_a_burst=*/true))
+        try_send_fast(comm.envelope(destination, tag), message, /*in_a_burst=*/true))
         request = finished_request();
     else
         request = start_request<SendMode::nonblocking>(buf, count, *message.type, destination, tag, comm);

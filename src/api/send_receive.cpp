@@ -1,6 +1,7 @@
 /// A send and a receive in one call.
 #include "api/entry.hpp"
 #include "api/point_to_point.hpp"
+#include "p2p/operations.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/request.hpp"
 #include "p2p/send.hpp"
@@ -21,32 +22,43 @@ struct Exchange {
         const bool receives = has_source(comm, source, receive_tag);
         if (has_destination(comm, destination, send_tag)) {
             const Envelope envelope = comm.envelope(destination, send_tag);
-            if (!try_send_express(envelope, message))
+            if (!try_send_fast(envelope, message))
                 start_send(envelope, message, completion);
         }
         const Pattern pattern{source, receive_tag};
         if (!receives)
             describe_no_message(status);
-        else if (!try_receive_express(comm.context.user, pattern, buffer, status, pace == Pace::blocking))
+        else if (!try_receive_fast(comm.context.user, pattern, buffer, status, pace == Pace::blocking))
             start_receive(comm.context.user, pattern, buffer, completion, status);
     }
 
     void run(MPI_Status* status) const {
         const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
-        Completion completion;
+        ScopedCompletion completion;
         start(completion, status, Pace::blocking);
         wait_for(completion);
     }
 };
 
 struct ExchangeRequest final : Request {
-    ExchangeRequest(const Exchange& exchange, Scratch copy) : Request(&exchange.comm), outgoing(std::move(copy)) {
-        exchange.start(completion, &status, Pace::nonblocking);
-    }
+    ExchangeRequest(Communicator& comm, Scratch copy) : Request(&comm), outgoing(std::move(copy)) {}
     bool is_awaited() const override { return true; }
 
     Scratch outgoing;
 };
+
+/// `outgoing` is kept for as long as the request.
+void start_request(const Exchange& exchange, Scratch outgoing, MPI_Request& result) {
+    const Ref<Request> request = make<ExchangeRequest>(exchange.comm, std::move(outgoing));
+    try {
+        exchange.start(request->completion, &request->status, Pace::nonblocking);
+        give(result, request);
+    } catch (const std::exception&) {
+        if (!request->completion.is_done())
+            cancel_and_wait(request->completion);
+        throw;
+    }
+}
 
 } // namespace
 
@@ -64,7 +76,7 @@ void Isendrecv(const void* sendbuf, Count sendcount, TypeArgument sendtype, int 
     const Buffer message = checked_message(sendbuf, sendcount, sendtype, "sendbuf");
     const Buffer buffer = checked_message(recvbuf, recvcount, recvtype, "recvbuf");
     const Exchange exchange{comm, message, destination, send_tag, buffer, source, receive_tag};
-    give(request, make<ExchangeRequest>(exchange, Scratch()));
+    start_request(exchange, Scratch(), request);
 }
 
 void Sendrecv_replace(void* buf, Count count, TypeArgument type, int destination, int send_tag, int source,
@@ -79,7 +91,7 @@ void Isendrecv_replace(void* buf, Count count, TypeArgument type, int destinatio
     const Buffer buffer = checked_message(buf, count, type, "buf");
     Scratch outgoing = packed_copy(buffer);
     const Exchange exchange{comm, outgoing.buffer(), destination, send_tag, buffer, source, receive_tag};
-    give(request, make<ExchangeRequest>(exchange, std::move(outgoing)));
+    start_request(exchange, std::move(outgoing), request);
 }
 
 } // namespace cohort::api

@@ -6,7 +6,7 @@
 #include "api/raise.hpp"
 #include "comm/communicator.hpp"
 #include "comm/hints.hpp"
-#include "runtime/job.hpp"
+#include "runtime/launcher.hpp"
 #include "session/process_sets.hpp"
 
 #include <algorithm>
@@ -43,7 +43,7 @@ std::optional<int> requested_thread_level(const Info* info) {
 /// A program that has asked for nothing cannot count on several threads at once.
 int default_thread_level() {
     const Communicator* world = find(MPI_COMM_WORLD);
-    const int provided = world ? dynamic_cast<const Session&>(*world->session).thread_level : MPI_THREAD_SINGLE;
+    const int provided = world ? world->session->thread_level : MPI_THREAD_SINGLE;
     return std::max<int>(provided, MPI_THREAD_SERIALIZED);
 }
 
@@ -51,15 +51,15 @@ int default_thread_level() {
 
 void Session_init(const Info* info, ErrorHandler* handler, MPI_Session& result) {
     const int thread_level = requested_thread_level(info).value_or(default_thread_level());
-    Job::get(); // The launcher chooses the initial handler.
-    give(result, make<Session>(&first_error_handler(handler, ErrorHandler::Target::session), thread_level));
+    Launcher::get(); // The launcher chooses the initial handler.
+    give(result, open_session(&first_error_handler(handler, ErrorHandler::Target::session), thread_level));
     Lifetime::count_opened_session();
 }
 
 void Session_finalize(MPI_Session& handle) {
     const Ref<Session> session = &resolve(handle, "session");
     take_back(handle); // At once, since closing drops the lock and must happen only once.
-    session->close();
+    close_session(*session);
     Lifetime::count_closed_session();
 }
 

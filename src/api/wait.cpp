@@ -1,7 +1,7 @@
 /// The calls that complete requests: wait, test and get_status, for one, any, some or all.
+#include "progress/wait.hpp"
 #include "api/entry.hpp"
 #include "api/error_codes.hpp"
-#include "p2p/progress.hpp"
 #include "p2p/request.hpp"
 
 #include <algorithm>

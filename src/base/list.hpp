@@ -4,6 +4,8 @@
 /// does not own its elements, and neither may move while linked.
 #pragma once
 
+#include <cassert>
+
 namespace cohort {
 
 template <typename Tag = void>
@@ -11,7 +13,10 @@ struct Hook {
     Hook* previous = nullptr;
     Hook* next = nullptr;
 
+    bool is_linked() const { return next != nullptr; }
+
     void unlink() {
+        assert(is_linked());
         previous->next = next;
         next->previous = previous;
         next = nullptr;
@@ -26,10 +31,15 @@ public:
     List& operator=(const List&) = delete;
 
     bool empty() const { return ends_.next == &ends_; }
-    T& front() const { return static_cast<T&>(*ends_.next); }
+    bool has_several() const { return ends_.next != ends_.previous; }
+    T& front() const {
+        assert(!empty());
+        return static_cast<T&>(*ends_.next);
+    }
 
     void push_back(T& element) {
         Hook<Tag>& hook = element;
+        assert(!hook.is_linked());
         hook.previous = ends_.previous;
         hook.next = &ends_;
         ends_.previous->next = &hook;
@@ -42,6 +52,7 @@ public:
         return element;
     }
 
+    static bool contains(const T& element) { return static_cast<const Hook<Tag>&>(element).is_linked(); }
     static void remove(T& element) { static_cast<Hook<Tag>&>(element).unlink(); }
 
     /// The current element may be removed while iterating, but no other.

@@ -2,6 +2,7 @@
 
 #include "base/clock.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -14,31 +15,50 @@
 namespace cohort {
 namespace {
 
+// A revocation costs some microseconds, and an uncontended mutex some tens of nanoseconds. These two limits keep
+// revocations to a small part of any program's time.
+constexpr Nanoseconds least_time_between_loans = millisecond;
+constexpr int acquisitions_for_bias = 1024;
+
 // Adaptive: it is held for well under a microsecond, so a short spin beats a trip through the kernel.
 pthread_mutex_t mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-bool ever_taken = false;
+
+// Guarded by the mutex.
+const void* last_holder = nullptr;
+int acquisitions_in_a_row = 0;
+std::int64_t handover_count = 0;
+Nanoseconds last_revocation = 0;
+const void* lender = nullptr; ///< The thread that gets the bias back when the mutex is released.
 
 /// A thread that releases the mutex and asks again at once nearly always beats one that has to wake up first. That is
-/// fast, but could go on for ever. So a thread that has waited long holds the gate shut until it has had its turn.
-std::mutex gate;
-std::atomic<bool> gate_is_shut = false; ///< Orders nothing: it only saves a visit to the gate.
+/// fast, but could go on for ever. So a thread that has waited long blocks newcomers at this turnstile.
+std::mutex turnstile;
+std::atomic<bool> turnstile_is_locked = false; ///< Orders nothing: it only saves a visit to the turnstile.
 
-bool try_lock_for(Nanoseconds patience) {
+/// How often this thread is holding or asking for the mutex: twice only in a signal handler.
+thread_local int mutex_depth = 0;
+
+bool try_lock_for(Nanoseconds timeout) {
     timespec time{};
     clock_gettime(CLOCK_REALTIME, &time);
-    time = to_timespec(time.tv_sec * second + time.tv_nsec + patience);
+    time = to_timespec(time.tv_sec * second + time.tv_nsec + timeout);
     return pthread_mutex_timedlock(&mutex, &time) == 0;
 }
 
 void lock_without_starving() {
-    if (gate_is_shut.load(std::memory_order_relaxed))
-        const std::lock_guard passage(gate);
+    if (turnstile_is_locked.load(std::memory_order_relaxed))
+        const std::lock_guard passing(turnstile);
     if (pthread_mutex_trylock(&mutex) == 0 || try_lock_for(millisecond))
         return;
-    const std::lock_guard shut(gate);
-    gate_is_shut.store(true, std::memory_order_relaxed);
+    const std::lock_guard blocking(turnstile);
+    turnstile_is_locked.store(true, std::memory_order_relaxed);
     pthread_mutex_lock(&mutex);
-    gate_is_shut.store(false, std::memory_order_relaxed);
+    turnstile_is_locked.store(false, std::memory_order_relaxed);
+}
+
+void unlock() {
+    pthread_mutex_unlock(&mutex);
+    --mutex_depth;
 }
 
 long membarrier(int command) {
@@ -55,63 +75,106 @@ void fence_other_threads() {
     membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
 }
 
-/// How often this thread is holding or asking for the mutex: twice only in a signal handler.
-thread_local int shared_entries = 0;
-thread_local bool was_owner = false;
-
-/// Returns whether this thread has interrupted itself, and so must not wait for the mutex.
-bool enter_shared() {
-    if (was_owner) // If it has interrupted a call that began under the bias, the mutex's holder waits for that call.
-        Lock::release_as_owner();
-    return ++shared_entries > 1;
+void note_holder(const void* thread) {
+    if (const void* previous = std::exchange(last_holder, thread); previous != thread) {
+        handover_count += previous ? 1 : 0;
+        acquisitions_in_a_row = previous ? 0 : acquisitions_for_bias; // The very first thread gets the bias at once.
+    }
 }
 
 } // namespace
 
-void Lock::acquire_shared() {
-    if (enter_shared())
+std::int64_t Lock::handovers() {
+    return handover_count;
+}
+
+void Lock::acquire_mutex() {
+    if (!begin_acquiring())
         return;
     lock_without_starving();
     finish_acquiring(forever);
 }
 
-bool Lock::try_acquire_for(Nanoseconds patience) {
-    if (try_acquire_as_owner() || enter_shared())
+bool Lock::try_acquire_for(Nanoseconds timeout) {
+    if (try_acquire_as_owner() || !begin_acquiring())
         return true;
-    if (try_lock_for(patience))
-        return finish_acquiring(now() + patience);
-    --shared_entries;
+    if (try_lock_for(timeout))
+        return finish_acquiring(now() + timeout);
+    --mutex_depth;
     return false;
 }
 
-/// Called with the mutex held. Gives the bias to the first thread, and ends it for the second.
+/// False in a signal handler that has interrupted this thread's own use of the mutex, and so must not wait for it.
+bool Lock::begin_acquiring() {
+    // A handler may also have interrupted a call that began under the bias, which the mutex's holder now waits for.
+    Bias& bias = *bias_.load(std::memory_order_relaxed);
+    if (bias.thread.load(std::memory_order_relaxed) == __builtin_thread_pointer())
+        bias.is_held.store(false, std::memory_order_release);
+    return ++mutex_depth == 1;
+}
+
+/// Called with the mutex held.
 bool Lock::finish_acquiring(Nanoseconds deadline) {
-    if (mutex_held_)
-        return true;
-    if (!std::exchange(ever_taken, true) && can_fence_other_threads()) {
-        was_owner = true;
-        owner_inside_.store(true, std::memory_order_relaxed);
-        owner_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
-        release_shared();
+    if (try_acquire_as_owner()) { // A borrower has returned the bias meanwhile.
+        unlock();
         return true;
     }
-    if (owner_.exchange(nullptr, std::memory_order_relaxed) != nullptr)
-        fence_other_threads();
-    while (owner_inside_.load(std::memory_order_acquire)) {
-        if (now() > deadline) {
-            release_shared();
-            return false;
-        }
-        sched_yield();
+    if (!try_revoke(deadline)) {
+        unlock();
+        return false;
     }
-    mutex_held_ = true;
+    note_holder(__builtin_thread_pointer());
+    if (++acquisitions_in_a_row > acquisitions_for_bias)
+        try_take_bias();
     return true;
 }
 
-void Lock::release_shared() {
-    if (shared_entries == 1)
-        pthread_mutex_unlock(&mutex);
-    --shared_entries;
+/// Makes sure that no thread holds the lock through the bias, or will until the mutex is released.
+bool Lock::try_revoke(Nanoseconds deadline) {
+    Bias& bias = *bias_.load(std::memory_order_relaxed);
+    const void* owner = bias.owner.load(std::memory_order_relaxed);
+    if (!owner && uses_mutex_)
+        return true;
+    if (owner) {
+        bias.owner.store(nullptr, std::memory_order_relaxed);
+        fence_other_threads();
+    }
+    while (bias.is_held.load(std::memory_order_acquire)) {
+        if (now() > deadline)
+            return false;
+        sched_yield();
+    }
+    uses_mutex_ = true;
+    if (const Nanoseconds time = now(); owner && time - std::exchange(last_revocation, time) > least_time_between_loans)
+        lender = owner;
+    return true;
+}
+
+void Lock::try_take_bias() {
+    acquisitions_in_a_row = 0;
+    const void* self = __builtin_thread_pointer();
+    auto* bias = std::ranges::find_if(biases_, [&](const Bias& each) { return each.thread == self || !each.thread; });
+    if (bias == biases_.end() || !can_fence_other_threads())
+        return;
+    bias->thread = self;
+    bias->is_held = true;
+    bias->owner = self;
+    bias_ = bias;
+    uses_mutex_ = false;
+    unlock();
+}
+
+void Lock::release_mutex() {
+    if (mutex_depth != 1) {
+        --mutex_depth;
+        return;
+    }
+    if (const void* owner = std::exchange(lender, nullptr)) {
+        note_holder(owner);
+        uses_mutex_ = false;
+        bias_.load(std::memory_order_relaxed)->owner.store(owner, std::memory_order_release);
+    }
+    unlock();
 }
 
 } // namespace cohort

@@ -1,9 +1,9 @@
-/// The library's one lock, which costs no atomic instruction while a single thread makes all the calls.
+/// The library's one lock. It is a biased lock: it costs no atomic instruction while one thread makes the calls.
 ///
-/// The lock starts out biased to the first thread that takes it, which then only marks itself as inside. The first
-/// other thread to arrive ends the bias for good, and from then on everybody uses a mutex. So every program is
-/// thread safe, whatever level it asked for, and a session that opens while another thread is inside MPI is no
-/// special case.
+/// The owner of the bias only sets a flag on its way in. Any other thread takes a mutex and revokes the bias, with
+/// membarrier(2). A thread that calls seldom only borrows the lock, and the bias returns to its owner on release. If
+/// revocations follow each other closely, all threads stay on the mutex, until one of them has made many calls in a
+/// row and gets the bias. So every program is thread safe, whatever level it asked for.
 ///
 /// Everything in src/ runs under this lock unless it says otherwise. It is dropped while a thread waits and while
 /// the program's callbacks run. Only a signal handler takes it twice: one that has interrupted a call gets in, since it
@@ -12,7 +12,9 @@
 
 #include "base/clock.hpp"
 
+#include <array>
 #include <atomic>
+#include <cstdint>
 
 namespace cohort {
 
@@ -20,49 +22,65 @@ class Lock {
 public:
     [[gnu::always_inline]] static void acquire() {
         if (!try_acquire_as_owner()) [[unlikely]]
-            acquire_shared();
+            acquire_mutex();
     }
 
     /// For a thread that must go on even if the holder has crashed.
-    static bool try_acquire_for(Nanoseconds patience);
+    static bool try_acquire_for(Nanoseconds timeout);
 
     [[gnu::always_inline]] static void release() {
-        if (mutex_held_) [[unlikely]]
-            release_shared();
+        if (uses_mutex_) [[unlikely]]
+            release_mutex();
         else
             release_as_owner();
     }
 
-    /// Whether more than one thread has ever taken the lock.
-    static bool is_shared() { return mutex_held_; }
-
     /// Fails unless the lock is biased to this thread.
     [[gnu::always_inline]] static bool try_acquire_as_owner() {
+        Bias& bias = *bias_.load(std::memory_order_relaxed);
         const void* self = __builtin_thread_pointer();
-        if (owner_.load(std::memory_order_relaxed) != self) [[unlikely]]
+        if (bias.owner.load(std::memory_order_relaxed) != self) [[unlikely]]
             return false;
-        owner_inside_.store(true, std::memory_order_relaxed);
-        // The thread that ends the bias supplies the real fence, with membarrier(2): either it sees the store above
-        // or the load below sees that the bias is gone.
+        bias.is_held.store(true, std::memory_order_relaxed);
+        // A thread that revokes the bias supplies the real fence: either it sees the store above, or the load below
+        // sees the revocation.
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        if (owner_.load(std::memory_order_acquire) == self) [[likely]]
+        if (bias.owner.load(std::memory_order_acquire) == self) [[likely]]
             return true;
-        release_as_owner();
+        bias.is_held.store(false, std::memory_order_release);
         return false;
     }
 
     [[gnu::always_inline]] static void release_as_owner() {
-        owner_inside_.store(false, std::memory_order_release); // Publishes the owner's work to a second thread.
+        bias_.load(std::memory_order_relaxed)->is_held.store(false, std::memory_order_release);
     }
 
-private:
-    static void acquire_shared();
-    static void release_shared();
-    static bool finish_acquiring(Nanoseconds deadline);
+    // Only the holder may ask these.
 
-    static inline std::atomic<const void*> owner_ = nullptr;
-    static inline std::atomic<bool> owner_inside_ = false;
-    static inline bool mutex_held_ = false; ///< Turns true when the bias has ended, under the lock.
+    /// Whether other threads have been calling lately, so that the holder has had to take the mutex.
+    static bool is_contended() { return uses_mutex_; }
+    /// How often the lock has passed from one thread to another.
+    static std::int64_t handovers();
+
+private:
+    /// Each thread that ever gets the bias has its own. A former owner that was preempted on its way in may still write
+    /// to `is_held`, and so must not share it with the next.
+    struct Bias {
+        std::atomic<const void*> owner;  ///< `thread`, or null while revoked. Publishes a borrower's work to the owner.
+        std::atomic<bool> is_held;       ///< Publishes the owner's work to a thread that revokes the bias.
+        std::atomic<const void*> thread; ///< Set once. Orders nothing.
+    };
+
+    static void acquire_mutex();
+    static void release_mutex();
+    static bool begin_acquiring();
+    static bool finish_acquiring(Nanoseconds deadline);
+    static bool try_revoke(Nanoseconds deadline);
+    static void try_take_bias();
+
+    static inline std::array<Bias, 64> biases_{};
+    static inline std::atomic<Bias*> bias_ = biases_.data(); ///< The latest owner's. Only the holder changes it.
+    static inline bool uses_mutex_ = false;                  ///< Likewise.
 };
 
 /// Holds the lock for a scope.

@@ -24,7 +24,7 @@ bool is_worth_keeping(std::size_t bytes) {
     return bytes >= least_kept && bytes <= most_kept / 2;
 }
 
-void* take_out(Spare* place) {
+void* take_unexpected(Spare* place) {
     const Spare block = *place;
     kept_end = std::shift_left(place, kept_end, 1);
     kept_bytes -= block.capacity;
@@ -39,7 +39,7 @@ void* Pool::allocate_large(std::size_t bytes) {
     const std::size_t capacity = std::bit_ceil(bytes);
     for (Spare* place = kept_end; place != kept.data();)
         if ((--place)->capacity == capacity)
-            return take_out(place);
+            return take_unexpected(place);
     return ::operator new(capacity);
 }
 
@@ -48,7 +48,7 @@ void Pool::let_go(void* block, std::size_t bytes) {
         return ::operator delete(block);
     const std::size_t capacity = std::bit_ceil(bytes);
     while (kept_bytes + capacity > most_kept)
-        ::operator delete(take_out(kept.data()));
+        ::operator delete(take_unexpected(kept.data()));
     *kept_end++ = {block, capacity};
     kept_bytes += capacity;
 }

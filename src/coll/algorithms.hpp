@@ -1,27 +1,17 @@
-/// What the collectives share among themselves: the sizes at which they change algorithm, and common steps.
+/// What the collectives share among themselves. The sizes at which they change algorithm are tunables.
 #pragma once
 
 #include "coll/collectives.hpp"
 #include "coll/halving.hpp"
 #include "coll/hosts.hpp"
+#include "registry/tunables.hpp"
 
 namespace cohort::coll {
-
-constexpr Count kibibyte = 1024;
-
-/// Up to here a message leaves in one packet, and the number of rounds matters more than the number of bytes.
-constexpr Count short_bytes = 16 * kibibyte;
-
-/// With pieces this long, a ring's many rounds cost less than the uneven load and the extra memory of halving.
-constexpr Count ring_piece_bytes = 64 * kibibyte;
-
-/// A long reduction works on this much at a time, so that what arrives is still in the cache when it is combined.
-constexpr Count segment_bytes = 256 * kibibyte;
 
 /// Where members take turns on the processors, each round costs a turn of all of them. Then it is best that one member
 /// hears from all and answers all, as long as the bytes that it has to hold for that are few.
 inline bool prefers_hub(const Team& team, Count bytes_from_each) {
-    return team.is_oversubscribed() && team.size() > 2 && bytes_from_each <= segment_bytes / team.size();
+    return team.is_oversubscribed() && team.size() > 2 && bytes_from_each <= tunables.coll_segment_bytes / team.size();
 }
 
 inline Ranks everybody(const Team& team) {

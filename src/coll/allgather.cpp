@@ -94,9 +94,10 @@ Task allgather_by_host(Team team, const Hosts& hosts, Buffer own, Blocks all) {
     lineup.unpack_blocks();
 }
 
+/// With long blocks, a ring's many rounds cost less than the uneven load and the extra memory of recursive doubling.
 /// Between two members, a ring is one exchange and needs no preparation.
 bool prefers_ring(const Team& team, Count total_bytes) {
-    return team.size() <= 2 || total_bytes / team.size() >= ring_piece_bytes;
+    return team.size() <= 2 || total_bytes / team.size() >= tunables.coll_ring_bytes;
 }
 
 } // namespace

@@ -3,16 +3,8 @@
 namespace cohort::coll {
 namespace {
 
-/// Bruck's algorithm forwards each piece about log2(size) / 2 times, which pays only for many tiny ones.
-constexpr int least_ranks_for_relays = 16;
-constexpr Count most_bytes_for_relays = 256;
-
 /// A leader copies and holds all that its host sends and receives.
-constexpr Count most_bytes_for_leaders = kibibyte;
-constexpr Count most_bytes_at_a_leader = 8 * kibibyte * kibibyte;
-
-/// How many others a member talks to at once, unless it has to make the most of its turn on a processor.
-constexpr int usual_window = 64;
+constexpr Count most_bytes_at_a_leader = 8 * mebibyte;
 
 /// Bruck's algorithm: a piece that has `distance` to go makes one hop for each bit that is set in that number.
 Task alltoall_by_relays(Team team, Partition outgoing, Partition incoming) {
@@ -81,7 +73,8 @@ Task alltoall_from_copy(Team team, Partition pieces) {
 
 /// Each member starts with those next to it, so that no one is everybody's first. Empty blocks cost no message.
 Task alltoallv(Team team, Blocks outgoing, Blocks incoming) {
-    const int window = team.is_oversubscribed() ? team.size() : usual_window;
+    // An oversubscribed rank has to make the most of its time slice.
+    const int window = team.is_oversubscribed() ? team.size() : static_cast<int>(tunables.alltoall_window);
     copy(outgoing[team.rank()], incoming[team.rank()]);
     Batch batch(team);
     for (int nearest = 1; nearest < team.size(); nearest += window) {
@@ -112,16 +105,19 @@ Task alltoallv_in_place(Team team, Blocks blocks) {
 
 Task alltoall(const Team& team, const Partition& outgoing, const Partition& incoming) {
     const Count piece_bytes = outgoing[0].bytes();
-    if (const Hosts* hosts = piece_bytes <= most_bytes_for_leaders ? team.hosts() : nullptr)
+    if (const Hosts* hosts = piece_bytes <= tunables.alltoall_leader_bytes ? team.hosts() : nullptr)
         if (piece_bytes * team.size() <= most_bytes_at_a_leader / hosts->most_on_a_host)
             return alltoall_by_host(team, *hosts, outgoing, incoming);
-    if (team.size() >= least_ranks_for_relays && piece_bytes <= most_bytes_for_relays && !team.is_oversubscribed())
+    // Bruck's algorithm forwards each block about log2(size) / 2 times, which pays only for many tiny ones.
+    if (team.size() >= tunables.alltoall_bruck_ranks && piece_bytes <= tunables.alltoall_bruck_bytes &&
+        !team.is_oversubscribed())
         return alltoall_by_relays(team, outgoing, incoming);
     return alltoallv(team, outgoing, incoming);
 }
 
 Task alltoall_in_place(const Team& team, const Partition& pieces) {
-    return pieces[0].bytes() <= short_bytes ? alltoall_from_copy(team, pieces) : alltoallv_in_place(team, pieces);
+    return pieces[0].bytes() <= tunables.coll_short_bytes ? alltoall_from_copy(team, pieces)
+                                                          : alltoallv_in_place(team, pieces);
 }
 
 Task neighbour_alltoall(Team team, Neighbourhood neighbours, Blocks outgoing, Blocks incoming) {

@@ -7,10 +7,6 @@ namespace {
 /// A tree over this few ranks has no fewer rounds than the root has messages.
 constexpr int few_ranks = 3;
 
-/// A tree sends all the data once per level, and pieces send it twice in all, but in twice the rounds.
-constexpr int least_ranks_for_pieces = 5;
-constexpr Count least_bytes_for_pieces = 256 * kibibyte;
-
 void check_all_arrived(const MPI_Status& status, const Buffer& data) {
     if (bytes_in(status) < data.bytes()) [[unlikely]]
         fail(MPI_ERR_NOT_SAME, "the root sent {} bytes, but the arguments here ask for {}", bytes_in(status),
@@ -97,7 +93,8 @@ Task bcast(const Team& team, const Buffer& data, int root) {
         return bcast_by_host(team, *hosts, data, root);
     if (team.size() <= few_ranks || team.is_oversubscribed())
         return bcast_directly(team, data, root);
-    if (team.size() >= least_ranks_for_pieces && data.bytes() >= least_bytes_for_pieces)
+    // A tree sends all the data once per level. A scatter and an allgather send it twice in all, in twice the rounds.
+    if (team.size() >= tunables.bcast_scatter_ranks && data.bytes() >= tunables.bcast_scatter_bytes)
         return bcast_in_pieces(team, data, root);
     return bcast_down_tree(team, data, root);
 }

@@ -6,14 +6,13 @@ namespace {
 
 /// A tree spares the root many messages, but forwards each piece several times.
 bool prefers_tree(const Team& team, const Partition& all) {
-    constexpr int least_ranks = 9;
-    constexpr Count most_bytes = kibibyte;
-    return team.size() >= least_ranks && !team.is_oversubscribed() && mean_bytes(team, all) <= most_bytes;
+    return team.size() >= tunables.gather_tree_ranks && !team.is_oversubscribed() &&
+           mean_bytes(team, all) <= tunables.gather_tree_bytes;
 }
 
 /// Every piece has to cross the network anyway, so bundling them pays only while they are short.
 const Hosts* hosts_for(const Team& team, const Buffer& own) {
-    return own.bytes() <= short_bytes ? team.hosts() : nullptr;
+    return own.bytes() <= tunables.coll_short_bytes ? team.hosts() : nullptr;
 }
 
 /// The lengths of the pieces, which is all that a member other than the root knows of them.

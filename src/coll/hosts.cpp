@@ -56,10 +56,10 @@ const Hosts* Team::find_hosts() const {
         for (int rank = 0; rank < size(); ++rank)
             host_of_rank[rank] = numbers.try_emplace(host_of(members_->processes[rank]), numbers.size()).first->second;
         if (1 < std::ssize(numbers) && std::ssize(numbers) < size())
-            cache.layout = make<Hosts>(*members_, std::move(host_of_rank));
+            cache.layout = std::make_shared<Hosts>(*members_, std::move(host_of_rank));
     }
     cache.is_known = true;
-    return static_cast<const Hosts*>(cache.layout.get());
+    return cache.layout.get();
 }
 
 } // namespace cohort

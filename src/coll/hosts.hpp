@@ -10,7 +10,7 @@
 
 namespace cohort {
 
-class Hosts : public Object {
+class Hosts {
 public:
     /// `host_of_rank` numbers the hosts as above.
     Hosts(const Membership& members, std::vector<int> host_of_rank);

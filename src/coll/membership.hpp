@@ -4,6 +4,7 @@
 #include "group/group.hpp"
 #include "p2p/context.hpp"
 
+#include <memory>
 #include <vector>
 
 namespace cohort {
@@ -45,6 +46,8 @@ private:
     Ref<Table> table_;
 };
 
+class Hosts;
+
 /// The layout of a membership's hosts (coll/hosts.hpp), once a collective has asked for it. A copy of a membership is
 /// mostly made in order to be changed, so it starts without.
 struct HostsCache {
@@ -57,7 +60,7 @@ struct HostsCache {
     }
 
     bool is_known = false;
-    Ref<const Object> layout;
+    std::shared_ptr<const Hosts> layout;
 };
 
 /// A value, and cheap to copy.

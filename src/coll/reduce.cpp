@@ -134,7 +134,7 @@ Task reduce(const Team& team, const Buffer& input, const Buffer& result, const O
         return reduce_by_host(team, *hosts, input, result, op, root);
     if (prefers_hub(team, input.bytes()))
         return reduce_at_hub(team, input, result, op, root);
-    if (input.bytes() <= short_bytes)
+    if (input.bytes() <= tunables.coll_short_bytes)
         return reduce_up_tree(team, input, result, op, root);
     // Pieces spread the work, which gains nothing where the members cannot all work at once.
     if (op.is_commutative() && team.size() > 2 && !team.is_oversubscribed())
@@ -147,7 +147,7 @@ Task allreduce(const Team& team, const Buffer& input, const Buffer& result, cons
         return allreduce_by_host(team, *hosts, input, result, op);
     if (prefers_hub(team, input.bytes()))
         return reduce_and_bcast(team, input, result, op);
-    if (input.bytes() <= short_bytes || team.size() == 1)
+    if (input.bytes() <= tunables.coll_short_bytes || team.size() == 1)
         return allreduce_by_doubling(team, input, result, op);
     return op.is_commutative() ? allreduce_in_pieces(team, input, result, op)
                                : reduce_and_bcast(team, input, result, op);

@@ -68,7 +68,7 @@ Task reduce_scatter(const Team& team, const Partition& input, const Buffer& resu
     // In none of these cases does allreduce work in pieces, which would lead back here.
     if (team.size() == 1 || !op.is_commutative() || team.hosts() || prefers_hub(team, input[everybody(team)].bytes()))
         return allreduce_and_pick(team, input, result, op);
-    if (team.size() <= 3 || mean_bytes(team, input) >= ring_piece_bytes)
+    if (team.size() <= 3 || mean_bytes(team, input) >= tunables.coll_ring_bytes)
         return reduce_scatter_around_ring(team, input, result, op);
     return reduce_scatter_by_halving(team, input, result, op);
 }

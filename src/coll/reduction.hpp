@@ -47,9 +47,9 @@ inline const Hosts* hosts_for(const Team& team, const Op& op) {
     return hosts && (hosts->keeps_rank_order || op.is_commutative()) ? hosts : nullptr;
 }
 
-/// How many elements make one segment.
+/// How many elements a long reduction works on at a time, so that what arrives is still cached when it is combined.
 inline Count segment_length(const Datatype& type) {
-    return std::max<Count>(1, segment_bytes / std::max<Count>(1, type.size()));
+    return std::max<Count>(1, tunables.coll_segment_bytes / std::max<Count>(1, type.size()));
 }
 
 /// The `length` elements from `first` on, or as many as there are.

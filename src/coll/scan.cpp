@@ -70,7 +70,7 @@ Task scan_by_host(Team team, const Hosts& hosts, Buffer input, Buffer result, co
 Task scan(const Team& team, const Buffer& input, const Buffer& result, const Op& op, Prefix prefix) {
     if (const Hosts* hosts = team.hosts(); hosts && hosts->keeps_rank_order)
         return scan_by_host(team, *hosts, input, result, op, prefix);
-    if (input.bytes() > segment_bytes)
+    if (input.bytes() > tunables.coll_segment_bytes)
         return scan_in_segments(team, input, result, op, prefix);
     return scan_by_doubling(team, input, result, op, prefix);
 }

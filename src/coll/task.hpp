@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/pool.hpp"
-#include "p2p/progress.hpp"
+#include "progress/wait.hpp"
 
 #include <coroutine>
 #include <utility>

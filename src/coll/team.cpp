@@ -1,30 +1,34 @@
 #include "coll/team.hpp"
 
+#include "p2p/operations.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/send.hpp"
-#include "runtime/job.hpp"
 
 namespace cohort {
 
 bool Team::job_spans_hosts() {
-    return Job::get().spans_hosts();
+    return engine().job.spans_hosts();
 }
 
 int Team::host_of(ProcessId process) {
-    return Job::get().host_of(process);
+    return engine().processes.host_of(process);
+}
+
+void Team::cancel_and_wait(Completion& completion) {
+    cohort::cancel_and_wait(completion);
 }
 
 void Team::start_send(int to, const Buffer& message, Completion& completion) const {
-    const Envelope envelope{members_->processes[to], number(transports.self),
+    const Envelope envelope{members_->processes[to], number(engine().self),
                             internal_matching_id(members_->contexts[to]), tag_};
-    if (!try_send_express(envelope, message))
+    if (!try_send_fast(envelope, message))
         cohort::start_send(envelope, message, completion);
 }
 
 void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
                          MPI_Status* status) const {
     const Pattern pattern{number(members_->processes[from]), tag_};
-    if (!try_receive_express(*matching_, pattern, buffer, status, awaited_next && pace_ == Pace::blocking))
+    if (!try_receive_fast(*matching_, pattern, buffer, status, awaited_next && pace_ == Pace::blocking))
         cohort::start_receive(*matching_, pattern, buffer, completion, status);
 }
 

@@ -17,7 +17,7 @@ class Step;
 
 enum class Pace : std::uint8_t { blocking, nonblocking };
 
-/// A small value. The membership and the mailbox must outlive the algorithm.
+/// A small value. The membership and the matching context must outlive the algorithm.
 class Team {
 public:
     Team(const Membership& members, MatchingContext& matching, Tag tag, Pace pace)
@@ -63,6 +63,7 @@ private:
     // The only ways to the outside. They are all that team.cpp defines, so that a test can simulate a large machine.
     static bool job_spans_hosts();
     static int host_of(ProcessId process);
+    static void cancel_and_wait(Completion& completion);
     void start_send(int to, const Buffer& message, Completion& completion) const;
     /// `awaited_next` says that nothing else will be started before this has arrived.
     void start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
@@ -75,10 +76,16 @@ private:
     Pace pace_;
 };
 
-/// Any number of messages that are under way together. It must be awaited before it goes, and can then be used again.
+/// Any number of messages that are under way together. Once it has been awaited, it can be used again.
+///
+/// If an exception unwinds it first, it cancels its messages and waits for them. So declare it after their buffers.
 class [[nodiscard]] Batch {
 public:
     explicit Batch(const Team& team) : team_(team) {}
+    ~Batch() {
+        if (!completion_.is_done()) [[unlikely]]
+            Team::cancel_and_wait(completion_);
+    }
 
     void send(int to, const Buffer& message) {
         if (team_.failure_) [[unlikely]]

@@ -4,6 +4,13 @@
 
 namespace cohort {
 
+constinit List<Communicator, Communicator> Communicator::all_;
+
+void Communicator::enlist() {
+    context.user.senders = &peers.processes;
+    all_.push_back(*this);
+}
+
 void Communicator::set_members(const Membership& members) {
     local = members;
     set_peers(members);
@@ -13,8 +20,8 @@ void Communicator::set_peers(const Membership& members) {
     peers = members;
     const Group& group = peers.processes;
     routes = !group.empty() && group.is_regular() && peers.contexts.all_agree()
-                 ? ExpressRoutes(group[0], group.stride(), group.size(), header_for(envelope(0, 0), {}, 0))
-                 : ExpressRoutes();
+                 ? FastRoutes(group, header_for(envelope(0, 0), {}, 0))
+                 : FastRoutes();
 }
 
 std::string Communicator::description() const {

@@ -1,15 +1,17 @@
-/// A communicator: who is in it, and this process's mailboxes for it.
+/// A communicator: its members, and this process's context for it.
 ///
 /// It lives for as long as a handle or a pending operation refers to it, so what was started on it completes after it
 /// has been freed.
 #pragma once
 
 #include "coll/team.hpp"
+#include "comm/session.hpp"
+#include "comm/tags.hpp"
 #include "comm/topology.hpp"
 #include "objects/attributes.hpp"
 #include "objects/error_handler.hpp"
 #include "objects/info.hpp"
-#include "p2p/express.hpp"
+#include "p2p/fast_routes.hpp"
 #include "p2p/send_buffer.hpp"
 
 #include <map>
@@ -18,53 +20,17 @@
 
 namespace cohort {
 
-/// Part of a collective's tag, so that ranks which make different calls wait for each other instead of mixing data.
-enum class CollectiveKind : std::uint8_t {
-    barrier,
-    bcast,
-    gather,
-    gatherv,
-    scatter,
-    scatterv,
-    allgather,
-    allgatherv,
-    alltoall,
-    alltoallv,
-    alltoallw,
-    reduce,
-    allreduce,
-    reduce_scatter,
-    reduce_scatter_block,
-    scan,
-    exscan,
-    neighbor_allgather,
-    neighbor_allgatherv,
-    neighbor_alltoall,
-    neighbor_alltoallv,
-    neighbor_alltoallw,
-    dist_graph_create,
-    dup,
-    split,
-    create,
-    create_group,
-    create_from_group,
-    connect,
-    merge,
-    disconnect,
-    finalize,
-    window_create,
-    window_free,
-    window_fence,
-    window_post,
-    window_complete,
-    one_sided,
-};
-
-class Communicator : public ErrorHandlerOwner, public Pooled {
+class Communicator : public ErrorHandlerOwner, public Hook<Communicator>, public Pooled {
 public:
-    /// It has mailboxes at once, and can be used when its members have been set.
-    Communicator() : context(this) {}
-    explicit Communicator(ContextId fixed) : context(fixed, this) {}
+    /// It has a context at once, and can be used when its members have been set.
+    Communicator() { enlist(); }
+    explicit Communicator(ContextId fixed) : context(fixed) { enlist(); }
+    ~Communicator() override { unlink(); }
+
+    /// Every communicator of this process.
+    static const List<Communicator, Communicator>& all() { return all_; }
+
+    const ErrorHandlerOwner* parent_session() const override { return session.get(); }
 
     void set_members(const Membership& members);
     /// Makes it an intercommunicator, once it has its own members.
@@ -82,8 +48,8 @@ public:
     /// The local members, for the next collective call. All members make the blocking calls in the same order, and
     /// likewise the others. The standard asks for one order of both, but programs break that and other MPIs allow it.
     Team team(CollectiveKind kind, Pace pace) {
-        const Tag call = pace == Pace::blocking ? 2 * ++blocking_calls_ : 2 * ++nonblocking_calls_ + 1;
-        return {local, context.internal, call << 8 | static_cast<Tag>(kind), pace};
+        const std::uint64_t call = pace == Pace::blocking ? 2 * ++blocking_calls_ : 2 * ++nonblocking_calls_ + 1;
+        return {local, context.internal, collective_tag(kind, call), pace};
     }
 
     /// Its name, or failing that something to tell it by, for a message.
@@ -92,11 +58,11 @@ public:
     /// Throws an Error if this is an intercommunicator. `purpose` names what needs a single group.
     void require_one_group(std::string_view purpose) const;
 
-    ExpressRoutes routes; ///< To the peers, if they are regular.
-    Membership peers;     ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
+    FastRoutes routes; ///< To the peers, if they are regular.
+    Membership peers;  ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
     Membership local;
     Context context;
-    Ref<ErrorHandlerOwner> session;
+    Ref<Session> session;
     Ref<const Topology> topology; ///< Or null.
     Attributes attributes;
     std::string name;
@@ -106,10 +72,13 @@ public:
     std::map<std::tuple<int, int, bool>, Tag> partitioned_requests;
 
 private:
+    void enlist();
     void set_peers(const Membership& members);
 
-    Tag blocking_calls_ = 0;
-    Tag nonblocking_calls_ = 0;
+    static constinit List<Communicator, Communicator> all_;
+
+    std::uint64_t blocking_calls_ = 0;
+    std::uint64_t nonblocking_calls_ = 0;
 };
 
 } // namespace cohort

@@ -26,7 +26,9 @@ Task tell_members(Team team, int leader, std::vector<Introduction>& theirs) {
 
 Membership membership_of(const std::vector<Introduction>& members, int own_rank, bool host_is_oversubscribed) {
     std::vector<ProcessId> processes(members.size());
-    std::ranges::transform(members, processes.begin(), &Introduction::process);
+    std::ranges::transform(members, processes.begin(),
+                           [](const Introduction& member) { return engine().processes.id_of(member.process); });
+    note_running(members);
     const ContextIds contexts(static_cast<int>(members.size()), [&](int rank) { return members[rank].context; });
     return make_membership(Group::adopt(std::move(processes)), contexts, own_rank, host_is_oversubscribed);
 }

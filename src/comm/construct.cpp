@@ -119,6 +119,7 @@ Ref<Communicator> create_from_group(const Group& group, std::string_view label) 
     Ref<Communicator> comm = make<Communicator>();
     const std::vector<Introduction> all =
         gather_from_all(Team(members, bootstrap_matching_context(), tag, Pace::blocking), Introduction::own(*comm));
+    note_running(all);
     const ContextIds contexts(group.size(), [&](int rank) { return all[rank].context; });
     comm->set_members(make_membership(group, contexts, members.rank, any_finds_host_oversubscribed(all)));
     return comm;

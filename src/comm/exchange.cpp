@@ -1,26 +1,25 @@
 #include "comm/exchange.hpp"
 
+#include "base/hash.hpp"
+#include "engine/engine.hpp"
 #include "group/algebra.hpp"
-#include "runtime/job.hpp"
 
 #include <algorithm>
 
 namespace cohort {
 namespace {
 
-/// Multiplies and folds, as in splitmix64. Every host must get the same result, which std::hash does not promise.
-std::uint64_t mixed(std::uint64_t hash, std::int64_t value) {
-    hash = (hash + static_cast<std::uint64_t>(value) + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
-    return hash ^ (hash >> 29);
-}
-
 Tag tag_of(CollectiveKind kind, std::uint64_t label, const Group& group) {
-    // The first two members stand for all of a regular group.
-    const int telling = group.is_regular() ? std::min(group.size(), 2) : group.size();
-    std::uint64_t hash = mixed(label, group.size());
-    for (int rank = 0; rank < telling; ++rank)
-        hash = mixed(hash, number(group[rank]));
-    return static_cast<Tag>(mixed(hash, 0) >> 9 << 8) | static_cast<Tag>(kind);
+    const ProcessTable& processes = engine().processes;
+    // The first two members stand for all of a regular group within one job, which is regular in every process's table.
+    const bool is_regular = group.size() > 2 && group.is_regular() &&
+                            processes.name_of(group[0]).job == processes.name_of(group[group.size() - 1]).job;
+    std::uint64_t hash = hash_combine(label, group.size());
+    for (int rank = 0; rank < (is_regular ? 2 : group.size()); ++rank) {
+        const ProcessName name = processes.name_of(group[rank]);
+        hash = hash_combine(hash_combine(hash, static_cast<std::uint32_t>(name.job)), name.rank);
+    }
+    return collective_tag(kind, hash);
 }
 
 } // namespace
@@ -33,24 +32,28 @@ Ref<Communicator> child_of(const Communicator& parent) {
 }
 
 Membership make_membership(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed) {
-    return {std::move(processes), std::move(contexts), rank, host_is_oversubscribed, Job::get().spans_hosts()};
+    return {std::move(processes), std::move(contexts), rank, host_is_oversubscribed, engine().job.spans_hosts()};
 }
 
 Introduction Introduction::own(const Communicator& comm, int objection) {
-    const Job& job = Job::get();
-    return {comm.context.id(), job.self, static_cast<std::int16_t>(objection), job.oversubscribed};
+    const Job& job = engine().job;
+    return {comm.context.id(), job.self(), objection, job.oversubscribed};
+}
+
+void note_running(std::span<const Introduction> members) {
+    for (const Introduction& member : members)
+        engine().launcher.note_running(member.process);
 }
 
 bool any_finds_host_oversubscribed(std::span<const Introduction> members) {
     return std::ranges::any_of(members, [](const Introduction& member) {
-        return member.finds_host_oversubscribed && Job::get().is_local(member.process);
+        return member.finds_host_oversubscribed && engine().launcher.is_local(member.process);
     });
 }
 
 Membership bootstrap_membership(const Group& processes) {
-    const Job& job = Job::get();
-    return make_membership(processes, ContextIds(ContextId::bootstrap), processes.rank_of(job.self),
-                           job.oversubscribed_says_mpirun);
+    return make_membership(processes, ContextIds(ContextId::bootstrap), processes.rank_of(engine().self),
+                           engine().job.oversubscribed_for_all);
 }
 
 MatchingContext& bootstrap_matching_context() {
@@ -64,14 +67,11 @@ Membership with_contexts(const Membership& members, std::span<const ContextId> i
 }
 
 Tag labelled_tag(CollectiveKind kind, std::string_view label, const Group& group) {
-    std::uint64_t hash = 0;
-    for (const char character : label)
-        hash = mixed(hash, static_cast<unsigned char>(character));
-    return tag_of(kind, hash, group);
+    return tag_of(kind, hash_of(label), group);
 }
 
 Tag labelled_tag(CollectiveKind kind, int label, const Group& group) {
-    return tag_of(kind, mixed(0, label), group);
+    return tag_of(kind, hash_combine(0, label), group);
 }
 
 Assembly::Assembly(Communicator& comm, CollectiveKind kind, Pace pace) : Assembly(comm, comm.team(kind, pace)) {}
@@ -79,7 +79,8 @@ Assembly::Assembly(Communicator& comm, CollectiveKind kind, Pace pace) : Assembl
 Assembly::Assembly(const Communicator& comm, const Team& local) : comm_(comm), team_(local) {
     if (!comm.is_inter())
         return;
-    const bool local_leads = comm.local.processes[0] < comm.peers.processes[0];
+    const ProcessTable& processes = engine().processes;
+    const bool local_leads = processes.name_of(comm.local.processes[0]) < processes.name_of(comm.peers.processes[0]);
     const Membership& first = local_leads ? comm.local : comm.peers;
     const Membership& second = local_leads ? comm.peers : comm.local;
     (local_leads ? remote_start_ : local_start_) = first.size();

@@ -26,11 +26,14 @@ struct Introduction {
     static Introduction own(const Communicator& comm, int objection = MPI_SUCCESS);
 
     ContextId context;
-    ProcessId process;
-    std::int16_t objection;
-    std::int16_t finds_host_oversubscribed;
+    ProcessName process;
+    std::int32_t objection;
+    std::int32_t finds_host_oversubscribed;
 };
 static_assert(std::has_unique_object_representations_v<Introduction>);
+
+/// Tells the launcher that these have taken part, so that the addresses which they have published are current.
+void note_running(std::span<const Introduction> members);
 
 /// Whether any of `members` that is on this host finds it oversubscribed.
 bool any_finds_host_oversubscribed(std::span<const Introduction> members);

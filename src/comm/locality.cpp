@@ -2,7 +2,7 @@
 
 #include "comm/construct.hpp"
 #include "comm/exchange.hpp"
-#include "runtime/job.hpp"
+#include "engine/engine.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -19,7 +19,7 @@ int color_of_set(int set) {
 
 Ref<Communicator> split_at(Communicator& parent, Resource resource, int instance, int key) {
     const int color = instance < 0 ? MPI_UNDEFINED : instance * int{resource_types} + static_cast<int>(resource);
-    return split(parent, color, key, Job::get().spans_hosts() ? &host_group() : nullptr);
+    return split(parent, color, key, engine().job.spans_hosts() ? &host_group() : nullptr);
 }
 
 struct Whereabouts {
@@ -63,8 +63,12 @@ std::optional<Resource> coarsest_that_divides(const std::vector<Whereabouts>& me
 
 const Group& host_group() {
     // Never destroyed: a program may call MPI from an exit handler.
-    static const Group& group = *new Group(Job::get().spans_hosts() ? Group::of(Job::get().local_processes())
-                                                                    : Group::range(ProcessId{0}, Job::get().size));
+    static const Group& group = *new Group([] {
+        const Job& job = engine().job;
+        std::vector<ProcessId> local(job.local_ranks.size());
+        std::ranges::transform(job.local_ranks, local.begin(), [](int rank) { return ProcessId{rank}; });
+        return job.spans_hosts() ? Group::adopt(std::move(local)) : Group::range(ProcessId{0}, job.size);
+    }());
     return group;
 }
 
@@ -73,14 +77,14 @@ Ref<Communicator> split_by_resource(Communicator& parent, Resource resource, int
 }
 
 Ref<Communicator> split_by_set(Communicator& parent, int set, const Group& members, int key) {
-    return split(parent, members.contains(Job::get().self) ? color_of_set(set) : MPI_UNDEFINED, key, &members);
+    return split(parent, members.contains(engine().self) ? color_of_set(set) : MPI_UNDEFINED, key, &members);
 }
 
 UnguidedSplit split_unguided(Communicator& parent, int key) {
     const Ref<Communicator> willing = split(parent, unguided_color, key);
     if (!willing)
         return {};
-    const Whereabouts own{number(Job::get().first_local()), current_placement()};
+    const Whereabouts own{engine().job.first_local_rank(), current_placement()};
     const Assembly assembly(*willing, CollectiveKind::split);
     const std::optional<Resource> resource = coarsest_that_divides(gather_from_all(assembly.team(), own));
     if (!resource)

@@ -6,5 +6,6 @@ layer_sources += files(
     'factors.cpp',
     'hints.cpp',
     'locality.cpp',
+    'tags.cpp',
     'topology.cpp',
 )

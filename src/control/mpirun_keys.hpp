@@ -5,7 +5,7 @@ namespace cohort::mpirun_keys {
 
 /// Of the job: whether its ranks outnumber the usable processors.
 inline constexpr const char* oversubscribed = "cohort.oversubscribed";
-/// Of the job: the address of the board (control/wait_state.hpp).
+/// Of the job: the address of the wait-state table (control/wait_state.hpp).
 inline constexpr const char* wait_states = "cohort.wait_states";
 
 /// Published by a rank: the rank that it cannot go on without, which may have exited already.
@@ -16,7 +16,7 @@ inline constexpr const char* arrives = "cohort.arrives";
 /// In the environment, since a rank must know it before it connects: the user that mpirun runs as.
 inline constexpr const char* user_variable = "PMIX_COHORT_SERVER_UID";
 /// In the environment of a rank that has an agent (control/agent.hpp): the name of the agent's socket, and in
-/// hexadecimal the address of its board, which has a notice for this rank alone.
+/// hexadecimal the address of its wait-state table, which has an entry for this rank alone.
 inline constexpr const char* agent_variable = "PMIX_COHORT_AGENT";
 inline constexpr const char* wait_states_variable = "PMIX_COHORT_WAIT_STATES";
 /// In the environment of an agent: how to reach mpirun. A rank has it only if its agent could not run or connect.

@@ -48,7 +48,7 @@ Value get(const pmix_proc_t& process, const char* key, std::initializer_list<pmi
     return Value(status == PMIX_SUCCESS ? value : nullptr);
 }
 
-Value told(const pmix_proc_t& process, const char* key) {
+Value get_cached(const pmix_proc_t& process, const char* key) {
     return get(process, key, {flag(PMIX_OPTIONAL)});
 }
 
@@ -67,6 +67,12 @@ std::optional<std::string> as_text(const Value& value) {
     if (!value || value->type != PMIX_STRING || !value->data.string)
         return std::nullopt;
     return value->data.string;
+}
+
+std::string as_bytes(const pmix_value_t* value) {
+    if (!value || value->type != PMIX_BYTE_OBJECT)
+        return {};
+    return {value->data.bo.bytes, value->data.bo.size};
 }
 
 } // namespace cohort::pmix

@@ -1,4 +1,4 @@
-/// Ownership and error handling around the PMIx client calls. Only this layer talks to PMIx.
+/// Ownership and error handling around the PMIx client calls.
 #pragma once
 
 #include "base/types.hpp"
@@ -32,9 +32,11 @@ using Value = std::unique_ptr<pmix_value_t, ReleaseValue>;
 /// Null if there is no such value. Asks the server if need be.
 Value get(const pmix_proc_t& process, const char* key, std::initializer_list<pmix_info_t> directives = {});
 /// What the launcher has told this process already, or null. Never asks the server, so it never waits.
-Value told(const pmix_proc_t& process, const char* key);
+Value get_cached(const pmix_proc_t& process, const char* key);
 
 std::optional<int> as_number(const Value& value);
 std::optional<std::string> as_text(const Value& value);
+/// Empty unless `value` is a byte object.
+std::string as_bytes(const pmix_value_t* value);
 
 } // namespace cohort::pmix

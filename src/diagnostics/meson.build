@@ -1,7 +1,7 @@
 layer_sources += files(
+    'process_report.cpp',
     'program_threads.cpp',
-    'startup_report.cpp',
-    'succession.cpp',
+    'traffic.cpp',
     'wait_monitor.cpp',
     'wait_report.cpp',
 )

@@ -2,18 +2,10 @@
 
 #include "base/lock.hpp"
 #include "comm/communicator.hpp"
-#include "control/wait_state.hpp"
-#include "diagnostics/owner.hpp"
 #include "diagnostics/program_threads.hpp"
-#include "diagnostics/succession.hpp"
 #include "diagnostics/wait_report.hpp"
-#include "p2p/long_wait.hpp"
-#include "p2p/peer.hpp"
-#include "p2p/transports.hpp"
 #include "registry/settings.hpp"
-#include "runtime/abort.hpp"
-#include "runtime/job.hpp"
-#include "session/session.hpp"
+#include "runtime/wait_states.hpp"
 
 #include <algorithm>
 
@@ -22,154 +14,130 @@
 namespace cohort {
 namespace {
 
-WaitStateTable* wait_states = nullptr;
+class WaitMonitor final : public WaitObserver {
+public:
+    explicit WaitMonitor(WaitStates& states) : states_(states) {}
 
-const LongWait* reported_wait = nullptr; ///< Of several threads that wait, the first.
-// What that report rests on, besides the messages.
-std::uint64_t retirements_seen = 0;
-bool other_threads_could_call = false;
+    void wait_goes_on(const IdleWait& wait) override;
+    void wait_ends(const IdleWait& wait) override;
 
-/// An agent's board has only this rank's notice.
-bool sees_other_notices() {
-    return Job::get().under_mpirun;
-}
+    void note_opened() const { states_.own().finalized = false; }
+    void note_closed(bool was_last) const;
 
-WaitState& own_notice() {
-    return (*wait_states)[sees_other_notices() ? number(Job::get().self) : 0];
-}
+private:
+    bool other_threads_may_call();
+    void publish(const IdleWait& wait);
+    void publish_packet_balance() const;
+    void retire_contexts() const;
+
+    WaitStates& states_;
+    const IdleWait* reported_wait_ = nullptr; ///< Of several threads that wait, the first.
+
+    // What that report rests on, besides the operations.
+    std::uint64_t retirements_seen_ = 0;
+    bool other_threads_could_call_ = false;
+
+    // The latest look at the program's other threads.
+    Nanoseconds next_look_ = 0;
+    std::int64_t handovers_seen_ = 0;
+    bool threads_may_act_ = true;
+};
 
 /// Whatever level it has asked for, any thread of the program may call MPI, and so end a wait here or elsewhere.
-bool other_threads_may_call() {
-    // Asking the kernel costs more than a look at the inbox, which some providers need many times a period.
-    static Nanoseconds next_question = 0;
-    static bool may_act = true;
-    if (!reported_wait || now() >= next_question) {
-        may_act = other_threads_may_act();
-        next_question = now() + LongWait::period;
+bool WaitMonitor::other_threads_may_call() {
+    const bool one_has_called = std::exchange(handovers_seen_, Lock::handovers()) != Lock::handovers();
+    // Asking the kernel costs more than a poll, and some providers need many polls a period.
+    if (one_has_called || !reported_wait_ || now() >= next_look_) {
+        threads_may_act_ = one_has_called || other_threads_may_act();
+        next_look_ = now() + IdleWait::period;
     }
-    return Lock::is_shared() || may_act;
+    return threads_may_act_;
 }
 
-void retract(const LongWait& wait) {
-    if (reported_wait != &wait)
-        return;
-    reported_wait = nullptr;
-    ++own_notice().version;
-}
-
-void publish_network_balance() {
-    if (transports.network)
-        own_notice().packet_balance = transports.network->balance();
-}
-
-void publish(const LongWait& wait) {
-    retirements_seen = wait_states->retirements;
-    static WaitReport report;
-    describe_wait(wait, *wait_states, report);
-    publish_network_balance();
-    report.stack_depth = backtrace(report.stack.data(), static_cast<int>(report.stack.size()));
-    report.is_conclusive &= settings().deadlock_detection && !other_threads_could_call;
-    reported_wait = &wait;
-    std::atomic_thread_fence(std::memory_order_release); // Who sees a byte of this report sees the last one retracted.
-    copy_report(report, own_notice().report);
-    ++own_notice().version;
-}
-
-/// A rank that had come to the fence could not have finalized while this one is still there.
-void refuse_vain_fence() {
-    for (int rank = 0; rank < Job::get().size; ++rank)
-        if ((*wait_states)[rank].has_exited && (*wait_states)[rank].finalized)
-            abort_job(MPI_ERR_OTHER,
-                      fmt::format("MPI_Init: rank {} has ended without calling MPI_Init, which needs every rank "
-                                  "(MPI_ERR_OTHER)",
-                                  rank));
-}
-
-void keep_up_to_date(const LongWait& wait) try {
-    if (wait.style.is_for_launcher && wait_states->any_has_exited)
-        refuse_vain_fence();
+void WaitMonitor::wait_goes_on(const IdleWait& wait) try {
     const bool others_may_call = other_threads_may_call();
-    if (std::exchange(other_threads_could_call, others_may_call) != others_may_call ||
-        wait_states->retirements != retirements_seen)
-        retract(wait);
-    if (!reported_wait)
+    const bool is_outdated = std::exchange(other_threads_could_call_, others_may_call) != others_may_call ||
+                             states_.table().retirements != retirements_seen_;
+    if (is_outdated && reported_wait_)
+        wait_ends(*reported_wait_);
+    if (!reported_wait_)
         publish(wait);
-    else if (reported_wait == &wait)
-        ++own_notice().idle_polls;
-    if (sees_other_notices())
-        catch_up(*wait_states, own_notice().report);
+    else if (reported_wait_ == &wait)
+        ++states_.own().idle_polls;
+    states_.catch_up();
 } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the wait itself needs no memory, and goes on.
 }
 
-/// A rank that runs as another user or in a container may be unable to, and then goes unreported.
-WaitStateTable* attach_board() try {
-    const std::string& bytes = Job::get().wait_states_address;
-    ipc::Segment::Address address{};
-    if (bytes.size() != sizeof address)
-        return nullptr;
-    bytes.copy(reinterpret_cast<char*>(&address), sizeof address);
-    if (address.bytes != WaitStateTable::bytes_for(sees_other_notices() ? Job::get().size : 1))
-        return nullptr;
-    static const auto& memory = *new std::optional(ipc::Segment::attach(address)); // Outlives the exit handlers.
-    return memory ? reinterpret_cast<WaitStateTable*>(memory->data()) : nullptr;
-} catch (const Error&) {
-    return nullptr;
-}
-
-void start_notice() {
-    wait_states = attach_board();
-    if (!wait_states)
+void WaitMonitor::wait_ends(const IdleWait& wait) {
+    if (reported_wait_ != &wait)
         return;
-    if (sees_other_notices())
-        take_turn(*wait_states);
-    // A script may have run another program as this rank before.
-    WaitState& state = own_notice();
-    state.version += state.version % 2;
-    std::ranges::fill(state.retired_generations, 0);
-    state.process = getpid();
-    static constexpr LongWait::Observer observer{keep_up_to_date, retract};
-    LongWait::observer = &observer;
+    reported_wait_ = nullptr;
+    ++states_.own().version;
 }
 
-void retire_before(ContextId id, std::uint32_t generation) {
-    auto& generations = own_notice().retired_generations;
-    if (slot_of(id) < generations.size())
-        generations[slot_of(id)] = generation;
+void WaitMonitor::publish(const IdleWait& wait) {
+    retirements_seen_ = states_.table().retirements;
+    static WaitReport report; // Too large for a thread's stack, and touched only if there is a long wait.
+    describe_wait(wait, states_, report);
+    publish_packet_balance();
+    report.stack_depth = backtrace(report.stack.data(), static_cast<int>(report.stack.size()));
+    report.is_conclusive &= settings().deadlock_detection && !other_threads_could_call_;
+    reported_wait_ = &wait;
+    // A reader that sees a byte of this report also sees that the version of the last one has ended.
+    std::atomic_thread_fence(std::memory_order_release);
+    copy_report(report, states_.own().report);
+    ++states_.own().version;
 }
 
-void retire_contexts() {
+void WaitMonitor::publish_packet_balance() const {
+    if (const std::optional<std::uint32_t> balance = engine().transports.packet_balance())
+        states_.own().packet_balance = *balance;
+}
+
+/// Publishes which contexts will never send or receive again, so that a wait on one of them is known to be hopeless.
+void WaitMonitor::retire_contexts() const {
+    const auto retire_before = [&](ContextId id, std::uint32_t generation) {
+        if (auto& generations = states_.own().retired_generations; slot_of(id) < generations.size())
+            generations[slot_of(id)] = generation;
+    };
     for (const ContextId next : Context::free_ids())
         retire_before(next, generation_of(next));
-    for (const Context* context : Context::all()) {
-        const Communicator* comm = owner_of(context);
-        const auto* session = comm ? static_cast<const Session*>(comm->session.get()) : nullptr;
-        if (!session)
+    for (const Communicator& comm : Communicator::all()) {
+        if (!comm.session)
             continue;
         // A receive that the program has left pending still takes its message, in a later session if need be.
-        const bool is_over =
-            session->is_closed() && context->user.awaited().empty() && context->internal.awaited().empty();
-        retire_before(context->id(), generation_of(context->id()) + (is_over ? 1 : 0));
+        const Context& context = comm.context;
+        const bool is_over = comm.session->is_closed && !context.user.has_posted() && !context.internal.has_posted();
+        retire_before(context.id(), generation_of(context.id()) + (is_over ? 1 : 0));
     }
-    ++wait_states->retirements;
+    ++states_.table().retirements;
 }
+
+void WaitMonitor::note_closed(bool was_last) const {
+    // A queued packet may be the answer to a message of one of those contexts.
+    bool has_queued_packets = false;
+    for (const Operation& operation : Operation::tracked())
+        has_queued_packets |= operation.describe().kind == Operation::Kind::queued_packets;
+    if (!has_queued_packets)
+        retire_contexts();
+    publish_packet_balance();
+    states_.own().finalized = was_last;
+}
+
+WaitMonitor* monitor = nullptr; ///< Stays until the process exits, as the engine does.
 
 } // namespace
 
-void note_opened() {
-    static bool started = false;
-    if (!std::exchange(started, true))
-        start_notice();
-    if (wait_states)
-        own_notice().finalized = false;
+void note_session_opened() {
+    if (WaitStates* states = engine().launcher.wait_states(); states && !monitor)
+        monitor = new WaitMonitor(*states);
+    if (monitor)
+        monitor->note_opened();
 }
 
-void note_closed(bool was_last) {
-    if (!wait_states)
-        return;
-    if (Peer::backlogged().empty()) // Or else an answer to one of those contexts' messages may be yet to leave.
-        retire_contexts();
-    publish_network_balance();
-    own_notice().finalized = was_last;
+void note_session_closed(bool was_last) {
+    if (monitor)
+        monitor->note_closed(was_last);
 }
 
 } // namespace cohort

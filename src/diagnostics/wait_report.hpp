@@ -1,15 +1,16 @@
-/// Works out what a blocked thread waits for, in words and as the set of ranks that could release it.
+/// Works out what a blocked thread waits for: in words, and as its edges in the job's wait-for graph.
 ///
-/// The set errs on the large side: a rank too many hides a deadlock for a while, but one too few ends a healthy job.
+/// The edges err on the side of too many. One too many hides a deadlock for a while, but one too few ends a healthy
+/// job.
 #pragma once
 
 namespace cohort {
 
-struct WaitStateTable;
-class LongWait;
+struct IdleWait;
 struct WaitReport;
+class WaitStates;
 
 /// Fills all of `report` but the stack, as if no other thread could call MPI.
-void describe_wait(const LongWait& wait, WaitStateTable& wait_states, WaitReport& report);
+void describe_wait(const IdleWait& wait, const WaitStates& states, WaitReport& report);
 
 } // namespace cohort

@@ -1,8 +1,8 @@
-/// How a process hands its shared memory to those that cannot open it through /proc.
+/// A descriptor-passing socket, through which a process hands its segments to those that cannot open them in /proc.
 ///
-/// That is closed where the owner is not dumpable, and between containers. So a thread, which sleeps until somebody
-/// knocks, serves an abstract socket. It answers only the same user, and only with the key that the job's processes
-/// have from each other. It takes no lock, and knows nothing of MPI.
+/// /proc is closed where the owner is not dumpable, and between containers. So a thread sleeps on an abstract socket,
+/// and answers each request with a duplicate of the descriptor. It answers only the same user, and only with the key
+/// that the job's processes have from each other. It takes no lock, and knows nothing of MPI.
 #pragma once
 
 #include "base/descriptor.hpp"
@@ -12,21 +12,28 @@
 
 namespace cohort::ipc {
 
-/// Plain data, to be sent to other processes. All zero for none.
-struct Door {
-    /// Opens this process's door, for good.
-    static void open();
-    static const Door& own();
+/// A process has one at most.
+class DescriptorServer {
+public:
+    /// Plain data, to be sent to other processes. All zero for none.
+    struct Address {
+        /// Whether there is a server, in this process's network namespace.
+        bool is_reachable() const;
+        /// A duplicate of the owner's `descriptor`. None if the owner has exited. Throws if it refuses, or does not
+        /// answer within COHORT_NETWORK_TIMEOUT.
+        Descriptor request(int descriptor) const;
 
-    /// Whether there is one, in this process's network namespace.
-    bool is_in_sight() const;
-    /// A duplicate of the owner's `descriptor`. None if the owner has exited. Throws if it refuses, or does not answer
-    /// within COHORT_NETWORK_TIMEOUT.
-    Descriptor ask_for(int descriptor) const;
+        SocketName name;
+        std::uint64_t key;
+        std::uint64_t network_namespace;
+    };
 
-    SocketName name;
-    std::uint64_t key;
-    std::uint64_t network_namespace;
+    DescriptorServer();
+    ~DescriptorServer();
+    DescriptorServer(const DescriptorServer&) = delete;
+    DescriptorServer& operator=(const DescriptorServer&) = delete;
+
+    static const Address& own_address();
 };
 
 } // namespace cohort::ipc

@@ -20,9 +20,11 @@ void Doorbell::wait(std::uint32_t rings, Nanoseconds timeout) {
     syscall(SYS_futex, &rings_, FUTEX_WAIT, rings, timeout == forever ? nullptr : &limit);
 }
 
-void Doorbell::open_socket() {
+Descriptor Doorbell::open_socket() {
     name_ = SocketName{random_bits()};
-    socket_ = bind_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_).release();
+    Descriptor socket = bind_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_);
+    socket_ = socket.get();
+    return socket;
 }
 
 void Doorbell::watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors) {

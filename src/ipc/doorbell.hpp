@@ -19,8 +19,8 @@ public:
     /// Returns once the bell has rung more than `rings` times, or after `timeout`, or for no reason.
     void wait(std::uint32_t rings, Nanoseconds timeout);
 
-    /// Makes `watch` possible. Only for the owner.
-    void open_socket();
+    /// Makes `watch` possible, for as long as the result is kept. Only for the owner.
+    [[nodiscard]] Descriptor open_socket();
     /// Like `wait`, but also returns once one of `descriptors` is readable. One thread at a time may do this.
     void watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors);
 

@@ -53,7 +53,7 @@ std::byte* reserve_aligned(std::size_t bytes, std::size_t alignment) {
 
 } // namespace
 
-bool Segment::Address::is_in_sight() const {
+bool Segment::Address::is_in_own_pid_namespace() const {
     return pid_namespace != 0 && pid_namespace == own_pid_namespace();
 }
 
@@ -81,7 +81,8 @@ Segment Segment::create(std::size_t bytes, std::size_t alignment) {
     Descriptor file(memfd_create("cohort", MFD_CLOEXEC));
     if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0)
         fail_system(fmt::format("create {} bytes of shared memory", bytes));
-    Segment memory({getpid(), file.get(), inode_of(file), own_pid_namespace(), bytes, Door::own()}, file, alignment);
+    Segment memory({getpid(), file.get(), inode_of(file), own_pid_namespace(), bytes, DescriptorServer::own_address()},
+                   file, alignment);
     memory.file_ = std::move(file);
     return memory;
 }
@@ -89,17 +90,17 @@ Segment Segment::create(std::size_t bytes, std::size_t alignment) {
 std::optional<Segment> Segment::attach(const Address& address, std::size_t alignment) {
     const auto is_the_one = [&](const Descriptor& file) { return file && inode_of(file) == address.inode; };
     Descriptor file;
-    if (address.is_in_sight()) {
+    if (address.is_in_own_pid_namespace()) {
         const std::string path = fmt::format("/proc/{}/fd/{}", address.pid, address.descriptor);
         file = Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
     }
     if (is_the_one(file))
         return Segment(address, file, alignment);
-    if (address.is_in_sight() && kill(address.pid, 0) != 0 && errno == ESRCH)
+    if (address.is_in_own_pid_namespace() && kill(address.pid, 0) != 0 && errno == ESRCH)
         return std::nullopt;
-    if (!address.door.is_in_sight())
+    if (!address.server.is_reachable())
         fail(MPI_ERR_RMA_SHARED, "its memory cannot be opened through /proc, and it is in another network namespace");
-    file = address.door.ask_for(address.descriptor);
+    file = address.server.request(address.descriptor);
     if (file && !is_the_one(file))
         fail(MPI_ERR_RMA_SHARED, "it has closed the descriptor of its memory");
     return file ? std::optional(Segment(address, file, alignment)) : std::nullopt;

@@ -1,8 +1,8 @@
-/// Memory that processes on one host share.
+/// A shared-memory segment.
 ///
 /// It is a memfd, so it has no name in any file system, no size limit but memory, and nothing stays after a SIGKILL.
 /// Another process attaches through /proc, which needs no help from the owner and is closed to other users. Where
-/// it is closed to that process too, it asks at the owner's door.
+/// it is closed to that process too, it asks the owner's descriptor server.
 #pragma once
 
 #include "ipc/descriptor_server.hpp"
@@ -23,10 +23,10 @@ public:
         std::uint64_t inode; ///< Tells this memory from whatever has the same pid and descriptor later.
         std::uint64_t pid_namespace;
         std::uint64_t bytes;
-        Door door;
+        DescriptorServer::Address server;
 
         /// Whether `pid` means here what it means to the owner.
-        bool is_in_sight() const;
+        bool is_in_own_pid_namespace() const;
     };
 
     /// Zero-filled, and taken from the system only as it is touched. `alignment` is any power of two.
@@ -44,7 +44,7 @@ public:
     static void fault_in(const void* start, std::size_t bytes);
 
     /// Lets nobody else attach, and so needs no file descriptor any more.
-    void withdraw() { file_ = Descriptor(); }
+    void close_descriptor() { file_ = Descriptor(); }
 
 private:
     struct Unmap {

@@ -23,6 +23,9 @@ struct ErrorHandler : Object {
 
 /// A communicator, a window or a session.
 struct ErrorHandlerOwner : Object {
+    /// The session that a communicator belongs to. Null for anything else.
+    virtual const ErrorHandlerOwner* parent_session() const { return nullptr; }
+
     Ref<ErrorHandler> error_handler;
 };
 

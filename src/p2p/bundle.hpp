@@ -1,4 +1,4 @@
-/// Several short packets as the payload of one, for a link on which each packet costs a system call.
+/// Several short packets as the payload of one, for a connection on which each packet costs a system call.
 ///
 /// Each is its header and then its payload, with no padding. They take effect as if they had come one by one.
 #pragma once

@@ -1,6 +1,6 @@
 #include "p2p/context.hpp"
 
-#include "p2p/flow_control.hpp"
+#include "p2p/unexpected.hpp"
 
 #include <vector>
 
@@ -9,19 +9,19 @@ namespace {
 
 constexpr std::size_t fixed_slots = slot_of(ContextId::self) + 1;
 
-struct Registry {
+struct SlotTable {
     std::vector<Context*> slots = std::vector<Context*>(fixed_slots);
     /// Reused last first, so that processes which make and free the same communicators choose the same ids.
     std::vector<ContextId> free_ids;
 };
 
-Registry& registry() {
-    static Registry& instance = *new Registry; // Outlives the program's exit handlers.
+SlotTable& slot_table() {
+    static SlotTable& instance = *new SlotTable; // Outlives the program's exit handlers.
     return instance;
 }
 
 ContextId take_free_id() {
-    auto& [slots, free_ids] = registry();
+    auto& [slots, free_ids] = slot_table();
     if (free_ids.empty()) {
         slots.push_back(nullptr);
         free_ids.reserve(slots.capacity()); // So that a destructor never allocates.
@@ -34,28 +34,27 @@ ContextId take_free_id() {
 
 } // namespace
 
-Context::Context(const Object* belongs_to) : Context(take_free_id(), belongs_to) {}
+Context::Context() : Context(take_free_id()) {}
 
-Context::Context(ContextId id, const Object* belongs_to)
-    : user(user_matching_id(id)), internal(internal_matching_id(id)), owner(belongs_to) {
-    slots_ = registry().slots;
+Context::Context(ContextId id) : user(user_matching_id(id)), internal(internal_matching_id(id)) {
+    slots_ = slot_table().slots;
+    assert(!slots_[slot_of(id)]);
     slots_[slot_of(id)] = this;
 }
 
 std::span<const ContextId> Context::free_ids() {
-    return registry().free_ids;
+    return slot_table().free_ids;
 }
 
 Context::~Context() {
     for (MatchingContext* matching : {&user, &internal}) {
-        for (Message& message : matching->messages()) {
-            note_discarded(message.header, message.serial);
-            take_out(*matching, message);
-        }
+        assert(!matching->has_posted());
+        for (UnexpectedMessage& message : matching->unexpected())
+            discard_unexpected(*matching, message);
     }
     slots_[slot_of(id())] = nullptr;
     if (slot_of(id()) >= fixed_slots)
-        registry().free_ids.push_back(ContextId{static_cast<std::uint64_t>(id()) + (std::uint64_t{1} << 32)});
+        slot_table().free_ids.push_back(ContextId{static_cast<std::uint64_t>(id()) + (std::uint64_t{1} << 32)});
 }
 
 } // namespace cohort

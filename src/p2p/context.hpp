@@ -1,18 +1,17 @@
-/// A communicator's mailboxes in one process, and the id under which the others reach them.
+/// A communicator's context in one process: its two matching contexts, and the id under which its peers reach them.
 ///
-/// Each process chooses its own ids, so making a communicator needs no agreement, no retry and no limit. The mailboxes
-/// exist before their id is told to anybody, and an id is a slot with its generation, so a message that comes after the
-/// context has gone is dropped and never reaches a successor.
+/// Each process chooses its own ids, so making a communicator needs no agreement, no retry and no limit. A context
+/// exists before its id is told to anybody. An id is a slot with its generation, so a message that arrives after the
+/// context has gone is dropped, and never reaches the slot's next context.
 #pragma once
 
-#include "base/object.hpp"
 #include "p2p/matching.hpp"
 
 #include <span>
 
 namespace cohort {
 
-/// The generation is in the high half. The low half is twice the slot, which leaves a bit to choose the mailbox.
+/// The generation is in the high half. The low half is twice the slot, which leaves a bit for the matching context.
 enum class ContextId : std::uint64_t {
     // These are the same in every process.
     bootstrap = 0, ///< For groups that have no communicator yet.
@@ -33,6 +32,9 @@ constexpr MatchingId user_matching_id(ContextId context) {
 constexpr MatchingId internal_matching_id(ContextId context) {
     return MatchingId{static_cast<std::uint64_t>(context) | 1};
 }
+constexpr ContextId context_of(MatchingId matching) {
+    return ContextId{static_cast<std::uint64_t>(matching) & ~std::uint64_t{1}};
+}
 constexpr bool is_internal(MatchingId matching) {
     return (static_cast<std::uint64_t>(matching) & 1) != 0;
 }
@@ -40,9 +42,9 @@ constexpr bool is_internal(MatchingId matching) {
 class Context {
 public:
     /// Takes a free id.
-    explicit Context(const Object* belongs_to = nullptr);
+    Context();
     /// Takes one of the fixed ids.
-    explicit Context(ContextId id, const Object* belongs_to = nullptr);
+    explicit Context(ContextId id);
     /// Discards the messages that nobody received. No receive may still be posted.
     ~Context();
 
@@ -63,9 +65,8 @@ public:
     /// The ids that the empty slots will have next.
     static std::span<const ContextId> free_ids();
 
-    MatchingContext user;      ///< The program's point-to-point messages. A source is a rank.
-    MatchingContext internal;  ///< Collectives and the like. A source is a process id.
-    const Object* const owner; ///< The communicator, if there is one.
+    MatchingContext user;     ///< The program's point-to-point messages. A source is a rank.
+    MatchingContext internal; ///< Collectives and the like. A source is a process id.
 
 private:
     static inline std::span<Context*> slots_;

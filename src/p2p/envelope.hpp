@@ -9,15 +9,15 @@
 
 namespace cohort {
 
-/// Names a mailbox of the receiving process, which chose it (p2p/context.hpp).
+/// Names a matching context of the receiving process, which chose it (p2p/context.hpp).
 enum class MatchingId : std::uint64_t {};
 
-/// Never negative. The program's tags fit an int; the library's own use the room above.
+/// Never negative. The program's tags fit an int; the library's own use all the bits (comm/tags.hpp).
 using Tag = std::int64_t;
 
 struct Envelope {
     ProcessId destination;
-    int source; ///< What the receiver knows the sender as.
+    int source; ///< The sender as the receiver's patterns name it: see MatchingContext::sender_of.
     MatchingId matching;
     Tag tag;
 };

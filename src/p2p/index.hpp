@@ -37,7 +37,7 @@ public:
     template <typename Visit>
     void for_each(const Visit& visit) const {
         for (const Bucket& entries : buckets_)
-            for (const Entry& entry : entries)
+            for (Entry& entry : entries)
                 visit(entry);
     }
 
@@ -54,9 +54,12 @@ private:
     void grow() {
         std::vector<Bucket> old(buckets_.empty() ? 64 : 4 * buckets_.size());
         old.swap(buckets_);
-        for (Bucket& entries : old)
-            for (Entry& entry : entries)
+        for (Bucket& entries : old) {
+            while (!entries.empty()) {
+                Entry& entry = entries.pop_front();
                 bucket(Key::of(entry)).push_back(entry);
+            }
+        }
     }
 
     std::vector<Bucket> buckets_;

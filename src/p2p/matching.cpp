@@ -1,28 +1,29 @@
 #include "p2p/matching.hpp"
 
 #include "p2p/index.hpp"
+#include "registry/tunables.hpp"
 
 namespace cohort {
 
 struct PostedKey {
-    static Pattern of(const Posted& receive) { return receive.pattern; }
+    static Pattern of(const PostedReceive& receive) { return receive.pattern; }
 };
 
 template <bool any_source, bool any_tag>
 struct MessageKey {
-    static Pattern of(const Message& message) {
+    static Pattern of(const UnexpectedMessage& message) {
         return {any_source ? MPI_ANY_SOURCE : message.header.source, any_tag ? MPI_ANY_TAG : message.header.tag};
     }
 };
 
 struct MatchingContext::Indexes {
-    Index<Posted, PostedKey> receives;
+    Index<PostedReceive, PostedKey> receives;
     std::uint64_t last_age = 0;
     std::size_t wildcard_receives = 0;
 
-    Index<Message, Exactly> exactly;
-    Index<Message, FromAnySource> from_any_source;
-    Index<Message, WithAnyTag> with_any_tag;
+    Index<UnexpectedMessage, Exactly> exactly;
+    Index<UnexpectedMessage, FromAnySource> from_any_source;
+    Index<UnexpectedMessage, WithAnyTag> with_any_tag;
 
     /// Visits each index of messages that is in use.
     template <typename Visit>
@@ -38,17 +39,15 @@ struct MatchingContext::Indexes {
 
 namespace {
 
-/// Up to this many steps, walking a list is cheaper than hashing it.
-constexpr int longest_walk = 8;
-
 bool has_wildcard(const Pattern& pattern) {
     return pattern.source == MPI_ANY_SOURCE || pattern.tag == MPI_ANY_TAG;
 }
 
 template <typename Key>
-Message* look_up(Index<Message, Key>& index, const List<Message>& messages, const Pattern& pattern) {
+UnexpectedMessage* look_up(Index<UnexpectedMessage, Key>& index, const List<UnexpectedMessage>& messages,
+                           const Pattern& pattern) {
     if (index.empty())
-        for (Message& message : messages)
+        for (UnexpectedMessage& message : messages)
             index.insert(message);
     return index.find(pattern);
 }
@@ -64,43 +63,43 @@ MatchingContext::Indexes& MatchingContext::indexes() {
     return *indexes_;
 }
 
-void MatchingContext::withdraw(Posted& receive) {
+void MatchingContext::withdraw(PostedReceive& receive) {
     if (receive.age == 0) {
         receive.unlink();
         return;
     }
     indexes_->receives.remove(receive);
     indexes_->wildcard_receives -= has_wildcard(receive.pattern) ? 1 : 0;
-    --hashed_receives_;
+    --hashed_posted_;
     receive.age = 0;
 }
 
-Posted* MatchingContext::find_hashed_receive(int source, Tag tag) {
-    Posted* oldest = indexes_->receives.find({source, tag});
+PostedReceive* MatchingContext::find_hashed_receive(int source, Tag tag) {
+    PostedReceive* oldest = indexes_->receives.find({source, tag});
     if (indexes_->wildcard_receives == 0)
         return oldest;
     for (const Pattern key :
          {Pattern{MPI_ANY_SOURCE, tag}, Pattern{source, MPI_ANY_TAG}, Pattern{MPI_ANY_SOURCE, MPI_ANY_TAG}}) {
-        Posted* other = indexes_->receives.find(key);
+        PostedReceive* other = indexes_->receives.find(key);
         if (other && (!oldest || other->age < oldest->age))
             oldest = other;
     }
     return oldest;
 }
 
-Posted* MatchingContext::take_receive(int source, Tag tag) {
-    if (Posted* hashed = hashed_receives_ > 0 ? find_hashed_receive(source, tag) : nullptr) {
+PostedReceive* MatchingContext::take_posted(int source, Tag tag) {
+    if (PostedReceive* hashed = hashed_posted_ > 0 ? find_hashed_receive(source, tag) : nullptr) {
         withdraw(*hashed);
         return hashed;
     }
-    for (int steps = 0; Posted & receive : receives_) {
+    for (int steps = 0; PostedReceive & receive : posted_) {
         if (receive.pattern.matches(source, tag)) {
             receive.unlink();
             return &receive;
         }
-        if (++steps > longest_walk) {
+        if (++steps > tunables.match_list_length) {
             hash_receives();
-            return take_receive(source, tag);
+            return take_posted(source, tag);
         }
     }
     return nullptr;
@@ -108,49 +107,53 @@ Posted* MatchingContext::take_receive(int source, Tag tag) {
 
 void MatchingContext::hash_receives() {
     Indexes& hashed = indexes();
-    for (; !receives_.empty(); ++hashed_receives_) {
-        Posted& receive = receives_.pop_front();
+    for (; !posted_.empty(); ++hashed_posted_) {
+        PostedReceive& receive = posted_.pop_front();
         receive.age = ++hashed.last_age;
         hashed.wildcard_receives += has_wildcard(receive.pattern) ? 1 : 0;
         hashed.receives.insert(receive);
     }
 }
 
-void MatchingContext::hold(Message& message) {
-    messages_.push_back(message);
+void MatchingContext::add_unexpected(UnexpectedMessage& message) {
+    unexpected_.push_back(message);
     if (indexes_)
         indexes_->for_messages([&](auto& index) { index.insert(message); });
 }
 
-void MatchingContext::remove(Message& message) {
-    List<Message>::remove(message);
+void MatchingContext::remove_unexpected(UnexpectedMessage& message) {
+    List<UnexpectedMessage>::remove(message);
     if (indexes_)
         indexes_->for_messages([&](auto& index) { index.remove(message); });
 }
 
-Message* MatchingContext::search_messages(const Pattern& pattern) {
-    for (int steps = 0; Message & message : messages_) {
+UnexpectedMessage* MatchingContext::search_unexpected(const Pattern& pattern) {
+    for (int steps = 0; UnexpectedMessage & message : unexpected_) {
         if (pattern.matches(message.header.source, message.header.tag))
             return &message;
-        if (++steps <= longest_walk)
+        if (++steps <= tunables.match_list_length)
             continue;
         // A pattern with both wildcards has matched the first message.
         if (pattern.source == MPI_ANY_SOURCE)
-            return look_up(indexes().from_any_source, messages_, pattern);
+            return look_up(indexes().from_any_source, unexpected_, pattern);
         if (pattern.tag == MPI_ANY_TAG)
-            return look_up(indexes().with_any_tag, messages_, pattern);
-        return look_up(indexes().exactly, messages_, pattern);
+            return look_up(indexes().with_any_tag, unexpected_, pattern);
+        return look_up(indexes().exactly, unexpected_, pattern);
     }
     return nullptr;
 }
 
-std::vector<const Posted*> MatchingContext::awaited() const {
-    std::vector<const Posted*> receives;
+void MatchingContext::for_each_posted(const std::function<void(PostedReceive&)>& visit) const {
     if (indexes_)
-        indexes_->receives.for_each([&](const Posted& receive) { receives.push_back(&receive); });
-    for (const Posted& receive : receives_)
-        receives.push_back(&receive);
-    return receives;
+        indexes_->receives.for_each(visit);
+    for (PostedReceive& receive : posted_)
+        visit(receive);
+}
+
+std::optional<ProcessId> MatchingContext::sender_of(const Pattern& pattern) const {
+    if (pattern.source == MPI_ANY_SOURCE)
+        return std::nullopt;
+    return senders ? (*senders)[pattern.source] : ProcessId{pattern.source};
 }
 
 } // namespace cohort

@@ -1,24 +1,25 @@
-/// The matcher, for every transport: receives that wait for a message, and messages that wait for a receive.
+/// Message matching, for every transport: a context's queue of posted receives and its queue of unexpected messages.
 ///
 /// The oldest match wins. It is nearly always at the front of its queue, so a queue is a plain list until a search has
-/// had to go far. Then it is hashed, and matching takes constant time however many wait, with wildcards too. The
-/// mailbox owns neither receives nor messages.
+/// had to go far. Then it is hashed, and matching takes constant time however long the queue is, with wildcards too.
+/// The context owns neither receives nor messages.
 #pragma once
 
 #include "base/list.hpp"
+#include "group/group.hpp"
 #include "p2p/packet.hpp"
 
+#include <functional>
 #include <memory>
-#include <vector>
 
 namespace cohort {
 
 struct PostedKey;
-class Tail;
+class SpeculativeTail;
 
-struct Posted : Hook<PostedKey> {
-    Posted() = default;
-    explicit Posted(const Pattern& wanted) : pattern(wanted) {}
+struct PostedReceive : Hook<PostedKey> {
+    PostedReceive() = default;
+    explicit PostedReceive(const Pattern& wanted) : pattern(wanted) {}
 
     Pattern pattern{};
     std::uint64_t age = 0; ///< Its place among the hashed receives, from 1. 0 while it is in the list.
@@ -32,10 +33,10 @@ using FromAnySource = MessageKey<true, false>;
 using WithAnyTag = MessageKey<false, true>;
 
 /// A message that arrived before its receive. The payload of its packet follows it in memory.
-struct Message : Hook<>, Hook<Exactly>, Hook<FromAnySource>, Hook<WithAnyTag> {
+struct UnexpectedMessage : Hook<>, Hook<Exactly>, Hook<FromAnySource>, Hook<WithAnyTag> {
     Header header;
-    Serial serial = 0;
-    Tail* tail = nullptr; ///< Of a `head`, until a receive has it.
+    Sequence sequence = 0;
+    SpeculativeTail* tail = nullptr; ///< Of a `speculative` packet, until a receive has it.
 
     const std::byte* payload() const { return reinterpret_cast<const std::byte*>(this + 1); }
 };
@@ -45,43 +46,53 @@ public:
     explicit MatchingContext(MatchingId name);
     ~MatchingContext();
 
-    bool is_empty() const { return receives_.empty() && messages_.empty() && hashed_receives_ == 0; }
+    bool is_empty() const { return posted_.empty() && unexpected_.empty() && hashed_posted_ == 0; }
 
-    void post(Posted& receive) { receives_.push_back(receive); }
-    void withdraw(Posted& receive);
+    void post(PostedReceive& receive) { posted_.push_back(receive); }
+    void withdraw(PostedReceive& receive);
 
     /// Null if there is none, or if it is hashed.
-    Posted* oldest_receive() const { return hashed_receives_ > 0 || receives_.empty() ? nullptr : &receives_.front(); }
+    PostedReceive* oldest_posted() const { return hashed_posted_ > 0 || posted_.empty() ? nullptr : &posted_.front(); }
     /// Removes the oldest receive that matches, or returns null.
-    Posted* take_receive(int source, Tag tag);
+    PostedReceive* take_posted(int source, Tag tag);
 
-    void hold(Message& message);
-    void remove(Message& message);
+    void add_unexpected(UnexpectedMessage& message);
+    void remove_unexpected(UnexpectedMessage& message);
 
-    /// The oldest message that matches, or null. It stays in the mailbox.
-    Message* find_message(const Pattern& pattern) {
-        if (messages_.empty())
+    /// The oldest message that matches, or null. It stays in the queue.
+    UnexpectedMessage* find_unexpected(const Pattern& pattern) {
+        if (unexpected_.empty())
             return nullptr;
-        Message& oldest = messages_.front();
-        return pattern.matches(oldest.header.source, oldest.header.tag) ? &oldest : search_messages(pattern);
+        UnexpectedMessage& oldest = unexpected_.front();
+        return pattern.matches(oldest.header.source, oldest.header.tag) ? &oldest : search_unexpected(pattern);
     }
 
-    const List<Message>& messages() const { return messages_; }
-    std::vector<const Posted*> awaited() const;
+    const List<UnexpectedMessage>& unexpected() const { return unexpected_; }
+    void for_each_posted(const std::function<void(PostedReceive&)>& visit) const;
+    bool has_posted() const { return !posted_.empty() || hashed_posted_ > 0; }
+
+    /// The process that a pattern's source stands for. Nothing for MPI_ANY_SOURCE.
+    std::optional<ProcessId> sender_of(const Pattern& pattern) const;
+    /// For a receive or a probe that waits here.
+    Operation::Description describe(Operation::Kind kind, const Pattern& pattern) const {
+        return {
+            .kind = kind, .peer = sender_of(pattern), .context = static_cast<std::uint64_t>(id), .tag = pattern.tag};
+    }
 
     const MatchingId id;
+    const Group* senders = nullptr; ///< A source is a rank in this group, or a process id if it is null.
 
 private:
     struct Indexes;
 
     Indexes& indexes();
-    Posted* find_hashed_receive(int source, Tag tag);
+    PostedReceive* find_hashed_receive(int source, Tag tag);
     void hash_receives();
-    Message* search_messages(const Pattern& pattern);
+    UnexpectedMessage* search_unexpected(const Pattern& pattern);
 
-    List<Posted, PostedKey> receives_; ///< All younger than the hashed ones.
-    std::size_t hashed_receives_ = 0;
-    List<Message> messages_; ///< All of them. Each index holds all too, or none.
+    List<PostedReceive, PostedKey> posted_; ///< All younger than the hashed ones.
+    std::size_t hashed_posted_ = 0;
+    List<UnexpectedMessage> unexpected_; ///< All of them. Each index has all too, or none.
     std::unique_ptr<Indexes> indexes_;
 };
 

@@ -1,65 +1,67 @@
-/// The protocol between two processes.
+/// The packets of the point-to-point protocols. Arrows to the right go from the sender to the receiver.
 ///
-///     short message       eager        ->
-///     short, synchronous  synchronous  ->  <- taken
-///     long message        announce     ->  <- taken, once the receiver has fetched the body itself
-///                         announce     ->  <- grant, and then the body is pushed, or follows in `data` packets
-///     long, pushed early  head         ->  <- unawaited, unless a receive was waiting that it can go straight into
+///     eager                eager ->
+///     eager, synchronous   synchronous ->       <- finish
+///     rendezvous by get    request_to_send ->   <- finish, once the receiver has read the sender's memory
+///     rendezvous by put    request_to_send ->   <- clear_to_send   a put, or else `data` packets ->
+///     speculative          speculative, and a put behind it ->     <- mispredicted, unless a receive was posted
 ///
-/// Where a round trip is slow, and a process's receives have lately been waiting, a long message goes like a short one:
-/// its head in a packet, and its tail pushed right behind. If that guess was wrong, the receiver keeps it meanwhile.
+/// A speculative send saves the round trip of a rendezvous. It is used where that is slow, and the peer's receives have
+/// lately been posted in time. If the guess is wrong, the receiver keeps the message in memory of its own.
 ///
-/// A synchronous or announced message needs an answer, so it has a serial number. Packets arrive in order, so both
-/// ends just count them, and only the packets that refer to such a message carry its number.
+/// A synchronous or rendezvous message needs an answer, so it has a sequence number. Packets arrive in order, so both
+/// ends just count such messages, and only the packets that refer to one carry its number.
 #pragma once
 
 #include "p2p/envelope.hpp"
-#include "transport/transport.hpp"
+#include "transport/connection.hpp"
 
 #include <cstring>
 
 namespace cohort {
 
 enum class PacketKind : std::uint16_t {
-    // Messages. The header holds the envelope, with the mailbox in `context`.
+    // Messages. The header holds the envelope, with the matching context in `context`.
     eager,
     synchronous,
-    announce,
-    head,
-    // About a message, whose serial number is in `context`.
-    taken,
-    grant,
+    request_to_send,
+    speculative,
+    // About a message, whose sequence number is in `context`.
+    finish,
+    clear_to_send,
     data,
-    retract, ///< The sender wants to cancel it.
-    retracted,
-    withdrawn, ///< Takes up the serial number of one that was cancelled before it left.
-    // Flow control (p2p/flow_control.hpp).
+    cancel,    ///< The sender wants to take the message back.
+    cancelled, ///< The receiver has dropped it unmatched.
+    skip,      ///< Uses up the sequence number of a message that was cancelled before it left.
+    // Flow control (p2p/unexpected.hpp).
     throttle,
     resume,
-    unawaited,
+    mispredicted,
     bundle, ///< Holds packets of the other kinds (p2p/bundle.hpp).
 };
 
-using Serial = std::uint64_t;
+/// Counts from 1 for each pair of processes and direction. 0 stands for a message that needs no answer.
+using Sequence = std::uint64_t;
 
-struct Announcement {
+struct RequestToSend {
     Count bytes;
-    std::uintptr_t address; ///< Of the body in the sender, or 0 if it is not contiguous.
+    std::uintptr_t address; ///< Of the data in the sender, or 0 if it is not contiguous.
 };
 
-/// The first `length` bytes of the message follow it in the packet.
-struct Head {
-    /// TCP sends pieces of a little under 64 KiB. Without these bytes, a power of two needs no piece for its last few.
+struct ClearToSend {
+    Count bytes;              ///< Fewer than requested if the receive is too short.
+    RemoteKey key;            ///< With `no_key`, the data is to come in packets.
+    std::uint64_t was_posted; ///< Whether the receive came before the request to send. A word, to leave no padding.
+};
+
+/// Opens a `speculative` packet. The first `length` bytes of the message follow it, and the rest, its tail, is put.
+struct SpeculativeHead {
+    /// TCP sends segments of a little under 64 KiB. With these bytes taken off, a message whose size is a power of two
+    /// needs no extra segment for its last few.
     static constexpr Count length = 4096;
 
     Count bytes;   ///< Of the whole message.
-    Ticket ticket; ///< Of its tail.
-};
-
-struct Grant {
-    Count bytes; ///< Fewer than announced if the receive is too short.
-    Ticket ticket;
-    std::uint64_t was_waiting; ///< Whether the receive came before the announcement. A word, to leave no padding.
+    RemoteKey key; ///< Of its tail.
 };
 
 /// A payload need not be aligned.
@@ -70,11 +72,11 @@ T read_payload(const std::byte* payload) {
     return value;
 }
 
-/// The length of the message that a packet carries or announces.
+/// The length of the message that a packet carries or starts.
 inline Count message_bytes(const Header& header, const std::byte* payload) {
-    return header.kind == PacketKind::announce ? read_payload<Announcement>(payload).bytes
-           : header.kind == PacketKind::head   ? read_payload<Head>(payload).bytes
-                                               : header.bytes;
+    return header.kind == PacketKind::request_to_send ? read_payload<RequestToSend>(payload).bytes
+           : header.kind == PacketKind::speculative   ? read_payload<SpeculativeHead>(payload).bytes
+                                                      : header.bytes;
 }
 
 /// Calls `visit(header, payload)` for the packets in a bundle while it returns true. Returns whether they filled it.
@@ -96,20 +98,21 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
     switch (header.kind) {
     case PacketKind::eager:
     case PacketKind::synchronous: return has_envelope;
-    case PacketKind::announce:
-        return has_envelope && header.bytes == sizeof(Announcement) && read_payload<Announcement>(payload).bytes >= 0;
-    case PacketKind::head:
-        return has_envelope && header.bytes == sizeof(Head) + Head::length &&
-               read_payload<Head>(payload).bytes > Head::length;
-    case PacketKind::grant: return header.bytes == sizeof(Grant) && read_payload<Grant>(payload).bytes > 0;
+    case PacketKind::request_to_send:
+        return has_envelope && header.bytes == sizeof(RequestToSend) && read_payload<RequestToSend>(payload).bytes >= 0;
+    case PacketKind::speculative:
+        return has_envelope && header.bytes == sizeof(SpeculativeHead) + SpeculativeHead::length &&
+               read_payload<SpeculativeHead>(payload).bytes > SpeculativeHead::length;
+    case PacketKind::clear_to_send:
+        return header.bytes == sizeof(ClearToSend) && read_payload<ClearToSend>(payload).bytes > 0;
     case PacketKind::data: return true;
-    case PacketKind::taken:
-    case PacketKind::retract:
-    case PacketKind::retracted:
-    case PacketKind::withdrawn:
+    case PacketKind::finish:
+    case PacketKind::cancel:
+    case PacketKind::cancelled:
+    case PacketKind::skip:
     case PacketKind::throttle:
     case PacketKind::resume:
-    case PacketKind::unawaited: return header.bytes == 0;
+    case PacketKind::mispredicted: return header.bytes == 0;
     case PacketKind::bundle:
         return for_each_bundled(header, payload, [&](const Header& inner, const std::byte* its_payload) {
             return inner.kind != PacketKind::bundle && inner.sender == header.sender &&

@@ -2,9 +2,10 @@
 
 #include "base/pool.hpp"
 #include "datatype/signature.hpp"
-#include "p2p/context.hpp"
-#include "p2p/peer.hpp"
-#include "p2p/tail.hpp"
+#include "p2p/channel.hpp"
+#include "p2p/speculative_tail.hpp"
+#include "registry/counters.hpp"
+#include "runtime/abort.hpp"
 
 #include <algorithm>
 
@@ -12,23 +13,45 @@ namespace cohort {
 namespace {
 
 struct PooledReceive final : Receive, Pooled {
-    PooledReceive(const Pattern& wanted, const Buffer& into, Completion& waiting, MPI_Status* result)
-        : Receive(wanted, into, waiting, result) {
-        completion.expect();
-    }
+    using Receive::Receive;
 
-    void finish() override {
-        completion.finish();
+    void complete() override {
+        Receive::complete();
         delete this;
     }
 };
 
-constinit List<Receive, PostedKey> awaiting_link; // A receive that has matched is in no mailbox.
+/// The receives that have matched a request to send, and cannot answer it until its sender's address has come.
+class AwaitingConnection final : public PendingWork {
+public:
+    void add(Receive& receive) {
+        receives_.push_back(receive);
+        schedule();
+    }
+
+private:
+    bool retry() override {
+        bool advanced = false;
+        for (Receive& receive : receives_) {
+            if (Connection* connection = receive.sender().peer().connection()) {
+                List<Receive, PostedKey>::remove(receive);
+                receive.answer(*connection);
+                advanced = true;
+            }
+        }
+        return advanced;
+    }
+    bool has_work() const override { return !receives_.empty(); }
+
+    List<Receive, PostedKey> receives_; ///< Their hook for a posted queue is free, since they have matched.
+};
+
+constinit AwaitingConnection awaiting_connection;
 
 Error truncation(const Header& header, Count bytes, Count room) {
     if (is_internal(MatchingId{header.context}))
         return {MPI_ERR_TRUNCATE, fmt::format("world rank {} sent {} bytes, but the arguments here have room for {}",
-                                              number(header.sender), bytes, room)};
+                                              engine().processes.name_of(header.sender).rank, bytes, room)};
     return {MPI_ERR_TRUNCATE, fmt::format("the message from rank {} with tag {} has {} bytes, but the buffer holds {}",
                                           header.source, header.tag, bytes, room)};
 }
@@ -38,7 +61,7 @@ Error truncation(const Header& header, Count bytes, Count room) {
     return room;
 }
 
-/// Messages carry no types, so this is the only mismatch that a receiver can see. Dense buffers are let off, since
+/// Messages carry no types, so this is the only mismatch that a receiver can see. Dense buffers are not checked, since
 /// working programs use them as plain room for bytes.
 [[gnu::noinline]] void check_whole_primitives(const Header& header, Count bytes, const Datatype& type,
                                               Completion& completion) {
@@ -48,9 +71,9 @@ Error truncation(const Header& header, Count bytes, Count room) {
                                                      header.source, header.tag, bytes)});
 }
 
-/// Reports the match of a message of `bytes`, and returns how many of them to take.
-[[gnu::always_inline]] inline Count match(const Header& header, Count bytes, const Buffer& buffer,
-                                          Completion& completion, MPI_Status* status) {
+/// Fills in the status for a message of `bytes` that has matched, and returns how many of them fit the buffer.
+[[gnu::always_inline]] inline Count report_match(const Header& header, Count bytes, const Buffer& buffer,
+                                                 Completion& completion, MPI_Status* status) {
     if (bytes > buffer.bytes()) [[unlikely]]
         bytes = truncate(header, bytes, buffer.bytes(), completion);
     else if (!buffer.type->is_dense() && bytes < buffer.bytes()) [[unlikely]]
@@ -59,194 +82,198 @@ Error truncation(const Header& header, Count bytes, Count room) {
     return bytes;
 }
 
-[[gnu::always_inline]] inline void take_short(const Header& header, const std::byte* payload, Serial serial,
+[[gnu::always_inline]] inline void copy_eager(const Header& header, const std::byte* payload, Sequence sequence,
                                               const Buffer& buffer, Completion& completion, MPI_Status* status) {
-    const Count bytes = match(header, header.bytes, buffer, completion, status);
+    const Count bytes = report_match(header, header.bytes, buffer, completion, status);
     if (buffer.type->is_dense()) [[likely]]
         copy_bytes(buffer.data(), payload, bytes);
     else
         unpack(buffer, 0, payload, bytes);
     if (header.kind == PacketKind::synchronous)
-        Peer::of(header.sender).tell(PacketKind::taken, serial);
+        Channel::to(header.sender).queue.send_control(PacketKind::finish, sequence);
 }
 
-void ask_for_body(Receive& receive, Link& link) {
-    Peer& sender = *receive.sender;
-    if (receive.bytes == 0 || (receive.body.address != 0 && link.try_fetch(receive, receive.body.address))) {
-        sender.tell(PacketKind::taken, receive.body.serial);
-        receive.finish();
-        return;
-    }
-    const Ticket ticket = link.expect(receive, /*from_contiguous=*/receive.body.address != 0);
-    const Grant grant{receive.bytes, ticket, receive.body.was_waited_for};
-    if (grant.ticket == no_ticket)
-        sender.awaiting_data[receive.body.serial] = &receive;
-    sender.tell(PacketKind::grant, receive.body.serial, &grant, sizeof grant);
-}
-
-void match_long(const Header& header, Count bytes, Receive& receive) {
-    receive.bytes = match(header, bytes, receive.buffer, receive.completion, receive.status);
-    receive.sender = &Peer::of(header.sender);
-    notify_threads(); // One that sleeps with no time limit may have work now.
-}
-
-void take_long(const Header& header, const Announcement& announcement, Serial serial, Receive& receive,
-               bool was_waiting) {
-    match_long(header, announcement.bytes, receive);
-    receive.body = {.serial = serial, .address = announcement.address, .arrived = 0, .was_waited_for = was_waiting};
-    if (Link* link = receive.sender->link())
-        ask_for_body(receive, *link);
-    else
-        awaiting_link.push_back(receive);
-}
-
-void take_head(const Header& header, const std::byte* payload, Tail& tail, Receive& receive) {
-    match_long(header, read_payload<Head>(payload).bytes, receive);
-    unpack(receive.buffer, 0, payload + sizeof(Head), std::min(receive.bytes, Head::length));
-    tail.hand_over(&receive);
-}
-
-Receive* take_receive_for(const Header& header, MatchingContext* matching) {
-    return matching ? static_cast<Receive*>(matching->take_receive(header.source, header.tag)) : nullptr;
-}
-
-[[gnu::noinline]] void accept_any_message(const Header& header, const std::byte* payload) {
-    const Serial serial = header.kind == PacketKind::eager ? 0 : ++Peer::of(header.sender).last_received;
-    MatchingContext* matching = Context::find(MatchingId{header.context});
-    Receive* receive = take_receive_for(header, matching);
-    if (receive && header.kind == PacketKind::announce) [[unlikely]]
-        return take_long(header, read_payload<Announcement>(payload), serial, *receive, /*was_waiting=*/true);
-    if (receive) {
-        take_short(header, payload, serial, receive->buffer, receive->completion, receive->status);
-        receive->finish();
-    } else if (matching) {
-        keep(*matching, header, payload, serial);
-    } else {
-        note_discarded(header, serial);
-    }
+Receive* take_posted_for(const Header& header, MatchingContext* matching) {
+    PostedReceive* posted = matching ? matching->take_posted(header.source, header.tag) : nullptr;
+    return posted ? &Receive::from(*posted) : nullptr;
 }
 
 } // namespace
 
-void Receive::take(const HeldMessage& message) {
-    const Header& header = message->header;
-    if (header.kind == PacketKind::announce) [[unlikely]]
-        return take_long(header, read_payload<Announcement>(message->payload()), message->serial, *this,
-                         /*was_waiting=*/false);
-    if (header.kind == PacketKind::head) [[unlikely]]
-        return take_head(header, message->payload(), *std::exchange(message->tail, nullptr), *this);
-    take_short(header, message->payload(), message->serial, buffer, completion, status);
-    finish();
+const Error* sender_failure(const MatchingContext& matching, const Pattern& pattern) {
+    ProcessTable& processes = engine().processes;
+    const std::optional<ProcessId> sender = processes.has_failures() ? matching.sender_of(pattern) : std::nullopt;
+    return sender && processes.peer(*sender).has_failed() ? &processes.peer(*sender).error() : nullptr;
 }
 
-void start_receive(const HeldMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status) {
-    if (message->header.kind == PacketKind::announce || message->header.kind == PacketKind::head)
-        (new PooledReceive({}, buffer, completion, status))->take(message);
+Operation::Description Receive::describe() const {
+    if (is_in_transfer())
+        return {.kind = Kind::transfer, .peer = sender_->peer().id};
+    return matching_->describe(Kind::receive, pattern);
+}
+
+void Receive::fail(const Error& error) {
+    if (!is_in_transfer())
+        matching_->withdraw(*this);
+    else if (List<Receive, PostedKey>::contains(*this))
+        List<Receive, PostedKey>::remove(*this); // From `awaiting_connection`.
     else
-        take_short(message->header, message->payload(), message->serial, buffer, completion, status);
+        sender_->awaiting_data.erase(rendezvous_.sequence);
+    Operation::fail(error);
+}
+
+void Receive::cancel() {
+    if (is_in_transfer())
+        return;
+    matching_->withdraw(*this);
+    if (status)
+        set_cancelled(*status, true);
+    complete();
+}
+
+/// The message has left its queue and cannot be put back, so a lack of memory here ends the job, as it does in
+/// progress.
+void Receive::start(const OwnedMessage& message) try {
+    completion->expect();
+    sender_ = nullptr;
+    const Header& header = message->header;
+    if (header.kind == PacketKind::request_to_send) [[unlikely]]
+        take_request_to_send(header, read_payload<RequestToSend>(message->payload()), message->sequence,
+                             /*was_posted=*/false);
+    else if (header.kind == PacketKind::speculative) [[unlikely]]
+        take_speculative(header, message->payload(), *std::exchange(message->tail, nullptr));
+    else
+        take_eager(header, message->payload(), message->sequence);
+} catch (const std::exception&) {
+    abort_job_over_exception();
+}
+
+void Receive::take_eager(const Header& header, const std::byte* payload, Sequence sequence) {
+    copy_eager(header, payload, sequence, buffer, *completion, status);
+    complete();
+}
+
+void Receive::begin_transfer(const Header& header, Count message_bytes) {
+    bytes = report_match(header, message_bytes, buffer, *completion, status);
+    sender_ = &Channel::to(header.sender);
+    rendezvous_ = {};
+    track();
+    notify_threads(); // One that sleeps with no time limit may have work now.
+}
+
+void Receive::take_request_to_send(const Header& header, const RequestToSend& request, Sequence sequence,
+                                   bool was_posted) {
+    begin_transfer(header, request.bytes);
+    rendezvous_ = {.sequence = sequence, .address = request.address, .arrived = 0, .was_posted = was_posted};
+    Peer& peer = sender_->peer();
+    if (Connection* connection = peer.connection())
+        answer(*connection);
+    else if (peer.has_failed())
+        fail(peer.error());
+    else
+        awaiting_connection.add(*this);
+}
+
+void Receive::answer(Connection& connection) {
+    const bool source_is_contiguous = rendezvous_.address != 0;
+    if (bytes == 0 || (source_is_contiguous && connection.try_get(*this, rendezvous_.address))) {
+        counters.bytes_by_get += bytes;
+        sender_->queue.send_control(PacketKind::finish, rendezvous_.sequence);
+        return complete();
+    }
+    const ClearToSend clear{bytes, connection.register_target(*this, source_is_contiguous), rendezvous_.was_posted};
+    (clear.key == no_key ? counters.bytes_by_packets : counters.bytes_by_put) += bytes;
+    if (clear.key == no_key)
+        sender_->awaiting_data[rendezvous_.sequence] = this;
+    sender_->queue.send_control(PacketKind::clear_to_send, rendezvous_.sequence, &clear, sizeof clear);
+}
+
+void Receive::take_data(const std::byte* payload, Count length) {
+    length = std::min(length, bytes - rendezvous_.arrived);
+    unpack(buffer, rendezvous_.arrived, payload, length);
+    rendezvous_.arrived += length;
+    if (rendezvous_.arrived == bytes) {
+        sender_->awaiting_data.erase(rendezvous_.sequence);
+        complete();
+    }
+}
+
+void Receive::take_speculative(const Header& header, const std::byte* payload, SpeculativeTail& tail) {
+    begin_transfer(header, read_payload<SpeculativeHead>(payload).bytes);
+    unpack(buffer, 0, payload + sizeof(SpeculativeHead), std::min(bytes, SpeculativeHead::length));
+    tail.hand_over(this);
+}
+
+void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status) {
+    if (message->header.kind == PacketKind::request_to_send || message->header.kind == PacketKind::speculative)
+        (new PooledReceive(nullptr, {}, buffer, completion, status))->start(message);
+    else
+        copy_eager(message->header, message->payload(), message->sequence, buffer, completion, status);
 }
 
 Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                        MPI_Status* status) {
-    if (Message* message = matching.find_message(pattern)) {
-        start_receive(take_out(matching, *message), buffer, completion, status);
+    if (UnexpectedMessage* message = matching.find_unexpected(pattern)) {
+        start_receive(take_unexpected(matching, *message), buffer, completion, status);
         return nullptr;
     }
-    auto* receive = new PooledReceive(pattern, buffer, completion, status);
-    matching.post(*receive);
+    auto* receive = new PooledReceive(&matching, pattern, buffer, completion, status);
+    receive->post();
     return receive;
 }
 
-void cancel_receive(MatchingContext& matching, Receive& receive) {
-    if (receive.sender)
-        return;
-    matching.withdraw(receive);
-    if (receive.status)
-        set_cancelled(*receive.status, true);
-    receive.finish();
-}
-
-void accept_message(const Header& header, const std::byte* payload) {
-    // The usual case calls nothing, and so saves no registers: a tiny message that the oldest receive has room for.
-    const std::size_t bytes = header.bytes;
-    const MatchingContext* matching = Context::find(MatchingId{header.context});
-    auto* receive = matching ? static_cast<Receive*>(matching->oldest_receive()) : nullptr;
-    if (!receive || bytes > shm::Ring::short_limit ||
-        !is_simply_for(header, receive->pattern, receive->buffer.plain_bytes()))
-        return accept_any_message(header, payload);
-    List<Posted, PostedKey>::remove(*receive);
-    describe_message(receive->status, header.source, static_cast<int>(header.tag), static_cast<Count>(bytes));
-    copy_bytes(static_cast<std::byte*>(receive->buffer.base), payload, bytes);
-    receive->finish();
-}
-
-void accept_head(const Header& header, const std::byte* payload) {
-    const auto head = read_payload<Head>(payload);
-    Peer& sender = Peer::of(header.sender);
-    Link* link = sender.link();
-    if (!link || !link->pushes_early(head.bytes))
-        return; // No rank sends that.
+void handle_message(const Header& header, const std::byte* payload) {
+    const Sequence sequence = header.kind == PacketKind::eager ? 0 : ++Channel::to(header.sender).last_received;
     MatchingContext* matching = Context::find(MatchingId{header.context});
-    Receive* receive = take_receive_for(header, matching);
-    const bool is_awaited = receive && Tail::fits(head.bytes, receive->buffer);
-    Tail& tail = *new Tail(head.bytes, is_awaited ? &receive->buffer : nullptr);
-    link->expect_early(tail, head.ticket);
-    if (!is_awaited)
-        sender.tell(PacketKind::unawaited);
-    if (receive)
-        take_head(header, payload, tail, *receive);
+    Receive* receive = take_posted_for(header, matching);
+    if (receive && header.kind == PacketKind::request_to_send) [[unlikely]]
+        receive->take_request_to_send(header, read_payload<RequestToSend>(payload), sequence, /*was_posted=*/true);
+    else if (receive)
+        receive->take_eager(header, payload, sequence);
     else if (matching)
-        keep(*matching, header, payload, /*serial=*/0, &tail);
+        add_unexpected(*matching, header, payload, sequence);
+    else
+        note_discarded(header.sender, sequence);
+}
+
+void handle_speculative(const Header& header, const std::byte* payload) {
+    const auto head = read_payload<SpeculativeHead>(payload);
+    Channel& sender = Channel::to(header.sender);
+    // A peer speculates only after several rendezvous, and this process has connected to it for those.
+    Connection* connection = sender.peer().if_connected();
+    if (!connection || !connection->allows_speculative_put(head.bytes))
+        return;
+    MatchingContext* matching = Context::find(MatchingId{header.context});
+    Receive* receive = take_posted_for(header, matching);
+    const bool is_in_place = receive && SpeculativeTail::fits(head.bytes, receive->buffer);
+    SpeculativeTail& tail = *new SpeculativeTail(header.sender, head.bytes, is_in_place ? &receive->buffer : nullptr);
+    connection->register_speculative_target(tail, head.key);
+    if (!is_in_place) {
+        ++counters.mispredicted_sends;
+        sender.queue.send_control(PacketKind::mispredicted);
+    }
+    if (receive)
+        receive->take_speculative(header, payload, tail);
+    else if (matching)
+        add_unexpected(*matching, header, payload, /*sequence=*/0, &tail);
     else
         tail.hand_over(nullptr);
 }
 
-void accept_data(const Header& header, const std::byte* payload) {
-    auto& awaiting_data = Peer::of(header.sender).awaiting_data;
-    const auto found = awaiting_data.find(header.context);
-    if (found == awaiting_data.end())
-        return;
-    Receive& receive = *found->second;
-    const Count bytes = std::min<Count>(header.bytes, receive.bytes - receive.body.arrived);
-    unpack(receive.buffer, receive.body.arrived, payload, bytes);
-    receive.body.arrived += bytes;
-    if (receive.body.arrived == receive.bytes) {
-        awaiting_data.erase(found);
-        receive.finish();
-    }
+void handle_data(const Header& header, const std::byte* payload) {
+    const auto& awaiting_data = Channel::to(header.sender).awaiting_data;
+    if (const auto found = awaiting_data.find(header.context); found != awaiting_data.end())
+        found->second->take_data(payload, header.bytes);
 }
 
-void accept_retraction(const Header& header) {
-    if (Peer& sender = Peer::of(header.sender); sender.discarded.erase(header.context) > 0)
-        return sender.tell(PacketKind::retracted, header.context);
-    // Cancelling a send is deprecated and rare, so this search may be slow.
-    for (Context* context : Context::all()) {
-        if (!context)
-            continue;
-        for (Message& message : context->user.messages()) {
-            if (message.header.sender == header.sender && message.serial == header.context) {
-                take_out(context->user, message);
-                Peer::of(header.sender).tell(PacketKind::retracted, header.context);
-                return;
-            }
-        }
-    }
-}
-
-bool any_receive_awaits_link() {
-    return !awaiting_link.empty();
-}
-
-bool resume_receives_awaiting_link() {
-    bool resumed = false;
-    for (Receive& receive : awaiting_link) {
-        if (Link* link = receive.sender->link()) {
-            receive.unlink();
-            ask_for_body(receive, *link);
-            resumed = true;
-        }
-    }
-    return resumed;
+void handle_cancel(const Header& header) {
+    Channel& sender = Channel::to(header.sender);
+    const auto entry = sender.unmatched.extract(header.context);
+    if (entry.empty())
+        return; // It has matched, and the sender gets the answer to that.
+    if (UnexpectedMessage* message = entry.mapped())
+        take_unexpected(*Context::find(MatchingId{message->header.context}), *message);
+    sender.queue.send_control(PacketKind::cancelled, header.context);
 }
 
 } // namespace cohort

@@ -1,85 +1,142 @@
-/// The receiver's side of the protocol in p2p/packet.hpp.
+/// The receiver's side of the protocols in p2p/packet.hpp.
 ///
 /// A message that is too long for its buffer fills the buffer, writes nothing past it, and leaves an error in the
 /// completion. A `status` may be null.
 #pragma once
 
-#include "p2p/completion.hpp"
-#include "p2p/flow_control.hpp"
-#include "p2p/progress.hpp"
+#include "engine/fast_path.hpp"
+#include "p2p/context.hpp"
 #include "p2p/status.hpp"
-#include "p2p/transports.hpp"
+#include "p2p/unexpected.hpp"
 
 namespace cohort {
 
-class Peer;
+class Channel;
 
-/// One receive, which may be started again once it is over. `completion` counts it until `buffer` and `status` are
-/// filled, and it must stay where it is for as long.
-struct Receive : Posted, Transfer {
-    Receive(const Pattern& wanted, const Buffer& into, Completion& waiting, MPI_Status* result)
-        : Posted(wanted), Transfer(into), type(into.type), completion(waiting), status(result) {}
+/// Null unless `pattern` names one sender, and that has failed.
+const Error* sender_failure(const MatchingContext& matching, const Pattern& pattern);
 
-    /// Never blocks.
-    void start(MatchingContext& matching) {
-        completion.expect();
-        sender = nullptr;
-        if (Message* message = matching.find_message(pattern))
-            take(take_out(matching, *message));
+/// One receive, which may be started again once it has ended. Its completion counts it until the buffer and the status
+/// are filled.
+class Receive : public PostedReceive, public Transfer {
+public:
+    Receive(MatchingContext* matching, const Pattern& wanted, const Buffer& into, Completion& counter,
+            MPI_Status* result)
+        : PostedReceive(wanted), Transfer(into, &counter), status(result), type_(into.type), matching_(matching) {}
+
+    /// Every PostedReceive in a Context is a Receive.
+    static Receive& from(PostedReceive& posted) { return static_cast<Receive&>(posted); }
+
+    /// Takes the oldest unexpected message that matches, or else posts itself. Never blocks.
+    void start() {
+        if (UnexpectedMessage* message = matching_->find_unexpected(pattern))
+            start(take_unexpected(*matching_, *message));
         else
-            matching.post(*this);
+            post();
     }
-    void take(const HeldMessage& message);
-    void finish() override { completion.finish(); }
+    /// Takes a message that has been matched already.
+    void start(const OwnedMessage& message);
+    /// No unexpected message may match it.
+    void post() {
+        completion->expect();
+        sender_ = nullptr;
+        matching_->post(*this);
+        if (engine().processes.has_failures()) [[unlikely]]
+            if (const Error* error = sender_failure(*matching_, pattern))
+                fail(*error);
+    }
 
-    Ref<const Datatype> type;
-    Completion& completion;
-    MPI_Status* status;
+    /// Whether it has matched a message whose data is yet to come, so that its sender waits for it.
+    bool is_in_transfer() const { return sender_ != nullptr; }
 
-    /// Once it has matched a long message, the sender, and the body if that was announced.
-    Peer* sender = nullptr;
-    struct Body {
-        Serial serial;
+    Description describe() const override;
+    void fail(const Error& error) override;
+    /// Does nothing once it has matched.
+    void cancel() override;
+
+    // Each of these is called when it has matched such a packet.
+    void take_eager(const Header& header, const std::byte* payload, Sequence sequence);
+    void take_request_to_send(const Header& header, const RequestToSend& request, Sequence sequence, bool was_posted);
+    void take_speculative(const Header& header, const std::byte* payload, SpeculativeTail& tail);
+
+    /// Gets the data of a rendezvous, or sends clear-to-send for it.
+    void answer(Connection& connection);
+    void take_data(const std::byte* payload, Count length);
+
+    Channel& sender() const { return *sender_; }
+
+    MPI_Status* const status;
+
+private:
+    void begin_transfer(const Header& header, Count message_bytes);
+
+    const Ref<const Datatype> type_;
+    MatchingContext* const matching_; ///< Null if it is only for a message that has been matched already.
+    Channel* sender_ = nullptr;
+
+    struct Rendezvous {
+        Sequence sequence;
         std::uintptr_t address;
-        Count arrived;
-        bool was_waited_for;
-    } body{};
+        Count arrived; ///< In `data` packets.
+        bool was_posted;
+    } rendezvous_{};
 };
 
-/// Starts a receive that needs no place of its own. The result is for `cancel_receive`, and is valid only until the
-/// receive is over. It is null if the message was there already.
+/// Starts a receive that destroys itself when it ends. The result is valid only while `completion` counts it.
 Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                        MPI_Status* status);
 
 /// The same for a message that has been matched already.
-void start_receive(const HeldMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status);
+void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status);
 
-/// Completes a receive as cancelled, unless it has met its message.
-void cancel_receive(MatchingContext& matching, Receive& receive);
+// The handlers of the packets that a receiver gets.
+void handle_message(const Header& header, const std::byte* payload); ///< Eager, synchronous or a request to send.
+void handle_speculative(const Header& header, const std::byte* payload);
+void handle_data(const Header& header, const std::byte* payload);
+void handle_cancel(const Header& header);
+
+// The fast paths.
 
 /// Whether a packet is a whole message that matches, needs no answer, and fits `room` bytes.
-[[gnu::always_inline]] inline bool is_simply_for(const Header& header, const Pattern& pattern, Count room) {
+[[gnu::always_inline]] inline bool is_eager_match(const Header& header, const Pattern& pattern, Count room) {
     return header.kind == PacketKind::eager && pattern.matches(header.source, header.tag) && header.bytes <= room;
 }
 
-/// How much an express receive may do to succeed.
+/// Handles a packet if it is a short eager message for the oldest posted receive of its context.
+[[gnu::always_inline]] inline bool try_complete_oldest_receive(const Header& header, const std::byte* payload) {
+    const std::size_t bytes = header.bytes;
+    const MatchingContext* matching = Context::find(MatchingId{header.context});
+    PostedReceive* posted = matching ? matching->oldest_posted() : nullptr;
+    if (!posted || bytes > FastPath::short_limit)
+        return false;
+    Receive& receive = Receive::from(*posted);
+    if (!is_eager_match(header, receive.pattern, receive.buffer.plain_bytes()))
+        return false;
+    List<PostedReceive, PostedKey>::remove(receive);
+    describe_message(receive.status, header.source, static_cast<int>(header.tag), static_cast<Count>(bytes));
+    copy_bytes(static_cast<std::byte*>(receive.buffer.base), payload, bytes);
+    receive.complete();
+    return true;
+}
+
+/// How much `try_receive_fast` may do to succeed.
 enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
 
 /// Copies the next packet in the inbox straight to `buffer` if it is the message wanted, with no request and no queue.
 /// Fails now and then on purpose, since a program whose every message is there already must still make progress.
-[[gnu::always_inline]] inline bool try_receive_express(const MatchingContext& matching, const Pattern& pattern,
-                                                       void* buffer, Count room, MPI_Status* status, Effort effort) {
-    shm::RingReader& inbox = transports.shared_memory->reader;
+[[gnu::always_inline]] inline bool try_receive_fast(const MatchingContext& matching, const Pattern& pattern,
+                                                    void* buffer, Count room, MPI_Status* status, Effort effort) {
+    auto& inbox = FastPath::inbox();
     if (!matching.is_empty())
         return false;
-    if (inbox.is_at_milestone() && (effort == Effort::no_calls || !only_inbox_needs_progress())) [[unlikely]]
+    if (inbox.is_at_checkpoint() && (effort == Effort::no_calls || !FastPath::only_inbox_needs_progress())) [[unlikely]]
         return false;
     const Header* header = inbox.peek();
-    if (!header && !(effort == Effort::brief_spin && (header = spin_for_packet())))
+    if (!header && !(effort == Effort::brief_spin && (header = FastPath::spin_for_packet())))
         return false;
     const std::size_t bytes = header->bytes;
-    if (MatchingId{header->context} != matching.id || !is_simply_for(*header, pattern, room) ||
-        (effort == Effort::no_calls && bytes > shm::Ring::short_limit))
+    if (MatchingId{header->context} != matching.id || !is_eager_match(*header, pattern, room) ||
+        (effort == Effort::no_calls && bytes > FastPath::short_limit))
         return false;
     describe_message(status, header->source, static_cast<int>(header->tag), static_cast<Count>(bytes));
     copy_bytes(static_cast<std::byte*>(buffer), inbox.payload(bytes), bytes);
@@ -87,20 +144,10 @@ enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
     return true;
 }
 
-[[gnu::always_inline]] inline bool try_receive_express(const MatchingContext& matching, const Pattern& pattern,
-                                                       const Buffer& buffer, MPI_Status* status, bool patient) {
-    return try_receive_express(matching, pattern, buffer.base, buffer.plain_bytes(), status,
-                               patient ? Effort::brief_spin : Effort::no_waiting);
+[[gnu::always_inline]] inline bool try_receive_fast(const MatchingContext& matching, const Pattern& pattern,
+                                                    const Buffer& buffer, MPI_Status* status, bool may_spin) {
+    return try_receive_fast(matching, pattern, buffer.base, buffer.plain_bytes(), status,
+                            may_spin ? Effort::brief_spin : Effort::no_waiting);
 }
-
-/// Takes in an `eager`, `synchronous` or `announce` packet.
-void accept_message(const Header& header, const std::byte* payload);
-void accept_head(const Header& header, const std::byte* payload);
-void accept_data(const Header& header, const std::byte* payload);
-void accept_retraction(const Header& header);
-
-/// A long message can be asked for only once the link to its sender is there. These are the receives that wait for it.
-bool any_receive_awaits_link();
-bool resume_receives_awaiting_link();
 
 } // namespace cohort

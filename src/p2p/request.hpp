@@ -1,11 +1,12 @@
-/// What an MPI_Request names: operations that have been started, or a persistent recipe for starting them.
+/// What an MPI_Request names: operations that have been started, or the arguments with which a persistent request
+/// starts them.
 #pragma once
 
 #include "base/pool.hpp"
 #include "objects/error_handler.hpp"
-#include "p2p/completion.hpp"
-#include "p2p/progress.hpp"
 #include "p2p/status.hpp"
+#include "progress/completion.hpp"
+#include "progress/wait.hpp"
 
 namespace cohort {
 

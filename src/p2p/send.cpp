@@ -1,200 +1,290 @@
 #include "p2p/send.hpp"
 
 #include "base/pool.hpp"
-#include "p2p/long_wait.hpp"
-#include "p2p/progress.hpp"
 #include "p2p/status.hpp"
+#include "registry/counters.hpp"
+#include "runtime/abort.hpp"
 
 #include <array>
-#include <map>
 #include <set>
 
 namespace cohort {
 
-/// A synchronous or announced message, from its first packet until the receiver has all that it needs.
-struct UnansweredSend final : Transfer, Pooled {
-    UnansweredSend(const Envelope& address, const Buffer& message, Completion& waiting)
-        : Transfer(message), envelope(address), type(message.type), completion(waiting) {
-        completion.expect();
-    }
+/// A synchronous or rendezvous send, from its first packet until the receiver has all that it needs.
+class UnansweredSend final : public Transfer, public Pooled {
+public:
+    UnansweredSend(Channel& channel, const Envelope& envelope, const Buffer& message, Completion& counter)
+        : Transfer(message, &counter), channel_(channel), envelope_(envelope), type_(message.type),
+          sequence_(channel.queue.next_sequence()) {}
 
-    void finish() override {
-        completion.finish();
-        delete this;
-    }
+    /// Sends the first packet. If that throws, this send can just be destroyed.
+    Sequence start(bool is_eager);
+    void handle(const ClearToSend& clear);
+    /// The receiver has matched it and needs nothing more, or has dropped it.
+    void end(bool is_cancelled);
 
-    Envelope envelope;
-    Ref<const Datatype> type;
-    Completion& completion;
-    MPI_Status* cancelling = nullptr;
+    Description describe() const override;
+    void complete() override;
+    void fail(const Error& error) override;
+    void cancel() override;
+
+    MPI_Status* status = nullptr; ///< Learns whether a cancellation has succeeded.
+
+private:
+    void forget();
+
+    Channel& channel_;
+    const Envelope envelope_;
+    const Ref<const Datatype> type_;
+    const Sequence sequence_;
+    bool is_being_cancelled_ = false;
+    bool is_answered_ = false;
 };
 
 namespace {
 
-/// By destination. The program's exit handlers may still use it.
-auto& being_cancelled = *new std::set<std::pair<ProcessId, Serial>>;
+/// The sends whose `cancel` packet is unanswered. A peer that has finalized answers nothing and matches nothing, so its
+/// sends count as cancelled. No event says when it finalizes.
+class Cancellations final : public PendingWork {
+public:
+    void add(ProcessId destination, Sequence sequence) {
+        sends_.emplace(destination, sequence);
+        schedule();
+    }
+    void remove(ProcessId destination, Sequence sequence) { sends_.erase({destination, sequence}); }
 
-struct LeavingTail final : Transfer, Pooled {
-    LeavingTail(Peer& to, const Buffer& message, Completion& waiting)
-        : Transfer(bytes_at(message.data() + Head::length, message.bytes() - Head::length)), peer(to),
-          completion(waiting) {
+private:
+    bool retry() override;
+    bool has_work() const override { return !sends_.empty(); }
+
+    std::set<std::pair<ProcessId, Sequence>> sends_;
+};
+
+Cancellations& cancellations() {
+    static NeverDestroyed<Cancellations> instance;
+    return instance.value;
+}
+
+/// For a send that the receiver will never see or never answer.
+void cancel_locally(Channel& channel, UnansweredSend& send) {
+    send.end(/*is_cancelled=*/true);
+    if (channel.unanswered.empty()) // The receiver may never make room for those packets.
+        channel.queue.drop_cancellations();
+}
+
+bool Cancellations::retry() {
+    bool advanced = false;
+    for (auto next = sends_.begin(); next != sends_.end();) {
+        const auto [destination, sequence] = *next;
+        Channel& channel = Channel::to(destination);
+        if (channel.peer().state() == Peer::State::finalized) {
+            ++next;
+            cancel_locally(channel, *channel.unanswered.at(sequence));
+            advanced = true;
+        } else {
+            next = sends_.upper_bound({destination, UINT64_MAX});
+        }
+    }
+    return advanced;
+}
+
+/// The sender's end of the put that follows a `speculative` packet.
+class SpeculativePut final : public Transfer, public Pooled {
+public:
+    SpeculativePut(Channel& channel, const Buffer& message, Completion& counter)
+        : Transfer(bytes_at(message.data() + SpeculativeHead::length, message.bytes() - SpeculativeHead::length),
+                   &counter),
+          channel_(channel) {
         bytes = buffer.bytes();
-        peer.tail_is_leaving = true;
-        completion.expect();
     }
 
-    void finish() override {
-        peer.tail_is_leaving = false;
-        completion.finish();
+    void start(Connection& connection, RemoteKey key) {
+        channel_.has_speculative_put = true;
+        completion->expect();
+        track();
+        connection.put(*this, key);
+    }
+
+private:
+    Description describe() const override { return {.kind = Kind::transfer, .peer = channel_.peer().id}; }
+
+    void complete() override {
+        channel_.has_speculative_put = false;
+        Operation::complete();
         delete this;
     }
 
-    Peer& peer;
-    Completion& completion;
+    Channel& channel_;
 };
 
-/// A wrong guess costs the receiver memory and a copy, so it takes a streak that would have been right. A longer streak
-/// would cost more after each stray miss than the miss itself. Waiting for the last tail to leave means a poll between
-/// guesses, so that the wrong ones amount to no more than the network holds before `unawaited` comes back.
-bool should_push_early(Peer& peer, const Buffer& message) {
-    constexpr std::uint64_t convincing_streak = 2;
-    return peer.waiting_receives_in_a_row >= convincing_streak && peer.unanswered.empty() && !peer.tail_is_leaving &&
-           peer.eager_limit() >= 0 && message.is_contiguous() && peer.link()->pushes_early(message.bytes());
+/// A wrong guess costs the receiver memory and a copy, so it takes a streak of rendezvous that would have been right.
+/// With one speculative put at a time there is a poll between guesses, so that the wrong ones amount to no more than
+/// the network holds before `mispredicted` comes back.
+bool should_speculate(const Channel& channel, const Buffer& message) {
+    const Connection* connection = channel.peer().if_connected();
+    return channel.posted_in_time_streak >= tunables.speculation_streak && channel.unanswered.empty() &&
+           !channel.has_speculative_put && channel.queue.eager_limit() >= 0 && message.is_contiguous() && connection &&
+           connection->allows_speculative_put(message.bytes());
 }
 
-[[gnu::noinline]] bool try_push_early(Peer& peer, const Envelope& envelope, const Buffer& message,
-                                      Completion& completion) {
+[[gnu::noinline]] bool try_send_speculatively(Channel& channel, const Envelope& envelope, const Buffer& message,
+                                              Completion& completion) {
+    Connection& connection = *channel.peer().if_connected();
     struct {
-        Head head;
-        std::array<std::byte, Head::length> start;
+        SpeculativeHead head;
+        std::array<std::byte, SpeculativeHead::length> start;
     } payload;
-    payload.head = {message.bytes(), peer.link()->early_ticket()};
-    pack(message, 0, payload.start.data(), Head::length);
-    if (!peer.try_send_value(header_for(envelope, PacketKind::head, 0), &payload, sizeof payload))
+    payload.head = {message.bytes(), connection.new_speculative_key()};
+    pack(message, 0, payload.start.data(), SpeculativeHead::length);
+    auto put = std::make_unique<SpeculativePut>(channel, message, completion);
+    if (!channel.queue.try_send_value(header_for(envelope, PacketKind::speculative, 0), &payload, sizeof payload))
         return false;
-    peer.link()->push(*new LeavingTail(peer, message, completion), payload.head.ticket);
+    ++counters.speculative_sends;
+    try {
+        put.release()->start(connection, payload.head.key);
+    } catch (const std::exception&) { // Half of the message has left.
+        abort_job_over_exception();
+    }
     return true;
 }
 
-void announce(Peer& peer, const Envelope& envelope, const Buffer& message) {
-    const auto address = message.is_contiguous() ? reinterpret_cast<std::uintptr_t>(message.data()) : 0;
-    const Announcement announcement{message.bytes(), address};
-    peer.send_value(header_for(envelope, PacketKind::announce, 0), &announcement, sizeof announcement);
-}
-
-/// A process that only sends must still hear when it is told to throttle.
+/// A process that only sends must still notice a `throttle` packet.
 void poll_now_and_then(ProcessId destination, Count bytes) {
     constexpr int sends_between_polls = 32;
     static int sends = 0;
-    // Of the messages that could go express, one in each lap of the ring comes here, and stands for many.
-    sends += express_links[number(destination)] && bytes <= shm::Link::medium_limit ? sends_between_polls / 4 : 1;
+    // Of the messages that could take the fast path, one in each lap of the ring comes here, and stands for many.
+    const bool stands_for_many = FastPath::connection_to(destination) && bytes <= Count{FastPath::medium_limit};
+    sends += stands_for_many ? sends_between_polls / 4 : 1;
     if (sends >= sends_between_polls) {
         sends = 0;
-        poll_transports();
+        poll_events();
     }
-}
-
-void complete_as_cancelled(ProcessId destination, Serial serial) {
-    accept_answer({.kind = PacketKind::retracted, .sender = destination, .context = serial}, nullptr);
-    // Its receiver may never make room for them.
-    if (Peer& peer = Peer::of(destination); peer.unanswered.empty())
-        peer.drop_cancellations();
 }
 
 } // namespace
 
-Serial start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
+Sequence UnansweredSend::start(bool is_eager) {
+    channel_.unanswered[sequence_] = this;
+    try {
+        if (is_eager) {
+            channel_.queue.send(header_for(envelope_, PacketKind::synchronous, 0), buffer, buffer.bytes(), *completion);
+        } else {
+            const auto address = buffer.is_contiguous() ? reinterpret_cast<std::uintptr_t>(buffer.data()) : 0;
+            const RequestToSend request{buffer.bytes(), address};
+            channel_.queue.send_value(header_for(envelope_, PacketKind::request_to_send, 0), &request, sizeof request);
+            ++counters.rendezvous_sends;
+        }
+    } catch (const std::exception&) {
+        channel_.unanswered.erase(sequence_);
+        throw;
+    }
+    completion->expect();
+    track();
+    return sequence_;
+}
+
+void UnansweredSend::handle(const ClearToSend& clear) {
+    forget();
+    bytes = std::min(clear.bytes, buffer.bytes());
+    const bool could_have_speculated = clear.was_posted && clear.key != no_key;
+    channel_.posted_in_time_streak = could_have_speculated ? channel_.posted_in_time_streak + 1 : 0;
+    if (clear.key != no_key)
+        return channel_.peer().if_connected()->put(*this, clear.key);
+    channel_.queue.send({.kind = PacketKind::data, .sender = engine().self, .context = sequence_}, buffer, bytes,
+                        *completion);
+    complete();
+}
+
+void UnansweredSend::end(bool is_cancelled) {
+    if (is_cancelled && status)
+        set_cancelled(*status, true);
+    forget();
+    complete();
+}
+
+/// Takes it out of the tables of the sends that need an answer.
+void UnansweredSend::forget() {
+    if (std::exchange(is_answered_, true))
+        return;
+    channel_.unanswered.erase(sequence_);
+    if (is_being_cancelled_) [[unlikely]]
+        cancellations().remove(envelope_.destination, sequence_);
+}
+
+Operation::Description UnansweredSend::describe() const {
+    return {.kind = is_answered_ ? Kind::transfer : Kind::send,
+            .peer = envelope_.destination,
+            .context = static_cast<std::uint64_t>(envelope_.matching),
+            .tag = envelope_.tag,
+            .bytes = buffer.bytes(),
+            .is_being_cancelled = is_being_cancelled_};
+}
+
+void UnansweredSend::complete() {
+    assert(is_answered_);
+    Operation::complete();
+    delete this;
+}
+
+void UnansweredSend::fail(const Error& error) {
+    forget();
+    Operation::fail(error);
+}
+
+void UnansweredSend::cancel() {
+    if (is_answered_ || is_being_cancelled_)
+        return;
+    if (channel_.queue.try_withdraw(sequence_))
+        return cancel_locally(channel_, *this);
+    cancellations().add(envelope_.destination, sequence_);
+    is_being_cancelled_ = true;
+    channel_.queue.send_control(PacketKind::cancel, sequence_);
+}
+
+Sequence start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
     const Count bytes = message.bytes();
     poll_now_and_then(envelope.destination, bytes);
-    Peer& peer = Peer::of(envelope.destination);
-    const bool is_short = bytes <= peer.eager_limit();
-    if (is_short && mode != SendMode::synchronous) {
+    Channel& channel = Channel::to(envelope.destination);
+    const bool is_eager = bytes <= channel.queue.eager_limit();
+    if (is_eager && mode != SendMode::synchronous) {
         const Header header = header_for(envelope, PacketKind::eager, bytes);
         if (mode == SendMode::nonblocking)
-            peer.send_or_hold_back(header, message, bytes, completion);
+            channel.queue.send_or_hold_back(header, message, bytes, completion);
         else
-            peer.send(header, message, bytes, completion);
+            channel.queue.send(header, message, bytes, completion);
         return 0;
     }
-    if (mode != SendMode::synchronous && should_push_early(peer, message) &&
-        try_push_early(peer, envelope, message, completion))
+    if (channel.peer().has_failed()) [[unlikely]] {
+        completion.record(channel.peer().error());
+        return 0;
+    }
+    if (mode != SendMode::synchronous && should_speculate(channel, message) &&
+        try_send_speculatively(channel, envelope, message, completion))
         return 0;
 
-    const Serial serial = ++peer.last_sent;
-    peer.unanswered[serial] = new UnansweredSend(envelope, message, completion);
-    if (is_short)
-        peer.send(header_for(envelope, PacketKind::synchronous, bytes), message, bytes, completion);
+    auto send = std::make_unique<UnansweredSend>(channel, envelope, message, completion);
+    const Sequence sequence = send->start(is_eager);
+    static_cast<void>(send.release()); // NOLINT(bugprone-unused-return-value): it destroys itself when it ends.
+    return sequence;
+}
+
+void cancel_send(ProcessId destination, Sequence sequence, MPI_Status& status) {
+    const auto& unanswered = Channel::to(destination).unanswered;
+    if (const auto found = unanswered.find(sequence); found != unanswered.end()) {
+        found->second->status = &status;
+        found->second->cancel();
+    }
+}
+
+void handle_answer(const Header& header, const std::byte* payload) {
+    const Channel& channel = Channel::to(header.sender);
+    const auto found = channel.unanswered.find(header.context);
+    if (found == channel.unanswered.end() || !channel.peer().if_connected())
+        return;
+    if (header.kind == PacketKind::clear_to_send)
+        found->second->handle(read_payload<ClearToSend>(payload));
     else
-        announce(peer, envelope, message);
-    return serial;
-}
-
-void cancel_send(ProcessId destination, Serial serial, MPI_Status& status) {
-    Peer& peer = Peer::of(destination);
-    const auto found = peer.unanswered.find(serial);
-    if (found == peer.unanswered.end() || std::exchange(found->second->cancelling, &status))
-        return;
-    if (peer.try_withdraw(serial))
-        return complete_as_cancelled(destination, serial);
-    being_cancelled.emplace(destination, serial);
-    notify_threads(); // One that sleeps with no time limit must poll now.
-    peer.tell(PacketKind::retract, serial);
-}
-
-bool any_send_is_being_cancelled() {
-    return !being_cancelled.empty();
-}
-
-bool cancel_sends_to_finalized_peers() {
-    bool any = false;
-    for (auto next = being_cancelled.begin(); next != being_cancelled.end();) {
-        const auto [peer, serial] = *next;
-        if (const Link* link = Peer::of(peer).link(); link && link->peer_has_finalized()) {
-            ++next;
-            complete_as_cancelled(peer, serial);
-            any = true;
-        } else {
-            next = being_cancelled.upper_bound({peer, UINT64_MAX});
-        }
-    }
-    return any;
-}
-
-std::vector<PendingSend> pending_sends(const Peer& peer) {
-    std::vector<PendingSend> sends;
-    for (const auto& [serial, send] : std::map(peer.unanswered.begin(), peer.unanswered.end()))
-        sends.push_back({send->envelope, send->buffer.bytes(), &send->completion, send->cancelling != nullptr});
-    return sends;
-}
-
-void accept_answer(const Header& header, const std::byte* payload) {
-    Peer& peer = Peer::of(header.sender);
-    const auto entry = peer.unanswered.extract(header.context);
-    if (entry.empty())
-        return;
-    UnansweredSend& send = *entry.mapped();
-    if (send.cancelling) [[unlikely]]
-        being_cancelled.erase({header.sender, header.context});
-
-    if (header.kind == PacketKind::grant) {
-        const auto grant = read_payload<Grant>(payload);
-        send.bytes = std::min(grant.bytes, send.buffer.bytes());
-        const bool would_have_hit = grant.was_waiting && grant.ticket != no_ticket;
-        peer.waiting_receives_in_a_row = would_have_hit ? peer.waiting_receives_in_a_row + 1 : 0;
-        if (grant.ticket != no_ticket) {
-            peer.link()->push(send, grant.ticket);
-            return;
-        }
-        const Header data{.kind = PacketKind::data, .sender = transports.self, .context = header.context};
-        peer.send(data, send.buffer, send.bytes, send.completion);
-    } else if (header.kind == PacketKind::retracted && send.cancelling) {
-        set_cancelled(*send.cancelling, true);
-    }
-    send.finish();
-}
-
-void stop_pushing_early(ProcessId destination) {
-    Peer::of(destination).waiting_receives_in_a_row = 0;
+        found->second->end(/*is_cancelled=*/header.kind == PacketKind::cancelled);
 }
 
 } // namespace cohort

@@ -1,7 +1,7 @@
 #include "p2p/send_buffer.hpp"
 
-#include "p2p/progress.hpp"
 #include "p2p/send.hpp"
+#include "progress/wait.hpp"
 
 #include <vector>
 
@@ -39,7 +39,7 @@ void SendBuffer::send(const Envelope& envelope, const Buffer& message, ErrorHand
     if (!fits())
         fail(MPI_ERR_BUFFER, "the message has {} bytes, but only {} of the attached buffer's {} are free",
              message.bytes(), size - used_, size);
-    if (try_send_express(envelope, message))
+    if (try_send_fast(envelope, message))
         return;
 
     const Ref<Copy> copy = make<Copy>(*this, message, owner);

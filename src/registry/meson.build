@@ -1,3 +1,6 @@
 common_sources += files(
+    'counters.cpp',
+    'registry.cpp',
     'settings.cpp',
+    'tunables.cpp',
 )

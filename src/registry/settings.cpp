@@ -3,15 +3,12 @@
 #include "base/error.hpp"
 #include "base/ip_address.hpp"
 #include "base/quotes.hpp"
+#include "registry/tables.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
-#include <numeric>
-
-#include <unistd.h>
 
 namespace cohort {
 namespace {
@@ -47,14 +44,7 @@ constexpr std::string_view a_size = "a number of bytes, with K, M or G for power
 
 template <Count Settings::* field>
 bool parse_size(std::string_view text, Settings& settings) {
-    Count amount = 0;
-    const auto [rest, problem] = std::from_chars(text.begin(), text.end(), amount);
-    const std::string unit = lower_case({rest, text.end()});
-    constexpr std::array<std::string_view, 4> units{"", "k", "m", "g"};
-    const auto power = std::ranges::find(units, unit) - units.begin();
-    if (problem != std::errc{} || amount < 0 || power == std::ssize(units))
-        return false;
-    return !__builtin_mul_overflow(amount, Count{1} << (10 * power), &(settings.*field));
+    return (settings.*field = parse_amount(text).value_or(-1)) >= 0;
 }
 
 bool parse_error_handler(std::string_view text, Settings& settings) {
@@ -89,104 +79,77 @@ bool parse_transport(std::string_view text, Settings& settings) {
     return index < std::ssize(orders);
 }
 
-constexpr std::array table{
-    Setting{"COHORT_ABORT_DELAY", "0", "a whole number of seconds, or forever",
-            "How long a rank that aborts or crashes waits for a debugger first. It prints the command to attach one.",
-            parse_abort_delay},
-    Setting{"COHORT_BACKTRACE", "off", on_or_off, "Whether a rank that aborts or crashes prints its call stack.",
-            parse_switch<&Settings::backtrace>},
-    Setting{"COHORT_CC", "", "a command", "The compiler that mpicc runs, in place of the one that built Cohort.",
-            parse_text<&Settings::cc>},
-    Setting{"COHORT_CXX", "", "a command", "The compiler that mpicxx runs, in place of the one that built Cohort.",
-            parse_text<&Settings::cxx>},
-    Setting{"COHORT_DEADLOCK_DETECTION", "on", on_or_off,
-            "Whether mpirun ends a job in which some ranks can never go on, and says what they wait for.",
-            parse_switch<&Settings::deadlock_detection>},
-    Setting{"COHORT_FC", "", "a command", "The compiler that mpifort runs, in place of the one that built Cohort.",
-            parse_text<&Settings::fc>},
-    Setting{"COHORT_INITIAL_ERRHANDLER", "mpi_errors_are_fatal",
-            "mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return",
-            "The error handler that a program starts with. mpirun's -initial-errhandler sets this.",
-            parse_error_handler},
-    Setting{"COHORT_INTERFACE", "", "the name of one interface, or a subnet such as 10.1.0.0/16",
-            "The network interface that libfabric uses. Without it, each pair of ranks finds one that joins them.",
-            parse_interface},
-    Setting{"COHORT_NETWORK_TIMEOUT", "60", "a whole number of seconds, or 0 for never",
-            "How long another rank's host may be unreachable before the job ends. A rank that only computes does not "
-            "count as unreachable.",
-            parse_seconds<&Settings::network_timeout>},
-    Setting{"COHORT_OVERSUBSCRIBED", "auto", "auto, on or off",
-            "Whether ranks assume that they outnumber the processors. If so, they yield in place of spinning, and "
-            "collectives take the fewest rounds. With auto, the launcher's processors are counted.",
-            parse_oversubscribed},
-    Setting{"COHORT_SINGLE_COPY", "on", on_or_off,
-            "Whether a rank may read a long message straight from the sender's memory. Where the system forbids "
-            "that, Cohort copies through shared memory whatever this says.",
-            parse_switch<&Settings::single_copy>},
-    Setting{"COHORT_STARTUP_REPORT", "off", on_or_off,
-            "Whether the job starts by printing its settings, and each rank's host, CPUs, transports and addresses.",
-            parse_switch<&Settings::startup_report>},
-    Setting{"COHORT_TRANSPORT", "shm,ofi", "shm,ofi or ofi,shm or shm or ofi",
-            "The transports in order of preference: shared memory, which reaches only the same host, and libfabric.",
-            parse_transport},
-    Setting{"COHORT_UNEXPECTED_LIMIT", "64M", a_size,
-            "How much memory a rank spends on messages that it has not asked for yet. Past it, a sender that has "
-            "used its own share waits for the matching receive.",
-            parse_size<&Settings::unexpected_limit>},
-};
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-    std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t column = 1; column < row.size(); ++column) {
-            const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
-            diagonal = std::exchange(row[column], std::min({replaced, row[column] + 1, row[column - 1] + 1}));
-        }
-    }
-    return row.back();
+Variable setting(std::string_view name, std::string default_value, std::string_view allowed, std::string_view meaning,
+                 bool (*parse)(std::string_view text, Settings& settings)) {
+    return {Variable::Kind::setting, name, meaning, std::move(default_value), std::string(allowed), parse};
 }
 
 } // namespace
 
-std::string_view Setting::value() const {
-    const char* text = std::getenv(std::string(name).c_str());
-    return text && *text ? text : default_value;
-}
-
-std::span<const Setting> settings_table() {
-    return table;
+std::vector<Variable> describe_settings() {
+    return {
+        setting(
+            "COHORT_ABORT_DELAY", "0", "a whole number of seconds, or forever",
+            "How long a rank that aborts or crashes waits for a debugger first. It prints the command to attach one.",
+            parse_abort_delay),
+        setting("COHORT_BACKTRACE", "off", on_or_off, "Whether a rank that aborts or crashes prints its call stack.",
+                parse_switch<&Settings::backtrace>),
+        setting("COHORT_CC", "", "a command", "The compiler that mpicc runs, in place of the one that built Cohort.",
+                parse_text<&Settings::cc>),
+        setting("COHORT_CXX", "", "a command", "The compiler that mpicxx runs, in place of the one that built Cohort.",
+                parse_text<&Settings::cxx>),
+        setting("COHORT_DEADLOCK_DETECTION", "on", on_or_off,
+                "Whether mpirun ends a job in which some ranks can never go on, and says what they wait for.",
+                parse_switch<&Settings::deadlock_detection>),
+        setting("COHORT_FC", "", "a command", "The compiler that mpifort runs, in place of the one that built Cohort.",
+                parse_text<&Settings::fc>),
+        setting("COHORT_INITIAL_ERRHANDLER", "mpi_errors_are_fatal",
+                "mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return",
+                "The error handler that a program starts with. mpirun's -initial-errhandler sets this.",
+                parse_error_handler),
+        setting("COHORT_INTERFACE", "", "the name of one interface, or a subnet such as 10.1.0.0/16",
+                "The network interface that libfabric uses. Without it, each pair of ranks finds one that joins them.",
+                parse_interface),
+        setting(
+            "COHORT_NETWORK_TIMEOUT", "60", "a whole number of seconds, or 0 for never",
+            "How long another rank's host may be unreachable before the job ends. A rank that only computes does not "
+            "count as unreachable.",
+            parse_seconds<&Settings::network_timeout>),
+        setting("COHORT_OVERSUBSCRIBED", "auto", "auto, on or off",
+                "Whether ranks assume that they outnumber the processors. If so, they yield in place of spinning, and "
+                "collectives take the fewest rounds. With auto, the launcher's processors are counted.",
+                parse_oversubscribed),
+        setting("COHORT_SINGLE_COPY", "on", on_or_off,
+                "Whether a rank may read a long message straight from the sender's memory. Where the system forbids "
+                "that, Cohort copies through shared memory whatever this says.",
+                parse_switch<&Settings::single_copy>),
+        setting(
+            "COHORT_STARTUP_REPORT", "off", on_or_off,
+            "Whether the job starts by printing its settings, and each rank's host, CPUs, transports and addresses.",
+            parse_switch<&Settings::startup_report>),
+        setting(
+            "COHORT_TRANSPORT", "shm,ofi", "shm,ofi or ofi,shm or shm or ofi",
+            "The transports in order of preference: shared memory, which reaches only the same host, and libfabric.",
+            parse_transport),
+        setting("COHORT_UNEXPECTED_LIMIT", "64M", a_size,
+                "How much memory a rank spends on messages that it has not asked for yet. Past it, a sender that has "
+                "used its own share waits for the matching receive.",
+                parse_size<&Settings::unexpected_limit>),
+    };
 }
 
 Settings read_settings() {
     Settings values;
-    for (const Setting& setting : table)
-        if (!setting.parse(setting.value(), values))
-            fail(MPI_ERR_ARG, "{} is {}, but must be {}", setting.name, in_quotes(setting.value()), setting.allowed);
+    for (const Variable::Kind kind : {Variable::Kind::setting, Variable::Kind::tunable})
+        for (const Variable& variable : variables(kind))
+            if (const std::string_view text = variable.value(); !variable.parse(text, values))
+                fail(MPI_ERR_ARG, "{} is {}, but must be {}", variable.name, in_quotes(text), variable.allowed);
     return values;
 }
 
 const Settings& settings() {
     static const Settings* const values = new Settings(read_settings()); // Outlives the program's exit handlers.
     return *values;
-}
-
-std::vector<std::string> misspelt_settings() {
-    std::vector<std::string> warnings;
-    for (char** entry = environ; *entry; ++entry) {
-        const std::string_view assignment = *entry;
-        const std::string_view name = assignment.substr(0, assignment.find('='));
-        if (!name.starts_with("COHORT_"))
-            continue;
-        const auto distance = [&](const Setting& setting) { return edit_distance(name, setting.name); };
-        const Setting& nearest = *std::ranges::min_element(table, {}, distance);
-        if (distance(nearest) > 3)
-            warnings.push_back(fmt::format("{} is not a setting; cohort-info lists them", printable(name)));
-        else if (distance(nearest) > 0)
-            warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", printable(name), nearest.name));
-    }
-    return warnings;
 }
 
 } // namespace cohort

@@ -1,14 +1,12 @@
-/// The settings table: the one source of the COHORT_* environment variables, of cohort-info and of docs/settings.md.
+/// The values of the COHORT_* environment variables. registry/registry.hpp lists them.
 #pragma once
 
 #include "base/clock.hpp"
 #include "base/types.hpp"
+#include "registry/tunables.hpp"
 
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
-#include <vector>
 
 namespace cohort {
 
@@ -30,28 +28,14 @@ struct Settings {
     bool startup_report = false;
     TransportOrder transport = TransportOrder::shm_then_ofi;
     Count unexpected_limit = 0;
+
+    Tunables tunables;
 };
-
-struct Setting {
-    std::string_view name;
-    std::string_view default_value;
-    std::string_view allowed;
-    std::string_view meaning;
-    bool (*parse)(std::string_view text, Settings& settings);
-
-    /// The text in the environment, or else the default.
-    std::string_view value() const;
-};
-
-std::span<const Setting> settings_table();
 
 /// From the environment as it is now. Throws an Error that names the allowed values when one is bad.
 Settings read_settings();
 
 /// Read on first use.
 const Settings& settings();
-
-/// A warning for each COHORT_* variable in the environment that is no setting.
-std::vector<std::string> misspelt_settings();
 
 } // namespace cohort

@@ -1,12 +1,11 @@
 #include "rma/cached_segment.hpp"
 
+#include "registry/tunables.hpp"
+
 #include <utility>
 
 namespace cohort::rma {
 namespace {
-
-/// Too little to matter while it lies idle, or for where its pages have landed.
-constexpr std::size_t most_bytes = std::size_t{128} * 1024;
 
 CachedSegment& kept() {
     static CachedSegment& cached = *new CachedSegment; // Never destroyed, since exit handlers may still call MPI.
@@ -17,7 +16,8 @@ CachedSegment& kept() {
 
 void CachedSegment::keep(ipc::Segment memory, int sharers) {
     const ipc::Segment::Address address = memory.address();
-    if (address.bytes <= most_bytes)
+    // A small one matters neither while it lies idle, nor for the NUMA nodes on which its pages have landed.
+    if (static_cast<Count>(address.bytes) <= tunables.rma_cached_segment)
         kept() = {{address.pid, sharers, address.inode}, std::move(memory)};
 }
 

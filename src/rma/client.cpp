@@ -2,6 +2,7 @@
 
 #include "datatype/serialize.hpp"
 #include "p2p/send.hpp"
+#include "registry/tunables.hpp"
 
 #include <optional>
 
@@ -46,7 +47,7 @@ struct Client::Transfer {
 
     /// Fills in `order`, and `description` if the type needs one. Returns how much inline data there is.
     Count write(Order& order, std::vector<std::byte>& description) const;
-    Task exchange_chunks(const Channel& channel, bool operand_follows) const;
+    Task exchange_chunks(const Exchange& exchange, bool operand_follows) const;
     [[noreturn]] void fail_as_unattached() const;
 
     Action action;
@@ -86,7 +87,7 @@ Count Client::Transfer::write(Order& order, std::vector<std::byte>& description)
 }
 
 /// Contiguous data travels from and to where it lies. Other data passes through memory for one chunk.
-Task Client::Transfer::exchange_chunks(const Channel& channel, bool operand_follows) const {
+Task Client::Transfer::exchange_chunks(const Exchange& exchange, bool operand_follows) const {
     const Count chunk = std::min(bytes, chunk_bytes(*target_type));
     const bool packs = operand_follows && !outgoing->buffer.is_contiguous();
     const bool unpacks = incoming && !incoming->buffer.is_contiguous();
@@ -98,9 +99,9 @@ Task Client::Transfer::exchange_chunks(const Channel& channel, bool operand_foll
         if (packs)
             pack(outgoing->buffer, offset, staged, length);
         if (operand_follows)
-            co_await channel.send(bytes_at(packs ? staged : outgoing->buffer.data() + offset, length));
+            co_await exchange.send(bytes_at(packs ? staged : outgoing->buffer.data() + offset, length));
         if (incoming)
-            co_await channel.receive(bytes_at(unpacks ? staged : incoming->buffer.data() + offset, length));
+            co_await exchange.receive(bytes_at(unpacks ? staged : incoming->buffer.data() + offset, length));
         if (unpacks)
             unpack(incoming->buffer, offset, staged, length);
     }
@@ -211,7 +212,7 @@ void Client::start(Transfer transfer, Request* request) {
     launch(to, run_transfer(to, std::move(transfer)), request);
 
     // A long burst must neither pile up here nor keep this process from serving the others.
-    constexpr int most_pending = 256;
+    const Count most_pending = tunables.rma_pending_operations;
     constexpr Count starts_between_progress = 32;
     if (pending_count_ > most_pending)
         wait_until([&] { return pending_count_ <= most_pending / 2; });
@@ -247,42 +248,42 @@ void Client::await_operations(int rank) {
 Task Client::send_order(Target& target, Buffer message) {
     Completion sent;
     const Envelope envelope = comm_.envelope(target.rank, order_tag);
-    if (!try_send_express(envelope, message))
+    if (!try_send_fast(envelope, message))
         start_send(envelope, message, sent);
     ++target.orders;
     co_await Awaiting(&sent);
 }
 
 Task Client::run_command(Target& target, Action action, LockMode mode) {
-    const Channel channel(comm_, Role::origin, target.rank, target.orders);
+    const Exchange exchange(comm_, Role::origin, target.rank, target.orders);
     const Order::Head head{.op_or_mode = static_cast<std::uint8_t>(mode), .action = action};
     co_await send_order(target, bytes_at(&head, sizeof head));
-    co_await channel.receive(action == Action::try_lock ? bytes_at(&target.is_locked, sizeof(bool)) : no_data());
+    co_await exchange.receive(action == Action::try_lock ? bytes_at(&target.is_locked, sizeof(bool)) : no_data());
 }
 
 Task Client::run_transfer(Target& target, Transfer transfer) {
-    const Channel channel(comm_, Role::origin, target.rank, target.orders);
+    const Exchange exchange(comm_, Role::origin, target.rank, target.orders);
     Order order;
     std::vector<std::byte> description;
     const Count inline_bytes = transfer.write(order, description);
     co_await send_order(target, order.message(inline_bytes));
     if (!description.empty())
-        co_await channel.send(bytes_at(description.data(), std::ssize(description)));
+        co_await exchange.send(bytes_at(description.data(), std::ssize(description)));
 
     if (is_dynamic_) {
         bool is_attached = false;
-        co_await channel.receive(bytes_at(&is_attached, sizeof is_attached));
+        co_await exchange.receive(bytes_at(&is_attached, sizeof is_attached));
         if (!is_attached)
             transfer.fail_as_unattached();
     }
 
     const bool data_follows = transfer.outgoing && !order.has_inline_data();
     if (transfer.action == Action::get)
-        co_await channel.receive(transfer.incoming->buffer);
+        co_await exchange.receive(transfer.incoming->buffer);
     else if (transfer.action == Action::put && data_follows)
-        co_await channel.send(transfer.outgoing->buffer);
+        co_await exchange.send(transfer.outgoing->buffer);
     else if (data_follows || transfer.incoming)
-        co_await transfer.exchange_chunks(channel, data_follows);
+        co_await transfer.exchange_chunks(exchange, data_follows);
 }
 
 } // namespace cohort::rma

@@ -1,10 +1,10 @@
 #include "rma/create.hpp"
 
 #include "comm/exchange.hpp"
+#include "engine/engine.hpp"
 #include "rma/cached_segment.hpp"
 #include "rma/client.hpp"
 #include "rma/direct.hpp"
-#include "runtime/job.hpp"
 
 #include <limits>
 
@@ -28,9 +28,8 @@ WideCount rounded_up(WideCount offset, Count alignment) {
 
 /// The rank of a member that is on another host. If there is one for any member, there is one for each.
 std::optional<int> find_remote_member(const Communicator& comm) {
-    const Job& job = Job::get();
-    for (int rank = 0; job.spans_hosts() && rank < comm.size(); ++rank)
-        if (!job.is_local(comm.local.processes[rank]))
+    for (int rank = 0; comm.local.may_span_hosts && rank < comm.size(); ++rank)
+        if (!engine().processes.is_local(comm.local.processes[rank]))
             return rank;
     return std::nullopt;
 }
@@ -133,7 +132,7 @@ Ref<Window> Construction::allocate_privately() {
     agree(try_here([&] {
         WideCount on_this_host = 0;
         for (int rank = 0; rank < comm_->size(); ++rank)
-            if (Job::get().is_local(comm_->local.processes[rank]))
+            if (engine().processes.is_local(comm_->local.processes[rank]))
                 on_this_host += members_[rank].size;
         check_available(narrowed(on_this_host));
         memory = allocate_private(members_[comm_->rank()].size, members_[comm_->rank()].alignment);
@@ -200,7 +199,7 @@ ipc::Segment Construction::share_new_memory(const Layout& layout) const {
         });
     }
     agree(std::move(failure));
-    memory->withdraw();
+    memory->close_descriptor();
     return std::move(*memory);
 }
 
@@ -249,8 +248,9 @@ Ref<Window> allocate_shared(Communicator& parent, const Wish& wish) {
         fail(MPI_ERR_RMA_SHARED,
              "rank {} of {} is on {} and this one on {}, so they cannot share memory; split by MPI_COMM_TYPE_SHARED "
              "first",
-             *remote, parent.description(), Job::get().host_name_of(parent.local.processes[*remote]),
-             Job::get().host_name);
+             *remote, parent.description(),
+             engine().launcher.describe_host_of(engine().processes.name_of(parent.local.processes[*remote])),
+             engine().job.host_name);
     return Construction(parent, Flavor::shared, wish).allocate_together();
 }
 

@@ -1,6 +1,6 @@
 #include "rma/direct.hpp"
 
-#include "p2p/peer.hpp"
+#include "engine/engine.hpp"
 #include "rma/atomics.hpp"
 #include "rma/cached_segment.hpp"
 #include "rma/runs.hpp"
@@ -168,7 +168,7 @@ void Direct::acquire(SharedLock& lock, LockMode mode) {
         return;
     ++controls_[own_rank_].waiting_threads;
     ++lock.waiters;
-    // The holder can wake this process only if it has a shared-memory link to it.
+    // The holder can wake this process only if it has a shared-memory connection to it.
     wait_until([&] { return lock.order.admits(ticket); }, {.longest_sleep = millisecond});
     --lock.waiters;
     --controls_[own_rank_].waiting_threads;
@@ -180,8 +180,8 @@ void Direct::release(SharedLock& lock, LockMode mode) {
         return;
     for (int rank = 0; rank < members_.size(); ++rank)
         if (controls_[rank].waiting_threads > 0)
-            if (auto* link = dynamic_cast<shm::Link*>(Peer::of(members_[rank]).link()))
-                link->nudge();
+            if (Connection* connection = engine().processes.peer(members_[rank]).connection())
+                connection->wake_peer();
 }
 
 } // namespace cohort::rma

@@ -3,7 +3,7 @@
 /// An origin greets a target once, and then sends it orders. The target carries out those of one origin strictly one
 /// after the other, so accumulates stay in order and any answer vouches for all earlier orders. Greetings and orders
 /// are all that goes to the program's mailbox of the window's communicator. The rest of an order's exchange goes over a
-/// channel of its own, which both sides name by counting the orders:
+/// exchange of its own, which both sides name by counting the orders:
 ///
 ///   to the target    the description of the target's type, unless that is a named one
 ///   to the origin    in a dynamic window, whether the buffer is attached; if it is not, the exchange ends here
@@ -72,9 +72,9 @@ inline Count chunk_bytes(const Datatype& target_type) {
 enum class Role : std::uint8_t { origin, target };
 
 /// One side's end of the exchange that belongs to an order.
-class Channel {
+class Exchange {
 public:
-    Channel(Communicator& comm, Role role, int other_rank, Count order_number)
+    Exchange(Communicator& comm, Role role, int other_rank, Count order_number)
         : outward_(lane(comm, order_number, role == Role::origin)),
           inward_(lane(comm, order_number, role != Role::origin)), other_(other_rank) {}
 
@@ -84,7 +84,7 @@ public:
 private:
     /// Each of two ranks may be the other's origin, so the direction is part of the tag.
     static Team lane(Communicator& comm, Count order_number, bool to_target) {
-        const Tag tag = (2 * order_number + (to_target ? 1 : 0)) << 8 | static_cast<Tag>(CollectiveKind::one_sided);
+        const Tag tag = collective_tag(CollectiveKind::one_sided, 2 * order_number + (to_target ? 1 : 0));
         return {comm.local, comm.context.internal, tag, Pace::nonblocking};
     }
 

@@ -18,7 +18,7 @@ void Server::stop() {
     stopping_ = true;
     for (Listener& listener : listeners_)
         if (!listener.arrival.is_done())
-            cancel_receive(comm_.context.user, *listener.posted);
+            listener.posted->cancel();
     wait_for(running_);
 }
 
@@ -50,50 +50,50 @@ Task Server::serve(Listener& listener, int origin) try {
         co_await listen(listener, {origin, order_tag}, order.message(Order::longest_inline), nullptr);
         if (stopping_)
             co_return;
-        const Channel channel(comm_, Role::target, origin, order_number);
+        const Exchange exchange(comm_, Role::target, origin, order_number);
         switch (order.head.action) {
         case Action::lock: co_await acquire(LockMode{order.head.op_or_mode}); break;
-        case Action::try_lock: co_await try_acquire_shared(channel); continue;
+        case Action::try_lock: co_await try_acquire_shared(exchange); continue;
         case Action::unlock: release(LockMode{order.head.op_or_mode}); break;
         case Action::flush: break;
-        default: co_await transfer(order, channel); continue;
+        default: co_await transfer(order, exchange); continue;
         }
-        co_await channel.send(no_data());
+        co_await exchange.send(no_data());
     }
 } catch (const std::exception&) {
     abort_job_over_exception();
 }
 
-Task Server::transfer(const Order& order, const Channel& channel) {
+Task Server::transfer(const Order& order, const Exchange& exchange) {
     const Order::Head& head = order.head;
     Ref<const Datatype> type;
     if (head.description_bytes == 0) {
         type = &order.named_type();
     } else {
         std::vector<std::byte> description(head.description_bytes);
-        co_await channel.receive(bytes_at(description.data(), head.description_bytes));
+        co_await exchange.receive(bytes_at(description.data(), head.description_bytes));
         type = deserialize(description);
     }
     const Buffer target = order.target(*type, base_, bytes_);
 
     if (attached_) {
         const bool is_attached = attached_->hold(target);
-        co_await channel.send(bytes_at(&is_attached, sizeof is_attached));
+        co_await exchange.send(bytes_at(&is_attached, sizeof is_attached));
         if (!is_attached)
             co_return;
     }
 
     if (head.action == Action::get)
-        co_await channel.send(target);
+        co_await exchange.send(target);
     else if (head.action != Action::put)
-        co_await update(order, channel, target);
+        co_await update(order, exchange, target);
     else if (order.has_inline_data())
         unpack(target, 0, order.data.data(), head.bytes);
     else
-        co_await channel.receive(target);
+        co_await exchange.receive(target);
 }
 
-Task Server::update(const Order& order, const Channel& channel, Buffer target) {
+Task Server::update(const Order& order, const Exchange& exchange, Buffer target) {
     const Order::Head& head = order.head;
     auto* const op = reinterpret_cast<MPI_Op>(std::uintptr_t{head.op_or_mode});
     const bool operand_follows = op != MPI_NO_OP && !order.has_inline_data();
@@ -111,10 +111,10 @@ Task Server::update(const Order& order, const Channel& channel, Buffer target) {
     for (Count offset = 0; offset < head.bytes; offset += chunk) {
         const Count bytes = std::min(chunk, head.bytes - offset);
         if (operand_follows)
-            co_await channel.receive(operand.buffer());
+            co_await exchange.receive(operand.buffer());
         update_exclusively(target, offset, bytes, packed);
         if (fetches)
-            co_await channel.send(result.buffer().slice(0, bytes));
+            co_await exchange.send(result.buffer().slice(0, bytes));
     }
 }
 
@@ -128,11 +128,11 @@ Task Server::acquire(LockMode mode) {
     co_await Awaiting(&waiter.admission);
 }
 
-Task Server::try_acquire_shared(const Channel& channel) {
+Task Server::try_acquire_shared(const Exchange& exchange) {
     const bool is_granted = lock_.is_available(LockMode::shared);
     if (is_granted)
         lock_.request(LockMode::shared);
-    co_await channel.send(bytes_at(&is_granted, sizeof is_granted));
+    co_await exchange.send(bytes_at(&is_granted, sizeof is_granted));
 }
 
 void Server::release(LockMode mode) {

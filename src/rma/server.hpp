@@ -12,7 +12,7 @@
 #include <list>
 
 namespace cohort {
-struct Receive;
+class Receive;
 } // namespace cohort
 
 namespace cohort::rma {
@@ -41,10 +41,10 @@ private:
     Awaiting listen(Listener& listener, const Pattern& pattern, const Buffer& into, MPI_Status* status);
     Task welcome_origins(Listener& listener);
     Task serve(Listener& listener, int origin);
-    Task transfer(const Order& order, const Channel& channel);
-    static Task update(const Order& order, const Channel& channel, Buffer target);
+    Task transfer(const Order& order, const Exchange& exchange);
+    static Task update(const Order& order, const Exchange& exchange, Buffer target);
     Task acquire(LockMode mode);
-    Task try_acquire_shared(const Channel& channel);
+    Task try_acquire_shared(const Exchange& exchange);
     void release(LockMode mode);
 
     Communicator& comm_;

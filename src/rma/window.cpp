@@ -147,7 +147,7 @@ std::vector<int> Window::ranks_of(const Group& group) const {
 
 /// Between two ranks the signals of one kind match in order, so they need no number.
 Team Window::signals(CollectiveKind kind, Pace pace) const {
-    return {comm->local, comm->context.internal, static_cast<Tag>(kind), pace};
+    return {comm->local, comm->context.internal, collective_tag(kind), pace};
 }
 
 void Window::post(const Group& origins) {

@@ -2,12 +2,9 @@
 
 #include "base/error.hpp"
 #include "base/error_class.hpp"
-#include "control/agent.hpp"
-#include "control/mpirun_keys.hpp"
-#include "control/pmix.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/fortran_output.hpp"
-#include "runtime/job.hpp"
+#include "runtime/launcher.hpp"
 
 #include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
 
@@ -17,7 +14,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
-#include <vector>
 
 #include <unistd.h>
 
@@ -35,14 +31,6 @@ volatile std::sig_atomic_t reason_is_printed = 0;
 void print_reason() {
     if (!reason_is_printed)
         print_last_words(reason.data());
-    reason_is_printed = 1;
-}
-
-void print_reason_and_status(const Job& job) {
-    std::array<char, sizeof(Line) + PMIX_MAX_NSLEN + 32> line{};
-    fmt::format_to_n(line.data(), line.size() - 1, "{}; job {}{}{}", reason.data(), job.name,
-                     mpirun_keys::ends_with_status, exit_status);
-    print_last_words(line.data());
     reason_is_printed = 1;
 }
 
@@ -100,28 +88,15 @@ bool has_memory_to_spare() {
     return found;
 }
 
-void ask_launcher(std::span<const ProcessId> processes) try {
-    const Job& job = Job::get(); // Joins if this process has not yet, since only the launcher can end the others.
-    if (!job.has_launcher)
-        return;
-    // The process stays, with its memory, until mpirun ends the job, so its peers see no second failure.
-    if (tell_agent(RankEventKind::Aborted, exit_status, reason.data()))
-        for (;;)
-            pause();
-    if (!job.under_mpirun) // That one prints a message once for all the ranks that have it.
-        print_reason_and_status(job);
-    std::vector<pmix_proc_t> names;
-    if (std::ssize(processes) < job.size)
-        for (const ProcessId process : processes)
-            names.push_back(pmix::name_of(job.name, number(process)));
-    if (names.empty() || PMIx_Abort(exit_status, reason.data(), names.data(), names.size()) != PMIX_SUCCESS)
-        PMIx_Abort(exit_status, reason.data(), nullptr, 0);
+void ask_launcher(std::span<const ProcessName> processes) try {
+    // Joins if this process has not yet, since only the launcher can end the others.
+    Launcher::get().abort({exit_status, reason.data(), processes, reason_is_printed});
 } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): leaving is all that is left to do.
 }
 
 } // namespace
 
-void abort_job(int code, std::string_view message, std::span<const ProcessId> processes) {
+void abort_job(int code, std::string_view message, std::span<const ProcessName> processes) {
     if (pid_t first = 0; !aborting_thread.compare_exchange_strong(first, gettid())) {
         if (first == gettid())
             leave();
@@ -142,15 +117,19 @@ void abort_job(int code, std::string_view message, std::span<const ProcessId> pr
     leave();
 }
 
+void abort_job(const Error& error) {
+    const ErrorClass* known = find_error_class(error.error_class); // A callback may have returned any number.
+    const int error_class = known ? error.error_class : MPI_ERR_OTHER;
+    Line line{};
+    fmt::format_to_n(line.data(), line.size() - 1, "{} ({})", error.message, find_error_class(error_class)->name);
+    abort_job(error_class, line.data());
+}
+
 void abort_job_over_exception() {
     try {
         throw;
     } catch (const Error& error) {
-        const ErrorClass* known = find_error_class(error.error_class); // A callback may have returned any number.
-        const int error_class = known ? error.error_class : MPI_ERR_OTHER;
-        Line line{};
-        fmt::format_to_n(line.data(), line.size() - 1, "{} ({})", error.message, find_error_class(error_class)->name);
-        abort_job(error_class, line.data());
+        abort_job(error);
     } catch (const std::exception&) { // All that the standard library throws here is for lack of memory.
         abort_job(MPI_ERR_NO_MEM, "out of memory (MPI_ERR_NO_MEM)");
     }

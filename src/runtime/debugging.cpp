@@ -4,7 +4,7 @@
 #include "base/write_all.hpp"
 #include "control/symbols.hpp"
 #include "registry/settings.hpp"
-#include "runtime/job.hpp"
+#include "runtime/launcher.hpp"
 
 #include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
 
@@ -43,7 +43,8 @@ void print_backtrace() try {
     std::array<void*, 64> addresses{};
     const int depth = backtrace(addresses.data(), addresses.size());
     const std::vector<Frame> frames = Symbols().frames(getpid(), std::span(addresses).first(depth));
-    std::string text = fmt::format("cohort: rank {}: backtrace:\n", Job::if_joined() ? number(Job::get().self) : 0);
+    std::string text =
+        fmt::format("cohort: rank {}: backtrace:\n", Launcher::if_joined() ? Launcher::get().job.rank : 0);
     for (int level = 0; const Frame& frame : callers_part(frames))
         text += fmt::format("cohort:   #{} {} {} {}\n", level++, frame.function.empty() ? "??" : frame.function,
                             frame.place.empty() ? "in" : "at", frame.place.empty() ? frame.module : frame.place);
@@ -108,10 +109,11 @@ void provide_signal_stack() {
 
 void print_last_words(std::string_view text) {
     std::array<char, longest_line> line{};
-    const Job* job = Job::if_joined();
-    char* end = job && job->has_launcher
-                    ? fmt::format_to_n(line.data(), line.size() - 1, "cohort: rank {}: {}", number(job->self), text).out
-                    : fmt::format_to_n(line.data(), line.size() - 1, "cohort: {}", text).out;
+    const Launcher* launcher = Launcher::if_joined();
+    char* end =
+        launcher && !launcher->job.is_singleton
+            ? fmt::format_to_n(line.data(), line.size() - 1, "cohort: rank {}: {}", launcher->job.rank, text).out
+            : fmt::format_to_n(line.data(), line.size() - 1, "cohort: {}", text).out;
     *end++ = '\n';
     write_all(STDERR_FILENO, {line.data(), end});
 }

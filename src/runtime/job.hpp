@@ -1,69 +1,53 @@
-/// The job that this process belongs to, as its launcher tells it through PMIx.
-///
-/// Joining is local: it waits for no other process. The connection then stays up until the process exits, since PMIx
-/// cannot be relied on to start a second time. With no launcher, the job is this process alone and PMIx is not used.
+/// The job that this process was started in, as its launcher describes it (runtime/launcher.hpp).
 #pragma once
 
 #include "base/types.hpp"
 
+#include <algorithm>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include <sys/types.h>
 
 namespace cohort {
 
-class Job {
-public:
-    /// Joins on first use. Throws if the launcher cannot be joined.
-    static Job& get() { return joined_ ? *joined_ : join(); }
-    /// Null until `get` has succeeded.
-    static Job* if_joined() { return joined_; }
+struct Job {
+    ProcessName self() const { return {id, rank}; }
 
-    ProcessId self{0};
+    bool spans_hosts() const { return !local_ranks.empty(); }
+    int local_size() const { return spans_hosts() ? static_cast<int>(local_ranks.size()) : size; }
+    bool is_local(int other_rank) const {
+        return !spans_hosts() || std::ranges::binary_search(local_ranks, other_rank);
+    }
+    /// The lowest rank on this host, which stands for the host where processes compare theirs.
+    int first_local_rank() const { return spans_hosts() ? local_ranks.front() : 0; }
+
+    std::string name; ///< The PMIx namespace. Empty for a singleton.
+    JobId id{};
+    int rank = 0; ///< This process's.
     int size = 1;
     int universe_size = 1;
     int app_number = 0;
-    std::string name; ///< The PMIx namespace.
     std::string host_name;
+    std::vector<int> local_ranks;      ///< Those on this host, in order. Empty if that is all of them.
     std::string initial_error_handler; ///< As the standard spells it in lower case.
 
-    bool has_launcher = false;
-    bool under_mpirun = false;       ///< Cohort's own, which reports errors on behalf of the ranks.
-    std::string wait_states_address; ///< Of the memory in which the ranks tell that mpirun what they wait for.
-    pid_t launcher = 0;              ///< The process that has started this host's ranks, if it is in sight.
+    bool is_singleton = true;
+    bool under_mpirun = false; ///< Whether Cohort's own serves PMIx. It reports errors on behalf of the ranks.
+    pid_t launcher_pid = 0;    ///< What has started this host's ranks, or 0 if that is outside the PID namespace.
+
     /// Whether this host has more ranks than processors for them, so that spinning only delays the others. It is this
     /// process's own opinion, and so must not select an algorithm: see Membership.
     bool oversubscribed = false;
-    /// Whether mpirun has told every rank that the host is oversubscribed.
-    bool oversubscribed_says_mpirun = false;
+    /// Whether the launcher has told every rank on this host so.
+    bool oversubscribed_for_all = false;
+};
 
-    /// Whether all that was opened has been finalized. Only then is the launcher told that this process ended well.
-    bool finalized = true;
-
-    int local_size() const { return spans_hosts() ? static_cast<int>(local_.size()) : size; }
-    bool spans_hosts() const { return !local_.empty(); }
-    /// The processes on this host, in order, if the job spans hosts.
-    const std::vector<ProcessId>& local_processes() const { return local_; }
-    /// Whether `process` is on this host. Known for every process from the start, contacted or not.
-    bool is_local(ProcessId process) const;
-    /// The lowest process on this host, which stands for the host where processes compare theirs.
-    ProcessId first_local() const { return spans_hosts() ? local_.front() : ProcessId{0}; }
-    /// A number for the host of `process`. Each process numbers the hosts in its own way.
-    int host_of(ProcessId process);
-    std::string host_name_of(ProcessId process) const;
-
-private:
-    Job() = default;
-    static Job& join();
-    void connect();
-
-    static inline Job* joined_ = nullptr;
-
-    std::vector<ProcessId> local_; ///< Sorted. Empty if that is everybody.
-    std::unordered_map<ProcessId, int> hosts_;
-    std::unordered_map<std::string, int> host_numbers_;
+/// One of the programs on the launcher's command line. They take consecutive ranks, in their order.
+struct Program {
+    int first_rank;
+    int size;
+    std::vector<std::string> process_sets;
 };
 
 } // namespace cohort

@@ -3,11 +3,9 @@
 #include "control/mpirun_keys.hpp"
 #include "control/pmix.hpp"
 #include "runtime/abort.hpp"
-#include "runtime/job.hpp"
 
 #include <atomic>
 #include <cstdlib>
-#include <utility>
 
 #include <dlfcn.h>
 #include <sys/prctl.h>
@@ -16,13 +14,14 @@
 namespace cohort {
 namespace {
 
+const Job* watched_job = nullptr;
 std::atomic<bool> ends_with_launcher = false; ///< Read by PMIx's thread. Orders nothing else.
 
 /// The server announces with the same event that it has lost a rank, and repeats that to each later program, such as
 /// a debugger's next run.
 void handle_loss(std::size_t, pmix_status_t, const pmix_proc_t* source, pmix_info_t*, std::size_t, pmix_info_t*,
                  std::size_t, pmix_event_notification_cbfunc_fn_t done, void* context) {
-    if (ends_with_launcher && !(source && Job::get().name == source->nspace))
+    if (ends_with_launcher && !(source && watched_job->name == source->nspace))
         std::_Exit(EXIT_FAILURE);
     if (done)
         done(PMIX_EVENT_ACTION_COMPLETE, nullptr, 0, nullptr, nullptr, context);
@@ -47,7 +46,7 @@ bool exits_with_zero = false;
 }
 
 void watch_exit() {
-    if (Job::get().under_mpirun || !std::getenv(mpirun_keys::contact_variable))
+    if (watched_job->under_mpirun || !std::getenv(mpirun_keys::contact_variable))
         return;
     rank_without_agent = getpid();
     // Only on_exit tells the status, and dlclose would not take its handler back.
@@ -58,9 +57,10 @@ void watch_exit() {
 
 } // namespace
 
-void set_ends_with_launcher(bool ends) {
+void set_ends_with_launcher(const Job& job, bool ends) {
     ends_with_launcher = ends;
-    if (static bool is_watching = false; Job::get().has_launcher && !std::exchange(is_watching, true)) {
+    if (!watched_job) {
+        watched_job = &job;
         watch_launcher();
         watch_exit();
     }

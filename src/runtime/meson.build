@@ -1,11 +1,12 @@
 layer_sources += files(
     'abort.cpp',
     'debugging.cpp',
-    'directory.cpp',
     'fortran_output.cpp',
     'hardware.cpp',
-    'job.cpp',
+    'launcher.cpp',
     'lifeline.cpp',
     'nesting.cpp',
-    'programs.cpp',
+    'pmix_exchange.cpp',
+    'pmix_launcher.cpp',
+    'wait_states.cpp',
 )

@@ -3,9 +3,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "comm/locality.hpp"
+#include "engine/engine.hpp"
 #include "group/algebra.hpp"
-#include "runtime/job.hpp"
-#include "runtime/programs.hpp"
 
 #include <algorithm>
 
@@ -16,12 +15,17 @@ constexpr std::string_view world = "mpi://WORLD";
 constexpr std::string_view self = "mpi://SELF";
 constexpr std::string_view shared = "mpix://SHARED";
 
+const std::vector<Program>& launched_programs() {
+    static const auto& programs = *new std::vector(engine().launcher.programs()); // Outlives the exit handlers.
+    return programs;
+}
+
 bool has(const std::vector<std::string>& names, std::string_view name) {
     return std::ranges::find(names, name) != names.end();
 }
 
 Group members_of(const Program& program) {
-    return Group::range(program.first, program.size);
+    return Group::range(ProcessId{program.first_rank}, program.size);
 }
 
 /// The names of the sets that `member` belongs to, or those of all sets.
@@ -36,9 +40,9 @@ std::vector<std::string> set_names(std::optional<ProcessId> member) {
 
 Group members_named(std::string_view name) {
     if (name == world)
-        return Group::range(ProcessId{0}, Job::get().size);
+        return Group::range(ProcessId{0}, engine().job.size);
     if (name == self)
-        return Group::range(Job::get().self, 1);
+        return Group::range(engine().self, 1);
     if (name == shared)
         return host_group();
     Group members;
@@ -51,7 +55,7 @@ Group members_named(std::string_view name) {
 } // namespace
 
 std::vector<std::string> own_process_sets() {
-    return set_names(Job::get().self);
+    return set_names(engine().self);
 }
 
 std::optional<ProcessSet> find_process_set(std::string_view name) {

@@ -1,53 +1,58 @@
 #include "session/session.hpp"
 
-#include "comm/communicator.hpp"
-#include "control/agent.hpp"
-#include "diagnostics/startup_report.hpp"
+#include "diagnostics/process_report.hpp"
 #include "diagnostics/wait_monitor.hpp"
 #include "p2p/context.hpp"
-#include "p2p/progress.hpp"
+#include "p2p/protocol.hpp"
 #include "p2p/request.hpp"
-#include "p2p/transports.hpp"
 #include "registry/settings.hpp"
-#include "runtime/job.hpp"
-#include "runtime/lifeline.hpp"
+#include "runtime/abort.hpp"
 
 namespace cohort {
 namespace {
 
-void set_finalized(bool finalized) {
-    if (std::exchange(Job::get().finalized, finalized) != finalized)
-        tell_agent(finalized ? RankEventKind::Finalized : RankEventKind::Connected, Job::get().size);
-    transports.shared_memory->set_finalized(finalized);
-    set_ends_with_launcher(!finalized);
+int open_sessions = 0;
+
+/// The failure policy: a process that cannot reach a peer ends the job.
+void end_job(ProcessId /*failed*/, const Error& error) {
+    abort_job(error);
+}
+
+void start_engine() {
+    // It stays for good, since peers may send to it between this process's sessions.
+    static const Context* const bootstrap [[maybe_unused]] = new Context(ContextId::bootstrap);
+    Engine::start(point_to_point_protocol(), end_job);
+    if (settings().startup_report)
+        print_startup_report();
 }
 
 } // namespace
 
-Session::Session(Ref<ErrorHandler> handler, int level) : thread_level(level) {
-    error_handler = std::move(handler);
-    if (!Context::find(internal_matching_id(ContextId::bootstrap)))
-        new Context(ContextId::bootstrap); // For good, since others may write to it between this process's sessions.
-    const bool is_first = !transports.shared_memory;
-    transports.start();
-    if (is_first && settings().startup_report)
-        print_startup_report();
-    note_opened();
-    ++open_count_;
-    set_finalized(false);
+Ref<Session> open_session(Ref<ErrorHandler> handler, int thread_level) {
+    Ref<Session> session = make<Session>(thread_level);
+    session->error_handler = std::move(handler);
+    if (!Engine::has_started())
+        start_engine();
+    note_session_opened();
+    ++open_sessions;
+    engine().set_finalized(false);
+    return session;
 }
 
-void Session::close(Senders senders) {
+void close_session(Session& session, Senders senders) {
+    assert(!session.is_closed);
     Request::wait_for_abandoned([&](const Request& request) {
-        const auto* comm = dynamic_cast<const Communicator*>(request.owner.get());
-        const bool is_own = comm && comm->session.get() == this;
-        return request.is_awaited() ? is_own || open_count_ == 1 : is_own && senders == Senders::may_be_late;
+        const bool is_own = request.owner && request.owner->parent_session() == &session;
+        return request.is_awaited() ? is_own || open_sessions == 1 : is_own && senders == Senders::may_be_late;
     });
-    if (--open_count_ == 0)
-        finalize_transports();
-    set_finalized(open_count_ == 0); // Another thread may have opened one meanwhile.
-    is_closed_ = true;
-    note_closed(Job::get().finalized);
+    if (--open_sessions == 0)
+        engine().finalize();
+    const bool is_last = open_sessions == 0; // Another thread may have opened one meanwhile.
+    if (is_last && tunables.print_counters != 0)
+        print_counters();
+    engine().set_finalized(is_last);
+    session.is_closed = true;
+    note_session_closed(is_last);
 }
 
 } // namespace cohort

@@ -1,32 +1,18 @@
-/// A session: a program's or a library's own use of MPI, with its own error handler.
-///
-/// Opening one is local. All sessions share one engine, which starts with the first and stays until the process exits.
+/// Opening and closing sessions. The first one starts the engine (engine/engine.hpp), which all of them share.
 #pragma once
 
-#include "objects/error_handler.hpp"
-#include "p2p/send_buffer.hpp"
+#include "comm/session.hpp"
 
 namespace cohort {
 
-class Session : public ErrorHandlerOwner {
-public:
-    Session(Ref<ErrorHandler> handler, int level);
+/// Waits for no other process.
+Ref<Session> open_session(Ref<ErrorHandler> handler, int thread_level);
 
-    /// Whether a freed receive may have to wait for a message that has not been sent yet.
-    enum class Senders : std::uint8_t { may_be_late, have_finished };
+/// Whether a freed receive may have to wait for a message that has not been sent yet.
+enum class Senders : std::uint8_t { may_be_late, have_finished };
 
-    /// Waits for the operations on its communicators whose requests the program has freed, and for nobody else.
-    /// After the last session has closed, nothing that this process has sent depends on it any more.
-    void close(Senders senders = Senders::may_be_late);
-    bool is_closed() const { return is_closed_; }
-
-    const int thread_level;
-    Ref<SendBuffer> send_buffer;
-
-private:
-    static inline int open_count_ = 0;
-
-    bool is_closed_ = false;
-};
+/// Waits for the operations on its communicators whose requests the program has freed, and for nobody else. After the
+/// last session has closed, nothing that this process has sent depends on it any more.
+void close_session(Session& session, Senders senders = Senders::may_be_late);
 
 } // namespace cohort

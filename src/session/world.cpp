@@ -2,9 +2,7 @@
 
 #include "coll/collectives.hpp"
 #include "comm/exchange.hpp"
-#include "p2p/transports.hpp"
-#include "runtime/directory.hpp"
-#include "runtime/job.hpp"
+#include "engine/engine.hpp"
 
 namespace cohort {
 namespace {
@@ -14,36 +12,38 @@ Ref<Communicator> predefined(const Ref<Session>& session, const char* name, Cont
     comm->name = name;
     comm->session = session;
     comm->error_handler = session->error_handler;
-    comm->set_members(make_membership(members, ContextIds(id), members.rank_of(Job::get().self), false));
+    comm->set_members(make_membership(members, ContextIds(id), members.rank_of(engine().self), false));
     return comm;
 }
 
 void wait_for_launcher(Condition over) {
-    wait_until(over, {.is_for_launcher = true, .longest_sleep = Question::poll_interval});
+    wait_until(over, {.is_for_launcher = true, .longest_sleep = launcher_poll_interval});
 }
 
+/// The ranks of a host must agree on this, so they all take the opinion of the first.
 bool first_local_finds_host_oversubscribed() {
-    const Job& job = Job::get();
-    if (job.first_local() == job.self)
+    const Job& job = engine().job;
+    if (job.first_local_rank() == job.rank)
         return job.oversubscribed;
-    CardLookup lookup(job.first_local());
-    std::optional<std::string> card;
-    wait_for_launcher([&] { return (card = lookup.poll()).has_value(); });
-    return Transports::finds_host_oversubscribed(*card);
+    const std::unique_ptr<AddressLookup> lookup =
+        engine().launcher.look_up_address({job.id, job.first_local_rank()}, engine().transports.doorbell());
+    std::optional<std::string> address;
+    wait_for_launcher([&] { return (address = lookup->poll(/*is_urgent=*/true)).has_value(); });
+    return Transports::finds_host_oversubscribed(*address);
 }
 
 } // namespace
 
-World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(make<Session>(handler, thread_level)) {
-    const Job& job = Job::get();
+World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_session(handler, thread_level)) {
+    const Job& job = engine().job;
     everybody = predefined(session, "MPI_COMM_WORLD", ContextId::world, Group::range(ProcessId{0}, job.size));
-    self = predefined(session, "MPI_COMM_SELF", ContextId::self, Group::range(job.self, 1));
+    self = predefined(session, "MPI_COMM_SELF", ContextId::self, Group::range(engine().self, 1));
     if (job.size == 1)
         return;
 
-    // From here on the world's mailboxes exist everywhere, and every address can be had without waiting.
-    JobFence fence;
-    wait_for_launcher([&] { return fence.poll(); });
+    // After the fence, MPI_COMM_WORLD's context exists in every process, and every address has been published.
+    const std::unique_ptr<Fence> fence = engine().launcher.start_fence(engine().transports.doorbell());
+    wait_for_launcher([&] { return fence->poll(); });
 
     Membership members = everybody->local;
     members.host_is_oversubscribed = first_local_finds_host_oversubscribed();
@@ -51,9 +51,9 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(make<
 }
 
 void World::finalize() const {
-    flush_transports(); // While the others are sure to be listening.
+    engine().flush(); // While the others are sure to be inside MPI.
     coll::barrier(everybody->team(CollectiveKind::finalize, Pace::blocking)).run();
-    session->close(Session::Senders::have_finished);
+    close_session(*session, Senders::have_finished);
 }
 
 } // namespace cohort

@@ -1,16 +1,2 @@
-layer_sources += files(
-    'ofi/audit.cpp',
-    'ofi/backlog.cpp',
-    'ofi/beacon.cpp',
-    'ofi/card.cpp',
-    'ofi/endpoint.cpp',
-    'ofi/library.cpp',
-    'ofi/link.cpp',
-    'ofi/lost_frames.cpp',
-    'ofi/port.cpp',
-    'ofi/provider.cpp',
-    'ofi/tcp.cpp',
-    'shm/endpoint.cpp',
-    'shm/lane.cpp',
-    'shm/stores.cpp',
-)
+subdir('ofi')
+subdir('shm')

@@ -1,90 +1,56 @@
-/// The seam between the protocols in p2p and the transports, which move bytes to a process and know nothing of MPI.
+/// The interface of a transport, which moves bytes to other processes and knows nothing of MPI.
 ///
-/// A transport must carry packets: a header and a bounded payload, delivered reliably and in the order sent. That is
-/// enough for any message. It may also offer faster ways to move the body of a long one.
+/// A transport is a progress source: its poll delivers packets and completes transfers. It makes a connection only when
+/// it is asked to, and that connection lasts as long as the transport.
 #pragma once
 
-#include "base/types.hpp"
-#include "datatype/buffer.hpp"
+#include "progress/source.hpp"
+#include "transport/connection.hpp"
 
-#include <cstddef>
-#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
 
 namespace cohort {
 
-enum class PacketKind : std::uint16_t; // Defined with the protocols.
+/// What a transport may ask of the process table, or tell it.
+class ProcessDirectory {
+public:
+    /// Process ids are below this.
+    virtual int size() const = 0;
+    virtual bool is_local(ProcessId process) const = 0;
 
-struct Header {
-    std::uint32_t stamp = 0; ///< The transport's own. Of the rest it looks only at `bytes` and `sender`.
-    std::uint16_t bytes = 0; ///< The length of the payload.
-    PacketKind kind{};
-    ProcessId sender{};
-    std::int32_t source = 0;
-    std::uint64_t context = 0;
-    std::int64_t tag = 0;
-};
-static_assert(sizeof(Header) == 32);
+    /// Works towards a call of Transport::connect for `process`. Returns false if that will never come.
+    virtual bool request_connection(ProcessId process) = 0;
 
-/// Takes in a packet. Both arguments are valid only until it returns. It may send, but must not poll.
-using Deliver = void(const Header& header, const std::byte* payload);
-
-/// Whether a packet from the network, whose payload has the length that its header says, is safe to deliver.
-using IsWellFormed = bool(const Header& header, const std::byte* payload);
-
-/// One end of the body of a long message. It stays where it is until the transport has called `finish`, from a poll.
-struct Transfer {
-    explicit Transfer(const Buffer& memory) : buffer(memory) {}
-
-    Buffer buffer;
-    Count bytes = 0; ///< The same at both ends, and at least 1.
-
-    virtual void finish() = 0;
+    /// Says that `process` cannot be reached. Its connection is closed later, outside the transport's poll.
+    virtual void report_failure(ProcessId process, Error error) = 0;
 
 protected:
-    ~Transfer() = default;
+    ~ProcessDirectory() = default;
 };
 
-/// What a receiver tells the sender so that it can `push`.
-using Ticket = std::uint64_t;
-constexpr Ticket no_ticket = 0;
-
-/// Every link carries a payload of at least this size.
-constexpr Count least_packet_limit = Count{32} * 1024;
-
-/// The way to one process.
-class Link {
+class Transport : public EventSource {
 public:
-    /// What decides how long a short packet takes to send.
-    enum class Cost : std::uint8_t { bytes, packets };
+    /// What another process must pass to `connect`: this transport's part of the business card.
+    virtual std::string address() const = 0;
+    /// The same for people.
+    virtual std::string describe() const = 0;
 
-    Link(Count largest_payload, Cost main_cost) : packet_limit(largest_payload), cost(main_cost) {}
-    Link(const Link&) = delete;
-    Link& operator=(const Link&) = delete;
-    virtual ~Link() = default;
+    /// Null if the process is known to have exited. Throws if it cannot be reached.
+    virtual std::unique_ptr<Connection> connect(ProcessId process, std::string_view address) = 0;
 
-    /// Sends `header.bytes` bytes of `payload`, from `offset` on, and is done with both when it returns. False means
-    /// that there is no room now: try again after a poll.
-    virtual bool try_send(const Header& header, const Buffer& payload, Count offset) = 0;
+    /// Works towards the state in which nothing that has been sent depends on this process, and returns whether that
+    /// is reached. Poll in between. When `finalizing`, it also shuts the connections down, so that the process may
+    /// exit.
+    virtual bool try_flush(bool finalizing) = 0;
 
-    /// Fills `body` at once from `address` in the sender, if that is possible and the best way. Does not `finish`.
-    virtual bool try_fetch(Transfer& /*body*/, std::uintptr_t /*address*/) { return false; }
-    /// Gets ready to fill `body` from a `push`. Without a ticket, the body has to come in packets.
-    virtual Ticket expect(Transfer& /*body*/, bool /*from_contiguous*/) { return no_ticket; }
-    virtual void push(Transfer& /*body*/, Ticket /*ticket*/) {}
+    /// Whether this process has finalized all its sessions. It may open another later.
+    virtual void set_finalized(bool /*finalized*/) {}
 
-    /// Whether a contiguous body of this size gains much from being pushed before it is expected. Both ends agree.
-    virtual bool pushes_early(Count /*bytes*/) const { return false; }
-    /// A ticket of the sender's own for that. It must tell the receiver before it pushes.
-    virtual Ticket early_ticket() { return no_ticket; }
-    /// The receiver must call this as soon as it is told, since all later packets may be held up until then.
-    virtual void expect_early(Transfer& /*body*/, Ticket /*ticket*/) {}
-
-    /// Whether the peer is known to have finalized, and all that it sent has been delivered. It will answer nothing
-    /// more.
-    virtual bool peer_has_finalized() const { return false; }
-
-    const Count packet_limit;
-    const Cost cost;
+    /// The packets and transfers sent less those received, modulo 2^32. Summed over a job, that is what is in flight.
+    /// Nothing for a transport whose packets are never in flight (Connection::Medium::memory).
+    virtual std::optional<std::uint32_t> packet_balance() const { return std::nullopt; }
 };
 
 } // namespace cohort

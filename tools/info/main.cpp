@@ -1,4 +1,4 @@
-/// cohort-info: the version, the build, this machine as mpirun sees it, and every setting.
+/// cohort-info: the version, the build, this machine as mpirun sees it, and the registry.
 #include "base/error.hpp"
 #include "base/host_name.hpp"
 #include "base/quotes.hpp"
@@ -7,6 +7,7 @@
 #include "common/cpu_quota.hpp"
 #include "common/installation.hpp"
 #include "common/machine.hpp"
+#include "registry/registry.hpp"
 #include "registry/settings.hpp"
 
 #include <pmix.h>
@@ -22,6 +23,9 @@ void print_build() {
     fmt::print("Cohort {}, MPI {}.{}, standard ABI {}.{}\n\nBuild\n", COHORT_VERSION, MPI_VERSION, MPI_SUBVERSION,
                MPI_ABI_VERSION, MPI_ABI_SUBVERSION);
     print_row("Compiler", COHORT_BUILT_WITH);
+#ifndef NDEBUG
+    print_row("Assertions", "on, which slows the library");
+#endif
     print_row("Headers", header_folder.path());
     print_row("Libraries", library_folder.path());
     print_row("PMIx", PMIx_Get_version());
@@ -54,31 +58,60 @@ void print_indented(std::string_view paragraph) {
     fmt::print("     {}\n", line);
 }
 
-void print_settings() {
-    fmt::print("\nSettings\n");
-    for (const Setting& setting : settings_table()) {
-        const bool is_default = setting.value() == setting.default_value;
-        fmt::print("  {}={}{}\n", setting.name, setting.value(),
-                   is_default ? "" : fmt::format(" (default: {})", in_quotes(setting.default_value)));
-        print_indented(fmt::format("{} Values: {}.", setting.meaning, setting.allowed));
+void print_variables(std::string_view heading, Variable::Kind kind) {
+    fmt::print("\n{}\n", heading);
+    for (const Variable& variable : variables(kind)) {
+        const bool is_default = variable.value() == variable.default_value;
+        fmt::print("  {}={}{}\n", variable.name, variable.value(),
+                   is_default ? "" : fmt::format(" (default: {})", in_quotes(variable.default_value)));
+        print_indented(fmt::format("{} Values: {}.", variable.meaning, variable.allowed));
     }
 }
 
-void print_settings_as_markdown() {
+void print_counters() {
+    fmt::print("\nCounters of each rank\n");
+    for (const Variable& counter : variables(Variable::Kind::counter)) {
+        fmt::print("  {}\n", counter.name);
+        print_indented(counter.meaning);
+    }
+}
+
+void print_markdown_table(std::string_view noun, Variable::Kind kind) {
+    fmt::print("| {} | Default | Values | Meaning |\n|---|---|---|---|\n", noun);
+    const auto cell = [](std::string_view text) { return replace_all(text, "|", "\\|"); };
+    for (const Variable& variable : variables(kind))
+        fmt::print("| `{}` | {} | {} | {} |\n", variable.name,
+                   variable.default_value.empty() ? "unset" : fmt::format("`{}`", variable.default_value),
+                   cell(variable.allowed), cell(variable.meaning));
+}
+
+void print_registry_as_markdown() {
     fmt::print(R"(# Settings
 
 Settings are environment variables, and none is needed. `mpirun` passes them to every rank. An empty value means the
 default. A bad value stops the job before it starts, and a misspelt name gets a warning. `cohort-info` shows the values
 in force, and `cohort-info --markdown` writes this page.
 
-| Setting | Default | Values | Meaning |
-|---|---|---|---|
 )");
-    const auto cell = [](std::string_view text) { return replace_all(text, "|", "\\|"); };
-    for (const Setting& setting : settings_table())
-        fmt::print("| `{}` | {} | {} | {} |\n", setting.name,
-                   setting.default_value.empty() ? "unset" : fmt::format("`{}`", setting.default_value),
-                   cell(setting.allowed), cell(setting.meaning));
+    print_markdown_table("Setting", Variable::Kind::setting);
+    fmt::print(R"(
+## Tunables
+
+These are the thresholds between protocols and algorithms, for experiments on a new machine. Unlike settings, they may
+change or go in any release. Every rank must have the same values. K, M and G stand for powers of 1024.
+
+)");
+    print_markdown_table("Tunable", Variable::Kind::tunable);
+    fmt::print(R"(
+## Counters
+
+Each rank counts what it has done, and `COHORT_TUNE_PRINT_COUNTERS=1` shows that. Short messages are not counted.
+
+| Counter | Meaning |
+|---|---|
+)");
+    for (const Variable& counter : variables(Variable::Kind::counter))
+        fmt::print("| `{}` | {} |\n", counter.name, counter.meaning);
 }
 
 int inform(std::span<const std::string> words) {
@@ -86,19 +119,21 @@ int inform(std::span<const std::string> words) {
     if (request.empty()) {
         print_build();
         print_topology();
-        print_settings();
+        print_variables("Settings", Variable::Kind::setting);
+        print_variables("Tunables, which may change in any release", Variable::Kind::tunable);
+        print_counters();
         std::fflush(stdout);
         for (const std::string& warning : misspelt_settings())
             warn("{}", warning);
         read_settings();
     } else if (request == "--markdown") {
-        print_settings_as_markdown();
+        print_registry_as_markdown();
     } else if (request == "--version") {
         fmt::print("Cohort {}\n", COHORT_VERSION);
     } else if (request == "--help" || request == "-h") {
         fmt::print("Usage: cohort-info [--markdown | --version]\n"
-                   "Shows Cohort's version and build, this machine's topology, and every setting.\n"
-                   "  --markdown  only the settings and their defaults, as a Markdown page\n"
+                   "Shows Cohort's version and build, this machine's topology, and every setting, tunable and counter.\n"
+                   "  --markdown  only those three lists, as a Markdown page\n"
                    "  --version   only the version\n");
     } else {
         fail(MPI_ERR_ARG, "unknown option {}; cohort-info --help lists the options", in_quotes(request));

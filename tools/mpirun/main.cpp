@@ -9,6 +9,7 @@
 #include "mpirun/output.hpp"
 #include "mpirun/prrte_watchdog.hpp"
 #include "mpirun/slurm_binding.hpp"
+#include "registry/registry.hpp"
 #include "registry/settings.hpp"
 
 #include <cstdlib>

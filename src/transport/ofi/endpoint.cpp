@@ -1,267 +1,204 @@
 #include "transport/ofi/endpoint.hpp"
 
 #include "base/error.hpp"
-#include "base/namespaces.hpp"
 #include "base/random.hpp"
-#include "base/resources.hpp"
-#include "base/threads.hpp"
-#include "registry/settings.hpp"
-#include "runtime/job.hpp"
-#include "transport/ofi/backlog.hpp"
-#include "transport/ofi/link.hpp"
-#include "transport/ofi/lost_frames.hpp"
+#include "registry/tunables.hpp"
+
+#include <rdma/fi_cm.h>
+#include <rdma/fi_tagged.h>
 
 #include <algorithm>
-#include <climits>
+#include <bit>
+
+#include <poll.h>
 
 namespace cohort::ofi {
 namespace {
 
-/// How often the links check on their processes, and the ports that nobody has used yet are polled.
-constexpr Nanoseconds round_interval = 5 * millisecond;
-
-/// A provider retransmits and accepts connections only when polled, and its descriptor does not always ask for that.
-constexpr Nanoseconds shortest_sleep = millisecond;
-constexpr Nanoseconds longest_sleep = 100 * millisecond;
-
-/// Without a descriptor no message ends a sleep, so this is how late one may be noticed.
-constexpr Nanoseconds longest_deaf_sleep = 8 * millisecond;
-
-/// A connection to each peer, or briefly one in each direction, and the probes.
-int descriptors_for(const Job& job) {
-    constexpr int besides_peers = 256;
-    return besides_peers + 2 * std::min(job.size, INT_MAX / 4);
+/// Opens a libfabric object with `open`, which stores it through its argument.
+template <typename T>
+Owned<T> opened(std::string_view action, const auto& open) {
+    T* object = nullptr;
+    check(open(&object), action);
+    return Owned<T>(object);
 }
 
-/// Opens the first provider that works on any interface.
-std::deque<Port> open_ports(std::string& provider) {
-    constexpr int descriptors_of_a_port = 16; // Without them, providers vanish or report input/output errors.
-    raise_descriptor_limit(descriptors_for(Job::get()));
-    require_descriptors("open libfabric", descriptors_of_a_port);
-    const KeepSignalHandlers keep;
-    const StartingLibraryThreads starting;
-    std::deque<Port> ports;
-    std::string first_failure;
-    for (std::vector<Offer>& offers : find_offers(Job::get().spans_hosts())) {
-        provider = offers.front().provider();
-        for (Offer& offer : offers) {
-            try {
-                ports.emplace_back(std::move(offer));
-            } catch (const Error& error) {
-                if (first_failure.empty())
-                    first_failure = error.message;
-            }
-        }
-        if (!ports.empty())
-            return ports;
-    }
-    throw Error(MPI_ERR_OTHER, first_failure);
-}
-
-/// The next process in the job that is on another host. If each watches that one, any split of the network is noticed
-/// on both sides, even by processes that wait for somebody whom they have never met.
-ProcessId next_remote_process(const Job& job) {
-    ProcessId process = job.self;
-    while (job.is_local(process))
-        process = ProcessId{(number(process) + 1) % job.size};
-    return process;
-}
-
-class Network final : public Endpoint {
-public:
-    explicit Network(IsWellFormed& is_well_formed);
-
-    std::string card() const override { return card_.encode(); }
-    std::unique_ptr<cohort::Link> connect(ProcessId process, std::string_view card) override;
-    std::span<const ProcessId> strangers() const override { return strangers_; }
-    bool poll(Deliver& deliver) override;
-    Nanoseconds prepare_to_sleep() override;
-    std::span<const int> descriptors() const override { return descriptors_; }
-    bool try_flush(bool finalizing) override;
-    std::uint32_t balance() const override;
-    bool has_transfers() const override { return std::ranges::any_of(links_, &Link::has_transfers); }
-
-private:
-    bool poll(Port& port, Deliver& deliver);
-    void take_in(std::span<const std::byte> bytes, Deliver& deliver);
-    Arrivals& arrivals_from(ProcessId process);
-    void make_round(Nanoseconds time);
-
-    Card card_;
-    Gate gate_;
-    std::deque<Port> ports_;
-    std::vector<int> descriptors_;
-    std::vector<Desk> desks_;
-    Backlog backlog_;
-    LostFrames lost_frames_;
-
-    std::unordered_map<ProcessId, Arrivals> arrivals_;
-    std::vector<Link*> links_;
-    std::vector<ProcessId> strangers_;
-
-    Phase phase_ = Phase::running;
-    Nanoseconds last_activity_ = now();
-    Nanoseconds next_round_ = 0;
-    Nanoseconds time_to_watch_neighbour_ = forever;
-};
-
-Network::Network(IsWellFormed& is_well_formed)
-    : gate_{random_bits(), Job::get().self, Job::get().size, is_well_formed}, ports_(open_ports(card_.provider)) {
-    card_.key = gate_.key;
-    card_.network_namespace = own_network_namespace();
-    card_.host = Job::get().host_name;
-    for (const Port& port : ports_) {
-        Contact& contact = card_.contacts.emplace_back(port.contact());
-        if (contact.has_ip_address())
-            contact.desk = desks_.emplace_back(contact.subnet.address, card_.key).port();
-        descriptors_.push_back(port.descriptor());
-    }
-    ports_.front().in_use = ports_.size() == 1;
-    if (Job::get().spans_hosts() && settings().network_timeout != 0)
-        time_to_watch_neighbour_ = now() + settings().network_timeout / 8; // A short job is spared the lookup.
-}
-
-std::unique_ptr<cohort::Link> Network::connect(ProcessId process, std::string_view card) {
-    const Card other = Card::decode(card);
-    const bool same_host = Job::get().is_local(process);
-    const bool is_first = gate_.self < process;
-    const std::optional<Route> route =
-        is_first ? choose_route(card_, other, same_host) : choose_route(other, card_, same_host);
-    const auto failure = [&](const std::string& here, const std::string& there) {
-        return fmt::format("rank {} {} cannot reach rank {} {} through libfabric's provider {}", number(gate_.self),
-                           here, number(process), there, card_.provider);
-    };
-    if (!route)
-        fail(MPI_ERR_OTHER, "{}: {}", failure(card_.whereabouts(), other.whereabouts()),
-             !card_.can_talk_to(other) ? fmt::format("that rank uses {}; set FI_PROVIDER to one that both have, and "
-                                                     "LD_LIBRARY_PATH if they load different versions",
-                                                     other.provider)
-                                       : "none of these addresses leads from one to the other; see COHORT_INTERFACE");
-
-    Port& port = ports_[is_first ? route->first : route->second];
-    const Contact& contact = other.contacts[is_first ? route->second : route->first];
-    auto link = std::make_unique<Link>(port, gate_.self, other.key, contact, arrivals_from(process),
-                                       failure(fmt::format("on host {} ({})", card_.host, port.contact().text()),
-                                               fmt::format("on host {} ({})", other.host, contact.text())));
-    links_.push_back(link.get());
-    std::erase(strangers_, process);
-    return link;
-}
-
-Arrivals& Network::arrivals_from(ProcessId process) {
-    const auto [entry, is_new] = arrivals_.try_emplace(process);
-    if (is_new)
-        strangers_.push_back(process);
-    return entry->second;
-}
-
-bool Network::poll(Deliver& deliver) {
-    const Nanoseconds time = now();
-    const bool round_is_due = time >= next_round_;
-    bool advanced = false;
-    for (Port& port : ports_)
-        if (port.in_use || round_is_due)
-            advanced |= poll(port, deliver);
-    if (std::exchange(Link::any_lags, false))
-        for (Link* link : links_)
-            link->catch_up(phase_);
-    if (std::exchange(Link::any_has_sent, false) || advanced)
-        last_activity_ = time;
-    // What a process sent before it exited must be taken in before its exit is acted on.
-    if (round_is_due && !advanced)
-        make_round(time);
-    return advanced;
-}
-
-bool Network::poll(Port& port, Deliver& deliver) {
-    const std::span<const Outcome> outcomes = port.poll();
-    for (const Outcome& outcome : outcomes) {
-        if (!outcome.operation) [[unlikely]] {
-            lost_frames_.note(outcome.error, links_);
-            continue;
-        }
-        if (outcome.operation->kind != Operation::Kind::arrival) {
-            outcome.operation->link->complete(outcome);
-            continue;
-        }
-        // One that failed was too long to be ours, or was cut short by an end that its sender or a probe will notice.
-        Slot& slot = static_cast<Slot&>(*outcome.operation);
-        if (outcome.error == 0)
-            take_in({slot.bytes.data(), outcome.bytes}, deliver);
-        port.recycle(slot);
-    }
-    return !outcomes.empty();
-}
-
-void Network::take_in(std::span<const std::byte> bytes, Deliver& deliver) {
-    const std::optional<Frame> frame = gate_.admit(bytes);
-    if (!frame) [[unlikely]]
-        return;
-    Arrivals& arrivals = arrivals_from(frame->header.sender);
-    arrivals.any = arrivals.any_lately = true;
-    if (is_after(frame->received, arrivals.confirmed))
-        arrivals.confirmed = frame->received;
-    switch (frame->purpose) {
-    [[likely]] case Purpose::packet:
-        arrivals.count += arrivals.sequencer.accept(frame->header, bytes.data() + sizeof(Frame), deliver);
-        break;
-    case Purpose::receipt: break;
-    case Purpose::inquiry: arrivals.inquiry = frame->header.stamp; break;
-    case Purpose::farewell:
-        arrivals.farewell = frame->header.stamp;
-        Link::any_lags = arrivals.awaits_farewell_receipt = true;
-        break;
-    case Purpose::farewell_receipt: arrivals.has_received_farewell = true; break;
-    }
-    Link::any_lags |= arrivals.inquiry_is_met();
-}
-
-void Network::make_round(Nanoseconds time) {
-    next_round_ = time + round_interval + std::ssize(links_) * 10 * microsecond;
-    for (Link* link : links_)
-        link->watch(time, phase_);
-    lost_frames_.watch(time, links_);
-    for (Desk& desk : desks_)
-        desk.serve([&](ProcessId process) { return arrivals_.contains(process) ? arrivals_[process].count : 0; });
-    backlog_.watch(time, card_.contacts);
-    if (time >= time_to_watch_neighbour_) {
-        time_to_watch_neighbour_ = forever;
-        arrivals_from(next_remote_process(Job::get()));
-    }
-}
-
-Nanoseconds Network::prepare_to_sleep() {
-    if (!std::ranges::all_of(ports_, &Port::may_sleep)) {
-        next_round_ = 0; // It may be a port that is not in use yet.
-        return 0;
-    }
-    const Nanoseconds idle = now() - last_activity_;
-    if (std::ranges::count(descriptors_, -1) > 0)
-        return std::clamp(idle / 32, shortest_sleep, longest_deaf_sleep);
-    return std::clamp(idle / 4, shortest_sleep, longest_sleep);
-}
-
-bool Network::try_flush(bool finalizing) {
-    const Phase phase = finalizing ? Phase::finalizing : Phase::flushing;
-    for (Link* link : links_)
-        link->catch_up(phase);
-    const bool is_done = std::ranges::all_of(links_, [&](const Link* link) { return link->is_settled(phase); }) &&
-                         std::ranges::none_of(strangers_, [&](ProcessId process) { return arrivals_[process].any; });
-    phase_ = is_done ? Phase::running : phase;
-    return is_done;
-}
-
-std::uint32_t Network::balance() const {
-    std::uint32_t total = 0;
-    for (const auto& [process, arrivals] : arrivals_)
-        total += (arrivals.link ? arrivals.link->sent() : 0) - arrivals.count;
-    return total;
+WorkRequest* request_of(void* context) {
+    return static_cast<WorkRequest*>(static_cast<fi_context2*>(context));
 }
 
 } // namespace
 
-std::unique_ptr<Endpoint> Endpoint::open(IsWellFormed& is_well_formed) {
-    return std::make_unique<Network>(is_well_formed);
+Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
+    fi_info* info = offer_.info.get();
+    const std::string action = fmt::format("open libfabric's provider {} on {}", offer_.provider(), offer_.interface);
+    if (info->ep_attr->max_msg_size < largest_frame)
+        fail(MPI_ERR_OTHER, "cannot {}: its messages hold only {} bytes", action, info->ep_attr->max_msg_size);
+    // The kernel's TCP moves a long message faster when it gets it in several calls.
+    address_.largest_message =
+        std::min(info->ep_attr->max_msg_size, is_tcp() ? static_cast<std::size_t>(tunables.ofi_tcp_segment) : SIZE_MAX);
+    if (offer_.subnet) {
+        address_.subnet = *offer_.subnet;
+        address_.is_private_bridge = offer_.is_private_bridge();
+        address_.liveness_port = liveness_listener_.emplace(offer_.subnet->address).port();
+    }
+
+    fabric_ =
+        opened<fid_fabric>(action, [&](auto to) { return Library::get().open_fabric(info->fabric_attr, to, {}); });
+    domain_ = opened<fid_domain>(action, [&](auto to) { return fi_domain(fabric_.get(), info, to, nullptr); });
+    open_queue();
+    fi_av_attr table{};
+    table.type = info->domain_attr->av_type;
+    address_vector_ = opened<fid_av>(action, [&](auto to) { return fi_av_open(domain_.get(), &table, to, nullptr); });
+    endpoint_ = opened<fid_ep>(action, [&](auto to) { return fi_endpoint(domain_.get(), info, to, nullptr); });
+    check(fi_ep_bind(endpoint_.get(), &address_vector_->fid, 0), action);
+    check(fi_ep_bind(endpoint_.get(), &queue_->fid, FI_TRANSMIT | FI_RECV), action);
+    check(fi_enable(endpoint_.get()), action);
+    std::size_t length = address_.name.size();
+    check(fi_getname(&endpoint_->fid, address_.name.data(), &length), action);
+
+    // The provider may keep the high bits of a tag for itself. Starting in the lower half leaves room to count.
+    const std::uint64_t format = info->ep_attr->mem_tag_format;
+    next_tag_ = (random_bits() >> 1 >> (format == 0 ? 0 : std::countl_zero(format))) + 1;
+    while (unposted_.size() < std::min(static_cast<std::size_t>(tunables.ofi_posted_receives), info->rx_attr->size))
+        unposted_.push_back(&new_buffer(WorkRequest::Kind::receive));
+    post_receives();
+
+    // A descriptor is good to sleep on only after fi_trywait has succeeded, which some providers never let it.
+    fid* queue = &queue_->fid;
+    if (const int result = descriptor_ < 0 ? 0 : fi_trywait(fabric_.get(), &queue, 1);
+        result != 0 && result != -FI_EAGAIN)
+        descriptor_ = -1;
+}
+
+void Endpoint::open_queue() {
+    fi_cq_attr attributes{};
+    attributes.format = FI_CQ_FORMAT_MSG;
+    attributes.wait_obj = FI_WAIT_FD;
+    fid_cq* queue = nullptr;
+    if (fi_cq_open(domain_.get(), &attributes, &queue, nullptr) != 0) {
+        attributes.wait_obj = FI_WAIT_NONE;
+        check(fi_cq_open(domain_.get(), &attributes, &queue, nullptr), "open a libfabric completion queue");
+    }
+    queue_.reset(queue);
+    if (attributes.wait_obj != FI_WAIT_FD || fi_control(&queue->fid, FI_GETWAIT, &descriptor_) != 0)
+        descriptor_ = -1;
+}
+
+fi_addr_t Endpoint::insert_address(const EndpointAddress& other) {
+    fi_addr_t address = FI_ADDR_NOTAVAIL;
+    const int inserted = fi_av_insert(address_vector_.get(), other.name.data(), 1, &address, 0, nullptr);
+    check(inserted == 0 ? -FI_EADDRNOTAVAIL : inserted, fmt::format("give libfabric the address {}", other.text()));
+    return address;
+}
+
+FrameBuffer& Endpoint::new_buffer(WorkRequest::Kind kind) {
+    FrameBuffer& buffer = buffers_.emplace_back(kind);
+    check(register_memory(buffer, buffer.bytes, kind == WorkRequest::Kind::receive ? FI_RECV : FI_SEND),
+          "register memory with libfabric (is 'ulimit -l' too low?)");
+    return buffer;
+}
+
+FrameBuffer& Endpoint::free_buffer() {
+    if (free_.empty())
+        free_.push_back(&new_buffer(WorkRequest::Kind::send));
+    return *free_.back();
+}
+
+long Endpoint::inject(const FrameBuffer& buffer, std::size_t bytes, fi_addr_t to) {
+    return fi_inject(endpoint_.get(), buffer.bytes.data(), bytes, to);
+}
+
+long Endpoint::send(FrameBuffer& buffer, std::size_t bytes, fi_addr_t to) {
+    const long result = fi_send(endpoint_.get(), buffer.bytes.data(), bytes, buffer.descriptor(), to, buffer.context());
+    if (result == 0)
+        free_.pop_back();
+    return result;
+}
+
+void Endpoint::recycle(FrameBuffer& buffer) {
+    // A receive is posted by the next poll, so that this does not delay the answer to what it brought.
+    (buffer.kind == WorkRequest::Kind::send ? free_ : unposted_).push_back(&buffer);
+}
+
+void Endpoint::post_receives() {
+    for (; !unposted_.empty(); unposted_.pop_back()) {
+        FrameBuffer& buffer = *unposted_.back();
+        const long result = fi_recv(endpoint_.get(), buffer.bytes.data(), buffer.bytes.size(), buffer.descriptor(),
+                                    FI_ADDR_UNSPEC, buffer.context());
+        if (result == -FI_EAGAIN)
+            return;
+        check(result, "post a receive with libfabric");
+    }
+}
+
+std::uint64_t Endpoint::reserve_tags(std::uint64_t count) {
+    return std::exchange(next_tag_, next_tag_ + count);
+}
+
+long Endpoint::register_memory(WorkRequest& request, std::span<std::byte> memory, std::uint64_t access) {
+    const int mode = offer_.info->domain_attr->mr_mode;
+    if ((mode & FI_MR_LOCAL) == 0)
+        return 0;
+    fid_mr* region = nullptr;
+    long result =
+        fi_mr_reg(domain_.get(), memory.data(), memory.size(), access, 0, ++next_region_key_, 0, &region, nullptr);
+    if (result != 0)
+        return result;
+    request.region.reset(region);
+    if ((mode & FI_MR_ENDPOINT) != 0 && (result = fi_mr_bind(region, &endpoint_->fid, 0)) == 0)
+        result = fi_mr_enable(region);
+    if (result != 0)
+        request.region.reset(); // Or else the next attempt would take it for usable.
+    return result;
+}
+
+void Endpoint::cancel(WorkRequest& request) {
+    fi_cancel(&endpoint_->fid, request.context());
+}
+
+long Endpoint::send_tagged(WorkRequest& request, std::span<std::byte> memory, fi_addr_t to, std::uint64_t tag) {
+    return fi_tsend(endpoint_.get(), memory.data(), memory.size(), request.descriptor(), to, tag, request.context());
+}
+
+long Endpoint::receive_tagged(WorkRequest& request, std::span<std::byte> memory, std::uint64_t tag) {
+    return fi_trecv(endpoint_.get(), memory.data(), memory.size(), request.descriptor(), FI_ADDR_UNSPEC, tag, 0,
+                    request.context());
+}
+
+std::span<const CompletionEntry> Endpoint::poll() {
+    post_receives();
+    const long count = entries_read_ahead_ > 0 ? std::exchange(entries_read_ahead_, 0)
+                                               : fi_cq_read(queue_.get(), entries_.data(), entries_.size());
+    if (count == -FI_EAGAIN)
+        return {};
+    if (count == -FI_EAVAIL) [[unlikely]] {
+        fi_cq_err_entry failure{};
+        // A provider's own receive has no context either. Its loss is for the sender to notice.
+        if (fi_cq_readerr(queue_.get(), &failure, 0) != 1 || (!failure.op_context && (failure.flags & FI_RECV) != 0))
+            return {};
+        completions_[0] = {request_of(failure.op_context), 0, failure.err != 0 ? std::abs(failure.err) : FI_EOTHER};
+        return std::span(completions_).first(1);
+    }
+    check(count, "read libfabric's completion queue");
+    for (long index = 0; index < count; ++index)
+        completions_[index] = {request_of(entries_[index].op_context), entries_[index].len, 0};
+    return std::span(completions_).first(count);
+}
+
+bool Endpoint::may_sleep() {
+    if (descriptor_ < 0)
+        return true;
+    fid* queue = &queue_->fid;
+    if (entries_read_ahead_ > 0 || fi_trywait(fabric_.get(), &queue, 1) == -FI_EAGAIN)
+        return false;
+    pollfd ready{descriptor_, POLLIN, 0};
+    if (::poll(&ready, 1, 0) == 0)
+        return true;
+    // Either something has just come, or this is the net provider of libfabric 1.17, whose fi_trywait leaves the
+    // descriptor readable for good. A blocking read, however short, deals with both.
+    entries_read_ahead_ = fi_cq_sread(queue_.get(), entries_.data(), entries_.size(), nullptr, /*milliseconds=*/1);
+    return false;
 }
 
 } // namespace cohort::ofi

@@ -1,49 +1,120 @@
-/// The network transport, on libfabric's reliable-datagram endpoints.
+/// One libfabric endpoint on one interface, with its completion queue and its buffers.
 ///
-/// A packet is one message into a buffer that was posted beforehand, and a long body is a tagged message straight into
-/// the program's buffer. A frame proves itself with the receiver's own key, so it is taken in whether or not its sender
-/// has been looked up. Addresses, connections and probes exist only for the processes that this one has met.
+/// This is where the provider's limits and modes are honoured. A call that starts an operation returns libfabric's own
+/// result: 0, -FI_EAGAIN or another error.
 #pragma once
 
-#include "base/clock.hpp"
-#include "transport/transport.hpp"
+#include "transport/ofi/address.hpp"
+#include "transport/ofi/frame.hpp"
+#include "transport/ofi/provider.hpp"
+#include "transport/ofi/tcp.hpp"
 
-#include <memory>
-#include <span>
-#include <string>
-#include <string_view>
+#include <rdma/fi_endpoint.h>
+
+#include <deque>
 
 namespace cohort::ofi {
 
+class Connection;
+
+/// An operation that has been posted to libfabric. It must not move until it completes. The base is the provider's.
+struct WorkRequest : fi_context2 {
+    enum class Kind : std::uint8_t { receive, send, tagged };
+
+    explicit WorkRequest(Kind what) : fi_context2{}, kind(what) {}
+    void* context() { return static_cast<fi_context2*>(this); }
+    void* descriptor() const { return region ? fi_mr_desc(region.get()) : nullptr; }
+
+    const Kind kind;
+    Connection* connection = nullptr; ///< Null for the receive of a frame, which can come from any peer.
+    Owned<fid_mr> region;             ///< Null unless the provider wants memory registered.
+};
+
+/// Room for one frame.
+struct FrameBuffer : WorkRequest {
+    explicit FrameBuffer(Kind what) : WorkRequest(what) {} // Leaves the pages untouched.
+
+    alignas(Frame) std::array<std::byte, largest_frame> bytes;
+};
+
+struct CompletionEntry {
+    WorkRequest* request; ///< Null for the failure of an injected frame.
+    std::size_t bytes;    ///< Of something received.
+    int error;
+};
+
 class Endpoint {
 public:
-    /// Loads libfabric and opens the best provider that works. Throws if none does.
-    static std::unique_ptr<Endpoint> open(IsWellFormed& is_well_formed);
-    virtual ~Endpoint() = default;
+    explicit Endpoint(Offer offer);
 
-    /// What another process must pass to `connect`.
-    virtual std::string card() const = 0;
-    /// Throws if the two cards offer no route. The link must stay for as long as the endpoint does.
-    virtual std::unique_ptr<Link> connect(ProcessId process, std::string_view card) = 0;
-    /// The processes that the transport wants a link to for its own sake: to confirm their packets, or to watch them.
-    virtual std::span<const ProcessId> strangers() const = 0;
+    const EndpointAddress& address() const { return address_; }
+    fi_addr_t insert_address(const EndpointAddress& other);
 
-    /// Delivers the packets that have arrived and moves long messages on. Returns whether there was anything to do.
-    /// Throws if a process cannot be reached.
-    virtual bool poll(Deliver& deliver) = 0;
+    /// A buffer to fill and send. It stays free unless `send` takes it.
+    FrameBuffer& free_buffer();
+    /// Whether a frame this short may be injected, which leaves its buffer free at once and has no completion if it
+    /// works.
+    bool injects(std::size_t bytes) const { return !is_rxd() && bytes <= offer_.info->tx_attr->inject_size; }
+    /// Whether a message this long must be the only one in flight to its peer. The rxd layer can number
+    /// another message's datagram in between those of a long one, and then waits for ever for their acknowledgement.
+    bool must_be_sent_alone(std::size_t bytes) const { return is_rxd() && bytes > offer_.info->tx_attr->inject_size; }
+    /// Whether tagged messages are safe. If the rxd layer matches a frame that had found no receive while a tagged
+    /// message is arriving, it loses track of where the rest of that message belongs. The tests' scenario
+    /// long-behind-short stalls over the udp provider without this.
+    bool has_safe_tagged_messages() const { return !is_rxd(); }
+    bool is_tcp() const { return offer_.provider().starts_with("tcp") || offer_.provider().starts_with("net"); }
+    long inject(const FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
+    long send(FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
+    /// Takes back a buffer whose send or receive has completed.
+    void recycle(FrameBuffer& buffer);
 
-    /// Call this after a poll that found nothing. Returns how long to sleep at most on `descriptors`, which may be 0.
-    virtual Nanoseconds prepare_to_sleep() = 0;
-    virtual std::span<const int> descriptors() const = 0;
+    /// Sets `count` consecutive tags aside, and returns the first. Nobody outside the job can guess it.
+    std::uint64_t reserve_tags(std::uint64_t count);
+    /// Registers memory for `request` if the provider wants that. `access` is FI_SEND or FI_RECV.
+    long register_memory(WorkRequest& request, std::span<std::byte> memory, std::uint64_t access);
+    /// Takes back a receive if the provider has not matched it yet.
+    void cancel(WorkRequest& request);
+    long send_tagged(WorkRequest& request, std::span<std::byte> memory, fi_addr_t to, std::uint64_t tag);
+    long receive_tagged(WorkRequest& request, std::span<std::byte> memory, std::uint64_t tag);
 
-    /// Works towards the state in which all that has been sent is confirmed, and returns whether that is reached. Poll
-    /// in between. When `finalizing`, it also tells the peers, so that this process may exit.
-    virtual bool try_flush(bool finalizing) = 0;
+    /// Lets the provider work, and returns what has completed. The result is valid until the next call.
+    std::span<const CompletionEntry> poll();
 
-    /// The packets and bodies sent, less those received, with wrapping. Over a whole job it sums to what is in flight.
-    virtual std::uint32_t balance() const = 0;
-    /// Whether the body of a long message is under way, in either direction.
-    virtual bool has_transfers() const = 0;
+    /// Becomes readable when a poll is due, provided that `may_sleep` said so. -1 if the provider has no such thing.
+    int descriptor() const { return descriptor_; }
+    bool may_sleep();
+
+    /// Until this is set, the endpoint need not be polled every time.
+    bool in_use = false;
+
+private:
+    static constexpr std::size_t batch = 32;
+
+    bool is_rxd() const { return offer_.info->ep_attr->protocol == FI_PROTO_RXD; }
+    void open_queue();
+    FrameBuffer& new_buffer(WorkRequest::Kind kind);
+    void post_receives();
+
+    // In the order of their opening, since they must close in the reverse.
+    Offer offer_;
+    std::optional<TcpListener> liveness_listener_;
+    Owned<fid_fabric> fabric_;
+    Owned<fid_domain> domain_;
+    Owned<fid_cq> queue_;
+    Owned<fid_av> address_vector_;
+    std::deque<FrameBuffer> buffers_;
+    Owned<fid_ep> endpoint_;
+
+    EndpointAddress address_;
+    int descriptor_ = -1;
+    std::vector<FrameBuffer*> free_;
+    std::vector<FrameBuffer*> unposted_;
+    std::uint64_t next_region_key_ = 0;
+    std::uint64_t next_tag_ = 0;
+
+    std::array<fi_cq_msg_entry, batch> entries_{};
+    long entries_read_ahead_ = 0;
+    std::array<CompletionEntry, batch> completions_{};
 };
 
 } // namespace cohort::ofi

@@ -1,9 +1,9 @@
-/// What travels in one libfabric message, and how the frames from one process are checked and put in order.
+/// The frame, which is what travels in one libfabric message, and how frames are checked and put in order.
 ///
 /// Nothing here does any input or output, and nothing trusts the bytes that it is given.
 #pragma once
 
-#include "transport/transport.hpp"
+#include "transport/header.hpp"
 
 #include <cstring>
 #include <optional>
@@ -14,22 +14,23 @@
 namespace cohort::ofi {
 
 /// Up to here, a copy at each end costs less than the round trip that avoids it.
-constexpr Count packet_limit = Count{32} * 1024;
+constexpr Count packet_limit = 32 * kibibyte;
 
-enum class Purpose : std::uint32_t {
+/// The counts in these frames are of packets and transfers, modulo 2^32.
+enum class FrameKind : std::uint32_t {
     packet,
-    receipt,  ///< Carries only `received`.
-    inquiry,  ///< The same, and asks for a receipt once as many packets and bodies have arrived as its stamp says.
-    farewell, ///< A receipt from a process that is finalizing, having sent as many as its stamp says.
-    farewell_receipt,
+    ack,         ///< Carries only `received`, which every frame has.
+    ack_request, ///< Asks for an ack once the receiver's count has reached the header's stamp.
+    shutdown,    ///< The sender is finalizing. The header's stamp is the count of all that it has sent.
+    shutdown_ack,
 };
 
 /// A packet's payload follows it.
 struct Frame {
     std::uint64_t key;      ///< The receiver's.
-    std::uint32_t received; ///< How many packets and bodies the sender has had from the receiver. Wraps.
-    Purpose purpose;
-    Header header; ///< The stamp of a packet counts those before it, and wraps.
+    std::uint32_t received; ///< A cumulative acknowledgement of the packets and transfers in the other direction.
+    FrameKind kind;
+    Header header; ///< A packet's stamp is its sequence number.
 };
 static_assert(sizeof(Frame) == 48);
 
@@ -40,14 +41,14 @@ constexpr bool is_after(std::uint32_t count, std::uint32_t other) {
     return static_cast<std::int32_t>(count - other) > 0;
 }
 
-/// Who may send frames to a process.
-struct Gate {
+/// Keeps out the frames of other jobs, and malformed ones.
+struct FrameFilter {
     std::uint64_t key;
     ProcessId self;
-    int job_size;
+    int process_count;
     IsWellFormed* is_well_formed;
 
-    /// Nothing unless `bytes` are exactly one frame that another process of the job could have sent.
+    /// Nothing unless `bytes` are exactly one frame that a peer could have sent.
     std::optional<Frame> admit(std::span<const std::byte> bytes) const {
         Frame frame{};
         if (bytes.size() < sizeof frame || bytes.size() > largest_frame)
@@ -55,17 +56,17 @@ struct Gate {
         std::memcpy(&frame, bytes.data(), sizeof frame);
         const Header& header = frame.header;
         if (frame.key != key || header.bytes != bytes.size() - sizeof frame || number(header.sender) < 0 ||
-            number(header.sender) >= job_size || header.sender == self)
+            number(header.sender) >= process_count || header.sender == self)
             return std::nullopt;
-        const bool is_sound = frame.purpose == Purpose::packet
+        const bool is_sound = frame.kind == FrameKind::packet
                                   ? is_well_formed(header, bytes.data() + sizeof frame)
-                                  : frame.purpose <= Purpose::farewell_receipt && header.bytes == 0;
+                                  : frame.kind <= FrameKind::shutdown_ack && header.bytes == 0;
         return is_sound ? std::optional(frame) : std::nullopt;
     }
 };
 
 /// Restores the order of one sender's packets. Even a provider that matches in order may complete out of order.
-class Sequencer {
+class ReorderBuffer {
 public:
     /// Delivers the packet if it is the next, and then those that waited for it. Returns how many that made.
     std::uint32_t accept(const Header& header, const std::byte* payload, Deliver& deliver) {

@@ -1,38 +1,36 @@
 #include "transport/ofi/lost_frames.hpp"
 
-#include "base/error.hpp"
-
 #include <algorithm>
 
 namespace cohort::ofi {
 
-void LostFrames::note(int error, std::span<Link* const> links) {
+void LostFrames::note(int error, std::span<Connection* const> connections) {
     if (suspects_.empty()) {
         error_ = error;
         noted_at_ = now();
     }
     suspects_.clear();
-    for (const Link* link : links)
-        if (!link->has_confirmed(link->sent()))
-            suspects_.push_back({link, link->sent()});
+    for (Connection* connection : connections)
+        if (!connection->has_confirmed(connection->sent()))
+            suspects_.push_back({connection, connection->sent()});
 }
 
-bool LostFrames::is_explained_by_exit(std::span<Link* const> links) {
-    return std::ranges::any_of(suspects_, &Link::has_had_farewell, &Suspect::link) ||
-           std::ranges::any_of(links, [&](const Link* link) {
-               return link->has_had_farewell() && blamed_for_exit_.insert(link).second;
+bool LostFrames::is_explained_by_exit(std::span<Connection* const> connections) {
+    return std::ranges::any_of(suspects_, &Connection::peer_has_shut_down, &Suspect::connection) ||
+           std::ranges::any_of(connections, [&](const Connection* connection) {
+               return connection->peer_has_shut_down() && blamed_for_exit_.insert(connection).second;
            });
 }
 
-void LostFrames::watch(Nanoseconds time, std::span<Link* const> links) {
-    std::erase_if(suspects_, [](const Suspect& suspect) { return suspect.link->has_confirmed(suspect.sent); });
-    if (suspects_.empty() || time - noted_at_ < Link::grace)
+void LostFrames::check(Nanoseconds time, std::span<Connection* const> connections) {
+    std::erase_if(suspects_, [](const Suspect& suspect) { return suspect.connection->has_confirmed(suspect.sent); });
+    if (suspects_.empty() || time - noted_at_ < FailureDetector::grace_period)
         return;
-    if (!is_explained_by_exit(links))
-        suspects_.front().link->fail_because(suspects_.size() == 1
-                                                 ? describe(error_)
-                                                 : fmt::format("{}, on the way to it or to one of {} other ranks",
-                                                               describe(error_), suspects_.size() - 1));
+    if (!is_explained_by_exit(connections))
+        suspects_.front().connection->report_failure(
+            suspects_.size() == 1 ? describe(error_)
+                                  : fmt::format("{}, on the way to it or to one of {} other ranks", describe(error_),
+                                                suspects_.size() - 1));
     suspects_.clear();
 }
 

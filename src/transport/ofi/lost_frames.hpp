@@ -1,11 +1,10 @@
-/// Send errors that name no operation. A provider reports the loss of an injected frame in this way.
+/// Attributes the send errors that name no operation, which is how a provider reports the loss of an injected frame.
 ///
-/// Such an error does not say which link it concerns. Each that has unconfirmed packets is a suspect, until those are
-/// confirmed. A peer that has finalized explains the loss of what was sent to it, and one error more, since its exit
-/// breaks its connection.
+/// Every connection with unacknowledged packets is a suspect, until those are acknowledged. A peer that has shut down
+/// explains the loss of what was sent to it, and one error more, since its exit breaks its connection.
 #pragma once
 
-#include "transport/ofi/link.hpp"
+#include "transport/ofi/connection.hpp"
 
 #include <span>
 #include <unordered_set>
@@ -15,21 +14,21 @@ namespace cohort::ofi {
 
 class LostFrames {
 public:
-    void note(int error, std::span<Link* const> links);
+    void note(int error, std::span<Connection* const> connections);
 
-    /// Call this regularly, but only after a poll that found nothing. Throws if an error stays unexplained.
-    void watch(Nanoseconds time, std::span<Link* const> links);
+    /// Call this regularly, after a poll that found nothing. Reports a failure if an error stays unexplained.
+    void check(Nanoseconds time, std::span<Connection* const> connections);
 
 private:
     struct Suspect {
-        const Link* link;
+        Connection* connection;
         std::uint32_t sent; ///< At the time of the error.
     };
 
-    bool is_explained_by_exit(std::span<Link* const> links);
+    bool is_explained_by_exit(std::span<Connection* const> connections);
 
     std::vector<Suspect> suspects_;
-    std::unordered_set<const Link*> blamed_for_exit_;
+    std::unordered_set<const Connection*> blamed_for_exit_;
     int error_ = 0;
     Nanoseconds noted_at_ = 0;
 };

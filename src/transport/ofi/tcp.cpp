@@ -26,7 +26,7 @@ bool has_had_no_segment(int socket) {
 
 } // namespace
 
-Listener::Listener(const IpAddress& address) {
+TcpListener::TcpListener(const IpAddress& address) {
     sockaddr_storage storage = address.with_port(0);
     auto* name = reinterpret_cast<sockaddr*>(&storage);
     socklen_t length = sizeof storage;
@@ -36,31 +36,31 @@ Listener::Listener(const IpAddress& address) {
         bind(socket_.get(), name, length) != 0 || listen(socket_.get(), SOMAXCONN) != 0 ||
         getsockname(socket_.get(), name, &length) != 0)
         fail_system(fmt::format("listen on {}", address.text()));
-    port_ = ntohs(reinterpret_cast<const sockaddr_in*>(name)->sin_port); // In the same place for both versions.
+    port_ = ntohs(reinterpret_cast<const sockaddr_in*>(name)->sin_port); // In the same open for both versions.
 }
 
-Descriptor Listener::accept() const {
+Descriptor TcpListener::accept() const {
     // Even an accept that finds nothing holds a descriptor for a moment, which another thread could miss.
     if (pollfd queued{socket_.get(), POLLIN, 0}; poll(&queued, 1, 0) != 1)
         return {};
     return Descriptor(accept4(socket_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
 }
 
-std::optional<Call> Call::place(const IpAddress& address, std::uint16_t port) {
+std::optional<TcpConnection> TcpConnection::open(const IpAddress& address, std::uint16_t port) {
     const sockaddr_storage listener = address.with_port(port);
-    Call call(tcp_socket(listener));
-    if (!call.socket_)
+    TcpConnection connection(tcp_socket(listener));
+    if (!connection.socket_)
         return std::nullopt;
     const linger reset_on_close{1, 0};
-    setsockopt(call.descriptor(), SOL_SOCKET, SO_LINGER, &reset_on_close, sizeof reset_on_close);
-    if (connect(call.descriptor(), reinterpret_cast<const sockaddr*>(&listener), sizeof listener) != 0 &&
+    setsockopt(connection.descriptor(), SOL_SOCKET, SO_LINGER, &reset_on_close, sizeof reset_on_close);
+    if (connect(connection.descriptor(), reinterpret_cast<const sockaddr*>(&listener), sizeof listener) != 0 &&
         errno != EINPROGRESS)
-        call.state_ = call.state_after(errno);
-    return call;
+        connection.state_ = connection.state_after(errno);
+    return connection;
 }
 
-Call::State Call::state() {
-    if (pollfd ready{descriptor(), POLLOUT, 0}; state_ == State::ringing && poll(&ready, 1, 0) == 1) {
+TcpConnection::State TcpConnection::state() {
+    if (pollfd ready{descriptor(), POLLOUT, 0}; state_ == State::connecting && poll(&ready, 1, 0) == 1) {
         int error = 0;
         socklen_t length = sizeof error;
         getsockopt(descriptor(), SOL_SOCKET, SO_ERROR, &error, &length);
@@ -69,7 +69,7 @@ Call::State Call::state() {
     return state_;
 }
 
-Call::State Call::state_after(int error) const {
+TcpConnection::State TcpConnection::state_after(int error) const {
     if (error == 0)
         return State::connected;
     return error == ECONNREFUSED && !has_had_no_segment(descriptor()) ? State::refused : State::failed;

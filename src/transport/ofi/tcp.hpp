@@ -1,4 +1,4 @@
-/// The plain TCP connections with which processes check on each other, beside libfabric. Nothing here blocks.
+/// The plain TCP connections of liveness probes and delivery checks, which bypass libfabric. Nothing here blocks.
 #pragma once
 
 #include "base/descriptor.hpp"
@@ -9,9 +9,9 @@
 namespace cohort::ofi {
 
 /// Its kernel completes connections by itself, and queues only those that have brought data.
-class Listener {
+class TcpListener {
 public:
-    explicit Listener(const IpAddress& address);
+    explicit TcpListener(const IpAddress& address);
     std::uint16_t port() const { return port_; }
 
     /// No descriptor if none is queued, or if this process has none to spare.
@@ -22,28 +22,28 @@ private:
     std::uint16_t port_ = 0;
 };
 
-/// A connection to a Listener. It leaves no trace at either end.
-class Call {
+/// A connection to a TcpListener. It is closed with a reset, so neither end keeps it in TIME_WAIT.
+class TcpConnection {
 public:
     enum class State : std::uint8_t {
-        ringing,
+        connecting,
         connected,
         refused, ///< By the other kernel: nobody listens there.
         failed,  ///< For any other reason, such as a missing route or a firewall's objection.
     };
 
     /// Nothing if this process has no descriptor to spare.
-    static std::optional<Call> place(const IpAddress& address, std::uint16_t port);
+    static std::optional<TcpConnection> open(const IpAddress& address, std::uint16_t port);
 
     State state();
     int descriptor() const { return socket_.get(); }
 
 private:
-    explicit Call(Descriptor socket) : socket_(std::move(socket)) {}
+    explicit TcpConnection(Descriptor socket) : socket_(std::move(socket)) {}
     State state_after(int error) const;
 
     Descriptor socket_;
-    State state_ = State::ringing;
+    State state_ = State::connecting;
 };
 
 } // namespace cohort::ofi

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/bytes.hpp"
-#include "transport/transport.hpp"
+#include "transport/header.hpp"
 
 #include <array>
 #include <atomic>
@@ -69,9 +69,10 @@ class RingWriter {
 public:
     enum class Outcome : std::uint8_t { full, written, written_to_sleeper };
 
-    explicit RingWriter(Ring& ring) : ring_(&ring) { look_at_head(); }
+    explicit RingWriter(Ring& ring) : ring_(&ring) { refresh_head(); }
 
-    /// Writes a packet, whose payload `fill(std::byte*)` supplies. Goes by where the reader was last seen.
+    /// Writes a packet, whose payload `fill(std::byte*)` supplies. Judges the free space by its cached copy of the
+    /// head.
     template <typename Fill>
     [[gnu::always_inline]] Outcome try_write(const Header& header, const Fill& fill) {
         Ring& ring = *ring_;
@@ -101,14 +102,14 @@ public:
         return true;
     }
 
-    /// Says that more packets are likely to follow. Each swap waits for the last packet's slot to arrive from the
-    /// reader's cache, unless that was asked for well ahead.
-    [[gnu::always_inline]] void expect_more() const {
+    /// For a burst of packets. Each compare-and-swap waits until the previous packet's slot has come from the reader's
+    /// cache, unless that slot was prefetched well ahead.
+    [[gnu::always_inline]] void prefetch_ahead() const {
         prefetch_for_writing(&ring_->slot(ring_->tail.load(std::memory_order_relaxed) + 3 * Ring::one_slot));
     }
 
-    /// Costs a cache miss here and one at the reader, so it is left until the ring seems full.
-    void look_at_head() {
+    /// Updates the cached head. That costs a cache miss here and one at the reader, so do it when the ring seems full.
+    void refresh_head() {
         const Ring::Position head = ring_->head.load(std::memory_order_acquire);
         head_stamp_ = Ring::stamp(head);
         head_bytes_ = head & Ring::byte_mask;
@@ -164,8 +165,8 @@ public:
         ring_->head.store(head_, std::memory_order_release);
     }
 
-    /// Holds for one packet in many.
-    [[gnu::always_inline]] bool is_at_milestone() const { return Ring::stamp(head_) % 64 == 0; }
+    /// True for one packet in 64, at which the fast path of a receive lets the rest of the engine make progress.
+    [[gnu::always_inline]] bool is_at_checkpoint() const { return Ring::stamp(head_) % 64 == 0; }
 
     /// How many packets writers have claimed a slot for.
     int claimed() const {

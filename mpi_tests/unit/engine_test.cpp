@@ -1,0 +1,227 @@
+/// The real engine in a job of one, with a failure policy that lets the process live.
+#include "coll/team.hpp"
+#include "p2p/operations.hpp"
+#include "p2p/probe.hpp"
+#include "p2p/protocol.hpp"
+#include "p2p/receive.hpp"
+#include "p2p/send.hpp"
+#include "support/catch.hpp"
+
+#include <vector>
+
+#include <sys/resource.h>
+
+namespace cohort {
+namespace {
+
+constexpr Count long_bytes = mebibyte;
+
+struct ReportedFailure {
+    ProcessId process;
+    std::size_t operations_left;
+};
+std::vector<ReportedFailure> reported;
+
+void tolerate(ProcessId process, const Error& /*error*/) {
+    reported.push_back({process, all_operations().size()});
+}
+
+struct FailedStart {
+    std::string message;
+    bool has_started;
+    bool has_event_sources;
+};
+
+/// Starts the engine on first use: once without file descriptors, and then properly. Returns what came of the first.
+const FailedStart& start_engine() {
+    static const FailedStart first = [] {
+        FailedStart outcome{};
+        rlimit usual{};
+        getrlimit(RLIMIT_NOFILE, &usual);
+        const rlimit none{0, usual.rlim_max};
+        setrlimit(RLIMIT_NOFILE, &none);
+        try {
+            Engine::start(point_to_point_protocol(), tolerate);
+        } catch (const Error& error) {
+            outcome = {error.message, Engine::has_started(), !EventSource::all().empty()};
+        }
+        setrlimit(RLIMIT_NOFILE, &usual);
+        if (!Engine::has_started())
+            Engine::start(point_to_point_protocol(), tolerate);
+        return outcome;
+    }();
+    return first;
+}
+
+struct WithEngine {
+    WithEngine() {
+        start_engine();
+        reported.clear();
+    }
+
+    /// A process whose address no launcher knows.
+    static ProcessId add_process() {
+        static std::uint32_t jobs = 0;
+        return engine().processes.add_job(JobId{++jobs}, 1)[0];
+    }
+
+    Envelope envelope(ProcessId to, Tag tag = 0) const { return {to, number(engine().self), context.internal.id, tag}; }
+    Buffer memory(Count bytes) { return bytes_at(storage.data(), bytes); }
+
+    void receive(int source, Count bytes, Completion& completion) {
+        start_receive(context.internal, {source, 0}, memory(bytes), completion, nullptr);
+    }
+
+    int send_to_self(int value) {
+        int received = 0;
+        Completion completion;
+        start_send(envelope(engine().self), bytes_at(&value, sizeof value), completion);
+        start_receive(context.internal, {number(engine().self), 0}, bytes_at(&received, sizeof received), completion,
+                      nullptr);
+        wait_for(completion);
+        return received;
+    }
+
+    Context context;
+    std::vector<std::byte> storage = std::vector<std::byte>(long_bytes);
+};
+
+std::string failure_of(Completion& completion) {
+    wait_until([&] { return completion.is_done(); });
+    return completion.error() ? completion.error()->message : "";
+}
+
+} // namespace
+
+TEST_CASE_METHOD(WithEngine, "an engine that fails to start leaves nothing behind, and works at the next attempt") {
+    const FailedStart& first = start_engine();
+    CHECK(first.message.find("Too many open files") != std::string::npos);
+    CHECK(!first.has_started);
+    CHECK(!first.has_event_sources);
+    CHECK(send_to_self(7) == 7);
+}
+
+TEST_CASE_METHOD(WithEngine, "the process table grows by a job, and keeps its ids and connections") {
+    ProcessTable& processes = engine().processes;
+    REQUIRE(send_to_self(1) == 1);
+    progress();
+
+    constexpr JobId job{0xabcd};
+    const Group added = processes.add_job(job, 1'000'000);
+    CHECK(!added.contains(engine().self));
+    CHECK(processes.name_of(added[999'999]) == ProcessName{job, 999'999});
+    CHECK(processes.id_of({job, 17}) == added[17]);
+    CHECK(processes.id_of(engine().job.self()) == engine().self);
+    CHECK(processes.peer(added[5]).state() == Peer::State::sentinel);
+    CHECK(!processes.is_local(added[0]));
+    CHECK_THROWS_AS(processes.id_of({job, 1'000'000}), Error);
+    CHECK_THROWS_AS(processes.id_of({JobId{0xabce}, 0}), Error);
+
+    const int value = 2;
+    CHECK(try_send_fast(envelope(engine().self), bytes_at(&value, sizeof value)));
+    CHECK(wait_for_unexpected(context.internal, {MPI_ANY_SOURCE, 0}).header.bytes == sizeof value);
+}
+
+TEST_CASE_METHOD(WithEngine, "when a peer fails, so does all that waits for it, and then the policy is told once") {
+    const ProcessId peer = add_process();
+    Completion posted;
+    Completion wildcard;
+    Completion eager;
+    Completion synchronous;
+    receive(number(peer), 8, posted);
+    Receive* const from_anybody = start_receive(context.internal, {MPI_ANY_SOURCE, 0}, memory(8), wildcard, nullptr);
+    start_send(envelope(peer), memory(8), synchronous, SendMode::synchronous);
+    start_send(envelope(peer), memory(8), eager);
+
+    const std::string cause = "a job of one has no rank 0 to look up";
+    CHECK(failure_of(posted) == cause);
+    CHECK(failure_of(eager) == cause);
+    CHECK(failure_of(synchronous) == cause);
+    CHECK(engine().processes.peer(peer).state() == Peer::State::failed);
+    REQUIRE(reported.size() == 1);
+    CHECK(reported[0].process == peer);
+    CHECK(reported[0].operations_left == 1);
+    CHECK(!wildcard.is_done());
+    from_anybody->cancel();
+
+    SECTION("later operations with it fail too, and those with others work") {
+        for (const Count bytes : {Count{8}, long_bytes}) {
+            Completion send;
+            start_send(envelope(peer), memory(bytes), send);
+            CHECK(failure_of(send) == cause);
+        }
+        Completion late;
+        receive(number(peer), 8, late);
+        CHECK(failure_of(late) == cause);
+        CHECK_THROWS_WITH(wait_for_unexpected(context.internal, {number(peer), 0}), cause);
+        CHECK(send_to_self(3) == 3);
+        CHECK(reported.size() == 1);
+    }
+}
+
+TEST_CASE_METHOD(WithEngine, "a probe that waits for a peer fails with it") {
+    const ProcessId peer = add_process();
+    struct FailingSource final : EventSource {
+        explicit FailingSource(ProcessId victim) : process(victim) {}
+        bool poll() override {
+            engine().processes.report_failure(process, {MPI_ERR_OTHER, "gone"});
+            return false;
+        }
+        ProcessId process;
+    };
+    const FailingSource source(peer);
+    CHECK_THROWS_WITH(wait_for_unexpected(context.internal, {number(peer), 0}), "gone");
+}
+
+TEST_CASE_METHOD(WithEngine, "a rendezvous whose sender fails ends with an error, however far it has come") {
+    const ProcessId peer = add_process();
+    const auto request_to_send = [&](Count bytes) {
+        const RequestToSend request{bytes, 0};
+        const Header header{0, sizeof request, PacketKind::request_to_send, peer, number(peer),
+                            static_cast<std::uint64_t>(context.internal.id), 0};
+        deliver_packet(header, reinterpret_cast<const std::byte*>(&request));
+    };
+    // The answers go to this process's own inbox, where they concern nothing.
+    engine().processes.peer(peer).set_connection(engine().transports.connect_to_self());
+
+    Completion through_copy_buffer;
+    Completion through_packets;
+    Completion matched_later;
+    receive(number(peer), long_bytes, through_copy_buffer);
+    receive(number(peer), 100, through_packets);
+    for (const Count bytes : {long_bytes, Count{100}, long_bytes})
+        request_to_send(bytes);
+    progress();
+    REQUIRE(all_operations().size() == 2);
+    CHECK(all_operations()[0]->describe().kind == Operation::Kind::transfer);
+
+    engine().processes.report_failure(peer, {MPI_ERR_OTHER, "gone"});
+    CHECK(failure_of(through_copy_buffer) == "gone");
+    CHECK(failure_of(through_packets) == "gone");
+    receive(number(peer), long_bytes, matched_later);
+    CHECK(failure_of(matched_later) == "gone");
+    CHECK(all_operations().empty());
+    engine().flush(); // Returns only if no transport holds a transfer.
+}
+
+TEST_CASE_METHOD(WithEngine, "an exception that unwinds a collective leaves none of its messages in flight") {
+    const Membership members{Group::range(engine().self, 1), ContextIds(context.id()), 0};
+    const auto algorithm = [](Team team, MatchingContext& matching) -> Task {
+        std::vector<std::byte> frame_memory(long_bytes);
+        Batch batch(team);
+        batch.send(0, bytes_at(frame_memory.data(), long_bytes));
+        const Team other_call(team.members(), matching, /*tag=*/1, Pace::nonblocking);
+        Batch other(other_call);
+        other.receive(0, bytes_at(frame_memory.data(), 8));
+        CHECK(all_operations().size() == 2);
+        fail(MPI_ERR_OTHER, "thrown in the middle");
+        co_await batch;
+    };
+    CHECK_THROWS_WITH(algorithm(Team(members, context.internal, 0, Pace::nonblocking), context.internal).run(),
+                      "thrown in the middle");
+    CHECK(all_operations().empty());
+    CHECK(context.internal.is_empty());
+    CHECK(send_to_self(4) == 4);
+}
+
+} // namespace cohort

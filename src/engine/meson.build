@@ -1,0 +1,6 @@
+layer_sources += files(
+    'engine.cpp',
+    'peer.cpp',
+    'process_table.cpp',
+    'transports.cpp',
+)

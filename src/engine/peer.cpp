@@ -1,0 +1,55 @@
+#include "engine/peer.hpp"
+
+#include "engine/engine.hpp"
+#include "registry/counters.hpp"
+#include "runtime/abort.hpp"
+
+namespace cohort {
+
+Peer::State Peer::state() const {
+    if (!usable_)
+        return has_failed() ? State::failed : State::sentinel;
+    return usable_->peer_has_finalized() ? State::finalized : State::connected;
+}
+
+Connection* Peer::try_connect(bool is_urgent) try {
+    if (has_failed())
+        return nullptr;
+    Engine& own = engine();
+    try {
+        if (id == own.self) {
+            set_connection(own.transports.connect_to_self());
+            return usable_;
+        }
+        const ProcessName name = own.processes.name_of(id);
+        if (!lookup_)
+            lookup_ = own.launcher.look_up_address(name, own.transports.doorbell());
+        if (const std::optional<std::string> address = lookup_->poll(is_urgent))
+            set_connection(own.transports.connect(id, name, *address));
+    } catch (Error& error) {
+        own.processes.report_failure(id, std::move(error));
+    }
+    return usable_;
+} catch (const std::exception&) { // Out of memory, perhaps with half of a message sent.
+    abort_job_over_exception();
+}
+
+void Peer::set_connection(NewConnection made) {
+    assert(state() == State::sentinel && made.connection);
+    made_ = std::move(made);
+    usable_ = made_.connection.get();
+    lookup_.reset();
+    ++counters.connections;
+    update_fast_path();
+}
+
+void Peer::allow_fast_path(bool is_allowed) {
+    allows_fast_path_ = is_allowed;
+    update_fast_path();
+}
+
+void Peer::update_fast_path() const {
+    engine().processes.fast_connections[id] = usable_ && allows_fast_path_ ? made_.fast : nullptr;
+}
+
+} // namespace cohort

@@ -1,0 +1,144 @@
+#include "engine/transports.hpp"
+
+#include "registry/settings.hpp"
+#include "transport/ofi/transport.hpp"
+
+#include <sys/prctl.h>
+
+namespace cohort {
+namespace {
+
+/// Stands for the connection to a process that has exited. What is sent there is lost, as it would be in an inbox that
+/// nobody reads. If the process has failed, it is for the launcher to say so.
+struct ConnectionToExited final : Connection {
+    ConnectionToExited() : Connection(Medium::network, least_packet_limit) {}
+    bool try_send(const Header&, const Buffer&, Count) override { return true; }
+    bool peer_has_finalized() const override { return true; }
+};
+
+/// The start of a business card. The address for shared memory follows, and then that for the network if there is one.
+struct Preamble {
+    std::uint16_t shared_memory_bytes;
+    TransportOrder order;
+    bool finds_host_oversubscribed;
+};
+static_assert(std::has_unique_object_representations_v<Preamble>);
+
+struct BusinessCard {
+    explicit BusinessCard(std::string_view bytes) {
+        bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&preamble), sizeof preamble));
+        shared_memory = bytes.substr(0, preamble.shared_memory_bytes);
+        network = bytes.substr(shared_memory.size());
+    }
+
+    Preamble preamble{};
+    std::string_view shared_memory;
+    std::string_view network;
+};
+
+std::unique_ptr<Transport> open_network_if_wanted(const Job& job, ProcessDirectory& directory, Deliver& deliver,
+                                                  IsWellFormed& is_well_formed) {
+    const TransportOrder order = settings().transport;
+    if (order == TransportOrder::shm_only || (order == TransportOrder::shm_then_ofi && !job.spans_hosts()))
+        return nullptr;
+    try {
+        return ofi::open_transport(job, directory, deliver, is_well_formed);
+    } catch (const Error& error) {
+        if (job.spans_hosts())
+            fail(error.error_class, "this job spans hosts and needs libfabric on {}: {}", job.host_name, error.message);
+        if (order == TransportOrder::ofi_only)
+            fail(error.error_class, "COHORT_TRANSPORT=ofi needs libfabric: {}", error.message);
+        if (job.rank == 0)
+            warn("using shared memory in place of libfabric: {}", error.message);
+        return nullptr;
+    }
+}
+
+NewConnection with_fast_path(std::unique_ptr<shm::Connection> connection) {
+    shm::Connection* fast = connection.get();
+    return {std::move(connection), fast};
+}
+
+} // namespace
+
+Transports::Transports(const Launcher& launcher, ProcessDirectory& directory, Deliver& deliver,
+                       IsWellFormed& is_well_formed)
+    : launcher_(launcher), network_(open_network_if_wanted(launcher.job, directory, deliver, is_well_formed)),
+      descriptor_server_(launcher.job.local_size() > 1 ? std::optional<ipc::DescriptorServer>(std::in_place)
+                                                       : std::optional<ipc::DescriptorServer>()),
+      shared_memory_(deliver, launcher.job.oversubscribed) {
+    if (network_) // A thread that sleeps on the network's descriptors cannot sleep on a futex too.
+        doorbell_socket_ = doorbell().open_socket();
+    // Where Yama limits who may read this process, admit the launcher's descendants: the other ranks.
+    if (settings().single_copy && launcher.job.launcher_pid != 0)
+        prctl(PR_SET_PTRACER, launcher.job.launcher_pid);
+}
+
+std::string Transports::address() const {
+    const std::string shared_memory = shared_memory_.address();
+    const Preamble preamble{static_cast<std::uint16_t>(shared_memory.size()), settings().transport,
+                            launcher_.job.oversubscribed};
+    return std::string(reinterpret_cast<const char*>(&preamble), sizeof preamble) + shared_memory +
+           (network_ ? network_->address() : "");
+}
+
+bool Transports::finds_host_oversubscribed(std::string_view address) {
+    return BusinessCard(address).preamble.finds_host_oversubscribed;
+}
+
+NewConnection Transports::connect(ProcessId process, ProcessName name, std::string_view address) {
+    const Job& job = launcher_.job;
+    const BusinessCard card(address);
+    const auto either_says = [&](TransportOrder order) {
+        return settings().transport == order || card.preamble.order == order;
+    };
+    const bool is_local = launcher_.is_local(name);
+    const bool can_share = is_local && !either_says(TransportOrder::ofi_only);
+    if (network_ && !card.network.empty() && !(can_share && either_says(TransportOrder::shm_then_ofi)))
+        return {network_->connect(process, card.network)};
+    if (!can_share)
+        fail(MPI_ERR_OTHER,
+             "rank {} on host {} cannot reach rank {} on host {}: {}, and rank {} has not opened libfabric; "
+             "set COHORT_TRANSPORT={} for every rank",
+             job.rank, job.host_name, name.rank, launcher_.describe_host_of(name),
+             is_local ? "one of them may not use shared memory" : "shared memory does not join hosts",
+             network_ ? name.rank : job.rank, is_local ? "ofi" : "shm,ofi");
+    try {
+        if (std::unique_ptr<shm::Connection> connection = shared_memory_.connect_to(card.shared_memory))
+            return with_fast_path(std::move(connection));
+    } catch (const Error& error) {
+        fail(error.error_class == MPI_ERR_NO_MEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER,
+             "rank {} cannot reach rank {} through shared memory: {}", job.rank, name.rank, error.message);
+    }
+    return {std::make_unique<ConnectionToExited>()};
+}
+
+NewConnection Transports::connect_to_self() {
+    return with_fast_path(shared_memory_.connect_to_self());
+}
+
+std::string Transports::describe() const {
+    if (!network_)
+        return shared_memory_.describe();
+    switch (settings().transport) {
+    case TransportOrder::ofi_only: return network_->describe();
+    case TransportOrder::ofi_then_shm: return network_->describe() + ", then " + shared_memory_.describe();
+    default: return shared_memory_.describe() + ", then " + network_->describe();
+    }
+}
+
+bool Transports::try_flush(bool finalizing) {
+    return shared_memory_.try_flush(finalizing) && (!network_ || network_->try_flush(finalizing));
+}
+
+void Transports::set_finalized(bool finalized) {
+    shared_memory_.set_finalized(finalized);
+    if (network_)
+        network_->set_finalized(finalized);
+}
+
+std::optional<std::uint32_t> Transports::packet_balance() const {
+    return network_ ? network_->packet_balance() : std::nullopt;
+}
+
+} // namespace cohort

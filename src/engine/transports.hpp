@@ -1,0 +1,53 @@
+/// The transports of this process, and the choice of one for each peer.
+///
+/// Outside src/transport, only this, its source file and engine/fast_path.hpp name a particular transport.
+#pragma once
+
+#include "runtime/launcher.hpp"
+#include "transport/shm/transport.hpp"
+
+#include <optional>
+
+namespace cohort {
+
+/// The kind of connection that the fast path sends through.
+using FastConnection = shm::Connection;
+
+struct NewConnection {
+    std::unique_ptr<Connection> connection;
+    FastConnection* fast = nullptr; ///< The same object, if it is of that kind.
+};
+
+class Transports {
+public:
+    /// Opens those that COHORT_TRANSPORT allows and the job may need.
+    Transports(const Launcher& launcher, ProcessDirectory& directory, Deliver& deliver, IsWellFormed& is_well_formed);
+
+    /// This process's business card: its address on each transport, and its preferences.
+    std::string address() const;
+    /// Whether the process with that address finds its host oversubscribed.
+    static bool finds_host_oversubscribed(std::string_view address);
+
+    /// Connects through the best transport that both we and the peer's address offer. Throws if there is none.
+    NewConnection connect(ProcessId process, ProcessName name, std::string_view address);
+    NewConnection connect_to_self();
+
+    // These ask every transport (transport/transport.hpp).
+    std::string describe() const;
+    bool try_flush(bool finalizing);
+    void set_finalized(bool finalized);
+    std::optional<std::uint32_t> packet_balance() const;
+
+    ipc::Doorbell& doorbell() const { return shared_memory_.doorbell(); }
+
+private:
+    friend class FastPath;
+
+    const Launcher& launcher_;
+    std::unique_ptr<Transport> network_; ///< Null unless some peer may need it.
+    std::optional<ipc::DescriptorServer> descriptor_server_;
+    shm::Transport shared_memory_; ///< Always there, since it holds the doorbell and connects this process to itself.
+    Descriptor doorbell_socket_;
+};
+
+} // namespace cohort

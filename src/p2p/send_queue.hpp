@@ -1,0 +1,77 @@
+/// The packets on their way to one peer. Those that cannot leave yet, because there is no connection or no room in it,
+/// wait here in order. So sending never blocks.
+///
+/// While any waits, the queue is a progress source and an operation, and the fast path to that peer is closed. A
+/// receiver that frees ring space wakes no sender, so the queue has to be polled.
+#pragma once
+
+#include "base/never_destroyed.hpp"
+#include "engine/engine.hpp"
+#include "p2p/packet.hpp"
+#include "registry/tunables.hpp"
+
+#include <unordered_map>
+
+namespace cohort {
+
+class SendQueue final : private PendingWork, private Operation {
+public:
+    explicit SendQueue(Peer& to) : Operation(nullptr), peer(to) {}
+
+    /// Sends the first `bytes` of `payload`, in as many packets as that takes, each with `header`. If some have to
+    /// wait, `counter` counts them.
+    void send(const Header& header, const Buffer& payload, Count bytes, Completion& counter);
+
+    /// The same for a program that will call again to complete the send. Far into a burst of short messages over the
+    /// network, it waits to be bundled with those that follow: until the next progress, or a send of another kind.
+    void send_or_hold_back(const Header& header, const Buffer& payload, Count bytes, Completion& counter);
+
+    /// Sends a packet whose payload is a small value, or nothing. The value is copied if the packet has to wait.
+    void send_value(const Header& header, const void* value, std::size_t size);
+    /// The same for a value of any size, if it can leave at once.
+    bool try_send_value(const Header& header, const void* value, std::size_t size);
+    /// The same for a packet that is no message.
+    void send_control(PacketKind kind, Sequence sequence = 0, const void* value = nullptr, std::size_t size = 0);
+
+    /// The number that the next `synchronous` or `request_to_send` packet will have.
+    Sequence next_sequence() const { return last_sequence_ + 1; }
+    /// Takes back such a packet, unless it has left.
+    bool try_withdraw(Sequence sequence);
+    /// Drops the waiting packets that concern only cancelled messages. No message may be unanswered.
+    void drop_cancellations();
+
+    /// The longest message that may be sent eagerly, or -1 while the peer has throttled this process.
+    Count eager_limit() const { return is_throttled_ ? -1 : tunables.eager_limit; }
+    void set_throttled(bool throttled);
+
+    Peer& peer;
+
+private:
+    struct Packet;
+
+    bool try_send(Header header, const Buffer& payload, Count& sent, Count bytes);
+    bool is_clear();
+    bool gains_from_bundles() const;
+    Packet& enqueue(const Header& header, Count bytes);
+    void enqueue_rest(const Header& header, const Buffer& payload, Count sent, Count bytes, Completion& counter);
+    void count_sequence(const Header& header);
+    int try_send_oldest();
+    void retire_oldest();
+    void note_change();
+
+    bool retry() override;
+    bool has_work() const override { return !packets_.empty(); }
+    Description describe() const override { return {.kind = Kind::queued_packets, .peer = peer.id}; }
+    void fail(const Error& error) override;
+
+    List<Packet> packets_;
+    std::unordered_map<Sequence, Packet*> numbered_; ///< Those of them that have a sequence number.
+    Sequence last_sequence_ = 0;
+    bool is_throttled_ = false;
+
+    int held_back_ = 0; ///< How many packets have been queued by choice since the last attempt to send.
+    Count burst_length_ = 0;
+    Nanoseconds last_send_of_burst_ = 0;
+};
+
+} // namespace cohort

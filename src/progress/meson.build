@@ -1,0 +1,6 @@
+layer_sources += files(
+    'completion.cpp',
+    'progress.cpp',
+    'sleep.cpp',
+    'wait.cpp',
+)

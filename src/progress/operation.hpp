@@ -1,0 +1,78 @@
+/// Communication that has been started: a send, a receive, a probe, or a transport's transfer of a long message.
+///
+/// An operation ends exactly once, through `complete` or `fail`, and may destroy itself then. Until that moment it and
+/// the memory that it refers to must stay where they are. Failure handling, cancellation on unwinding and hang reports
+/// all work through this interface, and need not know the kinds of operation.
+#pragma once
+
+#include "base/types.hpp"
+#include "progress/completion.hpp"
+
+#include <optional>
+
+namespace cohort {
+
+class Operation : public Hook<Operation> {
+public:
+    enum class Kind : std::uint8_t {
+        receive,        ///< Is posted, and waits for a matching message.
+        probe,          ///< Likewise, for a blocking probe.
+        send,           ///< Waits for the peer to match it.
+        queued_packets, ///< Waits for a connection to the peer, or for room there.
+        transfer,       ///< Has matched, and its data is on the way.
+    };
+
+    struct Description {
+        Kind kind;
+        std::optional<ProcessId> peer; ///< Nothing for a wildcard source.
+
+        // For a receive, a probe or a send.
+        std::uint64_t context = 0; ///< The receiver's matching context.
+        std::int64_t tag = 0;
+        Count bytes = 0;
+        bool is_being_cancelled = false;
+    };
+
+    Operation(const Operation&) = delete;
+    Operation& operator=(const Operation&) = delete;
+
+    virtual Description describe() const = 0;
+
+    virtual void complete() {
+        stop_tracking();
+        if (completion)
+            completion->finish();
+    }
+
+    /// Ends it with an error. A transfer that a transport holds is failed by that transport (Connection::close).
+    virtual void fail(const Error& error) {
+        if (completion)
+            completion->record(error);
+        complete();
+    }
+
+    /// Asks it to end without its effect. It still completes: at once, later, or as usual if it is too late.
+    virtual void cancel() {}
+
+    /// Oldest first. Posted receives are in their matching contexts instead: p2p/operations.hpp has them all.
+    static const List<Operation, Operation>& tracked() { return tracked_; }
+
+    Completion* const completion; ///< Counts this operation. Null if nobody waits for it directly.
+
+protected:
+    explicit constexpr Operation(Completion* counter) : completion(counter) {}
+    ~Operation() { assert(!Hook<Operation>::is_linked()); }
+
+    void track() { tracked_.push_back(*this); }
+    void stop_tracking() {
+        if (Hook<Operation>::is_linked())
+            Hook<Operation>::unlink();
+    }
+
+private:
+    static List<Operation, Operation> tracked_;
+};
+
+inline constinit List<Operation, Operation> Operation::tracked_;
+
+} // namespace cohort

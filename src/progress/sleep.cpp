@@ -1,0 +1,66 @@
+#include "progress/sleep.hpp"
+
+#include "base/lock.hpp"
+#include "ipc/doorbell.hpp"
+#include "progress/progress.hpp"
+#include "progress/source.hpp"
+#include "registry/counters.hpp"
+
+#include <algorithm>
+
+namespace cohort {
+namespace {
+
+bool descriptors_are_watched = false;
+
+void sleep_on_doorbell(std::uint32_t rings, Nanoseconds timeout) {
+    std::vector<int> descriptors;
+    if (!descriptors_are_watched)
+        for (EventSource& source : EventSource::all())
+            timeout = std::min(timeout, source.prepare_to_sleep(descriptors));
+    const bool watches = !descriptors.empty();
+
+    descriptors_are_watched |= watches;
+    ++counters.sleeps;
+    ++sleeping_threads;
+    {
+        const Unlocked unlocked;
+        if (watches)
+            wait_environment.doorbell->watch(rings, timeout, descriptors);
+        else
+            wait_environment.doorbell->wait(rings, timeout);
+    }
+    --sleeping_threads;
+    if (watches) {
+        descriptors_are_watched = false;
+        notify_threads(); // This thread may leave MPI now, and then another must take over the descriptors.
+    }
+}
+
+} // namespace
+
+void wake_sleeping_threads() {
+    wait_environment.doorbell->ring();
+}
+
+SleepResult sleep_unless(Condition over, Nanoseconds timeout) {
+    using enum SleepResult;
+    const std::uint32_t rings = wait_environment.doorbell->rings_so_far();
+    bool is_armed = true;
+    for (EventSource& source : EventSource::all())
+        is_armed &= source.arm();
+
+    const SleepResult result = progress() ? work_found
+                               : over()   ? wait_over
+                               : is_armed ? slept
+                                          : slept_with_event_coming;
+    if (result == slept || result == slept_with_event_coming)
+        sleep_on_doorbell(rings, is_armed ? timeout : 50 * microsecond);
+
+    if (sleeping_threads == 0)
+        for (EventSource& source : EventSource::all())
+            source.disarm();
+    return result;
+}
+
+} // namespace cohort

@@ -1,0 +1,116 @@
+#include "progress/wait.hpp"
+
+#include "base/lock.hpp"
+#include "progress/source.hpp"
+#include "registry/counters.hpp"
+#include "registry/tunables.hpp"
+
+#include <algorithm>
+
+#include <sched.h>
+
+namespace cohort {
+namespace {
+
+WaitObserver* observer = nullptr;
+
+/// A yield hands a whole time slice to a process that computes, whereas a thread that wakes from a sleep runs at once.
+/// So after a slow yield, this process sleeps in place of yielding for a while.
+Nanoseconds no_yielding_before = 0;
+
+int queued_events() {
+    int events = 0;
+    for (const EventSource& source : EventSource::all())
+        events += source.queued_events();
+    return events;
+}
+
+void yield(Nanoseconds start) {
+    ++counters.yields;
+    {
+        const Unlocked unlocked;
+        sched_yield();
+    }
+    const Nanoseconds end = now();
+    // If many packets have come meanwhile, the other ranks were sending and not computing. Sleeping would then cost a
+    // wake-up for each packet.
+    const Nanoseconds unexplained = end - start - 20 * microsecond * wait_environment.local_ranks;
+    if (unexplained > millisecond && unexplained > millisecond + 250 * microsecond * (queued_events() - 1))
+        no_yielding_before = end + 8 * std::min(end - start, 10 * millisecond);
+}
+
+struct ObservedWait : IdleWait {
+    ~ObservedWait() { observer->wait_ends(*this); }
+};
+
+/// Sleeps once. After `IdleWait::period` without events, it sleeps on under the observer until something happens.
+[[gnu::noinline]] SleepResult sleep(Condition over, WaitStyle style, Nanoseconds idle, Nanoseconds timeout) {
+    if (!observer)
+        return sleep_unless(over, timeout);
+    timeout = std::min(timeout, IdleWait::period);
+    if (idle < IdleWait::period)
+        return sleep_unless(over, timeout);
+    const ObservedWait wait{{over, style}};
+    for (SleepResult last = SleepResult::slept;;) {
+        if (last == SleepResult::slept)
+            observer->wait_goes_on(wait);
+        last = sleep_unless(over, PendingWork::any() ? std::min(timeout, 10 * millisecond) : timeout);
+        if (last == SleepResult::work_found || last == SleepResult::wait_over)
+            return last;
+    }
+}
+
+Count polls_before_yielding(WaitStyle style) {
+    if (wait_environment.is_oversubscribed || style.is_for_launcher)
+        return 0;
+    // Threads may outnumber the processors, and one that spins keeps taking the lock from the others.
+    return Lock::is_contended() ? tunables.spin_polls / 64 : tunables.spin_polls;
+}
+
+} // namespace
+
+WaitObserver::WaitObserver() {
+    assert(!observer);
+    observer = this;
+}
+
+WaitObserver::~WaitObserver() {
+    observer = nullptr;
+}
+
+void wait_until(Condition over, WaitStyle style) {
+    const Count spins = polls_before_yielding(style);
+    int idle_polls = 0;
+    unsigned busy_polls = 0;
+    Nanoseconds idle_since = 0;
+    while (!over()) {
+        if (progress()) {
+            if (++busy_polls % 16 == 0) // Work may never run out, and the other threads need their turn.
+                const Unlocked unlocked;
+            idle_polls = 0;
+            idle_since = 0;
+        } else if (idle_polls < spins) {
+            ++idle_polls;
+            const Unlocked unlocked;
+            cpu_relax();
+        } else {
+            const Nanoseconds time = now();
+            idle_since = idle_since == 0 ? time : idle_since;
+            const Nanoseconds idle = time - idle_since;
+            if (idle < tunables.yield_microseconds * microsecond && time >= no_yielding_before &&
+                !style.is_for_launcher) {
+                yield(time);
+                continue;
+            }
+            const Nanoseconds next_retry =
+                PendingWork::any() ? std::clamp(idle / 8, 50 * microsecond, 10 * millisecond) : forever;
+            const SleepResult result = sleep(over, style, idle, std::min(next_retry, style.longest_sleep));
+            if (result == SleepResult::wait_over)
+                return;
+            if (result == SleepResult::work_found)
+                idle_since = 0;
+        }
+    }
+}
+
+} // namespace cohort

@@ -1,0 +1,57 @@
+/// Blocking: a waiting thread makes progress, and while there is none it spins, then yields, then sleeps.
+#pragma once
+
+#include "progress/completion.hpp"
+#include "progress/progress.hpp"
+
+namespace cohort {
+
+struct WaitStyle {
+    /// An answer from the launcher takes long, so a wait for one sleeps at once.
+    bool is_for_launcher = false;
+    /// For a condition that can change with no event and no ring of the doorbell.
+    Nanoseconds longest_sleep = forever;
+};
+
+/// Makes progress until `over` holds, and drops the lock meanwhile. `over` is not asked again once it has truly held,
+/// but it must remember nothing: see Completion::would_satisfy.
+void wait_until(Condition over, WaitStyle style = {});
+
+/// Waits, and then throws the completion's error if it has one.
+inline void wait_for(Completion& completion) {
+    if (!completion.is_done())
+        wait_until([&] { return completion.is_done(); });
+    completion.throw_if_failed();
+}
+
+/// Tells the processor that this thread is spinning.
+inline void cpu_relax() {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("isb");
+#endif
+}
+
+/// A stretch of a wait in which nothing has happened for `period` or longer. It ends as soon as anything does.
+struct IdleWait {
+    static constexpr Nanoseconds period = 200 * millisecond;
+
+    Condition over;
+    WaitStyle style;
+};
+
+/// Is told of idle waits for as long as it exists, in order to report hangs. There is one at most.
+class WaitObserver {
+public:
+    WaitObserver();
+    WaitObserver(const WaitObserver&) = delete;
+    WaitObserver& operator=(const WaitObserver&) = delete;
+    virtual ~WaitObserver();
+
+    /// Called at the start, and then at least once a period: after each poll that found no event, not even on its way.
+    virtual void wait_goes_on(const IdleWait& wait) = 0;
+    virtual void wait_ends(const IdleWait& wait) = 0;
+};
+
+} // namespace cohort

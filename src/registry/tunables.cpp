@@ -1,0 +1,96 @@
+#include "registry/tunables.hpp"
+
+#include "registry/settings.hpp"
+#include "registry/tables.hpp"
+
+#include <fmt/core.h>
+
+namespace cohort {
+namespace {
+
+constexpr Count gibibyte = 1024 * mebibyte;
+
+std::string amount_text(Count amount) {
+    for (const auto& [unit, letter] : {std::pair{gibibyte, 'G'}, {mebibyte, 'M'}, {kibibyte, 'K'}})
+        if (amount >= unit && amount % unit == 0)
+            return fmt::format("{}{}", amount / unit, letter);
+    return std::to_string(amount);
+}
+
+Variable tunable(std::string_view name, Count Tunables::* field, Count least, Count most, std::string_view meaning) {
+    const auto parse = [=](std::string_view text, Settings& settings) {
+        const Count amount = settings.tunables.*field = parse_amount(text).value_or(-1);
+        return least <= amount && amount <= most;
+    };
+    return {.kind = Variable::Kind::tunable,
+            .name = name,
+            .meaning = meaning,
+            .default_value = amount_text(Tunables().*field),
+            .allowed = fmt::format("{} to {}", amount_text(least), amount_text(most)),
+            .parse = parse};
+}
+
+} // namespace
+
+std::vector<Variable> describe_tunables() {
+    return {
+        tunable("COHORT_TUNE_SPIN_POLLS", &Tunables::spin_polls, 0, 16 * kibibyte,
+                "How often a waiting thread polls before it starts to yield, unless the host is oversubscribed."),
+        tunable("COHORT_TUNE_YIELD_MICROSECONDS", &Tunables::yield_microseconds, 0, 100'000,
+                "How long a waiting thread yields before it sleeps."),
+        tunable("COHORT_TUNE_EAGER_LIMIT", &Tunables::eager_limit, 4 * kibibyte, 32 * kibibyte,
+                "The longest message that is sent eagerly. A longer one goes by rendezvous."),
+        tunable("COHORT_TUNE_UNEXPECTED_SHARE", &Tunables::unexpected_share, 0, gibibyte,
+                "The bytes of unexpected messages that each sender may leave at a rank, whatever "
+                "COHORT_UNEXPECTED_LIMIT says."),
+        tunable("COHORT_TUNE_MATCH_LIST_LENGTH", &Tunables::match_list_length, 0, gibibyte,
+                "How far a posted or unexpected queue is searched before it is turned into a hash table."),
+        tunable("COHORT_TUNE_BURST_UNBUNDLED", &Tunables::burst_unbundled, 0, mebibyte,
+                "How many short nonblocking sends in a row go over the network one by one. Later ones are bundled."),
+        tunable("COHORT_TUNE_BURST_BUNDLED", &Tunables::burst_bundled, 1, kibibyte,
+                "How many of those later sends are held back at most."),
+        tunable("COHORT_TUNE_SPECULATION_STREAK", &Tunables::speculation_streak, 1, gibibyte,
+                "After how many rendezvous in a row that found their receive posted a long message goes over TCP "
+                "without one."),
+        tunable("COHORT_TUNE_SINGLE_COPY_BYTES", &Tunables::single_copy_bytes, 0, gibibyte,
+                "A longer message on one host is read with process_vm_readv if no copy buffer is free."),
+        tunable("COHORT_TUNE_STREAMING_COPY_BYTES", &Tunables::streaming_copy_bytes, 0, gibibyte,
+                "A message of at least this size leaves a copy buffer with non-temporal stores."),
+        tunable("COHORT_TUNE_OFI_SENDS_IN_FLIGHT", &Tunables::ofi_sends_in_flight, 1, kibibyte,
+                "How many sends to one peer may be pending in libfabric."),
+        tunable("COHORT_TUNE_OFI_POSTED_RECEIVES", &Tunables::ofi_posted_receives, 8, kibibyte,
+                "How many buffers of 32 KiB each libfabric endpoint keeps posted."),
+        tunable("COHORT_TUNE_OFI_TCP_SEGMENT", &Tunables::ofi_tcp_segment, 64 * kibibyte, gibibyte,
+                "The most of a long message that is given to a TCP provider at once."),
+        tunable("COHORT_TUNE_COLL_SHORT_BYTES", &Tunables::coll_short_bytes, 0, gibibyte,
+                "Up to this size, collectives take the algorithm with the fewest rounds."),
+        tunable("COHORT_TUNE_COLL_RING_BYTES", &Tunables::coll_ring_bytes, 0, gibibyte,
+                "From this size of a rank's block, allgather and reduce-scatter use a ring."),
+        tunable("COHORT_TUNE_COLL_SEGMENT_BYTES", &Tunables::coll_segment_bytes, kibibyte, gibibyte,
+                "How much of a long reduction is received and combined at a time."),
+        tunable("COHORT_TUNE_ALLTOALL_BRUCK_RANKS", &Tunables::alltoall_bruck_ranks, 2, gibibyte,
+                "The fewest ranks for which alltoall uses Bruck's algorithm."),
+        tunable("COHORT_TUNE_ALLTOALL_BRUCK_BYTES", &Tunables::alltoall_bruck_bytes, 0, mebibyte,
+                "The largest block for which it does."),
+        tunable("COHORT_TUNE_ALLTOALL_LEADER_BYTES", &Tunables::alltoall_leader_bytes, 0, mebibyte,
+                "The largest block for which alltoall goes through one leader on each host."),
+        tunable("COHORT_TUNE_ALLTOALL_WINDOW", &Tunables::alltoall_window, 1, mebibyte,
+                "With how many ranks at a time a rank exchanges blocks in a direct alltoall."),
+        tunable("COHORT_TUNE_BCAST_SCATTER_RANKS", &Tunables::bcast_scatter_ranks, 4, gibibyte,
+                "The fewest ranks for which a broadcast is a scatter and an allgather, in place of a binomial tree."),
+        tunable("COHORT_TUNE_BCAST_SCATTER_BYTES", &Tunables::bcast_scatter_bytes, kibibyte, gibibyte,
+                "The fewest bytes for which it is."),
+        tunable("COHORT_TUNE_GATHER_TREE_RANKS", &Tunables::gather_tree_ranks, 2, gibibyte,
+                "The fewest ranks for which gather and scatter use a binomial tree."),
+        tunable("COHORT_TUNE_GATHER_TREE_BYTES", &Tunables::gather_tree_bytes, 0, mebibyte,
+                "The largest block for which they do."),
+        tunable("COHORT_TUNE_RMA_PENDING_OPERATIONS", &Tunables::rma_pending_operations, 1, mebibyte,
+                "How many operations may be pending on a window that is reached by messages, before the next waits."),
+        tunable("COHORT_TUNE_RMA_CACHED_SEGMENT", &Tunables::rma_cached_segment, 0, 16 * mebibyte,
+                "The largest shared-memory window whose segment is kept for the next window when it is freed."),
+        tunable("COHORT_TUNE_PRINT_COUNTERS", &Tunables::print_counters, 0, 1,
+                "With 1, each rank prints its counters as it finalizes."),
+    };
+}
+
+} // namespace cohort

@@ -1,0 +1,52 @@
+/// The thresholds at which the library changes protocol or algorithm, with their defaults. tunables.cpp says what each
+/// means, and gives the range within which every value is correct.
+#pragma once
+
+#include "base/types.hpp"
+
+namespace cohort {
+
+struct Tunables {
+    // Waiting.
+    Count spin_polls = 1024;
+    Count yield_microseconds = 5000;
+
+    // Point-to-point messages.
+    Count eager_limit = 32 * kibibyte;
+    Count unexpected_share = 64 * kibibyte;
+    Count match_list_length = 8;
+    Count burst_unbundled = 16;
+    Count burst_bundled = 64;
+    Count speculation_streak = 2;
+
+    // Transports.
+    Count single_copy_bytes = 128 * kibibyte;
+    Count streaming_copy_bytes = 8 * mebibyte;
+    Count ofi_sends_in_flight = 64;
+    Count ofi_posted_receives = 64;
+    Count ofi_tcp_segment = 512 * kibibyte;
+
+    // Collectives.
+    Count coll_short_bytes = 16 * kibibyte;
+    Count coll_ring_bytes = 64 * kibibyte;
+    Count coll_segment_bytes = 256 * kibibyte;
+    Count alltoall_bruck_ranks = 16;
+    Count alltoall_bruck_bytes = 256;
+    Count alltoall_leader_bytes = kibibyte;
+    Count alltoall_window = 64;
+    Count bcast_scatter_ranks = 5;
+    Count bcast_scatter_bytes = 256 * kibibyte;
+    Count gather_tree_ranks = 9;
+    Count gather_tree_bytes = kibibyte;
+
+    // Windows.
+    Count rma_pending_operations = 256;
+    Count rma_cached_segment = 128 * kibibyte;
+
+    Count print_counters = 0;
+};
+
+/// The values in force. The engine takes them from the environment as it starts.
+inline constinit Tunables tunables;
+
+} // namespace cohort

@@ -1,0 +1,78 @@
+/// A connection to one peer over one transport.
+///
+/// It must carry packets: a header and a bounded payload, delivered reliably and in the order sent. That is enough for
+/// any message. Get, put and the registration of a put's target are optional, and move long payloads faster.
+#pragma once
+
+#include "datatype/buffer.hpp"
+#include "progress/operation.hpp"
+#include "transport/header.hpp"
+
+namespace cohort {
+
+/// One end of a get or a put. The transport that is given it completes it from a poll, or fails it in `close`.
+class Transfer : public Operation {
+public:
+    Buffer buffer;
+    Count bytes = 0; ///< The same at both ends, and at least 1.
+
+protected:
+    Transfer(const Buffer& memory, Completion* counter) : Operation(counter), buffer(memory) {}
+    ~Transfer() = default;
+};
+
+/// Names a registered target to the peer, which puts to it. It serves one put.
+using RemoteKey = std::uint64_t;
+constexpr RemoteKey no_key = 0;
+
+class Connection {
+public:
+    enum class Medium : std::uint8_t {
+        /// A packet is in the peer's queue when `try_send` returns, and is refused only while that queue is full.
+        memory,
+        /// A packet travels for a while, and costs a system call however short it is.
+        network,
+    };
+
+    Connection(Medium carrier, Count largest_payload) : medium(carrier), packet_limit(largest_payload) {
+        assert(packet_limit >= least_packet_limit);
+    }
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    virtual ~Connection() = default;
+
+    /// Sends `header.bytes` bytes of `payload`, from `offset` on, and is done with both when it returns. False means
+    /// that there is no room now: try again after a poll.
+    virtual bool try_send(const Header& header, const Buffer& payload, Count offset) = 0;
+
+    /// Fills `target` at once from `address` in the peer, and does not complete it. False if that is impossible, or
+    /// slower than a put.
+    virtual bool try_get(Transfer& /*target*/, std::uintptr_t /*address*/) { return false; }
+
+    /// Prepares `target` for a put by the peer. With `no_key`, the data has to come in packets.
+    virtual RemoteKey register_target(Transfer& /*target*/, bool /*source_is_contiguous*/) { return no_key; }
+    /// `key` is what the peer's `register_target` returned.
+    virtual void put(Transfer& /*source*/, RemoteKey /*key*/) {}
+
+    /// Whether it pays to put a contiguous payload of this size before its target is registered, in order to save a
+    /// round trip. Both peers must get the same answer.
+    virtual bool allows_speculative_put(Count /*bytes*/) const { return false; }
+    /// A key of the sender's choice for such a put. It must be sent to the peer before the put.
+    virtual RemoteKey new_speculative_key() { return no_key; }
+    /// The peer must call this as soon as it has the key, since all later packets may be held up until then.
+    virtual void register_speculative_target(Transfer& /*target*/, RemoteKey /*key*/) {}
+
+    /// Wakes the peer if it sleeps, to see what this process has stored in memory that they share.
+    virtual void wake_peer() {}
+
+    /// Whether the peer is known to have finalized, and all that it sent has been delivered.
+    virtual bool peer_has_finalized() const { return false; }
+
+    /// Gives the peer up, and fails the transfers in both directions. Nothing is sent afterwards.
+    virtual void close(const Error& /*error*/) {}
+
+    const Medium medium;
+    const Count packet_limit;
+};
+
+} // namespace cohort

@@ -1,0 +1,143 @@
+/// A connection through libfabric. A packet is one frame, and a put is a tagged message into the program's buffer.
+///
+/// A provider's completion does not say that the peer has a message, and a process that exits takes with it what its
+/// provider or its kernel has not sent yet. So every frame acknowledges what its sender has received, and a process may
+/// exit only when all that it sent has been acknowledged, or the peer has exited.
+#pragma once
+
+#include "base/list.hpp"
+#include "base/pool.hpp"
+#include "transport/ofi/endpoint.hpp"
+#include "transport/ofi/failure_detector.hpp"
+#include "transport/transport.hpp"
+
+namespace cohort::ofi {
+
+/// What has come from one peer, perhaps before there is a connection to it. Counts are of packets and transfers.
+struct InboundState {
+    ReorderBuffer reorder_buffer;
+    std::uint32_t count = 0;
+    std::uint32_t confirmed = 0; ///< How many of ours it has acknowledged.
+    bool any = false;
+    bool any_lately = false;
+    std::optional<std::uint32_t> ack_wanted_at;     ///< It wants an ack once `count` has reached this.
+    std::optional<std::uint32_t> count_at_shutdown; ///< It had sent so many when it last finalized.
+    bool wants_shutdown_ack = false;
+    bool has_acked_shutdown = false; ///< Our latest.
+    Connection* connection = nullptr;
+
+    bool has_shut_down() const { return count_at_shutdown == count; }
+    bool ack_is_due() const { return ack_wanted_at && !is_after(*ack_wanted_at, count); }
+};
+
+/// One end of a put. It moves in segments of the largest message size, one at a time, each with the next tag.
+struct TaggedTransfer : WorkRequest, Hook<>, Pooled {
+    TaggedTransfer(Transfer& whole, std::uint64_t first_tag, bool inbound)
+        : WorkRequest(Kind::tagged), transfer(&whole), tag(first_tag), is_inbound(inbound) {}
+
+    Transfer* transfer; ///< Null once it has been ended without waiting for the provider.
+    std::uint64_t tag;
+    const bool is_inbound;
+    Count done = 0;
+    bool is_posted = false;
+};
+
+/// What this process is working towards.
+enum class Phase : std::uint8_t { running, flushing, finalizing };
+
+/// What the connections of a transport share with it.
+struct TransportState {
+    ProcessDirectory& directory;
+    const ProcessId self;
+    bool has_deferred_work = false; ///< Set when some connection needs `send_deferred`.
+    bool has_posted = false;        ///< Set when some connection has given the provider work.
+};
+
+class Connection final : public cohort::Connection {
+public:
+    struct Destination {
+        ProcessId process;
+        std::uint64_t key;
+        EndpointAddress address;
+        std::string failure_prefix; ///< Opens the message of a failure, and names both ends.
+    };
+
+    Connection(TransportState& shared, Endpoint& endpoint, InboundState& inbound, Destination peer);
+
+    bool try_send(const Header& header, const Buffer& payload, Count offset) override;
+    RemoteKey register_target(Transfer& target, bool source_is_contiguous) override;
+    void put(Transfer& source, RemoteKey key) override;
+    bool allows_speculative_put(Count bytes) const override { return endpoint_.is_tcp() && bytes <= segment_limit_; }
+    RemoteKey new_speculative_key() override { return endpoint_.reserve_tags(1); }
+    void register_speculative_target(Transfer& target, RemoteKey key) override {
+        start_transfer(target, key, /*inbound=*/true);
+    }
+    bool peer_has_finalized() const override { return detector_.peer_has_exited(); }
+    void close(const Error& error) override;
+
+    /// Handles the completion of a frame's send, or of a segment of a transfer.
+    void handle(const CompletionEntry& entry);
+
+    /// Posts what the provider had no room for, and sends the control frames that are due. From flushing on, those
+    /// include an ack for anything new, and a request for an ack of anything unacknowledged.
+    void send_deferred(Phase phase);
+
+    /// Runs the failure detector. Call this regularly, after a poll that found nothing.
+    void check_peer(Nanoseconds time, Phase phase);
+    void report_failure(std::string_view reason);
+
+    /// Whether nothing would be lost, and the peer not kept waiting, if this process left MPI now.
+    bool is_flushed(Phase phase) const;
+
+    /// How many packets and transfers have been given to the provider, modulo 2^32.
+    std::uint32_t sent() const { return sent_; }
+    bool has_confirmed(std::uint32_t count) const { return !is_after(count, inbound_.confirmed); }
+    bool peer_has_shut_down() const { return inbound_.has_shut_down(); }
+
+private:
+    bool send_frame(FrameKind kind, const Header& header, const Buffer& payload, Count offset);
+    bool send_control(FrameKind kind);
+    bool has_room_for(std::size_t bytes) const;
+    void count_send(std::size_t bytes);
+    bool accepted(long result);
+
+    void start_transfer(Transfer& transfer, RemoteKey key, bool inbound);
+    std::span<std::byte> next_segment(const TaggedTransfer& tagged) const;
+    long post(TaggedTransfer& tagged);
+    void post_or_defer(TaggedTransfer& tagged);
+    void complete_segment(TaggedTransfer& tagged, std::size_t bytes);
+    Transfer& abandon(TaggedTransfer& tagged);
+
+    bool is_over() const { return has_failed_ || detector_.peer_has_exited(); }
+    bool needs_peer() const { return packet_is_waiting_ || !transfers_.empty() || inbound_.confirmed != sent_; }
+    bool owes_shutdown() const { return sent_ + inbound_.count != traffic_at_shutdown_; }
+    FailureDetector::Evidence take_evidence(Phase phase);
+
+    TransportState& shared_;
+    Endpoint& endpoint_;
+    InboundState& inbound_;
+    const Destination peer_;
+    const fi_addr_t fabric_address_;
+    const Count segment_limit_;
+
+    std::uint32_t next_stamp_ = 0;
+    std::uint32_t sent_ = 0;
+    std::uint32_t acknowledged_ = 0;     ///< The last count of arrivals that the peer was told.
+    std::uint32_t ack_requested_at_ = 0; ///< What `sent_` was at the last request for an ack.
+    int sends_in_flight_ = 0;            ///< Those that will have a completion.
+    bool last_must_be_alone_ = false;
+    bool packet_is_waiting_ = false;
+    std::uint32_t traffic_at_shutdown_ = 0; ///< The sum of what had been sent and received.
+    Nanoseconds shutdown_deadline_ = 0;
+    List<TaggedTransfer> transfers_;
+    List<TaggedTransfer> abandoned_; ///< Kept for good, since the provider may never say that it is done with them.
+
+    FailureDetector detector_;
+    long refusal_ = 0; ///< Why the provider turned the last attempt down, if it did.
+    int error_ = 0;    ///< Why something that it had accepted was lost.
+    bool was_refused_lately_ = false;
+    bool segment_has_left_lately_ = false;
+    bool has_failed_ = false;
+};
+
+} // namespace cohort::ofi

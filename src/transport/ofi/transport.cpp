@@ -1,0 +1,286 @@
+#include "transport/ofi/transport.hpp"
+
+#include "base/namespaces.hpp"
+#include "base/random.hpp"
+#include "base/resources.hpp"
+#include "base/threads.hpp"
+#include "registry/settings.hpp"
+#include "transport/ofi/accept_queue.hpp"
+#include "transport/ofi/connection.hpp"
+#include "transport/ofi/lost_frames.hpp"
+
+#include <algorithm>
+#include <climits>
+
+namespace cohort::ofi {
+namespace {
+
+/// How often the failure detectors run, and the endpoints that no connection uses yet are polled.
+constexpr Nanoseconds check_interval = 5 * millisecond;
+
+/// A provider retransmits and accepts connections only when polled, and its descriptor does not always ask for that.
+constexpr Nanoseconds shortest_sleep = millisecond;
+constexpr Nanoseconds longest_sleep = 100 * millisecond;
+
+/// If the provider has no descriptor, no message ends a sleep, so this is how late one may be noticed.
+constexpr Nanoseconds longest_sleep_without_descriptor = 8 * millisecond;
+
+/// A connection to each peer, or briefly one in each direction, and the probes.
+int descriptors_for(const Job& job) {
+    constexpr int besides_peers = 256;
+    return besides_peers + 2 * std::min(job.size, INT_MAX / 4);
+}
+
+/// Opens the first provider that works on any interface.
+std::deque<Endpoint> open_endpoints(const Job& job, std::string& provider) {
+    constexpr int descriptors_of_an_endpoint = 16; // Without them, providers vanish or report input/output errors.
+    raise_descriptor_limit(descriptors_for(job));
+    require_descriptors("open libfabric", descriptors_of_an_endpoint);
+    const KeepSignalHandlers keep;
+    const StartingLibraryThreads starting;
+    std::deque<Endpoint> endpoints;
+    std::string first_failure;
+    for (std::vector<Offer>& offers : find_offers(job.spans_hosts())) {
+        provider = offers.front().provider();
+        for (Offer& offer : offers) {
+            try {
+                endpoints.emplace_back(std::move(offer));
+            } catch (const Error& error) {
+                if (first_failure.empty())
+                    first_failure = error.message;
+            }
+        }
+        if (!endpoints.empty())
+            return endpoints;
+    }
+    throw Error(MPI_ERR_OTHER, first_failure);
+}
+
+/// The next rank of the job that is on another host. Each process monitors that one, so a partition of the network is
+/// noticed on both sides, even by a process that waits for a peer to which it has no connection.
+ProcessId next_remote_process(const Job& job) {
+    int rank = job.rank;
+    while (job.is_local(rank))
+        rank = (rank + 1) % job.size;
+    return ProcessId{rank};
+}
+
+class FabricTransport final : public Transport {
+public:
+    FabricTransport(const Job& job, ProcessDirectory& directory, Deliver& deliver, IsWellFormed& is_well_formed);
+
+    std::string address() const override { return address_.encode(); }
+    std::string describe() const override {
+        return fmt::format("libfabric's provider {} {}", address_.provider, address_.describe());
+    }
+    std::unique_ptr<cohort::Connection> connect(ProcessId process, std::string_view address) override;
+    bool poll() override;
+    Nanoseconds prepare_to_sleep(std::vector<int>& descriptors) override;
+    bool try_flush(bool finalizing) override;
+    std::optional<std::uint32_t> packet_balance() const override;
+
+private:
+    bool poll(Endpoint& endpoint);
+    void receive_frame(std::span<const std::byte> bytes);
+    InboundState& inbound_from(ProcessId process);
+    void request_connections();
+    void check_peers(Nanoseconds time);
+
+    const Job& job_;
+    Deliver& deliver_;
+    IsWellFormed& is_well_formed_;
+    TransportState shared_;
+    Address address_;
+    std::deque<Endpoint> endpoints_;
+    std::vector<DeliveryCheckServer> delivery_servers_;
+    AcceptQueueMonitor accept_queue_;
+    LostFrames lost_frames_;
+
+    std::unordered_map<ProcessId, InboundState> inbound_;
+    std::vector<Connection*> connections_;
+    /// The peers that this transport needs a connection to: to acknowledge their packets, or to monitor them.
+    std::vector<ProcessId> unconnected_;
+
+    Phase phase_ = Phase::running;
+    Nanoseconds last_activity_ = now();
+    Nanoseconds next_check_ = 0;
+    Nanoseconds time_to_monitor_neighbour_ = forever;
+};
+
+FabricTransport::FabricTransport(const Job& job, ProcessDirectory& directory, Deliver& deliver,
+                                 IsWellFormed& is_well_formed)
+    : job_(job), deliver_(deliver), is_well_formed_(is_well_formed), shared_{directory, ProcessId{job.rank}},
+      endpoints_(open_endpoints(job, address_.provider)) {
+    address_.key = random_bits();
+    address_.network_namespace = own_network_namespace();
+    address_.host = job.host_name;
+    for (const Endpoint& endpoint : endpoints_) {
+        EndpointAddress& own = address_.endpoints.emplace_back(endpoint.address());
+        if (own.has_ip_address())
+            own.delivery_port = delivery_servers_.emplace_back(own.subnet.address, address_.key).port();
+    }
+    endpoints_.front().in_use = endpoints_.size() == 1;
+    if (job.spans_hosts() && settings().network_timeout != 0)
+        time_to_monitor_neighbour_ = now() + settings().network_timeout / 8; // A short job is spared the lookup.
+}
+
+std::unique_ptr<cohort::Connection> FabricTransport::connect(ProcessId process, std::string_view address) {
+    const Address other = Address::decode(address);
+    const bool same_host = shared_.directory.is_local(process);
+    const bool is_first = shared_.self < process;
+    const std::optional<Route> route =
+        is_first ? choose_route(address_, other, same_host) : choose_route(other, address_, same_host);
+    const auto failure = [&](const std::string& here, const std::string& there) {
+        return fmt::format("rank {} {} cannot reach rank {} {} through libfabric's provider {}", job_.rank, here,
+                           number(process), there, address_.provider);
+    };
+    if (!route)
+        fail(MPI_ERR_OTHER, "{}: {}", failure(address_.describe(), other.describe()),
+             !address_.can_talk_to(other)
+                 ? fmt::format("that rank uses {}; set FI_PROVIDER to one that both have, and "
+                               "LD_LIBRARY_PATH if they load different versions",
+                               other.provider)
+                 : "none of these addresses leads from one to the other; see COHORT_INTERFACE");
+
+    Endpoint& endpoint = endpoints_[is_first ? route->first : route->second];
+    const EndpointAddress& remote = other.endpoints[is_first ? route->second : route->first];
+    auto connection = std::make_unique<Connection>(
+        shared_, endpoint, inbound_from(process),
+        Connection::Destination{process, other.key, remote,
+                                failure(fmt::format("on host {} ({})", address_.host, endpoint.address().text()),
+                                        fmt::format("on host {} ({})", other.host, remote.text()))});
+    connections_.push_back(connection.get());
+    std::erase(unconnected_, process);
+    return connection;
+}
+
+InboundState& FabricTransport::inbound_from(ProcessId process) {
+    const auto [entry, is_new] = inbound_.try_emplace(process);
+    if (is_new)
+        unconnected_.push_back(process);
+    return entry->second;
+}
+
+bool FabricTransport::poll() {
+    const Nanoseconds time = now();
+    const bool check_is_due = time >= next_check_;
+    bool advanced = false;
+    for (Endpoint& endpoint : endpoints_)
+        if (endpoint.in_use || check_is_due)
+            advanced |= poll(endpoint);
+    if (std::exchange(shared_.has_deferred_work, false))
+        for (Connection* connection : connections_)
+            connection->send_deferred(phase_);
+    if (std::exchange(shared_.has_posted, false) || advanced)
+        last_activity_ = time;
+    // What a peer sent before it exited must be delivered before its exit is acted on.
+    if (check_is_due && !advanced)
+        check_peers(time);
+    request_connections();
+    return advanced;
+}
+
+bool FabricTransport::poll(Endpoint& endpoint) {
+    const std::span<const CompletionEntry> entries = endpoint.poll();
+    for (const CompletionEntry& entry : entries) {
+        if (!entry.request) [[unlikely]] {
+            lost_frames_.note(entry.error, connections_);
+        } else if (entry.request->kind != WorkRequest::Kind::receive) {
+            entry.request->connection->handle(entry);
+        } else {
+            // A failed receive was too long to be a frame, or was cut short by a failure that its sender or a probe
+            // will notice.
+            auto& buffer = static_cast<FrameBuffer&>(*entry.request);
+            if (entry.error == 0)
+                receive_frame({buffer.bytes.data(), entry.bytes});
+            endpoint.recycle(buffer);
+        }
+    }
+    return !entries.empty();
+}
+
+void FabricTransport::receive_frame(std::span<const std::byte> bytes) {
+    const FrameFilter filter{address_.key, shared_.self, shared_.directory.size(), is_well_formed_};
+    const std::optional<Frame> frame = filter.admit(bytes);
+    if (!frame) [[unlikely]]
+        return;
+    InboundState& inbound = inbound_from(frame->header.sender);
+    inbound.any = inbound.any_lately = true;
+    if (is_after(frame->received, inbound.confirmed))
+        inbound.confirmed = frame->received;
+    switch (frame->kind) {
+    [[likely]] case FrameKind::packet:
+        inbound.count += inbound.reorder_buffer.accept(frame->header, bytes.data() + sizeof(Frame), deliver_);
+        break;
+    case FrameKind::ack: break;
+    case FrameKind::ack_request: inbound.ack_wanted_at = frame->header.stamp; break;
+    case FrameKind::shutdown:
+        inbound.count_at_shutdown = frame->header.stamp;
+        shared_.has_deferred_work = inbound.wants_shutdown_ack = true;
+        break;
+    case FrameKind::shutdown_ack: inbound.has_acked_shutdown = true; break;
+    }
+    shared_.has_deferred_work |= inbound.ack_is_due();
+}
+
+void FabricTransport::request_connections() {
+    for (std::size_t index = unconnected_.size(); index-- > 0;) // Backwards, since `connect` erases its peer.
+        if (const ProcessId process = unconnected_[index]; !shared_.directory.request_connection(process))
+            std::erase(unconnected_, process);
+}
+
+void FabricTransport::check_peers(Nanoseconds time) {
+    next_check_ = time + check_interval + std::ssize(connections_) * 10 * microsecond;
+    for (Connection* connection : connections_)
+        connection->check_peer(time, phase_);
+    lost_frames_.check(time, connections_);
+    for (DeliveryCheckServer& server : delivery_servers_)
+        server.serve([&](ProcessId process) { return inbound_.contains(process) ? inbound_[process].count : 0; });
+    accept_queue_.check(time, address_.endpoints);
+    if (time >= time_to_monitor_neighbour_) {
+        time_to_monitor_neighbour_ = forever;
+        inbound_from(next_remote_process(job_));
+    }
+}
+
+Nanoseconds FabricTransport::prepare_to_sleep(std::vector<int>& descriptors) {
+    bool all_have_descriptors = true;
+    for (const Endpoint& endpoint : endpoints_) {
+        descriptors.push_back(endpoint.descriptor());
+        all_have_descriptors &= endpoint.descriptor() >= 0;
+    }
+    if (!std::ranges::all_of(endpoints_, &Endpoint::may_sleep)) {
+        next_check_ = 0; // It may be an endpoint that is not in use yet.
+        return 0;
+    }
+    const Nanoseconds idle = now() - last_activity_;
+    return all_have_descriptors ? std::clamp(idle / 4, shortest_sleep, longest_sleep)
+                                : std::clamp(idle / 32, shortest_sleep, longest_sleep_without_descriptor);
+}
+
+bool FabricTransport::try_flush(bool finalizing) {
+    const Phase phase = finalizing ? Phase::finalizing : Phase::flushing;
+    for (Connection* connection : connections_)
+        connection->send_deferred(phase);
+    const bool is_done =
+        std::ranges::all_of(connections_, [&](const Connection* each) { return each->is_flushed(phase); }) &&
+        std::ranges::none_of(unconnected_, [&](ProcessId process) { return inbound_[process].any; });
+    phase_ = is_done ? Phase::running : phase;
+    return is_done;
+}
+
+std::optional<std::uint32_t> FabricTransport::packet_balance() const {
+    std::uint32_t total = 0;
+    for (const auto& [process, inbound] : inbound_)
+        total += (inbound.connection ? inbound.connection->sent() : 0) - inbound.count;
+    return total;
+}
+
+} // namespace
+
+std::unique_ptr<Transport> open_transport(const Job& job, ProcessDirectory& directory, Deliver& deliver,
+                                          IsWellFormed& is_well_formed) {
+    return std::make_unique<FabricTransport>(job, directory, deliver, is_well_formed);
+}
+
+} // namespace cohort::ofi

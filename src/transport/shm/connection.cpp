@@ -1,0 +1,120 @@
+#include "transport/shm/connection.hpp"
+
+#include "registry/settings.hpp"
+#include "transport/shm/transport.hpp"
+
+#include <sys/uio.h>
+
+namespace cohort::shm {
+namespace {
+
+bool read_process(int pid, std::uintptr_t address, std::byte* into, Count bytes) {
+    for (Count done = 0; done < bytes;) { // One call moves less than 2 GiB.
+        const auto rest = static_cast<std::size_t>(bytes - done);
+        const iovec here{into + done, rest};
+        const iovec there{reinterpret_cast<void*>(address + done), rest};
+        const ssize_t moved = process_vm_readv(pid, &here, 1, &there, 1, 0);
+        if (moved <= 0)
+            return false;
+        done += moved;
+    }
+    return true;
+}
+
+} // namespace
+
+Connection::Connection(Transport& transport, ipc::Segment peer_inbox)
+    : cohort::Connection(Medium::memory, Ring::packet_limit), transport_(transport), segment_(std::move(peer_inbox)),
+      writer_(this->peer_inbox().ring),
+      may_read_peer_(settings().single_copy && segment_.address().is_in_own_pid_namespace()) {}
+
+bool Connection::try_send_medium(const Header& header, const void* payload) {
+    return writer_.try_write_once(header, [&](std::byte* to) { std::memcpy(to, payload, header.bytes); });
+}
+
+bool Connection::try_send(const Header& header, const Buffer& payload, Count offset) {
+    assert(header.bytes <= packet_limit);
+    const auto fill = [&](std::byte* to) { stores_.write(payload, offset, to, header.bytes); };
+    RingWriter::Outcome outcome = writer_.try_write(header, fill);
+    if (outcome == RingWriter::Outcome::full) {
+        writer_.refresh_head();
+        outcome = writer_.try_write(header, fill);
+    }
+    if (outcome == RingWriter::Outcome::written_to_sleeper)
+        peer_inbox().doorbell.ring();
+    return outcome != RingWriter::Outcome::full;
+}
+
+bool Connection::try_get(Transfer& target, std::uintptr_t address) {
+    // The kernel pins each page for its one copy, which costs more than the second copy of a pipeline or a few packets.
+    const bool can_pipeline = inbound_.buffer || !transport_.free_buffers_.empty();
+    if (!may_read_peer_ || can_pipeline || target.bytes <= tunables.single_copy_bytes || !target.buffer.is_contiguous())
+        return false;
+    may_read_peer_ = read_process(segment_.address().pid, address, target.buffer.data(), target.bytes);
+    return may_read_peer_;
+}
+
+// A key is the transfer's start in its copy buffer, plus the index of that buffer, plus 1.
+
+RemoteKey Connection::register_target(Transfer& target, bool /*source_is_contiguous*/) {
+    if (target.bytes <= packet_limit || (!inbound_.buffer && transport_.free_buffers_.empty()))
+        return no_key;
+    if (!inbound_.buffer) {
+        inbound_.buffer = transport_.free_buffers_.back();
+        transport_.free_buffers_.pop_back();
+        inbound_.buffer->reset();
+    }
+    const Count start = inbound_.buffer->reserve(target);
+    enqueue(inbound_, target, start);
+    return static_cast<RemoteKey>(start + (inbound_.buffer - transport_.inbox().copy_buffers.data()) + 1);
+}
+
+void Connection::put(Transfer& source, RemoteKey key) {
+    const RemoteKey index = (key - 1) % Inbox::copy_buffer_count;
+    outbound_.buffer = &peer_inbox().copy_buffers[index];
+    enqueue(outbound_, source, static_cast<Count>(key - 1 - index));
+}
+
+void Connection::enqueue(Pipeline& pipeline, Transfer& transfer, Count start) {
+    auto* copy = new PipelinedCopy(transfer, start);
+    if (pipeline.copies.empty())
+        transport_.pipelines_.push_back(pipeline);
+    pipeline.copies.push_back(*copy);
+}
+
+void Connection::wake_peer() {
+    if (writer_.take_sleep_mark())
+        peer_inbox().doorbell.ring();
+}
+
+bool Connection::peer_has_finalized() const {
+    return peer_inbox().owner_has_finalized && transport_.reader.claimed() == 0;
+}
+
+void Connection::close(const Error& error) {
+    // The inbound copy buffer is not used again, since the peer may still write to it.
+    for (Pipeline* pipeline : {&inbound_, &outbound_}) {
+        if (pipeline->is_linked())
+            pipeline->unlink();
+        while (!pipeline->copies.empty())
+            std::unique_ptr<PipelinedCopy>(&pipeline->copies.pop_front())->transfer.fail(error);
+    }
+}
+
+bool Pipeline::advance() {
+    PipelinedCopy& copy = copies.front();
+    if (!(is_inbound ? buffer->read(copy) : buffer->write(copy, connection.stores_)))
+        return false;
+    if (copy.done < copy.transfer.bytes)
+        return true;
+    const std::unique_ptr<PipelinedCopy> finished(&copies.pop_front());
+    if (copies.empty()) {
+        unlink();
+        if (is_inbound)
+            connection.transport_.free_buffers_.push_back(std::exchange(buffer, nullptr));
+    }
+    finished->transfer.complete();
+    return true;
+}
+
+} // namespace cohort::shm
