@@ -23,7 +23,7 @@ inline void interpret(const tools::Message& message) {
     } else if (message.kind == Kind::Sample) {
         tools::WaitStateMirror mirror(1);
         mirror.update(0, message.text, /*has_exited=*/false);
-        require(mirror.visit().empty());
+        require(mirror.find_deadlock().empty());
     } else if (message.kind == Kind::Description) {
         require(tools::merge_descriptions({{0, message.text}, {1, message.text}}).size() ==
                 tools::merge_descriptions({{0, message.text}}).size());

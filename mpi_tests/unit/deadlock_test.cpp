@@ -23,7 +23,7 @@ struct Pair {
     Ranks visit_after_polls(int first, int second) {
         wait_states[0].idle_polls += first;
         wait_states[1].idle_polls += second;
-        return detector.visit(exited);
+        return detector.find_deadlock(exited);
     }
 
     ipc::Segment memory = ipc::Segment::create(WaitStateTable::bytes_for(2));

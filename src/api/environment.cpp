@@ -27,8 +27,8 @@ void Init_thread(int* /*argc*/, char*** /*argv*/, int required, int& provided) {
     Launcher::get(); // The launcher chooses the initial handler.
     world = new World(&initial_error_handler(), provided);
     main_thread = pthread_self();
-    define(MPI_COMM_WORLD, *world->everybody);
-    define(MPI_COMM_SELF, *world->self);
+    define(MPI_COMM_WORLD, *world->comm_world);
+    define(MPI_COMM_SELF, *world->comm_self);
     Lifetime::count_opened_session();
     Lifetime::world_initialized = true;
 }
@@ -42,8 +42,8 @@ void Finalize() {
     if (!world)
         fail(MPI_ERR_OTHER, "called {}", Lifetime::world_finalized ? "a second time" : "before MPI_Init");
     // Libraries clean up from these callbacks, with all of MPI still working.
-    world->self->attributes.clear(*world->self);
-    world->everybody->attributes.clear(*world->everybody);
+    world->comm_self->attributes.clear(*world->comm_self);
+    world->comm_world->attributes.clear(*world->comm_world);
     world->finalize();
     HandleTable::undefine(bits(MPI_COMM_WORLD));
     HandleTable::undefine(bits(MPI_COMM_SELF));

@@ -108,7 +108,7 @@ void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator&
     void*& base = address_output(baseptr, "baseptr");
     rma::Wish wish = checked_wish(size, unit);
     wish.alignment = alignment_in(info);
-    wish.allows_gaps = info && info->truth(gaps_key).value_or(false);
+    wish.allows_gaps = info && info->boolean(gaps_key).value_or(false);
     const Ref<Window> window = rma::allocate_shared(comm, wish);
     base = give_window(result, window, info).own_part().base;
     if (wish.allows_gaps)

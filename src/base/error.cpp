@@ -15,7 +15,7 @@ void throw_error(int error_class, std::string message) {
 void fail_system(std::string_view action) {
     const int reason = errno;
     fail(reason == ENOMEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER, "cannot {}: {}{}", action,
-         std::generic_category().message(reason), limits_behind(reason));
+         std::generic_category().message(reason), relevant_limits(reason));
 }
 
 void print_warning(std::string_view message) {

@@ -14,31 +14,31 @@ public:
     [[gnu::always_inline]] static void* allocate(std::size_t bytes) {
         if (bytes > largest)
             return allocate_large(bytes);
-        Shelf& shelf = shelves_[shelf_for(bytes)];
-        if (!shelf.first) [[unlikely]]
-            return ::operator new(shelf_for(bytes) * step);
-        Free* block = shelf.first;
-        shelf.first = block->next;
-        --shelf.count;
+        FreeList& list = free_lists_[size_class(bytes)];
+        if (!list.first) [[unlikely]]
+            return ::operator new(size_class(bytes) * granularity);
+        FreeBlock* block = list.first;
+        list.first = block->next;
+        --list.count;
         return block;
     }
 
     [[gnu::always_inline]] static void free(void* block, std::size_t bytes) {
-        if (!recycles || bytes > largest || shelves_[shelf_for(bytes)].count * bytes > shelf_bytes) {
-            let_go(block, bytes);
+        if (!recycles || bytes > largest || free_lists_[size_class(bytes)].count * bytes > most_bytes_per_list) {
+            free_slow(block, bytes);
             return;
         }
-        Shelf& shelf = shelves_[shelf_for(bytes)];
-        shelf.first = new (block) Free{shelf.first};
-        ++shelf.count;
+        FreeList& list = free_lists_[size_class(bytes)];
+        list.first = new (block) FreeBlock{list.first};
+        ++list.count;
     }
 
 private:
-    struct Free {
-        Free* next;
+    struct FreeBlock {
+        FreeBlock* next;
     };
-    struct Shelf {
-        Free* first;
+    struct FreeList {
+        FreeBlock* first;
         std::size_t count;
     };
 
@@ -47,17 +47,17 @@ private:
 #else
     static constexpr bool recycles = true;
 #endif
-    static constexpr std::size_t step = 64;
+    static constexpr std::size_t granularity = 64;
     static constexpr std::size_t largest = 4096;
-    static constexpr std::size_t shelf_bytes = std::size_t{1} << 20;
+    static constexpr std::size_t most_bytes_per_list = std::size_t{1} << 20;
 
-    static constexpr std::size_t shelf_for(std::size_t bytes) { return (bytes + step - 1) / step; }
+    static constexpr std::size_t size_class(std::size_t bytes) { return (bytes + granularity - 1) / granularity; }
 
     static void* allocate_large(std::size_t bytes);
     /// For a block that has no place on a shelf.
-    static void let_go(void* block, std::size_t bytes);
+    static void free_slow(void* block, std::size_t bytes);
 
-    static inline std::array<Shelf, largest / step + 1> shelves_{};
+    static inline std::array<FreeList, largest / granularity + 1> free_lists_{};
 };
 
 /// Derive from this to allocate a class from the pool.

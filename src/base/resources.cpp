@@ -35,7 +35,7 @@ std::string describe(std::initializer_list<Limit> limits) {
 
 } // namespace
 
-std::string limits_behind(int error_number) {
+std::string relevant_limits(int error_number) {
     if (error_number == EMFILE)
         return describe({open_files});
     return error_number == ENOMEM ? describe({address_space, data}) : "";

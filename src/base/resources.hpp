@@ -7,7 +7,7 @@
 namespace cohort {
 
 /// For an errno that one of this process's limits can cause, those limits, as in " (ulimit -n is 64)". Otherwise empty.
-std::string limits_behind(int error_number);
+std::string relevant_limits(int error_number);
 
 /// Throws an Error for a thread or a process that could not be started.
 [[noreturn]] void fail_to_start(std::string_view what);

@@ -19,7 +19,7 @@ void accept_hints(Communicator& comm, const Info* info) {
     if (!info)
         return;
     for (const std::string_view key : assertions) {
-        if (const std::optional<bool> holds = info->truth(key)) {
+        if (const std::optional<bool> holds = info->boolean(key)) {
             if (!comm.hints)
                 comm.hints = make<Info>();
             comm.hints->set(key, *holds ? "true" : "false");

@@ -26,26 +26,26 @@ void* library() {
 template <typename T>
 using Allocated = std::unique_ptr<T, void (*)(void*)>;
 
-std::string readable(const char* symbol) {
+std::string demangled(const char* symbol) {
     if (!symbol || !std::string_view(symbol).starts_with("_Z"))
         return symbol ? symbol : "";
     const Allocated<char> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
     return name ? name.get() : symbol;
 }
 
-std::string place(const char* file, Dwarf_Word line) {
+std::string location(const char* file, Dwarf_Word line) {
     return file && line > 0 ? fmt::format("{}:{}", file, line) : "";
 }
 
-std::string place_of_address(Dwarf_Die* unit, Dwarf_Addr address) {
+std::string location_of_address(Dwarf_Die* unit, Dwarf_Addr address) {
     Dwarf_Line* line = LIBDW(dwarf_getsrc_die)(unit, address);
     int number = 0;
     if (!line || LIBDW(dwarf_lineno)(line, &number) != 0)
         return "";
-    return place(LIBDW(dwarf_linesrc)(line, nullptr, nullptr), number);
+    return location(LIBDW(dwarf_linesrc)(line, nullptr, nullptr), number);
 }
 
-std::string place_of_call(Dwarf_Die* unit, Dwarf_Die* inlined) {
+std::string location_of_call(Dwarf_Die* unit, Dwarf_Die* inlined) {
     const auto number = [&](unsigned name) {
         Dwarf_Attribute attribute;
         Dwarf_Word value = 0;
@@ -54,7 +54,7 @@ std::string place_of_call(Dwarf_Die* unit, Dwarf_Die* inlined) {
     };
     Dwarf_Files* files = nullptr;
     LIBDW(dwarf_getsrcfiles)(unit, &files, nullptr);
-    return place(LIBDW(dwarf_filesrc)(files, number(DW_AT_call_file), nullptr, nullptr), number(DW_AT_call_line));
+    return location(LIBDW(dwarf_filesrc)(files, number(DW_AT_call_file), nullptr, nullptr), number(DW_AT_call_line));
 }
 
 /// The functions that have been inlined at `address`, the innermost first.
@@ -85,12 +85,12 @@ std::vector<Frame> frames_at(Dwfl_Module* module, const char* path, Dwarf_Addr a
     std::vector<Frame> frames;
     std::string where;
     if (unit) {
-        where = place_of_address(unit, address - bias);
+        where = location_of_address(unit, address - bias);
         for (Dwarf_Die& inlined : inlined_at(unit, address - bias))
-            frames.push_back(
-                {path, readable(LIBDW(dwarf_diename)(&inlined)), std::exchange(where, place_of_call(unit, &inlined))});
+            frames.push_back({path, demangled(LIBDW(dwarf_diename)(&inlined)),
+                              std::exchange(where, location_of_call(unit, &inlined))});
     }
-    frames.push_back({path, readable(LIBDW(dwfl_module_addrname)(module, address)), where});
+    frames.push_back({path, demangled(LIBDW(dwfl_module_addrname)(module, address)), where});
     return frames;
 }
 

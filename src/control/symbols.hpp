@@ -16,7 +16,7 @@ namespace cohort {
 struct Frame {
     std::string module;   ///< The path of the program or library.
     std::string function; ///< Empty where the symbols have been stripped.
-    std::string place;    ///< "FILE:LINE", or empty where there is no debug information.
+    std::string location; ///< "FILE:LINE", or empty where there is no debug information.
 };
 
 class Symbols {

@@ -64,7 +64,7 @@ void WaitMonitor::wait_goes_on(const IdleWait& wait) try {
         publish(wait);
     else if (reported_wait_ == &wait)
         ++states_.own().idle_polls;
-    states_.catch_up();
+    states_.advance_program_number();
 } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the wait itself needs no memory, and goes on.
 }
 

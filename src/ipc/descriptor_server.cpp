@@ -95,7 +95,7 @@ Descriptor ask(const Descriptor& server, const Request& request) {
         return {};
     if (!reply.descriptor)
         fail(MPI_ERR_OTHER, "cannot receive another process's shared memory: too many open files{}",
-             limits_behind(EMFILE));
+             relevant_limits(EMFILE));
     return std::move(reply.descriptor);
 }
 

@@ -30,7 +30,7 @@ std::optional<std::string_view> Info::hint(std::string_view key) const {
     return value;
 }
 
-std::optional<bool> Info::truth(std::string_view key) const {
+std::optional<bool> Info::boolean(std::string_view key) const {
     const std::optional<std::string_view> value = hint(key);
     if (value != "true" && value != "false")
         return std::nullopt;

@@ -26,7 +26,7 @@ public:
     /// The value without the blanks around it, which the standard lets a hint have.
     std::optional<std::string_view> hint(std::string_view key) const;
     /// Nothing unless the value is "true" or "false": a hint that makes no sense is ignored.
-    std::optional<bool> truth(std::string_view key) const;
+    std::optional<bool> boolean(std::string_view key) const;
 
     std::vector<Entry> entries;
 };

@@ -30,24 +30,24 @@ volatile std::sig_atomic_t reason_is_printed = 0;
 
 void print_reason() {
     if (!reason_is_printed)
-        print_last_words(reason.data());
+        print_fatal_message(reason.data());
     reason_is_printed = 1;
 }
 
 /// The last resort. A launcher ends the job too when a process leaves without finalizing.
-[[noreturn]] void leave(int /*signal*/ = 0) {
+[[noreturn]] void exit_now(int /*signal*/ = 0) {
     print_reason();
     std::_Exit(exit_status);
 }
 
 /// A launcher may never answer, and a signal handler may have interrupted the holder of a lock that PMIx needs.
-void leave_after_a_while(unsigned patience_in_seconds = 10) {
-    std::signal(SIGALRM, leave);
+void exit_after_timeout(unsigned timeout_in_seconds = 10) {
+    std::signal(SIGALRM, exit_now);
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGALRM);
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-    alarm(patience_in_seconds);
+    alarm(timeout_in_seconds);
 }
 
 /// Another thread may never let go of the file.
@@ -73,7 +73,7 @@ void flush_standard_stream(std::FILE* file, std::ostream& stream) {
 void flush_output() {
     flush_standard_stream(stdout, std::cout);
     flush_standard_stream(stderr, std::clog);
-    leave_after_a_while();
+    exit_after_timeout();
     flush_fortran_units();
     // This flushes the other files as exit does. fflush(nullptr) would wait for a thread that waits for input.
     fcloseall();
@@ -88,7 +88,7 @@ bool has_memory_to_spare() {
     return found;
 }
 
-void ask_launcher(std::span<const ProcessName> processes) try {
+void abort_through_launcher(std::span<const ProcessName> processes) try {
     // Joins if this process has not yet, since only the launcher can end the others.
     Launcher::get().abort({exit_status, reason.data(), processes, reason_is_printed});
 } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): leaving is all that is left to do.
@@ -99,7 +99,7 @@ void ask_launcher(std::span<const ProcessName> processes) try {
 void abort_job(int code, std::string_view message, std::span<const ProcessName> processes) {
     if (pid_t first = 0; !aborting_thread.compare_exchange_strong(first, gettid())) {
         if (first == gettid())
-            leave();
+            exit_now();
         for (;;)
             pause();
     }
@@ -108,13 +108,13 @@ void abort_job(int code, std::string_view message, std::span<const ProcessName> 
     std::signal(SIGPIPE, SIG_IGN); // A reader that has gone must not change the status.
     flush_output();
     cohort_on_abort(reason.data());
-    help_debugging(reason.data());
-    leave_after_a_while(1); // A crash inside malloc leaves its lock taken.
+    run_debug_actions(reason.data());
+    exit_after_timeout(1); // A crash inside malloc leaves its lock taken.
     if (has_memory_to_spare()) {
-        leave_after_a_while();
-        ask_launcher(processes);
+        exit_after_timeout();
+        abort_through_launcher(processes);
     }
-    leave();
+    exit_now();
 }
 
 void abort_job(const Error& error) {

@@ -46,11 +46,12 @@ void print_backtrace() try {
     std::string text =
         fmt::format("cohort: rank {}: backtrace:\n", Launcher::if_joined() ? Launcher::get().job.rank : 0);
     for (int level = 0; const Frame& frame : callers_part(frames))
-        text += fmt::format("cohort:   #{} {} {} {}\n", level++, frame.function.empty() ? "??" : frame.function,
-                            frame.place.empty() ? "in" : "at", frame.place.empty() ? frame.module : frame.place);
+        text +=
+            fmt::format("cohort:   #{} {} {} {}\n", level++, frame.function.empty() ? "??" : frame.function,
+                        frame.location.empty() ? "in" : "at", frame.location.empty() ? frame.module : frame.location);
     write_all(STDERR_FILENO, text);
 } catch (const std::exception& problem) {
-    print_last_words(problem.what());
+    print_fatal_message(problem.what());
 }
 
 void wait_for_debugger(std::string_view reason, Nanoseconds delay) {
@@ -60,7 +61,7 @@ void wait_for_debugger(std::string_view reason, Nanoseconds delay) {
     std::array<char, longest_line> line{};
     fmt::format_to_n(line.data(), line.size() - 1, "{}; process {} on host {} waits for a debugger: gdb -p {}", reason,
                      getpid(), host.data(), getpid());
-    print_last_words(line.data());
+    print_fatal_message(line.data());
     for (timespec left = to_timespec(delay); nanosleep(&left, &left) != 0 || delay == forever;)
         if (delay == forever)
             left = to_timespec(second);
@@ -81,9 +82,9 @@ void on_fatal_signal(int signal) {
             pause();
     if (settings().backtrace) {
         // Reading debug information needs memory, and the crash may have happened while the allocator was locked.
-        constexpr unsigned patience_in_seconds = 30;
+        constexpr unsigned timeout_in_seconds = 30;
         std::signal(SIGALRM, die_of_fatal_signal);
-        alarm(patience_in_seconds);
+        alarm(timeout_in_seconds);
         print_backtrace();
         alarm(0);
     }
@@ -107,7 +108,7 @@ void provide_signal_stack() {
 
 } // namespace
 
-void print_last_words(std::string_view text) {
+void print_fatal_message(std::string_view text) {
     std::array<char, longest_line> line{};
     const Launcher* launcher = Launcher::if_joined();
     char* end =
@@ -118,7 +119,7 @@ void print_last_words(std::string_view text) {
     write_all(STDERR_FILENO, {line.data(), end});
 }
 
-void help_debugging(std::string_view reason) try {
+void run_debug_actions(std::string_view reason) try {
     if (settings().backtrace)
         print_backtrace();
     if (settings().abort_delay > 0)

@@ -9,10 +9,10 @@ extern "C" void cohort_on_abort(const char* message);
 namespace cohort {
 
 /// Prints "cohort: rank N: <text>" as one intact line. Allocates nothing, and is safe in a signal handler.
-void print_last_words(std::string_view text);
+void print_fatal_message(std::string_view text);
 
 /// Prints the calling thread's stack and waits for a debugger, as far as the settings ask for either.
-void help_debugging(std::string_view reason);
+void run_debug_actions(std::string_view reason);
 
 /// Has a crash do the same, if the settings ask for anything. Signals that the program handles stay its own.
 void watch_fatal_signals();

@@ -123,7 +123,7 @@ private:
 
 /// Whenever the steps stop advancing, a new thread takes over the remaining ones.
 void run_with_time_limit(std::vector<Step> steps) {
-    constexpr Nanoseconds patience = second; // A rank's failure must end the job within two seconds.
+    constexpr Nanoseconds time_limit = second; // A rank's failure must end the job within two seconds.
     constexpr useconds_t stall_in_microseconds = 5000;
     struct Work {
         std::vector<Step> steps;
@@ -140,7 +140,7 @@ void run_with_time_limit(std::vector<Step> steps) {
     };
 
     const FailureGuard guard;
-    const Nanoseconds deadline = now() + patience;
+    const Nanoseconds deadline = now() + time_limit;
     for (std::size_t seen = 0; work->finished < total && now() < deadline; usleep(stall_in_microseconds)) {
         const std::size_t started = work->started;
         if (started == seen && started < total)

@@ -23,7 +23,7 @@ std::string_view variable(const char* name) {
 }
 
 /// The mark is a socket of this name. Every user can list those, so it must not show the job's name.
-std::string mark_of(pid_t process) {
+std::string marker_name(pid_t process) {
     return fmt::format("cohort.rank.{:x}.{}.{}", std::hash<std::string_view>()(variable("PMIX_NAMESPACE")),
                        variable("PMIX_RANK"), process);
 }
@@ -35,12 +35,12 @@ bool is_nested_in_rank() {
     if (const std::optional<int> process = number_between(variable(rank_process_variable), 1, INT_MAX))
         suspects.push_back(*process);
     return std::ranges::any_of(suspects, [](pid_t process) {
-        return process != getpid() && abstract_socket(SOCK_DGRAM, connect, mark_of(process));
+        return process != getpid() && abstract_socket(SOCK_DGRAM, connect, marker_name(process));
     });
 }
 
 void mark_as_rank() {
-    abstract_socket(SOCK_DGRAM, bind, mark_of(getpid())).release();
+    abstract_socket(SOCK_DGRAM, bind, marker_name(getpid())).release();
     setenv(rank_process_variable, std::to_string(getpid()).c_str(), /*overwrite=*/1);
 }
 

@@ -36,7 +36,7 @@ pid_t connected_process = 0;
 bool is_finalized = true;
 
 /// A destructor runs after the program's exit handlers, which may still call MPI. A forked child has no connection.
-[[gnu::destructor]] void leave_job() {
+[[gnu::destructor]] void finalize_pmix() {
     if (connected_process == getpid() && is_finalized)
         PMIx_Finalize(nullptr, 0);
 }
@@ -99,18 +99,18 @@ void read_ranks(const pmix_proc_t& me, Job& job) {
     job.id = static_cast<JobId>(hash_of(job.name));
     job.rank = static_cast<int>(me.rank);
 
-    const pmix_proc_t everybody = pmix::name_of(job.name, PMIX_RANK_WILDCARD);
-    job.size = pmix::as_number(pmix::get(everybody, PMIX_JOB_SIZE)).value_or(0);
+    const pmix_proc_t whole_job = pmix::name_of(job.name, PMIX_RANK_WILDCARD);
+    job.size = pmix::as_number(pmix::get(whole_job, PMIX_JOB_SIZE)).value_or(0);
     if (job.rank >= job.size)
         fail(MPI_ERR_OTHER, "the launcher made this process rank {} of a job of {}", job.rank, job.size);
-    job.universe_size = std::max(job.size, pmix::as_number(pmix::get_cached(everybody, PMIX_UNIV_SIZE)).value_or(0));
+    job.universe_size = std::max(job.size, pmix::as_number(pmix::get_cached(whole_job, PMIX_UNIV_SIZE)).value_or(0));
     job.app_number = pmix::as_number(pmix::get_cached(me, PMIX_APPNUM)).value_or(0);
 }
 
 void read_host(Job& job) {
-    const pmix_proc_t everybody = pmix::name_of(job.name, PMIX_RANK_WILDCARD);
-    if (pmix::as_number(pmix::get_cached(everybody, PMIX_LOCAL_SIZE)) != job.size) {
-        job.local_ranks = parse_ranks(pmix::as_text(pmix::get(everybody, PMIX_LOCAL_PEERS)).value_or(""));
+    const pmix_proc_t whole_job = pmix::name_of(job.name, PMIX_RANK_WILDCARD);
+    if (pmix::as_number(pmix::get_cached(whole_job, PMIX_LOCAL_SIZE)) != job.size) {
+        job.local_ranks = parse_ranks(pmix::as_text(pmix::get(whole_job, PMIX_LOCAL_PEERS)).value_or(""));
         if (!std::ranges::binary_search(job.local_ranks, job.rank))
             fail(MPI_ERR_OTHER, "the launcher does not say which ranks share a host with rank {}", job.rank);
         if (std::ssize(job.local_ranks) == job.size)
@@ -118,7 +118,7 @@ void read_host(Job& job) {
     }
 
     job.launcher_pid = find_launcher(job.name);
-    const std::optional<int> says_mpirun = pmix::as_number(pmix::get_cached(everybody, mpirun_keys::oversubscribed));
+    const std::optional<int> says_mpirun = pmix::as_number(pmix::get_cached(whole_job, mpirun_keys::oversubscribed));
     job.under_mpirun = says_mpirun.has_value();
     job.oversubscribed_for_all = says_mpirun.value_or(0) != 0;
     job.oversubscribed = settings().oversubscribed.value_or(
@@ -172,7 +172,7 @@ private:
         return process.rank;
     }
 
-    pmix_proc_t everybody() const { return pmix::name_of(job.name, PMIX_RANK_WILDCARD); }
+    pmix_proc_t whole_job() const { return pmix::name_of(job.name, PMIX_RANK_WILDCARD); }
 
     std::string wait_states_address_;
     std::unique_ptr<WaitStates> wait_states_;
@@ -181,7 +181,7 @@ private:
 PmixLauncher::PmixLauncher(Job description) : Launcher(std::move(description)) {
     if (job.under_mpirun) {
         flush_output_by_line();
-        wait_states_address_ = pmix::as_bytes(pmix::get_cached(everybody(), mpirun_keys::wait_states).get());
+        wait_states_address_ = pmix::as_bytes(pmix::get_cached(whole_job(), mpirun_keys::wait_states).get());
     } else if (connect_to_agent()) {
         flush_output_by_line();
         if (const char* digits = std::getenv(mpirun_keys::wait_states_variable))
@@ -193,12 +193,12 @@ PmixLauncher::PmixLauncher(Job description) : Launcher(std::move(description)) {
 /// members of a process set are worked out from the programs' sizes.
 std::vector<Program> PmixLauncher::programs() const {
     std::vector<Program> programs;
-    const int count = pmix::as_number(pmix::get_cached(everybody(), PMIX_JOB_NUM_APPS)).value_or(1);
+    const int count = pmix::as_number(pmix::get_cached(whole_job(), PMIX_JOB_NUM_APPS)).value_or(1);
     for (int index = 0, first = 0; index < count; ++index) {
-        const int size = pmix::as_number(get_for_program(everybody(), index, PMIX_APP_SIZE)).value_or(0);
+        const int size = pmix::as_number(get_for_program(whole_job(), index, PMIX_APP_SIZE)).value_or(0);
         if (size <= 0 || size > job.size - first)
             return {};
-        const std::string names = pmix::as_text(get_for_program(everybody(), index, PMIX_PSET_NAME)).value_or("");
+        const std::string names = pmix::as_text(get_for_program(whole_job(), index, PMIX_PSET_NAME)).value_or("");
         programs.push_back({first, size, split_at(names, ",")});
         first += size;
     }
@@ -214,7 +214,7 @@ void PmixLauncher::abort(const AbortRequest& request) {
         std::array<char, 2048> line{};
         fmt::format_to_n(line.data(), line.size() - 1, "{}; job {}{}{}", request.reason, job.name,
                          mpirun_keys::ends_with_status, request.status);
-        print_last_words(line.data());
+        print_fatal_message(line.data());
         request.reason_is_printed = 1;
     }
     std::vector<pmix_proc_t> names;

@@ -57,7 +57,7 @@ void WaitStates::note_running(int rank) {
     running_[rank] = true;
 }
 
-void WaitStates::catch_up() const {
+void WaitStates::advance_program_number() const {
     const WaitReport& report = own().report;
     if (!has_other_ranks() || !report.is_bootstrapping)
         return;

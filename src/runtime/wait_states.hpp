@@ -34,7 +34,7 @@ public:
     bool has_stale_address(int rank) const;
     void note_running(int rank);
     /// Skips ahead if need be. Call it while the wait that this rank's report describes goes on.
-    void catch_up() const;
+    void advance_program_number() const;
 
     /// A rank that has finalized and exited, if there is one.
     std::optional<int> find_ended_rank() const;

@@ -36,8 +36,8 @@ bool first_local_finds_host_oversubscribed() {
 
 World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_session(handler, thread_level)) {
     const Job& job = engine().job;
-    everybody = predefined(session, "MPI_COMM_WORLD", ContextId::world, Group::range(ProcessId{0}, job.size));
-    self = predefined(session, "MPI_COMM_SELF", ContextId::self, Group::range(engine().self, 1));
+    comm_world = predefined(session, "MPI_COMM_WORLD", ContextId::world, Group::range(ProcessId{0}, job.size));
+    comm_self = predefined(session, "MPI_COMM_SELF", ContextId::self, Group::range(engine().self, 1));
     if (job.size == 1)
         return;
 
@@ -45,14 +45,14 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_
     const std::unique_ptr<Fence> fence = engine().launcher.start_fence(engine().transports.doorbell());
     wait_for_launcher([&] { return fence->poll(); });
 
-    Membership members = everybody->local;
+    Membership members = comm_world->local;
     members.host_is_oversubscribed = first_local_finds_host_oversubscribed();
-    everybody->set_members(members);
+    comm_world->set_members(members);
 }
 
 void World::finalize() const {
     engine().flush(); // While the others are sure to be inside MPI.
-    coll::barrier(everybody->team(CollectiveKind::finalize, Pace::blocking)).run();
+    coll::barrier(comm_world->team(CollectiveKind::finalize, Pace::blocking)).run();
     close_session(*session, Senders::have_finished);
 }
 

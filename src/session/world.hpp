@@ -14,8 +14,8 @@ struct World {
     void finalize() const;
 
     Ref<Session> session;
-    Ref<Communicator> everybody;
-    Ref<Communicator> self;
+    Ref<Communicator> comm_world;
+    Ref<Communicator> comm_self;
 };
 
 } // namespace cohort

@@ -32,7 +32,7 @@ int run_command(int (*body)(std::span<const std::string> words), int argc, char*
         warn("{}", error.message);
         return status_of(error);
     } catch (const std::bad_alloc&) {
-        warn("out of memory{}", limits_behind(ENOMEM));
+        warn("out of memory{}", relevant_limits(ENOMEM));
         return 1;
     } catch (const std::exception& error) {
         warn("{}", error.what());

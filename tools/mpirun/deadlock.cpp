@@ -42,9 +42,9 @@ void DeadlockDetector::observe(const std::vector<bool>& exited) {
         observations_[rank].idle_polls = wait_states_[rank].idle_polls.fetch_add(0);
 }
 
-std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
+std::set<int> DeadlockDetector::find_deadlock(const std::vector<bool>& exited) {
     std::map<int, std::unique_ptr<WaitReport>> stuck;
-    std::vector<int> free;
+    std::vector<int> not_stuck;
     bool uses_network = false;
     std::uint32_t in_network = 0;
     for (int rank = 0; rank < std::ssize(observations_); ++rank) {
@@ -55,21 +55,21 @@ std::set<int> DeadlockDetector::visit(const std::vector<bool>& exited) {
             uses_network |= report->uses_network;
             stuck.emplace(rank, std::move(report));
         } else {
-            free.push_back(rank);
+            not_stuck.push_back(rank);
         }
     }
     observe(exited);
-    if (uses_network && (!free.empty() || in_network != 0))
+    if (uses_network && (!not_stuck.empty() || in_network != 0))
         return {};
 
-    while (!free.empty()) {
-        const int releaser = free.back();
-        free.pop_back();
+    while (!not_stuck.empty()) {
+        const int unblocked = not_stuck.back();
+        not_stuck.pop_back();
         std::erase_if(stuck, [&](const auto& entry) {
             const auto& [rank, report] = entry;
-            if (report->waits_for[releaser])
-                free.push_back(rank);
-            return report->waits_for[releaser];
+            if (report->waits_for[unblocked])
+                not_stuck.push_back(rank);
+            return report->waits_for[unblocked];
         });
     }
 

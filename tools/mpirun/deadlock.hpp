@@ -25,7 +25,7 @@ public:
     DeadlockDetector(WaitStateTable& wait_states, int size) : wait_states_(wait_states), observations_(size) {}
 
     /// Returns the ranks that are deadlocked. `exited` says it of each rank.
-    std::set<int> visit(const std::vector<bool>& exited);
+    std::set<int> find_deadlock(const std::vector<bool>& exited);
 
 private:
     struct Observation {

@@ -38,7 +38,7 @@ bool is_entry_point(const Frame& frame) {
 bool is_part_of_mpi(const Frame& frame) {
     const std::string_view file = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
     return file.starts_with("libmpi") || is_entry_point(frame) ||
-           frame.place.find("/include/cohort") != std::string::npos;
+           frame.location.find("/include/cohort") != std::string::npos;
 }
 
 /// As in "in MPI_Recv at ring.c:12".
@@ -49,12 +49,12 @@ std::string describe_call(const std::vector<Frame>& stack) {
     const std::string_view symbol = std::string_view(entry->function).substr(entry->function.find("MPI_"));
     const std::string call = fmt::format("in {}", symbol.substr(0, symbol.find('.'))); // A part may end in ".cold".
     const auto caller = std::find_if_not(entry, stack.end(), is_part_of_mpi);
-    if (caller != stack.end() && !caller->place.empty())
-        return call + " at " + caller->place;
+    if (caller != stack.end() && !caller->location.empty())
+        return call + " at " + caller->location;
     return caller != stack.end() && !caller->function.empty() ? call + " called from " + caller->function : call;
 }
 
-std::string describe_absence(const WaitState& state, bool exited) {
+std::string describe_without_report(const WaitState& state, bool exited) {
     if (exited)
         return state.finalized ? "finalized and exited" : "exited";
     if (state.process == 0)
@@ -95,10 +95,10 @@ void describe_rank_set(const Activity& activity, const RankSet& rank_set, std::v
 std::vector<std::string> describe_job(WaitStateTable& wait_states, const std::vector<bool>& exited) {
     // All at once, since reading debug information takes long enough for the ranks to move on.
     std::vector<std::unique_ptr<WaitReport>> reports;
-    std::vector<std::string> absences;
+    std::vector<std::string> without_report;
     for (int rank = 0; rank < std::ssize(exited); ++rank) {
         reports.push_back(exited[rank] ? nullptr : read_report(wait_states[rank]));
-        absences.push_back(reports.back() ? "" : describe_absence(wait_states[rank], exited[rank]));
+        without_report.push_back(reports.back() ? "" : describe_without_report(wait_states[rank], exited[rank]));
     }
 
     std::vector<std::string> lines;
@@ -122,7 +122,7 @@ std::vector<std::string> describe_job(WaitStateTable& wait_states, const std::ve
             activity.first += is_stopped(state.process) ? ", stopped by a signal or a debugger" : "";
             report_lines = std::span(report->lines).first(report->line_count);
         } else {
-            activity.first = absences[rank];
+            activity.first = without_report[rank];
         }
         for (const ReportLine& report_line : report_lines)
             activity.second.emplace_back(report_line.before.data(), report_line.after.data());

@@ -64,7 +64,8 @@ class LocalRanks final : public Ranks {
 public:
     LocalRanks(const Plan& plan, const InheritedState& inherited, Output& output, Outcome& outcome)
         : plan_(plan), output_(output), outcome_(outcome),
-          server_(plan.job, plan.machine, plan.is_oversubscribed, wait_state_memory_.address()), processes_(inherited) {}
+          server_(plan.job, plan.machine, plan.is_oversubscribed, wait_state_memory_.address()), processes_(inherited) {
+    }
 
     void start(const std::function<bool()>& should_continue) override {
         const Descriptor null_device = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
@@ -127,7 +128,7 @@ public:
     }
 
     std::vector<std::string> describe() override { return describe_job(wait_states_, exited_); }
-    std::set<int> find_deadlock() override { return detector_.visit(exited_); }
+    std::set<int> find_deadlock() override { return detector_.find_deadlock(exited_); }
 
 private:
     const Plan& plan_;

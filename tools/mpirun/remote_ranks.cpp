@@ -258,7 +258,7 @@ private:
             mirror_.emplace(size_);
         for (const auto& [rank, agent] : agents_)
             mirror_->update(rank, agent.sample, agent.has_reported_exit);
-        return mirror_->visit();
+        return mirror_->find_deadlock();
     }
 
     /// A job with a rank that is not waiting is not deadlocked. So only one rank is sampled until that one waits.

@@ -44,8 +44,8 @@ void WaitStateMirror::update(int rank, std::string_view sample, bool has_exited)
     state.report.uses_network = true;
 }
 
-std::set<int> WaitStateMirror::visit() {
-    const std::set<int> earlier = std::exchange(suspects_, detector_.visit(exited_));
+std::set<int> WaitStateMirror::find_deadlock() {
+    const std::set<int> earlier = std::exchange(suspects_, detector_.find_deadlock(exited_));
     return suspects_ == earlier ? suspects_ : std::set<int>();
 }
 

@@ -26,7 +26,7 @@ public:
     void update(int rank, std::string_view sample, bool has_exited);
 
     /// Call it after each round of samples from all ranks, and before the next begins. Returns the deadlocked ranks.
-    std::set<int> visit();
+    std::set<int> find_deadlock();
 
 private:
     std::vector<bool> exited_;

@@ -43,7 +43,7 @@ const Library& Library::get() {
 
 std::string describe(long error) {
     const auto number = static_cast<int>(std::abs(error)); // Those that the system has too are errno's.
-    return Library::get().error_text(number) + limits_behind(number);
+    return Library::get().error_text(number) + relevant_limits(number);
 }
 
 void check(long result, std::string_view action) {
