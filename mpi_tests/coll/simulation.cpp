@@ -183,7 +183,7 @@ Cost Machine::run(const std::function<Task(const Team&)>& start) const {
     std::vector<std::unique_ptr<Process>> processes;
     for (const Membership& membership : memberships_) {
         Process& process = *processes.emplace_back(std::make_unique<Process>(membership.rank));
-        process.task = start(Team(membership, process.matching, 0, Pace::nonblocking));
+        process.task = start(Team(membership, process.matching, 0, CallMode::nonblocking));
         process.task.start(process.completion);
     }
     Cost cost;

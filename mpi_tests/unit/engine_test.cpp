@@ -177,8 +177,9 @@ TEST_CASE_METHOD(WithEngine, "a rendezvous whose sender fails ends with an error
     const ProcessId peer = add_process();
     const auto request_to_send = [&](Count bytes) {
         const RequestToSend request{bytes, 0};
-        const Header header{0, sizeof request, PacketKind::request_to_send, peer, number(peer),
-                            static_cast<std::uint64_t>(context.internal.id), 0};
+        const Header header{0,    sizeof request, PacketKind::request_to_send,
+                            peer, number(peer),   static_cast<std::uint64_t>(context.internal.id),
+                            0};
         deliver_packet(header, reinterpret_cast<const std::byte*>(&request));
     };
     // The answers go to this process's own inbox, where they concern nothing.
@@ -210,14 +211,14 @@ TEST_CASE_METHOD(WithEngine, "an exception that unwinds a collective leaves none
         std::vector<std::byte> frame_memory(long_bytes);
         Batch batch(team);
         batch.send(0, bytes_at(frame_memory.data(), long_bytes));
-        const Team other_call(team.members(), matching, /*tag=*/1, Pace::nonblocking);
+        const Team other_call(team.members(), matching, /*tag=*/1, CallMode::nonblocking);
         Batch other(other_call);
         other.receive(0, bytes_at(frame_memory.data(), 8));
         CHECK(all_operations().size() == 2);
         fail(MPI_ERR_OTHER, "thrown in the middle");
         co_await batch;
     };
-    CHECK_THROWS_WITH(algorithm(Team(members, context.internal, 0, Pace::nonblocking), context.internal).run(),
+    CHECK_THROWS_WITH(algorithm(Team(members, context.internal, 0, CallMode::nonblocking), context.internal).run(),
                       "thrown in the middle");
     CHECK(all_operations().empty());
     CHECK(context.internal.is_empty());

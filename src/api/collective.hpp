@@ -39,7 +39,7 @@ template <typename MakeTask>
 class CollectiveRequest final : public Request {
 public:
     CollectiveRequest(Plan<MakeTask> plan, Life span)
-        : Request(&plan.comm, span), team_(plan.comm.team(plan.kind, Pace::nonblocking)),
+        : Request(&plan.comm, span), team_(plan.comm.team(plan.kind, CallMode::nonblocking)),
           make_task_(std::move(plan.make_task)) {}
 
     void start() override {
@@ -57,7 +57,7 @@ private:
 template <typename MakeTask>
 void blocking(const Plan<MakeTask>& plan) {
     const Ref<Communicator> kept = &plan.comm; // Another thread may free it meanwhile.
-    plan.make_task(plan.comm.team(plan.kind, Pace::blocking)).run();
+    plan.make_task(plan.comm.team(plan.kind, CallMode::blocking)).run();
 }
 
 template <typename MakeTask>

@@ -60,7 +60,7 @@ void give_duplicate(MPI_Comm& result, const Ref<Communicator>& copy, const Commu
 class DuplicateRequest final : public Request {
 public:
     explicit DuplicateRequest(Communicator& original)
-        : Request(&original), duplication(begin_duplicate(original, Pace::nonblocking)) {
+        : Request(&original), duplication(begin_duplicate(original, CallMode::nonblocking)) {
         duplication.copy->set_members(original.local);
         if (original.is_inter())
             duplication.copy->set_remote_members(original.peers);

@@ -18,7 +18,7 @@ struct Exchange {
     int source;
     int receive_tag;
 
-    void start(Completion& completion, MPI_Status* status, Pace pace) const {
+    void start(Completion& completion, MPI_Status* status, CallMode mode) const {
         const bool receives = has_source(comm, source, receive_tag);
         if (has_destination(comm, destination, send_tag)) {
             const Envelope envelope = comm.envelope(destination, send_tag);
@@ -28,14 +28,14 @@ struct Exchange {
         const Pattern pattern{source, receive_tag};
         if (!receives)
             describe_no_message(status);
-        else if (!try_receive_fast(comm.context.user, pattern, buffer, status, pace == Pace::blocking))
+        else if (!try_receive_fast(comm.context.user, pattern, buffer, status, mode == CallMode::blocking))
             start_receive(comm.context.user, pattern, buffer, completion, status);
     }
 
     void run(MPI_Status* status) const {
         const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
         ScopedCompletion completion;
-        start(completion, status, Pace::blocking);
+        start(completion, status, CallMode::blocking);
         wait_for(completion);
     }
 };
@@ -51,7 +51,7 @@ struct ExchangeRequest final : Request {
 void start_request(const Exchange& exchange, Scratch outgoing, MPI_Request& result) {
     const Ref<Request> request = make<ExchangeRequest>(exchange.comm, std::move(outgoing));
     try {
-        exchange.start(request->completion, &request->status, Pace::nonblocking);
+        exchange.start(request->completion, &request->status, CallMode::nonblocking);
         give(result, request);
     } catch (const std::exception&) {
         if (!request->completion.is_done())

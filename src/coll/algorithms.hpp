@@ -10,23 +10,23 @@ namespace cohort::coll {
 
 /// Where members take turns on the processors, each round costs a turn of all of them. Then it is best that one member
 /// hears from all and answers all, as long as the bytes that it has to hold for that are few.
-inline bool prefers_hub(const Team& team, Count bytes_from_each) {
+inline bool prefers_linear(const Team& team, Count bytes_from_each) {
     return team.is_oversubscribed() && team.size() > 2 && bytes_from_each <= tunables.coll_segment_bytes / team.size();
 }
 
-inline Ranks everybody(const Team& team) {
+inline Ranks all_ranks(const Team& team) {
     return {0, team.size()};
 }
 
 inline Count mean_bytes(const Team& team, const Partition& pieces) {
-    return pieces[everybody(team)].bytes() / team.size();
+    return pieces[all_ranks(team)].bytes() / team.size();
 }
 
 /// A step in which one member passes data to another, unless they are the same. For the others it is done at once.
-inline Step hand_over(const Team& team, int giver, const Buffer& message, int taker, const Buffer& buffer) {
-    const bool gives = team.rank() == giver && giver != taker;
-    const bool takes = team.rank() == taker && giver != taker;
-    return team.exchange(gives ? taker : MPI_PROC_NULL, message, takes ? giver : MPI_PROC_NULL, buffer);
+inline Step send_between(const Team& team, int source, const Buffer& message, int destination, const Buffer& buffer) {
+    const bool sends = team.rank() == source && source != destination;
+    const bool receives = team.rank() == destination && source != destination;
+    return team.exchange(sends ? destination : MPI_PROC_NULL, message, receives ? source : MPI_PROC_NULL, buffer);
 }
 
 /// For the end of an algorithm that forwards pieces, so that no other member is left waiting.
@@ -54,9 +54,9 @@ private:
 Task gather_pieces(const Team& team, const Buffer& own, const Partition& all, int root);
 
 /// Sends each branch of this member its `pieces`.
-Task scatter_to_branches(Team team, Tree tree, Partition pieces);
+Task scatter_to_children(Team team, BinomialTree tree, Partition pieces);
 
-/// Recursive doubling. A `bystander` has all the pieces from the start, so its memory is never written.
-Task allgather_by_doubling(Team team, Buffer own, Partition all, int bystander = MPI_PROC_NULL);
+/// Recursive doubling. A `rank_with_all` has all the pieces from the start, so its memory is never written.
+Task allgather_recursive_doubling(Team team, Buffer own, Partition all, int rank_with_all = MPI_PROC_NULL);
 
 } // namespace cohort::coll

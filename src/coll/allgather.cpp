@@ -8,16 +8,16 @@ namespace {
 
 /// The blocks of all members as one packed stream, in rank order or another. If they lie like that already, the stream
 /// is their own memory and nothing gets copied.
-class Lineup {
+class PackedView {
 public:
-    Lineup(const Blocks& blocks, int size, const int* order = nullptr)
+    PackedView(const Blocks& blocks, int size, const int* order = nullptr)
         : blocks_(blocks), order_(order), starts_(size + 1) {
-        for (int place = 0; place < size; ++place) {
-            const Buffer block = block_at(place);
-            starts_[place + 1] = starts_[place] + block.bytes();
-            if (starts_[place] == 0)
+        for (int position = 0; position < size; ++position) {
+            const Buffer block = block_at(position);
+            starts_[position + 1] = starts_[position] + block.bytes();
+            if (starts_[position] == 0)
                 stream_ = block.data();
-            if (block.bytes() > 0 && !(block.is_contiguous() && block.data() == displaced(stream_, starts_[place])))
+            if (block.bytes() > 0 && !(block.is_contiguous() && block.data() == displaced(stream_, starts_[position])))
                 is_copy_ = true;
         }
         if (is_copy_) {
@@ -27,22 +27,22 @@ public:
     }
 
     /// The pieces from one place on.
-    Partition pieces(int first_place = 0) const { return cut_at(&starts_[first_place]); }
-    Count start(int place) const { return starts_[place]; }
+    Partition pieces(int first_position = 0) const { return cut_at(&starts_[first_position]); }
+    Count start(int position) const { return starts_[position]; }
     Partition cut_at(const Count* starts) const { return Partition::in_units(bytes_at(stream_, 1), starts); }
 
     /// Where a member's own data can be read. Data that is in its place already must not be copied onto itself.
-    Buffer source(const Buffer& own, int place) const {
-        return !is_copy_ && coincide(own, block_at(place)) ? pieces()[place] : own;
+    Buffer source(const Buffer& own, int position) const {
+        return !is_copy_ && coincide(own, block_at(position)) ? pieces()[position] : own;
     }
 
     void unpack_blocks() const {
-        for (int place = 0; is_copy_ && place + 1 < std::ssize(starts_); ++place)
-            copy(pieces()[place], block_at(place));
+        for (int position = 0; is_copy_ && position + 1 < std::ssize(starts_); ++position)
+            copy(pieces()[position], block_at(position));
     }
 
 private:
-    Buffer block_at(int place) const { return blocks_[order_ ? order_[place] : place]; }
+    Buffer block_at(int position) const { return blocks_[order_ ? order_[position] : position]; }
 
     Blocks blocks_;
     const int* order_;
@@ -53,7 +53,7 @@ private:
 };
 
 /// Each block travels once around the ring of ranks.
-Task allgather_around_ring(Team team, Buffer own, Blocks all) {
+Task allgather_ring(Team team, Buffer own, Blocks all) {
     Batch batch(team);
     Buffer latest = own;
     for (int step = 1; step < team.size(); ++step) {
@@ -65,33 +65,33 @@ Task allgather_around_ring(Team team, Buffer own, Blocks all) {
     copy(own, all[team.rank()]);
 }
 
-Task allgather_through_hub(Team team, Buffer own, Partition all) {
+Task allgather_gather_bcast(Team team, Buffer own, Partition all) {
     co_await gatherv(team, own, all, 0);
-    co_await bcast(team, all[everybody(team)], 0);
+    co_await bcast(team, all[all_ranks(team)], 0);
 }
 
-Task allgather_lined_up(Team team, Buffer own, Blocks all) {
-    const Lineup lineup(all, team.size());
-    co_await allgather(team, lineup.source(own, team.rank()), lineup.pieces());
-    lineup.unpack_blocks();
+Task allgatherv_packed(Team team, Buffer own, Blocks all) {
+    const PackedView packed(all, team.size());
+    co_await allgather(team, packed.source(own, team.rank()), packed.pieces());
+    packed.unpack_blocks();
 }
 
-Task allgather_by_host(Team team, const Hosts& hosts, Buffer own, Blocks all) {
-    const Team neighbours = team.with(hosts.neighbours);
-    const Lineup lineup(all, team.size(), hosts.order.data());
-    const int first_place = hosts.places(hosts.own_host()).first;
+Task allgather_hierarchical(Team team, const Hosts& hosts, Buffer own, Blocks all) {
+    const Team node_local = team.with(hosts.node_local);
+    const PackedView packed(all, team.size(), hosts.order.data());
+    const int first_position = hosts.positions(hosts.own_host()).first;
 
-    const Buffer source = lineup.source(own, first_place + neighbours.rank());
-    co_await gather_pieces(neighbours, source, lineup.pieces(first_place), 0);
+    const Buffer source = packed.source(own, first_position + node_local.rank());
+    co_await gather_pieces(node_local, source, packed.pieces(first_position), 0);
     if (hosts.is_leader()) {
         std::vector<Count> starts(hosts.count() + 1);
         for (int host = 0; host < hosts.count(); ++host)
-            starts[host + 1] = lineup.start(hosts.places(host).end);
-        const Partition of_hosts = lineup.cut_at(starts.data());
+            starts[host + 1] = packed.start(hosts.positions(host).end);
+        const Partition of_hosts = packed.cut_at(starts.data());
         co_await allgather(team.with(hosts.leaders), of_hosts[hosts.own_host()], of_hosts);
     }
-    co_await bcast(neighbours, lineup.pieces()[everybody(team)], 0);
-    lineup.unpack_blocks();
+    co_await bcast(node_local, packed.pieces()[all_ranks(team)], 0);
+    packed.unpack_blocks();
 }
 
 /// With long blocks, a ring's many rounds cost less than the uneven load and the extra memory of recursive doubling.
@@ -102,7 +102,7 @@ bool prefers_ring(const Team& team, Count total_bytes) {
 
 } // namespace
 
-Task allgather_by_doubling(Team team, Buffer own, Partition all, int bystander) {
+Task allgather_recursive_doubling(Team team, Buffer own, Partition all, int rank_with_all) {
     copy(own, all[team.rank()]);
     const Halving halving(team);
     Batch batch(team);
@@ -111,14 +111,14 @@ Task allgather_by_doubling(Team team, Buffer own, Partition all, int bystander) 
         const Halves halves = halving[level];
         if (halves.other.empty())
             continue;
-        for (int rank = halves.audience().first; rank < halves.audience().end; ++rank)
-            if (rank != bystander)
+        for (int rank = halves.destinations().first; rank < halves.destinations().end; ++rank)
+            if (rank != rank_with_all)
                 batch.send(rank, all[halves.own]);
         MPI_Status status;
-        if (team.rank() != bystander)
-            batch.receive_last(halves.informant(), all[halves.other], &status);
+        if (team.rank() != rank_with_all)
+            batch.receive_last(halves.partner(), all[halves.other], &status);
         co_await batch;
-        if (team.rank() != bystander)
+        if (team.rank() != rank_with_all)
             missing_bytes += all[halves.other].bytes() - bytes_in(status);
     }
     check_none_missing(missing_bytes);
@@ -126,12 +126,12 @@ Task allgather_by_doubling(Team team, Buffer own, Partition all, int bystander) 
 
 Task allgather(const Team& team, const Buffer& own, const Partition& all) {
     if (const Hosts* hosts = team.hosts())
-        return allgather_by_host(team, *hosts, own, all);
-    if (prefers_ring(team, all[everybody(team)].bytes()))
-        return allgather_around_ring(team, own, all);
-    if (prefers_hub(team, mean_bytes(team, all)))
-        return allgather_through_hub(team, own, all);
-    return allgather_by_doubling(team, own, all);
+        return allgather_hierarchical(team, *hosts, own, all);
+    if (prefers_ring(team, all[all_ranks(team)].bytes()))
+        return allgather_ring(team, own, all);
+    if (prefers_linear(team, mean_bytes(team, all)))
+        return allgather_gather_bcast(team, own, all);
+    return allgather_recursive_doubling(team, own, all);
 }
 
 Task allgather(const Team& team, const Buffer& all) {
@@ -141,11 +141,11 @@ Task allgather(const Team& team, const Buffer& all) {
 
 Task allgatherv(const Team& team, const Buffer& own, const Blocks& all) {
     if (const Hosts* hosts = team.hosts())
-        return allgather_by_host(team, *hosts, own, all);
+        return allgather_hierarchical(team, *hosts, own, all);
     Count total_bytes = 0;
     for (int rank = 0; rank < team.size(); ++rank)
         total_bytes += all[rank].bytes();
-    return prefers_ring(team, total_bytes) ? allgather_around_ring(team, own, all) : allgather_lined_up(team, own, all);
+    return prefers_ring(team, total_bytes) ? allgather_ring(team, own, all) : allgatherv_packed(team, own, all);
 }
 
 } // namespace cohort::coll

@@ -7,7 +7,7 @@ namespace {
 constexpr Count most_bytes_at_a_leader = 8 * mebibyte;
 
 /// Bruck's algorithm: a piece that has `distance` to go makes one hop for each bit that is set in that number.
-Task alltoall_by_relays(Team team, Partition outgoing, Partition incoming) {
+Task alltoall_bruck(Team team, Partition outgoing, Partition incoming) {
     const Count piece_bytes = outgoing[0].bytes();
     const PackedBlocks held(team.size(), piece_bytes);
     const PackedBlocks leaving(team.size() / 2, piece_bytes);
@@ -29,43 +29,43 @@ Task alltoall_by_relays(Team team, Partition outgoing, Partition incoming) {
 
 /// A leader's part: `rows` has the pieces of each neighbour for every rank, and gets those from every rank instead.
 /// The message from one host to another is sorted by receiver, and then by sender.
-Task swap_rows_between_hosts(Team leaders, const Hosts& hosts, const PackedBlocks& rows, Count piece_bytes) {
+Task alltoall_between_leaders(Team leaders, const Hosts& hosts, const PackedBlocks& rows, Count piece_bytes) {
     const Count size = std::ssize(hosts.order);
-    const Count neighbours = hosts.neighbours.size();
-    const PackedBlocks leaving(neighbours * size, piece_bytes);
-    const PackedBlocks arriving(neighbours * size, piece_bytes);
+    const Count local_size = hosts.node_local.size();
+    const PackedBlocks leaving(local_size * size, piece_bytes);
+    const PackedBlocks arriving(local_size * size, piece_bytes);
 
     Count next = 0;
     for (const int receiver : hosts.order)
-        for (Count sender = 0; sender < neighbours; ++sender)
+        for (Count sender = 0; sender < local_size; ++sender)
             copy(rows[sender * size + receiver], leaving[next++]);
 
-    const Count unit_bytes = neighbours * piece_bytes;
+    const Count unit_bytes = local_size * piece_bytes;
     co_await alltoallv(leaders, hosts.by_host(leaving.whole().slice(0, unit_bytes)),
                        hosts.by_host(arriving.whole().slice(0, unit_bytes)));
 
     next = 0;
     for (int host = 0; host < hosts.count(); ++host)
-        for (Count receiver = 0; receiver < neighbours; ++receiver)
-            for (int place = hosts.places(host).first; place < hosts.places(host).end; ++place)
-                copy(arriving[next++], rows[receiver * size + hosts.order[place]]);
+        for (Count receiver = 0; receiver < local_size; ++receiver)
+            for (int position = hosts.positions(host).first; position < hosts.positions(host).end; ++position)
+                copy(arriving[next++], rows[receiver * size + hosts.order[position]]);
 }
 
-Task alltoall_by_host(Team team, const Hosts& hosts, Partition outgoing, Partition incoming) {
-    const Team neighbours = team.with(hosts.neighbours);
+Task alltoall_hierarchical(Team team, const Hosts& hosts, Partition outgoing, Partition incoming) {
+    const Team node_local = team.with(hosts.node_local);
     const Count piece_bytes = outgoing[0].bytes();
-    const PackedBlocks rows(hosts.is_leader() ? Count{neighbours.size()} * team.size() : 0, piece_bytes);
-    const Partition row_of_each = Partition::repeating(rows.pieces()[everybody(team)]);
+    const PackedBlocks rows(hosts.is_leader() ? Count{node_local.size()} * team.size() : 0, piece_bytes);
+    const Partition row_of_each = Partition::repeating(rows.pieces()[all_ranks(team)]);
 
-    co_await gather(neighbours, outgoing[everybody(team)], row_of_each, 0);
+    co_await gather(node_local, outgoing[all_ranks(team)], row_of_each, 0);
     if (hosts.is_leader())
-        co_await swap_rows_between_hosts(team.with(hosts.leaders), hosts, rows, piece_bytes);
-    co_await scatter(neighbours, row_of_each, incoming[everybody(team)], 0);
+        co_await alltoall_between_leaders(team.with(hosts.leaders), hosts, rows, piece_bytes);
+    co_await scatter(node_local, row_of_each, incoming[all_ranks(team)], 0);
 }
 
 Task alltoall_from_copy(Team team, Partition pieces) {
     const PackedBlocks outgoing(team.size(), pieces[0].bytes());
-    copy(pieces[everybody(team)], outgoing.whole());
+    copy(pieces[all_ranks(team)], outgoing.whole());
     co_await alltoall(team, outgoing.pieces(), pieces);
 }
 
@@ -107,11 +107,11 @@ Task alltoall(const Team& team, const Partition& outgoing, const Partition& inco
     const Count piece_bytes = outgoing[0].bytes();
     if (const Hosts* hosts = piece_bytes <= tunables.alltoall_leader_bytes ? team.hosts() : nullptr)
         if (piece_bytes * team.size() <= most_bytes_at_a_leader / hosts->most_on_a_host)
-            return alltoall_by_host(team, *hosts, outgoing, incoming);
+            return alltoall_hierarchical(team, *hosts, outgoing, incoming);
     // Bruck's algorithm forwards each block about log2(size) / 2 times, which pays only for many tiny ones.
     if (team.size() >= tunables.alltoall_bruck_ranks && piece_bytes <= tunables.alltoall_bruck_bytes &&
         !team.is_oversubscribed())
-        return alltoall_by_relays(team, outgoing, incoming);
+        return alltoall_bruck(team, outgoing, incoming);
     return alltoallv(team, outgoing, incoming);
 }
 

@@ -4,14 +4,14 @@ namespace cohort::coll {
 namespace {
 
 /// After round k, a rank has heard from 2^k others.
-Task dissemination_barrier(Team team) {
+Task barrier_dissemination(Team team) {
     for (int distance = 1; distance < team.size(); distance *= 2)
         co_await team.exchange_empty(team.ahead(distance), team.behind(distance));
 }
 
 /// All report to rank 0, which then releases them, so each needs just one turn on a processor. Where there are other
 /// hosts, it meets their `leaders` in between.
-Task hub_barrier(Team team, const Membership* leaders) {
+Task barrier_linear(Team team, const Membership* leaders) {
     if (team.rank() != 0) {
         co_await team.exchange_empty(0, 0);
         co_return;
@@ -21,7 +21,7 @@ Task hub_barrier(Team team, const Membership* leaders) {
         batch.receive(rank, no_data());
     co_await batch;
     if (leaders)
-        co_await dissemination_barrier(team.with(*leaders));
+        co_await barrier_dissemination(team.with(*leaders));
     for (int rank = 1; rank < team.size(); ++rank)
         batch.send(rank, no_data());
     co_await batch;
@@ -31,8 +31,8 @@ Task hub_barrier(Team team, const Membership* leaders) {
 
 Task barrier(const Team& team) {
     if (const Hosts* hosts = team.hosts())
-        return hub_barrier(team.with(hosts->neighbours), &hosts->leaders);
-    return prefers_hub(team, 0) ? hub_barrier(team, nullptr) : dissemination_barrier(team);
+        return barrier_linear(team.with(hosts->node_local), &hosts->leaders);
+    return prefers_linear(team, 0) ? barrier_linear(team, nullptr) : barrier_dissemination(team);
 }
 
 } // namespace cohort::coll

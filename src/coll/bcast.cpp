@@ -13,7 +13,7 @@ void check_all_arrived(const MPI_Status& status, const Buffer& data) {
              data.bytes());
 }
 
-Task bcast_directly(Team team, Buffer data, int root) {
+Task bcast_linear(Team team, Buffer data, int root) {
     Batch batch(team);
     if (team.rank() == root) {
         for (int distance = 1; distance < team.size(); ++distance)
@@ -27,8 +27,8 @@ Task bcast_directly(Team team, Buffer data, int root) {
     }
 }
 
-Task bcast_down_tree(Team team, Buffer data, int root) {
-    const Tree tree(team, root);
+Task bcast_binomial(Team team, Buffer data, int root) {
+    const BinomialTree tree(team, root);
     Batch batch(team);
     MPI_Status status;
     set_bytes(status, data.bytes());
@@ -39,19 +39,19 @@ Task bcast_down_tree(Team team, Buffer data, int root) {
     // Passing on no more than has arrived lets the branches notice a wrong count too.
     const Buffer arrived = bytes_in(status) < data.bytes() ? data.slice(0, bytes_in(status) / data.type->size()) : data;
     for (int level = tree.height() - 1; level >= 0; --level)
-        if (const Ranks branch = tree.branch(level); !branch.empty())
-            batch.send(tree.head(branch), arrived);
+        if (const Ranks child = tree.child_subtree(level); !child.empty())
+            batch.send(tree.root_of(child), arrived);
     co_await batch;
     check_all_arrived(status, data);
 }
 
 /// Scatters the bytes down a tree, and then lets all gather them. Members may differ in their datatypes, so the cuts
 /// are made in the packed stream.
-Task bcast_in_pieces(Team team, Buffer data, int root) {
+Task bcast_scatter_allgather(Team team, Buffer data, int root) {
     const Scratch packed(data.is_contiguous() ? 0 : data.bytes(), byte_type());
     const Buffer stream = data.is_contiguous() ? bytes_at(data.data(), data.bytes()) : packed.buffer();
     const Partition pieces = Partition::evenly(stream, team.size());
-    const Tree tree(team, root);
+    const BinomialTree tree(team, root);
 
     Count missing_bytes = 0;
     if (team.rank() != root) {
@@ -63,40 +63,40 @@ Task bcast_in_pieces(Team team, Buffer data, int root) {
     } else if (!data.is_contiguous()) {
         copy(data, stream);
     }
-    co_await scatter_to_branches(team, tree, pieces);
+    co_await scatter_to_children(team, tree, pieces);
 
-    co_await allgather_by_doubling(team, pieces[team.rank()], pieces, root);
+    co_await allgather_recursive_doubling(team, pieces[team.rank()], pieces, root);
     check_none_missing(missing_bytes);
     if (team.rank() != root && !data.is_contiguous())
         copy(stream, data);
 }
 
-Task bcast_by_host(Team team, const Hosts& hosts, Buffer data, int root) {
-    const Team neighbours = team.with(hosts.neighbours);
+Task bcast_hierarchical(Team team, const Hosts& hosts, Buffer data, int root) {
+    const Team node_local = team.with(hosts.node_local);
     const int root_host = hosts.host_of(root);
     const bool starts_here = root_host == hosts.own_host();
-    const int first_to_know = starts_here ? hosts.neighbour_rank(root) : 0;
+    const int local_root = starts_here ? hosts.node_local_rank(root) : 0;
 
     // The network is the slowest part, so a leader turns to it as soon as it has the data.
-    if (first_to_know != 0)
-        co_await bcast(neighbours, data, first_to_know);
+    if (local_root != 0)
+        co_await bcast(node_local, data, local_root);
     if (hosts.is_leader())
         co_await bcast(team.with(hosts.leaders), data, root_host);
-    if (first_to_know == 0)
-        co_await bcast(neighbours, data, 0);
+    if (local_root == 0)
+        co_await bcast(node_local, data, 0);
 }
 
 } // namespace
 
 Task bcast(const Team& team, const Buffer& data, int root) {
     if (const Hosts* hosts = team.hosts())
-        return bcast_by_host(team, *hosts, data, root);
+        return bcast_hierarchical(team, *hosts, data, root);
     if (team.size() <= few_ranks || team.is_oversubscribed())
-        return bcast_directly(team, data, root);
+        return bcast_linear(team, data, root);
     // A tree sends all the data once per level. A scatter and an allgather send it twice in all, in twice the rounds.
     if (team.size() >= tunables.bcast_scatter_ranks && data.bytes() >= tunables.bcast_scatter_bytes)
-        return bcast_in_pieces(team, data, root);
-    return bcast_down_tree(team, data, root);
+        return bcast_scatter_allgather(team, data, root);
+    return bcast_binomial(team, data, root);
 }
 
 } // namespace cohort::coll

@@ -21,8 +21,8 @@ Partition shape_of(const Buffer& own) {
 }
 
 /// Where a member of a tree keeps the pieces of its subtree: the root in the program's buffer, any other in scratch.
-struct Depot {
-    Depot(const Tree& tree, const Partition& all, bool is_root)
+struct SubtreeBuffer {
+    SubtreeBuffer(const BinomialTree& tree, const Partition& all, bool is_root)
         : memory(is_root ? 0 : all[tree.subtree()].count, *all[0].type),
           pieces(is_root ? all : all.moved_to(memory.buffer(), tree.subtree().first)) {}
 
@@ -30,44 +30,44 @@ struct Depot {
     Partition pieces;
 };
 
-Task gather_up_tree(Team team, Buffer own, Partition all, int root) {
-    const Tree tree(team, root);
-    const Depot depot(tree, all, team.rank() == root);
-    copy(own, depot.pieces[team.rank()]);
+Task gather_binomial(Team team, Buffer own, Partition all, int root) {
+    const BinomialTree tree(team, root);
+    const SubtreeBuffer subtree_buffer(tree, all, team.rank() == root);
+    copy(own, subtree_buffer.pieces[team.rank()]);
     Batch batch(team);
     for (int level = 0; level < tree.height(); ++level)
-        if (const Ranks branch = tree.branch(level); !branch.empty())
-            batch.receive(tree.head(branch), depot.pieces[branch]);
+        if (const Ranks child = tree.child_subtree(level); !child.empty())
+            batch.receive(tree.root_of(child), subtree_buffer.pieces[child]);
     co_await batch;
     if (team.rank() != root)
-        co_await team.send(tree.parent(), depot.memory.buffer());
+        co_await team.send(tree.parent(), subtree_buffer.memory.buffer());
 }
 
-Task scatter_down_tree(Team team, Partition all, Buffer own, int root) {
-    const Tree tree(team, root);
-    const Depot depot(tree, all, team.rank() == root);
+Task scatter_binomial(Team team, Partition all, Buffer own, int root) {
+    const BinomialTree tree(team, root);
+    const SubtreeBuffer subtree_buffer(tree, all, team.rank() == root);
     if (team.rank() != root)
-        co_await team.receive(tree.parent(), depot.memory.buffer());
-    co_await scatter_to_branches(team, tree, depot.pieces);
-    copy(depot.pieces[team.rank()], own);
+        co_await team.receive(tree.parent(), subtree_buffer.memory.buffer());
+    co_await scatter_to_children(team, tree, subtree_buffer.pieces);
+    copy(subtree_buffer.pieces[team.rank()], own);
 }
 
 Task scatter_pieces(const Team& team, const Partition& all, const Buffer& own, int root) {
-    return prefers_tree(team, all) ? scatter_down_tree(team, all, own, root) : scatterv(team, all, own, root);
+    return prefers_tree(team, all) ? scatter_binomial(team, all, own, root) : scatterv(team, all, own, root);
 }
 
 /// The pieces that pass through a member on their way between the hosts and the root, packed in the order of hosts.
-struct Transit {
-    Transit(const Team& team, const Hosts& hosts, Count piece_bytes, int root)
+struct StagingBuffer {
+    StagingBuffer(const Team& team, const Hosts& hosts, Count piece_bytes, int root)
         : root_host(hosts.host_of(root)), root_leader(hosts.leader_of(root_host)),
           holds_all(team.rank() == root || team.rank() == root_leader),
           memory(holds_all           ? team.size()
-                 : hosts.is_leader() ? hosts.neighbours.size()
+                 : hosts.is_leader() ? hosts.node_local.size()
                                      : 0,
                  piece_bytes),
           of_hosts(hosts.by_host(memory[0]).moved_to(memory.whole(), holds_all ? 0 : hosts.own_host())),
           of_this_host(of_hosts[hosts.own_host()]),
-          of_neighbours(Partition::repeating(of_this_host.slice(0, piece_bytes))) {}
+          of_node_local(Partition::repeating(of_this_host.slice(0, piece_bytes))) {}
 
     int root_host;
     int root_leader;
@@ -75,43 +75,43 @@ struct Transit {
     PackedBlocks memory;
     Partition of_hosts;
     Buffer of_this_host;
-    Partition of_neighbours;
+    Partition of_node_local;
 };
 
-Task gather_by_host(Team team, const Hosts& hosts, Buffer own, Partition all, int root) {
-    const Transit transit(team, hosts, own.bytes(), root);
-    co_await gather(team.with(hosts.neighbours), own, transit.of_neighbours, 0);
+Task gather_hierarchical(Team team, const Hosts& hosts, Buffer own, Partition all, int root) {
+    const StagingBuffer staging(team, hosts, own.bytes(), root);
+    co_await gather(team.with(hosts.node_local), own, staging.of_node_local, 0);
     if (hosts.is_leader())
-        co_await gather_pieces(team.with(hosts.leaders), transit.of_this_host, transit.of_hosts, transit.root_host);
-    co_await hand_over(team, transit.root_leader, transit.memory.whole(), root, transit.memory.whole());
+        co_await gather_pieces(team.with(hosts.leaders), staging.of_this_host, staging.of_hosts, staging.root_host);
+    co_await send_between(team, staging.root_leader, staging.memory.whole(), root, staging.memory.whole());
     if (team.rank() == root)
-        for (int place = 0; place < team.size(); ++place)
-            copy(transit.memory[place], all[hosts.order[place]]);
+        for (int position = 0; position < team.size(); ++position)
+            copy(staging.memory[position], all[hosts.order[position]]);
 }
 
-Task scatter_by_host(Team team, const Hosts& hosts, Partition all, Buffer own, int root) {
+Task scatter_hierarchical(Team team, const Hosts& hosts, Partition all, Buffer own, int root) {
     const bool is_in_place = team.rank() == root && coincide(own, all[root]);
     const Count piece_bytes = team.rank() == root ? all[root].bytes() : own.bytes();
-    const Transit transit(team, hosts, piece_bytes, root);
+    const StagingBuffer staging(team, hosts, piece_bytes, root);
     if (team.rank() == root)
-        for (int place = 0; place < team.size(); ++place)
-            copy(all[hosts.order[place]], transit.memory[place]);
-    co_await hand_over(team, root, transit.memory.whole(), transit.root_leader, transit.memory.whole());
+        for (int position = 0; position < team.size(); ++position)
+            copy(all[hosts.order[position]], staging.memory[position]);
+    co_await send_between(team, root, staging.memory.whole(), staging.root_leader, staging.memory.whole());
     if (hosts.is_leader())
-        co_await scatter_pieces(team.with(hosts.leaders), transit.of_hosts, transit.of_this_host, transit.root_host);
+        co_await scatter_pieces(team.with(hosts.leaders), staging.of_hosts, staging.of_this_host, staging.root_host);
 
     // A root that works in place may have passed memory that cannot be written.
-    const Buffer destination = is_in_place ? transit.of_neighbours[hosts.neighbours.rank] : own;
-    co_await scatter(team.with(hosts.neighbours), transit.of_neighbours, destination, 0);
+    const Buffer destination = is_in_place ? staging.of_node_local[hosts.node_local.rank] : own;
+    co_await scatter(team.with(hosts.node_local), staging.of_node_local, destination, 0);
 }
 
 } // namespace
 
-Task scatter_to_branches(Team team, Tree tree, Partition pieces) {
+Task scatter_to_children(Team team, BinomialTree tree, Partition pieces) {
     Batch batch(team);
     for (int level = tree.height() - 1; level >= 0; --level)
-        if (const Ranks branch = tree.branch(level); !branch.empty())
-            batch.send(tree.head(branch), pieces[branch]);
+        if (const Ranks child = tree.child_subtree(level); !child.empty())
+            batch.send(tree.root_of(child), pieces[child]);
     co_await batch;
 }
 
@@ -144,19 +144,19 @@ Task scatterv(Team team, Blocks all, Buffer own, int root) {
 }
 
 Task gather_pieces(const Team& team, const Buffer& own, const Partition& all, int root) {
-    return prefers_tree(team, all) ? gather_up_tree(team, own, all, root) : gatherv(team, own, all, root);
+    return prefers_tree(team, all) ? gather_binomial(team, own, all, root) : gatherv(team, own, all, root);
 }
 
 Task gather(const Team& team, const Buffer& own, const Partition& all, int root) {
     if (const Hosts* hosts = hosts_for(team, own))
-        return gather_by_host(team, *hosts, own, all, root);
+        return gather_hierarchical(team, *hosts, own, all, root);
     return gather_pieces(team, own, team.rank() == root ? all : shape_of(own), root);
 }
 
 Task scatter(const Team& team, const Partition& all, const Buffer& own, int root) {
     const Partition pieces = team.rank() == root ? all : shape_of(own);
     if (const Hosts* hosts = hosts_for(team, pieces[0]))
-        return scatter_by_host(team, *hosts, all, own, root);
+        return scatter_hierarchical(team, *hosts, all, own, root);
     return scatter_pieces(team, pieces, own, root);
 }
 

@@ -25,8 +25,8 @@ struct Halves {
 
     /// For swapping what each half knows: whom this member hears from, and whom it tells. Members pair off in order,
     /// and the last of a smaller half also tells the one that is left over.
-    int informant() const { return std::min(opposite(), other.end - 1); }
-    Ranks audience() const { return {opposite(), rank == own.end - 1 ? other.end : opposite() + 1}; }
+    int partner() const { return std::min(opposite(), other.end - 1); }
+    Ranks destinations() const { return {opposite(), rank == own.end - 1 ? other.end : opposite() + 1}; }
 
 private:
     int opposite() const { return other.first + (rank - own.first); }
@@ -57,23 +57,23 @@ private:
 };
 
 /// A binomial tree with any root. Each part has a head, which speaks for it: the root if that is in it, or its first.
-class Tree {
+class BinomialTree {
 public:
-    Tree(const Team& team, int root) : halving_(team), root_(root) {
-        while (height_ < halving_.levels() && head(halving_.own(height_ + 1)) == team.rank())
+    BinomialTree(const Team& team, int root) : halving_(team), root_(root) {
+        while (height_ < halving_.levels() && root_of(halving_.own(height_ + 1)) == team.rank())
             ++height_;
     }
 
-    int head(Ranks part) const { return part.contains(root_) ? root_ : part.first; }
+    int root_of(Ranks part) const { return part.contains(root_) ? root_ : part.first; }
 
     /// This member has a branch at each level below its height, of which the lowest may be empty.
     int height() const { return height_; }
-    Ranks branch(int level) const { return halving_[level].other; }
+    Ranks child_subtree(int level) const { return halving_[level].other; }
 
     /// This member and all its branches.
     Ranks subtree() const { return halving_.own(height_); }
     /// The root has none.
-    int parent() const { return head(halving_.own(height_ + 1)); }
+    int parent() const { return root_of(halving_.own(height_ + 1)); }
 
 private:
     Halving halving_;

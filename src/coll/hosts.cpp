@@ -30,22 +30,22 @@ Hosts::Hosts(const Membership& members, std::vector<int> host_of_rank)
         ++starts_[host + 1];
     most_on_a_host = static_cast<int>(std::ranges::max(starts_));
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    std::vector<Count> next_place = starts_;
+    std::vector<Count> next_position = starts_;
     for (int rank = 0; rank < members.size(); ++rank)
-        order[next_place[host_of(rank)]++] = rank;
+        order[next_position[host_of(rank)]++] = rank;
 
     std::vector<int> first_members(starts_.size() - 1);
     std::transform(starts_.begin(), starts_.end() - 1, first_members.begin(), [&](Count at) { return order[at]; });
     leaders = subset(members, first_members);
 
-    const Ranks here = places(own_host_);
-    neighbours = subset(members, std::span(order).subspan(here.first, here.size()));
-    neighbours.host_is_oversubscribed = members.host_is_oversubscribed;
+    const Ranks here = positions(own_host_);
+    node_local = subset(members, std::span(order).subspan(here.first, here.size()));
+    node_local.host_is_oversubscribed = members.host_is_oversubscribed;
 }
 
-int Hosts::neighbour_rank(int rank) const {
-    const auto first = order.begin() + places(own_host_).first;
-    return static_cast<int>(std::lower_bound(first, first + neighbours.size(), rank) - first);
+int Hosts::node_local_rank(int rank) const {
+    const auto first = order.begin() + positions(own_host_).first;
+    return static_cast<int>(std::lower_bound(first, first + node_local.size(), rank) - first);
 }
 
 const Hosts* Team::find_hosts() const {

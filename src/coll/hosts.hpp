@@ -19,17 +19,17 @@ public:
     int host_of(int rank) const { return host_of_rank_[rank]; }
     int own_host() const { return own_host_; }
     int leader_of(int host) const { return order[starts_[host]]; }
-    bool is_leader() const { return neighbours.rank == 0; }
+    bool is_leader() const { return node_local.rank == 0; }
 
     /// The rank among its neighbours of a member on this host.
-    int neighbour_rank(int rank) const;
+    int node_local_rank(int rank) const;
 
     /// Where the members of a host are in `order`.
-    Ranks places(int host) const { return {static_cast<int>(starts_[host]), static_cast<int>(starts_[host + 1])}; }
+    Ranks positions(int host) const { return {static_cast<int>(starts_[host]), static_cast<int>(starts_[host + 1])}; }
     /// Cuts an array with one `unit` for each member, in `order`, into a piece for each host.
     Partition by_host(const Buffer& unit) const { return Partition::in_units(unit, starts_.data()); }
 
-    Membership neighbours;  ///< The members on this host.
+    Membership node_local;  ///< The members on this host.
     Membership leaders;     ///< A member that leads no host has no rank here.
     std::vector<int> order; ///< All ranks, host by host.
     bool keeps_rank_order;  ///< Whether each host has consecutive ranks.

@@ -4,18 +4,18 @@
 namespace cohort::coll {
 namespace {
 
-Task reduce_up_tree(Team team, Buffer input, Buffer result, const Op& op, int root) {
-    const Tree tree(team, root);
+Task reduce_binomial(Team team, Buffer input, Buffer result, const Op& op, int root) {
+    const BinomialTree tree(team, root);
     const bool is_root = team.rank() == root;
     const Scratch partial = is_root || tree.subtree().size() == 1 ? Scratch() : scratch_like(input);
     Accumulator sum(op, input, is_root ? result : partial.buffer());
     for (int level = 0; level < tree.height(); ++level) {
-        const Ranks branch = tree.branch(level);
-        if (branch.empty())
+        const Ranks child = tree.child_subtree(level);
+        if (child.empty())
             continue;
-        const Buffer operand = sum.inbox();
-        co_await team.receive(tree.head(branch), operand);
-        sum.take_in(operand, branch.first < team.rank());
+        const Buffer operand = sum.receive_buffer();
+        co_await team.receive(tree.root_of(child), operand);
+        sum.accumulate(operand, child.first < team.rank());
     }
     if (is_root)
         sum.finish();
@@ -36,7 +36,7 @@ void fold(const Op& op, const Operands& operands, const Halving& halving) {
     }
 }
 
-Task reduce_at_hub(Team team, Buffer input, Buffer result, const Op& op, int root) {
+Task reduce_linear(Team team, Buffer input, Buffer result, const Op& op, int root) {
     if (team.rank() != root) {
         co_await team.send(root, input);
         co_return;
@@ -53,15 +53,15 @@ Task reduce_at_hub(Team team, Buffer input, Buffer result, const Op& op, int roo
 }
 
 /// The levels of the tree work on successive segments at the same time.
-Task reduce_up_tree_in_segments(Team team, Buffer input, Buffer result, const Op& op, int root) {
+Task reduce_binomial_segmented(Team team, Buffer input, Buffer result, const Op& op, int root) {
     const Count length = segment_length(*input.type);
     const Buffer output{result.base, input.count, input.type};
     for (Count first = 0; first < input.count; first += length)
-        co_await reduce_up_tree(team, segment_of(input, first, length), segment_of(output, first, length), op, root);
+        co_await reduce_binomial(team, segment_of(input, first, length), segment_of(output, first, length), op, root);
 }
 
 /// Each member reduces one piece, and the root gathers them.
-Task reduce_in_pieces(Team team, Buffer input, Buffer result, const Op& op, int root) {
+Task reduce_rabenseifner(Team team, Buffer input, Buffer result, const Op& op, int root) {
     const bool is_root = team.rank() == root;
     const Count length = segment_length(*input.type) * team.size();
     for (Count first = 0; first < input.count; first += length) {
@@ -74,18 +74,18 @@ Task reduce_in_pieces(Team team, Buffer input, Buffer result, const Op& op, int 
     }
 }
 
-Task reduce_by_host(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op, int root) {
+Task reduce_hierarchical(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op, int root) {
     const int root_host = hosts.host_of(root);
     const Scratch memory = hosts.is_leader() && team.rank() != root ? scratch_like(input) : Scratch();
     const Buffer partial = team.rank() == root ? result : memory.buffer();
-    co_await reduce(team.with(hosts.neighbours), input, partial, op, 0);
+    co_await reduce(team.with(hosts.node_local), input, partial, op, 0);
     if (hosts.is_leader())
         co_await reduce(team.with(hosts.leaders), partial, partial, op, root_host);
-    co_await hand_over(team, hosts.leader_of(root_host), partial, root, result);
+    co_await send_between(team, hosts.leader_of(root_host), partial, root, result);
 }
 
 /// At each level both halves combine the same two values in the same order, so all end with the same bits.
-Task allreduce_by_doubling(Team team, Buffer input, Buffer result, const Op& op) {
+Task allreduce_recursive_doubling(Team team, Buffer input, Buffer result, const Op& op) {
     const Halving halving(team);
     Accumulator sum(op, input, result);
     Batch batch(team);
@@ -93,18 +93,18 @@ Task allreduce_by_doubling(Team team, Buffer input, Buffer result, const Op& op)
         const Halves halves = halving[level];
         if (halves.other.empty())
             continue;
-        const Buffer operand = sum.inbox();
-        for (int rank = halves.audience().first; rank < halves.audience().end; ++rank)
+        const Buffer operand = sum.receive_buffer();
+        for (int rank = halves.destinations().first; rank < halves.destinations().end; ++rank)
             batch.send(rank, sum.value());
-        batch.receive_last(halves.informant(), operand);
+        batch.receive_last(halves.partner(), operand);
         co_await batch;
-        sum.take_in(operand, halves.other_is_lower());
+        sum.accumulate(operand, halves.other_is_lower());
     }
     sum.finish();
 }
 
 /// Each member reduces one piece and hands it to all, so each piece is computed just once.
-Task allreduce_in_pieces(Team team, Buffer input, Buffer result, const Op& op) {
+Task allreduce_rabenseifner(Team team, Buffer input, Buffer result, const Op& op) {
     const Count length = segment_length(*input.type) * team.size();
     for (Count first = 0; first < input.count; first += length) {
         const Partition operands = Partition::evenly(segment_of(input, first, length), team.size());
@@ -114,43 +114,43 @@ Task allreduce_in_pieces(Team team, Buffer input, Buffer result, const Op& op) {
     }
 }
 
-Task reduce_and_bcast(Team team, Buffer input, Buffer result, const Op& op) {
+Task allreduce_reduce_bcast(Team team, Buffer input, Buffer result, const Op& op) {
     co_await reduce(team, input, result, op, 0);
     co_await bcast(team, result, 0);
 }
 
-Task allreduce_by_host(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op) {
-    const Team neighbours = team.with(hosts.neighbours);
-    co_await reduce(neighbours, input, result, op, 0);
+Task allreduce_hierarchical(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op) {
+    const Team node_local = team.with(hosts.node_local);
+    co_await reduce(node_local, input, result, op, 0);
     if (hosts.is_leader())
         co_await allreduce(team.with(hosts.leaders), result, result, op);
-    co_await bcast(neighbours, result, 0);
+    co_await bcast(node_local, result, 0);
 }
 
 } // namespace
 
 Task reduce(const Team& team, const Buffer& input, const Buffer& result, const Op& op, int root) {
     if (const Hosts* hosts = hosts_for(team, op))
-        return reduce_by_host(team, *hosts, input, result, op, root);
-    if (prefers_hub(team, input.bytes()))
-        return reduce_at_hub(team, input, result, op, root);
+        return reduce_hierarchical(team, *hosts, input, result, op, root);
+    if (prefers_linear(team, input.bytes()))
+        return reduce_linear(team, input, result, op, root);
     if (input.bytes() <= tunables.coll_short_bytes)
-        return reduce_up_tree(team, input, result, op, root);
+        return reduce_binomial(team, input, result, op, root);
     // Pieces spread the work, which gains nothing where the members cannot all work at once.
     if (op.is_commutative() && team.size() > 2 && !team.is_oversubscribed())
-        return reduce_in_pieces(team, input, result, op, root);
-    return reduce_up_tree_in_segments(team, input, result, op, root);
+        return reduce_rabenseifner(team, input, result, op, root);
+    return reduce_binomial_segmented(team, input, result, op, root);
 }
 
 Task allreduce(const Team& team, const Buffer& input, const Buffer& result, const Op& op) {
     if (const Hosts* hosts = hosts_for(team, op))
-        return allreduce_by_host(team, *hosts, input, result, op);
-    if (prefers_hub(team, input.bytes()))
-        return reduce_and_bcast(team, input, result, op);
+        return allreduce_hierarchical(team, *hosts, input, result, op);
+    if (prefers_linear(team, input.bytes()))
+        return allreduce_reduce_bcast(team, input, result, op);
     if (input.bytes() <= tunables.coll_short_bytes || team.size() == 1)
-        return allreduce_by_doubling(team, input, result, op);
-    return op.is_commutative() ? allreduce_in_pieces(team, input, result, op)
-                               : reduce_and_bcast(team, input, result, op);
+        return allreduce_recursive_doubling(team, input, result, op);
+    return op.is_commutative() ? allreduce_rabenseifner(team, input, result, op)
+                               : allreduce_reduce_bcast(team, input, result, op);
 }
 
 } // namespace cohort::coll

@@ -4,7 +4,7 @@ namespace cohort::coll {
 namespace {
 
 /// The sum of each piece starts just after its owner, and grows on its way around the ring. Needs a commutative op.
-Task reduce_scatter_around_ring(Team team, Partition input, Buffer result, const Op& op) {
+Task reduce_scatter_ring(Team team, Partition input, Buffer result, const Op& op) {
     // One sum leaves while the next arrives. The last arrives right in the result, unless that still holds an operand.
     const bool is_in_place = result.base == input[team.rank()].base;
     const int slots = std::min(2, team.size() - (is_in_place ? 1 : 2));
@@ -29,7 +29,7 @@ Task reduce_scatter_around_ring(Team team, Partition input, Buffer result, const
 
 /// Recursive doubling run backwards: at each level a member gives away its sums of the other half's pieces, and takes
 /// in sums of its own half's. Needs a commutative op.
-Task reduce_scatter_by_halving(Team team, Partition input, Buffer result, const Op& op) {
+Task reduce_scatter_recursive_halving(Team team, Partition input, Buffer result, const Op& op) {
     const Halving halving(team);
     const Ranks first_half = halving.own(halving.levels() - 1);
     const Scratch memory = scratch_like(input[first_half]);
@@ -41,14 +41,14 @@ Task reduce_scatter_by_halving(Team team, Partition input, Buffer result, const 
         const Halves halves = halving[level];
         if (halves.other.empty())
             continue;
-        const Ranks givers = halves.audience();
-        const Operands operands(givers.size(), input[halves.own].count, *result.type);
+        const Ranks sources = halves.destinations();
+        const Operands operands(sources.size(), input[halves.own].count, *result.type);
 
-        batch.send(halves.informant(), latest[halves.other]);
-        for (int index = 0; index < givers.size(); ++index)
-            batch.receive(givers.first + index, operands[index]);
+        batch.send(halves.partner(), latest[halves.other]);
+        for (int index = 0; index < sources.size(); ++index)
+            batch.receive(sources.first + index, operands[index]);
         co_await batch;
-        for (int index = 0; index < givers.size(); ++index) {
+        for (int index = 0; index < sources.size(); ++index) {
             combine(op, operands[index], latest[halves.own], sums[halves.own]);
             latest = sums;
         }
@@ -56,9 +56,9 @@ Task reduce_scatter_by_halving(Team team, Partition input, Buffer result, const 
     copy(latest[team.rank()], result);
 }
 
-Task allreduce_and_pick(Team team, Partition input, Buffer result, const Op& op) {
-    const Scratch all = scratch_like(input[everybody(team)]);
-    co_await allreduce(team, input[everybody(team)], all.buffer(), op);
+Task reduce_scatter_via_allreduce(Team team, Partition input, Buffer result, const Op& op) {
+    const Scratch all = scratch_like(input[all_ranks(team)]);
+    co_await allreduce(team, input[all_ranks(team)], all.buffer(), op);
     copy(input.moved_to(all.buffer(), 0)[team.rank()], result);
 }
 
@@ -66,17 +66,18 @@ Task allreduce_and_pick(Team team, Partition input, Buffer result, const Op& op)
 
 Task reduce_scatter(const Team& team, const Partition& input, const Buffer& result, const Op& op) {
     // In none of these cases does allreduce work in pieces, which would lead back here.
-    if (team.size() == 1 || !op.is_commutative() || team.hosts() || prefers_hub(team, input[everybody(team)].bytes()))
-        return allreduce_and_pick(team, input, result, op);
+    if (team.size() == 1 || !op.is_commutative() || team.hosts() ||
+        prefers_linear(team, input[all_ranks(team)].bytes()))
+        return reduce_scatter_via_allreduce(team, input, result, op);
     if (team.size() <= 3 || mean_bytes(team, input) >= tunables.coll_ring_bytes)
-        return reduce_scatter_around_ring(team, input, result, op);
-    return reduce_scatter_by_halving(team, input, result, op);
+        return reduce_scatter_ring(team, input, result, op);
+    return reduce_scatter_recursive_halving(team, input, result, op);
 }
 
 Task reduce_scatter_in_place(Team team, Partition input, const Op& op) {
     const Scratch result = scratch_like(input[team.rank()]);
     co_await reduce_scatter(team, input, result.buffer(), op);
-    copy(result.buffer(), input[everybody(team)]);
+    copy(result.buffer(), input[all_ranks(team)]);
 }
 
 } // namespace cohort::coll

@@ -61,38 +61,39 @@ inline Buffer segment_of(const Buffer& whole, Count first, Count length) {
 /// arrives right where the result will be, and only later ones need memory of their own.
 class Accumulator {
 public:
-    Accumulator(const Op& op, const Buffer& input, const Buffer& result) : op_(op), value_(input), home_(result.base) {}
+    Accumulator(const Op& op, const Buffer& input, const Buffer& result)
+        : op_(op), value_(input), result_base_(result.base) {}
 
     const Buffer& value() const { return value_; }
 
     /// Where the next operand should be received. It is apart from the value.
-    Buffer inbox() {
-        if (!is_home())
-            return home();
-        if (spare_.buffer().count == 0)
-            spare_ = scratch_like(value_);
-        return spare_.buffer();
+    Buffer receive_buffer() {
+        if (!is_in_result())
+            return result_buffer();
+        if (scratch_.buffer().count == 0)
+            scratch_ = scratch_like(value_);
+        return scratch_.buffer();
     }
 
-    void take_in(const Buffer& operand, bool from_lower_ranks) {
-        combine(op_, from_lower_ranks ? operand : value_, from_lower_ranks ? value_ : operand, home());
-        value_.base = home_;
+    void accumulate(const Buffer& operand, bool from_lower_ranks) {
+        combine(op_, from_lower_ranks ? operand : value_, from_lower_ranks ? value_ : operand, result_buffer());
+        value_.base = result_base_;
     }
 
     /// Leaves the value in the result, even if no operand has come.
     void finish() const {
-        if (!is_home())
-            copy(value_, home());
+        if (!is_in_result())
+            copy(value_, result_buffer());
     }
 
 private:
-    bool is_home() const { return value_.base == home_; }
-    Buffer home() const { return {home_, value_.count, value_.type}; }
+    bool is_in_result() const { return value_.base == result_base_; }
+    Buffer result_buffer() const { return {result_base_, value_.count, value_.type}; }
 
     const Op& op_;
     Buffer value_;
-    void* home_;
-    Scratch spare_;
+    void* result_base_;
+    Scratch scratch_;
 };
 
 } // namespace cohort::coll

@@ -4,7 +4,7 @@ namespace cohort::coll {
 namespace {
 
 /// Recursive doubling: halves swap their totals, and each member of the upper one puts the lower's before its result.
-Task scan_by_doubling(Team team, Buffer input, Buffer result, const Op& op, Prefix prefix) {
+Task scan_recursive_doubling(Team team, Buffer input, Buffer result, const Op& op, Prefix prefix) {
     const Halving halving(team);
     const int last_level = halving.levels() - 1;
     const Scratch operand = scratch_like(input);
@@ -22,10 +22,10 @@ Task scan_by_doubling(Team team, Buffer input, Buffer result, const Op& op, Pref
         // After the last level, nobody needs a total.
         const bool is_upper = halves.other_is_lower();
         if (level < last_level || !is_upper)
-            for (int rank = halves.audience().first; rank < halves.audience().end; ++rank)
+            for (int rank = halves.destinations().first; rank < halves.destinations().end; ++rank)
                 batch.send(rank, total);
         if (level < last_level || is_upper)
-            batch.receive_last(halves.informant(), operand.buffer());
+            batch.receive_last(halves.partner(), operand.buffer());
         co_await batch;
 
         if (level < last_level) { // First, since the result may overwrite the input.
@@ -40,25 +40,25 @@ Task scan_by_doubling(Team team, Buffer input, Buffer result, const Op& op, Pref
     }
 }
 
-Task scan_in_segments(Team team, Buffer input, Buffer result, const Op& op, Prefix prefix) {
+Task scan_segmented(Team team, Buffer input, Buffer result, const Op& op, Prefix prefix) {
     const Count length = segment_length(*input.type);
     for (Count first = 0; first < input.count; first += length)
-        co_await scan_by_doubling(team, segment_of(input, first, length), segment_of(result, first, length), op,
-                                  prefix);
+        co_await scan_recursive_doubling(team, segment_of(input, first, length), segment_of(result, first, length), op,
+                                         prefix);
 }
 
 /// The leaders find the total of all earlier hosts, which then goes before the result of a scan within each host.
-Task scan_by_host(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op, Prefix prefix) {
-    const Team neighbours = team.with(hosts.neighbours);
+Task scan_hierarchical(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op, Prefix prefix) {
+    const Team node_local = team.with(hosts.node_local);
     const Scratch memory = scratch_like(input);
     const Buffer earlier = memory.buffer();
-    co_await reduce(neighbours, input, earlier, op, 0);
+    co_await reduce(node_local, input, earlier, op, 0);
     if (hosts.is_leader())
         co_await scan(team.with(hosts.leaders), earlier, earlier, op, Prefix::exclusive);
-    co_await scan(neighbours, input, result, op, prefix);
+    co_await scan(node_local, input, result, op, prefix);
     if (hosts.own_host() == 0)
         co_return;
-    co_await bcast(neighbours, earlier, 0);
+    co_await bcast(node_local, earlier, 0);
     if (prefix == Prefix::exclusive && hosts.is_leader())
         copy(earlier, result);
     else
@@ -69,10 +69,10 @@ Task scan_by_host(Team team, const Hosts& hosts, Buffer input, Buffer result, co
 
 Task scan(const Team& team, const Buffer& input, const Buffer& result, const Op& op, Prefix prefix) {
     if (const Hosts* hosts = team.hosts(); hosts && hosts->keeps_rank_order)
-        return scan_by_host(team, *hosts, input, result, op, prefix);
+        return scan_hierarchical(team, *hosts, input, result, op, prefix);
     if (input.bytes() > tunables.coll_segment_bytes)
-        return scan_in_segments(team, input, result, op, prefix);
-    return scan_by_doubling(team, input, result, op, prefix);
+        return scan_segmented(team, input, result, op, prefix);
+    return scan_recursive_doubling(team, input, result, op, prefix);
 }
 
 } // namespace cohort::coll

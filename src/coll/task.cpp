@@ -1,16 +1,16 @@
 #include "coll/task.hpp"
 
-#include "coll/failure.hpp"
+#include "coll/error_flag.hpp"
 
 namespace cohort {
 
-void Awaiting::pass_on_error() const {
+void Awaiting::propagate_error() const {
     const int error_class = awaited_->error()->error_class;
     if (error_class != MPI_ERR_TRUNCATE && error_class != MPI_ERR_NOT_SAME)
         awaited_->throw_if_failed();
     const std::unique_ptr<Error> error = awaited_->take_error();
-    if (failure_) {
-        failure_->note();
+    if (error_flag_) {
+        error_flag_->set();
         error->message =
             "the operation has thrown an exception on another rank, or the counts differ: " + error->message;
     }

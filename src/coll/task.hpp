@@ -14,7 +14,7 @@
 
 namespace cohort {
 
-class Failure;
+class ErrorFlag;
 
 /// Lets a task wait for a completion, and throws its error there.
 ///
@@ -22,8 +22,9 @@ class Failure;
 /// carries on, since others may be waiting for what it has yet to send.
 class Awaiting {
 public:
-    /// Such an error is also noted in `failure`, if there is one.
-    explicit Awaiting(Completion* awaited, Failure* failure = nullptr) : awaited_(awaited), failure_(failure) {}
+    /// Such an error is also noted in `error_flag`, if there is one.
+    explicit Awaiting(Completion* awaited, ErrorFlag* error_flag = nullptr)
+        : awaited_(awaited), error_flag_(error_flag) {}
 
     bool await_ready() const { return awaited_->is_done() && !awaited_->error(); }
 
@@ -39,14 +40,14 @@ public:
 
     void await_resume() const {
         if (awaited_->error()) [[unlikely]]
-            pass_on_error();
+            propagate_error();
     }
 
 private:
-    void pass_on_error() const;
+    void propagate_error() const;
 
     Completion* awaited_;
-    Failure* failure_;
+    ErrorFlag* error_flag_;
     Completion* outcome_ = nullptr; ///< That of the waiting task.
 };
 

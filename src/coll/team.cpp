@@ -28,7 +28,7 @@ void Team::start_send(int to, const Buffer& message, Completion& completion) con
 void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
                          MPI_Status* status) const {
     const Pattern pattern{number(members_->processes[from]), tag_};
-    if (!try_receive_fast(*matching_, pattern, buffer, status, awaited_next && pace_ == Pace::blocking))
+    if (!try_receive_fast(*matching_, pattern, buffer, status, awaited_next && mode_ == CallMode::blocking))
         cohort::start_receive(*matching_, pattern, buffer, completion, status);
 }
 

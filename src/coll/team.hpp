@@ -5,7 +5,7 @@
 /// the members can act as a team of its own, with the same tag.
 #pragma once
 
-#include "coll/failure.hpp"
+#include "coll/error_flag.hpp"
 #include "coll/membership.hpp"
 #include "coll/task.hpp"
 #include "datatype/buffer.hpp"
@@ -15,13 +15,13 @@ namespace cohort {
 class Hosts;
 class Step;
 
-enum class Pace : std::uint8_t { blocking, nonblocking };
+enum class CallMode : std::uint8_t { blocking, nonblocking };
 
 /// A small value. The membership and the matching context must outlive the algorithm.
 class Team {
 public:
-    Team(const Membership& members, MatchingContext& matching, Tag tag, Pace pace)
-        : members_(&members), matching_(&matching), tag_(tag), pace_(pace) {}
+    Team(const Membership& members, MatchingContext& matching, Tag tag, CallMode mode)
+        : members_(&members), matching_(&matching), tag_(tag), mode_(mode) {}
 
     /// The same call, among or towards other members of the same communicator.
     Team with(const Membership& members) const {
@@ -30,9 +30,9 @@ public:
         return other;
     }
     /// The same call, in which a failure passes from member to member.
-    Team spreading(Failure& failure) const {
+    Team with_error_flag(ErrorFlag& error_flag) const {
         Team other = *this;
-        other.failure_ = &failure;
+        other.error_flag_ = &error_flag;
         return other;
     }
 
@@ -71,9 +71,9 @@ private:
 
     const Membership* members_;
     MatchingContext* matching_;
-    Failure* failure_ = nullptr;
+    ErrorFlag* error_flag_ = nullptr;
     Tag tag_;
-    Pace pace_;
+    CallMode mode_;
 };
 
 /// Any number of messages that are under way together. Once it has been awaited, it can be used again.
@@ -88,8 +88,8 @@ public:
     }
 
     void send(int to, const Buffer& message) {
-        if (team_.failure_) [[unlikely]]
-            return team_.start_send(to, team_.failure_->outgoing(message), completion_);
+        if (team_.error_flag_) [[unlikely]]
+            return team_.start_send(to, team_.error_flag_->outgoing(message), completion_);
         team_.start_send(to, message, completion_);
     }
     void receive(int from, const Buffer& buffer) { team_.start_receive(from, buffer, completion_, false, nullptr); }
@@ -99,9 +99,9 @@ public:
     }
 
     Awaiting operator co_await() {
-        if (!completion_.is_done() && team_.pace_ == Pace::blocking)
+        if (!completion_.is_done() && team_.mode_ == CallMode::blocking)
             wait_until([&] { return completion_.is_done(); });
-        return Awaiting(&completion_, team_.failure_);
+        return Awaiting(&completion_, team_.error_flag_);
     }
 
 private:

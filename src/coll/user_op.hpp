@@ -1,7 +1,7 @@
 /// Runs a reduction whose operation may be the program's own, and so may throw.
 #pragma once
 
-#include "coll/failure.hpp"
+#include "coll/error_flag.hpp"
 #include "coll/team.hpp"
 #include "datatype/op.hpp"
 
@@ -13,15 +13,15 @@ namespace cohort::coll {
 /// its messages pending in memory that is gone. After a failure the operands mean nothing, so it is not called again.
 class GuardedOp final : public Op {
 public:
-    GuardedOp(const Op& op, Failure& failure) : Op(&op), op_(op), failure_(failure) {}
+    GuardedOp(const Op& op, ErrorFlag& error_flag) : Op(&op), op_(op), error_flag_(error_flag) {}
 
     void call_user(const Buffer& in, const Buffer& in_out) const override {
         try {
-            if (!failure_.has_happened())
+            if (!error_flag_.is_set())
                 op_.call_user(in, in_out);
         } catch (Error& error) {
             error_ = std::move(error);
-            failure_.note();
+            error_flag_.set();
         }
     }
 
@@ -32,15 +32,15 @@ public:
 
 private:
     const Op& op_;
-    Failure& failure_;
+    ErrorFlag& error_flag_;
     mutable std::optional<Error> error_;
 };
 
 template <typename Algorithm>
 Task with_user_op(Team team, const Op& op, Algorithm algorithm) {
-    Failure failure;
-    const GuardedOp guarded(op, failure);
-    co_await algorithm(team.spreading(failure), guarded);
+    ErrorFlag error_flag;
+    const GuardedOp guarded(op, error_flag);
+    co_await algorithm(team.with_error_flag(error_flag), guarded);
     guarded.throw_if_failed();
 }
 

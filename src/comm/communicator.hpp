@@ -47,9 +47,9 @@ public:
 
     /// The local members, for the next collective call. All members make the blocking calls in the same order, and
     /// likewise the others. The standard asks for one order of both, but programs break that and other MPIs allow it.
-    Team team(CollectiveKind kind, Pace pace) {
-        const std::uint64_t call = pace == Pace::blocking ? 2 * ++blocking_calls_ : 2 * ++nonblocking_calls_ + 1;
-        return {local, context.internal, collective_tag(kind, call), pace};
+    Team team(CollectiveKind kind, CallMode mode) {
+        const std::uint64_t call = mode == CallMode::blocking ? 2 * ++blocking_calls_ : 2 * ++nonblocking_calls_ + 1;
+        return {local, context.internal, collective_tag(kind, call), mode};
     }
 
     /// Its name, or failing that something to tell it by, for a message.

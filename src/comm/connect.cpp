@@ -43,7 +43,7 @@ Ref<Communicator> connected(Ref<Communicator> inter, const Team& team, int leade
 
     std::vector<Introduction> theirs;
     if (team.rank() == leader) {
-        const Team leaders(bridge.peers, *bridge.matching, bridge.tag, Pace::blocking);
+        const Team leaders(bridge.peers, *bridge.matching, bridge.tag, CallMode::blocking);
         swap_between_leaders(leaders, bridge.remote_leader, ours, theirs).run();
     }
     tell_members(team, leader, theirs).run();
@@ -77,13 +77,13 @@ Bridge bridge_to(const Group& remote_group, int remote_leader, std::string_view 
 }
 
 Ref<Communicator> connect(Communicator& local, int leader, const Bridge& bridge) {
-    return connected(child_of(local), local.team(CollectiveKind::connect, Pace::blocking), leader, bridge);
+    return connected(child_of(local), local.team(CollectiveKind::connect, CallMode::blocking), leader, bridge);
 }
 
 Ref<Communicator> connect(const Group& local, int leader, const Bridge& bridge, std::string_view label) {
     const Membership members = bootstrap_membership(local);
     const Team team(members, bootstrap_matching_context(), labelled_tag(CollectiveKind::connect, label, local),
-                    Pace::blocking);
+                    CallMode::blocking);
     return connected(make<Communicator>(), team, leader, bridge);
 }
 

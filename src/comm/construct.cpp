@@ -67,14 +67,14 @@ Ref<Communicator> formed_by(const Team& team, Ref<Communicator> child) {
 
 } // namespace
 
-Duplication begin_duplicate(Communicator& parent, Pace pace) {
+Duplication begin_duplicate(Communicator& parent, CallMode mode) {
     const Ref<Communicator> copy = child_of(parent);
     copy->topology = parent.topology;
-    return {copy, fill_duplicate(&parent, parent.team(CollectiveKind::dup, pace), copy)};
+    return {copy, fill_duplicate(&parent, parent.team(CollectiveKind::dup, mode), copy)};
 }
 
 Ref<Communicator> duplicate(Communicator& parent) {
-    const auto [copy, task] = begin_duplicate(parent, Pace::blocking);
+    const auto [copy, task] = begin_duplicate(parent, CallMode::blocking);
     task.run();
     return copy;
 }
@@ -98,7 +98,7 @@ Ref<Communicator> create(Communicator& parent, const Group& group) {
         const int rank = part_of(parent, group).rank;
         return split(parent, rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, rank);
     }
-    const Team everybody = parent.team(CollectiveKind::create, Pace::blocking);
+    const Team everybody = parent.team(CollectiveKind::create, CallMode::blocking);
     const Membership members = part_of(parent, group);
     return members.rank == MPI_UNDEFINED ? nullptr : formed_by(everybody.with(members), child_of(parent));
 }
@@ -108,7 +108,7 @@ Ref<Communicator> create_among(Communicator& parent, const Group& group, int tag
     if (members.rank == MPI_UNDEFINED)
         return nullptr;
     const Tag label = labelled_tag(CollectiveKind::create_group, tag, group);
-    return formed_by(Team(members, parent.context.internal, label, Pace::blocking), child_of(parent));
+    return formed_by(Team(members, parent.context.internal, label, CallMode::blocking), child_of(parent));
 }
 
 Ref<Communicator> create_from_group(const Group& group, std::string_view label) {
@@ -118,7 +118,7 @@ Ref<Communicator> create_from_group(const Group& group, std::string_view label) 
     const Tag tag = labelled_tag(CollectiveKind::create_from_group, label, group);
     Ref<Communicator> comm = make<Communicator>();
     const std::vector<Introduction> all =
-        gather_from_all(Team(members, bootstrap_matching_context(), tag, Pace::blocking), Introduction::own(*comm));
+        gather_from_all(Team(members, bootstrap_matching_context(), tag, CallMode::blocking), Introduction::own(*comm));
     note_running(all);
     const ContextIds contexts(group.size(), [&](int rank) { return all[rank].context; });
     comm->set_members(make_membership(group, contexts, members.rank, any_finds_host_oversubscribed(all)));

@@ -14,7 +14,7 @@ struct Duplication {
     Ref<Communicator> copy;
     Task task;
 };
-Duplication begin_duplicate(Communicator& parent, Pace pace);
+Duplication begin_duplicate(Communicator& parent, CallMode mode);
 Ref<Communicator> duplicate(Communicator& parent);
 
 /// With `within`, which has this process in it, only its members count as having the same colour. They must all give

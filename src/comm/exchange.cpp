@@ -74,7 +74,7 @@ Tag labelled_tag(CollectiveKind kind, int label, const Group& group) {
     return tag_of(kind, hash_combine(0, label), group);
 }
 
-Assembly::Assembly(Communicator& comm, CollectiveKind kind, Pace pace) : Assembly(comm, comm.team(kind, pace)) {}
+Assembly::Assembly(Communicator& comm, CollectiveKind kind, CallMode mode) : Assembly(comm, comm.team(kind, mode)) {}
 
 Assembly::Assembly(const Communicator& comm, const Team& local) : comm_(comm), team_(local) {
     if (!comm.is_inter())

@@ -52,7 +52,7 @@ Tag labelled_tag(CollectiveKind kind, int label, const Group& group = {});
 class Assembly {
 public:
     /// Counts as the next collective call on `comm`, which must outlive it.
-    Assembly(Communicator& comm, CollectiveKind kind, Pace pace = Pace::blocking);
+    Assembly(Communicator& comm, CollectiveKind kind, CallMode mode = CallMode::blocking);
     /// The same, for a call that has been counted already.
     Assembly(const Communicator& comm, const Team& local);
     Assembly(const Assembly&) = delete;

@@ -42,7 +42,7 @@ public:
         if (flavor == Flavor::allocated || flavor == Flavor::shared)
             cached_ = CachedSegment::take();
         members_ = gather_from_all(
-            parent.team(CollectiveKind::window_create, Pace::blocking),
+            parent.team(CollectiveKind::window_create, CallMode::blocking),
             Member{comm_->context.id(), wish.size, wish.unit, wish.alignment, wish.allows_gaps, cached_.identity});
         Membership membership = parent.local;
         membership.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
@@ -74,7 +74,7 @@ private:
         bool has_gaps = false;
     };
 
-    Team team() const { return comm_->team(CollectiveKind::window_create, Pace::blocking); }
+    Team team() const { return comm_->team(CollectiveKind::window_create, CallMode::blocking); }
     Layout lay_out() const;
     bool cached_segment_fits(const Layout& layout) const;
     ipc::Segment reuse_cached_segment(const Layout& layout);

@@ -85,7 +85,7 @@ private:
     /// Each of two ranks may be the other's origin, so the direction is part of the tag.
     static Team lane(Communicator& comm, Count order_number, bool to_target) {
         const Tag tag = collective_tag(CollectiveKind::one_sided, 2 * order_number + (to_target ? 1 : 0));
-        return {comm.local, comm.context.internal, tag, Pace::nonblocking};
+        return {comm.local, comm.context.internal, tag, CallMode::nonblocking};
     }
 
     Team outward_;

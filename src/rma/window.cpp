@@ -55,7 +55,7 @@ void Window::check_closable() const {
 }
 
 void Window::close() {
-    coll::barrier(comm->team(CollectiveKind::window_free, Pace::blocking)).run();
+    coll::barrier(comm->team(CollectiveKind::window_free, CallMode::blocking)).run();
     backend_->close();
     backend_.reset();
     memory_.reset();
@@ -130,7 +130,7 @@ void Window::fence(bool opens_epoch) {
     if (access_ != Access::fence)
         check_closable();
     backend_->flush(all_targets, Reach::target);
-    coll::barrier(comm->team(CollectiveKind::window_fence, Pace::blocking)).run();
+    coll::barrier(comm->team(CollectiveKind::window_fence, CallMode::blocking)).run();
     access_ = opens_epoch ? Access::fenced : Access::none;
     backend_->failures.throw_if_failed();
 }
@@ -146,15 +146,15 @@ std::vector<int> Window::ranks_of(const Group& group) const {
 }
 
 /// Between two ranks the signals of one kind match in order, so they need no number.
-Team Window::signals(CollectiveKind kind, Pace pace) const {
-    return {comm->local, comm->context.internal, collective_tag(kind), pace};
+Team Window::signals(CollectiveKind kind, CallMode mode) const {
+    return {comm->local, comm->context.internal, collective_tag(kind), mode};
 }
 
 void Window::post(const Group& origins) {
     if (exposure_task_)
         fail(MPI_ERR_RMA_SYNC, "{} is exposed by MPI_Win_post already; call MPI_Win_wait first", description());
-    exposure_task_ = expose(signals(CollectiveKind::window_post, Pace::nonblocking),
-                            signals(CollectiveKind::window_complete, Pace::nonblocking), ranks_of(origins));
+    exposure_task_ = expose(signals(CollectiveKind::window_post, CallMode::nonblocking),
+                            signals(CollectiveKind::window_complete, CallMode::nonblocking), ranks_of(origins));
     exposure_task_->start(exposure_);
 }
 
@@ -162,7 +162,7 @@ void Window::start(const Group& targets) {
     check_no_access_epoch();
     started_ = ranks_of(targets);
     access_ = Access::started;
-    await_signals(signals(CollectiveKind::window_post, Pace::blocking), started_).run();
+    await_signals(signals(CollectiveKind::window_post, CallMode::blocking), started_).run();
     for (const int rank : started_)
         claims_[rank] = Claim::started;
 }
@@ -173,7 +173,7 @@ void Window::complete() {
     for (const int rank : started_)
         claims_[rank] = Claim::none;
     backend_->flush(all_targets, Reach::target);
-    signal(signals(CollectiveKind::window_complete, Pace::blocking), std::move(started_)).run();
+    signal(signals(CollectiveKind::window_complete, CallMode::blocking), std::move(started_)).run();
     access_ = Access::none;
     backend_->failures.throw_if_failed();
 }

@@ -180,7 +180,7 @@ private:
     [[noreturn, gnu::cold]] void fail_out_of_bounds(const Target& target) const;
 
     std::vector<int> ranks_of(const Group& group) const;
-    Team signals(CollectiveKind kind, Pace pace) const;
+    Team signals(CollectiveKind kind, CallMode mode) const;
 
     int comm_size_;
     bool is_direct_ = false;

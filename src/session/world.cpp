@@ -52,7 +52,7 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_
 
 void World::finalize() const {
     engine().flush(); // While the others are sure to be inside MPI.
-    coll::barrier(comm_world->team(CollectiveKind::finalize, Pace::blocking)).run();
+    coll::barrier(comm_world->team(CollectiveKind::finalize, CallMode::blocking)).run();
     close_session(*session, Senders::have_finished);
 }
 

@@ -12,14 +12,14 @@
 namespace cohort {
 
 /// One for each member and call. It must outlive the call's messages.
-class Failure {
+class ErrorFlag {
 public:
-    bool has_happened() const { return has_happened_; }
-    void note() { has_happened_ = true; }
+    bool is_set() const { return is_set_; }
+    void set() { is_set_ = true; }
 
     /// What to send for `message`.
     Buffer outgoing(const Buffer& message) {
-        if (!has_happened_)
+        if (!is_set_)
             return message;
         const Count bytes = message.bytes() + 1;
         if (zeros_.empty() || std::ssize(zeros_.front()) < bytes)
@@ -28,7 +28,7 @@ public:
     }
 
 private:
-    bool has_happened_ = false;
+    bool is_set_ = false;
     std::forward_list<std::vector<std::byte>> zeros_; ///< The longest first. Pending sends may be reading the others.
 };
 
