@@ -110,22 +110,22 @@ Ref<Communicator> split_by_type(Communicator& comm, int type, int key, Info* inf
     }
 }
 
-/// Some arguments count only at the leader, where `make_bridge` checks them.
+/// Some arguments count only at the leader, where `make_arguments` checks them.
 template <typename MakeBridge>
-Bridge bridge_if(bool is_leader, const MakeBridge& make_bridge) {
-    Bridge bridge;
+LeaderArguments checked_at_leader(bool is_leader, const MakeBridge& make_arguments) {
+    LeaderArguments arguments;
     try {
         if (is_leader)
-            bridge = make_bridge();
+            arguments = make_arguments();
     } catch (const Error& error) {
-        bridge.objection = error;
+        arguments.argument_error = error;
     }
-    return bridge;
+    return arguments;
 }
 
 /// What a communicator that has no parent takes from the arguments of its constructor.
-struct Origin {
-    Origin(const GroupObject& group, const Info* hints, ErrorHandler* handler)
+struct InitialState {
+    InitialState(const GroupObject& group, const Info* hints, ErrorHandler* handler)
         : session(group.session), info(hints),
           error_handler(&first_error_handler(handler, ErrorHandler::Target::communicator)) {}
 
@@ -190,29 +190,29 @@ void Comm_create_group(Communicator& comm, const GroupObject& group, int tag, MP
 
 void Comm_create_from_group(const GroupObject& group, std::string_view stringtag, const Info* info,
                             ErrorHandler* handler, MPI_Comm& result) {
-    const Origin origin(group, info, handler);
-    origin.give(result, create_from_group(group.group, checked_label(stringtag)));
+    const InitialState initial(group, info, handler);
+    initial.give(result, create_from_group(group.group, checked_label(stringtag)));
 }
 
 void Intercomm_create(Communicator& local, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
                       MPI_Comm& result) {
     local.require_one_group("this call");
     check_leader(local_leader, "local_leader", local.local.processes, local.description());
-    const Bridge bridge = bridge_if(local.rank() == local_leader, [&] {
+    const LeaderArguments arguments = checked_at_leader(local.rank() == local_leader, [&] {
         Communicator& peer = resolve(peer_comm, "peer_comm");
         check_leader(remote_leader, "remote_leader", peer.peers.processes, peer.description());
         if (local.local.processes.contains(peer.peers.processes[remote_leader]))
             fail(MPI_ERR_RANK, "remote_leader {} is in the local group, but the two groups must be disjoint",
                  remote_leader);
-        return bridge_over(peer, remote_leader, checked_tag(tag));
+        return leader_arguments_for_comm(peer, remote_leader, checked_tag(tag));
     });
-    give(result, connect(local, local_leader, bridge));
+    give(result, connect(local, local_leader, arguments));
 }
 
 void Intercomm_create_from_groups(const GroupObject& local, int local_leader, MPI_Group remote_group, int remote_leader,
                                   std::string_view stringtag, const Info* info, ErrorHandler* handler,
                                   MPI_Comm& result) {
-    const Origin origin(local, info, handler);
+    const InitialState initial(local, info, handler);
     if (local.group.empty() || remote_group == MPI_GROUP_EMPTY) {
         result = MPI_COMM_NULL;
         return;
@@ -223,13 +223,13 @@ void Intercomm_create_from_groups(const GroupObject& local, int local_leader, MP
     check_leader(local_leader, "local_leader", local.group, "local_group");
     const std::string_view label = checked_label(stringtag);
 
-    const Bridge bridge = bridge_if(rank == local_leader, [&] {
+    const LeaderArguments arguments = checked_at_leader(rank == local_leader, [&] {
         const Group& remote = resolve(remote_group, "remote_group").group;
         check_leader(remote_leader, "remote_leader", remote, "remote_group");
         check_disjoint(local.group, remote);
-        return bridge_to(remote, remote_leader, label);
+        return leader_arguments_for_group(remote, remote_leader, label);
     });
-    origin.give(result, connect(local.group, local_leader, bridge, label));
+    initial.give(result, connect(local.group, local_leader, arguments, label));
 }
 
 void Intercomm_merge(Communicator& inter, int high, MPI_Comm& result) {

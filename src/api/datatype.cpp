@@ -10,7 +10,7 @@ namespace {
 
 /// The calls that have no array of large counts cannot describe a type that needs one.
 void check_small(const Datatype& type) {
-    if (!type.recipe.large_counts.empty())
+    if (!type.contents.large_counts.empty())
         fail(MPI_ERR_TYPE, "{} was made by a large-count constructor, so only the _c form of this call describes it",
              type.description());
 }
@@ -25,12 +25,12 @@ std::span<T> room_for(std::size_t needed, const Array<T>& array, Count capacity)
 
 /// A handle for a type that another was made from. Unless that is predefined it is a new object, so that a handle
 /// that the program has freed stays dead, and freeing this one deletes no attributes.
-MPI_Datatype handle_for_ingredient(const Datatype& type) {
+MPI_Datatype handle_for_constituent(const Datatype& type) {
     if (type.is_predefined())
         return handle_of<MPI_Datatype>(type);
     const Ref<Datatype> copy = make<Datatype>(type.map());
     copy->name = type.name;
-    copy->recipe = type.recipe;
+    copy->contents = type.contents;
     if (type.is_committed())
         copy->commit();
     MPI_Datatype handle = MPI_DATATYPE_NULL;
@@ -81,11 +81,11 @@ void Type_get_true_extent_x(const Datatype& type, Count& lower_bound, Count& ext
 
 void Type_get_envelope_c(const Datatype& type, CountOutput integers, CountOutput addresses, Count& large_counts,
                          CountOutput types, int& combiner) {
-    integers.set(std::ssize(type.recipe.integers));
-    addresses.set(std::ssize(type.recipe.addresses));
-    large_counts = std::ssize(type.recipe.large_counts);
-    types.set(std::ssize(type.recipe.types));
-    combiner = type.recipe.combiner;
+    integers.set(std::ssize(type.contents.integers));
+    addresses.set(std::ssize(type.contents.addresses));
+    large_counts = std::ssize(type.contents.large_counts);
+    types.set(std::ssize(type.contents.types));
+    combiner = type.contents.combiner;
 }
 
 void Type_get_envelope(const Datatype& type, CountOutput integers, CountOutput addresses, CountOutput types,
@@ -98,17 +98,17 @@ void Type_get_envelope(const Datatype& type, CountOutput integers, CountOutput a
 void Type_get_contents_c(const Datatype& type, Count max_integers, Count max_addresses, Count max_large_counts,
                          Count max_types, Array<int> integers, Array<MPI_Aint> addresses, Array<Count> large_counts,
                          Array<MPI_Datatype> types) {
-    const Recipe& recipe = type.recipe;
-    if (recipe.combiner == MPI_COMBINER_NAMED)
+    const Contents& contents = type.contents;
+    if (contents.combiner == MPI_COMBINER_NAMED)
         fail(MPI_ERR_TYPE, "{} is a named datatype, which has no contents", type.description());
     const auto fill = [](const auto& values, const auto& array, Count capacity) {
         std::copy(values.begin(), values.end(), room_for(values.size(), array, capacity).begin());
     };
-    fill(recipe.integers, integers, max_integers);
-    fill(recipe.addresses, addresses, max_addresses);
-    fill(recipe.large_counts, large_counts, max_large_counts);
-    for (std::size_t index = 0; MPI_Datatype & handle : room_for(recipe.types.size(), types, max_types))
-        handle = handle_for_ingredient(*recipe.types[index++]);
+    fill(contents.integers, integers, max_integers);
+    fill(contents.addresses, addresses, max_addresses);
+    fill(contents.large_counts, large_counts, max_large_counts);
+    for (std::size_t index = 0; MPI_Datatype & handle : room_for(contents.types.size(), types, max_types))
+        handle = handle_for_constituent(*contents.types[index++]);
 }
 
 void Type_get_contents(const Datatype& type, int max_integers, int max_addresses, int max_types, Array<int> integers,

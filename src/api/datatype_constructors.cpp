@@ -15,38 +15,38 @@ namespace cohort::api {
 namespace {
 
 /// Notes a constructor's arguments, in the order of the standard's tables, and gives the program the new type.
-class Record {
+class ContentsBuilder {
 public:
-    Record(int combiner, bool large) : large_(large) { recipe_.combiner = combiner; }
+    ContentsBuilder(int combiner, bool large) : large_(large) { contents_.combiner = combiner; }
 
-    Record& integers(std::span<const int> values) { return append(recipe_.integers, values); }
-    Record& counts(std::span<const Count> values) {
-        return large_ ? append(recipe_.large_counts, values) : append(recipe_.integers, values);
+    ContentsBuilder& integers(std::span<const int> values) { return append(contents_.integers, values); }
+    ContentsBuilder& counts(std::span<const Count> values) {
+        return large_ ? append(contents_.large_counts, values) : append(contents_.integers, values);
     }
-    Record& addresses(std::span<const Count> values) {
-        return append(large_ ? recipe_.large_counts : recipe_.addresses, values);
+    ContentsBuilder& addresses(std::span<const Count> values) {
+        return append(large_ ? contents_.large_counts : contents_.addresses, values);
     }
-    Record& integer(int value) { return integers({&value, 1}); }
-    Record& count(Count value) { return counts({&value, 1}); }
-    Record& address(Count value) { return addresses({&value, 1}); }
-    Record& type(Datatype& value) {
-        recipe_.types.emplace_back(&value);
+    ContentsBuilder& integer(int value) { return integers({&value, 1}); }
+    ContentsBuilder& count(Count value) { return counts({&value, 1}); }
+    ContentsBuilder& address(Count value) { return addresses({&value, 1}); }
+    ContentsBuilder& type(Datatype& value) {
+        contents_.types.emplace_back(&value);
         return *this;
     }
 
     void publish(const Ref<Datatype>& made, MPI_Datatype& result) {
-        made->recipe = std::move(recipe_);
+        made->contents = std::move(contents_);
         give(result, made);
     }
 
 private:
-    Record& append(auto& list, const auto& values) {
+    ContentsBuilder& append(auto& list, const auto& values) {
         list.insert(list.end(), values.begin(), values.end());
         return *this;
     }
 
     bool large_;
-    Recipe recipe_;
+    Contents contents_;
 };
 
 template <typename Int>
@@ -145,7 +145,7 @@ void check_process_grid(int size, int rank, std::span<const Count> grid) {
 }
 
 void resize(Datatype& old, Count lower_bound, Count extent, bool large, MPI_Datatype& result) {
-    Record(MPI_COMBINER_RESIZED, large)
+    ContentsBuilder(MPI_COMBINER_RESIZED, large)
         .address(lower_bound)
         .address(extent)
         .type(old)
@@ -159,7 +159,7 @@ MPI_Datatype fortran_kind(int combiner, const Datatype& named, const std::vector
     if (!handle) {
         const Ref<Datatype> type = make_contiguous(1, named);
         type->make_predefined();
-        Record(combiner, false).integers(arguments).publish(type, handle);
+        ContentsBuilder(combiner, false).integers(arguments).publish(type, handle);
     }
     return handle;
 }
@@ -169,20 +169,25 @@ MPI_Datatype fortran_kind(int combiner, const Datatype& named, const std::vector
 template <typename Int>
 void Type_contiguous(Int count, Datatype& old, MPI_Datatype& result) {
     const Ref<Datatype> type = make_contiguous(not_negative(count, "count"), old);
-    Record(MPI_COMBINER_CONTIGUOUS, is_large<Int>).count(count).type(old).publish(type, result);
+    ContentsBuilder(MPI_COMBINER_CONTIGUOUS, is_large<Int>).count(count).type(old).publish(type, result);
 }
 
 template <typename Int>
 void Type_vector(Int count, Int length, Int stride, Datatype& old, MPI_Datatype& result) {
     const Count bytes = not_negative(count, "count") > 1 ? checked_product(stride, old.extent()) : 0;
     const Ref<Datatype> type = make_vector(count, checked_length(length), bytes, old);
-    Record(MPI_COMBINER_VECTOR, is_large<Int>).count(count).count(length).count(stride).type(old).publish(type, result);
+    ContentsBuilder(MPI_COMBINER_VECTOR, is_large<Int>)
+        .count(count)
+        .count(length)
+        .count(stride)
+        .type(old)
+        .publish(type, result);
 }
 
 template <typename Int>
 void Type_create_hvector(Int count, Int length, Count stride, Datatype& old, MPI_Datatype& result) {
     const Ref<Datatype> type = make_vector(not_negative(count, "count"), checked_length(length), stride, old);
-    Record record(MPI_COMBINER_HVECTOR, is_large<Int>);
+    ContentsBuilder record(MPI_COMBINER_HVECTOR, is_large<Int>);
     record.count(count).count(length).address(stride).type(old).publish(type, result);
 }
 
@@ -190,7 +195,7 @@ template <typename Int>
 void Type_indexed(Int count, Counts block_lengths, Counts displacements, Datatype& old, MPI_Datatype& result) {
     const std::vector<Count> lengths = at_least(0, block_lengths, not_negative(count, "count"));
     const std::vector<Count> places = displacements.first(count);
-    Record record(MPI_COMBINER_INDEXED, is_large<Int>);
+    ContentsBuilder record(MPI_COMBINER_INDEXED, is_large<Int>);
     record.count(count).counts(lengths).counts(places).type(old);
     record.publish(make_indexed(lengths, places, old.extent(), old), result);
 }
@@ -199,7 +204,7 @@ template <typename Int>
 void Type_create_hindexed(Int count, Counts block_lengths, Counts displacements, Datatype& old, MPI_Datatype& result) {
     const std::vector<Count> lengths = at_least(0, block_lengths, not_negative(count, "count"));
     const std::vector<Count> places = displacements.first(count);
-    Record record(MPI_COMBINER_HINDEXED, is_large<Int>);
+    ContentsBuilder record(MPI_COMBINER_HINDEXED, is_large<Int>);
     record.count(count).counts(lengths).addresses(places).type(old);
     record.publish(make_indexed(lengths, places, 1, old), result);
 }
@@ -207,7 +212,7 @@ void Type_create_hindexed(Int count, Counts block_lengths, Counts displacements,
 template <typename Int>
 void Type_create_indexed_block(Int count, Int length, Counts displacements, Datatype& old, MPI_Datatype& result) {
     const std::vector<Count> places = displacements.first(not_negative(count, "count"));
-    Record record(MPI_COMBINER_INDEXED_BLOCK, is_large<Int>);
+    ContentsBuilder record(MPI_COMBINER_INDEXED_BLOCK, is_large<Int>);
     record.count(count).count(length).counts(places).type(old);
     record.publish(make_indexed(std::array{checked_length(length)}, places, old.extent(), old), result);
 }
@@ -215,7 +220,7 @@ void Type_create_indexed_block(Int count, Int length, Counts displacements, Data
 template <typename Int>
 void Type_create_hindexed_block(Int count, Int length, Counts displacements, Datatype& old, MPI_Datatype& result) {
     const std::vector<Count> places = displacements.first(not_negative(count, "count"));
-    Record record(MPI_COMBINER_HINDEXED_BLOCK, is_large<Int>);
+    ContentsBuilder record(MPI_COMBINER_HINDEXED_BLOCK, is_large<Int>);
     record.count(count).count(length).addresses(places).type(old);
     record.publish(make_indexed(std::array{checked_length(length)}, places, 1, old), result);
 }
@@ -225,7 +230,7 @@ void Type_create_struct(Int count, Counts block_lengths, Counts displacements, A
                         MPI_Datatype& result) {
     const std::vector<Count> lengths = at_least(0, block_lengths, not_negative(count, "count"));
     const std::vector<Count> places = displacements.first(count);
-    Record record(MPI_COMBINER_STRUCT, is_large<Int>);
+    ContentsBuilder record(MPI_COMBINER_STRUCT, is_large<Int>);
     record.count(count).counts(lengths).addresses(places);
     for (std::size_t index = 0; MPI_Datatype handle : types.first(count)) {
         Datatype* field = find(handle);
@@ -252,7 +257,7 @@ void Type_create_subarray(int ndims, Counts array_sizes, Counts array_subsizes, 
         check_range(starts[index], 0, sizes[index] - subsizes[index], array_starts.name(), index);
         dimensions[index] = {.size = sizes[index], .start = starts[index], .length = subsizes[index]};
     }
-    Record record(MPI_COMBINER_SUBARRAY, array_sizes.is_wide());
+    ContentsBuilder record(MPI_COMBINER_SUBARRAY, array_sizes.is_wide());
     record.integer(ndims).counts(sizes).counts(subsizes).counts(starts).integer(order).type(old);
     record.publish(make_ordered_array(std::move(dimensions), order, old), result);
 }
@@ -273,7 +278,7 @@ void Type_create_darray(int size, int rank, int ndims, Counts global_sizes, Arra
         const Distribution distribution{index, sizes[index], kinds[index], arguments[index], grid[index]};
         dimensions[index] = distribution.share_of(rest % grid[index]);
     }
-    Record record(MPI_COMBINER_DARRAY, global_sizes.is_wide());
+    ContentsBuilder record(MPI_COMBINER_DARRAY, global_sizes.is_wide());
     record.integer(size).integer(rank).integer(ndims).counts(sizes);
     record.integers(kinds).integers(arguments).integers(grid).integer(order).type(old);
     record.publish(make_ordered_array(std::move(dimensions), order, old), result);
@@ -291,7 +296,7 @@ void Type_dup(Datatype& old, MPI_Datatype& result) {
     const Ref<Datatype> copy = make_contiguous(1, old);
     if (old.is_committed())
         copy->commit();
-    Record(MPI_COMBINER_DUP, false).type(old).publish(copy, result);
+    ContentsBuilder(MPI_COMBINER_DUP, false).type(old).publish(copy, result);
     try {
         copy->attributes.copy(*copy, old.attributes, old);
     } catch (...) {

@@ -301,7 +301,7 @@ void Dist_graph_create(Communicator& comm, int nodes, Array<const int> sources, 
 
     const Ref<DistributedGraph> graph = make<DistributedGraph>(weights.data() != MPI_UNWEIGHTED);
     const Ref<Communicator> child = duplicate(comm);
-    graph->learn(child->team(CollectiveKind::dist_graph_create, CallMode::blocking), edges).run();
+    graph->distribute_edges(child->team(CollectiveKind::dist_graph_create, CallMode::blocking), edges).run();
     child->topology = graph;
     accept_hints(*child, hints);
     give(result, child);

@@ -6,7 +6,7 @@ namespace cohort {
 
 constinit List<Communicator, Communicator> Communicator::all_;
 
-void Communicator::enlist() {
+void Communicator::initialize() {
     context.user.senders = &peers.processes;
     all_.push_back(*this);
 }

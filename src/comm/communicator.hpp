@@ -23,8 +23,8 @@ namespace cohort {
 class Communicator : public ErrorHandlerOwner, public Hook<Communicator>, public Pooled {
 public:
     /// It has a context at once, and can be used when its members have been set.
-    Communicator() { enlist(); }
-    explicit Communicator(ContextId fixed) : context(fixed) { enlist(); }
+    Communicator() { initialize(); }
+    explicit Communicator(ContextId fixed) : context(fixed) { initialize(); }
     ~Communicator() override { unlink(); }
 
     /// Every communicator of this process.
@@ -72,7 +72,7 @@ public:
     std::map<std::tuple<int, int, bool>, Tag> partitioned_requests;
 
 private:
-    void enlist();
+    void initialize();
     void set_peers(const Membership& members);
 
     static constinit List<Communicator, Communicator> all_;

@@ -12,24 +12,24 @@
 namespace cohort {
 
 /// What the local leader alone is told. The other members leave it empty.
-struct Bridge {
+struct LeaderArguments {
     Membership peers;
     MatchingContext* matching = nullptr;
     int remote_leader = MPI_PROC_NULL; ///< Among `peers`.
     Tag tag = 0;
     /// What is wrong with the leader's arguments. All members fail with it, instead of waiting for the leader.
-    std::optional<Error> objection;
+    std::optional<Error> argument_error;
 };
 
 /// Fails unless the groups have no member in common.
 void check_disjoint(const Group& local, const Group& remote);
 
-Bridge bridge_over(Communicator& peer_comm, int remote_leader, int tag);
-Bridge bridge_to(const Group& remote_group, int remote_leader, std::string_view label);
+LeaderArguments leader_arguments_for_comm(Communicator& peer_comm, int remote_leader, int tag);
+LeaderArguments leader_arguments_for_group(const Group& remote_group, int remote_leader, std::string_view label);
 
-Ref<Communicator> connect(Communicator& local, int leader, const Bridge& bridge);
+Ref<Communicator> connect(Communicator& local, int leader, const LeaderArguments& arguments);
 
 /// `local` has this process in it. The result has no session and no error handler yet.
-Ref<Communicator> connect(const Group& local, int leader, const Bridge& bridge, std::string_view label);
+Ref<Communicator> connect(const Group& local, int leader, const LeaderArguments& arguments, std::string_view label);
 
 } // namespace cohort

@@ -9,43 +9,44 @@ namespace cohort {
 namespace {
 
 Task fill_duplicate(Ref<Communicator> parent, Team team, Ref<Communicator> copy) {
-    const Assembly assembly(*parent, team);
+    const UnionTeam union_team(*parent, team);
     std::vector<ContextId> ids;
-    co_await gather_into(ids, assembly.team(), copy->context.id());
-    copy->set_members(with_contexts(parent->local, assembly.local_part(ids)));
+    co_await gather_into(ids, union_team.team(), copy->context.id());
+    copy->set_members(with_contexts(parent->local, union_team.local_part(ids)));
     if (parent->is_inter())
-        copy->set_remote_members(with_contexts(parent->peers, assembly.remote_part(ids)));
+        copy->set_remote_members(with_contexts(parent->peers, union_team.remote_part(ids)));
 }
 
 /// What each member of a split tells the others.
-struct Choice {
+struct SplitEntry {
     ContextId context;
     int color;
     int key;
 };
 
 /// Those of `candidates` who chose `color`, by key and then by rank.
-Membership chosen(const Membership& candidates, std::span<const Choice> choices, int color, const Group* within) {
+Membership members_with_color(const Membership& candidates, std::span<const SplitEntry> entries, int color,
+                              const Group* within) {
     std::vector<int> ranks;
-    ranks.reserve(choices.size());
+    ranks.reserve(entries.size());
     for (int rank = 0; rank < candidates.size(); ++rank)
-        if (choices[rank].color == color && (!within || within->contains(candidates.processes[rank])))
+        if (entries[rank].color == color && (!within || within->contains(candidates.processes[rank])))
             ranks.push_back(rank);
     if (ranks.empty())
         return {};
-    std::ranges::sort(ranks, {}, [&](int rank) { return std::pair(choices[rank].key, rank); });
+    std::ranges::sort(ranks, {}, [&](int rank) { return std::pair(entries[rank].key, rank); });
 
     std::vector<ProcessId> processes(ranks.size());
     std::ranges::transform(ranks, processes.begin(), [&](int rank) { return candidates.processes[rank]; });
     const auto own = std::ranges::find(ranks, candidates.rank);
     return make_membership(
         Group::adopt(std::move(processes)),
-        ContextIds(static_cast<int>(ranks.size()), [&](int rank) { return choices[ranks[rank]].context; }),
+        ContextIds(static_cast<int>(ranks.size()), [&](int rank) { return entries[ranks[rank]].context; }),
         own == ranks.end() ? MPI_UNDEFINED : static_cast<int>(own - ranks.begin()), candidates.host_is_oversubscribed);
 }
 
 /// The members of `group`, under the context ids that they have in `parent`.
-Membership part_of(const Communicator& parent, const Group& group) {
+Membership subgroup_membership(const Communicator& parent, const Group& group) {
     if (group.empty())
         return {};
     const auto context_of = [&](int rank) {
@@ -60,7 +61,7 @@ Membership part_of(const Communicator& parent, const Group& group) {
 }
 
 /// Makes `child` a communicator of exactly the members of `team`.
-Ref<Communicator> formed_by(const Team& team, Ref<Communicator> child) {
+Ref<Communicator> create_from_team(const Team& team, Ref<Communicator> child) {
     child->set_members(with_contexts(team.members(), gather_from_all(team, child->context.id())));
     return child;
 }
@@ -81,34 +82,35 @@ Ref<Communicator> duplicate(Communicator& parent) {
 
 Ref<Communicator> split(Communicator& parent, int color, int key, const Group* within) {
     Ref<Communicator> child = child_of(parent);
-    const Assembly assembly(parent, CollectiveKind::split);
-    const std::vector<Choice> choices = gather_from_all(assembly.team(), Choice{child->context.id(), color, key});
+    const UnionTeam union_team(parent, CollectiveKind::split);
+    const std::vector<SplitEntry> entries =
+        gather_from_all(union_team.team(), SplitEntry{child->context.id(), color, key});
     if (color == MPI_UNDEFINED)
         return nullptr;
 
-    child->set_members(chosen(parent.local, assembly.local_part(choices), color, within));
+    child->set_members(members_with_color(parent.local, union_team.local_part(entries), color, within));
     if (parent.is_inter())
-        child->set_remote_members(chosen(parent.peers, assembly.remote_part(choices), color, within));
+        child->set_remote_members(members_with_color(parent.peers, union_team.remote_part(entries), color, within));
     return child->peers.size() > 0 ? child : nullptr;
 }
 
 Ref<Communicator> create(Communicator& parent, const Group& group) {
     if (parent.is_inter()) {
         // Neither side knows the other's group, which is just what a split finds out.
-        const int rank = part_of(parent, group).rank;
+        const int rank = subgroup_membership(parent, group).rank;
         return split(parent, rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, rank);
     }
-    const Team everybody = parent.team(CollectiveKind::create, CallMode::blocking);
-    const Membership members = part_of(parent, group);
-    return members.rank == MPI_UNDEFINED ? nullptr : formed_by(everybody.with(members), child_of(parent));
+    const Team parent_team = parent.team(CollectiveKind::create, CallMode::blocking);
+    const Membership members = subgroup_membership(parent, group);
+    return members.rank == MPI_UNDEFINED ? nullptr : create_from_team(parent_team.with(members), child_of(parent));
 }
 
 Ref<Communicator> create_among(Communicator& parent, const Group& group, int tag) {
-    const Membership members = part_of(parent, group);
+    const Membership members = subgroup_membership(parent, group);
     if (members.rank == MPI_UNDEFINED)
         return nullptr;
     const Tag label = labelled_tag(CollectiveKind::create_group, tag, group);
-    return formed_by(Team(members, parent.context.internal, label, CallMode::blocking), child_of(parent));
+    return create_from_team(Team(members, parent.context.internal, label, CallMode::blocking), child_of(parent));
 }
 
 Ref<Communicator> create_from_group(const Group& group, std::string_view label) {
@@ -117,8 +119,8 @@ Ref<Communicator> create_from_group(const Group& group, std::string_view label) 
         return nullptr;
     const Tag tag = labelled_tag(CollectiveKind::create_from_group, label, group);
     Ref<Communicator> comm = make<Communicator>();
-    const std::vector<Introduction> all =
-        gather_from_all(Team(members, bootstrap_matching_context(), tag, CallMode::blocking), Introduction::own(*comm));
+    const std::vector<MemberInfo> all =
+        gather_from_all(Team(members, bootstrap_matching_context(), tag, CallMode::blocking), MemberInfo::own(*comm));
     note_running(all);
     const ContextIds contexts(group.size(), [&](int rank) { return all[rank].context; });
     comm->set_members(make_membership(group, contexts, members.rank, any_finds_host_oversubscribed(all)));
@@ -127,16 +129,17 @@ Ref<Communicator> create_from_group(const Group& group, std::string_view label) 
 
 Ref<Communicator> merge(Communicator& inter, bool high) {
     Ref<Communicator> child = child_of(inter);
-    const Assembly assembly(inter, CollectiveKind::merge);
-    const std::vector<Choice> choices = gather_from_all(assembly.team(), Choice{child->context.id(), 0, high ? 1 : 0});
-    child->set_members(chosen(assembly.team().members(), choices, 0, nullptr));
+    const UnionTeam union_team(inter, CollectiveKind::merge);
+    const std::vector<SplitEntry> entries =
+        gather_from_all(union_team.team(), SplitEntry{child->context.id(), 0, high ? 1 : 0});
+    child->set_members(members_with_color(union_team.team().members(), entries, 0, nullptr));
     return child;
 }
 
 void disconnect(Communicator& comm) {
     Request::wait_for_abandoned([&](const Request& request) { return request.owner.get() == &comm; });
-    const Assembly assembly(comm, CollectiveKind::disconnect);
-    coll::barrier(assembly.team()).run();
+    const UnionTeam union_team(comm, CollectiveKind::disconnect);
+    coll::barrier(union_team.team()).run();
 }
 
 } // namespace cohort

@@ -35,18 +35,18 @@ Membership make_membership(Group processes, ContextIds contexts, int rank, bool 
     return {std::move(processes), std::move(contexts), rank, host_is_oversubscribed, engine().job.spans_hosts()};
 }
 
-Introduction Introduction::own(const Communicator& comm, int objection) {
+MemberInfo MemberInfo::own(const Communicator& comm, int argument_error) {
     const Job& job = engine().job;
-    return {comm.context.id(), job.self(), objection, job.oversubscribed};
+    return {comm.context.id(), job.self(), argument_error, job.oversubscribed};
 }
 
-void note_running(std::span<const Introduction> members) {
-    for (const Introduction& member : members)
+void note_running(std::span<const MemberInfo> members) {
+    for (const MemberInfo& member : members)
         engine().launcher.note_running(member.process);
 }
 
-bool any_finds_host_oversubscribed(std::span<const Introduction> members) {
-    return std::ranges::any_of(members, [](const Introduction& member) {
+bool any_finds_host_oversubscribed(std::span<const MemberInfo> members) {
+    return std::ranges::any_of(members, [](const MemberInfo& member) {
         return member.finds_host_oversubscribed && engine().launcher.is_local(member.process);
     });
 }
@@ -74,16 +74,16 @@ Tag labelled_tag(CollectiveKind kind, int label, const Group& group) {
     return tag_of(kind, hash_combine(0, label), group);
 }
 
-Assembly::Assembly(Communicator& comm, CollectiveKind kind, CallMode mode) : Assembly(comm, comm.team(kind, mode)) {}
+UnionTeam::UnionTeam(Communicator& comm, CollectiveKind kind, CallMode mode) : UnionTeam(comm, comm.team(kind, mode)) {}
 
-Assembly::Assembly(const Communicator& comm, const Team& local) : comm_(comm), team_(local) {
+UnionTeam::UnionTeam(const Communicator& comm, const Team& local) : comm_(comm), team_(local) {
     if (!comm.is_inter())
         return;
     const ProcessTable& processes = engine().processes;
-    const bool local_leads = processes.name_of(comm.local.processes[0]) < processes.name_of(comm.peers.processes[0]);
-    const Membership& first = local_leads ? comm.local : comm.peers;
-    const Membership& second = local_leads ? comm.peers : comm.local;
-    (local_leads ? remote_start_ : local_start_) = first.size();
+    const bool local_is_first = processes.name_of(comm.local.processes[0]) < processes.name_of(comm.peers.processes[0]);
+    const Membership& first = local_is_first ? comm.local : comm.peers;
+    const Membership& second = local_is_first ? comm.peers : comm.local;
+    (local_is_first ? remote_start_ : local_start_) = first.size();
 
     const auto context_of = [&](int rank) {
         return rank < first.size() ? first.contexts[rank] : second.contexts[rank - first.size()];

@@ -21,22 +21,22 @@ Ref<Communicator> child_of(const Communicator& parent);
 Membership make_membership(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed);
 
 /// What a process tells the others with which it forms a communicator that has no parent.
-struct Introduction {
-    /// This process's. `objection` is an error class.
-    static Introduction own(const Communicator& comm, int objection = MPI_SUCCESS);
+struct MemberInfo {
+    /// This process's. `argument_error` is an error class.
+    static MemberInfo own(const Communicator& comm, int argument_error = MPI_SUCCESS);
 
     ContextId context;
     ProcessName process;
-    std::int32_t objection;
+    std::int32_t argument_error;
     std::int32_t finds_host_oversubscribed;
 };
-static_assert(std::has_unique_object_representations_v<Introduction>);
+static_assert(std::has_unique_object_representations_v<MemberInfo>);
 
 /// Tells the launcher that these have taken part, so that the addresses which they have published are current.
-void note_running(std::span<const Introduction> members);
+void note_running(std::span<const MemberInfo> members);
 
 /// Whether any of `members` that is on this host finds it oversubscribed.
-bool any_finds_host_oversubscribed(std::span<const Introduction> members);
+bool any_finds_host_oversubscribed(std::span<const MemberInfo> members);
 
 /// The members of a group that has no communicator yet, who meet in the mailbox that every process has for that.
 Membership bootstrap_membership(const Group& processes);
@@ -49,14 +49,14 @@ Tag labelled_tag(CollectiveKind kind, int label, const Group& group = {});
 
 /// Every process of a communicator as one team. The groups of an intercommunicator follow each other, in an order on
 /// which both sides agree.
-class Assembly {
+class UnionTeam {
 public:
     /// Counts as the next collective call on `comm`, which must outlive it.
-    Assembly(Communicator& comm, CollectiveKind kind, CallMode mode = CallMode::blocking);
+    UnionTeam(Communicator& comm, CollectiveKind kind, CallMode mode = CallMode::blocking);
     /// The same, for a call that has been counted already.
-    Assembly(const Communicator& comm, const Team& local);
-    Assembly(const Assembly&) = delete;
-    Assembly& operator=(const Assembly&) = delete;
+    UnionTeam(const Communicator& comm, const Team& local);
+    UnionTeam(const UnionTeam&) = delete;
+    UnionTeam& operator=(const UnionTeam&) = delete;
 
     const Team& team() const { return team_; }
 

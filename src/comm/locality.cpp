@@ -22,7 +22,7 @@ Ref<Communicator> split_at(Communicator& parent, Resource resource, int instance
     return split(parent, color, key, engine().job.spans_hosts() ? &host_group() : nullptr);
 }
 
-struct Whereabouts {
+struct Location {
     int host;
     Placement placement;
 };
@@ -33,7 +33,7 @@ struct Outcome {
     std::size_t pieces;
 };
 
-Outcome outcome_of(Resource resource, const std::vector<Whereabouts>& members) {
+Outcome outcome_of(Resource resource, const std::vector<Location>& members) {
     std::vector<std::pair<int, int>> instances;
     for (const auto& [host, placement] : members)
         if (placement[resource] >= 0)
@@ -44,7 +44,7 @@ Outcome outcome_of(Resource resource, const std::vector<Whereabouts>& members) {
 
 /// How resources nest differs from machine to machine: a NUMA node may hold packages, or be part of one. But a coarser
 /// resource always places more processes, or as many in fewer pieces.
-std::optional<Resource> coarsest_that_divides(const std::vector<Whereabouts>& members) {
+std::optional<Resource> coarsest_that_divides(const std::vector<Location>& members) {
     std::optional<Resource> coarsest;
     Outcome best{0, 0};
     for (std::size_t index = 0; index < resource_types; ++index) {
@@ -81,15 +81,15 @@ Ref<Communicator> split_by_set(Communicator& parent, int set, const Group& membe
 }
 
 UnguidedSplit split_unguided(Communicator& parent, int key) {
-    const Ref<Communicator> willing = split(parent, unguided_color, key);
-    if (!willing)
+    const Ref<Communicator> participants = split(parent, unguided_color, key);
+    if (!participants)
         return {};
-    const Whereabouts own{engine().job.first_local_rank(), current_placement()};
-    const Assembly assembly(*willing, CollectiveKind::split);
-    const std::optional<Resource> resource = coarsest_that_divides(gather_from_all(assembly.team(), own));
+    const Location own{engine().job.first_local_rank(), current_placement()};
+    const UnionTeam union_team(*participants, CollectiveKind::split);
+    const std::optional<Resource> resource = coarsest_that_divides(gather_from_all(union_team.team(), own));
     if (!resource)
         return {};
-    return {split_at(*willing, *resource, own.placement[*resource], 0), *resource};
+    return {split_at(*participants, *resource, own.placement[*resource], 0), *resource};
 }
 
 } // namespace cohort

@@ -55,7 +55,7 @@ std::span<const int> Graph::neighbours_of(int rank) const {
     return std::span(edges).first(ends[rank]).subspan(rank > 0 ? ends[rank - 1] : 0);
 }
 
-Task DistributedGraph::learn(Team team, std::span<const Edge> edges) {
+Task DistributedGraph::distribute_edges(Team team, std::span<const Edge> edges) {
     const auto for_each_end = [&](const auto& visit) {
         for (const Edge& edge : edges) {
             visit(edge.source, edge);

@@ -62,7 +62,7 @@ struct DistributedGraph : Topology {
     explicit DistributedGraph(bool has_weights) : Topology(MPI_DIST_GRAPH), is_weighted(has_weights) {}
 
     /// Tells both ends of each of `edges` about it, and takes in the edges of this member that any other was given.
-    Task learn(Team team, std::span<const Edge> edges);
+    Task distribute_edges(Team team, std::span<const Edge> edges);
 
     const bool is_weighted;
     std::vector<int> source_weights;

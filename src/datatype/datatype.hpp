@@ -36,7 +36,7 @@ enum class Representation : std::uint8_t {
 // clang-format on
 
 /// Part of a type signature: `count` elements of one type.
-struct Stretch {
+struct SignatureEntry {
     Ref<const Datatype> type;
     Count count = 0;
 };
@@ -54,11 +54,11 @@ struct TypeMap {
     Count primitives = 0;    ///< What MPI_Get_elements counts: a pair has two.
     Count external_size = 0; ///< The size in external32.
     Loop layout;
-    std::vector<Stretch> signature; ///< Empty in a primitive type, and in one with no data.
+    std::vector<SignatureEntry> signature; ///< Empty in a primitive type, and in one with no data.
 };
 
 /// The arguments of a type's constructor, as MPI_Type_get_contents returns them.
-struct Recipe {
+struct Contents {
     int combiner = MPI_COMBINER_NAMED;
     std::vector<int> integers;
     std::vector<MPI_Aint> addresses;
@@ -116,7 +116,7 @@ private:
 
 public: // After the fields above, so that those share a cache line.
     std::string name;
-    Recipe recipe;
+    Contents contents;
     Attributes attributes;
 };
 

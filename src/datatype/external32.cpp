@@ -74,17 +74,17 @@ private:
 };
 
 /// Calls `visit(primitive, count)` for each stretch of one primitive type in `count` elements, in order.
-void for_each_stretch(const Datatype& type, Count count, const auto& visit) {
-    const std::vector<Stretch>& signature = type.map().signature;
+void for_each_primitive_run(const Datatype& type, Count count, const auto& visit) {
+    const std::vector<SignatureEntry>& signature = type.map().signature;
     if (type.size() == 0)
         return;
     if (signature.empty())
         return visit(type, count);
     if (signature.size() == 1)
-        return for_each_stretch(*signature.front().type, count * signature.front().count, visit);
+        return for_each_primitive_run(*signature.front().type, count * signature.front().count, visit);
     for (; count > 0; --count)
-        for (const Stretch& stretch : signature)
-            for_each_stretch(*stretch.type, stretch.count, visit);
+        for (const SignatureEntry& entry : signature)
+            for_each_primitive_run(*entry.type, entry.count, visit);
 }
 
 constexpr Count chunk_bytes = 4096;
@@ -92,7 +92,7 @@ constexpr Count chunk_bytes = 4096;
 /// Cuts the buffer's stream into chunks of one primitive type, and calls `visit(converter, offset, bytes)` for each.
 void for_each_chunk(const Buffer& buffer, const auto& visit) {
     Count offset = 0;
-    for_each_stretch(*buffer.type, buffer.count, [&](const Datatype& primitive, Count count) {
+    for_each_primitive_run(*buffer.type, buffer.count, [&](const Datatype& primitive, Count count) {
         const Converter converter(primitive);
         for (const Count end = offset + count * primitive.size(); offset < end;) {
             const Count bytes = std::min(chunk_bytes, end - offset);

@@ -80,7 +80,7 @@ Datatype& sized_kind(int type_class, int size) {
 
 Datatype* pair_of(const Datatype& value, const Datatype& index) {
     for (Datatype* type : predefined_types()) {
-        const std::vector<Stretch>& halves = type->map().signature;
+        const std::vector<SignatureEntry>& halves = type->map().signature;
         if (!halves.empty() && halves.front().type.get() == &value && halves.back().type.get() == &index)
             return type;
     }

@@ -17,9 +17,9 @@ std::optional<Count> remeasure(const TypeMap& map, Count length, Measure from, M
         return std::nullopt;
     Count result = checked_product(length / map.*from, map.*to);
     Count rest = length % map.*from;
-    for (auto stretch = map.signature.begin(); rest > 0 && stretch != map.signature.end(); ++stretch) {
-        const TypeMap& part = stretch->type->map();
-        const Count taken = std::min(rest, stretch->count * part.*from);
+    for (auto entry = map.signature.begin(); rest > 0 && entry != map.signature.end(); ++entry) {
+        const TypeMap& part = entry->type->map();
+        const Count taken = std::min(rest, entry->count * part.*from);
         const std::optional<Count> converted = remeasure(part, taken, from, to);
         if (!converted)
             return std::nullopt;
