@@ -82,27 +82,27 @@ inline void datatype(Input input) {
 
 /// Carries out a one-sided order as its target would.
 inline void order(Input input) {
-    rma::Order order{};
-    rma::Order::Head& head = order.head;
-    head.action = input.take<rma::Action>();
-    head.op_or_mode = input.take<std::uint8_t>();
-    head.offset = input.number();
-    head.bytes = input.number();
+    rma::OperationMessage operation{};
+    rma::OperationMessage::Header& header = operation.header;
+    header.opcode = input.take<rma::Opcode>();
+    header.op_or_mode = input.take<std::uint8_t>();
+    header.offset = input.number();
+    header.bytes = input.number();
     std::vector<std::byte> window(1000);
     Ref<const Datatype> type;
     Buffer target{};
-    if (!accepts([&] { target = order.target(*(type = any_type(input)), window.data(), std::ssize(window)); }) ||
-        head.bytes > most_bytes)
+    if (!accepts([&] { target = operation.target(*(type = any_type(input)), window.data(), std::ssize(window)); }) ||
+        header.bytes > most_bytes)
         return;
-    std::vector<std::byte> operand(head.bytes, std::byte{1}), result(head.bytes);
-    if (head.action == rma::Action::put)
-        unpack(target, 0, operand.data(), head.bytes);
-    else if (head.action == rma::Action::get)
-        pack(target, 0, result.data(), head.bytes);
+    std::vector<std::byte> operand(header.bytes, std::byte{1}), result(header.bytes);
+    if (header.opcode == rma::Opcode::put)
+        unpack(target, 0, operand.data(), header.bytes);
+    else if (header.opcode == rma::Opcode::get)
+        pack(target, 0, result.data(), header.bytes);
     else
-        rma::update_exclusively(target, 0, head.bytes,
-                                {&order.op(), operand.data(), result.data(),
-                                 head.action == rma::Action::compare_and_swap ? operand.data() : nullptr});
+        rma::update_exclusively(target, 0, header.bytes,
+                                {&operation.op(), operand.data(), result.data(),
+                                 header.opcode == rma::Opcode::compare_and_swap ? operand.data() : nullptr});
 }
 
 /// This process with sends and receives under way, and a peer that sends it any well-formed packets.

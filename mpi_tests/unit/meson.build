@@ -12,7 +12,7 @@ unit_test_sources = files(
     'matching_test.cpp',
     'network_test.cpp',
     'op_test.cpp',
-    'order_test.cpp',
+    'rma_protocol_test.cpp',
     'ring_test.cpp',
     'supervision_test.cpp',
 )

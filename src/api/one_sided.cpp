@@ -7,7 +7,7 @@
 namespace cohort::api {
 namespace {
 
-using rma::Reach;
+using rma::CompletionScope;
 
 [[gnu::always_inline]] inline Window::Target checked_target(int rank, Count displacement, Count count,
                                                             const Datatype& type) {
@@ -69,7 +69,7 @@ void check_assertions(int assertions, int allowed, const char* names) {
         fail(MPI_ERR_ASSERT, "assert is {}, but may only have {}", assertions, names);
 }
 
-bool is_contended(int assertions) {
+bool needs_lock(int assertions) {
     check_assertions(assertions, MPI_MODE_NOCHECK, "MPI_MODE_NOCHECK");
     return assertions == 0;
 }
@@ -205,7 +205,7 @@ void Win_lock(int lock_type, int rank, int assertions, Window& window) {
     if (lock_type != MPI_LOCK_SHARED && lock_type != MPI_LOCK_EXCLUSIVE)
         fail(MPI_ERR_LOCKTYPE, "lock_type is {}, but must be MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE", lock_type);
     window.lock(rank, lock_type == MPI_LOCK_SHARED ? rma::LockMode::shared : rma::LockMode::exclusive,
-                is_contended(assertions));
+                needs_lock(assertions));
 }
 
 void Win_unlock(int rank, Window& window) {
@@ -213,7 +213,7 @@ void Win_unlock(int rank, Window& window) {
 }
 
 void Win_lock_all(int assertions, Window& window) {
-    window.lock_all(is_contended(assertions));
+    window.lock_all(needs_lock(assertions));
 }
 
 void Win_unlock_all(Window& window) {
@@ -221,19 +221,19 @@ void Win_unlock_all(Window& window) {
 }
 
 [[gnu::always_inline]] inline void Win_flush(int rank, Window& window) {
-    window.flush(rank, Reach::target);
+    window.flush(rank, CompletionScope::remote);
 }
 
 void Win_flush_local(int rank, Window& window) {
-    window.flush(rank, Reach::origin);
+    window.flush(rank, CompletionScope::local);
 }
 
 void Win_flush_all(Window& window) {
-    window.flush_all(Reach::target);
+    window.flush_all(CompletionScope::remote);
 }
 
 void Win_flush_local_all(Window& window) {
-    window.flush_all(Reach::origin);
+    window.flush_all(CompletionScope::local);
 }
 
 void Win_sync(Window& window) {

@@ -17,7 +17,7 @@ constexpr std::string_view alignment_key = "mpi_minimum_memory_alignment";
 constexpr std::string_view gaps_key = "alloc_shared_noncontig";
 
 /// The standard's hints by which a program promises to do without something. None is needed, but all are reported.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> promises{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> assertion_hints{{
     {"no_locks", "false"},
     {"accumulate_ordering", "rar,raw,war,waw"},
     {"accumulate_ops", "same_op_no_op"},
@@ -26,8 +26,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 6> promises{
     {"same_disp_unit", "false"},
 }};
 
-void take_promises(Window& window, const Info* info) {
-    for (const auto& [key, initial] : promises) {
+void accept_assertion_hints(Window& window, const Info* info) {
+    for (const auto& [key, initial] : assertion_hints) {
         if (const std::optional<std::string_view> value = info ? info->hint(key) : std::nullopt)
             window.hints->set(key, *value);
     }
@@ -44,7 +44,7 @@ Count alignment_in(const Info* info) {
     return alignment;
 }
 
-rma::Wish checked_wish(Count size, Count unit) {
+rma::WindowArguments checked_arguments(Count size, Count unit) {
     if (unit < 1)
         fail(MPI_ERR_DISP, "disp_unit is {}, but must be positive", unit);
     return {.size = not_negative(size, "size", MPI_ERR_SIZE), .unit = unit};
@@ -58,7 +58,7 @@ void check_base(const void* base, Count size) {
 Window& give_window(MPI_Win& result, const Ref<Window>& window, const Info* info) {
     window->error_handler = find(MPI_ERRORS_ARE_FATAL);
     window->hints = make<Info>();
-    take_promises(*window, info);
+    accept_assertion_hints(*window, info);
     give(result, window);
     return *window;
 }
@@ -72,10 +72,10 @@ rma::Regions& attached_to(Window& window) {
 std::optional<void*> predefined_attribute(Window& window, int key) {
     switch (key) {
     case MPI_WIN_BASE: return window.own_part().base;
-    case MPI_WIN_SIZE: return &window.published.size;
-    case MPI_WIN_DISP_UNIT: return &window.published.unit;
-    case MPI_WIN_CREATE_FLAVOR: return &window.published.flavor;
-    case MPI_WIN_MODEL: return &window.published.model;
+    case MPI_WIN_SIZE: return &window.predefined_attributes.size;
+    case MPI_WIN_DISP_UNIT: return &window.predefined_attributes.unit;
+    case MPI_WIN_CREATE_FLAVOR: return &window.predefined_attributes.flavor;
+    case MPI_WIN_MODEL: return &window.predefined_attributes.model;
     default: return std::nullopt;
     }
 }
@@ -90,7 +90,7 @@ std::unordered_map<void*, rma::PrivateMemory>& allocations() {
 
 void Win_create(void* base, Count size, Count unit, const Info* info, Communicator& comm, MPI_Win& result) {
     check_base(base, size);
-    give_window(result, rma::create(comm, base, checked_wish(size, unit)), info);
+    give_window(result, rma::create(comm, base, checked_arguments(size, unit)), info);
 }
 
 void Win_create_dynamic(const Info* info, Communicator& comm, MPI_Win& result) {
@@ -99,19 +99,19 @@ void Win_create_dynamic(const Info* info, Communicator& comm, MPI_Win& result) {
 
 void Win_allocate(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
     void*& base = address_output(baseptr, "baseptr");
-    rma::Wish wish = checked_wish(size, unit);
-    wish.alignment = alignment_in(info);
-    base = give_window(result, rma::allocate(comm, wish), info).own_part().base;
+    rma::WindowArguments arguments = checked_arguments(size, unit);
+    arguments.alignment = alignment_in(info);
+    base = give_window(result, rma::allocate(comm, arguments), info).own_part().base;
 }
 
 void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
     void*& base = address_output(baseptr, "baseptr");
-    rma::Wish wish = checked_wish(size, unit);
-    wish.alignment = alignment_in(info);
-    wish.allows_gaps = info && info->boolean(gaps_key).value_or(false);
-    const Ref<Window> window = rma::allocate_shared(comm, wish);
+    rma::WindowArguments arguments = checked_arguments(size, unit);
+    arguments.alignment = alignment_in(info);
+    arguments.allows_gaps = info && info->boolean(gaps_key).value_or(false);
+    const Ref<Window> window = rma::allocate_shared(comm, arguments);
     base = give_window(result, window, info).own_part().base;
-    if (wish.allows_gaps)
+    if (arguments.allows_gaps)
         window->hints->set(gaps_key, "true");
 }
 
@@ -161,12 +161,12 @@ void Win_get_name(const Window* window, char* name, int& length) {
 }
 
 void Win_set_info(Window& window, const Info* info) {
-    take_promises(window, info);
+    accept_assertion_hints(window, info);
 }
 
 void Win_get_info(const Window& window, MPI_Info& result) {
     const Ref<Info> used = make<Info>();
-    for (const auto& [key, initial] : promises)
+    for (const auto& [key, initial] : assertion_hints)
         used->set(key, initial);
     if (window.flavor == Window::Flavor::shared)
         used->set(gaps_key, "false");

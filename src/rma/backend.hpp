@@ -1,5 +1,5 @@
-/// The seam between a window and the two ways to its targets: directly (rma/direct.hpp) and by messages
-/// (rma/client.hpp).
+/// The seam between a window and the two ways to its targets: directly (rma/shared_memory_backend.hpp) and by messages
+/// (rma/message_backend.hpp).
 ///
 /// A way is given only what the window has checked: the epoch is open, the sizes fit each other and are not zero, and
 /// the target buffer is in bounds, unless the window is dynamic and only the target can know.
@@ -11,7 +11,7 @@
 namespace cohort::rma {
 
 /// A buffer at a target.
-struct Place {
+struct TargetBuffer {
     int rank;
     Count offset; ///< In bytes from the base of the target's part. In a dynamic window that is an address.
     Count count;
@@ -28,7 +28,7 @@ struct Update {
     const Buffer* result = nullptr; ///< Gets the old values, if they are wanted.
     const void* expected = nullptr; ///< If there is one, the only value that is updated: a compare-and-swap.
 
-    Count bytes(const Place& place) const { return operand ? operand->bytes() : place.bytes(); }
+    Count bytes(const TargetBuffer& target_buffer) const { return operand ? operand->bytes() : target_buffer.bytes(); }
 };
 
 /// What an update treats as one element.
@@ -39,7 +39,7 @@ inline const Datatype& element_of(const Datatype& type) {
 enum class LockMode : std::uint8_t { shared, exclusive };
 
 /// Where operations have to be complete.
-enum class Reach : std::uint8_t { origin, target };
+enum class CompletionScope : std::uint8_t { local, remote };
 
 /// Stands for every rank of the window.
 constexpr int all_targets = MPI_ANY_SOURCE;
@@ -52,18 +52,18 @@ public:
     virtual ~Backend() = default;
 
     /// Whether the targets' memory may be updated with atomic instructions from here.
-    virtual bool is_direct() const = 0;
+    virtual bool is_shared_memory() const = 0;
 
     // A request may be null. Otherwise it counts the operation until that is complete at the origin.
-    virtual void put(const Place& place, const Buffer& data, Request* request) = 0;
-    virtual void get(const Place& place, const Buffer& into, Request* request) = 0;
-    virtual void update(const Place& place, const Update& update, Request* request) = 0;
+    virtual void put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) = 0;
+    virtual void get(const TargetBuffer& target_buffer, const Buffer& into, Request* request) = 0;
+    virtual void update(const TargetBuffer& target_buffer, const Update& update, Request* request) = 0;
 
     // Each takes a rank or `all_targets`.
     virtual void lock(int rank, LockMode mode) = 0;
     /// Completes the operations at the target first.
     virtual void unlock(int rank, LockMode mode) = 0;
-    virtual void flush(int rank, Reach reach) = 0;
+    virtual void flush(int rank, CompletionScope scope) = 0;
 
     /// For a program that may be looking at the window in a loop: lets happen whatever it is waiting for.
     virtual void poll() = 0;
@@ -72,7 +72,7 @@ public:
     virtual void close() {}
 
     /// Holds the first error that an operation met after its call had returned.
-    Completion failures;
+    Completion deferred_errors;
 };
 
 } // namespace cohort::rma

@@ -3,8 +3,8 @@
 #include "comm/exchange.hpp"
 #include "engine/engine.hpp"
 #include "rma/cached_segment.hpp"
-#include "rma/client.hpp"
-#include "rma/direct.hpp"
+#include "rma/message_backend.hpp"
+#include "rma/shared_memory_backend.hpp"
 
 #include <limits>
 
@@ -35,15 +35,16 @@ std::optional<int> find_remote_member(const Communicator& comm) {
 }
 
 /// A window in the making. One exchange gives it a communicator of its own, and tells everybody's wishes.
-class Construction {
+class WindowBuilder {
 public:
-    Construction(Communicator& parent, Flavor flavor, const Wish& wish) : flavor_(flavor), comm_(child_of(parent)) {
+    WindowBuilder(Communicator& parent, Flavor flavor, const WindowArguments& arguments)
+        : flavor_(flavor), comm_(child_of(parent)) {
         parent.require_one_group("a window");
         if (flavor == Flavor::allocated || flavor == Flavor::shared)
             cached_ = CachedSegment::take();
-        members_ = gather_from_all(
-            parent.team(CollectiveKind::window_create, CallMode::blocking),
-            Member{comm_->context.id(), wish.size, wish.unit, wish.alignment, wish.allows_gaps, cached_.identity});
+        members_ = gather_from_all(parent.team(CollectiveKind::window_create, CallMode::blocking),
+                                   Member{comm_->context.id(), arguments.size, arguments.unit, arguments.alignment,
+                                          arguments.allows_gaps, cached_.identity});
         Membership membership = parent.local;
         membership.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
         comm_->set_members(membership);
@@ -51,9 +52,9 @@ public:
             parts_.push_back({.size = member.size, .unit = member.unit});
     }
 
-    Ref<Window> reach_by_messages(void* base, PrivateMemory memory = nullptr);
+    Ref<Window> open_with_messages(void* base, PrivateMemory memory = nullptr);
     Ref<Window> allocate_privately();
-    Ref<Window> allocate_together();
+    Ref<Window> allocate_shared_segment();
 
 private:
     struct Member {
@@ -80,8 +81,8 @@ private:
     ipc::Segment reuse_cached_segment(const Layout& layout);
     ipc::Segment share_new_memory(const Layout& layout) const;
     template <typename Attempt>
-    std::optional<Error> try_here(const Attempt& attempt) const;
-    void agree(std::optional<Error> failure) const;
+    std::optional<Error> try_locally(const Attempt& attempt) const;
+    void agree_on_error(std::optional<Error> failure) const;
 
     Flavor flavor_;
     Ref<Communicator> comm_;
@@ -91,7 +92,7 @@ private:
 };
 
 template <typename Attempt>
-std::optional<Error> Construction::try_here(const Attempt& attempt) const {
+std::optional<Error> WindowBuilder::try_locally(const Attempt& attempt) const {
     try {
         attempt();
         return std::nullopt;
@@ -101,7 +102,7 @@ std::optional<Error> Construction::try_here(const Attempt& attempt) const {
 }
 
 /// Throws the failure of the lowest rank that has one, on every rank.
-void Construction::agree(std::optional<Error> failure) const {
+void WindowBuilder::agree_on_error(std::optional<Error> failure) const {
     struct Outcome {
         int error_class;
         int message_length;
@@ -119,17 +120,17 @@ void Construction::agree(std::optional<Error> failure) const {
     }
 }
 
-Ref<Window> Construction::reach_by_messages(void* base, PrivateMemory memory) {
+Ref<Window> WindowBuilder::open_with_messages(void* base, PrivateMemory memory) {
     parts_[comm_->rank()].base = base;
     Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
     const Regions* attached = flavor_ == Flavor::dynamic ? &window->attached : nullptr;
-    window->open(std::make_unique<Client>(*comm_, base, window->own_part().size, attached), std::move(memory));
+    window->open(std::make_unique<MessageBackend>(*comm_, base, window->own_part().size, attached), std::move(memory));
     return window;
 }
 
-Ref<Window> Construction::allocate_privately() {
+Ref<Window> WindowBuilder::allocate_privately() {
     PrivateMemory memory;
-    agree(try_here([&] {
+    agree_on_error(try_locally([&] {
         WideCount on_this_host = 0;
         for (int rank = 0; rank < comm_->size(); ++rank)
             if (engine().processes.is_local(comm_->local.processes[rank]))
@@ -138,10 +139,10 @@ Ref<Window> Construction::allocate_privately() {
         memory = allocate_private(members_[comm_->rank()].size, members_[comm_->rank()].alignment);
     }));
     std::byte* base = memory.get();
-    return reach_by_messages(base, std::move(memory));
+    return open_with_messages(base, std::move(memory));
 }
 
-Construction::Layout Construction::lay_out() const {
+WindowBuilder::Layout WindowBuilder::lay_out() const {
     // With gaps each part has pages of its own, which can then lie near its owner. Without, only the first is aligned.
     const Count page = sysconf(_SC_PAGESIZE);
     Layout layout;
@@ -160,14 +161,14 @@ Construction::Layout Construction::lay_out() const {
 }
 
 /// The same on every member.
-bool Construction::cached_segment_fits(const Layout& layout) const {
+bool WindowBuilder::cached_segment_fits(const Layout& layout) const {
     const auto holds_it = [&](const Member& member) { return member.cached == cached_.identity; };
     return cached_.identity.sharers == comm_->size() && std::ranges::all_of(members_, holds_it) &&
            static_cast<Count>(cached_.memory->address().bytes) >= layout.bytes &&
            layout.alignment <= sysconf(_SC_PAGESIZE);
 }
 
-ipc::Segment Construction::reuse_cached_segment(const Layout& layout) {
+ipc::Segment WindowBuilder::reuse_cached_segment(const Layout& layout) {
     if (comm_->rank() == 0)
         std::memset(cached_.memory->data(), 0, layout.bytes);
     coll::barrier(team()).run();
@@ -175,12 +176,12 @@ ipc::Segment Construction::reuse_cached_segment(const Layout& layout) {
 }
 
 /// Rank 0 makes the memory, and holds a descriptor for it only until all have mapped it.
-ipc::Segment Construction::share_new_memory(const Layout& layout) const {
+ipc::Segment WindowBuilder::share_new_memory(const Layout& layout) const {
     std::optional<ipc::Segment> memory;
     std::optional<Error> failure;
     ipc::Segment::Address address{};
     if (comm_->rank() == 0) {
-        failure = try_here([&] {
+        failure = try_locally([&] {
             check_available(layout.bytes);
             memory = ipc::Segment::create(layout.bytes, layout.alignment);
             address = memory->address();
@@ -188,7 +189,7 @@ ipc::Segment Construction::share_new_memory(const Layout& layout) const {
     }
     coll::bcast(team(), bytes_at(&address, sizeof address), 0).run();
     if (comm_->rank() != 0 && address.bytes > 0) {
-        failure = try_here([&] {
+        failure = try_locally([&] {
             try {
                 memory = ipc::Segment::attach(address, layout.alignment);
             } catch (const Error& error) {
@@ -198,52 +199,52 @@ ipc::Segment Construction::share_new_memory(const Layout& layout) const {
                 fail(MPI_ERR_RMA_SHARED, "rank 0 has exited with the window's memory");
         });
     }
-    agree(std::move(failure));
+    agree_on_error(std::move(failure));
     memory->close_descriptor();
     return std::move(*memory);
 }
 
-Ref<Window> Construction::allocate_together() {
+Ref<Window> WindowBuilder::allocate_shared_segment() {
     const Layout layout = lay_out();
     ipc::Segment memory = cached_segment_fits(layout) ? reuse_cached_segment(layout) : share_new_memory(layout);
     std::vector<std::byte*> bases;
     for (int rank = 0; rank < comm_->size(); ++rank) {
         // Without gaps even an empty part has a place, from which a program can reckon those of its neighbours.
-        const bool has_place = parts_[rank].size > 0 || !layout.has_gaps;
-        parts_[rank].base = bases.emplace_back(has_place ? memory.data() + layout.offsets[rank] : nullptr);
+        const bool has_address = parts_[rank].size > 0 || !layout.has_gaps;
+        parts_[rank].base = bases.emplace_back(has_address ? memory.data() + layout.offsets[rank] : nullptr);
     }
     auto* controls = reinterpret_cast<Control*>(memory.data() + layout.controls);
     Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
-    window->open(
-        std::make_unique<Direct>(std::move(memory), std::move(bases), controls, comm_->local.processes, comm_->rank()));
+    window->open(std::make_unique<SharedMemoryBackend>(std::move(memory), std::move(bases), controls,
+                                                       comm_->local.processes, comm_->rank()));
     return window;
 }
 
 } // namespace
 
-Ref<Window> create(Communicator& parent, void* base, const Wish& wish) {
-    return Construction(parent, Flavor::created, wish).reach_by_messages(base);
+Ref<Window> create(Communicator& parent, void* base, const WindowArguments& arguments) {
+    return WindowBuilder(parent, Flavor::created, arguments).open_with_messages(base);
 }
 
 Ref<Window> create_dynamic(Communicator& parent) {
-    return Construction(parent, Flavor::dynamic, {.size = largest_count}).reach_by_messages(MPI_BOTTOM);
+    return WindowBuilder(parent, Flavor::dynamic, {.size = largest_count}).open_with_messages(MPI_BOTTOM);
 }
 
-Ref<Window> allocate(Communicator& parent, Wish wish) {
-    wish.allows_gaps = true;
-    Construction construction(parent, Flavor::allocated, wish);
+Ref<Window> allocate(Communicator& parent, WindowArguments arguments) {
+    arguments.allows_gaps = true;
+    WindowBuilder builder(parent, Flavor::allocated, arguments);
     if (!find_remote_member(parent)) {
         try {
-            return construction.allocate_together();
+            return builder.allocate_shared_segment();
         } catch (const Error& error) { // Sharing would only have been faster.
             if (error.error_class == MPI_ERR_NO_MEM)
                 throw;
         }
     }
-    return construction.allocate_privately();
+    return builder.allocate_privately();
 }
 
-Ref<Window> allocate_shared(Communicator& parent, const Wish& wish) {
+Ref<Window> allocate_shared(Communicator& parent, const WindowArguments& arguments) {
     if (const std::optional<int> remote = find_remote_member(parent))
         fail(MPI_ERR_RMA_SHARED,
              "rank {} of {} is on {} and this one on {}, so they cannot share memory; split by MPI_COMM_TYPE_SHARED "
@@ -251,7 +252,7 @@ Ref<Window> allocate_shared(Communicator& parent, const Wish& wish) {
              *remote, parent.description(),
              engine().launcher.describe_host_of(engine().processes.name_of(parent.local.processes[*remote])),
              engine().job.host_name);
-    return Construction(parent, Flavor::shared, wish).allocate_together();
+    return WindowBuilder(parent, Flavor::shared, arguments).allocate_shared_segment();
 }
 
 } // namespace cohort::rma

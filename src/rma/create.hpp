@@ -8,16 +8,16 @@
 namespace cohort::rma {
 
 /// What one member asks for.
-struct Wish {
+struct WindowArguments {
     Count size = 0;
     Count unit = 1;
     Count alignment = 1;      ///< A power of two.
     bool allows_gaps = false; ///< Between the parts of a shared window. There are none unless all allow them.
 };
 
-Ref<Window> create(Communicator& parent, void* base, const Wish& wish);
+Ref<Window> create(Communicator& parent, void* base, const WindowArguments& arguments);
 Ref<Window> create_dynamic(Communicator& parent);
-Ref<Window> allocate(Communicator& parent, Wish wish);
-Ref<Window> allocate_shared(Communicator& parent, const Wish& wish);
+Ref<Window> allocate(Communicator& parent, WindowArguments arguments);
+Ref<Window> allocate_shared(Communicator& parent, const WindowArguments& arguments);
 
 } // namespace cohort::rma

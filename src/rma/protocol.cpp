@@ -13,30 +13,30 @@ void expect(bool well_formed) {
 
 } // namespace
 
-const Op& Order::op() const {
-    return predefined_op(reinterpret_cast<MPI_Op>(std::uintptr_t{head.op_or_mode}));
+const Op& OperationMessage::op() const {
+    return predefined_op(reinterpret_cast<MPI_Op>(std::uintptr_t{header.op_or_mode}));
 }
 
-const Datatype& Order::named_type() const {
-    return predefined_type(reinterpret_cast<MPI_Datatype>(std::uintptr_t{head.named_type}));
+const Datatype& OperationMessage::named_type() const {
+    return predefined_type(reinterpret_cast<MPI_Datatype>(std::uintptr_t{header.named_type}));
 }
 
-Buffer Order::target(const Datatype& type, void* base, Count window_bytes) const {
-    expect(head.action <= Action::compare_and_swap && head.bytes >= 0 && type.size() > 0);
-    if (head.action >= Action::accumulate) {
+Buffer OperationMessage::target(const Datatype& type, void* base, Count window_bytes) const {
+    expect(header.opcode <= Opcode::compare_and_swap && header.bytes >= 0 && type.size() > 0);
+    if (header.opcode >= Opcode::accumulate) {
         op().check(type);
-        expect(head.bytes % element_of(type).size() == 0);
+        expect(header.bytes % element_of(type).size() == 0);
     }
-    if (head.action == Action::compare_and_swap)
-        expect(type.is_predefined() && type.is_dense() && head.bytes == type.size());
+    if (header.opcode == Opcode::compare_and_swap)
+        expect(type.is_predefined() && type.is_dense() && header.bytes == type.size());
 
-    if (head.bytes == 0)
+    if (header.bytes == 0)
         return {base, 0, &type};
-    const Count count = (head.bytes - 1) / type.size() + 1;
-    const Span span = span_of(head.offset, count, type);
+    const Count count = (header.bytes - 1) / type.size() + 1;
+    const Span span = span_of(header.offset, count, type);
     expect(span.begin >= 0 && span.end <= window_bytes);
     checked_product(count, type.size());
-    return {displaced(base, head.offset), count, &type};
+    return {displaced(base, header.offset), count, &type};
 }
 
 } // namespace cohort::rma

@@ -1,4 +1,4 @@
-/// What an origin (rma/client.hpp) and a target (rma/server.hpp) say to each other.
+/// What an origin (rma/message_backend.hpp) and a target (rma/target_handler.hpp) say to each other.
 ///
 /// An origin greets a target once, and then sends it orders. The target carries out those of one origin strictly one
 /// after the other, so accumulates stay in order and any answer vouches for all earlier orders. Greetings and orders
@@ -21,10 +21,10 @@
 
 namespace cohort::rma {
 
-constexpr int greeting_tag = 0;
-constexpr int order_tag = 1;
+constexpr int first_contact_tag = 0;
+constexpr int operation_tag = 1;
 
-enum class Action : std::uint8_t {
+enum class Opcode : std::uint8_t {
     put,
     get,
     accumulate,
@@ -36,22 +36,22 @@ enum class Action : std::uint8_t {
     flush
 };
 
-struct Order {
+struct OperationMessage {
     /// A longer payload is a message of its own, which can go straight into the window.
     static constexpr Count longest_inline = 488;
 
-    struct Head {
+    struct Header {
         Count offset = 0;
         Count bytes = 0;                     ///< Of the target's stream.
         std::uint32_t description_bytes = 0; ///< 0 for a named type.
         std::uint16_t named_type = 0;        ///< Its handle.
         std::uint8_t op_or_mode = 0;         ///< The handle of an update's operation, or a LockMode.
-        Action action = Action::flush;
+        Opcode opcode = Opcode::flush;
     };
 
-    bool has_inline_data() const { return head.bytes <= longest_inline; }
+    bool has_inline_data() const { return header.bytes <= longest_inline; }
     /// The order as it travels, with that much of `data`.
-    Buffer message(Count data_bytes) const { return bytes_at(this, Count{sizeof head} + data_bytes); }
+    Buffer as_buffer(Count data_bytes) const { return bytes_at(this, Count{sizeof header} + data_bytes); }
 
     // For the target. Each throws an Error unless an origin could have sent the order.
     const Op& op() const;
@@ -59,7 +59,7 @@ struct Order {
     /// What a put, a get or an update reaches in a window of so many bytes.
     Buffer target(const Datatype& type, void* base, Count window_bytes) const;
 
-    Head head;
+    Header header;
     std::array<std::byte, longest_inline> data; ///< In a compare-and-swap, the expected value follows the new one.
 };
 
@@ -74,17 +74,17 @@ enum class Role : std::uint8_t { origin, target };
 /// One side's end of the exchange that belongs to an order.
 class Exchange {
 public:
-    Exchange(Communicator& comm, Role role, int other_rank, Count order_number)
-        : outward_(lane(comm, order_number, role == Role::origin)),
-          inward_(lane(comm, order_number, role != Role::origin)), other_(other_rank) {}
+    Exchange(Communicator& comm, Role role, int other_rank, Count sequence)
+        : outward_(team_for(comm, sequence, role == Role::origin)),
+          inward_(team_for(comm, sequence, role != Role::origin)), other_(other_rank) {}
 
     Step send(const Buffer& message) const { return outward_.send(other_, message); }
     Step receive(const Buffer& buffer) const { return inward_.receive(other_, buffer); }
 
 private:
     /// Each of two ranks may be the other's origin, so the direction is part of the tag.
-    static Team lane(Communicator& comm, Count order_number, bool to_target) {
-        const Tag tag = collective_tag(CollectiveKind::one_sided, 2 * order_number + (to_target ? 1 : 0));
+    static Team team_for(Communicator& comm, Count sequence, bool to_target) {
+        const Tag tag = collective_tag(CollectiveKind::one_sided, 2 * sequence + (to_target ? 1 : 0));
         return {comm.local, comm.context.internal, tag, CallMode::nonblocking};
     }
 

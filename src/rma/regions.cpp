@@ -38,7 +38,7 @@ void Regions::detach(const void* base) {
         empty_.erase(found);
 }
 
-bool Regions::hold(Span span) const {
+bool Regions::contains(Span span) const {
     if (span.begin < 0 || span.end > std::numeric_limits<Count>::max())
         return false;
     for (auto held_until = static_cast<Count>(span.begin); held_until < span.end;) { // Regions may touch.
@@ -50,10 +50,10 @@ bool Regions::hold(Span span) const {
     return true;
 }
 
-bool Regions::hold(const Buffer& buffer) const {
-    return hold(span_of(address_of(buffer.base), buffer.count, *buffer.type)) ||
+bool Regions::contains(const Buffer& buffer) const {
+    return contains(span_of(address_of(buffer.base), buffer.count, *buffer.type)) ||
            visit_runs(buffer, [&](const std::byte* run, Count bytes) {
-               return hold(Span{address_of(run), WideCount{address_of(run)} + bytes});
+               return contains(Span{address_of(run), WideCount{address_of(run)} + bytes});
            });
 }
 

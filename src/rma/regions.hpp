@@ -13,10 +13,10 @@ public:
     void detach(const void* base);
 
     /// Whether all the data of `buffer` is attached. The gaps of its type need not be.
-    bool hold(const Buffer& buffer) const;
+    bool contains(const Buffer& buffer) const;
 
 private:
-    bool hold(Span span) const;
+    bool contains(Span span) const;
 
     std::map<Count, Count> ends_;  ///< By the address at which a region begins. The empty ones are not here.
     std::map<Count, Count> empty_; ///< How many of those there are, by address.

@@ -9,17 +9,17 @@ namespace cohort {
 namespace {
 
 using rma::all_targets;
+using rma::CompletionScope;
 using rma::LockMode;
-using rma::Reach;
 
-Task signal(Team team, std::vector<int> ranks) {
+Task send_notifications(Team team, std::vector<int> ranks) {
     Batch batch(team);
     for (const int rank : ranks)
         batch.send(rank, no_data());
     co_await batch;
 }
 
-Task await_signals(Team team, std::vector<int> ranks) {
+Task await_notifications(Team team, std::vector<int> ranks) {
     Batch batch(team);
     for (const int rank : ranks)
         batch.receive(rank, no_data());
@@ -27,23 +27,23 @@ Task await_signals(Team team, std::vector<int> ranks) {
 }
 
 Task expose(Team posts, Team completions, std::vector<int> origins) {
-    co_await signal(posts, origins);
-    co_await await_signals(completions, origins);
+    co_await send_notifications(posts, origins);
+    co_await await_notifications(completions, origins);
 }
 
 } // namespace
 
 Window::Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_parts)
     : flavor(made_as), comm(std::move(members)), parts(std::move(all_parts)),
-      published{.size = flavor == Flavor::dynamic ? 0 : own_part().size,
-                .unit = static_cast<int>(std::min<Count>(own_part().unit, std::numeric_limits<int>::max())),
-                .flavor = static_cast<int>(flavor),
-                .model = MPI_WIN_UNIFIED},
-      comm_size_(comm->size()), claims_(parts.size()) {}
+      predefined_attributes{.size = flavor == Flavor::dynamic ? 0 : own_part().size,
+                            .unit = static_cast<int>(std::min<Count>(own_part().unit, std::numeric_limits<int>::max())),
+                            .flavor = static_cast<int>(flavor),
+                            .model = MPI_WIN_UNIFIED},
+      comm_size_(comm->size()), target_epochs_(parts.size()) {}
 
 void Window::open(std::unique_ptr<rma::Backend> backend, rma::PrivateMemory memory) {
     backend_ = std::move(backend);
-    is_direct_ = backend_->is_direct();
+    is_shared_memory_ = backend_->is_shared_memory();
     memory_ = std::move(memory);
     retain(); // The others may use it until all have closed it, whatever becomes of its handle.
 }
@@ -67,13 +67,14 @@ void Window::check_rank(int rank, const char* role) const {
         fail(MPI_ERR_RANK, "{} {} is not in {}, which has ranks 0-{}", role, rank, description(), comm_size_ - 1);
 }
 
-void Window::pass_on(const rma::PackedUpdate& update, const rma::Place& place) {
-    const Buffer operand{const_cast<std::byte*>(update.operand), 1, place.type};
-    const Buffer result{update.result, 1, place.type};
-    backend_->update(place, {update.op, update.operand ? &operand : nullptr, &result, update.expected}, nullptr);
+void Window::update_through_backend(const rma::PackedUpdate& update, const rma::TargetBuffer& target_buffer) {
+    const Buffer operand{const_cast<std::byte*>(update.operand), 1, target_buffer.type};
+    const Buffer result{update.result, 1, target_buffer.type};
+    backend_->update(target_buffer, {update.op, update.operand ? &operand : nullptr, &result, update.expected},
+                     nullptr);
 }
 
-void Window::refuse_unless_null(int rank) const {
+void Window::reject_unless_proc_null(int rank) const {
     if (rank == MPI_PROC_NULL)
         return;
     check_rank(rank, "target");
@@ -93,7 +94,7 @@ bool Window::check_locked(int rank) const {
     if (rank == MPI_PROC_NULL)
         return false;
     check_rank(rank, "rank");
-    if (access_ != Access::locks || claims_[rank] == Claim::none)
+    if (access_ != Access::locks || target_epochs_[rank] == TargetEpoch::none)
         fail(MPI_ERR_RMA_SYNC, "this process has not locked rank {} of {}{}", rank, description(),
              access_ == Access::lock_all ? " with MPI_Win_lock, but with MPI_Win_lock_all" : "");
     return true;
@@ -129,10 +130,10 @@ void Window::fail_out_of_bounds(const Target& target) const {
 void Window::fence(bool opens_epoch) {
     if (access_ != Access::fence)
         check_closable();
-    backend_->flush(all_targets, Reach::target);
+    backend_->flush(all_targets, CompletionScope::remote);
     coll::barrier(comm->team(CollectiveKind::window_fence, CallMode::blocking)).run();
     access_ = opens_epoch ? Access::fenced : Access::none;
-    backend_->failures.throw_if_failed();
+    backend_->deferred_errors.throw_if_failed();
 }
 
 std::vector<int> Window::ranks_of(const Group& group) const {
@@ -146,15 +147,16 @@ std::vector<int> Window::ranks_of(const Group& group) const {
 }
 
 /// Between two ranks the signals of one kind match in order, so they need no number.
-Team Window::signals(CollectiveKind kind, CallMode mode) const {
+Team Window::notification_team(CollectiveKind kind, CallMode mode) const {
     return {comm->local, comm->context.internal, collective_tag(kind), mode};
 }
 
 void Window::post(const Group& origins) {
     if (exposure_task_)
         fail(MPI_ERR_RMA_SYNC, "{} is exposed by MPI_Win_post already; call MPI_Win_wait first", description());
-    exposure_task_ = expose(signals(CollectiveKind::window_post, CallMode::nonblocking),
-                            signals(CollectiveKind::window_complete, CallMode::nonblocking), ranks_of(origins));
+    exposure_task_ =
+        expose(notification_team(CollectiveKind::window_post, CallMode::nonblocking),
+               notification_team(CollectiveKind::window_complete, CallMode::nonblocking), ranks_of(origins));
     exposure_task_->start(exposure_);
 }
 
@@ -162,26 +164,27 @@ void Window::start(const Group& targets) {
     check_no_access_epoch();
     started_ = ranks_of(targets);
     access_ = Access::started;
-    await_signals(signals(CollectiveKind::window_post, CallMode::blocking), started_).run();
+    await_notifications(notification_team(CollectiveKind::window_post, CallMode::blocking), started_).run();
     for (const int rank : started_)
-        claims_[rank] = Claim::started;
+        target_epochs_[rank] = TargetEpoch::started;
 }
 
 void Window::complete() {
     if (access_ != Access::started)
         fail(MPI_ERR_RMA_SYNC, "{} has no epoch open from MPI_Win_start", description());
     for (const int rank : started_)
-        claims_[rank] = Claim::none;
-    backend_->flush(all_targets, Reach::target);
-    signal(signals(CollectiveKind::window_complete, CallMode::blocking), std::move(started_)).run();
+        target_epochs_[rank] = TargetEpoch::none;
+    backend_->flush(all_targets, CompletionScope::remote);
+    send_notifications(notification_team(CollectiveKind::window_complete, CallMode::blocking), std::move(started_))
+        .run();
     access_ = Access::none;
-    backend_->failures.throw_if_failed();
+    backend_->deferred_errors.throw_if_failed();
 }
 
-bool Window::end_exposure(bool patient) {
+bool Window::end_exposure(bool blocking) {
     if (!exposure_task_)
         fail(MPI_ERR_RMA_SYNC, "{} has not been exposed by MPI_Win_post", description());
-    if (patient)
+    if (blocking)
         wait_until([&] { return exposure_.is_done(); });
     else
         progress_or_yield();
@@ -192,40 +195,40 @@ bool Window::end_exposure(bool patient) {
     return true;
 }
 
-void Window::lock(int rank, LockMode mode, bool contended) {
+void Window::lock(int rank, LockMode mode, bool needs_lock) {
     if (rank == MPI_PROC_NULL)
         return;
     check_rank(rank, "rank");
     if (access_ != Access::locks)
         check_no_access_epoch();
-    if (claims_[rank] != Claim::none)
+    if (target_epochs_[rank] != TargetEpoch::none)
         fail(MPI_ERR_RMA_SYNC, "this process has locked rank {} of {} already", rank, description());
-    const Claim taken = mode == LockMode::shared ? Claim::shared_lock : Claim::exclusive_lock;
-    claims_[rank] = contended ? taken : Claim::promised_lock;
+    const TargetEpoch taken = mode == LockMode::shared ? TargetEpoch::shared_lock : TargetEpoch::exclusive_lock;
+    target_epochs_[rank] = needs_lock ? taken : TargetEpoch::nocheck_lock;
     ++locks_held_;
     access_ = Access::locks;
-    if (contended)
+    if (needs_lock)
         backend_->lock(rank, mode);
 }
 
 void Window::unlock(int rank) {
     if (!check_locked(rank))
         return;
-    const Claim claim = std::exchange(claims_[rank], Claim::none);
+    const TargetEpoch epoch = std::exchange(target_epochs_[rank], TargetEpoch::none);
     if (--locks_held_ == 0)
         access_ = Access::none;
-    if (claim == Claim::promised_lock)
-        backend_->flush(rank, Reach::target);
+    if (epoch == TargetEpoch::nocheck_lock)
+        backend_->flush(rank, CompletionScope::remote);
     else
-        backend_->unlock(rank, claim == Claim::shared_lock ? LockMode::shared : LockMode::exclusive);
-    backend_->failures.throw_if_failed();
+        backend_->unlock(rank, epoch == TargetEpoch::shared_lock ? LockMode::shared : LockMode::exclusive);
+    backend_->deferred_errors.throw_if_failed();
 }
 
-void Window::lock_all(bool contended) {
+void Window::lock_all(bool needs_lock) {
     check_no_access_epoch();
     access_ = Access::lock_all;
-    took_all_locks_ = contended;
-    if (contended)
+    took_all_locks_ = needs_lock;
+    if (needs_lock)
         backend_->lock(all_targets, LockMode::shared);
 }
 
@@ -236,14 +239,14 @@ void Window::unlock_all() {
     if (took_all_locks_)
         backend_->unlock(all_targets, LockMode::shared);
     else
-        backend_->flush(all_targets, Reach::target);
-    backend_->failures.throw_if_failed();
+        backend_->flush(all_targets, CompletionScope::remote);
+    backend_->deferred_errors.throw_if_failed();
 }
 
-void Window::flush_all(Reach reach) {
+void Window::flush_all(CompletionScope scope) {
     if (access_ != Access::locks && access_ != Access::lock_all)
         fail(MPI_ERR_RMA_SYNC, "this process has locked no rank of {}", description());
-    finish(all_targets, reach);
+    finish(all_targets, scope);
 }
 
 void Window::sync() {

@@ -57,30 +57,32 @@ public:
     // A request may be null.
     void put(const Buffer& data, const Target& target, Request* request) {
         check_fit(data, "origin", target);
-        if (const std::optional<rma::Place> place = admit(target); place && data.bytes() > 0)
-            backend_->put(*place, data, request);
+        if (const std::optional<rma::TargetBuffer> target_buffer = check_target(target);
+            target_buffer && data.bytes() > 0)
+            backend_->put(*target_buffer, data, request);
     }
     void get(const Buffer& into, const Target& target, Request* request) {
         check_fit(target, "target", into);
-        if (const std::optional<rma::Place> place = admit(target))
-            backend_->get(*place, into, request);
+        if (const std::optional<rma::TargetBuffer> target_buffer = check_target(target))
+            backend_->get(*target_buffer, into, request);
     }
     /// The caller has seen to it that the update's buffers agree with the target's.
     [[gnu::always_inline]] void update(const rma::Update& update, const Target& target, Request* request) {
-        if (const std::optional<rma::Place> place = admit(target); place && update.bytes(*place) > 0)
-            backend_->update(*place, update, request);
+        if (const std::optional<rma::TargetBuffer> target_buffer = check_target(target);
+            target_buffer && update.bytes(*target_buffer) > 0)
+            backend_->update(*target_buffer, update, request);
     }
     /// The same for one element of a predefined type, whose old value is wanted. It spares the usual case all else.
     [[gnu::always_inline]] void fetch_and_update(const rma::PackedUpdate& update, const Datatype& type, int rank,
                                                  Count displacement) {
-        const std::optional<rma::Place> place = admit({rank, displacement, 1, &type});
-        if (!place)
+        const std::optional<rma::TargetBuffer> target_buffer = check_target({rank, displacement, 1, &type});
+        if (!target_buffer)
             return;
-        std::byte* element = displaced(parts[rank].base, place->offset);
-        if (is_direct_ && rma::is_lock_free(type, element))
+        std::byte* element = displaced(parts[rank].base, target_buffer->offset);
+        if (is_shared_memory_ && rma::is_lock_free(type, element))
             rma::update_element(element, type, update);
         else
-            pass_on(update, rma::Place(*place));
+            update_through_backend(update, rma::TargetBuffer(*target_buffer));
     }
 
     // Active target.
@@ -88,21 +90,21 @@ public:
     void post(const Group& origins);
     void start(const Group& targets);
     void complete();
-    /// Ends the exposure epoch if all its origins have completed, waiting for that if `patient`. Says whether it did.
-    bool end_exposure(bool patient);
+    /// Ends the exposure epoch if all its origins have completed, waiting for that if `blocking`. Says whether it did.
+    bool end_exposure(bool blocking);
 
-    // Passive target. A lock that is not `contended`, by the program's promise, need not be taken.
-    void lock(int rank, rma::LockMode mode, bool contended);
+    // Passive target. A lock that is not `needs_lock`, by the program's promise, need not be taken.
+    void lock(int rank, rma::LockMode mode, bool needs_lock);
     void unlock(int rank);
-    void lock_all(bool contended);
+    void lock_all(bool needs_lock);
     void unlock_all();
-    [[gnu::always_inline]] void flush(int rank, rma::Reach reach) {
+    [[gnu::always_inline]] void flush(int rank, rma::CompletionScope scope) {
         if (access_ != Access::lock_all || !has_rank(rank)) [[unlikely]]
             if (!check_locked(rank))
                 return;
-        finish(rank, reach);
+        finish(rank, scope);
     }
-    void flush_all(rma::Reach reach);
+    void flush_all(rma::CompletionScope scope);
     void sync();
     void poll() { backend_->poll(); }
 
@@ -120,7 +122,7 @@ public:
         int unit;
         int flavor;
         int model;
-    } published;
+    } predefined_attributes;
 
 private:
     /// The kind of access epoch that is open. From `fenced` on, it is open for every target.
@@ -135,14 +137,15 @@ private:
     };
 
     /// What an epoch that is open for some targets has on one of them.
-    enum class Claim : std::uint8_t { none, started, shared_lock, exclusive_lock, promised_lock };
+    enum class TargetEpoch : std::uint8_t { none, started, shared_lock, exclusive_lock, nocheck_lock };
 
     bool has_rank(int rank) const { return static_cast<unsigned>(rank) < static_cast<unsigned>(comm_size_); }
 
     /// Checks the rank, the epoch and the bounds. Nothing if there is nothing to reach.
-    [[gnu::always_inline]] std::optional<rma::Place> admit(const Target& target) {
-        if (!has_rank(target.rank) || (access_ < Access::fenced && claims_[target.rank] == Claim::none)) [[unlikely]] {
-            refuse_unless_null(target.rank);
+    [[gnu::always_inline]] std::optional<rma::TargetBuffer> check_target(const Target& target) {
+        if (!has_rank(target.rank) || (access_ < Access::fenced && target_epochs_[target.rank] == TargetEpoch::none))
+            [[unlikely]] {
+            reject_unless_proc_null(target.rank);
             return std::nullopt;
         }
         if (target.count == 0 || target.type->size() == 0)
@@ -154,7 +157,7 @@ private:
             fail_out_of_bounds(Target(target));
         if (access_ == Access::fenced)
             access_ = Access::fence;
-        return rma::Place{target.rank, static_cast<Count>(offset), target.count, target.type};
+        return rma::TargetBuffer{target.rank, static_cast<Count>(offset), target.count, target.type};
     }
 
     /// As in a send and its receive, the source may be the shorter.
@@ -165,27 +168,27 @@ private:
             fail(MPI_ERR_TRUNCATE, "the {} buffer has {} bytes, but there is room for {}", source, bytes, room);
     }
 
-    void finish(int rank, rma::Reach reach) {
-        backend_->flush(rank, reach);
-        backend_->failures.throw_if_failed();
+    void finish(int rank, rma::CompletionScope scope) {
+        backend_->flush(rank, scope);
+        backend_->deferred_errors.throw_if_failed();
     }
 
-    void pass_on(const rma::PackedUpdate& update, const rma::Place& place);
+    void update_through_backend(const rma::PackedUpdate& update, const rma::TargetBuffer& target_buffer);
 
     /// For a target that has no epoch open.
-    void refuse_unless_null(int rank) const;
+    void reject_unless_proc_null(int rank) const;
     /// False for MPI_PROC_NULL.
     bool check_locked(int rank) const;
     void check_no_access_epoch() const;
     [[noreturn, gnu::cold]] void fail_out_of_bounds(const Target& target) const;
 
     std::vector<int> ranks_of(const Group& group) const;
-    Team signals(CollectiveKind kind, CallMode mode) const;
+    Team notification_team(CollectiveKind kind, CallMode mode) const;
 
     int comm_size_;
-    bool is_direct_ = false;
+    bool is_shared_memory_ = false;
     Access access_ = Access::none;
-    std::vector<Claim> claims_;
+    std::vector<TargetEpoch> target_epochs_;
     int locks_held_ = 0;
     bool took_all_locks_ = false;
     std::vector<int> started_;

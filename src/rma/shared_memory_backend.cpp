@@ -1,4 +1,4 @@
-#include "rma/direct.hpp"
+#include "rma/shared_memory_backend.hpp"
 
 #include "engine/engine.hpp"
 #include "rma/atomics.hpp"
@@ -70,44 +70,45 @@ private:
 
 } // namespace
 
-Direct::Direct(ipc::Segment memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank)
+SharedMemoryBackend::SharedMemoryBackend(ipc::Segment memory, std::vector<std::byte*> bases, Control* controls,
+                                         Group members, int own_rank)
     : memory_(std::move(memory)), bases_(std::move(bases)), controls_(controls, bases_.size()),
       members_(std::move(members)), own_rank_(own_rank) {}
 
-Direct::~Direct() {
+SharedMemoryBackend::~SharedMemoryBackend() {
     CachedSegment::keep(std::move(memory_), members_.size());
 }
 
-void Direct::put(const Place& place, const Buffer& data, Request* /*request*/) {
-    copy_short_or_long(data, place.from(bases_[place.rank]));
+void SharedMemoryBackend::put(const TargetBuffer& target_buffer, const Buffer& data, Request* /*request*/) {
+    copy_short_or_long(data, target_buffer.from(bases_[target_buffer.rank]));
     has_unfenced_stores_ = true;
 }
 
-void Direct::get(const Place& place, const Buffer& into, Request* /*request*/) {
-    copy_short_or_long(place.from(bases_[place.rank]), into);
+void SharedMemoryBackend::get(const TargetBuffer& target_buffer, const Buffer& into, Request* /*request*/) {
+    copy_short_or_long(target_buffer.from(bases_[target_buffer.rank]), into);
 }
 
-void Direct::update(const Place& place, const Update& update, Request* /*request*/) {
-    const Datatype& type = *place.type;
-    std::byte* target = bases_[place.rank] + place.offset;
-    if (place.count == 1 && type.basic_type() == &type && is_lock_free(type, target) &&
+void SharedMemoryBackend::update(const TargetBuffer& target_buffer, const Update& update, Request* /*request*/) {
+    const Datatype& type = *target_buffer.type;
+    std::byte* target = bases_[target_buffer.rank] + target_buffer.offset;
+    if (target_buffer.count == 1 && type.basic_type() == &type && is_lock_free(type, target) &&
         is_dense_or_absent(update.operand) && is_dense_or_absent(update.result)) [[likely]]
         update_element(target, type, {update.op, data_of(update.operand), data_of(update.result), update.expected});
     else
-        update_in_batches(place, update);
+        update_in_batches(target_buffer, update);
 }
 
-[[gnu::noinline]] void Direct::update_in_batches(const Place& place, const Update& update) {
+[[gnu::noinline]] void SharedMemoryBackend::update_in_batches(const TargetBuffer& target_buffer, const Update& update) {
     // While this thread waits for a lock, another may free the types.
-    const std::array<Ref<const Datatype>, 3> kept{place.type, update.operand ? update.operand->type : nullptr,
+    const std::array<Ref<const Datatype>, 3> kept{target_buffer.type, update.operand ? update.operand->type : nullptr,
                                                   update.result ? update.result->type : nullptr};
-    const Buffer target = place.from(bases_[place.rank]);
-    const Datatype& element = element_of(*place.type);
-    Batches batches(update, update.bytes(place), element);
+    const Buffer target = target_buffer.from(bases_[target_buffer.rank]);
+    const Datatype& element = element_of(*target_buffer.type);
+    Batches batches(update, update.bytes(target_buffer), element);
 
     if (element.size() > word_bytes || !element.is_dense()) {
         batches.take(target.bytes(), [&](Count offset, Count bytes, const PackedUpdate& batch) {
-            update_under_lock(place.rank, target, offset, bytes, batch);
+            update_under_lock(target_buffer.rank, target, offset, bytes, batch);
         });
         return;
     }
@@ -116,37 +117,38 @@ void Direct::update(const Place& place, const Update& update, Request* /*request
             if (is_lock_free(element, run))
                 update_elements(run + offset, bytes, element, batch);
             else
-                update_under_lock(place.rank, {run, length / element.size(), &element}, offset, bytes, batch);
+                update_under_lock(target_buffer.rank, {run, length / element.size(), &element}, offset, bytes, batch);
         });
         return !batches.is_finished();
     });
     has_unfenced_stores_ = true;
 }
 
-void Direct::update_under_lock(int rank, const Buffer& target, Count offset, Count bytes, const PackedUpdate& update) {
+void SharedMemoryBackend::update_under_lock(int rank, const Buffer& target, Count offset, Count bytes,
+                                            const PackedUpdate& update) {
     acquire(controls_[rank].updates, LockMode::exclusive);
     update_exclusively(target, offset, bytes, update);
     release(controls_[rank].updates, LockMode::exclusive);
 }
 
-std::span<Control> Direct::controls_of(int rank) const {
+std::span<Control> SharedMemoryBackend::controls_of(int rank) const {
     return rank == all_targets ? controls_ : controls_.subspan(rank, 1);
 }
 
-void Direct::lock(int rank, LockMode mode) {
+void SharedMemoryBackend::lock(int rank, LockMode mode) {
     for (Control& control : controls_of(rank))
         acquire(control.epoch, mode);
 }
 
-void Direct::unlock(int rank, LockMode mode) {
+void SharedMemoryBackend::unlock(int rank, LockMode mode) {
     for (Control& control : controls_of(rank))
         release(control.epoch, mode);
     fence_after_atomic_update();
     poll();
 }
 
-void Direct::flush(int /*rank*/, Reach reach) {
-    if (has_unfenced_stores_ && reach == Reach::target) {
+void SharedMemoryBackend::flush(int /*rank*/, CompletionScope scope) {
+    if (has_unfenced_stores_ && scope == CompletionScope::remote) {
         has_unfenced_stores_ = false;
         std::atomic_thread_fence(std::memory_order_seq_cst); // Only this one keeps a store before a later load.
     } else {
@@ -155,27 +157,27 @@ void Direct::flush(int /*rank*/, Reach reach) {
     poll();
 }
 
-void Direct::poll() {
+void SharedMemoryBackend::poll() {
     // Nothing here needs progress, but the rank that this one is polling for may need it, or the processor.
     constexpr unsigned polls_between_progress = 64;
     if (++polls_ % polls_between_progress == 0) [[unlikely]]
         progress_or_yield();
 }
 
-void Direct::acquire(SharedLock& lock, LockMode mode) {
-    const TicketLock::Ticket ticket = lock.order.request(mode);
-    if (lock.order.admits(ticket))
+void SharedMemoryBackend::acquire(SharedLock& lock, LockMode mode) {
+    const TicketLock::Ticket ticket = lock.tickets.request(mode);
+    if (lock.tickets.admits(ticket))
         return;
     ++controls_[own_rank_].waiting_threads;
     ++lock.waiters;
     // The holder can wake this process only if it has a shared-memory connection to it.
-    wait_until([&] { return lock.order.admits(ticket); }, {.longest_sleep = millisecond});
+    wait_until([&] { return lock.tickets.admits(ticket); }, {.longest_sleep = millisecond});
     --lock.waiters;
     --controls_[own_rank_].waiting_threads;
 }
 
-void Direct::release(SharedLock& lock, LockMode mode) {
-    lock.order.release(mode);
+void SharedMemoryBackend::release(SharedLock& lock, LockMode mode) {
+    lock.tickets.release(mode);
     if (lock.waiters == 0)
         return;
     for (int rank = 0; rank < members_.size(); ++rank)

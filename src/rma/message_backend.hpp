@@ -4,26 +4,26 @@
 /// this process neither addresses nor locks.
 #pragma once
 
-#include "rma/server.hpp"
+#include "rma/target_handler.hpp"
 
 #include <map>
 
 namespace cohort::rma {
 
-class Client final : public Backend {
+class MessageBackend final : public Backend {
 public:
     /// Every origin is a target too, so this starts the server, whose arguments these are.
-    Client(Communicator& comm, void* base, Count bytes, const Regions* attached);
+    MessageBackend(Communicator& comm, void* base, Count bytes, const Regions* attached);
 
-    bool is_direct() const override { return false; }
-    void put(const Place& place, const Buffer& data, Request* request) override;
-    void get(const Place& place, const Buffer& into, Request* request) override;
-    void update(const Place& place, const Update& update, Request* request) override;
+    bool is_shared_memory() const override { return false; }
+    void put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) override;
+    void get(const TargetBuffer& target_buffer, const Buffer& into, Request* request) override;
+    void update(const TargetBuffer& target_buffer, const Update& update, Request* request) override;
     void lock(int rank, LockMode mode) override;
     void unlock(int rank, LockMode mode) override;
-    void flush(int rank, Reach reach) override;
+    void flush(int rank, CompletionScope scope) override;
     void poll() override { progress_or_yield(); }
-    void close() override { server_.stop(); }
+    void close() override { target_handler_.stop(); }
 
 private:
     struct Operation;
@@ -31,7 +31,7 @@ private:
 
     struct Target {
         int rank = 0;
-        Count orders = 0; ///< How many it has been sent.
+        Count sent_operations = 0; ///< How many it has been sent.
         bool has_unconfirmed_writes = false;
         bool is_locked = false;
         List<Operation> pending; ///< Oldest first.
@@ -43,19 +43,19 @@ private:
 
     void lock_all();
     void start(Transfer transfer, Request* request);
-    void command(Target& target, Action action, LockMode mode = LockMode::shared);
+    void start_synchronization(Target& target, Opcode opcode, LockMode mode = LockMode::shared);
     void launch(Target& target, Task task, Request* request);
     void await_operations(int rank);
 
-    Task send_order(Target& target, Buffer message);
-    Task run_command(Target& target, Action action, LockMode mode);
+    Task send_operation(Target& target, Buffer message);
+    Task run_synchronization(Target& target, Opcode opcode, LockMode mode);
     Task run_transfer(Target& target, Transfer transfer);
 
     Communicator& comm_;
     bool is_dynamic_;
-    Server server_;
+    TargetHandler target_handler_;
     std::map<int, Target> targets_;
-    Completion greetings_;
+    Completion first_contacts_;
     int pending_count_ = 0;
     Count launched_count_ = 0;
 };

@@ -18,7 +18,7 @@ struct PackedUpdate;
 
 /// Valid when zero-filled.
 struct SharedLock {
-    TicketLock order;
+    TicketLock tickets;
     /// A waiter counts itself and then looks at the lock; a holder releases and then looks here. So one sees the other.
     std::atomic<int> waiters;
 };
@@ -30,23 +30,24 @@ struct alignas(false_sharing_range) Control {
     std::atomic<int> waiting_threads; ///< Those of this rank, for any lock of the window. Ordered by `waiters`.
 };
 
-class Direct final : public Backend {
+class SharedMemoryBackend final : public Backend {
 public:
     /// `bases` and `controls` lie in `memory`, and have an entry for each of `members`.
-    Direct(ipc::Segment memory, std::vector<std::byte*> bases, Control* controls, Group members, int own_rank);
-    ~Direct() override;
+    SharedMemoryBackend(ipc::Segment memory, std::vector<std::byte*> bases, Control* controls, Group members,
+                        int own_rank);
+    ~SharedMemoryBackend() override;
 
-    bool is_direct() const override { return true; }
-    void put(const Place& place, const Buffer& data, Request* request) override;
-    void get(const Place& place, const Buffer& into, Request* request) override;
-    void update(const Place& place, const Update& update, Request* request) override;
+    bool is_shared_memory() const override { return true; }
+    void put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) override;
+    void get(const TargetBuffer& target_buffer, const Buffer& into, Request* request) override;
+    void update(const TargetBuffer& target_buffer, const Update& update, Request* request) override;
     void lock(int rank, LockMode mode) override;
     void unlock(int rank, LockMode mode) override;
-    void flush(int rank, Reach reach) override;
+    void flush(int rank, CompletionScope scope) override;
     void poll() override;
 
 private:
-    void update_in_batches(const Place& place, const Update& update);
+    void update_in_batches(const TargetBuffer& target_buffer, const Update& update);
     void update_under_lock(int rank, const Buffer& target, Count offset, Count bytes, const PackedUpdate& update);
 
     std::span<Control> controls_of(int rank) const;

@@ -1,4 +1,4 @@
-#include "rma/client.hpp"
+#include "rma/message_backend.hpp"
 
 #include "datatype/serialize.hpp"
 #include "p2p/send.hpp"
@@ -9,10 +9,10 @@
 namespace cohort::rma {
 
 /// An order that is not complete here yet.
-struct Client::Operation : Hook<>, Pooled {
-    Operation(Client& owner, Task work, Request* counting)
-        : client(owner), age(++owner.launched_count_), task(std::move(work)), request(counting) {
-        ++client.pending_count_;
+struct MessageBackend::Operation : Hook<>, Pooled {
+    Operation(MessageBackend& owner, Task work, Request* counting)
+        : backend(owner), serial(++owner.launched_count_), task(std::move(work)), request(counting) {
+        ++backend.pending_count_;
         if (request)
             request->completion.expect();
     }
@@ -20,38 +20,38 @@ struct Client::Operation : Hook<>, Pooled {
     static void retire(void* argument) {
         const std::unique_ptr<Operation> self(static_cast<Operation*>(argument));
         self->unlink();
-        --self->client.pending_count_;
+        --self->backend.pending_count_;
         if (const std::unique_ptr<Error> error = self->completion.take_error())
-            (self->request ? self->request->completion : self->client.failures).record(std::move(*error));
+            (self->request ? self->request->completion : self->backend.deferred_errors).record(std::move(*error));
         if (self->request)
             self->request->completion.finish();
     }
 
-    Client& client;
-    Count age; ///< Its place among all the operations of the client.
+    MessageBackend& backend;
+    Count serial; ///< Its place among all the operations of the client.
     Task task;
     Completion completion;
     Ref<Request> request;
 };
 
 /// A put, a get or an update. It keeps the types, which the program may free as soon as its call returns.
-struct Client::Transfer {
+struct MessageBackend::Transfer {
     struct Data {
         Data(const Buffer& given) : buffer(given), type(given.type) {}
         Buffer buffer;
         Ref<const Datatype> type;
     };
 
-    Transfer(Action what, const Place& where, Count length)
-        : action(what), place(where), target_type(where.type), bytes(length) {}
+    Transfer(Opcode what, const TargetBuffer& where, Count length)
+        : opcode(what), target_buffer(where), target_type(where.type), bytes(length) {}
 
-    /// Fills in `order`, and `description` if the type needs one. Returns how much inline data there is.
-    Count write(Order& order, std::vector<std::byte>& description) const;
+    /// Fills in `operation`, and `description` if the type needs one. Returns how much inline data there is.
+    Count write(OperationMessage& operation, std::vector<std::byte>& description) const;
     Task exchange_chunks(const Exchange& exchange, bool operand_follows) const;
     [[noreturn]] void fail_as_unattached() const;
 
-    Action action;
-    Place place;
+    Opcode opcode;
+    TargetBuffer target_buffer;
     Ref<const Datatype> target_type;
     Count bytes;
     std::optional<Data> outgoing;
@@ -60,34 +60,34 @@ struct Client::Transfer {
     const void* expected = nullptr;
 };
 
-Count Client::Transfer::write(Order& order, std::vector<std::byte>& description) const {
-    order.head = {.offset = place.offset,
-                  .bytes = bytes,
-                  .op_or_mode = static_cast<std::uint8_t>(op ? op->handle : 0),
-                  .action = action};
+Count MessageBackend::Transfer::write(OperationMessage& operation, std::vector<std::byte>& description) const {
+    operation.header = {.offset = target_buffer.offset,
+                        .bytes = bytes,
+                        .op_or_mode = static_cast<std::uint8_t>(op ? op->handle : 0),
+                        .opcode = opcode};
     const Datatype& element = element_of(*target_type);
     if (target_type.get() == &element || (target_type->is_dense() && element.is_dense())) {
-        order.head.offset += target_type->true_lower_bound();
-        order.head.named_type = static_cast<std::uint16_t>(element.handle);
+        operation.header.offset += target_type->true_lower_bound();
+        operation.header.named_type = static_cast<std::uint16_t>(element.handle);
     } else {
         description = serialize(*target_type);
         if (!std::in_range<std::uint32_t>(description.size()))
             fail(MPI_ERR_TYPE, "the target's datatype takes {} bytes to describe, but 4 GiB is the most",
                  description.size());
-        order.head.description_bytes = static_cast<std::uint32_t>(description.size());
+        operation.header.description_bytes = static_cast<std::uint32_t>(description.size());
     }
 
-    if (!outgoing || !order.has_inline_data())
+    if (!outgoing || !operation.has_inline_data())
         return 0;
-    pack(outgoing->buffer, 0, order.data.data(), bytes);
+    pack(outgoing->buffer, 0, operation.data.data(), bytes);
     if (!expected)
         return bytes;
-    std::memcpy(order.data.data() + bytes, expected, bytes);
+    std::memcpy(operation.data.data() + bytes, expected, bytes);
     return 2 * bytes;
 }
 
 /// Contiguous data travels from and to where it lies. Other data passes through memory for one chunk.
-Task Client::Transfer::exchange_chunks(const Exchange& exchange, bool operand_follows) const {
+Task MessageBackend::Transfer::exchange_chunks(const Exchange& exchange, bool operand_follows) const {
     const Count chunk = std::min(bytes, chunk_bytes(*target_type));
     const bool packs = operand_follows && !outgoing->buffer.is_contiguous();
     const bool unpacks = incoming && !incoming->buffer.is_contiguous();
@@ -107,34 +107,34 @@ Task Client::Transfer::exchange_chunks(const Exchange& exchange, bool operand_fo
     }
 }
 
-void Client::Transfer::fail_as_unattached() const {
-    const Span span = span_of(place.offset, place.count, *target_type);
+void MessageBackend::Transfer::fail_as_unattached() const {
+    const Span span = span_of(target_buffer.offset, target_buffer.count, *target_type);
     fail(MPI_ERR_RMA_RANGE,
          "{} reaches the {} bytes at {:#x} of rank {}, which has not attached them all to the window",
-         action == Action::put   ? "a put"
-         : action == Action::get ? "a get"
+         opcode == Opcode::put   ? "a put"
+         : opcode == Opcode::get ? "a get"
                                  : "an accumulate",
-         span.end - span.begin, span.begin, place.rank);
+         span.end - span.begin, span.begin, target_buffer.rank);
 }
 
-Client::Client(Communicator& comm, void* base, Count bytes, const Regions* attached)
-    : comm_(comm), is_dynamic_(attached != nullptr), server_(comm, base, bytes, attached) {}
+MessageBackend::MessageBackend(Communicator& comm, void* base, Count bytes, const Regions* attached)
+    : comm_(comm), is_dynamic_(attached != nullptr), target_handler_(comm, base, bytes, attached) {}
 
-void Client::put(const Place& place, const Buffer& data, Request* request) {
-    Transfer transfer(Action::put, place, data.bytes());
+void MessageBackend::put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) {
+    Transfer transfer(Opcode::put, target_buffer, data.bytes());
     transfer.outgoing = data;
     start(std::move(transfer), request);
 }
 
-void Client::get(const Place& place, const Buffer& into, Request* request) {
-    Transfer transfer(Action::get, place, place.bytes());
+void MessageBackend::get(const TargetBuffer& target_buffer, const Buffer& into, Request* request) {
+    Transfer transfer(Opcode::get, target_buffer, target_buffer.bytes());
     transfer.incoming = into;
     start(std::move(transfer), request);
 }
 
-void Client::update(const Place& place, const Update& update, Request* request) {
-    const Action fetching = update.expected ? Action::compare_and_swap : Action::get_accumulate;
-    Transfer transfer(update.result ? fetching : Action::accumulate, place, update.bytes(place));
+void MessageBackend::update(const TargetBuffer& target_buffer, const Update& update, Request* request) {
+    const Opcode fetching = update.expected ? Opcode::compare_and_swap : Opcode::get_accumulate;
+    Transfer transfer(update.result ? fetching : Opcode::accumulate, target_buffer, update.bytes(target_buffer));
     if (update.operand)
         transfer.outgoing = *update.operand;
     if (update.result)
@@ -144,18 +144,18 @@ void Client::update(const Place& place, const Update& update, Request* request) 
     start(std::move(transfer), request);
 }
 
-void Client::lock(int rank, LockMode mode) {
+void MessageBackend::lock(int rank, LockMode mode) {
     if (rank == all_targets)
         return lock_all();
-    command(target(rank), Action::lock, mode);
+    start_synchronization(target(rank), Opcode::lock, mode);
     await_operations(rank);
 }
 
 /// To wait for one lock while holding that of a higher rank could deadlock with others that do the reverse. So this
 /// tries all at once, which mostly succeeds in one round trip, and from the first refusal on goes rank by rank.
-void Client::lock_all() {
+void MessageBackend::lock_all() {
     for (int rank = 0; rank < comm_.size(); ++rank)
-        command(target(rank), Action::try_lock);
+        start_synchronization(target(rank), Opcode::try_lock);
     await_operations(all_targets);
 
     int first_refused = 0;
@@ -163,41 +163,41 @@ void Client::lock_all() {
         ++first_refused;
     for (int rank = first_refused; rank < comm_.size(); ++rank)
         if (target(rank).is_locked)
-            command(target(rank), Action::unlock);
+            start_synchronization(target(rank), Opcode::unlock);
     for (int rank = first_refused; rank < comm_.size(); ++rank)
         lock(rank, LockMode::shared);
 }
 
-void Client::unlock(int rank, LockMode mode) {
+void MessageBackend::unlock(int rank, LockMode mode) {
     for_targets(rank, [&](Target& locked) {
         if (locked.is_locked)
-            command(locked, Action::unlock, mode);
+            start_synchronization(locked, Opcode::unlock, mode);
     });
     await_operations(rank);
 }
 
-void Client::flush(int rank, Reach reach) {
-    if (reach == Reach::target)
+void MessageBackend::flush(int rank, CompletionScope scope) {
+    if (scope == CompletionScope::remote)
         for_targets(rank, [&](Target& written) {
             if (written.has_unconfirmed_writes)
-                command(written, Action::flush);
+                start_synchronization(written, Opcode::flush);
         });
     poll();
     await_operations(rank);
 }
 
-Client::Target& Client::target(int rank) {
+MessageBackend::Target& MessageBackend::target(int rank) {
     const auto [entry, is_new] = targets_.try_emplace(rank);
     if (is_new) {
         entry->second.rank = rank;
         // The answer to the first order shows that this has gone, so nobody needs to wait for it.
-        start_send(comm_.envelope(rank, greeting_tag), no_data(), greetings_);
+        start_send(comm_.envelope(rank, first_contact_tag), no_data(), first_contacts_);
     }
     return entry->second;
 }
 
 template <typename Visit>
-void Client::for_targets(int rank, const Visit& visit) {
+void MessageBackend::for_targets(int rank, const Visit& visit) {
     if (rank == all_targets) {
         for (auto& entry : targets_)
             visit(entry.second);
@@ -206,8 +206,8 @@ void Client::for_targets(int rank, const Visit& visit) {
     }
 }
 
-void Client::start(Transfer transfer, Request* request) {
-    Target& to = target(transfer.place.rank);
+void MessageBackend::start(Transfer transfer, Request* request) {
+    Target& to = target(transfer.target_buffer.rank);
     to.has_unconfirmed_writes |= !transfer.incoming;
     launch(to, run_transfer(to, std::move(transfer)), request);
 
@@ -220,14 +220,14 @@ void Client::start(Transfer transfer, Request* request) {
         progress();
 }
 
-void Client::command(Target& target, Action action, LockMode mode) {
-    if (action != Action::flush)
-        target.is_locked = action == Action::lock;
+void MessageBackend::start_synchronization(Target& target, Opcode opcode, LockMode mode) {
+    if (opcode != Opcode::flush)
+        target.is_locked = opcode == Opcode::lock;
     target.has_unconfirmed_writes = false;
-    launch(target, run_command(target, action, mode), nullptr);
+    launch(target, run_synchronization(target, opcode, mode), nullptr);
 }
 
-void Client::launch(Target& target, Task task, Request* request) {
+void MessageBackend::launch(Target& target, Task task, Request* request) {
     auto* operation = new Operation(*this, std::move(task), request);
     target.pending.push_back(*operation);
     operation->task.start(operation->completion);
@@ -237,36 +237,36 @@ void Client::launch(Target& target, Task task, Request* request) {
         Operation::retire(operation);
 }
 
-void Client::await_operations(int rank) {
+void MessageBackend::await_operations(int rank) {
     // Not those that other threads start meanwhile, which might never end.
     const Count newest = launched_count_;
     for_targets(rank, [&](const Target& target) {
-        wait_until([&] { return target.pending.empty() || target.pending.front().age > newest; });
+        wait_until([&] { return target.pending.empty() || target.pending.front().serial > newest; });
     });
 }
 
-Task Client::send_order(Target& target, Buffer message) {
+Task MessageBackend::send_operation(Target& target, Buffer message) {
     Completion sent;
-    const Envelope envelope = comm_.envelope(target.rank, order_tag);
+    const Envelope envelope = comm_.envelope(target.rank, operation_tag);
     if (!try_send_fast(envelope, message))
         start_send(envelope, message, sent);
-    ++target.orders;
+    ++target.sent_operations;
     co_await Awaiting(&sent);
 }
 
-Task Client::run_command(Target& target, Action action, LockMode mode) {
-    const Exchange exchange(comm_, Role::origin, target.rank, target.orders);
-    const Order::Head head{.op_or_mode = static_cast<std::uint8_t>(mode), .action = action};
-    co_await send_order(target, bytes_at(&head, sizeof head));
-    co_await exchange.receive(action == Action::try_lock ? bytes_at(&target.is_locked, sizeof(bool)) : no_data());
+Task MessageBackend::run_synchronization(Target& target, Opcode opcode, LockMode mode) {
+    const Exchange exchange(comm_, Role::origin, target.rank, target.sent_operations);
+    const OperationMessage::Header header{.op_or_mode = static_cast<std::uint8_t>(mode), .opcode = opcode};
+    co_await send_operation(target, bytes_at(&header, sizeof header));
+    co_await exchange.receive(opcode == Opcode::try_lock ? bytes_at(&target.is_locked, sizeof(bool)) : no_data());
 }
 
-Task Client::run_transfer(Target& target, Transfer transfer) {
-    const Exchange exchange(comm_, Role::origin, target.rank, target.orders);
-    Order order;
+Task MessageBackend::run_transfer(Target& target, Transfer transfer) {
+    const Exchange exchange(comm_, Role::origin, target.rank, target.sent_operations);
+    OperationMessage operation;
     std::vector<std::byte> description;
-    const Count inline_bytes = transfer.write(order, description);
-    co_await send_order(target, order.message(inline_bytes));
+    const Count inline_bytes = transfer.write(operation, description);
+    co_await send_operation(target, operation.as_buffer(inline_bytes));
     if (!description.empty())
         co_await exchange.send(bytes_at(description.data(), std::ssize(description)));
 
@@ -277,10 +277,10 @@ Task Client::run_transfer(Target& target, Transfer transfer) {
             transfer.fail_as_unattached();
     }
 
-    const bool data_follows = transfer.outgoing && !order.has_inline_data();
-    if (transfer.action == Action::get)
+    const bool data_follows = transfer.outgoing && !operation.has_inline_data();
+    if (transfer.opcode == Opcode::get)
         co_await exchange.receive(transfer.incoming->buffer);
-    else if (transfer.action == Action::put && data_follows)
+    else if (transfer.opcode == Opcode::put && data_follows)
         co_await exchange.send(transfer.outgoing->buffer);
     else if (data_follows || transfer.incoming)
         co_await transfer.exchange_chunks(exchange, data_follows);

@@ -17,10 +17,10 @@ class Receive;
 
 namespace cohort::rma {
 
-class Server {
+class TargetHandler {
 public:
     /// `attached` is null unless the window is dynamic. It and `comm` must outlive the server.
-    Server(Communicator& comm, void* base, Count bytes, const Regions* attached);
+    TargetHandler(Communicator& comm, void* base, Count bytes, const Regions* attached);
 
     /// Must be called before the server goes, and only when no origin has anything more to ask.
     void stop();
@@ -39,10 +39,10 @@ private:
     };
 
     Awaiting listen(Listener& listener, const Pattern& pattern, const Buffer& into, MPI_Status* status);
-    Task welcome_origins(Listener& listener);
+    Task accept_origins(Listener& listener);
     Task serve(Listener& listener, int origin);
-    Task transfer(const Order& order, const Exchange& exchange);
-    static Task update(const Order& order, const Exchange& exchange, Buffer target);
+    Task transfer(const OperationMessage& operation, const Exchange& exchange);
+    static Task update(const OperationMessage& operation, const Exchange& exchange, Buffer target);
     Task acquire(LockMode mode);
     Task try_acquire_shared(const Exchange& exchange);
     void release(LockMode mode);

@@ -1,0 +1,145 @@
+#include "rma/target_handler.hpp"
+
+#include "datatype/serialize.hpp"
+#include "p2p/receive.hpp"
+#include "rma/atomics.hpp"
+#include "runtime/abort.hpp"
+
+namespace cohort::rma {
+
+TargetHandler::TargetHandler(Communicator& comm, void* base, Count bytes, const Regions* attached)
+    : comm_(comm), base_(base), bytes_(bytes), attached_(attached) {
+    Listener& listener = listeners_.emplace_back();
+    listener.task = accept_origins(listener);
+    listener.task.start(running_);
+}
+
+void TargetHandler::stop() {
+    stopping_ = true;
+    for (Listener& listener : listeners_)
+        if (!listener.arrival.is_done())
+            listener.posted->cancel();
+    wait_for(running_);
+}
+
+Awaiting TargetHandler::listen(Listener& listener, const Pattern& pattern, const Buffer& into, MPI_Status* status) {
+    if (!stopping_)
+        listener.posted = start_receive(comm_.context.user, pattern, into, listener.arrival, status);
+    return Awaiting(&listener.arrival);
+}
+
+// No call could return an error of the next two, and the origin would wait for ever. So it ends the job.
+
+Task TargetHandler::accept_origins(Listener& listener) try {
+    while (true) {
+        MPI_Status first_contact = empty_status;
+        co_await listen(listener, {MPI_ANY_SOURCE, first_contact_tag}, no_data(), &first_contact);
+        if (stopping_)
+            co_return;
+        Listener& per_origin = listeners_.emplace_back();
+        per_origin.task = serve(per_origin, first_contact.MPI_SOURCE);
+        per_origin.task.start(running_);
+    }
+} catch (const std::exception&) {
+    abort_job_over_exception();
+}
+
+Task TargetHandler::serve(Listener& listener, int origin) try {
+    OperationMessage operation;
+    for (Count sequence = 0;; ++sequence) {
+        co_await listen(listener, {origin, operation_tag}, operation.as_buffer(OperationMessage::longest_inline),
+                        nullptr);
+        if (stopping_)
+            co_return;
+        const Exchange exchange(comm_, Role::target, origin, sequence);
+        switch (operation.header.opcode) {
+        case Opcode::lock: co_await acquire(LockMode{operation.header.op_or_mode}); break;
+        case Opcode::try_lock: co_await try_acquire_shared(exchange); continue;
+        case Opcode::unlock: release(LockMode{operation.header.op_or_mode}); break;
+        case Opcode::flush: break;
+        default: co_await transfer(operation, exchange); continue;
+        }
+        co_await exchange.send(no_data());
+    }
+} catch (const std::exception&) {
+    abort_job_over_exception();
+}
+
+Task TargetHandler::transfer(const OperationMessage& operation, const Exchange& exchange) {
+    const OperationMessage::Header& header = operation.header;
+    Ref<const Datatype> type;
+    if (header.description_bytes == 0) {
+        type = &operation.named_type();
+    } else {
+        std::vector<std::byte> description(header.description_bytes);
+        co_await exchange.receive(bytes_at(description.data(), header.description_bytes));
+        type = deserialize(description);
+    }
+    const Buffer target = operation.target(*type, base_, bytes_);
+
+    if (attached_) {
+        const bool is_attached = attached_->contains(target);
+        co_await exchange.send(bytes_at(&is_attached, sizeof is_attached));
+        if (!is_attached)
+            co_return;
+    }
+
+    if (header.opcode == Opcode::get)
+        co_await exchange.send(target);
+    else if (header.opcode != Opcode::put)
+        co_await update(operation, exchange, target);
+    else if (operation.has_inline_data())
+        unpack(target, 0, operation.data.data(), header.bytes);
+    else
+        co_await exchange.receive(target);
+}
+
+Task TargetHandler::update(const OperationMessage& operation, const Exchange& exchange, Buffer target) {
+    const OperationMessage::Header& header = operation.header;
+    auto* const op = reinterpret_cast<MPI_Op>(std::uintptr_t{header.op_or_mode});
+    const bool operand_follows = op != MPI_NO_OP && !operation.has_inline_data();
+    const bool fetches = header.opcode != Opcode::accumulate;
+    const Count chunk = std::min(header.bytes, chunk_bytes(*target.type));
+    const Scratch operand(operand_follows ? chunk : 0, byte_type());
+    const Scratch result(fetches ? chunk : 0, byte_type());
+
+    PackedUpdate packed{&operation.op(), nullptr, fetches ? result.buffer().data() : nullptr, nullptr};
+    if (op != MPI_NO_OP)
+        packed.operand = operand_follows ? operand.buffer().data() : operation.data.data();
+    if (header.opcode == Opcode::compare_and_swap)
+        packed.expected = operation.data.data() + header.bytes;
+
+    for (Count offset = 0; offset < header.bytes; offset += chunk) {
+        const Count bytes = std::min(chunk, header.bytes - offset);
+        if (operand_follows)
+            co_await exchange.receive(operand.buffer());
+        update_exclusively(target, offset, bytes, packed);
+        if (fetches)
+            co_await exchange.send(result.buffer().slice(0, bytes));
+    }
+}
+
+Task TargetHandler::acquire(LockMode mode) {
+    LockWaiter waiter;
+    waiter.ticket = lock_.request(mode);
+    if (lock_.admits(waiter.ticket))
+        co_return;
+    waiter.admission.expect();
+    lock_waiters_.push_back(waiter);
+    co_await Awaiting(&waiter.admission);
+}
+
+Task TargetHandler::try_acquire_shared(const Exchange& exchange) {
+    const bool is_granted = lock_.is_available(LockMode::shared);
+    if (is_granted)
+        lock_.request(LockMode::shared);
+    co_await exchange.send(bytes_at(&is_granted, sizeof is_granted));
+}
+
+void TargetHandler::release(LockMode mode) {
+    lock_.release(mode);
+    while (!lock_waiters_.empty() && lock_.admits(lock_waiters_.front().ticket))
+        lock_waiters_.pop_front().admission.finish();
+}
+
+} // namespace cohort::rma
