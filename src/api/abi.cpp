@@ -38,7 +38,7 @@ void Abi_get_info(MPI_Info& result) {
     info->set("mpi_aint_size", std::to_string(sizeof(MPI_Aint)));
     info->set("mpi_count_size", std::to_string(sizeof(MPI_Count)));
     info->set("mpi_offset_size", std::to_string(sizeof(MPI_Offset)));
-    give(result, info);
+    store_handle(result, info);
 }
 
 void Abi_set_fortran_info(const Info& info) {
@@ -48,7 +48,7 @@ void Abi_set_fortran_info(const Info& info) {
 }
 
 void Abi_get_fortran_info(MPI_Info& result) {
-    give(result, fortran().info ? make<Info>(fortran().info->entries) : nullptr);
+    store_handle(result, fortran().info ? make<Info>(fortran().info->entries) : nullptr);
 }
 
 void Abi_set_fortran_booleans(int size, const void* logical_true, const void* logical_false) {

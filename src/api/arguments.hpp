@@ -79,7 +79,7 @@ struct Argument<H> {
     operator H() const { return value; }
     [[gnu::always_inline]] operator ObjectOf<H>&() const { return resolve(value, name); }
     operator ObjectOf<H>*() const {
-        return bits(value) == null_handle(Meaning<H>::kind) ? nullptr : &resolve(value, name);
+        return bits(value) == null_handle(HandleTraits<H>::kind) ? nullptr : &resolve(value, name);
     }
 
     H value;

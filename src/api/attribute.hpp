@@ -49,7 +49,7 @@ template <Handle H>
 Keyval& keyval_for(int key) {
     auto* keyval = dynamic_cast<KeyvalFor<H>*>(Keyval::find(key));
     if (!keyval)
-        reject_keyval(key, Meaning<H>::kind);
+        reject_keyval(key, HandleTraits<H>::kind);
     return *keyval;
 }
 

@@ -39,14 +39,14 @@ private:
     int tag_;
 };
 
-void attach(Ref<SendBuffer>& place, void* address, Count size) {
-    if (place)
+void attach(Ref<SendBuffer>& slot, void* address, Count size) {
+    if (slot)
         fail(MPI_ERR_BUFFER, "a buffer is attached already; detach it first");
     if (address == MPI_BUFFER_AUTOMATIC)
         size = 0;
     if (not_negative(size, "size", MPI_ERR_ARG) > 0 && !address)
         fail(MPI_ERR_BUFFER, "buffer is a null pointer, but should hold {} bytes", size);
-    place = make<SendBuffer>(address, size);
+    slot = make<SendBuffer>(address, size);
 }
 
 Ref<Request> start_flush(const Ref<SendBuffer>& buffer, ErrorHandlerOwner* owner) {
@@ -60,12 +60,12 @@ void flush(const Ref<SendBuffer>& buffer) {
     wait_for(start_flush(buffer, nullptr)->completion);
 }
 
-void detach(Ref<SendBuffer>& place, void* address_out, CountOutput size) {
+void detach(Ref<SendBuffer>& slot, void* address_out, CountOutput size) {
     void*& address = address_output(address_out, "buffer_addr");
-    if (place && !size.can_hold(place->size))
+    if (slot && !size.can_hold(slot->size))
         fail(MPI_ERR_VALUE_TOO_LARGE, "the buffer has {} bytes, which only the large-count call can return",
-             place->size);
-    const Ref<SendBuffer> buffer = std::exchange(place, nullptr);
+             slot->size);
+    const Ref<SendBuffer> buffer = std::exchange(slot, nullptr);
     flush(buffer);
     address = buffer ? buffer->address : nullptr;
     size.set(buffer ? buffer->size : 0);
@@ -80,12 +80,13 @@ void Bsend(const void* buf, Count count, TypeArgument type, int destination, int
 void Ibsend(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
             MPI_Request& request) {
     Bsend(buf, count, type, destination, tag, comm);
-    give(request, make<Request>(&comm));
+    store_handle(request, make<Request>(&comm));
 }
 
 void Bsend_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
                 MPI_Request& request) {
-    give(request, make<PersistentBufferedSend>(checked_message(buf, count, type, "buf"), destination, tag, comm));
+    store_handle(request,
+                 make<PersistentBufferedSend>(checked_message(buf, count, type, "buf"), destination, tag, comm));
 }
 
 void Buffer_attach(void* buffer, Count size) {
@@ -101,7 +102,7 @@ void Buffer_flush() {
 }
 
 void Buffer_iflush(MPI_Request& request) {
-    give(request, start_flush(process_buffer(), nullptr));
+    store_handle(request, start_flush(process_buffer(), nullptr));
 }
 
 void Comm_attach_buffer(Communicator& comm, void* buffer, Count size) {
@@ -117,7 +118,7 @@ void Comm_flush_buffer(Communicator& comm) {
 }
 
 void Comm_iflush_buffer(Communicator& comm, MPI_Request& request) {
-    give(request, start_flush(comm.send_buffer, &comm));
+    store_handle(request, start_flush(comm.send_buffer, &comm));
 }
 
 void Session_attach_buffer(Session& session, void* buffer, Count size) {
@@ -133,7 +134,7 @@ void Session_flush_buffer(Session& session) {
 }
 
 void Session_iflush_buffer(Session& session, MPI_Request& request) {
-    give(request, start_flush(session.send_buffer, &session));
+    store_handle(request, start_flush(session.send_buffer, &session));
 }
 
 } // namespace cohort::api

@@ -6,17 +6,17 @@
 namespace cohort::api {
 namespace {
 
-/// The root's own share of a scatter, which comes from `place`.
-Buffer own_share(void* recvbuf, Count count, TypeArgument type, const Buffer& place, Fit fit) {
+/// The root's own share of a scatter, which comes from `block`.
+Buffer own_scatter_block(void* recvbuf, Count count, TypeArgument type, const Buffer& block, SizeMatch match) {
     if (recvbuf == MPI_IN_PLACE)
-        return place;
+        return block;
     const Buffer own = checked_buffer(recvbuf, count, type, "recvbuf");
-    check_own_block(place, own, fit);
+    check_own_block(block, own, match);
     return own;
 }
 
 /// Where the blocks go to or come from, one by one.
-Team other_end(const Team& team, const Communicator& comm) {
+Team peer_team(const Team& team, const Communicator& comm) {
     return team.with(comm.is_inter() ? comm.peers : comm.local);
 }
 
@@ -46,12 +46,12 @@ Collective auto Gather(const void* sendbuf, Count send_count, TypeArgument send_
     if (role.is_root)
         first = checked_pieces(recvbuf, receive_count, receive_type, comm.peers.size(), "recvbuf");
     if (role.is_member)
-        own = role.is_root ? own_contribution(sendbuf, send_count, send_type, first.repeated()[root], Fit::exact)
+        own = role.is_root ? own_contribution(sendbuf, send_count, send_type, first.repeated()[root], SizeMatch::exact)
                            : checked_buffer(sendbuf, send_count, send_type, "sendbuf");
     return plan(comm, CollectiveKind::gather, [&comm, own, first, root](const Team& team) {
         if (!comm.is_inter())
             return coll::gather(team, own, first.repeated(), root);
-        return root == MPI_PROC_NULL ? Task() : coll::gatherv(other_end(team, comm), own, first.repeated(), root);
+        return root == MPI_PROC_NULL ? Task() : coll::gatherv(peer_team(team, comm), own, first.repeated(), root);
     });
 }
 
@@ -63,10 +63,10 @@ Collective auto Gatherv(const void* sendbuf, Count send_count, TypeArgument send
     if (role.is_root)
         table = BlockTable(comm.peers.size(), recvbuf, counts, displacements, receive_type, "recvbuf");
     if (role.is_member)
-        own = role.is_root ? own_contribution(sendbuf, send_count, send_type, table[root], Fit::roomy)
+        own = role.is_root ? own_contribution(sendbuf, send_count, send_type, table[root], SizeMatch::at_least)
                            : checked_buffer(sendbuf, send_count, send_type, "sendbuf");
     return plan(comm, CollectiveKind::gatherv, [&comm, own, all = std::move(table), root](const Team& team) {
-        return root == MPI_PROC_NULL ? Task() : coll::gatherv(other_end(team, comm), own, all.blocks(), root);
+        return root == MPI_PROC_NULL ? Task() : coll::gatherv(peer_team(team, comm), own, all.blocks(), root);
     });
 }
 
@@ -78,12 +78,13 @@ Collective auto Scatter(const void* sendbuf, Count send_count, TypeArgument send
     if (role.is_root)
         first = checked_pieces(sendbuf, send_count, send_type, comm.peers.size(), "sendbuf");
     if (role.is_member)
-        own = role.is_root ? own_share(recvbuf, receive_count, receive_type, first.repeated()[root], Fit::exact)
-                           : checked_buffer(recvbuf, receive_count, receive_type, "recvbuf");
+        own = role.is_root
+                  ? own_scatter_block(recvbuf, receive_count, receive_type, first.repeated()[root], SizeMatch::exact)
+                  : checked_buffer(recvbuf, receive_count, receive_type, "recvbuf");
     return plan(comm, CollectiveKind::scatter, [&comm, own, first, root](const Team& team) {
         if (!comm.is_inter())
             return coll::scatter(team, first.repeated(), own, root);
-        return root == MPI_PROC_NULL ? Task() : coll::scatterv(other_end(team, comm), first.repeated(), own, root);
+        return root == MPI_PROC_NULL ? Task() : coll::scatterv(peer_team(team, comm), first.repeated(), own, root);
     });
 }
 
@@ -95,10 +96,10 @@ Collective auto Scatterv(const void* sendbuf, Counts counts, Counts displacement
     if (role.is_root)
         table = BlockTable(comm.peers.size(), sendbuf, counts, displacements, send_type, "sendbuf");
     if (role.is_member)
-        own = role.is_root ? own_share(recvbuf, receive_count, receive_type, table[root], Fit::roomy)
+        own = role.is_root ? own_scatter_block(recvbuf, receive_count, receive_type, table[root], SizeMatch::at_least)
                            : checked_buffer(recvbuf, receive_count, receive_type, "recvbuf");
     return plan(comm, CollectiveKind::scatterv, [&comm, own, all = std::move(table), root](const Team& team) {
-        return root == MPI_PROC_NULL ? Task() : coll::scatterv(other_end(team, comm), all.blocks(), own, root);
+        return root == MPI_PROC_NULL ? Task() : coll::scatterv(peer_team(team, comm), all.blocks(), own, root);
     });
 }
 

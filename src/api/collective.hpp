@@ -63,13 +63,13 @@ void blocking(const Plan<MakeTask>& plan) {
 template <typename MakeTask>
 void nonblocking(Plan<MakeTask> plan, MPI_Request& result) {
     const Ref<Request> request = make<CollectiveRequest<MakeTask>>(std::move(plan), Request::Life::single);
-    give(result, request);
+    store_handle(result, request);
     request->start();
 }
 
 template <typename MakeTask>
 void persistent(Plan<MakeTask> plan, const Info* /*hints*/, MPI_Request& result) {
-    give(result, make<CollectiveRequest<MakeTask>>(std::move(plan), Request::Life::persistent));
+    store_handle(result, make<CollectiveRequest<MakeTask>>(std::move(plan), Request::Life::persistent));
 }
 
 } // namespace cohort::api

@@ -8,7 +8,7 @@ namespace {
 /// `outgoing` is unused if the call works in place.
 auto plan_alltoallv(Communicator& comm, CollectiveKind kind, BlockTable outgoing, BlockTable incoming, bool in_place) {
     if (!in_place && !comm.is_inter())
-        check_own_block(outgoing[comm.rank()], incoming[comm.rank()], Fit::roomy);
+        check_own_block(outgoing[comm.rank()], incoming[comm.rank()], SizeMatch::at_least);
     return plan(comm, kind, [&comm, in_place, out = std::move(outgoing), in = std::move(incoming)](const Team& team) {
         if (comm.is_inter())
             return coll::inter::alltoallv(both_groups(team, comm), out.blocks(), in.blocks());
@@ -24,7 +24,7 @@ Collective auto Allgather(const void* sendbuf, Count send_count, TypeArgument se
     const Buffer piece = checked_pieces(recvbuf, receive_count, receive_type, comm.peers.size(), "recvbuf");
     const Buffer sent = comm.is_inter() ? checked_buffer(sendbuf, send_count, send_type, "sendbuf")
                                         : own_contribution(sendbuf, send_count, send_type,
-                                                           Partition::repeating(piece)[comm.rank()], Fit::exact);
+                                                           Partition::repeating(piece)[comm.rank()], SizeMatch::exact);
     return plan(comm, CollectiveKind::allgather,
                 [&comm, own = KeptBuffer(sent), first = KeptBuffer(piece)](const Team& team) {
                     if (comm.is_inter())
@@ -36,9 +36,9 @@ Collective auto Allgather(const void* sendbuf, Count send_count, TypeArgument se
 Collective auto Allgatherv(const void* sendbuf, Count send_count, TypeArgument send_type, void* recvbuf, Counts counts,
                            Counts displacements, TypeArgument receive_type, Communicator& comm) {
     BlockTable table(comm.peers.size(), recvbuf, counts, displacements, receive_type, "recvbuf");
-    const KeptBuffer own = comm.is_inter()
-                               ? checked_buffer(sendbuf, send_count, send_type, "sendbuf")
-                               : own_contribution(sendbuf, send_count, send_type, table[comm.rank()], Fit::roomy);
+    const KeptBuffer own =
+        comm.is_inter() ? checked_buffer(sendbuf, send_count, send_type, "sendbuf")
+                        : own_contribution(sendbuf, send_count, send_type, table[comm.rank()], SizeMatch::at_least);
     return plan(comm, CollectiveKind::allgatherv, [&comm, own, all = std::move(table)](const Team& team) {
         // No member knows the counts of its own group, so between groups nothing can be bundled.
         if (comm.is_inter())
@@ -54,7 +54,7 @@ Collective auto Alltoall(const void* sendbuf, Count send_count, TypeArgument sen
     const Buffer outgoing =
         in_place ? incoming : checked_pieces(sendbuf, send_count, send_type, comm.peers.size(), "sendbuf");
     if (!in_place && !comm.is_inter())
-        check_own_block(outgoing, incoming, Fit::exact);
+        check_own_block(outgoing, incoming, SizeMatch::exact);
     return plan(comm, CollectiveKind::alltoall,
                 [&comm, in_place, out = KeptBuffer(outgoing), in = KeptBuffer(incoming)](const Team& team) {
                     if (comm.is_inter())

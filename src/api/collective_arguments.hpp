@@ -87,22 +87,23 @@ inline void check_apart(const Buffer& sent, const Buffer& received) {
 
 /// How closely the two ends of what a rank sends to itself must agree. In the v forms each block travels alone, and
 /// programs that offer more room than they need run on other MPIs too.
-enum class Fit : std::uint8_t { exact, roomy };
+enum class SizeMatch : std::uint8_t { exact, at_least };
 
-inline void check_own_block(const Buffer& sent, const Buffer& received, Fit fit) {
+inline void check_own_block(const Buffer& sent, const Buffer& received, SizeMatch match) {
     check_apart(sent, received);
-    if (fit == Fit::exact ? sent.bytes() != received.bytes() : sent.bytes() > received.bytes()) [[unlikely]]
+    if (match == SizeMatch::exact ? sent.bytes() != received.bytes() : sent.bytes() > received.bytes()) [[unlikely]]
         fail(sent.bytes() > received.bytes() ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
              "this rank sends itself {} bytes, but its arguments for receiving describe {}", sent.bytes(),
              received.bytes());
 }
 
-/// What a member contributes to `place`, its block of the result.
-inline Buffer own_contribution(const void* sendbuf, Count count, TypeArgument type, const Buffer& place, Fit fit) {
+/// What a member contributes to `block`, its block of the result.
+inline Buffer own_contribution(const void* sendbuf, Count count, TypeArgument type, const Buffer& block,
+                               SizeMatch match) {
     if (sendbuf == MPI_IN_PLACE)
-        return place;
+        return block;
     const Buffer own = checked_buffer(sendbuf, count, type, "sendbuf");
-    check_own_block(own, place, fit);
+    check_own_block(own, block, match);
     return own;
 }
 

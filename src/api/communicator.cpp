@@ -26,9 +26,9 @@ Ref<Communicator> prepare_to_free(MPI_Comm handle) {
 }
 
 /// A callback or another thread may have freed the handle while the lock was dropped.
-void take_back_if_live(MPI_Comm& handle) {
+void release_handle_if_live(MPI_Comm& handle) {
     resolve_for_local_call(handle, "comm");
-    take_back(handle);
+    release_handle(handle);
 }
 
 } // namespace
@@ -42,7 +42,7 @@ void Comm_size(const Communicator& comm, int& size) {
 }
 
 void Comm_group(const Communicator& comm, MPI_Group& result) {
-    give_group(result, comm.local.processes, comm.session);
+    store_group_handle(result, comm.local.processes, comm.session);
 }
 
 void Comm_test_inter(const Communicator& comm, int& flag) {
@@ -54,7 +54,7 @@ void Comm_remote_size(const Communicator& comm, int& size) {
 }
 
 void Comm_remote_group(const Communicator& comm, MPI_Group& result) {
-    give_group(result, remote_group(comm).processes, comm.session);
+    store_group_handle(result, remote_group(comm).processes, comm.session);
 }
 
 void Comm_compare(const Communicator& first, const Communicator& second, int& result) {
@@ -83,18 +83,18 @@ void Comm_set_info(Communicator& comm, const Info* info) {
 }
 
 void Comm_get_info(const Communicator& comm, MPI_Info& result) {
-    give(result, hints_of(comm));
+    store_handle(result, hints_of(comm));
 }
 
 void Comm_free(MPI_Comm& handle) {
     prepare_to_free(handle);
-    take_back_if_live(handle);
+    release_handle_if_live(handle);
 }
 
 void Comm_disconnect(MPI_Comm& handle) {
     resolve(handle, "comm"); // Unlike freeing, this communicates.
     disconnect(*prepare_to_free(handle));
-    take_back_if_live(handle);
+    release_handle_if_live(handle);
 }
 
 } // namespace cohort::api

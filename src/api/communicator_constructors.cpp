@@ -38,19 +38,20 @@ void check_leader(int leader, const char* name, const Group& group, std::string_
         fail(MPI_ERR_RANK, "{} {} is not in {}, which has ranks 0-{}", name, leader, where, group.size() - 1);
 }
 
-void give_with_hints(MPI_Comm& result, const Ref<Communicator>& comm, const Info* info) {
+void store_handle_with_hints(MPI_Comm& result, const Ref<Communicator>& comm, const Info* info) {
     if (comm)
         accept_hints(*comm, info);
-    give(result, comm);
+    store_handle(result, comm);
 }
 
 /// The program's callbacks need the copy's handle, to delete what they have copied if one of them fails.
-void give_duplicate(MPI_Comm& result, const Ref<Communicator>& copy, const Communicator& original, const Info* info) {
-    give_with_hints(result, copy, info);
+void store_duplicate_handle(MPI_Comm& result, const Ref<Communicator>& copy, const Communicator& original,
+                            const Info* info) {
+    store_handle_with_hints(result, copy, info);
     try {
         copy->attributes.copy(*copy, original.attributes, original);
     } catch (const std::exception&) {
-        take_back(result);
+        release_handle(result);
         throw;
     }
 }
@@ -129,12 +130,12 @@ struct InitialState {
         : session(group.session), info(hints),
           error_handler(&first_error_handler(handler, ErrorHandler::Target::communicator)) {}
 
-    void give(MPI_Comm& result, const Ref<Communicator>& comm) const {
+    void store_handle(MPI_Comm& result, const Ref<Communicator>& comm) const {
         if (comm) {
             comm->session = session;
             comm->error_handler = error_handler;
         }
-        give_with_hints(result, comm, info);
+        store_handle_with_hints(result, comm, info);
     }
 
     Ref<Session> session;
@@ -145,7 +146,7 @@ struct InitialState {
 } // namespace
 
 void Comm_dup_with_info(Communicator& comm, const Info* info, MPI_Comm& result) {
-    give_duplicate(result, duplicate(comm), comm, info);
+    store_duplicate_handle(result, duplicate(comm), comm, info);
 }
 
 void Comm_dup(Communicator& comm, MPI_Comm& result) {
@@ -157,8 +158,8 @@ void Comm_idup_with_info(Communicator& comm, const Info* info, MPI_Comm& result,
     const auto& [copy, task] = request->duplication;
     task.start(request->completion); // First, so that the others finish even if a callback fails here.
     try {
-        give_duplicate(result, copy, comm, info);
-        give(request_handle, request);
+        store_duplicate_handle(result, copy, comm, info);
+        store_handle(request_handle, request);
     } catch (const std::exception&) {
         if (!request->completion.is_done())
             request->abandon();
@@ -172,26 +173,26 @@ void Comm_idup(Communicator& comm, MPI_Comm& result, MPI_Request& request) {
 }
 
 void Comm_split(Communicator& comm, int color, int key, MPI_Comm& result) {
-    give(result, split(comm, checked_color(color), key));
+    store_handle(result, split(comm, checked_color(color), key));
 }
 
 void Comm_split_type(Communicator& comm, int type, int key, Info* info, MPI_Comm& result) {
-    give_with_hints(result, split_by_type(comm, type, key, info), info);
+    store_handle_with_hints(result, split_by_type(comm, type, key, info), info);
 }
 
 void Comm_create(Communicator& comm, const GroupObject& group, MPI_Comm& result) {
-    give(result, create(comm, group.group));
+    store_handle(result, create(comm, group.group));
 }
 
 void Comm_create_group(Communicator& comm, const GroupObject& group, int tag, MPI_Comm& result) {
     comm.require_one_group("this call");
-    give(result, create_among(comm, group.group, checked_tag(tag)));
+    store_handle(result, create_among(comm, group.group, checked_tag(tag)));
 }
 
 void Comm_create_from_group(const GroupObject& group, std::string_view stringtag, const Info* info,
                             ErrorHandler* handler, MPI_Comm& result) {
     const InitialState initial(group, info, handler);
-    initial.give(result, create_from_group(group.group, checked_label(stringtag)));
+    initial.store_handle(result, create_from_group(group.group, checked_label(stringtag)));
 }
 
 void Intercomm_create(Communicator& local, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
@@ -206,7 +207,7 @@ void Intercomm_create(Communicator& local, int local_leader, MPI_Comm peer_comm,
                  remote_leader);
         return leader_arguments_for_comm(peer, remote_leader, checked_tag(tag));
     });
-    give(result, connect(local, local_leader, arguments));
+    store_handle(result, connect(local, local_leader, arguments));
 }
 
 void Intercomm_create_from_groups(const GroupObject& local, int local_leader, MPI_Group remote_group, int remote_leader,
@@ -229,13 +230,13 @@ void Intercomm_create_from_groups(const GroupObject& local, int local_leader, MP
         check_disjoint(local.group, remote);
         return leader_arguments_for_group(remote, remote_leader, label);
     });
-    initial.give(result, connect(local.group, local_leader, arguments, label));
+    initial.store_handle(result, connect(local.group, local_leader, arguments, label));
 }
 
 void Intercomm_merge(Communicator& inter, int high, MPI_Comm& result) {
     if (!inter.is_inter())
         fail(MPI_ERR_COMM, "{} is an intracommunicator, and has no remote group to merge with", inter.description());
-    give(result, merge(inter, high != 0));
+    store_handle(result, merge(inter, high != 0));
 }
 
 void Get_hw_resource_info(MPI_Info& result) {
@@ -244,7 +245,7 @@ void Get_hw_resource_info(MPI_Info& result) {
     for (std::size_t index = 0; index < resource_types; ++index)
         if (const int instance = placement[Resource{index}]; instance != Placement::absent)
             info->set(resource_name(Resource{index}), instance == Placement::several ? "false" : "true");
-    give(result, info);
+    store_handle(result, info);
 }
 
 } // namespace cohort::api

@@ -34,7 +34,7 @@ MPI_Datatype handle_for_constituent(const Datatype& type) {
     if (type.is_committed())
         copy->commit();
     MPI_Datatype handle = MPI_DATATYPE_NULL;
-    give(handle, copy);
+    store_handle(handle, copy);
     return handle;
 }
 
@@ -50,7 +50,7 @@ void Type_free(MPI_Datatype& handle) {
         fail(MPI_ERR_TYPE, "{} is predefined, and cannot be freed", type->description());
     type->attributes.clear(*type);
     resolve(handle, "datatype"); // An attribute's callback may have freed it.
-    take_back(handle);
+    release_handle(handle);
 }
 
 void Type_size(const Datatype& type, CountOutput size) {

@@ -36,7 +36,7 @@ public:
 
     void publish(const Ref<Datatype>& made, MPI_Datatype& result) {
         made->contents = std::move(contents_);
-        give(result, made);
+        store_handle(result, made);
     }
 
 private:
@@ -194,44 +194,44 @@ void Type_create_hvector(Int count, Int length, Count stride, Datatype& old, MPI
 template <typename Int>
 void Type_indexed(Int count, Counts block_lengths, Counts displacements, Datatype& old, MPI_Datatype& result) {
     const std::vector<Count> lengths = at_least(0, block_lengths, not_negative(count, "count"));
-    const std::vector<Count> places = displacements.first(count);
+    const std::vector<Count> offsets = displacements.first(count);
     ContentsBuilder record(MPI_COMBINER_INDEXED, is_large<Int>);
-    record.count(count).counts(lengths).counts(places).type(old);
-    record.publish(make_indexed(lengths, places, old.extent(), old), result);
+    record.count(count).counts(lengths).counts(offsets).type(old);
+    record.publish(make_indexed(lengths, offsets, old.extent(), old), result);
 }
 
 template <typename Int>
 void Type_create_hindexed(Int count, Counts block_lengths, Counts displacements, Datatype& old, MPI_Datatype& result) {
     const std::vector<Count> lengths = at_least(0, block_lengths, not_negative(count, "count"));
-    const std::vector<Count> places = displacements.first(count);
+    const std::vector<Count> offsets = displacements.first(count);
     ContentsBuilder record(MPI_COMBINER_HINDEXED, is_large<Int>);
-    record.count(count).counts(lengths).addresses(places).type(old);
-    record.publish(make_indexed(lengths, places, 1, old), result);
+    record.count(count).counts(lengths).addresses(offsets).type(old);
+    record.publish(make_indexed(lengths, offsets, 1, old), result);
 }
 
 template <typename Int>
 void Type_create_indexed_block(Int count, Int length, Counts displacements, Datatype& old, MPI_Datatype& result) {
-    const std::vector<Count> places = displacements.first(not_negative(count, "count"));
+    const std::vector<Count> offsets = displacements.first(not_negative(count, "count"));
     ContentsBuilder record(MPI_COMBINER_INDEXED_BLOCK, is_large<Int>);
-    record.count(count).count(length).counts(places).type(old);
-    record.publish(make_indexed(std::array{checked_length(length)}, places, old.extent(), old), result);
+    record.count(count).count(length).counts(offsets).type(old);
+    record.publish(make_indexed(std::array{checked_length(length)}, offsets, old.extent(), old), result);
 }
 
 template <typename Int>
 void Type_create_hindexed_block(Int count, Int length, Counts displacements, Datatype& old, MPI_Datatype& result) {
-    const std::vector<Count> places = displacements.first(not_negative(count, "count"));
+    const std::vector<Count> offsets = displacements.first(not_negative(count, "count"));
     ContentsBuilder record(MPI_COMBINER_HINDEXED_BLOCK, is_large<Int>);
-    record.count(count).count(length).addresses(places).type(old);
-    record.publish(make_indexed(std::array{checked_length(length)}, places, 1, old), result);
+    record.count(count).count(length).addresses(offsets).type(old);
+    record.publish(make_indexed(std::array{checked_length(length)}, offsets, 1, old), result);
 }
 
 template <typename Int>
 void Type_create_struct(Int count, Counts block_lengths, Counts displacements, Array<const MPI_Datatype> types,
                         MPI_Datatype& result) {
     const std::vector<Count> lengths = at_least(0, block_lengths, not_negative(count, "count"));
-    const std::vector<Count> places = displacements.first(count);
+    const std::vector<Count> offsets = displacements.first(count);
     ContentsBuilder record(MPI_COMBINER_STRUCT, is_large<Int>);
-    record.count(count).counts(lengths).addresses(places);
+    record.count(count).counts(lengths).addresses(offsets);
     for (std::size_t index = 0; MPI_Datatype handle : types.first(count)) {
         Datatype* field = find(handle);
         if (!field)
@@ -240,8 +240,8 @@ void Type_create_struct(Int count, Counts block_lengths, Counts displacements, A
         ++index;
     }
     TypeBuilder builder;
-    builder.add_list(places.size(), [&](std::size_t index) {
-        return Block{places[index], lengths[index], find(types.data()[index])};
+    builder.add_list(offsets.size(), [&](std::size_t index) {
+        return Block{offsets[index], lengths[index], find(types.data()[index])};
     });
     record.publish(std::move(builder).make_type(), result);
 }
@@ -300,7 +300,7 @@ void Type_dup(Datatype& old, MPI_Datatype& result) {
     try {
         copy->attributes.copy(*copy, old.attributes, old);
     } catch (...) {
-        take_back(result);
+        release_handle(result);
         throw;
     }
 }

@@ -37,10 +37,10 @@
 namespace cohort::api {
 
 /// The argument whose error handler gets a call's errors.
-struct Subject {
-    Subject(std::nullptr_t) {}
+struct ErrorObject {
+    ErrorObject(std::nullptr_t) {}
     template <Handle H>
-    Subject(H argument) : kind(Meaning<H>::kind), handle(bits(argument)) {}
+    ErrorObject(H argument) : kind(HandleTraits<H>::kind), handle(bits(argument)) {}
 
     Kind kind = Kind::none;
     std::uintptr_t handle = 0;
@@ -53,7 +53,7 @@ H pointee(const H* pointer) {
 
 /// Hands the exception in flight to its error handler, and returns the code if the handler returns. Throws only
 /// what the program's own code has thrown: that handler, or a callback (base/callback.hpp).
-[[gnu::cold]] int raise_current(const char* call, Subject subject);
+[[gnu::cold]] int raise_current(const char* call, ErrorObject raised_on);
 
 /// A body reports errors by throwing. One that returns a plan lacks its @collective in bindings/api/bodies.txt.
 template <typename Body>
@@ -62,19 +62,19 @@ concept ReturnsNothing = requires(const Body& body) {
 };
 
 template <typename Body>
-[[gnu::always_inline]] inline int guarded(const char* call, Subject subject, const Body& body) {
+[[gnu::always_inline]] inline int guarded(const char* call, ErrorObject raised_on, const Body& body) {
     const Locked locked;
     try {
         body();
         return MPI_SUCCESS;
     } catch (const std::exception&) {
-        return raise_current(call, subject);
+        return raise_current(call, raised_on);
     }
 }
 
 template <ReturnsNothing Body>
-[[gnu::always_inline]] inline int entry(const char* call, Subject subject, const Body& body) {
-    return guarded(call, subject, [&]() COHORT_INLINE {
+[[gnu::always_inline]] inline int entry(const char* call, ErrorObject raised_on, const Body& body) {
+    return guarded(call, raised_on, [&]() COHORT_INLINE {
         if (Lifetime::open_sessions == 0) [[unlikely]]
             reject_uninitialized();
         body();
@@ -97,15 +97,15 @@ template <typename FastPath>
 }
 
 template <ReturnsNothing Body>
-int entry_at_any_time(const char* call, Subject subject, const Body& body) {
-    return guarded(call, subject, [&] {
+int entry_at_any_time(const char* call, ErrorObject raised_on, const Body& body) {
+    return guarded(call, raised_on, [&] {
         define_predefined_handles();
         body();
     });
 }
 
 /// Answers for a function that is not implemented.
-int refuse(const char* call, Subject subject = nullptr);
+int refuse(const char* call, ErrorObject raised_on = nullptr);
 int refuse_tool_call(const char* call);
 
 } // namespace cohort::api

@@ -20,7 +20,7 @@ template <typename Function>
 void create_handler(Function* function, const char* name, Target target, MPI_Errhandler& result) {
     if (!function)
         reject_null(name);
-    give(result, make<ErrorHandler>(reinterpret_cast<ErrorHandler::Function*>(function), target));
+    store_handle(result, make<ErrorHandler>(reinterpret_cast<ErrorHandler::Function*>(function), target));
 }
 
 } // namespace
@@ -50,15 +50,15 @@ void Session_set_errhandler(Session& session, ErrorHandler& handler) {
 }
 
 void Comm_get_errhandler(const Communicator& comm, MPI_Errhandler& result) {
-    give(result, comm.error_handler);
+    store_handle(result, comm.error_handler);
 }
 
 void Win_get_errhandler(const Window& window, MPI_Errhandler& result) {
-    give(result, window.error_handler);
+    store_handle(result, window.error_handler);
 }
 
 void Session_get_errhandler(const Session& session, MPI_Errhandler& result) {
-    give(result, session.error_handler);
+    store_handle(result, session.error_handler);
 }
 
 void Comm_call_errhandler(Communicator& comm, int code) {
@@ -75,7 +75,7 @@ void Session_call_errhandler(Session& session, int code) {
 
 void Errhandler_free(MPI_Errhandler& handler) {
     resolve(handler, "errhandler");
-    take_back(handler);
+    release_handle(handler);
 }
 
 void Error_class(int code, int& error_class) {

@@ -56,15 +56,16 @@ private:
 void Grequest_start(MPI_Grequest_query_function* query, MPI_Grequest_free_function* free,
                     MPI_Grequest_cancel_function* cancel, void* state, MPI_Request& result) {
     const Ref<Request> request = make<GeneralizedRequest>(query, free, cancel, state);
-    give(result, request);
-    give(result, request); // The handle stays good for MPI_Grequest_complete, even if the program frees it first.
+    store_handle(result, request);
+    store_handle(result,
+                 request); // The handle stays good for MPI_Grequest_complete, even if the program frees it first.
 }
 
 void Grequest_complete(MPI_Request handle) {
     const Ref<GeneralizedRequest> request = dynamic_cast<GeneralizedRequest*>(&resolve(handle, "request"));
     if (!request || request->completion.is_done())
         fail(MPI_ERR_REQUEST, "the request {}", request ? "is complete already" : "is not a generalized one");
-    take_back(handle);
+    release_handle(handle);
     request->complete();
 }
 

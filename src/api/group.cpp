@@ -26,11 +26,11 @@ Ref<Session> session_of(const GroupObject& first, const GroupObject& second) {
 
 } // namespace
 
-void give_group(MPI_Group& result, Group group, Ref<Session> session) {
+void store_group_handle(MPI_Group& result, Group group, Ref<Session> session) {
     if (group.empty())
         result = MPI_GROUP_EMPTY;
     else
-        give(result, make<GroupObject>(std::move(group), std::move(session)));
+        store_handle(result, make<GroupObject>(std::move(group), std::move(session)));
 }
 
 void Group_size(const GroupObject& group, int& size) {
@@ -53,36 +53,36 @@ void Group_compare(const GroupObject& first, const GroupObject& second, int& res
 }
 
 void Group_union(const GroupObject& first, const GroupObject& second, MPI_Group& result) {
-    give_group(result, union_of(first.group, second.group), session_of(first, second));
+    store_group_handle(result, union_of(first.group, second.group), session_of(first, second));
 }
 
 void Group_intersection(const GroupObject& first, const GroupObject& second, MPI_Group& result) {
-    give_group(result, intersection(first.group, second.group), session_of(first, second));
+    store_group_handle(result, intersection(first.group, second.group), session_of(first, second));
 }
 
 void Group_difference(const GroupObject& first, const GroupObject& second, MPI_Group& result) {
-    give_group(result, difference(first.group, second.group), session_of(first, second));
+    store_group_handle(result, difference(first.group, second.group), session_of(first, second));
 }
 
 void Group_incl(const GroupObject& group, int n, Array<const int> ranks, MPI_Group& result) {
-    give_group(result, include(group.group, first_n(ranks, n)), group.session);
+    store_group_handle(result, include(group.group, first_n(ranks, n)), group.session);
 }
 
 void Group_excl(const GroupObject& group, int n, Array<const int> ranks, MPI_Group& result) {
-    give_group(result, exclude(group.group, first_n(ranks, n)), group.session);
+    store_group_handle(result, exclude(group.group, first_n(ranks, n)), group.session);
 }
 
 void Group_range_incl(const GroupObject& group, int n, Array<int[3]> ranges, MPI_Group& result) {
-    give_group(result, include(group.group, triplets(ranges, n)), group.session);
+    store_group_handle(result, include(group.group, triplets(ranges, n)), group.session);
 }
 
 void Group_range_excl(const GroupObject& group, int n, Array<int[3]> ranges, MPI_Group& result) {
-    give_group(result, exclude(group.group, triplets(ranges, n)), group.session);
+    store_group_handle(result, exclude(group.group, triplets(ranges, n)), group.session);
 }
 
 void Group_free(MPI_Group& group) {
     resolve(group, "group");
-    take_back(group);
+    release_handle(group);
 }
 
 } // namespace cohort::api

@@ -17,6 +17,6 @@ struct GroupObject : Object, Pooled {
 };
 
 /// Stores a handle for the program to free. Every empty group is MPI_GROUP_EMPTY.
-void give_group(MPI_Group& result, Group group, Ref<Session> session);
+void store_group_handle(MPI_Group& result, Group group, Ref<Session> session);
 
 } // namespace cohort::api

@@ -44,33 +44,33 @@ enum class Kind : std::uint32_t {
 };
 
 template <Kind handle_kind, typename T>
-struct Names {
+struct TraitsFor {
     static constexpr Kind kind = handle_kind;
     using Type = T;
 };
 
 /// What each C handle type names.
 template <typename Handle>
-struct Meaning;
+struct HandleTraits;
 // clang-format off
-template <> struct Meaning<MPI_Comm> : Names<Kind::communicator, Communicator> {};
-template <> struct Meaning<MPI_Datatype> : Names<Kind::datatype, Datatype> {};
-template <> struct Meaning<MPI_Errhandler> : Names<Kind::error_handler, ErrorHandler> {};
-template <> struct Meaning<MPI_File> : Names<Kind::file, Object> {};
-template <> struct Meaning<MPI_Group> : Names<Kind::group, GroupObject> {};
-template <> struct Meaning<MPI_Info> : Names<Kind::info, Info> {};
-template <> struct Meaning<MPI_Message> : Names<Kind::message, MessageObject> {};
-template <> struct Meaning<MPI_Op> : Names<Kind::op, Op> {};
-template <> struct Meaning<MPI_Request> : Names<Kind::request, Request> {};
-template <> struct Meaning<MPI_Session> : Names<Kind::session, Session> {};
-template <> struct Meaning<MPI_Win> : Names<Kind::window, Window> {};
+template <> struct HandleTraits<MPI_Comm> : TraitsFor<Kind::communicator, Communicator> {};
+template <> struct HandleTraits<MPI_Datatype> : TraitsFor<Kind::datatype, Datatype> {};
+template <> struct HandleTraits<MPI_Errhandler> : TraitsFor<Kind::error_handler, ErrorHandler> {};
+template <> struct HandleTraits<MPI_File> : TraitsFor<Kind::file, Object> {};
+template <> struct HandleTraits<MPI_Group> : TraitsFor<Kind::group, GroupObject> {};
+template <> struct HandleTraits<MPI_Info> : TraitsFor<Kind::info, Info> {};
+template <> struct HandleTraits<MPI_Message> : TraitsFor<Kind::message, MessageObject> {};
+template <> struct HandleTraits<MPI_Op> : TraitsFor<Kind::op, Op> {};
+template <> struct HandleTraits<MPI_Request> : TraitsFor<Kind::request, Request> {};
+template <> struct HandleTraits<MPI_Session> : TraitsFor<Kind::session, Session> {};
+template <> struct HandleTraits<MPI_Win> : TraitsFor<Kind::window, Window> {};
 // clang-format on
 
 template <typename T>
-concept Handle = requires { Meaning<T>::kind; };
+concept Handle = requires { HandleTraits<T>::kind; };
 
 template <Handle H>
-using ObjectOf = typename Meaning<H>::Type;
+using ObjectOf = typename HandleTraits<H>::Type;
 
 class HandleTable {
 public:
@@ -207,15 +207,15 @@ bool is_predefined(H handle) {
 /// The object behind `handle`, or null.
 template <Handle H>
 [[gnu::always_inline]] inline ObjectOf<H>* find(H handle) {
-    return static_cast<ObjectOf<H>*>(HandleTable::find(Meaning<H>::kind, bits(handle)));
+    return static_cast<ObjectOf<H>*>(HandleTable::find(HandleTraits<H>::kind, bits(handle)));
 }
 
 /// The object behind `handle`, which the program passed as the argument `name`.
 template <Handle H>
 [[gnu::always_inline]] inline ObjectOf<H>& resolve(H handle, const char* name) {
-    Object* object = HandleTable::find(Meaning<H>::kind, bits(handle));
+    Object* object = HandleTable::find(HandleTraits<H>::kind, bits(handle));
     if (!object) [[unlikely]]
-        HandleTable::reject(Meaning<H>::kind, bits(handle), name);
+        HandleTable::reject(HandleTraits<H>::kind, bits(handle), name);
     return static_cast<ObjectOf<H>&>(*object);
 }
 
@@ -254,28 +254,28 @@ H handle_of(const Object& object) {
 
 /// Stores a handle for the program to free, of an object that has never had one.
 template <Handle H>
-[[gnu::always_inline]] inline void give_new(H& result, ObjectOf<H>& object) {
-    result = from_bits<H>(HandleTable::add(Meaning<H>::kind, object));
+[[gnu::always_inline]] inline void store_new_handle(H& result, ObjectOf<H>& object) {
+    result = from_bits<H>(HandleTable::add(HandleTraits<H>::kind, object));
 }
 
 /// The same for any object, and the null handle of its kind if there is none.
 template <Handle H>
-void give(H& result, const Ref<ObjectOf<H>>& object) {
-    constexpr Kind kind = Meaning<H>::kind;
+void store_handle(H& result, const Ref<ObjectOf<H>>& object) {
+    constexpr Kind kind = HandleTraits<H>::kind;
     result = from_bits<H>(object ? HandleTable::share(kind, *object) : null_handle(kind));
 }
 
 /// Ends the program's hold on a live handle, and sets it to null. A predefined object stays as it is.
 template <Handle H>
-[[gnu::always_inline]] inline void take_back(H& handle) {
+[[gnu::always_inline]] inline void release_handle(H& handle) {
     HandleTable::drop(bits(handle));
-    handle = from_bits<H>(null_handle(Meaning<H>::kind));
+    handle = from_bits<H>(null_handle(HandleTraits<H>::kind));
 }
 
 /// Binds the predefined handle `handle` to `object`.
 template <Handle H>
 void define(H handle, ObjectOf<H>& object) {
-    HandleTable::define(Meaning<H>::kind, bits(handle), object);
+    HandleTable::define(HandleTraits<H>::kind, bits(handle), object);
 }
 
 } // namespace cohort::api

@@ -80,25 +80,25 @@ std::optional<std::string_view> look_up(Info& info, const char* key, int& flag) 
 } // namespace
 
 void Info_create(MPI_Info& result) {
-    give(result, make<Info>());
+    store_handle(result, make<Info>());
 }
 
 void Info_create_env(int argc, char** argv, MPI_Info& result) {
     std::vector<std::string> command_line;
     for (int index = 0; argv && index < argc && argv[index]; ++index)
         command_line.emplace_back(argv[index]);
-    give(result, make<Info>(describe_start(command_line.empty() ? own_command_line() : command_line)));
+    store_handle(result, make<Info>(describe_start(command_line.empty() ? own_command_line() : command_line)));
 }
 
 void Info_dup(Info& info, MPI_Info& result) {
-    give(result, make<Info>(filled(info).entries));
+    store_handle(result, make<Info>(filled(info).entries));
 }
 
 void Info_free(MPI_Info& info) {
     resolve(info, "info");
     if (is_predefined(info))
         fail(MPI_ERR_INFO, "MPI_INFO_ENV is predefined, and cannot be freed");
-    take_back(info);
+    release_handle(info);
 }
 
 void Info_set(Info& info, const char* key, const char* value) {

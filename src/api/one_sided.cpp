@@ -60,7 +60,7 @@ template <typename Start>
 void with_request(Window& window, MPI_Request& result, const Start& start) {
     const Ref<Request> request = make<Request>(&window);
     start(request.get());
-    give(result, request);
+    store_handle(result, request);
     window.poll(); // Waiting for a request that is complete already makes no progress.
 }
 

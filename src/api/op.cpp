@@ -22,14 +22,14 @@ public:
 
 template <typename Function>
 void Op_create(Argument<Function*> function, int commutative, MPI_Op& result) {
-    give<MPI_Op>(result, make<UserOp>(&required(function.value, function.name), commutative != 0));
+    store_handle<MPI_Op>(result, make<UserOp>(&required(function.value, function.name), commutative != 0));
 }
 
 void Op_free(MPI_Op& handle) {
     const Op& op = resolve(handle, "op");
     if (op.is_predefined())
         fail(MPI_ERR_OP, "{} is predefined, and cannot be freed", op.name);
-    take_back(handle);
+    release_handle(handle);
 }
 
 void Op_commutative(const Op& op, int& commutative) {

@@ -111,7 +111,7 @@ public:
 
 template <typename Side, typename Body>
 void with_partitioned(Request& request, const char* constructor, const Body& body) {
-    on_behalf_of(request.owner, [&] {
+    raise_errors_on(request.owner, [&] {
         auto* side = dynamic_cast<Side*>(&request);
         if (!side)
             fail(MPI_ERR_REQUEST, "the request was not made by {}", constructor);
@@ -123,12 +123,12 @@ void with_partitioned(Request& request, const char* constructor, const Body& bod
 
 void Psend_init(const void* buf, int partitions, Count count, const Datatype& type, int destination, int tag,
                 Communicator& comm, const Info* /*hints*/, MPI_Request& request) {
-    give(request, make<PartitionedSend>(comm, buf, partitions, count, type, destination, tag, true));
+    store_handle(request, make<PartitionedSend>(comm, buf, partitions, count, type, destination, tag, true));
 }
 
 void Precv_init(void* buf, int partitions, Count count, const Datatype& type, int source, int tag, Communicator& comm,
                 const Info* /*hints*/, MPI_Request& request) {
-    give(request, make<PartitionedReceive>(comm, buf, partitions, count, type, source, tag, false));
+    store_handle(request, make<PartitionedReceive>(comm, buf, partitions, count, type, source, tag, false));
 }
 
 void Pready_range(int first, int last, Request& request) {

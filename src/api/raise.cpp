@@ -31,7 +31,7 @@ Error current_error() {
 bool self_has_chosen_handler = false;
 
 /// Where an error goes that is tied to no object.
-Ref<Object> default_subject() try {
+Ref<Object> default_error_object() try {
     if (!find(MPI_COMM_SELF))
         return &initial_error_handler();
     // Before MPI 4 such errors went to MPI_COMM_WORLD, and programs rely on it.
@@ -41,17 +41,17 @@ Ref<Object> default_subject() try {
 }
 
 /// A communicator, a window or a session; or the handler itself, for a call that is about to make one of those.
-Ref<Object> responsible_for(const Error& error, Subject subject) {
-    Ref<Object> object = error.subject;
-    if (!object && subject.kind != Kind::none)
-        object = HandleTable::find(subject.kind, subject.handle);
-    if (!object && subject.kind == Kind::communicator)
-        object = HandleTable::find(Kind::unfinished_communicator, subject.handle);
+Ref<Object> error_object_for(const Error& error, ErrorObject raised_on) {
+    Ref<Object> object = error.raised_on;
+    if (!object && raised_on.kind != Kind::none)
+        object = HandleTable::find(raised_on.kind, raised_on.handle);
+    if (!object && raised_on.kind == Kind::communicator)
+        object = HandleTable::find(Kind::unfinished_communicator, raised_on.handle);
     if (const auto* group = dynamic_cast<GroupObject*>(object.get()))
         object = group->session;
     // The world model's session has no handle, and so the program cannot give it a handler.
     if (!object || (object->handle == 0 && !dynamic_cast<Communicator*>(object.get())))
-        return default_subject();
+        return default_error_object();
     return object;
 }
 
@@ -69,8 +69,8 @@ std::vector<ProcessName> affected_by(const Object& object) try {
 /// An operation may outlive the program's handle of its object. A communicator then still works, and gets a handle for
 /// the occasion. A window or a session has been closed, and gets the null handle.
 template <Handle H>
-int call_program(const ErrorHandler& handler, const ErrorHandlerOwner* owner, int code) {
-    constexpr Kind kind = Meaning<H>::kind;
+int call_user_handler(const ErrorHandler& handler, const ErrorHandlerOwner* owner, int code) {
+    constexpr Kind kind = HandleTraits<H>::kind;
     auto* const function = reinterpret_cast<void (*)(H*, int*, ...)>(handler.function); // It may free its own handler.
     std::optional<BorrowedHandle> borrowed;
     try {
@@ -97,9 +97,9 @@ int handle(const Object& object, int code, std::string_view message) {
     case ErrorHandler::Action::return_code: break;
     case ErrorHandler::Action::call_function:
         switch (handler.target) {
-        case ErrorHandler::Target::window: return call_program<MPI_Win>(handler, owner, code);
-        case ErrorHandler::Target::session: return call_program<MPI_Session>(handler, owner, code);
-        default: return call_program<MPI_Comm>(handler, owner, code);
+        case ErrorHandler::Target::window: return call_user_handler<MPI_Win>(handler, owner, code);
+        case ErrorHandler::Target::session: return call_user_handler<MPI_Session>(handler, owner, code);
+        default: return call_user_handler<MPI_Comm>(handler, owner, code);
         }
     }
     return code;
@@ -111,7 +111,7 @@ std::string with_meaning(std::string_view message, int code) {
     return fmt::format("{}: {}", message, meaning.empty() ? fmt::format("error code {}", code) : meaning);
 }
 
-int raise(const char* call, Error error, Subject subject) {
+int raise(const char* call, Error error, ErrorObject raised_on) {
     std::array<char, 2 * MPI_MAX_ERROR_STRING> message{};
     int code = MPI_ERR_NO_MEM;
     try {
@@ -122,7 +122,7 @@ int raise(const char* call, Error error, Subject subject) {
     } catch (const std::bad_alloc&) {
         fmt::format_to(message.data(), "{}: out of memory (MPI_ERR_NO_MEM)", call);
     }
-    const int changed = handle(*responsible_for(error, subject), code, message.data());
+    const int changed = handle(*error_object_for(error, raised_on), code, message.data());
     return is_error_code(changed) ? changed : code;
 }
 
@@ -133,7 +133,7 @@ void check_target(const ErrorHandler& handler, ErrorHandler::Target target) {
              nouns[static_cast<std::size_t>(handler.target)], nouns[static_cast<std::size_t>(target)]);
 }
 
-void say_once_that_it_is_missing(const char* call) {
+void warn_unimplemented_once(const char* call) {
     static auto& said = *new std::set<std::string_view>;
     if (said.insert(call).second)
         warn("{} is not implemented", call);
@@ -190,23 +190,23 @@ std::vector<ProcessName> processes_of(const Communicator& comm) {
     return processes;
 }
 
-int raise_current(const char* call, Subject subject) {
+int raise_current(const char* call, ErrorObject raised_on) {
     Error error = current_error();
     if (error.thrown)
         std::rethrow_exception(error.thrown);
-    return raise(call, std::move(error), subject);
+    return raise(call, std::move(error), raised_on);
 }
 
-int refuse(const char* call, Subject subject) {
-    return entry_at_any_time(call, subject, [&] {
-        say_once_that_it_is_missing(call);
+int refuse(const char* call, ErrorObject raised_on) {
+    return entry_at_any_time(call, raised_on, [&] {
+        warn_unimplemented_once(call);
         fail(MPI_ERR_UNSUPPORTED_OPERATION, "Cohort does not implement this function");
     });
 }
 
 int refuse_tool_call(const char* call) {
     const Locked locked;
-    say_once_that_it_is_missing(call);
+    warn_unimplemented_once(call);
     return MPI_T_ERR_NOT_SUPPORTED;
 }
 

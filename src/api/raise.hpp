@@ -25,14 +25,14 @@ void call_error_handler(const char* call, ErrorHandlerOwner& owner, int code);
 /// Those whom an abort on `comm` ends: both groups of an intercommunicator.
 std::vector<ProcessName> processes_of(const Communicator& comm);
 
-/// Runs `body`, and has its errors go to the handler of `subject`, which is not an argument of the call.
+/// Runs `body`, and has its errors go to the handler of `raised_on`, which is not an argument of the call.
 template <typename Body>
-void on_behalf_of(const Ref<ErrorHandlerOwner>& subject, const Body& body) {
-    const Ref<Object> kept = subject; // The body may let go of it.
+void raise_errors_on(const Ref<ErrorHandlerOwner>& raised_on, const Body& body) {
+    const Ref<Object> kept = raised_on; // The body may let go of it.
     try {
         body();
     } catch (Error& error) {
-        error.subject = kept;
+        error.raised_on = kept;
         throw;
     }
 }

@@ -83,7 +83,8 @@ bool probe(int source, int tag, Communicator& comm, Blocking blocking, MPI_Messa
     const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
     UnexpectedMessage* message = probe(comm, {source, tag}, blocking, status);
     if (result)
-        give(*result, message ? make<MessageObject>(take_unexpected(comm.context.user, *message), comm) : nullptr);
+        store_handle(*result,
+                     message ? make<MessageObject>(take_unexpected(comm.context.user, *message), comm) : nullptr);
     return message != nullptr;
 }
 
@@ -92,15 +93,15 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
     const MessageObject* matched = handle == MPI_MESSAGE_NO_PROC ? nullptr : &resolve(handle, "message");
     Ref<Request> request =
         matched ? make<Request>(matched->comm.get()) : request_for_no_message(nullptr, Request::Life::single);
-    on_behalf_of(request->owner, [&] {
+    raise_errors_on(request->owner, [&] {
         const Buffer buffer = checked_message(buf, count, datatype, "buf");
         if (result)
-            give(*result, request);
+            store_handle(*result, request);
         if (matched)
             start_receive(matched->message, buffer, request->completion, &request->status);
     });
     if (matched)
-        take_back(handle);
+        release_handle(handle);
     handle = MPI_MESSAGE_NULL;
     return request;
 }
@@ -131,9 +132,9 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
                                          Communicator& comm, MPI_Request& result) {
     const Buffer buffer = checked_message(buf, count, type, "buf");
     if (!has_source(comm, source, tag))
-        return give(result, request_for_no_message(&comm, Request::Life::single));
+        return store_handle(result, request_for_no_message(&comm, Request::Life::single));
     const Ref<ReceiveRequest> request = new ReceiveRequest(comm, {source, tag}, buffer, Request::Life::single);
-    give_new(result, *request);
+    store_new_handle(result, *request);
     request->start();
 }
 
@@ -141,9 +142,9 @@ void Recv_init(void* buf, Count count, TypeArgument type, int source, int tag, C
                MPI_Request& result) {
     const Buffer buffer = checked_message(buf, count, type, "buf");
     if (!has_source(comm, source, tag))
-        give(result, request_for_no_message(&comm, Request::Life::persistent));
+        store_handle(result, request_for_no_message(&comm, Request::Life::persistent));
     else
-        give(result, make<ReceiveRequest>(comm, Pattern{source, tag}, buffer, Request::Life::persistent));
+        store_handle(result, make<ReceiveRequest>(comm, Pattern{source, tag}, buffer, Request::Life::persistent));
 }
 
 void Probe(int source, int tag, Communicator& comm, MPI_Status* status) {
@@ -166,7 +167,7 @@ void Mrecv(void* buf, Count count, TypeArgument datatype, MPI_Message& message, 
     const Ref<Request> request = start_matched(buf, count, datatype, message, nullptr);
     const MPI_Status& matched = request->status;
     describe_message(status, matched.MPI_SOURCE, matched.MPI_TAG, bytes_in(matched));
-    on_behalf_of(request->owner, [&] { wait_for(request->completion); });
+    raise_errors_on(request->owner, [&] { wait_for(request->completion); });
 }
 
 void Imrecv(void* buf, Count count, TypeArgument datatype, MPI_Message& message, MPI_Request& result) {

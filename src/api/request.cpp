@@ -24,7 +24,7 @@ void check_startable(std::span<MPI_Request> handles) {
     try {
         for (; checked < handles.size(); ++checked) {
             Request& request = resolve(handles[checked], "request");
-            on_behalf_of(request.owner, [&] { check_startable(request); });
+            raise_errors_on(request.owner, [&] { check_startable(request); });
             request.active = true;
         }
     } catch (...) {
@@ -44,7 +44,7 @@ void check_abandonable(const Request& request, const char* action) {
 
 void Start(MPI_Request& handle) {
     Request& request = resolve(handle, "request");
-    on_behalf_of(request.owner, [&] {
+    raise_errors_on(request.owner, [&] {
         check_startable(request);
         set_cancelled(request.status, false);
         request.start();
@@ -61,7 +61,7 @@ void Startall(int count, Array<MPI_Request> requests) {
 
 void Cancel(MPI_Request& handle) {
     Request& request = resolve(handle, "request");
-    on_behalf_of(request.owner, [&] {
+    raise_errors_on(request.owner, [&] {
         check_abandonable(request, "cancelled");
         if (request.active)
             request.cancel();
@@ -70,9 +70,9 @@ void Cancel(MPI_Request& handle) {
 
 void Request_free(MPI_Request& handle) {
     const Ref<Request> request = &resolve(handle, "request");
-    on_behalf_of(request->owner, [&] {
+    raise_errors_on(request->owner, [&] {
         check_abandonable(*request, "freed");
-        take_back(handle);
+        release_handle(handle);
         if (!request->completion.is_done())
             return request->abandon();
         if (request->life == Request::Life::single)

@@ -47,7 +47,7 @@ template <SendMode mode>
     const Buffer message{const_cast<void*>(buf), count, &type};
     const auto request = make<SendRequest>(comm, comm.envelope(destination, tag), message, mode, Request::Life::single);
     MPI_Request handle = MPI_REQUEST_NULL;
-    give(handle, request);
+    store_handle(handle, request);
     request->start();
     return handle;
 }
@@ -127,14 +127,14 @@ void Irsend(const void* buf, Count count, TypeArgument type, int destination, in
 
 void Send_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
                MPI_Request& request) {
-    give(request,
-         persistent_send(checked_message(buf, count, type, "buf"), destination, tag, comm, SendMode::nonblocking));
+    store_handle(request, persistent_send(checked_message(buf, count, type, "buf"), destination, tag, comm,
+                                          SendMode::nonblocking));
 }
 
 void Ssend_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
                 MPI_Request& request) {
     const Buffer message = checked_message(buf, count, type, "buf");
-    give(request, persistent_send(message, destination, tag, comm, SendMode::synchronous));
+    store_handle(request, persistent_send(message, destination, tag, comm, SendMode::synchronous));
 }
 
 void Rsend_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,

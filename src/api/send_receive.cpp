@@ -52,7 +52,7 @@ void start_request(const Exchange& exchange, Scratch outgoing, MPI_Request& resu
     const Ref<Request> request = make<ExchangeRequest>(exchange.comm, std::move(outgoing));
     try {
         exchange.start(request->completion, &request->status, CallMode::nonblocking);
-        give(result, request);
+        store_handle(result, request);
     } catch (const std::exception&) {
         if (!request->completion.is_done())
             cancel_and_wait(request->completion);

@@ -52,13 +52,13 @@ int default_thread_level() {
 void Session_init(const Info* info, ErrorHandler* handler, MPI_Session& result) {
     const int thread_level = requested_thread_level(info).value_or(default_thread_level());
     Launcher::get(); // The launcher chooses the initial handler.
-    give(result, open_session(&first_error_handler(handler, ErrorHandler::Target::session), thread_level));
+    store_handle(result, open_session(&first_error_handler(handler, ErrorHandler::Target::session), thread_level));
     Lifetime::count_opened_session();
 }
 
 void Session_finalize(MPI_Session& handle) {
     const Ref<Session> session = &resolve(handle, "session");
-    take_back(handle); // At once, since closing drops the lock and must happen only once.
+    release_handle(handle); // At once, since closing drops the lock and must happen only once.
     close_session(*session);
     Lifetime::count_closed_session();
 }
@@ -67,7 +67,7 @@ void Session_get_info(const Session& session, MPI_Info& result) {
     const Ref<Info> info = make<Info>();
     info->set("thread_level", std::ranges::find(thread_levels, session.thread_level, &ThreadLevel::value)->name);
     report_memory_kinds(*info);
-    give(result, info);
+    store_handle(result, info);
 }
 
 void Session_get_num_psets(const Session& /*session*/, const Info* /*hints*/, int& count) {
@@ -85,11 +85,11 @@ void Session_get_nth_pset(const Session& /*session*/, const Info* /*hints*/, int
 void Session_get_pset_info(const Session& /*session*/, std::string_view pset_name, MPI_Info& result) {
     const Ref<Info> info = make<Info>();
     info->set("mpi_size", std::to_string(members_of_set(pset_name).size()));
-    give(result, info);
+    store_handle(result, info);
 }
 
 void Group_from_session_pset(Session& session, std::string_view pset_name, MPI_Group& result) {
-    give_group(result, members_of_set(pset_name), &session);
+    store_group_handle(result, members_of_set(pset_name), &session);
 }
 
 } // namespace cohort::api

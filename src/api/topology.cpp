@@ -158,7 +158,7 @@ void Cart_create(Communicator& comm, int dimensions, Array<const int> lengths, A
     const Ref<Communicator> child = first_ranks(comm, size);
     if (child)
         child->topology = make<Grid>(std::move(axes), child->rank());
-    give(result, child);
+    store_handle(result, child);
 }
 
 void Cart_sub(Communicator& comm, Array<const int> remain, MPI_Comm& result) {
@@ -174,7 +174,7 @@ void Cart_sub(Communicator& comm, Array<const int> remain, MPI_Comm& result) {
     }
     const Ref<Communicator> child = split(comm, color, 0);
     child->topology = make<Grid>(std::move(kept), child->rank());
-    give(result, child);
+    store_handle(result, child);
 }
 
 void Cart_map(const Communicator& comm, int dimensions, Array<const int> lengths, Array<const int> /*periods*/,
@@ -229,7 +229,7 @@ void Graph_create(Communicator& comm, int nodes, Array<const int> ends, Array<co
     const Ref<Communicator> child = first_ranks(comm, nodes);
     if (child)
         child->topology = make<Graph>(ends.first(nodes), all_edges, child->rank());
-    give(result, child);
+    store_handle(result, child);
 }
 
 void Graph_map(const Communicator& comm, int nodes, Array<const int> ends, Array<const int> edges, int& rank) {
@@ -279,7 +279,7 @@ void Dist_graph_create_adjacent(Communicator& comm, int in_degree, Array<const i
     const Ref<Communicator> child = duplicate(comm);
     child->topology = graph;
     accept_hints(*child, hints);
-    give(result, child);
+    store_handle(result, child);
 }
 
 void Dist_graph_create(Communicator& comm, int nodes, Array<const int> sources, Array<const int> degrees,
@@ -304,7 +304,7 @@ void Dist_graph_create(Communicator& comm, int nodes, Array<const int> sources, 
     graph->distribute_edges(child->team(CollectiveKind::dist_graph_create, CallMode::blocking), edges).run();
     child->topology = graph;
     accept_hints(*child, hints);
-    give(result, child);
+    store_handle(result, child);
 }
 
 void Dist_graph_neighbors_count(const Communicator& comm, int& in_degree, int& out_degree, int& is_weighted) {

@@ -11,18 +11,18 @@ namespace cohort::api {
 namespace {
 
 /// How a family of calls goes about it.
-enum class Manner : std::uint8_t {
-    wait, ///< Blocks, and retires what has completed.
-    test, ///< Does not block.
-    look, ///< Does not block, and leaves the requests as they are.
+enum class CompletionMode : std::uint8_t {
+    wait,       ///< Blocks, and retires what has completed.
+    test,       ///< Does not block.
+    get_status, ///< Does not block, and leaves the requests as they are.
 };
 
 /// Whether `ready` holds, after as much progress as the manner allows.
 template <typename Ready>
-bool becomes(Manner manner, const Ready& ready) {
+bool progress_until(CompletionMode mode, const Ready& ready) {
     if (ready())
         return true;
-    if (manner == Manner::wait) {
+    if (mode == CompletionMode::wait) {
         wait_until(ready);
         return true;
     }
@@ -31,27 +31,27 @@ bool becomes(Manner manner, const Ready& ready) {
 }
 
 /// Reports a request that is done, and returns its error.
-[[gnu::always_inline]] inline std::unique_ptr<Error> conclude(Manner manner, Request& request, MPI_Request& handle,
-                                                              MPI_Status* status) {
+[[gnu::always_inline]] inline std::unique_ptr<Error> finish_request(CompletionMode mode, Request& request,
+                                                                    MPI_Request& handle, MPI_Status* status) {
     request.query();
     if (status) {
         const int error_field = status->MPI_ERROR;
         *status = request.status;
         status->MPI_ERROR = error_field;
     }
-    const bool ends = manner != Manner::look && request.life == Request::Life::single;
+    const bool ends = mode != CompletionMode::get_status && request.life == Request::Life::single;
     if (ends)
         request.dispose();
     std::unique_ptr<Error> error;
     if (request.completion.error()) [[unlikely]] {
         error = request.completion.take_error();
-        if (manner == Manner::look)
+        if (mode == CompletionMode::get_status)
             request.completion.record(*error);
-        error->subject = request.owner;
+        error->raised_on = request.owner;
     }
     if (ends)
-        take_back(handle);
-    else if (manner != Manner::look)
+        release_handle(handle);
+    else if (mode != CompletionMode::get_status)
         request.active = false;
     return error;
 }
@@ -120,17 +120,17 @@ private:
 };
 
 /// Fills an array of statuses. Their error fields are set only if some request has failed, as the standard asks.
-class Report {
+class StatusArray {
 public:
-    explicit Report(MPI_Status* statuses) : statuses_(statuses) {}
+    explicit StatusArray(MPI_Status* statuses) : statuses_(statuses) {}
 
     /// Waits for the request if need be.
-    [[gnu::always_inline]] void add(Manner manner, const Requests& requests, int index) {
+    [[gnu::always_inline]] void add(CompletionMode mode, const Requests& requests, int index) {
         MPI_Status* status = statuses_ ? &statuses_[count_] : nullptr;
         if (Request* request = requests.active(index)) {
             if (!request->completion.is_done()) [[unlikely]]
                 wait_until([request] { return request->completion.is_done(); });
-            const std::unique_ptr<Error> error = conclude(manner, *request, requests.handle(index), status);
+            const std::unique_ptr<Error> error = finish_request(mode, *request, requests.handle(index), status);
             if (error || first_error_) [[unlikely]]
                 note(error.get(), index);
         } else if (status) {
@@ -151,7 +151,7 @@ private:
         if (!first_error_) {
             first_error_ =
                 std::make_unique<Error>(MPI_ERR_IN_STATUS, fmt::format("request {} failed: {}", index, error->message));
-            first_error_->subject = error->subject;
+            first_error_->raised_on = error->raised_on;
             for (int earlier = 0; statuses_ && earlier < count_; ++earlier)
                 statuses_[earlier].MPI_ERROR = MPI_SUCCESS;
         }
@@ -168,7 +168,7 @@ private:
 
 // Each of these sets its flag before it throws a request's error.
 
-void complete_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status) {
+void complete_one(CompletionMode mode, MPI_Request& handle, int& flag, MPI_Status* status) {
     Request* request = handle == MPI_REQUEST_NULL ? nullptr : &resolve(handle, "request");
     if (!request || !request->active) {
         flag = true;
@@ -176,34 +176,35 @@ void complete_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* sta
             *status = empty_status;
         return;
     }
-    flag = becomes(manner, [&] { return request->completion.is_done(); });
+    flag = progress_until(mode, [&] { return request->completion.is_done(); });
     if (flag)
-        if (const std::unique_ptr<Error> error = conclude(manner, *request, handle, status))
+        if (const std::unique_ptr<Error> error = finish_request(mode, *request, handle, status))
             throw Error(*error);
 }
 
-void complete_any(Manner manner, const Requests& requests, int& index, int& flag, MPI_Status* status) {
+void complete_any(CompletionMode mode, const Requests& requests, int& index, int& flag, MPI_Status* status) {
     index = MPI_UNDEFINED;
     int done =
         requests.is_long() ? requests.first_done(std::min(requests.resume_at(), requests.size())) : requests.size();
     if (done == requests.size()) {
         if (!requests.check()) {
             MPI_Request none = MPI_REQUEST_NULL;
-            return complete_one(manner, none, flag, status);
+            return complete_one(mode, none, flag, status);
         }
         if (requests.is_long())
             progress_in_proportion(requests.size());
-        flag = becomes(manner, [&] { return (done = requests.first_done()) < requests.size(); });
+        flag = progress_until(mode, [&] { return (done = requests.first_done()) < requests.size(); });
         if (!flag)
             return;
     }
     if (requests.is_long())
         requests.resume_at() = done + 1;
     index = done;
-    complete_one(manner, requests.handle(done), flag, status);
+    complete_one(mode, requests.handle(done), flag, status);
 }
 
-void complete_some(Manner manner, const Requests& requests, int& count, Array<int> indices, MPI_Status* statuses) {
+void complete_some(CompletionMode mode, const Requests& requests, int& count, Array<int> indices,
+                   MPI_Status* statuses) {
     count = MPI_UNDEFINED;
     const std::span<int> done = indices.first(requests.size());
     if (!requests.check())
@@ -213,85 +214,85 @@ void complete_some(Manner manner, const Requests& requests, int& count, Array<in
         progress_in_proportion(requests.size());
     else
         progress();
-    becomes(manner, [&] { return requests.first_done() < requests.size(); });
-    Report report(statuses);
+    progress_until(mode, [&] { return requests.first_done() < requests.size(); });
+    StatusArray results(statuses);
     for (int index = requests.first_done(); index < requests.size(); index = requests.first_done(index + 1)) {
-        done[report.count()] = index;
-        report.add(manner, requests, index);
+        done[results.count()] = index;
+        results.add(mode, requests, index);
     }
-    count = report.count();
-    report.throw_if_failed();
+    count = results.count();
+    results.throw_if_failed();
 }
 
-[[gnu::always_inline]] inline void complete_all(Manner manner, const Requests requests, int& flag,
+[[gnu::always_inline]] inline void complete_all(CompletionMode mode, const Requests requests, int& flag,
                                                 MPI_Status* statuses) {
     requests.check();
-    if (manner != Manner::wait && requests.is_long())
+    if (mode != CompletionMode::wait && requests.is_long())
         progress_in_proportion(requests.size());
     int pending = 0;
-    flag = manner == Manner::wait ||
-           becomes(manner, [&] { return (pending = requests.first_pending(pending)) == requests.size(); });
+    flag = mode == CompletionMode::wait ||
+           progress_until(mode, [&] { return (pending = requests.first_pending(pending)) == requests.size(); });
     if (!flag)
         return;
-    Report report(statuses);
+    StatusArray results(statuses);
     // Retiring each as it completes overlaps that work with the wait for the rest.
     for (int index = 0; index < requests.size(); ++index)
-        report.add(manner, requests, index);
-    report.throw_if_failed();
+        results.add(mode, requests, index);
+    results.throw_if_failed();
 }
 
 } // namespace
 
 void Wait(MPI_Request& request, MPI_Status* status) {
     int flag = 0;
-    complete_one(Manner::wait, request, flag, status);
+    complete_one(CompletionMode::wait, request, flag, status);
 }
 
 void Test(MPI_Request& request, int& flag, MPI_Status* status) {
-    complete_one(Manner::test, request, flag, status);
+    complete_one(CompletionMode::test, request, flag, status);
 }
 
 void Request_get_status(MPI_Request request, int& flag, MPI_Status* status) {
-    complete_one(Manner::look, request, flag, status);
+    complete_one(CompletionMode::get_status, request, flag, status);
 }
 
 void Waitany(int count, Array<const MPI_Request> requests, int& index, MPI_Status* status) {
     int flag = 0;
-    complete_any(Manner::wait, {requests, count}, index, flag, status);
+    complete_any(CompletionMode::wait, {requests, count}, index, flag, status);
 }
 
 void Testany(int count, Array<const MPI_Request> requests, int& index, int& flag, MPI_Status* status) {
-    complete_any(Manner::test, {requests, count}, index, flag, status);
+    complete_any(CompletionMode::test, {requests, count}, index, flag, status);
 }
 
 void Request_get_status_any(int count, Array<const MPI_Request> requests, int& index, int& flag, MPI_Status* status) {
-    complete_any(Manner::look, {requests, count}, index, flag, status);
+    complete_any(CompletionMode::get_status, {requests, count}, index, flag, status);
 }
 
 void Waitsome(int count, Array<const MPI_Request> requests, int& done, Array<int> indices, MPI_Status* statuses) {
-    complete_some(Manner::wait, {requests, count}, done, indices, statuses);
+    complete_some(CompletionMode::wait, {requests, count}, done, indices, statuses);
 }
 
 void Testsome(int count, Array<const MPI_Request> requests, int& done, Array<int> indices, MPI_Status* statuses) {
-    complete_some(Manner::test, {requests, count}, done, indices, statuses);
+    complete_some(CompletionMode::test, {requests, count}, done, indices, statuses);
 }
 
 void Request_get_status_some(int count, Array<const MPI_Request> requests, int& done, Array<int> indices,
                              MPI_Status* statuses) {
-    complete_some(Manner::look, {requests, count}, done, indices, statuses);
+    complete_some(CompletionMode::get_status, {requests, count}, done, indices, statuses);
 }
 
 void Waitall(int count, Array<const MPI_Request> requests, MPI_Status* statuses) {
     int flag = 0;
-    complete_all(Manner::wait, {requests, count}, flag, statuses);
+    complete_all(CompletionMode::wait, {requests, count}, flag, statuses);
 }
 
 void Testall(int count, Array<const MPI_Request> requests, int& flag, MPI_Status* statuses) {
-    complete_all(Manner::test, {requests, count}, flag, statuses);
+    complete_all(CompletionMode::test, {requests, count}, flag, statuses);
 }
 
 void Request_get_status_all(int count, Array<const MPI_Request> requests, int& flag, MPI_Status* statuses) {
-    complete_all(Manner::look, {requests, count}, flag, statuses);
+    complete_all(CompletionMode::get_status, {requests, count}, flag, statuses);
 }
 
 } // namespace cohort::api

@@ -55,11 +55,11 @@ void check_base(const void* base, Count size) {
         fail(MPI_ERR_BASE, "base is a null pointer, but should hold {} bytes", size);
 }
 
-Window& give_window(MPI_Win& result, const Ref<Window>& window, const Info* info) {
+Window& store_window_handle(MPI_Win& result, const Ref<Window>& window, const Info* info) {
     window->error_handler = find(MPI_ERRORS_ARE_FATAL);
     window->hints = make<Info>();
     accept_assertion_hints(*window, info);
-    give(result, window);
+    store_handle(result, window);
     return *window;
 }
 
@@ -90,18 +90,18 @@ std::unordered_map<void*, rma::PrivateMemory>& allocations() {
 
 void Win_create(void* base, Count size, Count unit, const Info* info, Communicator& comm, MPI_Win& result) {
     check_base(base, size);
-    give_window(result, rma::create(comm, base, checked_arguments(size, unit)), info);
+    store_window_handle(result, rma::create(comm, base, checked_arguments(size, unit)), info);
 }
 
 void Win_create_dynamic(const Info* info, Communicator& comm, MPI_Win& result) {
-    give_window(result, rma::create_dynamic(comm), info);
+    store_window_handle(result, rma::create_dynamic(comm), info);
 }
 
 void Win_allocate(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
     void*& base = address_output(baseptr, "baseptr");
     rma::WindowArguments arguments = checked_arguments(size, unit);
     arguments.alignment = alignment_in(info);
-    base = give_window(result, rma::allocate(comm, arguments), info).own_part().base;
+    base = store_window_handle(result, rma::allocate(comm, arguments), info).own_part().base;
 }
 
 void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator& comm, void* baseptr, MPI_Win& result) {
@@ -110,7 +110,7 @@ void Win_allocate_shared(Count size, Count unit, const Info* info, Communicator&
     arguments.alignment = alignment_in(info);
     arguments.allows_gaps = info && info->boolean(gaps_key).value_or(false);
     const Ref<Window> window = rma::allocate_shared(comm, arguments);
-    base = give_window(result, window, info).own_part().base;
+    base = store_window_handle(result, window, info).own_part().base;
     if (arguments.allows_gaps)
         window->hints->set(gaps_key, "true");
 }
@@ -120,7 +120,7 @@ void Win_free(MPI_Win& handle) {
     window.check_closable();
     window.attributes.clear(window);
     window.close();
-    take_back(handle);
+    release_handle(handle);
 }
 
 void Win_shared_query(const Window& window, int rank, MPI_Aint& size, CountOutput unit, void* baseptr) {
@@ -148,7 +148,7 @@ void Win_detach(Window& window, const void* base) {
 }
 
 void Win_get_group(const Window& window, MPI_Group& result) {
-    give_group(result, window.comm->local.processes, window.comm->session);
+    store_group_handle(result, window.comm->local.processes, window.comm->session);
 }
 
 void Win_set_name(Window& window, std::string_view name) {
@@ -173,7 +173,7 @@ void Win_get_info(const Window& window, MPI_Info& result) {
     report_memory_kinds(*used);
     for (const auto& [key, value] : window.hints->entries)
         used->set(key, value);
-    give(result, used);
+    store_handle(result, used);
 }
 
 void Win_create_keyval(MPI_Win_copy_attr_function* copy, MPI_Win_delete_attr_function* erase, int& key,
