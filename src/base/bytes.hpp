@@ -16,7 +16,7 @@ inline std::size_t offset_in_line(const void* address) {
     return reinterpret_cast<std::uintptr_t>(address) % cache_line;
 }
 
-/// Starts to take a cache line from whichever processor has it.
+/// Prefetches a cache line in exclusive state, ahead of a store.
 [[gnu::always_inline]] inline void prefetch_for_writing(const void* address) {
 #ifdef __x86_64__ // Every such processor accepts this, but compilers use it only when told of a newer one.
     asm("prefetchw (%0)" : : "r"(address));
@@ -25,7 +25,7 @@ inline std::size_t offset_in_line(const void* address) {
 #endif
 }
 
-/// Writes past the caches, on processors that can. Not even a release store publishes the bytes, unless
+/// Copies with non-temporal stores, where the processor has them. Not even a release store publishes the bytes, unless
 /// `order_streaming_stores` has come between.
 void copy_streaming(std::byte* to, const std::byte* from, std::size_t bytes);
 void order_streaming_stores();

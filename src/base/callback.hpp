@@ -1,7 +1,7 @@
 /// Calls the program's own functions, which may throw.
 ///
-/// Such an exception must not unwind through the library, which would take it for its own and leave work half done. It
-/// travels inside an Error instead, and reaches the program from the call that would have returned that error.
+/// Such an exception must not unwind through the library, which would mistake it for one of its own and leave work half
+/// done. It travels inside an Error instead, and reaches the program from the call that would have returned that error.
 #pragma once
 
 #include "base/error.hpp"
@@ -11,7 +11,7 @@
 
 namespace cohort {
 
-/// Wraps the exception in flight, which came from `callback`. One that is not C++'s, as from pthread_exit, goes on.
+/// Wraps the exception in flight, which came from `callback`. One that is not C++'s, as from pthread_exit, is rethrown.
 [[gnu::cold]] Error error_from_exception(const char* callback);
 
 /// Runs `call` without the lock, and returns what it throws. `callback` names it, in case no call can report that.

@@ -20,7 +20,7 @@ struct Error : std::exception {
 
     int error_class; ///< One of MPI_ERR_*, or a code that the program's own callback returned.
     std::string message;
-    Ref<Object> raised_on; ///< Whose handler gets the error, where that is not an argument of the call.
+    Ref<Object> raised_on; ///< The object whose handler gets the error, if not an argument of the call.
     /// What a callback of the program threw. The entry point throws that again, in place of calling a handler.
     std::exception_ptr thrown;
 };

@@ -1,4 +1,4 @@
-/// The standard's error classes in words.
+/// The names and descriptions of the standard's error classes.
 #pragma once
 
 #include <string_view>

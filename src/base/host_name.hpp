@@ -1,4 +1,4 @@
-/// This machine's name for itself, which is never resolved.
+/// The host name from uname(2), with no DNS lookup.
 #pragma once
 
 #include <string>

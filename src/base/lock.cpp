@@ -33,7 +33,7 @@ const void* lender = nullptr; ///< The thread that gets the bias back when the m
 /// A thread that releases the mutex and asks again at once nearly always beats one that has to wake up first. That is
 /// fast, but could go on for ever. So a thread that has waited long blocks newcomers at this turnstile.
 std::mutex turnstile;
-std::atomic<bool> turnstile_is_locked = false; ///< Orders nothing: it only saves a visit to the turnstile.
+std::atomic<bool> turnstile_is_locked = false; ///< Orders nothing: it only saves locking the turnstile.
 
 /// How often this thread is holding or asking for the mutex: twice only in a signal handler.
 thread_local int mutex_depth = 0;

@@ -15,7 +15,7 @@ struct CachedBlock {
     std::size_t capacity;
 };
 
-/// The oldest comes first.
+/// A cache of large free blocks, oldest first.
 std::array<CachedBlock, cache_limit / least_cached> cache{};
 CachedBlock* cache_end = cache.data();
 std::size_t cached_bytes = 0;

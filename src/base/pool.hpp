@@ -1,6 +1,7 @@
 /// Free lists for the blocks that come and go with every call: requests, messages, coroutine frames and scratch memory.
 ///
-/// A block goes back with the size that it was asked for. The lists are bounded, so a burst does not pin its memory.
+/// There is one list for each size class, so a block must be freed with the size that was requested. The lists are
+/// bounded, so a burst does not pin its memory.
 #pragma once
 
 #include <array>
@@ -54,7 +55,7 @@ private:
     static constexpr std::size_t size_class(std::size_t bytes) { return (bytes + granularity - 1) / granularity; }
 
     static void* allocate_large(std::size_t bytes);
-    /// For a block that has no place on a shelf.
+    /// For a block that is too large for the size classes, or whose free list is full.
     static void free_slow(void* block, std::size_t bytes);
 
     static inline std::array<FreeList, largest / granularity + 1> free_lists_{};

@@ -1,4 +1,4 @@
-/// A user's text within a message.
+/// Quoting text from the user in an error message.
 #pragma once
 
 #include <string>

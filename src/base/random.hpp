@@ -1,4 +1,4 @@
-/// Numbers that nobody can guess.
+/// Unpredictable random numbers, for keys and socket names.
 #pragma once
 
 #include "base/error.hpp"

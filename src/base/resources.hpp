@@ -1,4 +1,4 @@
-/// Running out of what the system rations: memory, descriptors and processes. Each error names the limit to raise.
+/// Errors for exhausted resource limits: memory, descriptors and processes. Each error names the limit to raise.
 #pragma once
 
 #include <string>
@@ -19,7 +19,8 @@ void raise_descriptor_limit(int count);
 /// Whether so many more can be opened. If not, errno says why.
 bool has_descriptors(int count);
 
-/// A trial before starting a library that, for lack of these, would crash, exit or blame something else.
+/// Throws unless `count` more can be opened. Call it before starting a library that would crash, exit or report a
+/// misleading error without them.
 void require_descriptors(std::string_view action, int count);
 
 } // namespace cohort

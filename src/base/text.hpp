@@ -1,4 +1,4 @@
-/// Taking text apart and putting it together.
+/// String helpers: splitting, joining and parsing.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ std::vector<std::string> split_at(std::string_view text, std::string_view separa
 
 std::string join(std::span<const std::string> words, std::string_view separator);
 
-/// Joins neighbours that count upwards, as in "1-7" and "0".
+/// Formats consecutive numbers as ranges, as in "1-7" and "0".
 std::vector<std::string> runs_of(std::span<const int> numbers);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);

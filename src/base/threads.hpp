@@ -30,7 +30,8 @@ private:
 /// Starts a library thread, or throws an Error that names `what`.
 pthread_t start_thread(std::string_view what, void* (*body)(void*));
 
-/// A trial before starting a library that, for lack of a thread, would crash or blame something else.
+/// Throws unless a thread can be started. Call it before starting a library that would crash or report a misleading
+/// error without one.
 void require_thread(std::string_view what);
 
 } // namespace cohort

@@ -23,7 +23,7 @@ constexpr int number(ProcessId process) {
 /// A hash of the name that the launcher has given a job.
 enum class JobId : std::uint32_t {};
 
-/// What every process calls a process. Plain data, to be sent to others.
+/// The global name of a process: plain data that means the same in every process.
 struct ProcessName {
     JobId job;
     std::int32_t rank; ///< In that job's MPI_COMM_WORLD.

@@ -17,7 +17,8 @@ namespace {
 int agent = -1;       ///< Stays open, since an exit handler may still call MPI.
 int pmix_socket = -1; ///< To be shared with the agent.
 
-/// PMIx does not tell which it is. The server's address is as in "slurm.pmix.1.0;tcp4://127.0.0.1:53893".
+/// Finds the socket that connects this process to its PMIx server, which PMIx does not expose. The server's address is
+/// as in "slurm.pmix.1.0;tcp4://127.0.0.1:53893".
 int find_pmix_socket() {
     const char* const variable = std::getenv("PMIX_SERVER_URI2");
     const std::string_view address = variable ? variable : "";

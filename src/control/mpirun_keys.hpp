@@ -1,11 +1,11 @@
-/// What Cohort's mpirun and its ranks tell each other, besides what PMIx has for any launcher.
+/// The PMIx keys and environment variables that only Cohort's mpirun and its ranks use.
 #pragma once
 
 namespace cohort::mpirun_keys {
 
-/// Of the job: whether its ranks outnumber the usable processors.
+/// Job-level key: whether its ranks outnumber the usable processors.
 inline constexpr const char* oversubscribed = "cohort.oversubscribed";
-/// Of the job: the address of the wait-state table (control/wait_state.hpp).
+/// Job-level key: the address of the wait-state table (control/wait_state.hpp).
 inline constexpr const char* wait_states = "cohort.wait_states";
 
 /// Published by a rank: the rank that it cannot go on without, which may have exited already.

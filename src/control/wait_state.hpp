@@ -13,7 +13,8 @@
 
 namespace cohort {
 
-/// One line of a report. The peer is kept apart from the words, so that ranks which differ only in it can share them.
+/// One line of a report. The peer is stored apart from the text, so that mpirun can merge ranks that differ only in
+/// their peer.
 struct ReportLine {
     static constexpr int nobody = -1;
 
@@ -53,13 +54,13 @@ struct WaitState {
     /// A sequence lock: odd while `report` describes a wait in which nothing has happened, and changed with every
     /// change to the report. Publishes the report, and all that was sent before the wait.
     std::atomic<std::uint64_t> version;
-    /// Counts the polls that found nothing, and so stands still in a process that has been stopped. Orders what mpirun
-    /// had seen when it noted the count before the polls that follow.
+    /// Counts the polls that found nothing, and so stands still in a process that has been stopped. mpirun reads it
+    /// with a read-modify-write, which orders all that mpirun has seen before the rank's later polls.
     std::atomic<std::uint64_t> idle_polls;
 
     std::atomic<pid_t> process;   ///< 0 until the rank has opened a session.
     std::atomic<bool> finalized;  ///< Whether it has closed them all. Outlasts a rank that leaves with _exit or exec.
-    std::atomic<bool> has_exited; ///< Whether the process that mpirun started has, so that no further program comes.
+    std::atomic<bool> has_exited; ///< Whether mpirun's child has exited, so that no further program runs.
 
     /// Grows with each program that runs as this rank, once its address is published (runtime/wait_states.hpp).
     std::atomic<std::uint32_t> program_number;

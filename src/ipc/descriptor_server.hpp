@@ -2,7 +2,7 @@
 ///
 /// /proc is closed where the owner is not dumpable, and between containers. So a thread sleeps on an abstract socket,
 /// and answers each request with a duplicate of the descriptor. It answers only the same user, and only with the key
-/// that the job's processes have from each other. It takes no lock, and knows nothing of MPI.
+/// from its Address, which only the job's processes know. It takes no lock, and knows nothing of MPI.
 #pragma once
 
 #include "base/descriptor.hpp"

@@ -1,4 +1,5 @@
-/// Where a process sleeps, and how any thread of any process on the host wakes it. Lives in shared memory.
+/// A doorbell: the futex on which a process sleeps. It lies in shared memory, so any thread on the host can ring it to
+/// wake that process.
 #pragma once
 
 #include "base/clock.hpp"
@@ -13,7 +14,7 @@ namespace cohort::ipc {
 /// Valid when zero-filled.
 class Doorbell {
 public:
-    /// Take this before looking for work one last time, so that no ring in between is lost.
+    /// Read this before looking for work one last time, so that no ring in between is lost.
     std::uint32_t rings_so_far() const { return rings_.load(std::memory_order_acquire); }
 
     /// Returns once the bell has rung more than `rings` times, or after `timeout`, or for no reason.
@@ -30,7 +31,7 @@ public:
 private:
     void write_to_socket() const;
 
-    std::atomic<std::uint32_t> rings_; ///< Orders the reason for a ring before the sleeper's look at it.
+    std::atomic<std::uint32_t> rings_; ///< Publishes the event behind a ring to the thread that wakes.
 
     /// A futex cannot be waited on together with descriptors, so a ring also writes to a socket while this is set. With
     /// `rings_`, sequentially consistent: either the ringer sees the watcher, or the watcher sees the ring.

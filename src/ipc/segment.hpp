@@ -40,10 +40,10 @@ public:
     std::byte* data() const { return mapping_.get(); }
     const Address& address() const { return address_; }
 
-    /// Takes now the page faults that the first use of these bytes would cause.
+    /// Touches these pages now, so that their first use causes no page fault.
     static void fault_in(const void* start, std::size_t bytes);
 
-    /// Lets nobody else attach, and so needs no file descriptor any more.
+    /// Closes the memfd, after which no other process can attach. The mapping stays.
     void close_descriptor() { file_ = Descriptor(); }
 
 private:

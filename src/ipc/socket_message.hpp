@@ -45,7 +45,7 @@ public:
         return true;
     }
 
-    Descriptor descriptor;       ///< That has been received.
+    Descriptor descriptor;       ///< The one received, if any.
     std::optional<ucred> sender; ///< If the socket has SO_PASSCRED.
 
 private:

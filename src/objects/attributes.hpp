@@ -48,7 +48,7 @@ public:
     /// Deletes every attribute, the newest first. Call it while the owner's handle is still valid.
     void clear(const Object& owner);
 
-    /// Takes what the copy callbacks give for the attributes of `original`. On an error, deletes what it has taken.
+    /// Runs the copy callbacks on the attributes of `original`. On an error, deletes the copies made so far.
     void copy(const Object& owner, const Attributes& original, const Object& original_owner);
 
 private:

@@ -1,4 +1,4 @@
-/// What is done with an error, and the objects that have a say in that. api/raise.cpp carries it out.
+/// Error handlers, and the objects that have one. api/raise.cpp invokes them.
 #pragma once
 
 #include "base/object.hpp"

@@ -34,7 +34,7 @@ void print_reason() {
     reason_is_printed = 1;
 }
 
-/// The last resort. A launcher ends the job too when a process leaves without finalizing.
+/// The last resort. A launcher ends the job too when a process exits without finalizing.
 [[noreturn]] void exit_now(int /*signal*/ = 0) {
     print_reason();
     std::_Exit(exit_status);
@@ -50,7 +50,7 @@ void exit_after_timeout(unsigned timeout_in_seconds = 10) {
     alarm(timeout_in_seconds);
 }
 
-/// Another thread may never let go of the file.
+/// Another thread may never unlock the stream.
 bool lock_within_a_second(std::FILE* file) {
     for (int milliseconds = 0; milliseconds < 1000; ++milliseconds) {
         if (ftrylockfile(file) == 0)
@@ -60,11 +60,11 @@ bool lock_within_a_second(std::FILE* file) {
     return false;
 }
 
-/// A slow reader may take as long as it likes.
+/// Has no time limit once the stream is locked, so that a slow reader loses no output.
 void flush_standard_stream(std::FILE* file, std::ostream& stream) {
     if (!lock_within_a_second(file))
         return;
-    if (std::streambuf* buffer = stream.rdbuf()) // It is one of its own after sync_with_stdio(false).
+    if (std::streambuf* buffer = stream.rdbuf()) // Separate from stdio's after sync_with_stdio(false).
         buffer->pubsync();
     std::fflush(file);
     funlockfile(file);
@@ -91,7 +91,7 @@ bool has_memory_to_spare() {
 void abort_through_launcher(std::span<const ProcessName> processes) try {
     // Joins if this process has not yet, since only the launcher can end the others.
     Launcher::get().abort({exit_status, reason.data(), processes, reason_is_printed});
-} catch (const std::exception&) { // NOLINT(bugprone-empty-catch): leaving is all that is left to do.
+} catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the caller exits anyway.
 }
 
 } // namespace

@@ -35,7 +35,7 @@ std::span<const Frame> callers_part(std::span<const Frame> frames) {
     std::size_t own = 0;
     while (own < frames.size() && frames[own].module == frames.front().module)
         ++own;
-    // What is left out ends with the MPI function, or is followed by the C library's way back from the handler.
+    // What is left out ends with the MPI function, or is followed by the C library's signal trampoline.
     return frames.subspan(fatal_signal != 0 ? std::min(own + 1, frames.size()) : std::max<std::size_t>(own, 1) - 1);
 }
 

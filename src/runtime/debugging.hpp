@@ -1,4 +1,4 @@
-/// What a failing process does for whoever debugs it: COHORT_BACKTRACE and COHORT_ABORT_DELAY.
+/// Debugging aids for a process that aborts or crashes: COHORT_BACKTRACE and COHORT_ABORT_DELAY.
 #pragma once
 
 #include <string_view>
@@ -14,7 +14,8 @@ void print_fatal_message(std::string_view text);
 /// Prints the calling thread's stack and waits for a debugger, as far as the settings ask for either.
 void run_debug_actions(std::string_view reason);
 
-/// Has a crash do the same, if the settings ask for anything. Signals that the program handles stay its own.
+/// Installs handlers that do the same on a crash, if the settings ask for either. The program's own signal handlers are
+/// left in place.
 void watch_fatal_signals();
 
 } // namespace cohort

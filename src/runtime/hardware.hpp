@@ -1,7 +1,7 @@
 /// Where on its host the caller runs: in which package, NUMA node, cache and core.
 ///
-/// hwloc's topology takes milliseconds to load, so that waits for the first question. The binding is read anew for
-/// each, from the calling thread: the threads that PMIx starts keep the launcher's binding whatever the program does.
+/// hwloc's topology takes milliseconds to load, so it is loaded on the first query. Each query reads the binding anew,
+/// from the calling thread: the threads that PMIx starts keep the launcher's binding whatever the program does.
 #pragma once
 
 #include <array>

@@ -33,11 +33,11 @@ struct Job {
     std::string initial_error_handler; ///< As the standard spells it in lower case.
 
     bool is_singleton = true;
-    bool under_mpirun = false; ///< Whether Cohort's own serves PMIx. It reports errors on behalf of the ranks.
+    bool under_mpirun = false; ///< Whether Cohort's mpirun is the PMIx server, and prints the ranks' errors.
     pid_t launcher_pid = 0;    ///< What has started this host's ranks, or 0 if that is outside the PID namespace.
 
-    /// Whether this host has more ranks than processors for them, so that spinning only delays the others. It is this
-    /// process's own opinion, and so must not select an algorithm: see Membership.
+    /// Whether this host has more ranks than processors for them, so that spinning only delays the others. Other
+    /// processes may judge differently, so it must not select an algorithm: see Membership.
     bool oversubscribed = false;
     /// Whether the launcher has told every rank on this host so.
     bool oversubscribed_for_all = false;

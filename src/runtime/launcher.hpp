@@ -26,7 +26,8 @@ class AddressLookup {
 public:
     virtual ~AddressLookup() = default;
 
-    /// Throws if the address cannot be had. Unless it `is_urgent`, a process that is late is asked after only seldom.
+    /// Throws if the address cannot be had. Unless it `is_urgent`, a process that is late is looked up again only at
+    /// long intervals.
     virtual std::optional<std::string> poll(bool is_urgent) = 0;
 };
 
@@ -63,7 +64,7 @@ public:
     virtual std::vector<Program> programs() const { return {}; }
     /// Nothing if the launcher does not say.
     virtual std::optional<std::string> host_name_of(ProcessName process) const = 0;
-    /// The same for a message.
+    /// The host's name for an error message, with a placeholder if it is unknown.
     std::string describe_host_of(ProcessName process) const {
         return is_local(process) ? job.host_name : host_name_of(process).value_or("an unknown host");
     }

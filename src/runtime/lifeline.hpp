@@ -1,4 +1,4 @@
-/// Notices the death of the launcher in a process that the kernel would not end with it.
+/// The lifeline: detects the launcher's death in a process that the kernel would not kill along with it.
 #pragma once
 
 #include "runtime/job.hpp"

@@ -22,7 +22,8 @@ std::string_view variable(const char* name) {
     return value ? value : "";
 }
 
-/// The mark is a socket of this name. Every user can list those, so it must not show the job's name.
+/// A rank marks itself by binding an abstract socket of this name. Every user can list those, so it must not show the
+/// job's name.
 std::string marker_name(pid_t process) {
     return fmt::format("cohort.rank.{:x}.{}.{}", std::hash<std::string_view>()(variable("PMIX_NAMESPACE")),
                        variable("PMIX_RANK"), process);

@@ -20,8 +20,9 @@ namespace {
 constexpr const char* address_key = "cohort.address";
 
 bool all_addresses_are_published = false;
-/// Holds lookups back: a process that has its PMIx group may write to one that is about to, which would then have the
-/// writer's address fetched. Every process is inside MPI_Init by then, so none needs a message in order to get there.
+/// Defers lookups while the PMIx group is constructed (`construct_group`). A process that has finished may send to one
+/// that has not, which would then fetch the sender's address from its host. Deferring is safe: every process is inside
+/// MPI_Init by then, so none needs a message to get there.
 bool group_is_under_way = false;
 
 /// All that PMIx reads or writes while it works on a nonblocking call. It keeps itself alive for as long.
@@ -57,7 +58,8 @@ bool client_is_pmix(int major_version) {
     return std::string_view(PMIx_Get_version()).starts_with(fmt::format("OpenPMIx {}.", major_version));
 }
 
-/// How many lookups PMIx has. Orders nothing: PMIx takes up a new one only after it has returned from a callback.
+/// The number of lookups pending in PMIx. Orders nothing: PMIx takes up a new one only after it has returned from a
+/// callback.
 std::atomic<int> pending_lookups = 0;
 
 /// From version 5 on, PMIx frees a lookup that it has answered, and then compares that with each later one that is
@@ -191,7 +193,7 @@ void Lookup::count_delay() {
              static_cast<double>(timeout) / second);
 }
 
-/// Tells our mpirun, once the wait has grown long, whom it is for: that process may have exited already.
+/// Tells our mpirun, once the wait has grown long, which rank it is for: that process may have exited already.
 void Lookup::report_long_wait() {
     if (now() < report_time_)
         return;
@@ -233,7 +235,7 @@ bool can_construct_group_with_pmix_5() {
 /// would then be fetched from its host, and a job that ends during such a fetch can hang PRRTE. The construction of a
 /// group collects the same and loses nothing, but it would not notice a rank that has left.
 pmix_status_t construct_group(Call& call) {
-    call.directive = flag(PMIX_GROUP_ASSIGN_CONTEXT_ID); // Without it, each host would meet by itself.
+    call.directive = flag(PMIX_GROUP_ASSIGN_CONTEXT_ID); // Without it, each host would synchronize only locally.
     const auto answer_with_group = [](pmix_status_t status, pmix_info_t*, std::size_t, void* pending,
                                       pmix_release_cbfunc_t release, void* results) {
         if (release)

@@ -59,7 +59,7 @@ pmix_proc_t start_client() {
         const StartingLibraryThreads starting;
         return PMIx_Init(&me, nullptr, 0);
     }();
-    if (status == PMIX_ERROR) // Another process has taken the room since the trial.
+    if (status == PMIX_ERROR) // Another process has used up the limit since require_thread.
         fail_to_start("PMIx's thread");
     pmix::check(status, "reach the launcher that PMIX_NAMESPACE announces");
     return me;
@@ -210,7 +210,7 @@ void PmixLauncher::abort(const AbortRequest& request) {
     if (tell_agent(RankEventKind::Aborted, request.status, request.reason))
         for (;;)
             pause();
-    if (!job.under_mpirun) { // That one prints a message once for all the ranks that have it.
+    if (!job.under_mpirun) { // mpirun itself prints a message, once for all ranks that have it.
         std::array<char, 2048> line{};
         fmt::format_to_n(line.data(), line.size() - 1, "{}; job {}{}{}", request.reason, job.name,
                          mpirun_keys::ends_with_status, request.status);

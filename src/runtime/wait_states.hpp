@@ -1,9 +1,10 @@
 /// This rank's view of mpirun's wait-state table (control/wait_state.hpp).
 ///
 /// The table also keeps apart the programs that a script runs, one after another, as the same rank. A published address
-/// outlasts its program, and sessions have no fence after which all addresses are new. So each program takes a number,
-/// one more than its predecessor's, and does not look up a rank whose number is lower. Ranks need not run equally many
-/// programs: one that waits to make a communicator with a rank whose number is higher skips ahead to that number.
+/// outlasts its program, and sessions have no fence after which all addresses are new. So each program takes a program
+/// number, one more than its predecessor's, and does not look up a rank whose number is lower. Ranks need not run
+/// equally many programs: one that waits to make a communicator with a rank whose number is higher skips ahead to that
+/// number.
 #pragma once
 
 #include "control/wait_state.hpp"
@@ -33,7 +34,8 @@ public:
     /// Whether the address that `rank` has published, if any, is that of an earlier program.
     bool has_stale_address(int rank) const;
     void note_running(int rank);
-    /// Skips ahead if need be. Call it while the wait that this rank's report describes goes on.
+    /// Skips ahead to the highest program number among the ranks that this one waits for to make a communicator. Call
+    /// it while the wait that this rank's report describes goes on.
     void advance_program_number() const;
 
     /// A rank that has finalized and exited, if there is one.

@@ -14,7 +14,7 @@ namespace cohort {
 std::vector<std::string> own_process_sets();
 
 struct ProcessSet {
-    int number; ///< Its place among all the sets of the job, which is the same for every process.
+    int number; ///< Its index among all the sets of the job, which is the same for every process.
     Group members;
 };
 

@@ -20,7 +20,7 @@ void wait_for_launcher(Condition over) {
     wait_until(over, {.is_for_launcher = true, .longest_sleep = launcher_poll_interval});
 }
 
-/// The ranks of a host must agree on this, so they all take the opinion of the first.
+/// The ranks of a host must agree on this, so they all use the value that the lowest of them has published.
 bool first_local_finds_host_oversubscribed() {
     const Job& job = engine().job;
     if (job.first_local_rank() == job.rank)

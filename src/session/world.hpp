@@ -7,10 +7,10 @@
 namespace cohort {
 
 struct World {
-    /// Meets every other process of the job.
+    /// Synchronizes with every other process of the job, through the launcher's fence.
     World(const Ref<ErrorHandler>& handler, int thread_level);
 
-    /// Meets them again, and so returns only when they have received all that they are going to.
+    /// Has a barrier, and so returns only when the other processes have received all that they are going to.
     void finalize() const;
 
     Ref<Session> session;

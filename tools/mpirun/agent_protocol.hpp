@@ -32,8 +32,8 @@ struct Message {
         Hello,       ///< number: the rank. text: "PASSWORD CHANNEL HOST".
         Event,       ///< number: the RankEvent's. text: its kind in one byte, then its message.
         Exited,      ///< With the wait status, and a last sample.
-        Sample,      ///< Of the rank's notice (wait_state_mirror.hpp).
-        Description, ///< With its lines.
+        Sample,      ///< text: the rank's wait state (wait_state_mirror.hpp).
+        Description, ///< text: the rank's lines of a hang report.
     };
 
     Kind kind;

@@ -25,7 +25,7 @@ std::unique_ptr<WaitReport> read_report(const WaitState& state) {
 
 std::unique_ptr<WaitReport> DeadlockDetector::report_if_stuck(int rank) const {
     const WaitState& state = wait_states_[rank];
-    // The first of the looks that have ended since the previous visit may have begun before it.
+    // Two polls are needed, since the first that has ended after the previous sample may have begun before it.
     if (state.idle_polls < observations_[rank].idle_polls + 2)
         return nullptr;
     std::unique_ptr<WaitReport> report = read_report(state);
@@ -34,8 +34,8 @@ std::unique_ptr<WaitReport> DeadlockDetector::report_if_stuck(int rank) const {
 }
 
 void DeadlockDetector::observe(const std::vector<bool>& exited) {
-    // Every count is read after every episode, so a look that begins later begins after all those waits did. It
-    // takes a write to pass on to that look the packets that the episodes have published.
+    // All versions are read before any poll count, so a poll that begins later begins after all those waits did. The
+    // count is read with a read-modify-write, which makes the packets that the versions published visible to that poll.
     for (int rank = 0; rank < std::ssize(observations_); ++rank)
         observations_[rank] = {.exited = exited[rank], .version = wait_states_[rank].version};
     for (int rank = 0; rank < std::ssize(observations_); ++rank)
@@ -48,7 +48,7 @@ std::set<int> DeadlockDetector::find_deadlock(const std::vector<bool>& exited) {
     bool uses_network = false;
     std::uint32_t in_network = 0;
     for (int rank = 0; rank < std::ssize(observations_); ++rank) {
-        in_network += wait_states_[rank].packet_balance; // Read first, so that the unchanged episode vouches for it.
+        in_network += wait_states_[rank].packet_balance; // Read first, so that an unchanged version validates it.
         if (observations_[rank].exited)
             continue;
         if (std::unique_ptr<WaitReport> report = report_if_stuck(rank)) {

@@ -1,12 +1,12 @@
-/// Finds the ranks that can never go on, from what they say on the board (control/wait_state.hpp).
+/// Detects deadlock from the wait-for graph in the wait-state table (control/wait_state.hpp).
 ///
-/// It takes two visits. A rank is stuck if it was in the same idle wait at both, and has looked at its inbox in vain in
-/// between. Whatever a stuck rank sent, it sent before the first visit, so its receiver would have seen it; and the
-/// same goes for a rank that had exited by then. So only a rank that is neither can release anybody, directly or in
-/// turn.
+/// It compares two samples of the table. A rank is stuck if it was in the same idle wait at both, and a poll in between
+/// found nothing. Whatever a stuck rank sent, it sent before the first sample, so its receiver would have seen it; the
+/// same goes for a rank that had exited by then. So a stuck rank is deadlocked unless its wait-for edges lead, directly
+/// or through other ranks, to one that is still running.
 ///
-/// No look shows what is inside libfabric. Where that is in use, all ranks must be stuck or gone, so that their counts
-/// of packets stand still, and those must add up to nothing in flight.
+/// A poll cannot see packets in flight inside libfabric. Where that is in use, all ranks must be stuck or have exited,
+/// so that their packet balances stand still, and those must add up to zero.
 #pragma once
 
 #include "control/wait_state.hpp"
@@ -24,7 +24,7 @@ class DeadlockDetector {
 public:
     DeadlockDetector(WaitStateTable& wait_states, int size) : wait_states_(wait_states), observations_(size) {}
 
-    /// Returns the ranks that are deadlocked. `exited` says it of each rank.
+    /// Returns the ranks that are deadlocked. Each call takes one sample. `exited` is indexed by rank.
     std::set<int> find_deadlock(const std::vector<bool>& exited);
 
 private:
@@ -38,7 +38,7 @@ private:
     void observe(const std::vector<bool>& exited);
 
     WaitStateTable& wait_states_;
-    std::vector<Observation> observations_; ///< At the previous visit.
+    std::vector<Observation> observations_; ///< From the previous sample.
 };
 
 } // namespace cohort::tools

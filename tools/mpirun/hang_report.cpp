@@ -12,15 +12,15 @@
 namespace cohort::tools {
 namespace {
 
-/// Ranks that do the same.
+/// Ranks that have the same Activity.
 struct RankSet {
     std::set<int> ranks;
-    /// For each remark, the peer of each rank: in the job, and in the communicator.
+    /// For each report line, the peer of each rank: in the job, and in the communicator.
     std::vector<std::vector<int>> processes;
     std::vector<std::vector<int>> members;
 };
 
-/// What they do, and the words around the peer in each remark.
+/// The MPI call or other state of a rank, and the text before and after the peer in each of its report lines.
 using Activity = std::pair<std::string, std::vector<std::pair<std::string, std::string>>>;
 
 bool is_stopped(pid_t process) {
@@ -47,7 +47,7 @@ std::string describe_call(const std::vector<Frame>& stack) {
     if (entry == stack.end())
         return "in an MPI call";
     const std::string_view symbol = std::string_view(entry->function).substr(entry->function.find("MPI_"));
-    const std::string call = fmt::format("in {}", symbol.substr(0, symbol.find('.'))); // A part may end in ".cold".
+    const std::string call = fmt::format("in {}", symbol.substr(0, symbol.find('.'))); // A symbol may end in ".cold".
     const auto caller = std::find_if_not(entry, stack.end(), is_part_of_mpi);
     if (caller != stack.end() && !caller->location.empty())
         return call + " at " + caller->location;

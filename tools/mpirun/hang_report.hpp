@@ -1,4 +1,4 @@
-/// Puts into words what each rank is doing. Ranks that differ only in their peers share their lines.
+/// The hang report: what each rank is doing. Ranks that differ only in their peers share their lines.
 #pragma once
 
 #include "control/wait_state.hpp"
@@ -8,7 +8,7 @@
 
 namespace cohort::tools {
 
-/// `exited` says it of each rank. The others' stacks are read from the living processes.
+/// `exited` is indexed by rank. The stacks of the other ranks are symbolized from their live processes.
 std::vector<std::string> describe_job(WaitStateTable& wait_states, const std::vector<bool>& exited);
 
 } // namespace cohort::tools

@@ -22,8 +22,8 @@ struct Sample {
 } // namespace
 
 std::string sample_of(WaitState& state) {
-    // The episode is read last, so that an unchanged one vouches for the rest.
-    const std::uint64_t idle_polls = state.idle_polls.fetch_add(0); // A write, as in the detector.
+    // The version is read last, so that an unchanged one validates the other fields.
+    const std::uint64_t idle_polls = state.idle_polls.fetch_add(0); // A read-modify-write, as in the detector.
     const std::uint32_t balance = state.packet_balance;
     const std::unique_ptr<WaitReport> report = read_report(state);
     return fmt::format("{} {} {:d} {}", idle_polls, balance, report && report->is_conclusive, state.version.load());

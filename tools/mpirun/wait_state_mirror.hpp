@@ -1,8 +1,8 @@
-/// Finds deadlocks across hosts, on a copy of what the agents' boards say.
+/// Finds deadlocks across hosts, on a copy of the agents' wait-state tables.
 ///
 /// Every rank counts as using the network, so only a job in which all ranks are stuck or gone is deadlocked. Samples
-/// come in rounds, in no order within one. The detector needs each count of looks to be read after every rank's wait
-/// has begun, which here holds only for the next round. So it must find the same deadlock twice in a row.
+/// come in rounds, in no order within one. The detector needs each count of idle polls to be read after every rank's
+/// wait has begun, which here holds only for the next round. So it must find the same deadlock twice in a row.
 #pragma once
 
 #include "ipc/segment.hpp"
@@ -13,7 +13,7 @@
 
 namespace cohort::tools {
 
-/// What the mirror needs of a rank's notice, as text.
+/// What the mirror needs of a rank's wait state, as text.
 std::string sample_of(WaitState& state);
 
 /// Whether that rank was in a wait that only another rank could end.
