@@ -1,4 +1,4 @@
-/// What the collectives share among themselves. The sizes at which they change algorithm are tunables.
+/// Helpers that the collective algorithms share. The sizes at which they change algorithm are tunables.
 #pragma once
 
 #include "coll/collectives.hpp"
@@ -8,8 +8,8 @@
 
 namespace cohort::coll {
 
-/// Where members take turns on the processors, each round costs a turn of all of them. Then it is best that one member
-/// hears from all and answers all, as long as the bytes that it has to hold for that are few.
+/// Whether to use a linear algorithm, in which one rank receives from all and sends to all. On an oversubscribed host
+/// each round costs a time slice of every rank, so the fewest rounds win, as long as that rank has little to hold.
 inline bool prefers_linear(const Team& team, Count bytes_from_each) {
     return team.is_oversubscribed() && team.size() > 2 && bytes_from_each <= tunables.coll_segment_bytes / team.size();
 }
@@ -22,14 +22,15 @@ inline Count mean_bytes(const Team& team, const Partition& pieces) {
     return pieces[all_ranks(team)].bytes() / team.size();
 }
 
-/// A step in which one member passes data to another, unless they are the same. For the others it is done at once.
+/// Sends from `source` to `destination`, unless they are the same rank. Every rank calls it; it does nothing on the
+/// others.
 inline Step send_between(const Team& team, int source, const Buffer& message, int destination, const Buffer& buffer) {
     const bool sends = team.rank() == source && source != destination;
     const bool receives = team.rank() == destination && source != destination;
     return team.exchange(sends ? destination : MPI_PROC_NULL, message, receives ? source : MPI_PROC_NULL, buffer);
 }
 
-/// For the end of an algorithm that forwards pieces, so that no other member is left waiting.
+/// Call it only at the end of an algorithm that forwards pieces, so that the error leaves no other rank waiting.
 inline void check_none_missing(Count missing_bytes) {
     if (missing_bytes > 0) [[unlikely]]
         fail(MPI_ERR_NOT_SAME, "fewer bytes have arrived than the arguments here ask for");
@@ -50,13 +51,14 @@ private:
     Count block_bytes_;
 };
 
-/// For pieces of any lengths, which every member knows. Away from the root, `all` gives only those and has no memory.
+/// A gather of pieces whose lengths may differ, but are known to every rank. Except at the root, `all` gives only those
+/// lengths and has no memory.
 Task gather_pieces(const Team& team, const Buffer& own, const Partition& all, int root);
 
-/// Sends each branch of this member its `pieces`.
+/// Sends each child of this rank the pieces of that child's subtree.
 Task scatter_to_children(Team team, BinomialTree tree, Partition pieces);
 
-/// Recursive doubling. A `rank_with_all` has all the pieces from the start, so its memory is never written.
+/// `rank_with_all` has all the pieces from the start, like the root of a broadcast, so its memory is never written.
 Task allgather_recursive_doubling(Team team, Buffer own, Partition all, int rank_with_all = MPI_PROC_NULL);
 
 } // namespace cohort::coll

@@ -26,7 +26,7 @@ public:
         }
     }
 
-    /// The pieces from one place on.
+    /// The pieces from one position on.
     Partition pieces(int first_position = 0) const { return cut_at(&starts_[first_position]); }
     Count start(int position) const { return starts_[position]; }
     Partition cut_at(const Count* starts) const { return Partition::in_units(bytes_at(stream_, 1), starts); }
@@ -52,7 +52,7 @@ private:
     Scratch memory_;
 };
 
-/// Each block travels once around the ring of ranks.
+/// Ring algorithm: each block travels once around the ranks.
 Task allgather_ring(Team team, Buffer own, Blocks all) {
     Batch batch(team);
     Buffer latest = own;

@@ -27,8 +27,8 @@ Task alltoall_bruck(Team team, Partition outgoing, Partition incoming) {
         copy(held[distance], incoming[team.behind(distance)]);
 }
 
-/// A leader's part: `rows` has the pieces of each neighbour for every rank, and gets those from every rank instead.
-/// The message from one host to another is sorted by receiver, and then by sender.
+/// The leaders' phase. `rows` holds each node-local rank's pieces for every rank, and is overwritten with its pieces
+/// from every rank. The message from one host to another is sorted by receiver, and then by sender.
 Task alltoall_between_leaders(Team leaders, const Hosts& hosts, const PackedBlocks& rows, Count piece_bytes) {
     const Count size = std::ssize(hosts.order);
     const Count local_size = hosts.node_local.size();
@@ -71,7 +71,8 @@ Task alltoall_from_copy(Team team, Partition pieces) {
 
 } // namespace
 
-/// Each member starts with those next to it, so that no one is everybody's first. Empty blocks cost no message.
+/// Linear, with a bounded window of peers at a time. Each rank starts with the ranks next to it, so that they do not
+/// all send to the same one first. Empty blocks cost no message.
 Task alltoallv(Team team, Blocks outgoing, Blocks incoming) {
     // An oversubscribed rank has to make the most of its time slice.
     const int window = team.is_oversubscribed() ? team.size() : static_cast<int>(tunables.alltoall_window);
@@ -91,7 +92,8 @@ Task alltoallv(Team team, Blocks outgoing, Blocks incoming) {
     }
 }
 
-/// In each round, the members whose ranks add up to its number swap blocks. That needs room for just one.
+/// Pairwise exchange: in round k, the ranks that add up to k modulo the size swap blocks. That needs scratch memory for
+/// just one block.
 Task alltoallv_in_place(Team team, Blocks blocks) {
     for (int round = 0; round < team.size(); ++round) {
         const int partner = (round - team.rank() + team.size()) % team.size();

@@ -9,8 +9,8 @@ Task barrier_dissemination(Team team) {
         co_await team.exchange_empty(team.ahead(distance), team.behind(distance));
 }
 
-/// All report to rank 0, which then releases them, so each needs just one turn on a processor. Where there are other
-/// hosts, it meets their `leaders` in between.
+/// Every rank signals rank 0, which then releases them all, so each needs just one time slice. With `leaders`, rank 0
+/// runs a barrier with the other hosts' leaders in between.
 Task barrier_linear(Team team, const Membership* leaders) {
     if (team.rank() != 0) {
         co_await team.exchange_empty(0, 0);

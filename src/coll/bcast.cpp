@@ -36,7 +36,7 @@ Task bcast_binomial(Team team, Buffer data, int root) {
         batch.receive_last(tree.parent(), data, &status);
         co_await batch;
     }
-    // Passing on no more than has arrived lets the branches notice a wrong count too.
+    // Forwarding no more than has arrived lets the children detect a wrong count too.
     const Buffer arrived = bytes_in(status) < data.bytes() ? data.slice(0, bytes_in(status) / data.type->size()) : data;
     for (int level = tree.height() - 1; level >= 0; --level)
         if (const Ranks child = tree.child_subtree(level); !child.empty())
@@ -45,8 +45,8 @@ Task bcast_binomial(Team team, Buffer data, int root) {
     check_all_arrived(status, data);
 }
 
-/// Scatters the bytes down a tree, and then lets all gather them. Members may differ in their datatypes, so the cuts
-/// are made in the packed stream.
+/// Van de Geijn's algorithm: a binomial scatter, and then an allgather by recursive doubling. Members may differ in
+/// their datatypes, so the cuts are made in the packed stream.
 Task bcast_scatter_allgather(Team team, Buffer data, int root) {
     const Scratch packed(data.is_contiguous() ? 0 : data.bytes(), byte_type());
     const Buffer stream = data.is_contiguous() ? bytes_at(data.data(), data.bytes()) : packed.buffer();
@@ -77,7 +77,7 @@ Task bcast_hierarchical(Team team, const Hosts& hosts, Buffer data, int root) {
     const bool starts_here = root_host == hosts.own_host();
     const int local_root = starts_here ? hosts.node_local_rank(root) : 0;
 
-    // The network is the slowest part, so a leader turns to it as soon as it has the data.
+    // The network is the slowest part, so the leaders broadcast as soon as the one on the root's host has the data.
     if (local_root != 0)
         co_await bcast(node_local, data, local_root);
     if (hosts.is_leader())

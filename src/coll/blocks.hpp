@@ -1,4 +1,4 @@
-/// Ways to say which data belongs to which member. These are views: they own no memory, table or datatype.
+/// How a collective's buffer is divided among the ranks. These are views: they own no memory, table or datatype.
 #pragma once
 
 #include "datatype/buffer.hpp"
@@ -7,7 +7,7 @@
 
 namespace cohort {
 
-/// The ranks from `first` up to, but without, `end`.
+/// The half-open range of ranks [first, end).
 struct Ranks {
     int first;
     int end;
@@ -42,7 +42,7 @@ public:
     }
     Buffer operator[](int rank) const { return (*this)[Ranks{rank, rank + 1}]; }
 
-    /// The same cuts in other memory, which begins with the piece of `first_rank`.
+    /// The same partition of other memory, which begins with the piece of `first_rank`.
     Partition moved_to(const Buffer& memory, int first_rank) const {
         return {memory.slice(-start(first_rank), unit_.count), longer_pieces_, starts_};
     }

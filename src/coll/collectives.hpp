@@ -37,7 +37,8 @@ Task alltoall_in_place(const Team& team, const Partition& pieces);
 Task alltoallv(Team team, Blocks outgoing, Blocks incoming);
 Task alltoallv_in_place(Team team, Blocks blocks);
 
-/// Whom a member hears from and sends to in a topology, in the order of its blocks. Any may be MPI_PROC_NULL.
+/// The ranks that a member receives from and sends to in a topology, in the order of its blocks. Any may be
+/// MPI_PROC_NULL.
 struct Neighbourhood {
     std::span<const int> sources;
     std::span<const int> destinations;

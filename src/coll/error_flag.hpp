@@ -1,6 +1,6 @@
-/// Makes a collective that has failed on one member fail on all that depend on it, without a message of its own.
+/// Propagates an error in a collective from one rank to all that depend on it, with no extra message.
 ///
-/// The member carries on, so that nobody is left waiting, but sends one byte too many in each message from then on. Its
+/// The rank carries on, so that nobody is left waiting, but sends one byte too many in each message from then on. Its
 /// receivers find those truncated, and do the same.
 #pragma once
 

@@ -4,13 +4,13 @@
 namespace cohort::coll {
 namespace {
 
-/// A tree spares the root many messages, but forwards each piece several times.
+/// A binomial tree saves the root many messages, but forwards each piece several times.
 bool prefers_tree(const Team& team, const Partition& all) {
     return team.size() >= tunables.gather_tree_ranks && !team.is_oversubscribed() &&
            mean_bytes(team, all) <= tunables.gather_tree_bytes;
 }
 
-/// Every piece has to cross the network anyway, so bundling them pays only while they are short.
+/// Every piece has to cross the network anyway, so aggregating them at the leaders pays only while they are short.
 const Hosts* hosts_for(const Team& team, const Buffer& own) {
     return own.bytes() <= tunables.coll_short_bytes ? team.hosts() : nullptr;
 }
@@ -56,7 +56,7 @@ Task scatter_pieces(const Team& team, const Partition& all, const Buffer& own, i
     return prefers_tree(team, all) ? scatter_binomial(team, all, own, root) : scatterv(team, all, own, root);
 }
 
-/// The pieces that pass through a member on their way between the hosts and the root, packed in the order of hosts.
+/// Where the leaders and the root hold the pieces of a hierarchical gather or scatter, packed in the order of hosts.
 struct StagingBuffer {
     StagingBuffer(const Team& team, const Hosts& hosts, Count piece_bytes, int root)
         : root_host(hosts.host_of(root)), root_leader(hosts.leader_of(root_host)),

@@ -1,4 +1,4 @@
-/// The shape of every algorithm that takes a logarithmic number of rounds: the ranks cut in half, again and again.
+/// The recursive bisection of the ranks that underlies recursive doubling, recursive halving and the binomial tree.
 ///
 ///     level 2    0 1 | 2 3 4
 ///     level 1    0 | 1     2 | 3 4
@@ -23,8 +23,8 @@ struct Halves {
 
     bool other_is_lower() const { return other.first < own.first; }
 
-    /// For swapping what each half knows: whom this member hears from, and whom it tells. Members pair off in order,
-    /// and the last of a smaller half also tells the one that is left over.
+    /// For an exchange between the halves: the rank that this one receives from, and those that it sends to. Ranks pair
+    /// off in order, and the last of a smaller half also sends to the one that is left over.
     int partner() const { return std::min(opposite(), other.end - 1); }
     Ranks destinations() const { return {opposite(), rank == own.end - 1 ? other.end : opposite() + 1}; }
 
@@ -40,7 +40,7 @@ public:
 
     int levels() const { return levels_; }
 
-    /// This member's half at a level. Above the last level, that is everybody.
+    /// This member's half at a level. Above the last level, that is all ranks.
     Ranks own(int level) const { return part(leaf_ >> level, level); }
     Halves operator[](int level) const { return {own(level), part((leaf_ >> level) ^ 1, level), rank_}; }
 
@@ -56,7 +56,8 @@ private:
     int leaf_; ///< The ranks are spread evenly over the leaves of a complete binary tree, at most one to each.
 };
 
-/// A binomial tree with any root. Each part has a head, which speaks for it: the root if that is in it, or its first.
+/// A binomial tree with any root. Each part is a subtree, whose root is the tree's if it contains that, and otherwise
+/// its first rank.
 class BinomialTree {
 public:
     BinomialTree(const Team& team, int root) : halving_(team), root_(root) {
@@ -66,11 +67,11 @@ public:
 
     int root_of(Ranks part) const { return part.contains(root_) ? root_ : part.first; }
 
-    /// This member has a branch at each level below its height, of which the lowest may be empty.
+    /// This rank has a child subtree at each level below its height, of which the lowest may be empty.
     int height() const { return height_; }
     Ranks child_subtree(int level) const { return halving_[level].other; }
 
-    /// This member and all its branches.
+    /// This rank and all its descendants.
     Ranks subtree() const { return halving_.own(height_); }
     /// The root has none.
     int parent() const { return root_of(halving_.own(height_ + 1)); }

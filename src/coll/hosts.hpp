@@ -1,4 +1,5 @@
-/// How the members of a team lie on hosts, so that a collective can cross the network once per host.
+/// The node-local groups of a team and their leaders, for the hierarchical algorithms, which cross the network once per
+/// host.
 ///
 /// Hosts are numbered in the order of their first members, which are their leaders.
 #pragma once
@@ -21,7 +22,7 @@ public:
     int leader_of(int host) const { return order[starts_[host]]; }
     bool is_leader() const { return node_local.rank == 0; }
 
-    /// The rank among its neighbours of a member on this host.
+    /// The rank in `node_local` of a member on this host.
     int node_local_rank(int rank) const;
 
     /// Where the members of a host are in `order`.

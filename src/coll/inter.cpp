@@ -9,7 +9,7 @@ bool is_leader(const Teams& teams) {
     return teams.local.rank() == 0;
 }
 
-/// Gives the leader of each group the total of the other.
+/// Reduces within each group, and gives each leader the other group's result.
 Task exchange_totals(Teams teams, Buffer input, Buffer remote_total, const Op& op) {
     const Scratch total = is_leader(teams) ? scratch_like(input) : Scratch();
     co_await coll::reduce(teams.local, input, total.buffer(), op, 0);

@@ -8,7 +8,7 @@
 
 namespace cohort::coll::inter {
 
-/// One call, as it looks towards each group.
+/// The teams of one collective call: for messages to the local group, and to the remote one.
 struct Teams {
     Team local;
     Team remote;

@@ -49,7 +49,7 @@ private:
 class Hosts;
 
 /// The layout of a membership's hosts (coll/hosts.hpp), once a collective has asked for it. A copy of a membership is
-/// mostly made in order to be changed, so it starts without.
+/// mostly made in order to be changed, so its cache starts empty.
 struct HostsCache {
     HostsCache() = default;
     HostsCache(const HostsCache& /*other*/) noexcept {}
@@ -68,7 +68,7 @@ struct Membership {
     Group processes;
     ContextIds contexts;
     int rank = MPI_UNDEFINED; ///< This process's, if it is a member.
-    /// Whether the members on this host have to take turns on its processors. It selects algorithms, so they must have
+    /// Whether this host has more ranks than processors. It selects algorithms, so the members on this host must have
     /// agreed on it. Those on other hosts may have agreed otherwise.
     bool host_is_oversubscribed = false;
     bool may_span_hosts = false;

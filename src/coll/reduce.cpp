@@ -23,8 +23,8 @@ Task reduce_binomial(Team team, Buffer input, Buffer result, const Op& op, int r
         co_await team.send(tree.parent(), sum.value());
 }
 
-/// Leaves the total in the last operand. Operands meet as they do in a tree and in recursive
-/// doubling, so rounding does not depend on whether a hub does the work.
+/// Leaves the result in the last operand. Operands are combined in the same order as in the binomial tree and in
+/// recursive doubling, so the linear algorithm rounds as those do.
 void fold(const Op& op, const Operands& operands, const Halving& halving) {
     for (int level = 0; level < halving.levels(); ++level) {
         for (int index = 0; index < halving.parts(level); index += 2) {
@@ -52,7 +52,7 @@ Task reduce_linear(Team team, Buffer input, Buffer result, const Op& op, int roo
     copy(operands[team.size() - 1], result);
 }
 
-/// The levels of the tree work on successive segments at the same time.
+/// Pipelined: the levels of the tree work on successive segments at the same time.
 Task reduce_binomial_segmented(Team team, Buffer input, Buffer result, const Op& op, int root) {
     const Count length = segment_length(*input.type);
     const Buffer output{result.base, input.count, input.type};
@@ -60,7 +60,7 @@ Task reduce_binomial_segmented(Team team, Buffer input, Buffer result, const Op&
         co_await reduce_binomial(team, segment_of(input, first, length), segment_of(output, first, length), op, root);
 }
 
-/// Each member reduces one piece, and the root gathers them.
+/// Rabenseifner's algorithm: a reduce-scatter, and then a gather.
 Task reduce_rabenseifner(Team team, Buffer input, Buffer result, const Op& op, int root) {
     const bool is_root = team.rank() == root;
     const Count length = segment_length(*input.type) * team.size();
@@ -103,7 +103,7 @@ Task allreduce_recursive_doubling(Team team, Buffer input, Buffer result, const 
     sum.finish();
 }
 
-/// Each member reduces one piece and hands it to all, so each piece is computed just once.
+/// Rabenseifner's algorithm: a reduce-scatter, and then an allgather. Each piece is computed just once.
 Task allreduce_rabenseifner(Team team, Buffer input, Buffer result, const Op& op) {
     const Count length = segment_length(*input.type) * team.size();
     for (Count first = 0; first < input.count; first += length) {
@@ -136,7 +136,7 @@ Task reduce(const Team& team, const Buffer& input, const Buffer& result, const O
         return reduce_linear(team, input, result, op, root);
     if (input.bytes() <= tunables.coll_short_bytes)
         return reduce_binomial(team, input, result, op, root);
-    // Pieces spread the work, which gains nothing where the members cannot all work at once.
+    // Rabenseifner's algorithm spreads the work, which gains nothing where the members cannot all work at once.
     if (op.is_commutative() && team.size() > 2 && !team.is_oversubscribed())
         return reduce_rabenseifner(team, input, result, op, root);
     return reduce_binomial_segmented(team, input, result, op, root);

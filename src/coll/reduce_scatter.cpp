@@ -27,8 +27,8 @@ Task reduce_scatter_ring(Team team, Partition input, Buffer result, const Op& op
     }
 }
 
-/// Recursive doubling run backwards: at each level a member gives away its sums of the other half's pieces, and takes
-/// in sums of its own half's. Needs a commutative op.
+/// At each level a rank sends its partial sums of the other half's pieces, and receives partial sums of its own half's.
+/// Needs a commutative op.
 Task reduce_scatter_recursive_halving(Team team, Partition input, Buffer result, const Op& op) {
     const Halving halving(team);
     const Ranks first_half = halving.own(halving.levels() - 1);
@@ -65,7 +65,7 @@ Task reduce_scatter_via_allreduce(Team team, Partition input, Buffer result, con
 } // namespace
 
 Task reduce_scatter(const Team& team, const Partition& input, const Buffer& result, const Op& op) {
-    // In none of these cases does allreduce work in pieces, which would lead back here.
+    // In none of these cases does allreduce use Rabenseifner's algorithm, which would call this again.
     if (team.size() == 1 || !op.is_commutative() || team.hosts() ||
         prefers_linear(team, input[all_ranks(team)].bytes()))
         return reduce_scatter_via_allreduce(team, input, result, op);

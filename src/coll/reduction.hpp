@@ -1,4 +1,4 @@
-/// What the reductions share.
+/// Helpers that the reduction algorithms share.
 #pragma once
 
 #include "coll/algorithms.hpp"
@@ -57,8 +57,8 @@ inline Buffer segment_of(const Buffer& whole, Count first, Count length) {
     return whole.slice(first, std::min(length, whole.count - first));
 }
 
-/// A value that starts as a member's input and takes in operands as they arrive. It never copies: the first operand
-/// arrives right where the result will be, and only later ones need memory of their own.
+/// A partial result, which starts as this rank's input and is combined with operands as they arrive. It never copies:
+/// the first operand arrives right where the result will be, and only later ones need memory of their own.
 class Accumulator {
 public:
     Accumulator(const Op& op, const Buffer& input, const Buffer& result)
@@ -66,7 +66,7 @@ public:
 
     const Buffer& value() const { return value_; }
 
-    /// Where the next operand should be received. It is apart from the value.
+    /// Where the next operand should be received. It does not overlap the partial result.
     Buffer receive_buffer() {
         if (!is_in_result())
             return result_buffer();

@@ -3,7 +3,7 @@
 namespace cohort::coll {
 namespace {
 
-/// Recursive doubling: halves swap their totals, and each member of the upper one puts the lower's before its result.
+/// At each level the halves exchange their totals, and the upper half combines the lower one's into its results.
 Task scan_recursive_doubling(Team team, Buffer input, Buffer result, const Op& op, Prefix prefix) {
     const Halving halving(team);
     const int last_level = halving.levels() - 1;
@@ -47,7 +47,7 @@ Task scan_segmented(Team team, Buffer input, Buffer result, const Op& op, Prefix
                                          prefix);
 }
 
-/// The leaders find the total of all earlier hosts, which then goes before the result of a scan within each host.
+/// The leaders compute the total of all earlier hosts, which is the left operand for each result of a node-local scan.
 Task scan_hierarchical(Team team, const Hosts& hosts, Buffer input, Buffer result, const Op& op, Prefix prefix) {
     const Team node_local = team.with(hosts.node_local);
     const Scratch memory = scratch_like(input);

@@ -48,7 +48,7 @@ private:
 
     Completion* awaited_;
     ErrorFlag* error_flag_;
-    Completion* outcome_ = nullptr; ///< That of the waiting task.
+    Completion* outcome_ = nullptr; ///< The waiting task's completion.
 };
 
 class [[nodiscard]] Task {

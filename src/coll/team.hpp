@@ -1,4 +1,4 @@
-/// All that a collective algorithm sees of the world: who takes part, and messages to and from them by rank.
+/// A team, which is all that a collective algorithm sees: the participating ranks, and messages to and from them.
 ///
 /// A team stands for one call of one collective, whose messages its tag keeps apart from all others. Between two
 /// members they match in the order in which they are started. A source is a process id and not a rank, so any subset of
@@ -23,13 +23,13 @@ public:
     Team(const Membership& members, MatchingContext& matching, Tag tag, CallMode mode)
         : members_(&members), matching_(&matching), tag_(tag), mode_(mode) {}
 
-    /// The same call, among or towards other members of the same communicator.
+    /// The same call, with another set of members of the same communicator.
     Team with(const Membership& members) const {
         Team other = *this;
         other.members_ = &members;
         return other;
     }
-    /// The same call, in which a failure passes from member to member.
+    /// The same call, with errors propagated from rank to rank (coll/error_flag.hpp).
     Team with_error_flag(ErrorFlag& error_flag) const {
         Team other = *this;
         other.error_flag_ = &error_flag;
@@ -60,7 +60,7 @@ private:
 
     const Hosts* find_hosts() const;
 
-    // The only ways to the outside. They are all that team.cpp defines, so that a test can simulate a large machine.
+    // The only calls into the engine. They are all that team.cpp defines, so that a test can simulate a large machine.
     static bool job_spans_hosts();
     static int host_of(ProcessId process);
     static void cancel_and_wait(Completion& completion);

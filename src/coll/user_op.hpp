@@ -9,8 +9,8 @@
 
 namespace cohort::coll {
 
-/// Stands for a user-defined operation during one call, and keeps what it throws: unwinding the algorithm would leave
-/// its messages pending in memory that is gone. After a failure the operands mean nothing, so it is not called again.
+/// Wraps a user-defined operation for one call, and stores what it throws: unwinding the algorithm would leave its
+/// messages pending in memory that is gone. After a failure the operands mean nothing, so it is not called again.
 class GuardedOp final : public Op {
 public:
     GuardedOp(const Op& op, ErrorFlag& error_flag) : Op(&op), op_(op), error_flag_(error_flag) {}
