@@ -52,14 +52,14 @@ public:
         return {local, context.internal, collective_tag(kind, call), mode};
     }
 
-    /// Its name, or failing that something to tell it by, for a message.
+    /// Its name for an error message, or a generic phrase if it has none.
     std::string description() const;
 
     /// Throws an Error if this is an intercommunicator. `purpose` names what needs a single group.
     void require_one_group(std::string_view purpose) const;
 
-    FastRoutes routes; ///< To the peers, if they are regular.
-    Membership peers;  ///< Whom ranks in point-to-point calls refer to: the remote group, or the same as `local`.
+    FastRoutes routes; ///< Fast-path routes to the peers, if their group is regular.
+    Membership peers;  ///< The group that point-to-point ranks refer to: the remote group, or the same as `local`.
     Membership local;
     Context context;
     Ref<Session> session;

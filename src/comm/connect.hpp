@@ -1,7 +1,7 @@
 /// Joining two groups in an intercommunicator.
 ///
-/// Only one member of each group, its leader, knows whom to talk to. Each leader gathers its group's context ids, swaps
-/// them with the other leader, and broadcasts what it got.
+/// Only one member of each group, its leader, knows how to reach the other group. Each leader gathers its group's
+/// context ids, swaps them with the other leader, and broadcasts what it got.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -11,7 +11,7 @@
 
 namespace cohort {
 
-/// What the local leader alone is told. The other members leave it empty.
+/// The arguments that are significant only at the local leader. The other members leave them empty.
 struct LeaderArguments {
     Membership peers;
     MatchingContext* matching = nullptr;

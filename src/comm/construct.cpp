@@ -17,14 +17,14 @@ Task fill_duplicate(Ref<Communicator> parent, Team team, Ref<Communicator> copy)
         copy->set_remote_members(with_contexts(parent->peers, union_team.remote_part(ids)));
 }
 
-/// What each member of a split tells the others.
+/// What each rank contributes to the allgather of a split.
 struct SplitEntry {
     ContextId context;
     int color;
     int key;
 };
 
-/// Those of `candidates` who chose `color`, by key and then by rank.
+/// The `candidates` that passed `color`, sorted by key and then by rank.
 Membership members_with_color(const Membership& candidates, std::span<const SplitEntry> entries, int color,
                               const Group* within) {
     std::vector<int> ranks;

@@ -1,4 +1,4 @@
-/// Making communicators from others and from groups, each with one exchange (comm/exchange.hpp).
+/// Making communicators from others and from groups, each with one allgather (comm/exchange.hpp).
 ///
 /// The result is null for a process that is left out. The parent may be an intercommunicator unless it says otherwise.
 #pragma once
@@ -18,7 +18,7 @@ Duplication begin_duplicate(Communicator& parent, CallMode mode);
 Ref<Communicator> duplicate(Communicator& parent);
 
 /// With `within`, which has this process in it, only its members count as having the same colour. They must all give
-/// that same group, and so need not tell each other what they know already, such as who is on their host.
+/// that same group, so what they know already, such as which ranks share their host, need not be exchanged.
 Ref<Communicator> split(Communicator& parent, int color, int key, const Group* within = nullptr);
 
 /// Called by all of `parent`. In an intracommunicator the groups may differ, as long as they are disjoint.

@@ -1,7 +1,8 @@
-/// What all the constructors of communicators share.
+/// The exchange of context ids, which all communicator constructors share.
 ///
-/// Each member first makes its context, and then tells its id to the others in the one exchange that they need anyway.
-/// So there is nothing to agree on, to retry or to run out of, and threads need not take turns.
+/// Each member first makes its context, and then sends its id to the others in the one allgather that they need anyway.
+/// So there is no agreement protocol, no retry and no limit on ids, and threads may construct communicators
+/// concurrently.
 #pragma once
 
 #include "coll/collectives.hpp"
@@ -16,13 +17,13 @@ namespace cohort {
 /// A communicator with no members yet, but with the session and the error handler of `parent`.
 Ref<Communicator> child_of(const Communicator& parent);
 
-/// `rank` is that of this process in `processes`, or MPI_UNDEFINED. Those on this host must pass the same last
-/// argument.
+/// `rank` is that of this process in `processes`, or MPI_UNDEFINED. The members on this host must agree on
+/// `host_is_oversubscribed`.
 Membership make_membership(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed);
 
-/// What a process tells the others with which it forms a communicator that has no parent.
+/// What each member contributes to the allgather that makes a communicator with no parent.
 struct MemberInfo {
-    /// This process's. `argument_error` is an error class.
+    /// This process's entry. `argument_error` is an error class.
     static MemberInfo own(const Communicator& comm, int argument_error = MPI_SUCCESS);
 
     ContextId context;
@@ -38,16 +39,17 @@ void note_running(std::span<const MemberInfo> members);
 /// Whether any of `members` that is on this host finds it oversubscribed.
 bool any_finds_host_oversubscribed(std::span<const MemberInfo> members);
 
-/// The members of a group that has no communicator yet, who meet in the mailbox that every process has for that.
+/// The members of a group that has no communicator yet, addressed through the bootstrap context that every process has.
 Membership bootstrap_membership(const Group& processes);
 MatchingContext& bootstrap_matching_context();
 
-/// The tag of a call that is told from others by the program's own label, and not by its place in a sequence. The group
-/// is part of it, so that members who disagree about the group wait for each other instead of building nonsense.
+/// The tag of a call that is identified by the program's own tag or stringtag, and not by its position in the sequence
+/// of collectives. The group is part of it, so that members who disagree about the group wait for each other instead of
+/// building inconsistent communicators.
 Tag labelled_tag(CollectiveKind kind, std::string_view label, const Group& group = {});
 Tag labelled_tag(CollectiveKind kind, int label, const Group& group = {});
 
-/// Every process of a communicator as one team. The groups of an intercommunicator follow each other, in an order on
+/// A team of the union of a communicator's groups. The groups of an intercommunicator follow each other, in an order on
 /// which both sides agree.
 class UnionTeam {
 public:
@@ -83,7 +85,7 @@ Buffer bytes_of(std::vector<T>& values) {
     return bytes_at(values.data(), std::ssize(values) * Count{sizeof(T)});
 }
 
-/// Fills `all` with what each member gives, by rank.
+/// An allgather of one value from each rank into `all`.
 template <typename T>
 Task gather_into(std::vector<T>& all, const Team& team, const T& own) {
     all.resize(team.size());

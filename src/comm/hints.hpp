@@ -5,7 +5,7 @@
 
 namespace cohort {
 
-/// Takes the hints of `info`, which may be null, that are known and have a valid value. Others keep the one they have.
+/// Stores the known and valid hints of `info`, which may be null. Other hints keep their values.
 void accept_hints(Communicator& comm, const Info* info);
 
 /// Every hint that applies, defaults included.

@@ -27,7 +27,7 @@ struct Location {
     Placement placement;
 };
 
-/// What splitting by one resource would come to.
+/// The result of a split by one resource: how many processes get a communicator, and how many communicators there are.
 struct Outcome {
     std::size_t placed;
     std::size_t pieces;

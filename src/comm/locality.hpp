@@ -12,10 +12,10 @@ namespace cohort {
 /// The processes on this host.
 const Group& host_group();
 
-/// Those within the same instance of `resource`. Null for a process that is within no single one.
+/// Groups the processes within the same instance of `resource`. Null for a process that is within no single one.
 Ref<Communicator> split_by_resource(Communicator& parent, Resource resource, int key);
 
-/// Those of `members` that name the same `set`, which is a number from 0 up. Null for a process that is no member.
+/// Groups the `members` that name the same `set`, which is a number from 0 up. Null for a process that is no member.
 Ref<Communicator> split_by_set(Communicator& parent, int set, const Group& members, int key);
 
 /// Splits by the coarsest resource that divides `parent` into strict subsets, and says which that is.

@@ -61,7 +61,7 @@ struct Edge {
 struct DistributedGraph : Topology {
     explicit DistributedGraph(bool has_weights) : Topology(MPI_DIST_GRAPH), is_weighted(has_weights) {}
 
-    /// Tells both ends of each of `edges` about it, and takes in the edges of this member that any other was given.
+    /// Sends each of `edges` to its two end ranks, and stores the edges of this rank that any rank was given.
     Task distribute_edges(Team team, std::span<const Edge> edges);
 
     const bool is_weighted;

@@ -85,7 +85,8 @@ void move_row(Target to, Source from, Count count, Count bytes) {
     }
 }
 
-/// Runs a layout's program over a stream. Packing reads the typed memory, and unpacking writes it.
+/// Interprets a layout (datatype/layout.hpp) to pack or unpack a stream. Packing reads the typed memory, and unpacking
+/// writes it.
 ///
 /// Each function takes the position in the stream and returns the next, so that it stays in a register.
 template <bool Packing>

@@ -92,9 +92,9 @@ public:
 
     /// The one named type that all the data has, or null if there are several or there is no data.
     const Datatype* basic_type() const { return basic_type_; }
-    /// That of the basic type.
+    /// The basic type's family.
     Family family() const { return family_; }
-    /// That of the basic type if this type is laid out just like it, and otherwise none.
+    /// The basic type's representation if this type is laid out just like it, and otherwise none.
     Representation representation() const { return representation_; }
 
     /// What an error message calls this type.

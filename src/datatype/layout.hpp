@@ -1,4 +1,4 @@
-/// Where a datatype's bytes lie, as a compact program: nested loops over runs of bytes.
+/// Where a datatype's bytes lie, as nested loops over contiguous runs of bytes (a dataloop, in MPICH's terms).
 ///
 /// A layout knows nothing of basic types or of bounds. It is immutable, shares its bodies with the layouts that it was
 /// made from, and is always in normal form: runs that touch are one run, and like blocks at equal distances are one

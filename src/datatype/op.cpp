@@ -43,7 +43,7 @@ private:
     std::array<std::byte, chunk_bytes> packed_;
 };
 
-/// A place in a buffer's packed stream.
+/// A position in a buffer's packed stream.
 struct Position {
     Buffer buffer;
     Count offset = 0;

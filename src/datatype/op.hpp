@@ -18,7 +18,7 @@ class Op : public Object {
 public:
     Op(MPI_User_function* function, bool commutative) : commutative_(commutative), function_(function) {}
     Op(MPI_User_function_c* function, bool commutative) : commutative_(commutative), large_function_(function) {}
-    /// A predefined operation that computes, on the types of some families.
+    /// A predefined operation that has kernels, and is defined on the types of `families`.
     Op(Operator operation, std::initializer_list<Family> families);
     /// MPI_REPLACE or MPI_NO_OP, which pick one operand of any type.
     enum class Pick : std::uint8_t { neither, left, right };

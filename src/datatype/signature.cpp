@@ -9,7 +9,7 @@ namespace {
 
 using Measure = Count TypeMap::*;
 
-/// The length of the start of a stream, from one measure to another.
+/// Converts the length of a stream's prefix between bytes and primitive elements. Nothing if it ends inside one.
 std::optional<Count> remeasure(const TypeMap& map, Count length, Measure from, Measure to) {
     if (length == 0)
         return 0;

@@ -143,7 +143,7 @@ Selection select_common(const Group& group, const Group& other) {
             append(selection, Progression{group.rank_of(ProcessId{ids[0]}), ids.count, stride}.ascending());
         }
     } else if (other.size() < group.size() / 16) {
-        // Sorting the few costs less than visiting the many.
+        // Sorting the small group beats scanning the large one.
         std::vector<int> ranks;
         for (int rank = 0; rank < other.size(); ++rank)
             if (const int found = group.rank_of(other[rank]); found != MPI_UNDEFINED)

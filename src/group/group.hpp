@@ -19,7 +19,7 @@ public:
 
     static Group range(ProcessId first, int size, int stride = 1) {
         Group group;
-        // One spelling for each group, so that equal ranges have equal fields.
+        // One canonical form for each group, so that equal ranges have equal fields.
         group.first_ = size > 0 ? number(first) : 0;
         group.stride_ = size > 1 ? stride : 1;
         group.size_ = size;
