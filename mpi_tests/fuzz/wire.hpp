@@ -80,7 +80,7 @@ inline void datatype(Input input) {
         require(packed_by(*type) == packed_by(*again));
 }
 
-/// Carries out a one-sided order as its target would.
+/// Carries out an RMA operation as its target would.
 inline void order(Input input) {
     rma::OperationMessage operation{};
     rma::OperationMessage::Header& header = operation.header;

@@ -83,7 +83,7 @@ void check_cgroups(Count bytes, const std::string& root) {
 } // namespace
 
 void check_available(Count bytes, const std::string& root) {
-    // Asking takes longer than making a small window, and a process that cannot have this much is lost anyway.
+    // The check takes longer than making a small window, and a process that cannot get this much will fail anyway.
     constexpr Count always_available = Count{1} << 20;
     if (bytes <= always_available)
         return;

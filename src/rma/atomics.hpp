@@ -1,4 +1,5 @@
-/// Updates of memory that other processes update too: with the CPU's atomic instructions, and without.
+/// Accumulate operations on memory that other processes update too: with the CPU's atomic instructions, or under a
+/// lock.
 ///
 /// Whether an element is lock-free depends only on its type and address, never on the call or on how much that updates.
 /// So all who update one element use the same means, and exclude each other.

@@ -1,8 +1,8 @@
-/// The seam between a window and the two ways to its targets: directly (rma/shared_memory_backend.hpp) and by messages
+/// The interface between a window and its two back ends: shared memory (rma/shared_memory_backend.hpp) and messages
 /// (rma/message_backend.hpp).
 ///
-/// A way is given only what the window has checked: the epoch is open, the sizes fit each other and are not zero, and
-/// the target buffer is in bounds, unless the window is dynamic and only the target can know.
+/// A back end is given only what the window has checked: the epoch is open, the sizes fit each other and are not zero,
+/// and the target buffer is in bounds, unless the window is dynamic and only the target can know.
 #pragma once
 
 #include "datatype/op.hpp"
@@ -10,7 +10,7 @@
 
 namespace cohort::rma {
 
-/// A buffer at a target.
+/// The target buffer of an RMA operation, with its displacement converted to bytes.
 struct TargetBuffer {
     int rank;
     Count offset; ///< In bytes from the base of the target's part. In a dynamic window that is an address.
@@ -38,7 +38,7 @@ inline const Datatype& element_of(const Datatype& type) {
 
 enum class LockMode : std::uint8_t { shared, exclusive };
 
-/// Where operations have to be complete.
+/// Local completion is at the origin, as in MPI_Win_flush_local. Remote completion is at the target too.
 enum class CompletionScope : std::uint8_t { local, remote };
 
 /// Stands for every rank of the window.
@@ -54,7 +54,7 @@ public:
     /// Whether the targets' memory may be updated with atomic instructions from here.
     virtual bool is_shared_memory() const = 0;
 
-    // A request may be null. Otherwise it counts the operation until that is complete at the origin.
+    // A request may be null. Otherwise it counts the operation until its local completion.
     virtual void put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) = 0;
     virtual void get(const TargetBuffer& target_buffer, const Buffer& into, Request* request) = 0;
     virtual void update(const TargetBuffer& target_buffer, const Update& update, Request* request) = 0;
@@ -65,10 +65,10 @@ public:
     virtual void unlock(int rank, LockMode mode) = 0;
     virtual void flush(int rank, CompletionScope scope) = 0;
 
-    /// For a program that may be looking at the window in a loop: lets happen whatever it is waiting for.
+    /// Makes progress, for a program that may be polling the window in a loop.
     virtual void poll() = 0;
 
-    /// Called once no member has anything under way.
+    /// Called once no rank has an operation in flight.
     virtual void close() {}
 
     /// Holds the first error that an operation met after its call had returned.

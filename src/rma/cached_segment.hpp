@@ -1,7 +1,7 @@
-/// The memory of the last small direct window that was freed here, which stays mapped.
+/// The segment of the last small shared-memory window that this process freed, which stays mapped for reuse.
 ///
-/// Mapping and unmapping are nearly all that a small window costs. When every member of a new one holds the same spare
-/// and nobody else ever did, all are done with the old window, and they can use its memory again.
+/// Mapping and unmapping are nearly all that a small window costs. When every member of a new one has cached the same
+/// segment and no other process ever shared it, all are done with the old window, and they can use its memory again.
 #pragma once
 
 #include "base/types.hpp"
@@ -21,7 +21,7 @@ struct CachedSegment {
 
     /// Keeps `memory` in place of the last, unless it is large.
     static void keep(ipc::Segment memory, int sharers);
-    /// Leaves none behind, so that two threads cannot both offer it.
+    /// Empties the cache, so that two threads cannot both offer it.
     static CachedSegment take();
 
     Identity identity{};

@@ -34,7 +34,7 @@ std::optional<int> find_remote_member(const Communicator& comm) {
     return std::nullopt;
 }
 
-/// A window in the making. One exchange gives it a communicator of its own, and tells everybody's wishes.
+/// Builds a window. One allgather gives it a communicator of its own, and tells each rank the others' arguments.
 class WindowBuilder {
 public:
     WindowBuilder(Communicator& parent, Flavor flavor, const WindowArguments& arguments)
@@ -66,7 +66,7 @@ private:
         CachedSegment::Identity cached;
     };
 
-    /// Where things lie in the one piece of memory that all members map.
+    /// The layout of the one segment that all ranks map.
     struct Layout {
         std::vector<Count> offsets;
         Count controls = 0;
@@ -160,7 +160,7 @@ WindowBuilder::Layout WindowBuilder::lay_out() const {
     return layout;
 }
 
-/// The same on every member.
+/// Gives the same answer on every rank.
 bool WindowBuilder::cached_segment_fits(const Layout& layout) const {
     const auto holds_it = [&](const Member& member) { return member.cached == cached_.identity; };
     return cached_.identity.sharers == comm_->size() && std::ranges::all_of(members_, holds_it) &&
@@ -209,7 +209,7 @@ Ref<Window> WindowBuilder::allocate_shared_segment() {
     ipc::Segment memory = cached_segment_fits(layout) ? reuse_cached_segment(layout) : share_new_memory(layout);
     std::vector<std::byte*> bases;
     for (int rank = 0; rank < comm_->size(); ++rank) {
-        // Without gaps even an empty part has a place, from which a program can reckon those of its neighbours.
+        // Without gaps even an empty part has an address, from which a program can compute those of other ranks.
         const bool has_address = parts_[rank].size > 0 || !layout.has_gaps;
         parts_[rank].base = bases.emplace_back(has_address ? memory.data() + layout.offsets[rank] : nullptr);
     }
@@ -236,7 +236,7 @@ Ref<Window> allocate(Communicator& parent, WindowArguments arguments) {
     if (!find_remote_member(parent)) {
         try {
             return builder.allocate_shared_segment();
-        } catch (const Error& error) { // Sharing would only have been faster.
+        } catch (const Error& error) { // Shared memory is only an optimization here, so fall back on messages.
             if (error.error_class == MPI_ERR_NO_MEM)
                 throw;
         }

@@ -7,7 +7,7 @@
 
 namespace cohort::rma {
 
-/// What one member asks for.
+/// One rank's arguments to a window constructor. `unit` is the displacement unit.
 struct WindowArguments {
     Count size = 0;
     Count unit = 1;

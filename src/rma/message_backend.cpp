@@ -8,7 +8,7 @@
 
 namespace cohort::rma {
 
-/// An order that is not complete here yet.
+/// An RMA operation or a synchronization that has not completed locally.
 struct MessageBackend::Operation : Hook<>, Pooled {
     Operation(MessageBackend& owner, Task work, Request* counting)
         : backend(owner), serial(++owner.launched_count_), task(std::move(work)), request(counting) {
@@ -28,7 +28,7 @@ struct MessageBackend::Operation : Hook<>, Pooled {
     }
 
     MessageBackend& backend;
-    Count serial; ///< Its place among all the operations of the client.
+    Count serial; ///< Its position among all the operations of this back end.
     Task task;
     Completion completion;
     Ref<Request> request;
@@ -190,7 +190,7 @@ MessageBackend::Target& MessageBackend::target(int rank) {
     const auto [entry, is_new] = targets_.try_emplace(rank);
     if (is_new) {
         entry->second.rank = rank;
-        // The answer to the first order shows that this has gone, so nobody needs to wait for it.
+        // The reply to the first operation implies that this send has completed, so nobody needs to wait for it.
         start_send(comm_.envelope(rank, first_contact_tag), no_data(), first_contacts_);
     }
     return entry->second;
@@ -211,7 +211,7 @@ void MessageBackend::start(Transfer transfer, Request* request) {
     to.has_unconfirmed_writes |= !transfer.incoming;
     launch(to, run_transfer(to, std::move(transfer)), request);
 
-    // A long burst must neither pile up here nor keep this process from serving the others.
+    // A long burst must neither pile up here nor keep this process from serving other origins.
     const Count most_pending = tunables.rma_pending_operations;
     constexpr Count starts_between_progress = 32;
     if (pending_count_ > most_pending)
@@ -238,7 +238,7 @@ void MessageBackend::launch(Target& target, Task task, Request* request) {
 }
 
 void MessageBackend::await_operations(int rank) {
-    // Not those that other threads start meanwhile, which might never end.
+    // Does not wait for operations that other threads start meanwhile, since that might never end.
     const Count newest = launched_count_;
     for_targets(rank, [&](const Target& target) {
         wait_until([&] { return target.pending.empty() || target.pending.front().serial > newest; });

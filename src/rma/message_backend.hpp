@@ -1,7 +1,8 @@
-/// The way to targets by messages: the origin's side of rma/protocol.hpp.
+/// The message back end: the origin's side of rma/protocol.hpp, which carries RMA operations in point-to-point
+/// messages.
 ///
-/// An operation is a coroutine that ends when it is complete at the origin. Nothing is kept or sent for a target that
-/// this process neither addresses nor locks.
+/// An operation is a coroutine that ends on local completion. Nothing is kept or sent for a target that this process
+/// neither addresses nor locks.
 #pragma once
 
 #include "rma/target_handler.hpp"
@@ -12,7 +13,7 @@ namespace cohort::rma {
 
 class MessageBackend final : public Backend {
 public:
-    /// Every origin is a target too, so this starts the server, whose arguments these are.
+    /// Every origin is a target too, so this also starts a TargetHandler with these arguments.
     MessageBackend(Communicator& comm, void* base, Count bytes, const Regions* attached);
 
     bool is_shared_memory() const override { return false; }
@@ -31,7 +32,7 @@ private:
 
     struct Target {
         int rank = 0;
-        Count sent_operations = 0; ///< How many it has been sent.
+        Count sent_operations = 0; ///< The sequence number of the next one.
         bool has_unconfirmed_writes = false;
         bool is_locked = false;
         List<Operation> pending; ///< Oldest first.

@@ -1,17 +1,17 @@
-/// What an origin (rma/message_backend.hpp) and a target (rma/target_handler.hpp) say to each other.
+/// The RMA protocol between an origin (rma/message_backend.hpp) and a target (rma/target_handler.hpp).
 ///
-/// An origin greets a target once, and then sends it orders. The target carries out those of one origin strictly one
-/// after the other, so accumulates stay in order and any answer vouches for all earlier orders. Greetings and orders
-/// are all that goes to the program's mailbox of the window's communicator. The rest of an order's exchange goes over a
-/// exchange of its own, which both sides name by counting the orders:
+/// An origin sends a target one empty first-contact message, and then an OperationMessage for each operation. The
+/// target executes one origin's operations strictly in sequence, so accumulates stay ordered and any reply acknowledges
+/// all earlier operations. Only these two kinds of message use the user matching context of the window's communicator.
+/// The rest of an operation is an Exchange in the internal one, tagged with a sequence number that both sides count:
 ///
 ///   to the target    the description of the target's type, unless that is a named one
 ///   to the origin    in a dynamic window, whether the buffer is attached; if it is not, the exchange ends here
-///   to the target    the data of a put, or a chunk of an update's operand, unless it came with the order
+///   to the target    the data of a put, or a chunk of an update's operand, unless it came inline
 ///   to the origin    the data of a get, or the old values of that chunk; then on with the next chunk
 ///
-/// Lock, unlock and flush get an empty answer instead, when they have been carried out. An attempt at a shared lock is
-/// answered at once, with whether it has succeeded.
+/// Lock, unlock and flush get an empty reply instead, when they have been executed. A try_lock, which is for a shared
+/// lock, is answered at once, with whether it has succeeded.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -42,7 +42,7 @@ struct OperationMessage {
 
     struct Header {
         Count offset = 0;
-        Count bytes = 0;                     ///< Of the target's stream.
+        Count bytes = 0;                     ///< The packed size of the data.
         std::uint32_t description_bytes = 0; ///< 0 for a named type.
         std::uint16_t named_type = 0;        ///< Its handle.
         std::uint8_t op_or_mode = 0;         ///< The handle of an update's operation, or a LockMode.
@@ -50,13 +50,13 @@ struct OperationMessage {
     };
 
     bool has_inline_data() const { return header.bytes <= longest_inline; }
-    /// The order as it travels, with that much of `data`.
+    /// The message on the wire: the header, and `data_bytes` of `data`.
     Buffer as_buffer(Count data_bytes) const { return bytes_at(this, Count{sizeof header} + data_bytes); }
 
-    // For the target. Each throws an Error unless an origin could have sent the order.
+    // For the target. Each throws an Error unless an origin could have sent this message.
     const Op& op() const;
     const Datatype& named_type() const;
-    /// What a put, a get or an update reaches in a window of so many bytes.
+    /// The target buffer of a put, a get or an update, checked against the window's bounds.
     Buffer target(const Datatype& type, void* base, Count window_bytes) const;
 
     Header header;
@@ -71,7 +71,7 @@ inline Count chunk_bytes(const Datatype& target_type) {
 
 enum class Role : std::uint8_t { origin, target };
 
-/// One side's end of the exchange that belongs to an order.
+/// The origin's or the target's end of the messages that follow one OperationMessage.
 class Exchange {
 public:
     Exchange(Communicator& comm, Role role, int other_rank, Count sequence)

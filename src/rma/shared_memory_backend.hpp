@@ -1,6 +1,7 @@
-/// The way to targets whose memory is mapped here: loads, stores and atomic instructions, with no help from them.
+/// The shared-memory back end, for targets whose memory is mapped here: loads, stores and atomic instructions, with no
+/// help from the target.
 ///
-/// Every operation is over when its call returns. The locks lie in the window's own memory, behind the data.
+/// Every operation is complete when its call returns. The locks lie in the window's own memory, behind the data.
 #pragma once
 
 #include "base/bytes.hpp"
@@ -19,15 +20,16 @@ struct PackedUpdate;
 /// Valid when zero-filled.
 struct SharedLock {
     TicketLock tickets;
-    /// A waiter counts itself and then looks at the lock; a holder releases and then looks here. So one sees the other.
+    /// A waiter increments this and then reads the lock; a holder releases the lock and then reads this. So one sees
+    /// the other.
     std::atomic<int> waiters;
 };
 
-/// One for each rank. Nothing touches it until the first lock, so it costs a new window no page.
+/// The control block of one rank. Nothing touches it until the first lock, so it costs a new window no page.
 struct alignas(false_sharing_range) Control {
     SharedLock epoch;                 ///< What MPI_Win_lock takes.
     SharedLock updates;               ///< For the elements that are not lock-free.
-    std::atomic<int> waiting_threads; ///< Those of this rank, for any lock of the window. Ordered by `waiters`.
+    std::atomic<int> waiting_threads; ///< This rank's, on any lock of the window. Ordered by `waiters`.
 };
 
 class SharedMemoryBackend final : public Backend {

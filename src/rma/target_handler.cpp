@@ -28,7 +28,7 @@ Awaiting TargetHandler::listen(Listener& listener, const Pattern& pattern, const
     return Awaiting(&listener.arrival);
 }
 
-// No call could return an error of the next two, and the origin would wait for ever. So it ends the job.
+// No MPI call could return an error from these two coroutines, and the origin would wait for ever. So it ends the job.
 
 Task TargetHandler::accept_origins(Listener& listener) try {
     while (true) {

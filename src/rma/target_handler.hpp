@@ -1,7 +1,7 @@
 /// The target's side of rma/protocol.hpp. It runs from progress, so while any thread of this process is inside MPI.
 ///
 /// Each origin has a coroutine of its own, so one that waits for the lock, or is slow with its data, holds up no other.
-/// The orders that it sends meanwhile wait as unexpected messages, which flow control keeps bounded. An update is
+/// The operations that it sends meanwhile wait as unexpected messages, which flow control keeps bounded. An update is
 /// atomic because each chunk is applied under the library's lock.
 #pragma once
 
@@ -19,14 +19,14 @@ namespace cohort::rma {
 
 class TargetHandler {
 public:
-    /// `attached` is null unless the window is dynamic. It and `comm` must outlive the server.
+    /// `attached` is null unless the window is dynamic. It and `comm` must outlive the handler.
     TargetHandler(Communicator& comm, void* base, Count bytes, const Regions* attached);
 
-    /// Must be called before the server goes, and only when no origin has anything more to ask.
+    /// Must be called before destruction, and only when no origin has any operation left to send.
     void stop();
 
 private:
-    /// A coroutine that lives as long as the server.
+    /// A coroutine that lives as long as the handler, and keeps one receive posted.
     struct Listener {
         Task task;
         Completion arrival;

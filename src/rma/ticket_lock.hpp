@@ -1,4 +1,4 @@
-/// A readers-writer lock that admits in the order of asking, so that a rank which polls under it starves nobody.
+/// A readers-writer ticket lock. It is granted in FIFO order, so that a rank which polls under it starves nobody.
 ///
 /// It only keeps the order; how to wait is up to its user. It is valid when zero-filled, and may lie in shared memory.
 #pragma once

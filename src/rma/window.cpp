@@ -146,7 +146,7 @@ std::vector<int> Window::ranks_of(const Group& group) const {
     return ranks;
 }
 
-/// Between two ranks the signals of one kind match in order, so they need no number.
+/// Between two ranks the post or complete notifications match in order, so they need no sequence number.
 Team Window::notification_team(CollectiveKind kind, CallMode mode) const {
     return {comm->local, comm->context.internal, collective_tag(kind), mode};
 }

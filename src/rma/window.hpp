@@ -1,7 +1,7 @@
-/// A window: its members' parts, the epochs that this process has open on it, and the way to its targets.
+/// A window: the memory that each rank exposes, the epochs that this process has open on it, and its back end.
 ///
-/// All the rules are here, once for both ways. An operation reaches a way only inside an epoch for its target and
-/// inside that target's part, and a call that breaks a rule changes nothing.
+/// The standard's rules are checked here, once for both back ends. An operation reaches a back end only inside an
+/// access epoch for its target and within that target's bounds. A call that breaks a rule changes nothing.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -26,7 +26,7 @@ public:
         shared = MPI_WIN_FLAVOR_SHARED,
     };
 
-    /// What one member exposes.
+    /// The memory that one rank exposes. `unit` is its displacement unit.
     struct Part {
         Count size = 0;
         Count unit = 1;
@@ -41,13 +41,13 @@ public:
         const Datatype* type;
     };
 
-    /// It can be used once it has been given its way.
+    /// It can be used once `open` has given it a back end.
     Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_parts);
     void open(std::unique_ptr<rma::Backend> backend, rma::PrivateMemory memory = nullptr);
 
     /// Throws unless every epoch has been closed.
     void check_closable() const;
-    /// Collective. Lets go of the memory.
+    /// Collective. Frees the memory.
     void close();
 
     const Part& own_part() const { return parts[comm->rank()]; }
@@ -72,7 +72,8 @@ public:
             target_buffer && update.bytes(*target_buffer) > 0)
             backend_->update(*target_buffer, update, request);
     }
-    /// The same for one element of a predefined type, whose old value is wanted. It spares the usual case all else.
+    /// The same for one element of a predefined type, whose old value is wanted. This is the fast path of
+    /// MPI_Fetch_and_op and MPI_Compare_and_swap.
     [[gnu::always_inline]] void fetch_and_update(const rma::PackedUpdate& update, const Datatype& type, int rank,
                                                  Count displacement) {
         const std::optional<rma::TargetBuffer> target_buffer = check_target({rank, displacement, 1, &type});
@@ -93,7 +94,7 @@ public:
     /// Ends the exposure epoch if all its origins have completed, waiting for that if `blocking`. Says whether it did.
     bool end_exposure(bool blocking);
 
-    // Passive target. A lock that is not `needs_lock`, by the program's promise, need not be taken.
+    // Passive target. `needs_lock` is false with MPI_MODE_NOCHECK, and then no lock is taken.
     void lock(int rank, rma::LockMode mode, bool needs_lock);
     void unlock(int rank);
     void lock_all(bool needs_lock);
@@ -136,12 +137,12 @@ private:
         lock_all,
     };
 
-    /// What an epoch that is open for some targets has on one of them.
+    /// The access epoch that is open for one target, from MPI_Win_start or MPI_Win_lock.
     enum class TargetEpoch : std::uint8_t { none, started, shared_lock, exclusive_lock, nocheck_lock };
 
     bool has_rank(int rank) const { return static_cast<unsigned>(rank) < static_cast<unsigned>(comm_size_); }
 
-    /// Checks the rank, the epoch and the bounds. Nothing if there is nothing to reach.
+    /// Checks the rank, the epoch and the bounds. Returns nothing for MPI_PROC_NULL or an empty buffer.
     [[gnu::always_inline]] std::optional<rma::TargetBuffer> check_target(const Target& target) {
         if (!has_rank(target.rank) || (access_ < Access::fenced && target_epochs_[target.rank] == TargetEpoch::none))
             [[unlikely]] {
