@@ -1,4 +1,5 @@
-/// How an argument gets from the C interface to a body. The type of the body's parameter chooses the check:
+/// How an argument gets from the C interface to the function's body (api/entry.hpp). The type of the body's parameter
+/// chooses the check:
 ///
 ///   C parameter          the body's parameter      what happens
 ///   int, void* ...       the same, or Count        passed as it is

@@ -42,7 +42,7 @@ private:
     void* extra_state_;
 };
 
-/// Throws the Error that says why `key` is none that the program made for this kind of handle.
+/// Throws the Error that says why `key` is not one that the program created for this kind of handle.
 [[noreturn, gnu::cold]] void reject_keyval(int key, Kind kind);
 
 template <Handle H>

@@ -11,7 +11,7 @@ constexpr std::uintptr_t first_valid_address = 4096;
 /// Throws an Error that says what is wrong with the buffer that the call names `name`, if anything is.
 void check_buffer(const Buffer& buffer, const char* name);
 
-/// The buffer, once it is known that its type is committed, its size is sane and its address is one.
+/// The buffer, once it is known that its type is committed, its size does not overflow and its address is valid.
 [[gnu::always_inline]] inline Buffer checked_buffer(const void* base, Count count, const Datatype& type,
                                                     const char* name) {
     const Buffer buffer{const_cast<void*>(base), count, &type};

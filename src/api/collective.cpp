@@ -6,7 +6,7 @@
 namespace cohort::api {
 namespace {
 
-/// The root's own share of a scatter, which comes from `block`.
+/// The buffer for the root's own `block` of a scatter.
 Buffer own_scatter_block(void* recvbuf, Count count, TypeArgument type, const Buffer& block, SizeMatch match) {
     if (recvbuf == MPI_IN_PLACE)
         return block;
@@ -15,7 +15,7 @@ Buffer own_scatter_block(void* recvbuf, Count count, TypeArgument type, const Bu
     return own;
 }
 
-/// Where the blocks go to or come from, one by one.
+/// The team that a linear gather or scatter talks to: the remote group of an intercommunicator, or else the local one.
 Team peer_team(const Team& team, const Communicator& comm) {
     return team.with(comm.is_inter() ? comm.peers : comm.local);
 }

@@ -1,8 +1,8 @@
 /// The three forms of a collective call, from one body.
 ///
-/// A body checks the arguments and returns a plan: something that makes the algorithm's Task for a Team, any number of
-/// times. It owns all that the algorithm needs, since the program may free its datatypes, its operation and its arrays
-/// of counts as soon as a nonblocking call returns.
+/// A body checks the arguments and returns a Plan, which makes the algorithm's Task for a Team, any number of times. It
+/// owns all that the algorithm needs, since the program may free its datatypes, its operation and its arrays of counts
+/// as soon as a nonblocking call returns.
 #pragma once
 
 #include "api/entry.hpp"

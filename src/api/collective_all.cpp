@@ -40,7 +40,7 @@ Collective auto Allgatherv(const void* sendbuf, Count send_count, TypeArgument s
         comm.is_inter() ? checked_buffer(sendbuf, send_count, send_type, "sendbuf")
                         : own_contribution(sendbuf, send_count, send_type, table[comm.rank()], SizeMatch::at_least);
     return plan(comm, CollectiveKind::allgatherv, [&comm, own, all = std::move(table)](const Team& team) {
-        // No member knows the counts of its own group, so between groups nothing can be bundled.
+        // No member knows the counts of its own group, so between groups nothing can be aggregated at a leader.
         if (comm.is_inter())
             return coll::inter::alltoallv(both_groups(team, comm), Blocks::always(own), all.blocks());
         return coll::allgatherv(team, own, all.blocks());

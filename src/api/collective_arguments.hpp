@@ -85,8 +85,8 @@ inline void check_apart(const Buffer& sent, const Buffer& received) {
         fail(MPI_ERR_BUFFER, "sendbuf and recvbuf name the same memory; pass MPI_IN_PLACE to work in place");
 }
 
-/// How closely the two ends of what a rank sends to itself must agree. In the v forms each block travels alone, and
-/// programs that offer more room than they need run on other MPIs too.
+/// How the receive size must match the send size in the block that a rank sends to itself. In the v forms each block is
+/// a message of its own, and other MPIs too accept a larger receive buffer.
 enum class SizeMatch : std::uint8_t { exact, at_least };
 
 inline void check_own_block(const Buffer& sent, const Buffer& received, SizeMatch match) {

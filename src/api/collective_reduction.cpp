@@ -1,4 +1,4 @@
-/// The collectives that compute.
+/// The reduction collectives.
 #include "api/collective.hpp"
 #include "api/collective_arguments.hpp"
 #include "coll/user_op.hpp"

@@ -1,4 +1,4 @@
-/// Asking about communicators, naming them and freeing them.
+/// Communicator accessors, names and destructors.
 #include "api/entry.hpp"
 #include "api/group.hpp"
 #include "comm/construct.hpp"

@@ -76,7 +76,7 @@ public:
     const Duplication duplication;
 };
 
-/// A rank whose hints name nothing that it is part of still takes part in the split.
+/// A rank whose hints name no resource or process set that it belongs to still takes part in the split.
 Ref<Communicator> split_guided(Communicator& comm, int type, int key, const Info* info) {
     const auto resource_name = info ? info->hint(resource_key) : std::nullopt;
     const auto set_name = info && type == MPI_COMM_TYPE_RESOURCE_GUIDED ? info->hint(set_key) : std::nullopt;
@@ -111,7 +111,7 @@ Ref<Communicator> split_by_type(Communicator& comm, int type, int key, Info* inf
     }
 }
 
-/// Some arguments count only at the leader, where `make_arguments` checks them.
+/// Some arguments are significant only at the leader, where `make_arguments` checks them.
 template <typename MakeBridge>
 LeaderArguments checked_at_leader(bool is_leader, const MakeBridge& make_arguments) {
     LeaderArguments arguments;

@@ -14,7 +14,8 @@
 namespace cohort::api {
 namespace {
 
-/// Notes a constructor's arguments, in the order of the standard's tables, and gives the program the new type.
+/// Records a constructor's arguments for MPI_Type_get_contents, in the order of the standard's tables, and then stores
+/// the new type's handle.
 class ContentsBuilder {
 public:
     ContentsBuilder(int combiner, bool large) : large_(large) { contents_.combiner = combiner; }

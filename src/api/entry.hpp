@@ -1,7 +1,8 @@
 /// What every MPI function does around its body: take the lock, and hand an Error to the right error handler.
 ///
-/// A chapter defines bodies in cohort::api, each named after its function, and ends by including its entry points,
-/// which bindings/generator/entry_points.py writes for the bodies that bindings/api/bodies.txt lists. For the body
+/// Each source file here covers part of a chapter of the standard. It defines bodies (implementations) in cohort::api,
+/// each named after its function, and ends by including its entry points, which bindings/generator/entry_points.py
+/// writes for the bodies that bindings/api/bodies.txt lists. For the body
 ///
 ///     void Comm_rank(const Communicator& comm, int& rank) { rank = comm.rank(); }
 ///
@@ -15,8 +16,8 @@
 /// nonblocking and persistent forms (api/collective.hpp). A function that returns no error code just calls its body,
 /// without the lock. A function with no body is refused as unsupported.
 ///
-/// The compiler keeps the list and the chapters in step. The entry points call each listed body, and are followed by a
-/// variable for every other function's name, with which an unlisted body conflicts.
+/// The compiler keeps the list and the source files in step. The entry points call each listed body, and are followed
+/// by a variable for every other function's name, with which an unlisted body conflicts.
 ///
 /// The few calls whose every instruction counts also have a fast path, such as `Send_fast_path`, which is tried first.
 /// It takes the C arguments, and either does the whole call or returns false with nothing done. It never reports an
@@ -104,7 +105,7 @@ int entry_at_any_time(const char* call, ErrorObject raised_on, const Body& body)
     });
 }
 
-/// Answers for a function that is not implemented.
+/// Raises MPI_ERR_UNSUPPORTED_OPERATION for a function that is not implemented.
 int refuse(const char* call, ErrorObject raised_on = nullptr);
 int refuse_tool_call(const char* call);
 

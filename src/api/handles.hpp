@@ -49,7 +49,7 @@ struct TraitsFor {
     using Type = T;
 };
 
-/// What each C handle type names.
+/// The kind and the class of the object behind each C handle type.
 template <typename Handle>
 struct HandleTraits;
 // clang-format off
@@ -75,7 +75,7 @@ using ObjectOf = typename HandleTraits<H>::Type;
 class HandleTable {
 public:
     /// The ABI keeps the numbers below this one for predefined handles. This one is the library's own: the request of
-    /// every send that is over when its call returns.
+    /// every send that is complete when its call returns.
     static constexpr std::uint32_t finished_request = 4096;
     static constexpr std::uint32_t first_ordinary = finished_request + 1;
 
@@ -109,7 +109,7 @@ public:
         return object.handle;
     }
 
-    /// Counts one holder fewer. After the last, the handle is dead and the table lets go of the object.
+    /// Counts one holder fewer. After the last, the handle is dead and the table releases the object.
     [[gnu::always_inline]] static void drop(std::uintptr_t handle) {
         const auto index = static_cast<std::uint32_t>(handle);
         if (index < first_ordinary || --entries_[index].holders > 0)
@@ -265,7 +265,7 @@ void store_handle(H& result, const Ref<ObjectOf<H>>& object) {
     result = from_bits<H>(object ? HandleTable::share(kind, *object) : null_handle(kind));
 }
 
-/// Ends the program's hold on a live handle, and sets it to null. A predefined object stays as it is.
+/// Drops the program's reference to a live handle, and sets it to null. A predefined object stays as it is.
 template <Handle H>
 [[gnu::always_inline]] inline void release_handle(H& handle) {
     HandleTable::drop(bits(handle));

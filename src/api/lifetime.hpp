@@ -11,7 +11,7 @@ struct Lifetime {
     static void count_closed_session();
 
     /// The size of each predefined datatype without gaps, by its handle's distance from MPI_DATATYPE_NULL. All are 0
-    /// while no session is open, which spares a fast path that test.
+    /// while no session is open, so that a fast path needs no separate test for initialization.
     static inline std::array<std::uint8_t, 256> plain_sizes{};
 
     static inline int open_sessions = 0; ///< The world model counts as one.

@@ -102,7 +102,7 @@ public:
         start_receive(comm_.context.internal, pattern, buffer_, completion, &status);
     }
 
-    /// The message was addressed in the library's terms.
+    /// The message's envelope has a process id and an internal tag, so the status needs the program's rank and tag.
     void query() override {
         if (peer_ != MPI_PROC_NULL)
             describe_message(&status, peer_, user_tag_of(tag_), bytes_in(status));

@@ -30,7 +30,7 @@ Error current_error() {
 
 bool self_has_chosen_handler = false;
 
-/// Where an error goes that is tied to no object.
+/// The object whose handler gets the errors that are tied to no object.
 Ref<Object> default_error_object() try {
     if (!find(MPI_COMM_SELF))
         return &initial_error_handler();
@@ -40,7 +40,8 @@ Ref<Object> default_error_object() try {
     abort_job_over_exception();
 }
 
-/// A communicator, a window or a session; or the handler itself, for a call that is about to make one of those.
+/// The object whose handler gets `error`: a communicator, a window or a session; or the handler itself, for a call that
+/// is about to make one of those.
 Ref<Object> error_object_for(const Error& error, ErrorObject raised_on) {
     Ref<Object> object = error.raised_on;
     if (!object && raised_on.kind != Kind::none)
@@ -55,7 +56,7 @@ Ref<Object> error_object_for(const Error& error, ErrorObject raised_on) {
     return object;
 }
 
-/// Those whom MPI_ERRORS_ABORT ends.
+/// The processes that MPI_ERRORS_ABORT ends.
 std::vector<ProcessName> affected_by(const Object& object) try {
     if (const auto* comm = dynamic_cast<const Communicator*>(&object))
         return processes_of(*comm);
@@ -66,8 +67,8 @@ std::vector<ProcessName> affected_by(const Object& object) try {
     return {};
 }
 
-/// An operation may outlive the program's handle of its object. A communicator then still works, and gets a handle for
-/// the occasion. A window or a session has been closed, and gets the null handle.
+/// An operation may outlive the program's handle of its object. A communicator then still works, and gets a temporary
+/// handle. A window or a session has been closed, and gets the null handle.
 template <Handle H>
 int call_user_handler(const ErrorHandler& handler, const ErrorHandlerOwner* owner, int code) {
     constexpr Kind kind = HandleTraits<H>::kind;
@@ -86,7 +87,7 @@ int call_user_handler(const ErrorHandler& handler, const ErrorHandlerOwner* owne
     return code;
 }
 
-/// Carries out the handler of `object`, and returns the code as the handler has left it. `message` is for the user.
+/// Invokes the handler of `object`, and returns the code as the handler has left it. `message` is for the user.
 int handle(const Object& object, int code, std::string_view message) {
     const auto* owner = dynamic_cast<const ErrorHandlerOwner*>(&object);
     const ErrorHandler& handler = owner ? *owner->error_handler : static_cast<const ErrorHandler&>(object);

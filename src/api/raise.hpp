@@ -10,7 +10,8 @@
 
 namespace cohort::api {
 
-/// What MPI_COMM_WORLD starts with, and what applies when no object has a say.
+/// What MPI_COMM_WORLD starts with, and what applies to an error that is tied to no object while that communicator does
+/// not exist.
 ErrorHandler& initial_error_handler();
 
 /// The handler that a new session or communicator starts with: `chosen`, or the initial one if that is null.
@@ -22,13 +23,13 @@ void set_error_handler(ErrorHandlerOwner& owner, ErrorHandler& handler, ErrorHan
 /// Hands the handler of `owner` a code that the program has chosen, and that may be any number.
 void call_error_handler(const char* call, ErrorHandlerOwner& owner, int code);
 
-/// Those whom an abort on `comm` ends: both groups of an intercommunicator.
+/// The processes that an abort on `comm` ends: both groups of an intercommunicator.
 std::vector<ProcessName> processes_of(const Communicator& comm);
 
-/// Runs `body`, and has its errors go to the handler of `raised_on`, which is not an argument of the call.
+/// Runs `body`, and raises its errors on `raised_on`, which is not an argument of the call.
 template <typename Body>
 void raise_errors_on(const Ref<ErrorHandlerOwner>& raised_on, const Body& body) {
-    const Ref<Object> kept = raised_on; // The body may let go of it.
+    const Ref<Object> kept = raised_on; // The body may release it.
     try {
         body();
     } catch (Error& error) {

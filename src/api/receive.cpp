@@ -43,7 +43,7 @@ Ref<Request> request_for_no_message(ErrorHandlerOwner* owner, Request::Life life
     return request;
 }
 
-/// Takes a buffer's parts, which lets the fast path keep them in registers.
+/// Takes the buffer's fields separately, which lets the fast path keep them in registers.
 [[gnu::noinline]] void receive_and_wait(void* buf, Count count, const Datatype& type, int source, int tag,
                                         Communicator& comm, MPI_Status* status) {
     const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.

@@ -1,4 +1,5 @@
-/// The standard, synchronous and ready sends. A ready send is a standard one: its promise would save nothing.
+/// The standard, synchronous and ready sends. A ready send is a standard one: knowing that the receive is posted would
+/// save nothing.
 #include "p2p/send.hpp"
 
 #include "api/entry.hpp"
@@ -31,7 +32,7 @@ private:
     Sequence sequence_ = 0;
 };
 
-// These two take a buffer's parts, which lets the fast path keep them in registers.
+// These two take the buffer's fields separately, which lets the fast path keep them in registers.
 
 template <SendMode mode>
 [[gnu::noinline]] void send_and_wait(const void* buf, Count count, const Datatype& type, int destination, int tag,

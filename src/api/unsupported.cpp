@@ -1,4 +1,4 @@
-/// The entry points of the functions that no chapter has a body for. docs/unsupported.md lists them.
+/// The entry points of the functions that have no body (api/entry.hpp). docs/unsupported.md lists them.
 #include "api/entry.hpp"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"

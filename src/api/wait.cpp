@@ -10,14 +10,14 @@
 namespace cohort::api {
 namespace {
 
-/// How a family of calls goes about it.
+/// Which family a completion call belongs to.
 enum class CompletionMode : std::uint8_t {
-    wait,       ///< Blocks, and retires what has completed.
-    test,       ///< Does not block.
+    wait,       ///< Blocks, and frees or deactivates the requests that have completed.
+    test,       ///< The same without blocking.
     get_status, ///< Does not block, and leaves the requests as they are.
 };
 
-/// Whether `ready` holds, after as much progress as the manner allows.
+/// Whether `ready` holds, after as much progress as `mode` allows.
 template <typename Ready>
 bool progress_until(CompletionMode mode, const Ready& ready) {
     if (ready())
@@ -30,7 +30,7 @@ bool progress_until(CompletionMode mode, const Ready& ready) {
     return ready();
 }
 
-/// Reports a request that is done, and returns its error.
+/// Fills the status of a completed request, frees or deactivates it as `mode` says, and returns its error.
 [[gnu::always_inline]] inline std::unique_ptr<Error> finish_request(CompletionMode mode, Request& request,
                                                                     MPI_Request& handle, MPI_Status* status) {
     request.query();
@@ -108,7 +108,7 @@ public:
         return by_array[handles_.data()];
     }
 
-    /// Only a manner that retires writes to it, and the program's array is not const in those calls.
+    /// Only wait and test write to it, and the program's array is not const in those calls.
     MPI_Request& handle(int index) const { return const_cast<MPI_Request&>(handles_[index]); }
 
 private:
@@ -235,7 +235,7 @@ void complete_some(CompletionMode mode, const Requests& requests, int& count, Ar
     if (!flag)
         return;
     StatusArray results(statuses);
-    // Retiring each as it completes overlaps that work with the wait for the rest.
+    // Finishing each as it completes overlaps that work with the wait for the rest.
     for (int index = 0; index < requests.size(); ++index)
         results.add(mode, requests, index);
     results.throw_if_failed();

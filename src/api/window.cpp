@@ -1,4 +1,4 @@
-/// Making, asking and freeing windows, and memory from MPI.
+/// Creating, querying and freeing windows, and MPI_Alloc_mem.
 #include "api/attribute.hpp"
 #include "api/entry.hpp"
 #include "api/group.hpp"
