@@ -9,6 +9,7 @@ import interface
 import pytest
 from project import BIN, BUILD, CHECKOUT, EXAMPLES, PAGES, README, code_blocks, commands_of, run
 
+CONTRIBUTING = CHECKOUT / "CONTRIBUTING.md"
 MAN = CHECKOUT / "docs/man"
 SKIPPED = 77  # The status of a test's tool that this machine cannot run.
 
@@ -67,8 +68,20 @@ def test_every_line_of_a_program_comes_from_an_example():
             assert any(lines <= example for example in examples), (page.name, block)
 
 
+def test_the_guides_to_the_source_name_real_files_and_quote_real_code():
+    for page in (CONTRIBUTING, CHECKOUT / "docs/architecture.md"):
+        paths = re.findall(r"`((?!build/)\w+/[\w/]+\.\w+)`", page.read_text())
+        assert len(paths) > 10
+        assert [path for path in paths if not ((CHECKOUT / path).exists() or (CHECKOUT / "src" / path).exists())] == []
+    sources = [path.read_text().split() for path in (CHECKOUT / "src").rglob("*.cpp")]
+    quotes = re.findall(r"```cpp\n(.*?)```", CONTRIBUTING.read_text(), re.DOTALL)
+    assert quotes
+    for quote in quotes:
+        assert any(" ".join(quote.split()) in " ".join(words) for words in sources), quote
+
+
 def test_every_link_leads_somewhere():
-    for page in PAGES:
+    for page in [*PAGES, CONTRIBUTING]:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
