@@ -97,6 +97,7 @@ template <typename FastPath>
     return code;
 }
 
+/// For the functions that may be called before MPI is initialized and after it is finalized.
 template <ReturnsNothing Body>
 int entry_at_any_time(const char* call, ErrorObject raised_on, const Body& body) {
     return guarded(call, raised_on, [&] {

@@ -3,7 +3,8 @@
 /// A task does nothing until it is started or awaited. In a nonblocking call it suspends at each step that is not done,
 /// and progress resumes it. In a blocking call each step waits in place (coll/team.hpp), so it never suspends.
 ///
-/// Parameters are copied into the frame but what they refer to is not, so take by value whatever may go away first.
+/// Parameters are copied into the coroutine's frame but what they refer to is not, so take by value whatever may go
+/// away first.
 #pragma once
 
 #include "base/pool.hpp"

@@ -45,7 +45,7 @@ public:
     void report_failure(ProcessId process, Error error) override;
     bool has_failures() const { return has_failures_; }
 
-    /// Null unless a short message may go straight to that process. Only Peer writes to it.
+    /// Null unless a short message may go straight to that process. Peer sets an entry, and a failure clears it.
     PointerTable<FastConnection> fast_connections;
 
 private:

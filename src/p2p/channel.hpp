@@ -30,7 +30,7 @@ public:
     // The peer's messages that need an answer.
     Sequence last_received = 0;
     std::unordered_map<Sequence, Receive*> awaiting_data;
-    /// Those that it can still cancel. Null for one that was discarded with its communicator.
+    /// Those that are unexpected, and so can still be cancelled. Null for one that was discarded with its communicator.
     std::unordered_map<Sequence, UnexpectedMessage*> unmatched;
 
     // Flow control (p2p/unexpected.hpp).

@@ -60,7 +60,7 @@ public:
         return matching.id == id ? &matching : nullptr;
     }
 
-    /// Every context of this process, among null pointers.
+    /// Every context of this process, by slot. An empty slot is null.
     static std::span<Context* const> all() { return slots_; }
     /// The ids that the empty slots will have next.
     static std::span<const ContextId> free_ids();

@@ -44,7 +44,7 @@ public:
 private:
     using Bucket = List<Entry, Key>;
 
-    /// Programs count through their tags, so runs of those get neighbouring buckets, which share cache lines.
+    /// Programs often use consecutive tags, so those get neighbouring buckets, which share cache lines.
     Bucket& bucket(const Pattern& key) {
         constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
         const std::uint64_t run = static_cast<std::uint64_t>(key.source) * golden_ratio + (key.tag >> 6);

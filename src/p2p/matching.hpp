@@ -92,7 +92,7 @@ private:
 
     List<PostedReceive, PostedKey> posted_; ///< All younger than the hashed ones.
     std::size_t hashed_posted_ = 0;
-    List<UnexpectedMessage> unexpected_; ///< All of them. Each index has all too, or none.
+    List<UnexpectedMessage> unexpected_; ///< Hashed ones too. An index holds all of these, or is unused.
     std::unique_ptr<Indexes> indexes_;
 };
 

@@ -27,7 +27,7 @@ public:
     virtual void dispose() {}
     /// Whether it may be freed or cancelled while it is active.
     virtual bool may_be_abandoned() const { return true; }
-    /// Whether others wait for it to complete, so that this process must see to that even if it has been freed.
+    /// Whether a peer may be waiting for it, as for a send, so that finalizing must complete it even if it was freed.
     virtual bool is_awaited() const { return false; }
 
     /// Keeps a request that has no handle any more until it is done, which it must not be yet.

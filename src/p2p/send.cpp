@@ -117,9 +117,9 @@ private:
     Channel& channel_;
 };
 
-/// A wrong guess costs the receiver memory and a copy, so it takes a streak of rendezvous that would have been right.
-/// With one speculative put at a time there is a poll between guesses, so that the wrong ones amount to no more than
-/// the network holds before `mispredicted` comes back.
+/// A speculative send that finds no receive costs the receiver memory and a copy, so several rendezvous in a row must
+/// first have found theirs posted. Allowing one speculative put at a time forces a poll between two, so no more than
+/// the network holds is sent before `mispredicted` comes back.
 bool should_speculate(const Channel& channel, const Buffer& message) {
     const Connection* connection = channel.peer().if_connected();
     return channel.posted_in_time_streak >= tunables.speculation_streak && channel.unanswered.empty() &&
@@ -152,7 +152,8 @@ bool should_speculate(const Channel& channel, const Buffer& message) {
 void poll_now_and_then(ProcessId destination, Count bytes) {
     constexpr int sends_between_polls = 32;
     static int sends = 0;
-    // Of the messages that could take the fast path, one in each lap of the ring comes here, and stands for many.
+    // The fast path never polls, and gives up about once in each lap of the ring, when its cached head says full. So a
+    // short message that comes here counts for the many that did not.
     const bool stands_for_many = FastPath::connection_to(destination) && bytes <= Count{FastPath::medium_limit};
     sends += stands_for_many ? sends_between_polls / 4 : 1;
     if (sends >= sends_between_polls) {

@@ -9,11 +9,11 @@ namespace cohort {
 enum class SendMode : std::uint8_t {
     standard,
     synchronous,
-    nonblocking, ///< Standard, but it may be left to a later call, since the program has a request to complete.
+    nonblocking, ///< Standard, but it may be held back for a bundle, since the program must call again to wait.
 };
 
 /// Starts any send, and never blocks. `completion` counts it for as long as `message` is needed. Returns the sequence
-/// number by which it can be cancelled, or 0 if it is past that. If it throws, nothing has been started.
+/// number by which it can be cancelled, or 0 if it cannot be. If it throws, nothing has been started.
 Sequence start_send(const Envelope& envelope, const Buffer& message, Completion& completion,
                     SendMode mode = SendMode::standard);
 

@@ -19,7 +19,7 @@ bool needs_answer(const Header& header) {
 
 } // namespace
 
-/// The rest of a payload, if that takes several packets.
+/// A packet that waits in the queue. It may stand for several: the unsent rest of a long payload.
 struct SendQueue::Packet : Hook<>, Pooled {
     Header header;
     Buffer payload{};
@@ -79,7 +79,7 @@ void SendQueue::send_control(PacketKind kind, Sequence sequence, const void* val
     send_value({.kind = kind, .sender = engine().self, .context = sequence}, value, size);
 }
 
-/// Only once the packet has left or is queued, so that an exception leaves no gap in the numbers.
+/// Call this only once the packet has left or is queued, so that an exception leaves no gap in the numbers.
 void SendQueue::count_sequence(const Header& header) {
     last_sequence_ += needs_answer(header) ? 1 : 0;
 }
@@ -94,7 +94,7 @@ bool SendQueue::gains_from_bundles() const {
     return connection && connection->medium == Connection::Medium::network;
 }
 
-/// Whether a new packet may leave ahead of the queue, since that is empty.
+/// Whether the queue is empty, so that a new packet overtakes none. First tries to send those held back for a bundle.
 bool SendQueue::is_clear() {
     if (held_back_ > 0) [[unlikely]]
         retry();

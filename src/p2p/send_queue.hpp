@@ -30,7 +30,7 @@ public:
     void send_value(const Header& header, const void* value, std::size_t size);
     /// The same for a value of any size, if it can leave at once.
     bool try_send_value(const Header& header, const void* value, std::size_t size);
-    /// The same for a packet that is no message.
+    /// Like `send_value`, for a control packet: one that refers to a message, or is for flow control.
     void send_control(PacketKind kind, Sequence sequence = 0, const void* value = nullptr, std::size_t size = 0);
 
     /// The number that the next `synchronous` or `request_to_send` packet will have.
@@ -69,7 +69,7 @@ private:
     Sequence last_sequence_ = 0;
     bool is_throttled_ = false;
 
-    int held_back_ = 0; ///< How many packets have been queued by choice since the last attempt to send.
+    int held_back_ = 0; ///< How many packets have been held back for a bundle since the last attempt to send.
     Count burst_length_ = 0;
     Nanoseconds last_send_of_burst_ = 0;
 };

@@ -50,7 +50,7 @@ public:
 
     bool has_callback() const { return callback_ != nullptr; }
 
-    /// Whether `test` would hold if this were done. A hang report finds out so which operations a wait is for.
+    /// Whether `test` would hold if this were done. That tells a hang report which operations a wait is for.
     template <typename Test>
     bool would_satisfy(const Test& test) {
         const int pending = std::exchange(pending_, 0);

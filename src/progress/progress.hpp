@@ -15,8 +15,8 @@ bool poll_events();
 /// For calls that programs repeat in a loop, such as MPI_Test. Yields if others may need the processor.
 void progress_or_yield();
 
-/// Goes on while there is work, for about as long as a pass over so many requests takes. A loop over an array of
-/// requests then needs a bounded number of passes to complete them all, however long the array.
+/// Makes progress while there is work, for about as long as it takes to scan an array of so many requests. A loop over
+/// an array of requests then needs a bounded number of passes to complete them all, however long the array.
 void progress_in_proportion(int requests);
 
 } // namespace cohort

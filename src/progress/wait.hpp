@@ -13,8 +13,9 @@ struct WaitStyle {
     Nanoseconds longest_sleep = forever;
 };
 
-/// Makes progress until `over` holds, and drops the lock meanwhile. `over` is not asked again once it has truly held,
-/// but it must remember nothing: see Completion::would_satisfy.
+/// Makes progress until `over` holds, and drops the lock meanwhile. Once `over` has held here, it is not called again.
+/// It must keep no state between calls, since a hang report also calls it with completions that only pretend to be done
+/// (Completion::would_satisfy).
 void wait_until(Condition over, WaitStyle style = {});
 
 /// Waits, and then throws the completion's error if it has one.
@@ -49,7 +50,8 @@ public:
     WaitObserver& operator=(const WaitObserver&) = delete;
     virtual ~WaitObserver();
 
-    /// Called at the start, and then at least once a period: after each poll that found no event, not even on its way.
+    /// Called at the start, and then at least once a period: after each poll that found no event and no packet half
+    /// written.
     virtual void wait_goes_on(const IdleWait& wait) = 0;
     virtual void wait_ends(const IdleWait& wait) = 0;
 };

@@ -1,4 +1,4 @@
-/// The header of a packet. p2p/packet.hpp defines the protocol; a transport reads only `bytes` and `sender`.
+/// The header of a packet. p2p/packet.hpp defines the protocol; a transport uses only `stamp`, `bytes` and `sender`.
 #pragma once
 
 #include "base/types.hpp"

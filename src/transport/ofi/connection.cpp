@@ -10,11 +10,12 @@ namespace {
 /// Some providers report no limit, but cannot count further.
 constexpr std::uint64_t largest_segment = std::uint64_t{1} << 30;
 
-/// Nothing shows how far a segment has come, and a longer one may take any time, so the delivery check leaves it alone.
-/// If it is lost, the provider says so.
+/// The delivery check is suspended while a longer segment is being sent, since that may take any time and shows no
+/// progress until it has arrived. If it is lost, the provider says so.
 constexpr std::size_t largest_checked_segment = mebibyte;
 
-/// How long a shutdown waits for its ack. A peer outside MPI sends none, but by then TCP has sent a lost frame again.
+/// How long to wait for the ack of a shutdown frame. A peer outside MPI sends none, but this is long enough for TCP to
+/// retransmit the frame if it was lost.
 constexpr Nanoseconds shutdown_linger = 500 * millisecond;
 
 } // namespace

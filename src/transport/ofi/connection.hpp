@@ -17,13 +17,13 @@ namespace cohort::ofi {
 struct InboundState {
     ReorderBuffer reorder_buffer;
     std::uint32_t count = 0;
-    std::uint32_t confirmed = 0; ///< How many of ours it has acknowledged.
-    bool any = false;
-    bool any_lately = false;
-    std::optional<std::uint32_t> ack_wanted_at;     ///< It wants an ack once `count` has reached this.
-    std::optional<std::uint32_t> count_at_shutdown; ///< It had sent so many when it last finalized.
+    std::uint32_t confirmed = 0;                    ///< How many of this process's the peer has acknowledged.
+    bool any = false;                               ///< Whether any frame has come.
+    bool any_lately = false;                        ///< The same since the last check for a failure.
+    std::optional<std::uint32_t> ack_wanted_at;     ///< The peer wants an ack once `count` has reached this.
+    std::optional<std::uint32_t> count_at_shutdown; ///< How many it had sent when it last finalized.
     bool wants_shutdown_ack = false;
-    bool has_acked_shutdown = false; ///< Our latest.
+    bool has_acked_shutdown = false; ///< This process's latest shutdown frame.
     Connection* connection = nullptr;
 
     bool has_shut_down() const { return count_at_shutdown == count; }

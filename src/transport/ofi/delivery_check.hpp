@@ -16,7 +16,7 @@ namespace cohort::ofi {
 /// Checks on one peer.
 class DeliveryCheck {
 public:
-    /// An answer is the same with the count filled in.
+    /// The peer answers by sending it back with `received` filled in.
     struct Query {
         std::uint64_t key; ///< That of the peer.
         ProcessId sender;
@@ -25,7 +25,7 @@ public:
 
     DeliveryCheck(const IpAddress& address, std::uint16_t port, Query query, Nanoseconds timeout);
 
-    /// TcpConnection this regularly. `is_in_doubt` says that the peer should receive more than `confirmed` packets and
+    /// Call this regularly. `is_in_doubt` says that the peer should receive more than `confirmed` packets and
     /// transfers. An answer may raise that count. Returns whether it has not risen for the whole timeout.
     bool finds_loss(Nanoseconds time, bool is_in_doubt, std::uint32_t& confirmed);
 
@@ -33,7 +33,7 @@ private:
     std::optional<std::uint32_t> try_get_answer(Nanoseconds time);
     void disconnect();
 
-    /// The timeout is one interval of doubt, and the others with an answer each.
+    /// The timeout is cut into this many intervals. The first passes without a query, and each later one has one.
     static constexpr int intervals = 8;
     static inline int open_connections_ = 0;
 
@@ -55,7 +55,7 @@ public:
     DeliveryCheckServer(const IpAddress& address, std::uint64_t key) : listener_(address), key_(key) {}
     std::uint16_t port() const { return listener_.port(); }
 
-    /// TcpConnection this regularly, but only after a poll that found nothing.
+    /// Call this regularly, but only after a poll that found nothing.
     void serve(const std::function<std::uint32_t(ProcessId)>& received_from);
 
 private:

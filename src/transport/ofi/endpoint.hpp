@@ -17,7 +17,8 @@ namespace cohort::ofi {
 
 class Connection;
 
-/// An operation that has been posted to libfabric. It must not move until it completes. The base is the provider's.
+/// An operation that has been posted to libfabric. It must not move until it completes. The base class is the
+/// provider's scratch space (FI_CONTEXT2).
 struct WorkRequest : fi_context2 {
     enum class Kind : std::uint8_t { receive, send, tagged };
 
@@ -52,8 +53,8 @@ public:
 
     /// A buffer to fill and send. It stays free unless `send` takes it.
     FrameBuffer& free_buffer();
-    /// Whether a frame this short may be injected, which leaves its buffer free at once and has no completion if it
-    /// works.
+    /// Whether a frame this short may go by fi_inject, which frees its buffer at once and has no completion unless it
+    /// fails.
     bool injects(std::size_t bytes) const { return !is_rxd() && bytes <= offer_.info->tx_attr->inject_size; }
     /// Whether a message this long must be the only one in flight to its peer. The rxd layer can number
     /// another message's datagram in between those of a long one, and then waits for ever for their acknowledgement.

@@ -13,7 +13,7 @@
 
 namespace cohort::ofi {
 
-/// Up to here, a copy at each end costs less than the round trip that avoids it.
+/// The longest payload of a frame. Up to this size, a copy at each end costs less than the round trip of a rendezvous.
 constexpr Count packet_limit = 32 * kibibyte;
 
 /// The counts in these frames are of packets and transfers, modulo 2^32.
@@ -27,7 +27,7 @@ enum class FrameKind : std::uint32_t {
 
 /// A packet's payload follows it.
 struct Frame {
-    std::uint64_t key;      ///< The receiver's.
+    std::uint64_t key;      ///< The receiver's Address::key, which authenticates the frame.
     std::uint32_t received; ///< A cumulative acknowledgement of the packets and transfers in the other direction.
     FrameKind kind;
     Header header; ///< A packet's stamp is its sequence number.

@@ -21,15 +21,15 @@ public:
     /// A frame has come from the peer.
     void note_heard(Nanoseconds time);
 
-    /// TcpConnection this regularly. Only the time of unanswered probes counts against the peer, so a caller may stay
-    /// away for as long as it likes. If `urgent`, a silence of a few milliseconds is reason enough to probe.
+    /// Call this regularly. Only the time of unanswered probes counts against the peer, so a caller may stay away for
+    /// as long as it likes. If `urgent`, a silence of a few milliseconds is reason enough to probe.
     Verdict check(Nanoseconds time, bool urgent);
 
 private:
     void start_probe(Nanoseconds time);
     void end_probe();
 
-    /// The timeout is one interval of silence, and the others with a probe each.
+    /// The timeout is cut into this many intervals. The first passes without a probe, and each later one has one.
     static constexpr int intervals = 8;
     static inline int open_probes_ = 0;
 

@@ -35,7 +35,7 @@ Owned<fi_info> requirements(std::uint64_t reach) {
     hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
     hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
     hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_VIRT_ADDR;
-    // Merely asking this one makes it look up the host's name, which can take many seconds.
+    // Merely asking the sockets provider makes it look up the host's name, which can take many seconds.
     if (!std::getenv("FI_PROVIDER"))
         hints->fabric_attr->prov_name = strdup("^sockets");
     return hints;

@@ -36,7 +36,7 @@ TcpListener::TcpListener(const IpAddress& address) {
         bind(socket_.get(), name, length) != 0 || listen(socket_.get(), SOMAXCONN) != 0 ||
         getsockname(socket_.get(), name, &length) != 0)
         fail_system(fmt::format("listen on {}", address.text()));
-    port_ = ntohs(reinterpret_cast<const sockaddr_in*>(name)->sin_port); // In the same open for both versions.
+    port_ = ntohs(reinterpret_cast<const sockaddr_in*>(name)->sin_port); // In the same place for IPv6.
 }
 
 Descriptor TcpListener::accept() const {

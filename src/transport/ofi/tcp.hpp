@@ -8,7 +8,7 @@
 
 namespace cohort::ofi {
 
-/// Its kernel completes connections by itself, and queues only those that have brought data.
+/// A listening socket. The kernel completes connections to it by itself, and queues only those that have brought data.
 class TcpListener {
 public:
     explicit TcpListener(const IpAddress& address);

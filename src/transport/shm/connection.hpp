@@ -31,7 +31,8 @@ public:
     Connection(Transport& transport, ipc::Segment peer_inbox);
 
     /// The fast path for a payload that fits a slot of the ring: no call, no allocation, and one atomic instruction.
-    /// False if the packet needs more than that.
+    /// False if the ring seems full, the peer sleeps or another writer comes between. `in_a_burst` says that more sends
+    /// are likely to follow at once.
     [[gnu::always_inline]] bool try_send_short(const Header& header, const void* payload, bool in_a_burst) {
         if (in_a_burst)
             writer_.prefetch_ahead();

@@ -1,7 +1,7 @@
 /// A process's inbound packets: a lock-free queue in shared memory with many writers and one reader.
 ///
 /// Each packet takes a slot of one cache line, which holds its header, a short payload and the stamp that marks it as
-/// ready. A longer payload takes the next bytes of a second circular buffer. A writer claims both with one
+/// ready. A longer payload takes the next bytes of a second circular buffer, `spill`. A writer claims both with one
 /// compare-and-swap on the tail. The reader writes to neither, and since a stamp's place never holds a payload, no old
 /// bytes can pass for a new stamp.
 #pragma once

@@ -1,8 +1,8 @@
 /// Writes long payloads for another processor to read, with whichever kind of store is faster between the two.
 ///
 /// An ordinary store must first take its cache line back from the reader. That is quick where the two share a cache.
-/// Where they do not, streaming stores, which go straight to memory, take half the time. No topology can be trusted
-/// to tell which, since a virtual machine's processors move unseen, so both kinds are timed now and then.
+/// Where they do not, streaming (non-temporal) stores, which go straight to memory, take half the time. No topology can
+/// be trusted to tell which, since a virtual machine's processors move unseen, so both kinds are timed now and then.
 #pragma once
 
 #include "base/clock.hpp"
