@@ -34,18 +34,18 @@ struct Pair {
 
 } // namespace
 
-TEST_CASE_METHOD(Pair, "a rank is stuck only if a whole look at its inbox lies between two visits") {
+TEST_CASE_METHOD(Pair, "a rank is stuck only if a whole poll lies between two samples") {
     CHECK(visit_after_polls(2, 1).empty());
     CHECK(visit_after_polls(2, 2) == Ranks{0, 1});
 }
 
-TEST_CASE_METHOD(Pair, "a rank that has woken between two visits may have sent something") {
+TEST_CASE_METHOD(Pair, "a rank that has woken between two samples may have sent something") {
     wait_states[1].version += 2;
     CHECK(visit_after_polls(2, 2).empty());
     CHECK(visit_after_polls(2, 2) == Ranks{0, 1});
 }
 
-TEST_CASE_METHOD(Pair, "so may a rank that has exited between two visits") {
+TEST_CASE_METHOD(Pair, "a rank that has exited between two samples may have sent something") {
     wait_states[1].version += 1;
     exited[1] = true;
     CHECK(visit_after_polls(2, 0).empty());

@@ -7,7 +7,7 @@
 
 using namespace cohort;
 
-TEST_CASE("a mailbox matches as a search of two plain queues would") {
+TEST_CASE("a matching context matches as a search of two plain queues would") {
     const unsigned seed = GENERATE(1, 2, 3, 4, 5, 6);
     CAPTURE(seed);
     std::mt19937 random(seed);

@@ -18,7 +18,7 @@ Buffer target_of(Opcode opcode, MPI_Datatype type, Count offset, Count bytes, MP
 
 } // namespace
 
-TEST_CASE("a one-sided order may reach every byte of the window, and none outside") {
+TEST_CASE("an RMA operation may reach every byte of the window, and none outside") {
     CHECK(target_of(Opcode::put, MPI_INT, 0, window_bytes).count == 25);
     CHECK(target_of(Opcode::get, MPI_INT, 96, 4).count == 1);
     CHECK_THROWS_AS(target_of(Opcode::put, MPI_INT, 97, 4), Error);
@@ -27,7 +27,7 @@ TEST_CASE("a one-sided order may reach every byte of the window, and none outsid
     CHECK_THROWS_AS(target_of(Opcode::get, MPI_INT, INT64_MAX, INT64_MAX), Error);
 }
 
-TEST_CASE("a one-sided order that no origin would send is refused") {
+TEST_CASE("an RMA operation that no origin would send is refused") {
     CHECK(target_of(Opcode::accumulate, MPI_DOUBLE, 0, 16, MPI_SUM).count == 2);
     CHECK_THROWS_AS(target_of(Opcode::accumulate, MPI_DOUBLE, 0, 12, MPI_SUM), Error);
     CHECK_THROWS_AS(target_of(Opcode::accumulate, MPI_DOUBLE, 0, 16, MPI_BXOR), Error);
