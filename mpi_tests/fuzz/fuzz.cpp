@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
             {"host-file", host_file}, {"command-line", command_line},
             {"setting", setting},     {"address", address},
             {"frames", frames},       {"packets", packets},
-            {"datatype", datatype},   {"rma", order},
+            {"datatype", datatype},   {"rma", rma_operation},
             {"contact", contact},     {"agent-messages", agent_messages}};
         const char* name = std::getenv("FUZZ_TARGET");
         require(name && targets.contains(name));

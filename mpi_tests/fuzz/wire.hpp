@@ -81,7 +81,7 @@ inline void datatype(Input input) {
 }
 
 /// Carries out an RMA operation as its target would.
-inline void order(Input input) {
+inline void rma_operation(Input input) {
     rma::OperationMessage operation{};
     rma::OperationMessage::Header& header = operation.header;
     header.opcode = input.take<rma::Opcode>();

@@ -17,10 +17,10 @@ struct Pair {
             wait_states[rank].report.waits_for.set(1 - rank);
             wait_states[rank].version = 1;
         }
-        REQUIRE(visit_after_polls(2, 2).empty());
+        REQUIRE(sample_after_polls(2, 2).empty());
     }
 
-    Ranks visit_after_polls(int first, int second) {
+    Ranks sample_after_polls(int first, int second) {
         wait_states[0].idle_polls += first;
         wait_states[1].idle_polls += second;
         return detector.find_deadlock(exited);
@@ -35,28 +35,28 @@ struct Pair {
 } // namespace
 
 TEST_CASE_METHOD(Pair, "a rank is stuck only if a whole poll lies between two samples") {
-    CHECK(visit_after_polls(2, 1).empty());
-    CHECK(visit_after_polls(2, 2) == Ranks{0, 1});
+    CHECK(sample_after_polls(2, 1).empty());
+    CHECK(sample_after_polls(2, 2) == Ranks{0, 1});
 }
 
 TEST_CASE_METHOD(Pair, "a rank that has woken between two samples may have sent something") {
     wait_states[1].version += 2;
-    CHECK(visit_after_polls(2, 2).empty());
-    CHECK(visit_after_polls(2, 2) == Ranks{0, 1});
+    CHECK(sample_after_polls(2, 2).empty());
+    CHECK(sample_after_polls(2, 2) == Ranks{0, 1});
 }
 
 TEST_CASE_METHOD(Pair, "a rank that has exited between two samples may have sent something") {
     wait_states[1].version += 1;
     exited[1] = true;
-    CHECK(visit_after_polls(2, 0).empty());
-    CHECK(visit_after_polls(2, 0) == Ranks{0});
+    CHECK(sample_after_polls(2, 0).empty());
+    CHECK(sample_after_polls(2, 0) == Ranks{0});
 }
 
 TEST_CASE_METHOD(Pair, "a packet inside libfabric may end a wait, however long it takes") {
     wait_states[0].report.uses_network = wait_states[1].report.uses_network = true;
     wait_states[0].packet_balance = 3;
     wait_states[1].packet_balance = -2;
-    CHECK(visit_after_polls(2, 2).empty());
+    CHECK(sample_after_polls(2, 2).empty());
     wait_states[1].packet_balance = -3;
-    CHECK(visit_after_polls(2, 2) == Ranks{0, 1});
+    CHECK(sample_after_polls(2, 2) == Ranks{0, 1});
 }

@@ -38,8 +38,8 @@ concept Collective = requires(T plan, Team team) {
 template <typename MakeTask>
 class CollectiveRequest final : public Request {
 public:
-    CollectiveRequest(Plan<MakeTask> plan, Life span)
-        : Request(&plan.comm, span), team_(plan.comm.team(plan.kind, CallMode::nonblocking)),
+    CollectiveRequest(Plan<MakeTask> plan, Life lifetime)
+        : Request(&plan.comm, lifetime), team_(plan.comm.team(plan.kind, CallMode::nonblocking)),
           make_task_(std::move(plan.make_task)) {}
 
     void start() override {

@@ -23,15 +23,15 @@ namespace {
 
 class ReceiveRequest final : public Request {
 public:
-    ReceiveRequest(Communicator& comm, const Pattern& pattern, const Buffer& buffer, Life span)
-        : Request(&comm, span), receive_(&comm.context.user, pattern, buffer, completion, &status) {}
+    ReceiveRequest(Communicator& comm, const Pattern& pattern, const Buffer& buffer, Life lifetime)
+        : Request(&comm, lifetime), receive_(&comm.context.user, pattern, buffer, completion, &status) {}
 
     void start() override { receive_.start(); }
     void cancel() override {
         if (!completion.is_done())
             receive_.cancel();
     }
-    bool is_awaited() const override { return receive_.is_in_transfer(); }
+    bool peer_depends_on_it() const override { return receive_.is_in_transfer(); }
 
 private:
     Receive receive_;

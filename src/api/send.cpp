@@ -11,8 +11,8 @@ namespace {
 
 class SendRequest final : public Request {
 public:
-    SendRequest(Communicator& comm, const Envelope& envelope, const Buffer& message, SendMode mode, Life span)
-        : Request(&comm, span), envelope_(envelope), message_(message), type_(message.type), mode_(mode) {}
+    SendRequest(Communicator& comm, const Envelope& envelope, const Buffer& message, SendMode mode, Life lifetime)
+        : Request(&comm, lifetime), envelope_(envelope), message_(message), type_(message.type), mode_(mode) {}
 
     void start() override {
         const bool sent = mode_ != SendMode::synchronous && try_send_fast(envelope_, message_, /*in_a_burst=*/true);
@@ -22,7 +22,7 @@ public:
         if (!completion.is_done())
             cancel_send(envelope_.destination, sequence_, status);
     }
-    bool is_awaited() const override { return true; }
+    bool peer_depends_on_it() const override { return true; }
 
 private:
     Envelope envelope_;

@@ -42,7 +42,7 @@ struct Exchange {
 
 struct ExchangeRequest final : Request {
     ExchangeRequest(Communicator& comm, Scratch copy) : Request(&comm), outgoing(std::move(copy)) {}
-    bool is_awaited() const override { return true; }
+    bool peer_depends_on_it() const override { return true; }
 
     Scratch outgoing;
 };

@@ -24,7 +24,7 @@ public:
     }
 
     /// The ring in which such messages arrive, among all other packets from this host.
-    [[gnu::always_inline]] static shm::RingReader& inbox() { return engine().transports.shared_memory_.reader; }
+    [[gnu::always_inline]] static shm::RingReader& ring() { return engine().transports.shared_memory_.reader; }
 
     /// Whether progress would have nothing to look at but the inbox.
     static bool only_inbox_needs_progress() {
@@ -36,9 +36,9 @@ public:
     [[gnu::noinline]] static const Header* spin_for_packet() {
         if (wait_environment.is_oversubscribed || Lock::is_contended() || !only_inbox_needs_progress())
             return nullptr;
-        const shm::RingReader& ring = inbox();
+        const shm::RingReader& reader = ring();
         for (Count spins = tunables.spin_polls; spins > 0; --spins) {
-            if (const Header* header = ring.peek())
+            if (const Header* header = reader.peek())
                 return header;
             cpu_relax();
         }

@@ -7,9 +7,9 @@
 namespace cohort {
 
 Peer::State Peer::state() const {
-    if (!usable_)
+    if (!connection_)
         return has_failed() ? State::failed : State::sentinel;
-    return usable_->peer_has_finalized() ? State::finalized : State::connected;
+    return connection_->peer_has_finalized() ? State::finalized : State::connected;
 }
 
 Connection* Peer::try_connect(bool is_urgent) try {
@@ -19,7 +19,7 @@ Connection* Peer::try_connect(bool is_urgent) try {
     try {
         if (id == own.self) {
             set_connection(own.transports.connect_to_self());
-            return usable_;
+            return connection_;
         }
         const ProcessName name = own.processes.name_of(id);
         if (!lookup_)
@@ -29,15 +29,15 @@ Connection* Peer::try_connect(bool is_urgent) try {
     } catch (Error& error) {
         own.processes.report_failure(id, std::move(error));
     }
-    return usable_;
+    return connection_;
 } catch (const std::exception&) { // Out of memory, perhaps with half of a message sent.
     abort_job_over_exception();
 }
 
 void Peer::set_connection(NewConnection made) {
     assert(state() == State::sentinel && made.connection);
-    made_ = std::move(made);
-    usable_ = made_.connection.get();
+    owned_ = std::move(made);
+    connection_ = owned_.connection.get();
     lookup_.reset();
     ++counters.connections;
     update_fast_path();
@@ -49,7 +49,7 @@ void Peer::allow_fast_path(bool is_allowed) {
 }
 
 void Peer::update_fast_path() const {
-    engine().processes.fast_connections[id] = usable_ && allows_fast_path_ ? made_.fast : nullptr;
+    engine().processes.fast_connections[id] = connection_ && allows_fast_path_ ? owned_.fast : nullptr;
 }
 
 } // namespace cohort

@@ -26,10 +26,10 @@ public:
     const Error& error() const { return *error_; }
 
     /// Null for a sentinel and for a peer that has failed.
-    Connection* if_connected() const { return usable_; }
+    Connection* if_connected() const { return connection_; }
     /// The same after an attempt to connect, which never blocks: call it again until the peer has published its
     /// address. A lookup that `is_urgent` is repeated more often. A failure to connect is a failure of the peer.
-    Connection* connection(bool is_urgent = true) { return usable_ ? usable_ : try_connect(is_urgent); }
+    Connection* connection(bool is_urgent = true) { return connection_ ? connection_ : try_connect(is_urgent); }
     void set_connection(NewConnection made);
 
     /// Whether a short message may bypass the send queue (engine/fast_path.hpp). It may by default.
@@ -43,8 +43,8 @@ private:
     Connection* try_connect(bool is_urgent);
     void update_fast_path() const;
 
-    Connection* usable_ = nullptr;
-    NewConnection made_; ///< Stays after a failure, since its transport refers to it.
+    Connection* connection_ = nullptr;
+    NewConnection owned_; ///< Stays after a failure, since its transport refers to it.
     std::unique_ptr<AddressLookup> lookup_;
     std::unique_ptr<const Error> error_;
     bool allows_fast_path_ = true;

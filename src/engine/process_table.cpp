@@ -60,7 +60,7 @@ void ProcessTable::report_failure(ProcessId process, Error error) {
     if (failed.has_failed())
         return;
     failed.error_ = std::make_unique<Error>(std::move(error));
-    failed.usable_ = nullptr;
+    failed.connection_ = nullptr;
     failed.lookup_.reset();
     fast_connections[process] = nullptr;
     has_failures_ = true;
@@ -72,7 +72,7 @@ bool ProcessTable::retry() {
     const bool any = has_work();
     while (has_work()) {
         const Peer& failed = newly_failed_.pop_front();
-        if (Connection* connection = failed.made_.connection.get())
+        if (Connection* connection = failed.owned_.connection.get())
             connection->close(failed.error());
         fail_operations_(failed.id, failed.error());
         policy_(failed.id, failed.error());

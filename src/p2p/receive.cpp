@@ -108,7 +108,7 @@ const Error* sender_failure(const MatchingContext& matching, const Pattern& patt
 
 Operation::Description Receive::describe() const {
     if (is_in_transfer())
-        return {.kind = Kind::transfer, .peer = sender_->peer().id};
+        return {.kind = Kind::transfer, .peer = sender().peer().id};
     return matching_->describe(Kind::receive, pattern);
 }
 
@@ -118,7 +118,7 @@ void Receive::fail(const Error& error) {
     else if (List<Receive, PostedKey>::contains(*this))
         List<Receive, PostedKey>::remove(*this); // From `awaiting_connection`.
     else
-        sender_->awaiting_data.erase(rendezvous_.sequence);
+        sender().awaiting_data.erase(long_->sequence);
     Operation::fail(error);
 }
 
@@ -135,7 +135,7 @@ void Receive::cancel() {
 /// progress.
 void Receive::start(const OwnedMessage& message) try {
     completion->expect();
-    sender_ = nullptr;
+    long_.reset();
     const Header& header = message->header;
     if (header.kind == PacketKind::request_to_send) [[unlikely]]
         take_request_to_send(header, read_payload<RequestToSend>(message->payload()), message->sequence,
@@ -155,8 +155,7 @@ void Receive::take_eager(const Header& header, const std::byte* payload, Sequenc
 
 void Receive::begin_transfer(const Header& header, Count message_bytes) {
     bytes = report_match(header, message_bytes, buffer, *completion, status);
-    sender_ = &Channel::to(header.sender);
-    rendezvous_ = {};
+    long_ = std::make_unique<LongMessage>(Channel::to(header.sender));
     track();
     notify_threads(); // One that sleeps with no time limit may have work now.
 }
@@ -164,8 +163,10 @@ void Receive::begin_transfer(const Header& header, Count message_bytes) {
 void Receive::take_request_to_send(const Header& header, const RequestToSend& request, Sequence sequence,
                                    bool was_posted) {
     begin_transfer(header, request.bytes);
-    rendezvous_ = {.sequence = sequence, .address = request.address, .arrived = 0, .was_posted = was_posted};
-    Peer& peer = sender_->peer();
+    long_->sequence = sequence;
+    long_->address = request.address;
+    long_->was_posted = was_posted;
+    Peer& peer = sender().peer();
     if (Connection* connection = peer.connection())
         answer(*connection);
     else if (peer.has_failed())
@@ -175,25 +176,25 @@ void Receive::take_request_to_send(const Header& header, const RequestToSend& re
 }
 
 void Receive::answer(Connection& connection) {
-    const bool source_is_contiguous = rendezvous_.address != 0;
-    if (bytes == 0 || (source_is_contiguous && connection.try_get(*this, rendezvous_.address))) {
+    const bool source_is_contiguous = long_->address != 0;
+    if (bytes == 0 || (source_is_contiguous && connection.try_get(*this, long_->address))) {
         counters.bytes_by_get += bytes;
-        sender_->queue.send_control(PacketKind::finish, rendezvous_.sequence);
+        sender().queue.send_control(PacketKind::finish, long_->sequence);
         return complete();
     }
-    const ClearToSend clear{bytes, connection.register_target(*this, source_is_contiguous), rendezvous_.was_posted};
+    const ClearToSend clear{bytes, connection.register_target(*this, source_is_contiguous), long_->was_posted};
     (clear.key == no_key ? counters.bytes_by_packets : counters.bytes_by_put) += bytes;
     if (clear.key == no_key)
-        sender_->awaiting_data[rendezvous_.sequence] = this;
-    sender_->queue.send_control(PacketKind::clear_to_send, rendezvous_.sequence, &clear, sizeof clear);
+        sender().awaiting_data[long_->sequence] = this;
+    sender().queue.send_control(PacketKind::clear_to_send, long_->sequence, &clear, sizeof clear);
 }
 
 void Receive::take_data(const std::byte* payload, Count length) {
-    length = std::min(length, bytes - rendezvous_.arrived);
-    unpack(buffer, rendezvous_.arrived, payload, length);
-    rendezvous_.arrived += length;
-    if (rendezvous_.arrived == bytes) {
-        sender_->awaiting_data.erase(rendezvous_.sequence);
+    length = std::min(length, bytes - long_->arrived);
+    unpack(buffer, long_->arrived, payload, length);
+    long_->arrived += length;
+    if (long_->arrived == bytes) {
+        sender().awaiting_data.erase(long_->sequence);
         complete();
     }
 }

@@ -4,6 +4,7 @@
 /// completion. A `status` may be null.
 #pragma once
 
+#include "base/pool.hpp"
 #include "engine/fast_path.hpp"
 #include "p2p/context.hpp"
 #include "p2p/status.hpp"
@@ -39,7 +40,7 @@ public:
     /// No unexpected message may match it.
     void post() {
         completion->expect();
-        sender_ = nullptr;
+        long_.reset();
         matching_->post(*this);
         if (engine().processes.has_failures()) [[unlikely]]
             if (const Error* error = sender_failure(*matching_, pattern))
@@ -47,7 +48,7 @@ public:
     }
 
     /// Whether it has matched a message whose data is yet to come, so that its sender waits for it.
-    bool is_in_transfer() const { return sender_ != nullptr; }
+    bool is_in_transfer() const { return long_ != nullptr; }
 
     Description describe() const override;
     void fail(const Error& error) override;
@@ -63,7 +64,7 @@ public:
     void answer(Connection& connection);
     void take_data(const std::byte* payload, Count length);
 
-    Channel& sender() const { return *sender_; }
+    Channel& sender() const { return long_->sender; }
 
     MPI_Status* const status;
 
@@ -72,14 +73,19 @@ private:
 
     const Ref<const Datatype> type_;
     MatchingContext* const matching_; ///< Null if it is only for a message that has been matched already.
-    Channel* sender_ = nullptr;
 
-    struct Rendezvous {
-        Sequence sequence;
-        std::uintptr_t address;
-        Count arrived; ///< In `data` packets.
-        bool was_posted;
-    } rendezvous_{};
+    /// Out of line, since a program may post thousands of receives for short messages, which should share cache lines.
+    struct LongMessage : Pooled {
+        explicit LongMessage(Channel& from) : sender(from) {}
+
+        Channel& sender;
+        // For a rendezvous.
+        Sequence sequence = 0;
+        std::uintptr_t address = 0;
+        Count arrived = 0; ///< In `data` packets.
+        bool was_posted = false;
+    };
+    std::unique_ptr<LongMessage> long_; ///< Null until it has matched one.
 };
 
 /// Starts a receive that destroys itself when it ends. The result is valid only while `completion` counts it.
@@ -126,12 +132,12 @@ enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
 /// Fails now and then on purpose, since a program whose every message is there already must still make progress.
 [[gnu::always_inline]] inline bool try_receive_fast(const MatchingContext& matching, const Pattern& pattern,
                                                     void* buffer, Count room, MPI_Status* status, Effort effort) {
-    auto& inbox = FastPath::inbox();
+    auto& ring = FastPath::ring();
     if (!matching.is_empty())
         return false;
-    if (inbox.is_at_checkpoint() && (effort == Effort::no_calls || !FastPath::only_inbox_needs_progress())) [[unlikely]]
+    if (ring.is_at_checkpoint() && (effort == Effort::no_calls || !FastPath::only_inbox_needs_progress())) [[unlikely]]
         return false;
-    const Header* header = inbox.peek();
+    const Header* header = ring.peek();
     if (!header && !(effort == Effort::brief_spin && (header = FastPath::spin_for_packet())))
         return false;
     const std::size_t bytes = header->bytes;
@@ -139,8 +145,8 @@ enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
         (effort == Effort::no_calls && bytes > FastPath::short_limit))
         return false;
     describe_message(status, header->source, static_cast<int>(header->tag), static_cast<Count>(bytes));
-    copy_bytes(static_cast<std::byte*>(buffer), inbox.payload(bytes), bytes);
-    inbox.pop(bytes);
+    copy_bytes(static_cast<std::byte*>(buffer), ring.payload(bytes), bytes);
+    ring.pop(bytes);
     return true;
 }
 

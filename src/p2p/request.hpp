@@ -14,8 +14,8 @@ class Request : public Object, public Pooled {
 public:
     enum class Life : std::uint8_t { single, persistent };
 
-    explicit Request(ErrorHandlerOwner* belongs_to, Life span = Life::single)
-        : life(span), active(span == Life::single), owner(belongs_to) {}
+    explicit Request(ErrorHandlerOwner* belongs_to, Life lifetime = Life::single)
+        : life(lifetime), active(lifetime == Life::single), owner(belongs_to) {}
 
     /// Starts the operations of a persistent request, which `completion` counts.
     virtual void start() {}
@@ -28,7 +28,7 @@ public:
     /// Whether it may be freed or cancelled while it is active.
     virtual bool may_be_abandoned() const { return true; }
     /// Whether a peer may be waiting for it, as for a send, so that finalizing must complete it even if it was freed.
-    virtual bool is_awaited() const { return false; }
+    virtual bool peer_depends_on_it() const { return false; }
 
     /// Keeps a request that has no handle any more until it is done, which it must not be yet.
     virtual void abandon();

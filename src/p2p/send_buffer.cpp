@@ -22,7 +22,7 @@ public:
         for (const Ref<Request>& flush : flushes)
             flush->completion.finish();
     }
-    bool is_awaited() const override { return true; }
+    bool peer_depends_on_it() const override { return true; }
 
     const Scratch data;
     std::vector<Ref<Request>> flushes;

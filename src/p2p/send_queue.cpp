@@ -33,7 +33,7 @@ struct SendQueue::Packet : Hook<>, Pooled {
 
 void SendQueue::send(const Header& header, const Buffer& payload, Count bytes, Completion& counter) {
     Count sent = 0;
-    if (!is_clear() || !try_send(header, payload, sent, bytes))
+    if (!is_empty_after_flush() || !try_send(header, payload, sent, bytes))
         enqueue_rest(header, payload, sent, bytes, counter);
     count_sequence(header);
 }
@@ -58,7 +58,7 @@ void SendQueue::send_or_hold_back(const Header& header, const Buffer& payload, C
 bool SendQueue::try_send_value(const Header& header, const void* value, std::size_t size) {
     const auto bytes = static_cast<Count>(size);
     Count sent = 0;
-    if (!is_clear() || !try_send(header, bytes_at(value, bytes), sent, bytes))
+    if (!is_empty_after_flush() || !try_send(header, bytes_at(value, bytes), sent, bytes))
         return false;
     count_sequence(header);
     return true;
@@ -95,7 +95,7 @@ bool SendQueue::gains_from_bundles() const {
 }
 
 /// Whether the queue is empty, so that a new packet overtakes none. First tries to send those held back for a bundle.
-bool SendQueue::is_clear() {
+bool SendQueue::is_empty_after_flush() {
     if (held_back_ > 0) [[unlikely]]
         retry();
     return packets_.empty();

@@ -50,7 +50,7 @@ private:
     struct Packet;
 
     bool try_send(Header header, const Buffer& payload, Count& sent, Count bytes);
-    bool is_clear();
+    bool is_empty_after_flush();
     bool gains_from_bundles() const;
     Packet& enqueue(const Header& header, Count bytes);
     void enqueue_rest(const Header& header, const Buffer& payload, Count sent, Count bytes, Completion& counter);

@@ -11,7 +11,7 @@ namespace cohort::rma {
 /// An RMA operation or a synchronization that has not completed locally.
 struct MessageBackend::Operation : Hook<>, Pooled {
     Operation(MessageBackend& owner, Task work, Request* counting)
-        : backend(owner), serial(++owner.launched_count_), task(std::move(work)), request(counting) {
+        : backend(owner), sequence(++owner.launched_count_), task(std::move(work)), request(counting) {
         ++backend.pending_count_;
         if (request)
             request->completion.expect();
@@ -28,7 +28,7 @@ struct MessageBackend::Operation : Hook<>, Pooled {
     }
 
     MessageBackend& backend;
-    Count serial; ///< Its position among all the operations of this back end.
+    Count sequence; ///< Its position among all the operations of this back end.
     Task task;
     Completion completion;
     Ref<Request> request;
@@ -241,7 +241,7 @@ void MessageBackend::await_operations(int rank) {
     // Does not wait for operations that other threads start meanwhile, since that might never end.
     const Count newest = launched_count_;
     for_targets(rank, [&](const Target& target) {
-        wait_until([&] { return target.pending.empty() || target.pending.front().serial > newest; });
+        wait_until([&] { return target.pending.empty() || target.pending.front().sequence > newest; });
     });
 }
 

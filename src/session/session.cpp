@@ -43,7 +43,7 @@ void close_session(Session& session, Senders senders) {
     assert(!session.is_closed);
     Request::wait_for_abandoned([&](const Request& request) {
         const bool is_own = request.owner && request.owner->parent_session() == &session;
-        return request.is_awaited() ? is_own || open_sessions == 1 : is_own && senders == Senders::may_be_late;
+        return request.peer_depends_on_it() ? is_own || open_sessions == 1 : is_own && senders == Senders::may_be_late;
     });
     if (--open_sessions == 0)
         engine().finalize();

@@ -230,8 +230,8 @@ FailureDetector::Evidence Connection::take_evidence(Phase phase) {
         phase == Phase::running ? peer_has_shut_down() && needs_peer() : !is_flushed(phase);
     FailureDetector::Evidence evidence{
         .provider_error = error_ != 0 || refusal_ == -FI_EAGAIN ? error_ : refusal_,
-        .has_ever_heard = inbound_.any,
-        .has_heard_lately = std::exchange(inbound_.any_lately, false),
+        .has_ever_heard = inbound_.has_ever_heard,
+        .has_heard_lately = std::exchange(inbound_.has_heard_lately, false),
         .peer_has_shut_down = peer_has_shut_down(),
         .needs_peer = needs_peer(),
         .is_receiving = false,

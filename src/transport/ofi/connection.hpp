@@ -18,8 +18,8 @@ struct InboundState {
     ReorderBuffer reorder_buffer;
     std::uint32_t count = 0;
     std::uint32_t confirmed = 0;                    ///< How many of this process's the peer has acknowledged.
-    bool any = false;                               ///< Whether any frame has come.
-    bool any_lately = false;                        ///< The same since the last check for a failure.
+    bool has_ever_heard = false;                    ///< Whether any frame has come.
+    bool has_heard_lately = false;                  ///< The same since the last check for a failure.
     std::optional<std::uint32_t> ack_wanted_at;     ///< The peer wants an ack once `count` has reached this.
     std::optional<std::uint32_t> count_at_shutdown; ///< How many it had sent when it last finalized.
     bool wants_shutdown_ack = false;

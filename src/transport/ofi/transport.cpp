@@ -205,7 +205,7 @@ void FabricTransport::receive_frame(std::span<const std::byte> bytes) {
     if (!frame) [[unlikely]]
         return;
     InboundState& inbound = inbound_from(frame->header.sender);
-    inbound.any = inbound.any_lately = true;
+    inbound.has_ever_heard = inbound.has_heard_lately = true;
     if (is_after(frame->received, inbound.confirmed))
         inbound.confirmed = frame->received;
     switch (frame->kind) {
@@ -264,7 +264,7 @@ bool FabricTransport::try_flush(bool finalizing) {
         connection->send_deferred(phase);
     const bool is_done =
         std::ranges::all_of(connections_, [&](const Connection* each) { return each->is_flushed(phase); }) &&
-        std::ranges::none_of(unconnected_, [&](ProcessId process) { return inbound_[process].any; });
+        std::ranges::none_of(unconnected_, [&](ProcessId process) { return inbound_[process].has_ever_heard; });
     phase_ = is_done ? Phase::running : phase;
     return is_done;
 }
