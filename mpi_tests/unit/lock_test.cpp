@@ -33,6 +33,20 @@ TEST_CASE("the bias returns to its owner after one call from another thread") {
     CHECK(has_bias());
 }
 
+TEST_CASE("an owner that has stopped calling does not get the bias back for ever") {
+    const Unlocked unlocked;
+    take_often();
+    std::thread([] {
+        for (int call = 0; call < 10; ++call) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            const Locked locked;
+        }
+    }).join();
+    CHECK(!has_bias());
+    take_often();
+    CHECK(has_bias());
+}
+
 TEST_CASE("the bias moves to the thread that makes the calls") {
     const Unlocked unlocked;
     bool other_had_bias = false;

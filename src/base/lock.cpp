@@ -15,9 +15,10 @@
 namespace cohort {
 namespace {
 
-// A revocation costs some microseconds, and an uncontended mutex some tens of nanoseconds. These two limits keep
+// A revocation costs some microseconds, and an uncontended mutex some tens of nanoseconds. These limits keep
 // revocations to a small part of any program's time.
 constexpr Nanoseconds least_time_between_loans = millisecond;
+constexpr int most_loans_for_one_bias = 4; // Its owner may have stopped calling.
 constexpr int acquisitions_for_bias = 1024;
 
 // Adaptive: it is held for well under a microsecond, so a short spin beats a trip through the kernel.
@@ -28,6 +29,7 @@ const void* last_holder = nullptr;
 int acquisitions_in_a_row = 0;
 std::int64_t handover_count = 0;
 Nanoseconds last_revocation = 0;
+int loans_of_this_bias = 0;
 const void* lender = nullptr; ///< The thread that gets the bias back when the mutex is released.
 
 /// A thread that releases the mutex and asks again at once nearly always beats one that has to wake up first. That is
@@ -71,7 +73,9 @@ bool can_fence_other_threads() {
 }
 
 void fence_other_threads() {
-    membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0)
+        return;
+    membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED); // Slow, and so left until it is first needed.
     membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
 }
 
@@ -145,7 +149,9 @@ bool Lock::try_revoke(Nanoseconds deadline) {
         sched_yield();
     }
     uses_mutex_ = true;
-    if (const Nanoseconds time = now(); owner && time - std::exchange(last_revocation, time) > least_time_between_loans)
+    if (const Nanoseconds time = now(); owner &&
+                                        time - std::exchange(last_revocation, time) > least_time_between_loans &&
+                                        ++loans_of_this_bias <= most_loans_for_one_bias)
         lender = owner;
     return true;
 }
@@ -156,6 +162,7 @@ void Lock::try_take_bias() {
     auto* bias = std::ranges::find_if(biases_, [&](const Bias& each) { return each.thread == self || !each.thread; });
     if (bias == biases_.end() || !can_fence_other_threads())
         return;
+    loans_of_this_bias = 0;
     bias->thread = self;
     bias->is_held = true;
     bias->owner = self;

@@ -2,8 +2,8 @@
 ///
 /// The owner of the bias only sets a flag on its way in. Any other thread takes a mutex and revokes the bias, with
 /// membarrier(2). A thread that calls seldom only borrows the lock, and the bias returns to its owner on release. If
-/// revocations follow each other closely, all threads stay on the mutex, until one of them has made many calls in a
-/// row and gets the bias. So every program is thread safe, whatever level it asked for.
+/// revocations follow each other closely, or after a few loans, all threads stay on the mutex, until one of them has
+/// taken it many times in a row and gets the bias. So every program is thread safe, whatever level it asked for.
 ///
 /// Everything in src/ runs under this lock unless it says otherwise. It is dropped while a thread waits and while
 /// the program's callbacks run. Only a signal handler takes it twice: one that has interrupted a call gets in, since it
