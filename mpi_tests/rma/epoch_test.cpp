@@ -221,3 +221,29 @@ TEST_CASE("threads lock different targets of one window at the same time", "[.th
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK(window.own[0] == rounds * window.size);
 }
+
+TEST_CASE("a thread that waits for a lock holds up no other thread's operations", "[.threads]") {
+    FOR_EACH_FLAVOR(flavor);
+    const TestWindow<int> window(flavor, 1);
+    if (window.size < 3)
+        return;
+    // Rank 0 holds lock 2 and its other thread wants lock 1, while rank 1 holds lock 1 and wants lock 2.
+    if (window.rank < 2)
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2 - window.rank, 0, window);
+    MPI_Barrier(MPI_COMM_WORLD);
+    const auto pass_through = [&](int target) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, window);
+        MPI_Win_unlock(target, window);
+    };
+    if (window.rank == 0) {
+        const std::jthread waiter(pass_through, 1);
+        for (int round = 0; round < 200; ++round)
+            store(window, 2, fetch(window, 2) + 1);
+        MPI_Win_unlock(2, window);
+    } else if (window.rank == 1) {
+        pass_through(2);
+        MPI_Win_unlock(1, window);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK(window.own[0] == (window.rank == 2 ? 200 : 0));
+}

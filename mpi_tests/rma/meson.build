@@ -17,6 +17,14 @@ mpi_jobs += {
     'suites': ['threads'],
 }
 
+mpi_jobs += {
+    'name': 'rma threads with one pending operation',
+    'program': rma_tests,
+    'ranks': [3],
+    'arguments': thread_cases,
+    'environment': {'COHORT_TUNE_RMA_PENDING_OPERATIONS': '1'},
+}
+
 first_call = executable('window_as_first_call', 'first_call.c', dependencies: mpi)
 foreach model : ['world', 'session']
     name = 'shared window as the first call of a ' + model

@@ -10,9 +10,10 @@ namespace cohort::rma {
 
 /// An RMA operation or a synchronization that has not completed locally.
 struct MessageBackend::Operation : Hook<>, Pooled {
-    Operation(MessageBackend& owner, Task work, Request* counting)
-        : backend(owner), sequence(++owner.launched_count_), task(std::move(work)), request(counting) {
-        ++backend.pending_count_;
+    Operation(MessageBackend& owner, Task work, Request* counting, bool moves_data)
+        : backend(owner), sequence(++owner.launched_count_), task(std::move(work)), request(counting),
+          is_transfer(moves_data) {
+        backend.pending_transfers_ += is_transfer ? 1 : 0;
         if (request)
             request->completion.expect();
     }
@@ -20,7 +21,7 @@ struct MessageBackend::Operation : Hook<>, Pooled {
     static void retire(void* argument) {
         const std::unique_ptr<Operation> self(static_cast<Operation*>(argument));
         self->unlink();
-        --self->backend.pending_count_;
+        self->backend.pending_transfers_ -= self->is_transfer ? 1 : 0;
         if (const std::unique_ptr<Error> error = self->completion.take_error())
             (self->request ? self->request->completion : self->backend.deferred_errors).record(std::move(*error));
         if (self->request)
@@ -32,6 +33,7 @@ struct MessageBackend::Operation : Hook<>, Pooled {
     Task task;
     Completion completion;
     Ref<Request> request;
+    const bool is_transfer;
 };
 
 /// A put, a get or an update. It keeps the types, which the program may free as soon as its call returns.
@@ -209,13 +211,13 @@ void MessageBackend::for_targets(int rank, const Visit& visit) {
 void MessageBackend::start(Transfer transfer, Request* request) {
     Target& to = target(transfer.target_buffer.rank);
     to.has_unconfirmed_writes |= !transfer.incoming;
-    launch(to, run_transfer(to, std::move(transfer)), request);
+    launch(to, run_transfer(to, std::move(transfer)), request, /*is_transfer=*/true);
 
     // A long burst must neither pile up here nor keep this process from serving other origins.
     const Count most_pending = tunables.rma_pending_operations;
     constexpr Count starts_between_progress = 32;
-    if (pending_count_ > most_pending)
-        wait_until([&] { return pending_count_ <= most_pending / 2; });
+    if (pending_transfers_ > most_pending)
+        wait_until([&] { return pending_transfers_ <= most_pending / 2; });
     else if (launched_count_ % starts_between_progress == 0)
         progress();
 }
@@ -224,11 +226,11 @@ void MessageBackend::start_synchronization(Target& target, Opcode opcode, LockMo
     if (opcode != Opcode::flush)
         target.is_locked = opcode == Opcode::lock;
     target.has_unconfirmed_writes = false;
-    launch(target, run_synchronization(target, opcode, mode), nullptr);
+    launch(target, run_synchronization(target, opcode, mode), nullptr, /*is_transfer=*/false);
 }
 
-void MessageBackend::launch(Target& target, Task task, Request* request) {
-    auto* operation = new Operation(*this, std::move(task), request);
+void MessageBackend::launch(Target& target, Task task, Request* request, bool is_transfer) {
+    auto* operation = new Operation(*this, std::move(task), request, is_transfer);
     target.pending.push_back(*operation);
     operation->task.start(operation->completion);
     if (!operation->completion.is_done())

@@ -45,7 +45,7 @@ private:
     void lock_all();
     void start(Transfer transfer, Request* request);
     void start_synchronization(Target& target, Opcode opcode, LockMode mode = LockMode::shared);
-    void launch(Target& target, Task task, Request* request);
+    void launch(Target& target, Task task, Request* request, bool is_transfer);
     void await_operations(int rank);
 
     Task send_operation(Target& target, Buffer message);
@@ -57,7 +57,7 @@ private:
     TargetHandler target_handler_;
     std::map<int, Target> targets_;
     Completion first_contacts_;
-    int pending_count_ = 0;
+    int pending_transfers_ = 0; ///< Not the synchronizations, since another thread may wait long for a lock.
     Count launched_count_ = 0;
 };
 
