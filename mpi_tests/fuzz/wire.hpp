@@ -236,7 +236,8 @@ struct Sink final : Connection {
 inline void packets(Input input) {
     if (!Engine::has_started()) {
         Engine::start(point_to_point_protocol(), *+[](ProcessId, const Error&) { require(false); });
-        engine().processes.peer(engine().self).set_connection({std::make_unique<Sink>()});
+        static Sink sink;
+        engine().processes.peer(engine().self).set_connection({&sink});
     }
     {
         Conversation conversation;

@@ -47,10 +47,9 @@ TEST_CASE("a frame with the wrong key or a malformed header is dropped, and the 
     };
 
     // Each connection numbers its packets from 0, so one that got through would be delivered in place of the good one.
-    std::vector<std::unique_ptr<Connection>> connections;
     const auto send = [&](const std::string& address, const Header& header) {
-        connections.push_back(sender.transport->connect(receiver_id, address));
-        while (!connections.back()->try_send(header, bytes_at(nullptr, 0), 0))
+        Connection* connection = sender.transport->connect(receiver_id, address);
+        while (!connection->try_send(header, bytes_at(nullptr, 0), 0))
             poll();
     };
     const std::string address = receiver.transport->address();

@@ -2,9 +2,15 @@
 with_lines = test_options + ['debug=true']
 scripted = executable('scripted', 'scripted.cpp', dependencies: [mpi, threads], override_options: with_lines)
 long_waits = executable('long_waits', 'long_waits.cpp', dependencies: [mpi, threads], override_options: with_lines)
+failing_allocation = executable(
+    'failing_allocation',
+    'failing_allocation.cpp',
+    dependencies: mpi,
+    override_options: test_options,
+)
 signals = executable('signals', 'signals.cpp', dependencies: [mpi, threads], override_options: test_options)
 chapters = [coll_tests, comm_tests, p2p_tests, rma_tests, session_tests]
-launcher_needs = [scripted, long_waits, signals, chapters, first_call, mpirun, mpicc, cohort_info, libmpi]
+launcher_needs = [scripted, long_waits, failing_allocation, signals, chapters, first_call, mpirun, mpicc, cohort_info, libmpi]
 
 # These are tests of their own, so that the quick suite can have them.
 ignored = []

@@ -1,9 +1,10 @@
 """Running out of descriptors, processes or memory, at whatever point, ends the job with the name of the limit."""
 
+import itertools
 import os
 
 import pytest
-from launching import MPIRUN, scripted
+from launching import BUILD, MPIRUN, scripted
 
 pytestmark = pytest.mark.unsanitized("sanitizers need descriptors, threads and memory themselves")
 
@@ -65,3 +66,23 @@ def test_ranks_with_no_memory_at_all_say_so(shell, actions):
     result = shell.run(MPIRUN, *scripted(f"2 {actions}"))
     assert result.stderr.splitlines()[0].endswith("out of memory (MPI_ERR_NO_MEM)")
     assert 0 < result.returncode < 128
+
+
+@pytest.mark.parametrize(
+    ("call", "ranks", "transport"), [("reduce_scatter", 5, "shm"), ("sendrecv", 3, "shm"), ("late_message", 2, "ofi")]
+)
+def test_no_failed_allocation_leaves_a_message_in_flight_to_freed_memory(shell, call, ranks, transport):
+    environment = {
+        "COHORT_TRANSPORT": transport,
+        "COHORT_INTERFACE": "lo",
+        "COHORT_OVERSUBSCRIBED": "off",
+        "COHORT_TUNE_COLL_RING_BYTES": "1G",
+    }
+    for failing in itertools.count(1):
+        program = [BUILD / "mpi_tests/launcher/failing_allocation", call, failing]
+        result = shell.run(MPIRUN, "-n", ranks, *program, env=environment)
+        if result.stdout == "spared\n":
+            break
+        assert result.returncode == 0 or result.stderr.endswith("(MPI_ERR_NO_MEM)\n"), (failing, result.stderr)
+    assert result.returncode == 0
+    assert failing > 1 or call == "late_message"

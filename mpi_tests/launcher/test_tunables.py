@@ -42,6 +42,9 @@ def test_results_are_right_at_both_ends_of_every_range(shell, chapter, end, tran
     table = shell.output(BUILD / "bin/cohort-info", "--markdown")
     ranges = re.findall(r"^\| `(COHORT_TUNE_\w+)` \| `\w+` \| (\w+) to (\w+) \|", table, re.MULTILINE)
     assert len(ranges) == table.count("| `COHORT_TUNE_")
-    environment = {name: ends[end] for name, *ends in ranges} | {"COHORT_TRANSPORT": transport}
+    environment = {name: ends[end] for name, *ends in ranges} | {
+        "COHORT_TRANSPORT": transport,
+        "COHORT_INTERFACE": "lo",
+    }
     result = shell.run(MPIRUN, "-n", 5, BUILD / f"mpi_tests/{chapter}/{chapter}_tests", env=environment)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -5,8 +5,10 @@
 #include "p2p/protocol.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/send.hpp"
+#include "registry/counters.hpp"
 #include "support/catch.hpp"
 
+#include <thread>
 #include <vector>
 
 #include <sys/resource.h>
@@ -159,6 +161,23 @@ TEST_CASE_METHOD(WithEngine, "when a peer fails, so does all that waits for it, 
     }
 }
 
+TEST_CASE_METHOD(WithEngine, "no operation ends with a peer's failure before the policy has been told") {
+    const ProcessId peer = add_process();
+    engine().processes.report_failure(peer, {MPI_ERR_OTHER, "gone"});
+    Completion posted;
+    receive(number(peer), 8, posted);
+    CHECK((reported.empty() && !posted.is_done()));
+    CHECK(failure_of(posted) == "gone");
+    CHECK(reported.size() == 1);
+}
+
+TEST_CASE_METHOD(WithEngine, "a send to a peer that cannot be reached tells the policy without a further call") {
+    Completion send;
+    start_send(envelope(add_process()), memory(8), send, SendMode::nonblocking);
+    CHECK(reported.size() == 1);
+    CHECK((send.is_done() && send.error()));
+}
+
 TEST_CASE_METHOD(WithEngine, "a probe that waits for a peer fails with it") {
     const ProcessId peer = add_process();
     struct FailingSource final : EventSource {
@@ -203,6 +222,21 @@ TEST_CASE_METHOD(WithEngine, "a rendezvous whose sender fails ends with an error
     CHECK(failure_of(matched_later) == "gone");
     CHECK(all_operations().empty());
     engine().flush(); // Returns only if no transport holds a transfer.
+}
+
+TEST_CASE_METHOD(WithEngine,
+                 "a thread that polls in a loop yields to the program's other threads, even with the bias") {
+    {
+        const Unlocked unlocked;
+        std::thread([] { const Locked locked; }).join();
+        for (int round = 0; round < 2000; ++round)
+            const Locked locked;
+    }
+    REQUIRE(!Lock::is_contended());
+    const Count yields = counters.yields;
+    for (int round = 0; round < 1000; ++round)
+        progress_or_yield();
+    CHECK(counters.yields > yields);
 }
 
 TEST_CASE_METHOD(WithEngine, "an exception that unwinds a collective leaves none of its messages in flight") {

@@ -105,6 +105,7 @@ bool prefers_ring(const Team& team, Count total_bytes) {
 Task allgather_recursive_doubling(Team team, Buffer own, Partition all, int rank_with_all) {
     copy(own, all[team.rank()]);
     const Halving halving(team);
+    MPI_Status status;
     Batch batch(team);
     Count missing_bytes = 0;
     for (int level = 0; level < halving.levels(); ++level) {
@@ -114,7 +115,6 @@ Task allgather_recursive_doubling(Team team, Buffer own, Partition all, int rank
         for (int rank = halves.destinations().first; rank < halves.destinations().end; ++rank)
             if (rank != rank_with_all)
                 batch.send(rank, all[halves.own]);
-        MPI_Status status;
         if (team.rank() != rank_with_all)
             batch.receive_last(halves.partner(), all[halves.other], &status);
         co_await batch;

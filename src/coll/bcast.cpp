@@ -14,13 +14,13 @@ void check_all_arrived(const MPI_Status& status, const Buffer& data) {
 }
 
 Task bcast_linear(Team team, Buffer data, int root) {
+    MPI_Status status;
     Batch batch(team);
     if (team.rank() == root) {
         for (int distance = 1; distance < team.size(); ++distance)
             batch.send(team.ahead(distance), data);
         co_await batch;
     } else {
-        MPI_Status status;
         batch.receive_last(root, data, &status);
         co_await batch;
         check_all_arrived(status, data);
@@ -29,8 +29,8 @@ Task bcast_linear(Team team, Buffer data, int root) {
 
 Task bcast_binomial(Team team, Buffer data, int root) {
     const BinomialTree tree(team, root);
-    Batch batch(team);
     MPI_Status status;
+    Batch batch(team);
     set_bytes(status, data.bytes());
     if (team.rank() != root) {
         batch.receive_last(tree.parent(), data, &status);
@@ -55,8 +55,8 @@ Task bcast_scatter_allgather(Team team, Buffer data, int root) {
 
     Count missing_bytes = 0;
     if (team.rank() != root) {
-        Batch batch(team);
         MPI_Status status;
+        Batch batch(team);
         batch.receive_last(tree.parent(), pieces[tree.subtree()], &status);
         co_await batch;
         missing_bytes = pieces[tree.subtree()].bytes() - bytes_in(status);

@@ -53,7 +53,7 @@ class Hosts;
 struct HostsCache {
     HostsCache() = default;
     HostsCache(const HostsCache& /*other*/) noexcept {}
-    HostsCache& operator=(const HostsCache& /*other*/) noexcept {
+    HostsCache& operator=(const HostsCache& /*other*/) noexcept { // NOLINT(bugprone-unhandled-self-assignment)
         is_known = false;
         layout = nullptr;
         return *this;

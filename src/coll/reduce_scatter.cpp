@@ -36,7 +36,6 @@ Task reduce_scatter_recursive_halving(Team team, Partition input, Buffer result,
     const Partition sums = input.moved_to(memory.buffer(), first_half.first);
     Partition latest = input;
 
-    Batch batch(team);
     for (int level = halving.levels() - 1; level >= 0; --level) {
         const Halves halves = halving[level];
         if (halves.other.empty())
@@ -44,6 +43,7 @@ Task reduce_scatter_recursive_halving(Team team, Partition input, Buffer result,
         const Ranks sources = halves.destinations();
         const Operands operands(sources.size(), input[halves.own].count, *result.type);
 
+        Batch batch(team);
         batch.send(halves.partner(), latest[halves.other]);
         for (int index = 0; index < sources.size(); ++index)
             batch.receive(sources.first + index, operands[index]);

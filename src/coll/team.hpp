@@ -78,7 +78,8 @@ private:
 
 /// Any number of messages that are under way together. Once it has been awaited, it can be used again.
 ///
-/// If an exception unwinds it first, it cancels its messages and waits for them. So declare it after their buffers.
+/// If an exception unwinds it first, it cancels its messages and waits for them. So declare it after their buffers and
+/// statuses.
 class [[nodiscard]] Batch {
 public:
     explicit Batch(const Team& team) : team_(team) {}

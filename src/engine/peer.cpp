@@ -8,12 +8,12 @@ namespace cohort {
 
 Peer::State Peer::state() const {
     if (!connection_)
-        return has_failed() ? State::failed : State::sentinel;
+        return error_ ? State::failed : State::sentinel;
     return connection_->peer_has_finalized() ? State::finalized : State::connected;
 }
 
 Connection* Peer::try_connect(bool is_urgent) try {
-    if (has_failed())
+    if (error_)
         return nullptr;
     Engine& own = engine();
     try {
@@ -36,8 +36,8 @@ Connection* Peer::try_connect(bool is_urgent) try {
 
 void Peer::set_connection(NewConnection made) {
     assert(state() == State::sentinel && made.connection);
-    owned_ = std::move(made);
-    connection_ = owned_.connection.get();
+    made_ = made;
+    connection_ = made.connection;
     lookup_.reset();
     ++counters.connections;
     update_fast_path();
@@ -49,7 +49,7 @@ void Peer::allow_fast_path(bool is_allowed) {
 }
 
 void Peer::update_fast_path() const {
-    engine().processes.fast_connections[id] = connection_ && allows_fast_path_ ? owned_.fast : nullptr;
+    engine().processes.fast_connections[id] = connection_ && allows_fast_path_ ? made_.fast : nullptr;
 }
 
 } // namespace cohort

@@ -21,7 +21,7 @@ public:
     explicit Peer(ProcessId process) : id(process) {}
 
     State state() const;
-    bool has_failed() const { return error_ != nullptr; }
+    bool has_failed() const { return has_failed_; }
     /// Why it has failed.
     const Error& error() const { return *error_; }
 
@@ -44,9 +44,10 @@ private:
     void update_fast_path() const;
 
     Connection* connection_ = nullptr;
-    NewConnection owned_; ///< Stays after a failure, since its transport refers to it.
+    NewConnection made_; ///< Stays after a failure, in order to be closed.
     std::unique_ptr<AddressLookup> lookup_;
-    std::unique_ptr<const Error> error_;
+    std::unique_ptr<const Error> error_; ///< Set when a failure is reported.
+    bool has_failed_ = false;            ///< Set when it is handled.
     bool allows_fast_path_ = true;
 };
 

@@ -1,5 +1,7 @@
 #include "engine/process_table.hpp"
 
+#include "runtime/abort.hpp"
+
 #include <algorithm>
 #include <climits>
 
@@ -52,32 +54,34 @@ Peer& ProcessTable::add_peer(ProcessId process) {
 bool ProcessTable::request_connection(ProcessId process) {
     Peer& wanted = peer(process);
     wanted.connection(/*is_urgent=*/false);
-    return !wanted.has_failed();
+    return wanted.state() != Peer::State::failed;
 }
 
 void ProcessTable::report_failure(ProcessId process, Error error) {
     Peer& failed = peer(process);
-    if (failed.has_failed())
+    if (failed.error_)
         return;
     failed.error_ = std::make_unique<Error>(std::move(error));
     failed.connection_ = nullptr;
     failed.lookup_.reset();
     fast_connections[process] = nullptr;
-    has_failures_ = true;
     newly_failed_.push_back(failed);
     schedule();
 }
 
-bool ProcessTable::retry() {
+bool ProcessTable::handle_failures() try {
     const bool any = has_work();
     while (has_work()) {
-        const Peer& failed = newly_failed_.pop_front();
-        if (Connection* connection = failed.owned_.connection.get())
+        Peer& failed = newly_failed_.pop_front();
+        has_failures_ = failed.has_failed_ = true;
+        if (Connection* connection = failed.made_.connection)
             connection->close(failed.error());
         fail_operations_(failed.id, failed.error());
         policy_(failed.id, failed.error());
     }
     return any;
+} catch (const std::exception&) {
+    abort_job_over_exception();
 }
 
 } // namespace cohort

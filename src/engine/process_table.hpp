@@ -40,9 +40,11 @@ public:
     }
 
     bool request_connection(ProcessId process) override;
-    /// The peer counts as failed at once. Its operations fail in the next progress, since the caller may be in the
-    /// middle of one.
+    /// Stops all sending to the peer. The rest is left to `handle_failures`, since the caller may be in the middle of
+    /// an operation. Until then no operation sees the failure, so none can return it before the policy has been told.
     void report_failure(ProcessId process, Error error) override;
+    /// Progress calls this. Returns whether any failure had been reported.
+    bool handle_failures();
     bool has_failures() const { return has_failures_; }
 
     /// Null unless a short message may go straight to that process. Peer sets an entry, and a failure clears it.
@@ -56,7 +58,7 @@ private:
     };
 
     Peer& add_peer(ProcessId process);
-    bool retry() override;
+    bool retry() override { return handle_failures(); }
     bool has_work() const override { return !newly_failed_.empty(); }
 
     const Launcher& launcher_;

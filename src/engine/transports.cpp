@@ -1,5 +1,6 @@
 #include "engine/transports.hpp"
 
+#include "base/never_destroyed.hpp"
 #include "registry/settings.hpp"
 #include "transport/ofi/transport.hpp"
 
@@ -54,11 +55,6 @@ std::unique_ptr<Transport> open_network_if_wanted(const Job& job, ProcessDirecto
     }
 }
 
-NewConnection with_fast_path(std::unique_ptr<shm::Connection> connection) {
-    shm::Connection* fast = connection.get();
-    return {std::move(connection), fast};
-}
-
 } // namespace
 
 Transports::Transports(const Launcher& launcher, ProcessDirectory& directory, Deliver& deliver,
@@ -104,17 +100,19 @@ NewConnection Transports::connect(ProcessId process, ProcessName name, std::stri
              is_local ? "one of them may not use shared memory" : "shared memory does not join hosts",
              network_ ? name.rank : job.rank, is_local ? "ofi" : "shm,ofi");
     try {
-        if (std::unique_ptr<shm::Connection> connection = shared_memory_.connect_to(card.shared_memory))
-            return with_fast_path(std::move(connection));
+        if (shm::Connection* connection = shared_memory_.connect(process, card.shared_memory))
+            return {connection, connection};
     } catch (const Error& error) {
         fail(error.error_class == MPI_ERR_NO_MEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER,
              "rank {} cannot reach rank {} through shared memory: {}", job.rank, name.rank, error.message);
     }
-    return {std::make_unique<ConnectionToExited>()};
+    static NeverDestroyed<ConnectionToExited> to_exited;
+    return {&to_exited.value};
 }
 
 NewConnection Transports::connect_to_self() {
-    return with_fast_path(shared_memory_.connect_to_self());
+    shm::Connection* connection = shared_memory_.connect_to_self();
+    return {connection, connection};
 }
 
 std::string Transports::describe() const {

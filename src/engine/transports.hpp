@@ -13,8 +13,9 @@ namespace cohort {
 /// The kind of connection that the fast path sends through.
 using FastConnection = shm::Connection;
 
+/// Its transport owns it.
 struct NewConnection {
-    std::unique_ptr<Connection> connection;
+    Connection* connection = nullptr;
     FastConnection* fast = nullptr; ///< The same object, if it is of that kind.
 };
 

@@ -5,7 +5,6 @@
 #include "base/random.hpp"
 
 #include <climits>
-#include <vector>
 
 #include <linux/futex.h>
 #include <poll.h>
@@ -27,16 +26,14 @@ Descriptor Doorbell::open_socket() {
     return socket;
 }
 
-void Doorbell::watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors) {
-    std::vector<pollfd> watched{{socket_, POLLIN, 0}};
-    for (const int descriptor : descriptors)
-        watched.push_back({descriptor, POLLIN, 0});
+void Doorbell::watch(std::uint32_t rings, Nanoseconds timeout, PollSet& descriptors) {
+    descriptors.add(socket_);
     const timespec limit = to_timespec(timeout);
     watched_.store(true);
     if (rings_.load() == rings)
-        ppoll(watched.data(), watched.size(), &limit, nullptr);
+        ppoll(descriptors.entries_.data(), descriptors.size_, &limit, nullptr);
     watched_.store(false);
-    if (watched[0].revents != 0)
+    if (descriptors.entries_[descriptors.size_ - 1].revents != 0)
         recv(socket_, nullptr, 0, 0);
 }
 

@@ -5,11 +5,27 @@
 #include "base/clock.hpp"
 #include "ipc/socket.hpp"
 
+#include <array>
 #include <atomic>
 #include <cstdint>
-#include <span>
+
+#include <poll.h>
 
 namespace cohort::ipc {
+
+/// The descriptors to sleep on. It allocates nothing, since a wait must not fail with operations in flight.
+class PollSet {
+public:
+    bool empty() const { return size_ == 0; }
+    /// A negative one is ignored by the kernel.
+    void add(int descriptor) { entries_.at(size_++) = {descriptor, POLLIN, 0}; }
+
+private:
+    friend class Doorbell;
+
+    std::array<pollfd, 32> entries_;
+    std::size_t size_ = 0;
+};
 
 /// Valid when zero-filled.
 class Doorbell {
@@ -23,7 +39,7 @@ public:
     /// Makes `watch` possible, for as long as the result is kept. Only for the owner.
     [[nodiscard]] Descriptor open_socket();
     /// Like `wait`, but also returns once one of `descriptors` is readable. One thread at a time may do this.
-    void watch(std::uint32_t rings, Nanoseconds timeout, std::span<const int> descriptors);
+    void watch(std::uint32_t rings, Nanoseconds timeout, PollSet& descriptors);
 
     /// Wakes all who wait. Needs no lock.
     [[gnu::cold]] void ring();

@@ -46,7 +46,7 @@ private:
     List<Receive, PostedKey> receives_; ///< Their hook for a posted queue is free, since they have matched.
 };
 
-constinit AwaitingConnection awaiting_connection;
+constinit NeverDestroyed<AwaitingConnection> awaiting_connection;
 
 Error truncation(const Header& header, Count bytes, Count room) {
     if (is_internal(MatchingId{header.context}))
@@ -172,7 +172,7 @@ void Receive::take_request_to_send(const Header& header, const RequestToSend& re
     else if (peer.has_failed())
         fail(peer.error());
     else
-        awaiting_connection.add(*this);
+        awaiting_connection.value.add(*this);
 }
 
 void Receive::answer(Connection& connection) {

@@ -242,10 +242,11 @@ void UnansweredSend::cancel() {
     channel_.queue.send_control(PacketKind::cancel, sequence_);
 }
 
-Sequence start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
+namespace {
+
+[[gnu::always_inline]] inline Sequence start_by_protocol(Channel& channel, const Envelope& envelope,
+                                                         const Buffer& message, Completion& completion, SendMode mode) {
     const Count bytes = message.bytes();
-    poll_now_and_then(envelope.destination, bytes);
-    Channel& channel = Channel::to(envelope.destination);
     const bool is_eager = bytes <= channel.queue.eager_limit();
     if (is_eager && mode != SendMode::synchronous) {
         const Header header = header_for(envelope, PacketKind::eager, bytes);
@@ -266,6 +267,17 @@ Sequence start_send(const Envelope& envelope, const Buffer& message, Completion&
     auto send = std::make_unique<UnansweredSend>(channel, envelope, message, completion);
     const Sequence sequence = send->start(is_eager);
     static_cast<void>(send.release()); // NOLINT(bugprone-unused-return-value): it destroys itself when it ends.
+    return sequence;
+}
+
+} // namespace
+
+Sequence start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
+    poll_now_and_then(envelope.destination, message.bytes());
+    Channel& channel = Channel::to(envelope.destination);
+    const Sequence sequence = start_by_protocol(channel, envelope, message, completion, mode);
+    if (!channel.peer().if_connected()) [[unlikely]] // The program may now compute for long, with the peer unreachable.
+        engine().processes.handle_failures();
     return sequence;
 }
 

@@ -3,6 +3,7 @@
 #include "base/lock.hpp"
 #include "progress/completion.hpp"
 #include "progress/source.hpp"
+#include "registry/counters.hpp"
 #include "runtime/abort.hpp"
 
 #include <sched.h>
@@ -10,7 +11,20 @@
 namespace cohort {
 namespace {
 
+/// Checks that no source makes progress or waits, which would poll the sources within a poll.
+struct Polling {
+#ifndef NDEBUG
+    Polling() {
+        assert(!is_active);
+        is_active = true;
+    }
+    ~Polling() { is_active = false; }
+    static inline bool is_active = false;
+#endif
+};
+
 [[gnu::always_inline]] inline bool poll_event_sources() {
+    [[maybe_unused]] const Polling polling;
     bool advanced = false;
     for (EventSource& source : EventSource::all())
         advanced |= source.poll();
@@ -25,8 +39,10 @@ bool poll_events() try { return poll_event_sources(); } catch (const std::except
 
 bool progress() try {
     bool advanced = poll_event_sources();
-    if (PendingWork::any())
+    if (PendingWork::any()) {
+        [[maybe_unused]] const Polling polling;
         advanced |= PendingWork::retry_all();
+    }
     if (Completion::any_callback_is_due()) {
         Completion::run_due_callbacks();
         advanced = true;
@@ -42,9 +58,11 @@ void progress_or_yield() {
     // Only a busy loop yields. A program that tests between long computations must not lose its time slice each time.
     constexpr Nanoseconds busy_loop_period = 20 * microsecond;
     static Nanoseconds last_idle = 0;
-    if (progress() || !(wait_environment.is_oversubscribed || Lock::is_contended()))
+    // A program with several threads in MPI may have more of them than processors, whichever has the lock's bias.
+    if (progress() || !(wait_environment.is_oversubscribed || Lock::handovers() > 0))
         return;
     if (now() - last_idle < busy_loop_period) {
+        ++counters.yields;
         const Unlocked unlocked;
         sched_yield();
     }

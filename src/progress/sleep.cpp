@@ -14,7 +14,7 @@ namespace {
 bool descriptors_are_watched = false;
 
 void sleep_on_doorbell(std::uint32_t rings, Nanoseconds timeout) {
-    std::vector<int> descriptors;
+    ipc::PollSet descriptors;
     if (!descriptors_are_watched)
         for (EventSource& source : EventSource::all())
             timeout = std::min(timeout, source.prepare_to_sleep(descriptors));

@@ -6,9 +6,8 @@
 
 #include "base/clock.hpp"
 #include "base/list.hpp"
+#include "ipc/doorbell.hpp"
 #include "progress/sleep.hpp"
-
-#include <vector>
 
 namespace cohort {
 
@@ -34,7 +33,7 @@ public:
     virtual void disarm() {}
     /// Called after that last poll, if it found nothing. Adds the descriptors that become readable on an event, and
     /// returns the longest safe sleep.
-    virtual Nanoseconds prepare_to_sleep(std::vector<int>& /*descriptors*/) { return forever; }
+    virtual Nanoseconds prepare_to_sleep(ipc::PollSet& /*descriptors*/) { return forever; }
 
     static const List<EventSource, EventSource>& all() { return all_; }
 
@@ -65,7 +64,7 @@ public:
 
 protected:
     constexpr PendingWork() = default;
-    ~PendingWork() = default; ///< It must not be scheduled.
+    ~PendingWork() { assert(!is_linked()); }
 
     void schedule() {
         if (is_linked())

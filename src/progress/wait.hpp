@@ -16,6 +16,7 @@ struct WaitStyle {
 /// Makes progress until `over` holds, and drops the lock meanwhile. Once `over` has held here, it is not called again.
 /// It must keep no state between calls, since a hang report also calls it with completions that only pretend to be done
 /// (Completion::would_satisfy).
+/// Throws only what `over` throws.
 void wait_until(Condition over, WaitStyle style = {});
 
 /// Waits, and then throws the completion's error if it has one.

@@ -36,7 +36,7 @@ std::vector<Variable> describe_counters() {
         counter("unexpected_bytes", &Counters::unexpected_bytes, "The memory that those still there take."),
         counter("throttled_senders", &Counters::throttled_senders,
                 "How often it has told a sender to stop sending eagerly."),
-        counter("yields", &Counters::yields, "How often a waiting thread has yielded the processor."),
+        counter("yields", &Counters::yields, "How often a waiting or polling thread has yielded the processor."),
         counter("sleeps", &Counters::sleeps, "How often a waiting thread has slept."),
         counter("lock_handovers", Lock::handovers, "How often the library's lock has passed to another thread."),
     };

@@ -68,7 +68,8 @@ public:
     /// Whether the peer is known to have finalized, and all that it sent has been delivered.
     virtual bool peer_has_finalized() const { return false; }
 
-    /// Gives the peer up, and fails the transfers in both directions. Nothing is sent afterwards.
+    /// Gives the peer up, and fails the transfers in both directions. Nothing is sent afterwards. A network provider
+    /// may go on using the buffer of a transfer that it had begun, which is safe only while a failure ends the job.
     virtual void close(const Error& /*error*/) {}
 
     const Medium medium;

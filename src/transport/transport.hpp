@@ -1,13 +1,12 @@
 /// The interface of a transport, which moves bytes to other processes and knows nothing of MPI.
 ///
 /// A transport is a progress source: its poll delivers packets and completes transfers. It makes a connection only when
-/// it is asked to, and that connection lasts as long as the transport.
+/// it is asked to, and it owns that connection for good.
 #pragma once
 
 #include "progress/source.hpp"
 #include "transport/connection.hpp"
 
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -38,7 +37,7 @@ public:
     virtual std::string describe() const = 0;
 
     /// Null if the process is known to have exited. Throws if it cannot be reached.
-    virtual std::unique_ptr<Connection> connect(ProcessId process, std::string_view address) = 0;
+    virtual Connection* connect(ProcessId process, std::string_view address) = 0;
 
     /// Works towards the state in which nothing that has been sent depends on this process, and returns whether that
     /// is reached. Poll in between. When `finalizing`, it also shuts the connections down, so that the process may

@@ -131,10 +131,11 @@ int inform(std::span<const std::string> words) {
     } else if (request == "--version") {
         fmt::print("Cohort {}\n", COHORT_VERSION);
     } else if (request == "--help" || request == "-h") {
-        fmt::print("Usage: cohort-info [--markdown | --version]\n"
-                   "Shows Cohort's version and build, this machine's topology, and every setting, tunable and counter.\n"
-                   "  --markdown  only those three lists, as a Markdown page\n"
-                   "  --version   only the version\n");
+        fmt::print(
+            "Usage: cohort-info [--markdown | --version]\n"
+            "Shows Cohort's version and build, this machine's topology, and every setting, tunable and counter.\n"
+            "  --markdown  only those three lists, as a Markdown page\n"
+            "  --version   only the version\n");
     } else {
         fail(MPI_ERR_ARG, "unknown option {}; cohort-info --help lists the options", in_quotes(request));
     }

@@ -114,6 +114,7 @@ void Connection::put(Transfer& source, RemoteKey key) {
 }
 
 void Connection::start_transfer(Transfer& transfer, RemoteKey key, bool inbound) {
+    assert(transfer.bytes >= 1);
     TaggedTransfer& tagged = *new TaggedTransfer(transfer, key, inbound);
     tagged.connection = this;
     transfers_.push_back(tagged);

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <forward_list>
 
 namespace cohort::ofi {
 namespace {
@@ -73,9 +74,9 @@ public:
     std::string describe() const override {
         return fmt::format("libfabric's provider {} {}", address_.provider, address_.describe());
     }
-    std::unique_ptr<cohort::Connection> connect(ProcessId process, std::string_view address) override;
+    Connection* connect(ProcessId process, std::string_view address) override;
     bool poll() override;
-    Nanoseconds prepare_to_sleep(std::vector<int>& descriptors) override;
+    Nanoseconds prepare_to_sleep(ipc::PollSet& descriptors) override;
     bool try_flush(bool finalizing) override;
     std::optional<std::uint32_t> packet_balance() const override;
 
@@ -97,7 +98,8 @@ private:
     LostFrames lost_frames_;
 
     std::unordered_map<ProcessId, InboundState> inbound_;
-    std::vector<Connection*> connections_;
+    std::forward_list<Connection> owned_;
+    std::vector<Connection*> connections_; ///< The same, oldest first.
     /// The peers that this transport needs a connection to: to acknowledge their packets, or to monitor them.
     std::vector<ProcessId> unconnected_;
 
@@ -124,7 +126,7 @@ FabricTransport::FabricTransport(const Job& job, ProcessDirectory& directory, De
         time_to_monitor_neighbour_ = now() + settings().network_timeout / 8; // A short job is spared the lookup.
 }
 
-std::unique_ptr<cohort::Connection> FabricTransport::connect(ProcessId process, std::string_view address) {
+Connection* FabricTransport::connect(ProcessId process, std::string_view address) {
     const Address other = Address::decode(address);
     const bool same_host = shared_.directory.is_local(process);
     const bool is_first = shared_.self < process;
@@ -144,14 +146,14 @@ std::unique_ptr<cohort::Connection> FabricTransport::connect(ProcessId process, 
 
     Endpoint& endpoint = endpoints_[is_first ? route->first : route->second];
     const EndpointAddress& remote = other.endpoints[is_first ? route->second : route->first];
-    auto connection = std::make_unique<Connection>(
+    Connection& connection = owned_.emplace_front(
         shared_, endpoint, inbound_from(process),
         Connection::Destination{process, other.key, remote,
                                 failure(fmt::format("on host {} ({})", address_.host, endpoint.address().text()),
                                         fmt::format("on host {} ({})", other.host, remote.text()))});
-    connections_.push_back(connection.get());
+    connections_.push_back(&connection);
     std::erase(unconnected_, process);
-    return connection;
+    return &connection;
 }
 
 InboundState& FabricTransport::inbound_from(ProcessId process) {
@@ -243,10 +245,10 @@ void FabricTransport::check_peers(Nanoseconds time) {
     }
 }
 
-Nanoseconds FabricTransport::prepare_to_sleep(std::vector<int>& descriptors) {
+Nanoseconds FabricTransport::prepare_to_sleep(ipc::PollSet& descriptors) {
     bool all_have_descriptors = true;
     for (const Endpoint& endpoint : endpoints_) {
-        descriptors.push_back(endpoint.descriptor());
+        descriptors.add(endpoint.descriptor());
         all_have_descriptors &= endpoint.descriptor() >= 0;
     }
     if (!std::ranges::all_of(endpoints_, &Endpoint::may_sleep)) {

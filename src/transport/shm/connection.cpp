@@ -76,6 +76,7 @@ void Connection::put(Transfer& source, RemoteKey key) {
 }
 
 void Connection::enqueue(Pipeline& pipeline, Transfer& transfer, Count start) {
+    assert(transfer.bytes >= 1);
     auto* copy = new PipelinedCopy(transfer, start);
     if (pipeline.copies.empty())
         transport_.pipelines_.push_back(pipeline);

@@ -20,15 +20,15 @@ std::string Transport::describe() const {
     return fmt::format("shared memory at /proc/{}/fd/{}", inbox_address().pid, inbox_address().descriptor);
 }
 
-std::unique_ptr<Connection> Transport::connect_to(std::string_view address) {
+Connection* Transport::connect(ProcessId /*process*/, std::string_view address) {
     ipc::Segment::Address peer_inbox{};
     address.copy(reinterpret_cast<char*>(&peer_inbox), sizeof peer_inbox);
     std::optional<ipc::Segment> segment = ipc::Segment::attach(peer_inbox);
-    return segment ? std::make_unique<Connection>(*this, std::move(*segment)) : nullptr;
+    return segment ? &connections_.emplace_front(*this, std::move(*segment)) : nullptr;
 }
 
-std::unique_ptr<Connection> Transport::connect_to_self() {
-    return std::make_unique<Connection>(*this, segment_.map_again());
+Connection* Transport::connect_to_self() {
+    return &connections_.emplace_front(*this, segment_.map_again());
 }
 
 bool Transport::poll() {

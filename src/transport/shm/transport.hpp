@@ -4,6 +4,7 @@
 #include "transport/shm/connection.hpp"
 #include "transport/transport.hpp"
 
+#include <forward_list>
 #include <vector>
 
 namespace cohort::shm {
@@ -17,12 +18,8 @@ public:
     std::string address() const override;
     std::string describe() const override;
 
-    std::unique_ptr<cohort::Connection> connect(ProcessId /*process*/, std::string_view address) override {
-        return connect_to(address);
-    }
-    /// The same with the exact type, for the fast path.
-    std::unique_ptr<Connection> connect_to(std::string_view address);
-    std::unique_ptr<Connection> connect_to_self();
+    Connection* connect(ProcessId process, std::string_view address) override;
+    Connection* connect_to_self();
 
     bool poll() override;
     int queued_events() const override { return reader.claimed(); }
@@ -46,6 +43,7 @@ private:
 
     Deliver* const deliver_;
     ipc::Segment segment_;
+    std::forward_list<Connection> connections_;
     List<Pipeline> pipelines_; ///< Those that have transfers.
     std::vector<CopyBuffer*> free_buffers_;
     const bool oversubscribed_;
