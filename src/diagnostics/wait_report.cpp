@@ -13,15 +13,17 @@ using Kind = Operation::Kind;
 
 struct DescribedOperation : Operation::Description {
     Completion* completion;
+    std::size_t position; ///< In `all_operations`.
 };
 
 /// Receives and probes first, and then the sends and the send queues by their peers.
 std::vector<DescribedOperation> describe_operations() {
     std::vector<DescribedOperation> operations;
     for (const Operation* operation : all_operations())
-        operations.push_back({operation->describe(), operation->completion});
-    std::ranges::stable_sort(operations, {}, [](const DescribedOperation& operation) {
-        return std::pair(operation.kind, operation.kind == Kind::receive ? std::nullopt : operation.peer);
+        operations.push_back({operation->describe(), operation->completion, operations.size()});
+    std::ranges::sort(operations, {}, [](const DescribedOperation& operation) {
+        return std::tuple(operation.kind, operation.kind == Kind::receive ? std::nullopt : operation.peer,
+                          operation.position);
     });
     return operations;
 }
