@@ -18,7 +18,7 @@ struct ErrorHandler;
 class Info;
 class Op;
 class Request;
-class Session;
+struct Session;
 class Window;
 } // namespace cohort
 
