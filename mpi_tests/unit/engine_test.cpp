@@ -34,20 +34,20 @@ struct FailedStart {
     bool has_event_sources;
 };
 
-/// Starts the engine on first use: once without file descriptors, and then properly. Returns what came of the first.
+/// Starts the engine on first use: once with no room for its inbox, and then properly. Returns what came of the first.
 const FailedStart& start_engine() {
     static const FailedStart first = [] {
         FailedStart outcome{};
         rlimit usual{};
-        getrlimit(RLIMIT_NOFILE, &usual);
+        getrlimit(RLIMIT_FSIZE, &usual);
         const rlimit none{0, usual.rlim_max};
-        setrlimit(RLIMIT_NOFILE, &none);
+        setrlimit(RLIMIT_FSIZE, &none);
         try {
             Engine::start(point_to_point_protocol(), tolerate);
         } catch (const Error& error) {
             outcome = {error.message, Engine::has_started(), !EventSource::all().empty()};
         }
-        setrlimit(RLIMIT_NOFILE, &usual);
+        setrlimit(RLIMIT_FSIZE, &usual);
         if (!Engine::has_started())
             Engine::start(point_to_point_protocol(), tolerate);
         return outcome;
@@ -97,7 +97,7 @@ std::string failure_of(Completion& completion) {
 
 TEST_CASE_METHOD(WithEngine, "an engine that fails to start leaves nothing behind, and works at the next attempt") {
     const FailedStart& first = start_engine();
-    CHECK(first.message.find("Too many open files") != std::string::npos);
+    CHECK(first.message.find("ulimit -f") != std::string::npos);
     CHECK(!first.has_started);
     CHECK(!first.has_event_sources);
     CHECK(send_to_self(7) == 7);
