@@ -1,6 +1,7 @@
 common_sources += files(
     'descriptor_server.cpp',
     'doorbell.cpp',
+    'process_memory.cpp',
     'segment.cpp',
     'socket.cpp',
 )

@@ -1,27 +1,10 @@
 #include "transport/shm/connection.hpp"
 
+#include "ipc/process_memory.hpp"
 #include "registry/settings.hpp"
 #include "transport/shm/transport.hpp"
 
-#include <sys/uio.h>
-
 namespace cohort::shm {
-namespace {
-
-bool read_process(int pid, std::uintptr_t address, std::byte* into, Count bytes) {
-    for (Count done = 0; done < bytes;) { // One call moves less than 2 GiB.
-        const auto rest = static_cast<std::size_t>(bytes - done);
-        const iovec here{into + done, rest};
-        const iovec there{reinterpret_cast<void*>(address + done), rest};
-        const ssize_t moved = process_vm_readv(pid, &here, 1, &there, 1, 0);
-        if (moved <= 0)
-            return false;
-        done += moved;
-    }
-    return true;
-}
-
-} // namespace
 
 Connection::Connection(Transport& transport, ipc::Segment peer_inbox)
     : cohort::Connection(Medium::memory, Ring::packet_limit), transport_(transport), segment_(std::move(peer_inbox)),
@@ -50,7 +33,7 @@ bool Connection::try_get(Transfer& target, std::uintptr_t address) {
     const bool can_pipeline = inbound_.buffer || !transport_.free_buffers_.empty();
     if (!may_read_peer_ || can_pipeline || target.bytes <= tunables.single_copy_bytes || !target.buffer.is_contiguous())
         return false;
-    may_read_peer_ = read_process(segment_.address().pid, address, target.buffer.data(), target.bytes);
+    may_read_peer_ = ipc::read_process(segment_.address().pid, address, target.buffer.data(), target.bytes);
     return may_read_peer_;
 }
 
