@@ -195,7 +195,7 @@ TEST_CASE_METHOD(WithEngine, "a probe that waits for a peer fails with it") {
 TEST_CASE_METHOD(WithEngine, "a rendezvous whose sender fails ends with an error, however far it has come") {
     const ProcessId peer = add_process();
     const auto request_to_send = [&](Count bytes) {
-        const RequestToSend request{bytes, 0};
+        const RequestToSend request{bytes, 0, true};
         const Header header{0,    sizeof request, PacketKind::request_to_send,
                             peer, number(peer),   static_cast<std::uint64_t>(context.internal.id),
                             0};

@@ -156,9 +156,8 @@ void Parrived(Request* request, int partition, int& flag) {
         return;
     with_partitioned<PartitionedReceive>(*request, "MPI_Precv_init", [&](const PartitionedReceive& receive) {
         receive.check_partition(partition);
-        if (!receive.completion.is_done())
-            progress_or_yield();
-        flag = receive.completion.is_done();
+        const auto has_arrived = [&] { return receive.completion.is_done(); };
+        flag = has_arrived() || progress_and_test(has_arrived);
     });
 }
 

@@ -47,6 +47,7 @@ Ref<Request> request_for_no_message(ErrorHandlerOwner* owner, Request::Life life
 [[gnu::noinline]] void receive_and_wait(void* buf, Count count, const Datatype& type, int source, int tag,
                                         Communicator& comm, MPI_Status* status) {
     const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
+    const Waiting waiting;
     Completion completion;
     Receive receive(&comm.context.user, {source, tag}, {buf, count, &type}, completion, status);
     receive.start();

@@ -37,6 +37,7 @@ private:
 template <SendMode mode>
 [[gnu::noinline]] void send_and_wait(const void* buf, Count count, const Datatype& type, int destination, int tag,
                                      const Communicator& comm) {
+    const Waiting waiting;
     Completion completion;
     start_send(comm.envelope(destination, tag), {const_cast<void*>(buf), count, &type}, completion, mode);
     wait_for(completion);

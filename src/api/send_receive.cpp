@@ -34,6 +34,7 @@ struct Exchange {
 
     void run(MPI_Status* status) const {
         const Ref<Communicator> kept = &comm; // Another thread may free it meanwhile.
+        const Waiting waiting;
         ScopedCompletion completion;
         start(completion, status, CallMode::blocking);
         wait_for(completion);

@@ -26,8 +26,7 @@ bool progress_until(CompletionMode mode, const Ready& ready) {
         wait_until(ready);
         return true;
     }
-    progress_or_yield();
-    return ready();
+    return progress_and_test(ready);
 }
 
 /// Fills the status of a completed request, frees or deactivates it as `mode` says, and returns its error.

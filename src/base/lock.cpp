@@ -9,6 +9,7 @@
 #include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -37,10 +38,13 @@ const void* lender = nullptr; ///< The thread that gets the bias back when the m
 std::mutex turnstile;
 std::atomic<bool> turnstile_is_locked = false; ///< Orders nothing: it only saves locking the turnstile.
 
+std::atomic<bool> has_been_refused = false; ///< Tells a borrower that a thread waits for the mutex. Orders nothing.
+
 /// How often this thread is holding or asking for the mutex: twice only in a signal handler.
 thread_local int mutex_depth = 0;
 
 bool try_lock_for(Nanoseconds timeout) {
+    has_been_refused.store(true, std::memory_order_relaxed);
     timespec time{};
     clock_gettime(CLOCK_REALTIME, &time);
     time = to_timespec(time.tv_sec * second + time.tv_nsec + timeout);
@@ -72,11 +76,24 @@ bool can_fence_other_threads() {
     return supported > 0 && (supported & MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0;
 }
 
-void fence_other_threads() {
-    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0)
+/// Takes milliseconds once the process has a second thread, and is then left until a fence is needed.
+void register_for_fences() {
+    static std::atomic<bool> has_registered = false; // Orders nothing: registering twice does no harm.
+    if (has_registered.load(std::memory_order_relaxed))
         return;
-    membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED); // Slow, and so left until it is first needed.
-    membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+    membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    has_registered.store(true, std::memory_order_relaxed);
+}
+
+/// Returns false if the bias should be given up, since the system has stopped allowing this.
+bool fence_other_threads() {
+    register_for_fences();
+    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0)
+        return true;
+    // The program has installed a filter since it got the bias. No processor holds a store back for this long.
+    for (const Nanoseconds start = now(); now() - start < millisecond;)
+        sched_yield();
+    return false;
 }
 
 void note_holder(const void* thread) {
@@ -90,6 +107,34 @@ void note_holder(const void* thread) {
 
 std::int64_t Lock::handovers() {
     return handover_count;
+}
+
+bool Lock::is_wanted() {
+    return has_been_refused.load(std::memory_order_relaxed) || turnstile_is_locked.load(std::memory_order_relaxed);
+}
+
+bool Lock::try_borrow() {
+    register_for_fences(); // Not while the program waits for the mutex.
+    has_been_refused.store(false, std::memory_order_relaxed);
+    if (pthread_mutex_trylock(&mutex) != 0)
+        return false;
+    ++mutex_depth;
+    if (uses_mutex_)
+        return true;
+    Bias& bias = *bias_.load(std::memory_order_relaxed);
+    if (const void* owner = bias.owner.load(std::memory_order_relaxed);
+        owner && !bias.is_held.load(std::memory_order_relaxed)) {
+        bias.owner.store(nullptr, std::memory_order_relaxed);
+        const bool keeps_bias = fence_other_threads();
+        if (!bias.is_held.load(std::memory_order_acquire)) {
+            uses_mutex_ = true;
+            lender = keeps_bias ? owner : nullptr;
+            return true;
+        }
+        bias.owner.store(owner, std::memory_order_release);
+    }
+    unlock();
+    return false;
 }
 
 void Lock::acquire_mutex() {
@@ -139,17 +184,15 @@ bool Lock::try_revoke(Nanoseconds deadline) {
     const void* owner = bias.owner.load(std::memory_order_relaxed);
     if (!owner && uses_mutex_)
         return true;
-    if (owner) {
-        bias.owner.store(nullptr, std::memory_order_relaxed);
-        fence_other_threads();
-    }
+    bias.owner.store(nullptr, std::memory_order_relaxed);
+    const bool may_lend = owner && fence_other_threads();
     while (bias.is_held.load(std::memory_order_acquire)) {
         if (now() > deadline)
             return false;
         sched_yield();
     }
     uses_mutex_ = true;
-    if (const Nanoseconds time = now(); owner &&
+    if (const Nanoseconds time = now(); may_lend &&
                                         time - std::exchange(last_revocation, time) > least_time_between_loans &&
                                         ++loans_of_this_bias <= most_loans_for_one_bias)
         lender = owner;
@@ -162,6 +205,8 @@ void Lock::try_take_bias() {
     auto* bias = std::ranges::find_if(biases_, [&](const Bias& each) { return each.thread == self || !each.thread; });
     if (bias == biases_.end() || !can_fence_other_threads())
         return;
+    if (__libc_single_threaded)
+        register_for_fences();
     loans_of_this_bias = 0;
     bias->thread = self;
     bias->is_held = true;

@@ -3,7 +3,8 @@
 /// The owner of the bias only sets a flag on its way in. Any other thread takes a mutex and revokes the bias, with
 /// membarrier(2). A thread that calls seldom only borrows the lock, and the bias returns to its owner on release. If
 /// revocations follow each other closely, or after a few loans, all threads stay on the mutex, until one of them has
-/// taken it many times in a row and gets the bias. So every program is thread safe, whatever level it asked for.
+/// taken it many times in a row and gets the bias. So every program is thread safe, whatever level it asked for. The
+/// progress thread may borrow it any number of times.
 ///
 /// Everything in src/ runs under this lock unless it says otherwise. It is dropped while a thread waits and while
 /// the program's callbacks run. Only a signal handler takes it twice: one that has interrupted a call gets in, since it
@@ -27,6 +28,9 @@ public:
 
     /// For a thread that must go on even if the holder has crashed.
     static bool try_acquire_for(Nanoseconds timeout);
+
+    /// For the progress thread. Fails if the lock is held. The bias always returns, and this counts as no handover.
+    static bool try_borrow();
 
     [[gnu::always_inline]] static void release() {
         if (uses_mutex_) [[unlikely]]
@@ -59,6 +63,8 @@ public:
 
     /// Whether other threads have been calling lately, so that the holder has had to take the mutex.
     static bool is_contended() { return uses_mutex_; }
+    /// Whether a thread has asked for the lock since `try_borrow`.
+    static bool is_wanted();
     /// How often the lock has passed from one thread to another.
     static std::int64_t handovers();
 

@@ -30,6 +30,13 @@ pthread_t start_thread(std::string_view what, void* (*body)(void*)) {
     return thread;
 }
 
+void join_within_a_second(pthread_t thread) {
+    timespec deadline{};
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    ++deadline.tv_sec;
+    pthread_timedjoin_np(thread, nullptr, &deadline);
+}
+
 void require_thread(std::string_view what) {
     pthread_join(start_thread(what, [](void*) -> void* { return nullptr; }), nullptr);
 }

@@ -30,6 +30,10 @@ private:
 /// Starts a library thread, or throws an Error that names `what`.
 pthread_t start_thread(std::string_view what, void* (*body)(void*));
 
+/// For a thread that has been told to stop as the process exits. Leak checkers report one that outlives the program,
+/// but one that is held up must not hold up the exit.
+void join_within_a_second(pthread_t thread);
+
 /// Throws unless a thread can be started. Call it before starting a library that would crash or report a misleading
 /// error without one.
 void require_thread(std::string_view what);

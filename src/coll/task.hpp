@@ -35,7 +35,7 @@ public:
         if (awaited_->is_done())
             return false;
         awaited_->then([](void* address) { std::coroutine_handle<>::from_address(address).resume(); },
-                       waiting.address());
+                       waiting.address(), waiting.promise().calls_program);
         return true;
     }
 
@@ -67,6 +67,7 @@ public:
         /// Not an aggregate, or the compiler would try to fill it from the coroutine's parameters.
         promise_type() : completion(nullptr) {}
         Completion* completion;
+        bool calls_program = false;
     };
 
     /// A task with nothing to do.
@@ -82,6 +83,13 @@ public:
             frame_.destroy();
     }
 
+    /// Says that it, and the tasks that it awaits, may call the program's code, which the progress thread must not do.
+    Task&& calling_program() && {
+        if (frame_)
+            frame_.promise().calls_program = true;
+        return std::move(*this);
+    }
+
     /// Runs as far as it can. `completion` counts the task until it ends, and gets its error.
     void start(Completion& completion) const {
         if (!frame_)
@@ -93,13 +101,23 @@ public:
 
     /// Runs to the end, and throws its error.
     void run() const {
+        const Waiting waiting;
         Completion completion;
         start(completion);
         wait_for(completion);
     }
 
     struct Awaiter : Awaiting {
-        explicit Awaiter(const Task& task) : Awaiting(&completion) { task.start(completion); }
+        explicit Awaiter(const Task& awaited) : Awaiting(&completion), task(awaited) {}
+
+        bool await_ready() const { return !task.frame_; }
+        bool await_suspend(std::coroutine_handle<promise_type> waiting) {
+            task.frame_.promise().calls_program |= waiting.promise().calls_program;
+            task.start(completion);
+            return Awaiting::await_suspend(waiting);
+        }
+
+        const Task& task;
         Completion completion;
     };
     Awaiter operator co_await() const { return Awaiter(*this); }

@@ -29,7 +29,8 @@ void Team::start_receive(int from, const Buffer& buffer, Completion& completion,
                          MPI_Status* status) const {
     const Pattern pattern{number(members_->processes[from]), tag_};
     if (!try_receive_fast(*matching_, pattern, buffer, status, awaited_next && mode_ == CallMode::blocking))
-        cohort::start_receive(*matching_, pattern, buffer, completion, status);
+        cohort::start_receive(*matching_, pattern, buffer, completion, status,
+                              mode_ == CallMode::blocking ? Tracking::if_long : Tracking::always);
 }
 
 } // namespace cohort

@@ -47,7 +47,7 @@ Task with_user_op(Team team, const Op& op, Algorithm algorithm) {
 /// Out of line, so that the predefined operations do not pay for setting up the coroutine above.
 template <typename Algorithm>
 [[gnu::noinline]] Task start_with_user_op(const Team& team, const Op& op, Algorithm algorithm) {
-    return with_user_op(team, op, algorithm);
+    return with_user_op(team, op, algorithm).calling_program();
 }
 
 /// The task that `algorithm(team, op)` makes.

@@ -15,9 +15,19 @@ void Engine::start(const Protocol& protocol, FailureHandler& policy) {
 Engine::Engine(Launcher& joined, const Protocol& protocol, FailureHandler& policy)
     : launcher(joined), job(joined.job), self{job.rank}, processes(joined, protocol.fail_operations, policy),
       transports(joined, processes, protocol.deliver, protocol.is_well_formed) {
-    // The last step that can fail, since it cannot be undone: peers may connect from now on.
-    launcher.publish_address(transports.address());
-    wait_environment = {&transports.doorbell(), job.local_size(), job.oversubscribed};
+    wait_environment = {&transports.doorbell(), job.local_size(), job.oversubscribed, job.processors_per_rank};
+    own_activity = &transports.activity();
+    try {
+        if (settings().async_progress && job.size > 1)
+            progress_thread_.emplace(transports.uses_network());
+        // The last step that can fail, since it cannot be undone: peers may connect from now on.
+        launcher.publish_address(transports.address());
+    } catch (...) {
+        progress_thread_.reset();
+        own_activity = &unshared_activity;
+        wait_environment = {};
+        throw;
+    }
 }
 
 void Engine::flush(bool finalizing) {
@@ -25,6 +35,8 @@ void Engine::flush(bool finalizing) {
 }
 
 void Engine::set_finalized(bool finalized) {
+    if (progress_thread_)
+        progress_thread_->set_enabled(!finalized);
     transports.set_finalized(finalized);
     launcher.set_finalized(finalized);
 }

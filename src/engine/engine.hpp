@@ -1,4 +1,4 @@
-/// The engine: this process's launcher, process table and transports. All sessions share it.
+/// The engine: this process's launcher, process table, transports and progress thread. All sessions share it.
 ///
 /// It starts with the first session, whole or not at all: after a failure nothing of it is left, and the next session
 /// tries again. It then stays until the process exits, since peers may send to it between its sessions, and the
@@ -7,9 +7,11 @@
 
 #include "engine/process_table.hpp"
 #include "engine/transports.hpp"
+#include "progress/thread.hpp"
 #include "runtime/launcher.hpp"
 
 #include <array>
+#include <optional>
 
 namespace cohort {
 
@@ -47,6 +49,8 @@ public:
 private:
     Engine(Launcher& joined, const Protocol& protocol, FailureHandler& policy);
     void flush(bool finalizing);
+
+    std::optional<ProgressThread> progress_thread_;
 
     static inline bool has_started_ = false;
 };

@@ -36,6 +36,7 @@ public:
     [[gnu::noinline]] static const Header* spin_for_packet() {
         if (wait_environment.is_oversubscribed || Lock::is_contended() || !only_inbox_needs_progress())
             return nullptr;
+        const Waiting waiting;
         const shm::RingReader& reader = ring();
         for (Count spins = tunables.spin_polls; spins > 0; --spins) {
             if (const Header* header = reader.peek())

@@ -43,6 +43,13 @@ void Peer::set_connection(NewConnection made) {
     update_fast_path();
 }
 
+bool Peer::wake_if_away(PeerDemand demand, Nanoseconds time) {
+    // This process may only ever have received from it.
+    Connection* known =
+        connection_ || !engine().processes.is_local(id) ? connection_ : try_connect(/*is_urgent=*/false);
+    return known && known->wake_peer_if_away(demand, time);
+}
+
 void Peer::allow_fast_path(bool is_allowed) {
     allows_fast_path_ = is_allowed;
     update_fast_path();

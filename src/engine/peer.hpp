@@ -32,6 +32,9 @@ public:
     Connection* connection(bool is_urgent = true) { return connection_ ? connection_ : try_connect(is_urgent); }
     void set_connection(NewConnection made);
 
+    /// For Operation::wake_peer_if_away.
+    bool wake_if_away(PeerDemand demand, Nanoseconds time);
+
     /// Whether a short message may bypass the send queue (engine/fast_path.hpp). It may by default.
     void allow_fast_path(bool is_allowed);
 

@@ -39,7 +39,9 @@ public:
     void set_finalized(bool finalized);
     std::optional<std::uint32_t> packet_balance() const;
 
+    bool uses_network() const { return network_ != nullptr; }
     ipc::Doorbell& doorbell() const { return shared_memory_.doorbell(); }
+    Activity& activity() const { return shared_memory_.activity(); }
 
 private:
     friend class FastPath;

@@ -10,7 +10,6 @@
 
 #include <cassert>
 #include <cerrno>
-#include <ctime>
 #include <optional>
 
 #include <poll.h>
@@ -65,15 +64,11 @@ void* serve(void* /*unused*/) {
     }
 }
 
-/// Also runs at exit, since leak checkers report the memory of a thread that outlives the program. A stopped client
-/// may hold the thread up.
+/// Also runs at exit. A stopped client may hold the thread up.
 [[gnu::destructor]] void stop_serving() {
     if (!server_thread || shutdown(listener, SHUT_RDWR) != 0) // A forked child has neither the socket nor the thread.
         return;
-    timespec deadline{};
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    ++deadline.tv_sec;
-    pthread_timedjoin_np(*server_thread, nullptr, &deadline);
+    join_within_a_second(*server_thread);
     server_thread.reset();
 }
 

@@ -1,14 +1,8 @@
 #include "ipc/doorbell.hpp"
 
-#include "base/descriptor.hpp"
-#include "base/error.hpp"
-#include "base/random.hpp"
-
 #include <climits>
 
 #include <linux/futex.h>
-#include <poll.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,35 +13,22 @@ void Doorbell::wait(std::uint32_t rings, Nanoseconds timeout) {
     syscall(SYS_futex, &rings_, FUTEX_WAIT, rings, timeout == forever ? nullptr : &limit);
 }
 
-Descriptor Doorbell::open_socket() {
-    name_ = SocketName{random_bits()};
-    Descriptor socket = bind_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_);
-    socket_ = socket.get();
-    return socket;
-}
-
 void Doorbell::watch(std::uint32_t rings, Nanoseconds timeout, PollSet& descriptors) {
-    descriptors.add(socket_);
-    const timespec limit = to_timespec(timeout);
-    watched_.store(true);
+    descriptors.add(watcher_.descriptor());
+    watcher_.arm();
     if (rings_.load() == rings)
-        ppoll(descriptors.entries_.data(), descriptors.size_, &limit, nullptr);
-    watched_.store(false);
-    if (descriptors.entries_[descriptors.size_ - 1].revents != 0)
-        recv(socket_, nullptr, 0, 0);
+        descriptors.sleep(timeout);
+    watcher_.disarm();
+    if (descriptors.events_of(watcher_.descriptor()) != 0)
+        watcher_.acknowledge();
 }
 
 void Doorbell::ring() {
     rings_.fetch_add(1);
     syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
-    if (watched_.exchange(false))
-        write_to_socket();
-}
-
-void Doorbell::write_to_socket() const try {
-    if (const Descriptor owner = connect_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_))
-        send(owner.get(), "", 1, MSG_NOSIGNAL);
-} catch (const Error&) { // NOLINT(bugprone-empty-catch): a watch has a time limit, so the ring is only late.
+    watcher_.wake();
+    if (is_forwarded.load())
+        progress_thread.wake();
 }
 
 } // namespace cohort::ipc

@@ -3,29 +3,12 @@
 #pragma once
 
 #include "base/clock.hpp"
-#include "ipc/socket.hpp"
+#include "ipc/wake_socket.hpp"
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 
-#include <poll.h>
-
 namespace cohort::ipc {
-
-/// The descriptors to sleep on. It allocates nothing, since a wait must not fail with operations in flight.
-class PollSet {
-public:
-    bool empty() const { return size_ == 0; }
-    /// A negative one is ignored by the kernel.
-    void add(int descriptor) { entries_.at(size_++) = {descriptor, POLLIN, 0}; }
-
-private:
-    friend class Doorbell;
-
-    std::array<pollfd, 32> entries_;
-    std::size_t size_ = 0;
-};
 
 /// Valid when zero-filled.
 class Doorbell {
@@ -37,23 +20,20 @@ public:
     void wait(std::uint32_t rings, Nanoseconds timeout);
 
     /// Makes `watch` possible, for as long as the result is kept. Only for the owner.
-    [[nodiscard]] Descriptor open_socket();
+    [[nodiscard]] Descriptor open_socket() { return watcher_.open(); }
     /// Like `wait`, but also returns once one of `descriptors` is readable. One thread at a time may do this.
     void watch(std::uint32_t rings, Nanoseconds timeout, PollSet& descriptors);
 
     /// Wakes all who wait. Needs no lock.
     [[gnu::cold]] void ring();
 
+    /// The owner's progress thread sleeps on this. A ring wakes it too while `is_forwarded` is set.
+    WakeSocket progress_thread;
+    std::atomic<bool> is_forwarded; ///< Sequentially consistent, as a WakeSocket is.
+
 private:
-    void write_to_socket() const;
-
     std::atomic<std::uint32_t> rings_; ///< Publishes the event behind a ring to the thread that wakes.
-
-    /// A futex cannot be waited on together with descriptors, so a ring also writes to a socket while this is set. With
-    /// `rings_`, sequentially consistent: either the ringer sees the watcher, or the watcher sees the ring.
-    std::atomic<bool> watched_;
-    int socket_; ///< The owner's descriptor.
-    SocketName name_;
+    WakeSocket watcher_;
 };
 
 } // namespace cohort::ipc

@@ -4,4 +4,5 @@ common_sources += files(
     'process_memory.cpp',
     'segment.cpp',
     'socket.cpp',
+    'wake_socket.cpp',
 )

@@ -21,7 +21,8 @@ std::vector<Operation*> operations_for_which(const Test& test) {
             for (const MatchingContext* matching : {&context->user, &context->internal})
                 matching->for_each_posted([&](PostedReceive& posted) { consider(Receive::from(posted)); });
     for (Operation& operation : Operation::tracked())
-        consider(operation);
+        if (operation.describe().kind != Operation::Kind::receive)
+            consider(operation);
     return found;
 }
 

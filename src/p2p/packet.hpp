@@ -4,7 +4,11 @@
 ///     eager, synchronous   synchronous ->       <- finish
 ///     rendezvous by get    request_to_send ->   <- finish, once the receiver has read the sender's memory
 ///     rendezvous by put    request_to_send ->   <- clear_to_send   a put, or else `data` packets ->
+///     rendezvous by write  request_to_send ->   <- clear_to_send   written ->
 ///     speculative          speculative, and a put behind it ->     <- mispredicted, unless a receive was posted
+///
+/// Get and write are single copies by one side, for as long as the other is away from MPI (p2p/single_copy.hpp). If it
+/// comes back, the rest of the message goes by put, after a (further) clear_to_send.
 ///
 /// A speculative send saves the round trip of a rendezvous. It is used where that is slow, and the peer's receives have
 /// lately been posted in time. If the guess is wrong, the receiver keeps the message in memory of its own.
@@ -30,6 +34,7 @@ enum class PacketKind : std::uint16_t {
     finish,
     clear_to_send,
     data,
+    written,   ///< The sender has written all but so many bytes at the front, for which it needs another answer.
     cancel,    ///< The sender wants to take the message back.
     cancelled, ///< The receiver has dropped it unmatched.
     skip,      ///< Uses up the sequence number of a message that was cancelled before it left.
@@ -45,12 +50,14 @@ using Sequence = std::uint64_t;
 
 struct RequestToSend {
     Count bytes;
-    std::uintptr_t address; ///< Of the data in the sender, or 0 if it is not contiguous.
+    std::uintptr_t address;     ///< Of the data in the sender, or 0 if it is not contiguous.
+    std::uint64_t sender_waits; ///< Whether it stays in MPI until this is answered.
 };
 
 struct ClearToSend {
-    Count bytes;              ///< Fewer than requested if the receive is too short.
-    RemoteKey key;            ///< With `no_key`, the data is to come in packets.
+    Count bytes;              ///< From the front. Fewer than requested if the receive is too short, or has the rest.
+    RemoteKey key;            ///< With `no_key`, the data is to come in packets, or to be written.
+    std::uintptr_t address;   ///< Of the buffer in the receiver if the sender is to write there, and otherwise 0.
     std::uint64_t was_posted; ///< Whether the receive came before the request to send. A word, to leave no padding.
 };
 
@@ -106,6 +113,7 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
     case PacketKind::clear_to_send:
         return header.bytes == sizeof(ClearToSend) && read_payload<ClearToSend>(payload).bytes > 0;
     case PacketKind::data: return true;
+    case PacketKind::written: return header.bytes == sizeof(Count) && read_payload<Count>(payload) >= 0;
     case PacketKind::finish:
     case PacketKind::cancel:
     case PacketKind::cancelled:

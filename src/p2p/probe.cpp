@@ -36,6 +36,7 @@ UnexpectedMessage& wait_for_unexpected(MatchingContext& matching, const Pattern&
     UnexpectedMessage* message = matching.find_unexpected(pattern);
     if (message)
         return *message;
+    const Waiting waiting;
     Probe probe(matching, pattern);
     wait_until([&] { return (message = matching.find_unexpected(pattern)) || probe.error; });
     if (!message)

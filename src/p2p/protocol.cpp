@@ -21,7 +21,8 @@ namespace {
     case synchronous:
     case request_to_send: return handle_message(header, payload);
     case speculative: return handle_speculative(header, payload);
-    case data: return handle_data(header, payload);
+    case data:
+    case written: return handle_data(header, payload);
     case cancel: return handle_cancel(header);
     case skip: ++Channel::to(header.sender).last_received; return;
     case finish:

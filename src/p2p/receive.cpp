@@ -2,7 +2,9 @@
 
 #include "base/pool.hpp"
 #include "datatype/signature.hpp"
+#include "ipc/process_memory.hpp"
 #include "p2p/channel.hpp"
+#include "p2p/single_copy.hpp"
 #include "p2p/speculative_tail.hpp"
 #include "registry/counters.hpp"
 #include "runtime/abort.hpp"
@@ -21,8 +23,9 @@ struct PooledReceive final : Receive, Pooled {
     }
 };
 
-/// The receives that have matched a request to send, and cannot answer it until its sender's address has come.
-class AwaitingConnection final : public PendingWork {
+/// The receives that have matched a request to send and not answered it: until its sender's address has come, until it
+/// is known whether the program will wait, or while they get the message themselves.
+class DeferredAnswers final : public PendingWork {
 public:
     void add(Receive& receive) {
         receives_.push_back(receive);
@@ -30,7 +33,9 @@ public:
     }
 
 private:
+    /// Gets one chunk at most, so that a poll stays short.
     bool retry() override {
+        const Count read_before = counters.bytes_by_get;
         bool advanced = false;
         for (Receive& receive : receives_) {
             if (Connection* connection = receive.sender().peer().connection()) {
@@ -38,15 +43,23 @@ private:
                 receive.answer(*connection);
                 advanced = true;
             }
+            if (counters.bytes_by_get != read_before)
+                break;
         }
         return advanced;
     }
     bool has_work() const override { return !receives_.empty(); }
+    bool is_known_to_peers() const override { return true; }
 
     List<Receive, PostedKey> receives_; ///< Their hook for a posted queue is free, since they have matched.
 };
 
-constinit NeverDestroyed<AwaitingConnection> awaiting_connection;
+constinit NeverDestroyed<DeferredAnswers> deferred_answers;
+
+/// Whether the caller is the progress thread, on a processor that the program could use.
+bool takes_time_from_program() {
+    return own_activity->waiters.get() == 0 && ProgressThread::is_current();
+}
 
 Error truncation(const Header& header, Count bytes, Count room) {
     if (is_internal(MatchingId{header.context}))
@@ -95,7 +108,10 @@ Error truncation(const Header& header, Count bytes, Count room) {
 
 Receive* take_posted_for(const Header& header, MatchingContext* matching) {
     PostedReceive* posted = matching ? matching->take_posted(header.source, header.tag) : nullptr;
-    return posted ? &Receive::from(*posted) : nullptr;
+    if (!posted)
+        return nullptr;
+    own_activity->posted_receives.add(-1);
+    return &Receive::from(*posted);
 }
 
 } // namespace
@@ -114,9 +130,9 @@ Operation::Description Receive::describe() const {
 
 void Receive::fail(const Error& error) {
     if (!is_in_transfer())
-        matching_->withdraw(*this);
-    else if (List<Receive, PostedKey>::contains(*this))
-        List<Receive, PostedKey>::remove(*this); // From `awaiting_connection`.
+        withdraw();
+    else if (is_deferred())
+        List<Receive, PostedKey>::remove(*this);
     else
         sender().awaiting_data.erase(long_->sequence);
     Operation::fail(error);
@@ -125,10 +141,30 @@ void Receive::fail(const Error& error) {
 void Receive::cancel() {
     if (is_in_transfer())
         return;
-    matching_->withdraw(*this);
+    withdraw();
     if (status)
         set_cancelled(*status, true);
     complete();
+}
+
+void Receive::withdraw() {
+    matching_->withdraw(*this);
+    own_activity->posted_receives.add(-1);
+}
+
+bool Receive::needs_progress() const {
+    if (!is_in_transfer())
+        return is_internal(matching_->id);
+    return long_->write != LongMessage::Write::awaited || completion->has_callback();
+}
+
+bool Receive::wake_peer_if_away(Nanoseconds time) {
+    if (is_in_transfer())
+        return !is_deferred() && sender().peer().wake_if_away(PeerDemand::match, time);
+    // The program's own messages and blocking collectives leave when they are called, so a progress thread is no help.
+    const bool is_from_task = is_internal(matching_->id) && completion->has_callback();
+    const std::optional<ProcessId> from = is_from_task ? matching_->sender_of(pattern) : std::nullopt;
+    return from && engine().processes.peer(*from).wake_if_away(PeerDemand::match, time);
 }
 
 /// The message has left its queue and cannot be put back, so a lack of memory here ends the job, as it does in
@@ -166,27 +202,71 @@ void Receive::take_request_to_send(const Header& header, const RequestToSend& re
     long_->sequence = sequence;
     long_->address = request.address;
     long_->was_posted = was_posted;
+    long_->sender_waits = request.sender_waits != 0;
+    answer_now_or_later();
+}
+
+/// On one host the best answer depends on whether the program goes on to wait, which the next progress shows.
+void Receive::answer_now_or_later() {
     Peer& peer = sender().peer();
-    if (Connection* connection = peer.connection())
+    Connection* connection = peer.connection();
+    if (connection && (own_activity->waiters.get() > 0 || !connection->has_single_copy()))
         answer(*connection);
     else if (peer.has_failed())
         fail(peer.error());
     else
-        awaiting_connection.value.add(*this);
+        deferred_answers.value.add(*this);
 }
 
 void Receive::answer(Connection& connection) {
-    const bool source_is_contiguous = long_->address != 0;
-    if (bytes == 0 || (source_is_contiguous && connection.try_get(*this, long_->address))) {
-        counters.bytes_by_get += bytes;
-        sender().queue.send_control(PacketKind::finish, long_->sequence);
+    LongMessage& message = *long_;
+    const bool source_is_contiguous = message.address != 0;
+    const auto read = [&](Count offset, Count length) {
+        const bool has_read = connection.try_read(message.address + offset, buffer.data() + offset, length);
+        counters.bytes_by_get += has_read ? length : 0;
+        return has_read;
+    };
+    ClearToSend clear{.bytes = bytes, .key = no_key, .address = 0, .was_posted = message.was_posted};
+
+    const bool has_single_copy =
+        bytes > 0 && source_is_contiguous && buffer.is_contiguous() && connection.has_single_copy();
+    if (has_single_copy && !message.sender_waits && !connection.peer_is_waiting() &&
+        copy_last_chunk(bytes, message.read, read)) {
+        if (bytes > 0)
+            return deferred_answers.value.add(*this);
+    } else if (has_single_copy && message.write == LongMessage::Write::not_asked_for && takes_time_from_program() &&
+               ipc::accepts_writes()) {
+        message.write = LongMessage::Write::awaited;
+        clear.address = reinterpret_cast<std::uintptr_t>(buffer.data());
+    } else if (bytes > 0) {
+        clear.key = connection.register_target(*this, source_is_contiguous);
+        // The kernel pins each page for its one copy, which costs more than the second copy of a few packets.
+        if (clear.key == no_key && has_single_copy && bytes > tunables.single_copy_bytes && read(0, bytes))
+            bytes = 0;
+    }
+
+    if (bytes == 0) {
+        sender().queue.send_control(PacketKind::finish, message.sequence);
         return complete();
     }
-    const ClearToSend clear{bytes, connection.register_target(*this, source_is_contiguous), long_->was_posted};
-    (clear.key == no_key ? counters.bytes_by_packets : counters.bytes_by_put) += bytes;
+    if (clear.address == 0)
+        (clear.key == no_key ? counters.bytes_by_packets : counters.bytes_by_put) += bytes;
     if (clear.key == no_key)
-        sender().awaiting_data[long_->sequence] = this;
-    sender().queue.send_control(PacketKind::clear_to_send, long_->sequence, &clear, sizeof clear);
+        sender().awaiting_data[message.sequence] = this;
+    sender().queue.send_control(PacketKind::clear_to_send, message.sequence, &clear, sizeof clear);
+}
+
+void Receive::take_written(Count left) {
+    if (long_->write != LongMessage::Write::awaited || left > bytes)
+        return;
+    long_->write = LongMessage::Write::over;
+    sender().awaiting_data.erase(long_->sequence);
+    counters.bytes_by_put += bytes - left;
+    bytes = left;
+    if (bytes == 0)
+        complete();
+    else
+        answer_now_or_later();
 }
 
 void Receive::take_data(const std::byte* payload, Count length) {
@@ -213,13 +293,13 @@ void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion
 }
 
 Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
-                       MPI_Status* status) {
+                       MPI_Status* status, Tracking tracking) {
     if (UnexpectedMessage* message = matching.find_unexpected(pattern)) {
         start_receive(take_unexpected(matching, *message), buffer, completion, status);
         return nullptr;
     }
     auto* receive = new PooledReceive(&matching, pattern, buffer, completion, status);
-    receive->post();
+    receive->post(tracking);
     return receive;
 }
 
@@ -263,8 +343,13 @@ void handle_speculative(const Header& header, const std::byte* payload) {
 
 void handle_data(const Header& header, const std::byte* payload) {
     const auto& awaiting_data = Channel::to(header.sender).awaiting_data;
-    if (const auto found = awaiting_data.find(header.context); found != awaiting_data.end())
+    const auto found = awaiting_data.find(header.context);
+    if (found == awaiting_data.end())
+        return;
+    if (header.kind == PacketKind::data)
         found->second->take_data(payload, header.bytes);
+    else
+        found->second->take_written(read_payload<Count>(payload));
 }
 
 void handle_cancel(const Header& header) {

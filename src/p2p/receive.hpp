@@ -17,6 +17,12 @@ class Channel;
 /// Null unless `pattern` names one sender, and that has failed.
 const Error* sender_failure(const MatchingContext& matching, const Pattern& pattern);
 
+/// Whether a receive is a tracked operation while it is posted, so that the progress thread looks after it early.
+enum class Tracking : std::uint8_t {
+    if_long, ///< Its sender may have to wait for an answer.
+    always,  ///< The library goes on to do something when it ends.
+};
+
 /// One receive, which may be started again once it has ended. Its completion counts it until the buffer and the status
 /// are filled.
 class Receive : public PostedReceive, public Transfer {
@@ -38,10 +44,13 @@ public:
     /// Takes a message that has been matched already.
     void start(const OwnedMessage& message);
     /// No unexpected message may match it.
-    void post() {
+    void post(Tracking tracking = Tracking::if_long) {
         completion->expect();
         long_.reset();
         matching_->post(*this);
+        own_activity->posted_receives.add(1);
+        if (tracking == Tracking::always || buffer.bytes() > tunables.eager_limit)
+            track();
         if (engine().processes.has_failures()) [[unlikely]]
             if (const Error* error = sender_failure(*matching_, pattern))
                 fail(*error);
@@ -54,15 +63,19 @@ public:
     void fail(const Error& error) override;
     /// Does nothing once it has matched.
     void cancel() override;
+    bool needs_progress() const override;
+    bool wake_peer_if_away(Nanoseconds time) override;
 
     // Each of these is called when it has matched such a packet.
     void take_eager(const Header& header, const std::byte* payload, Sequence sequence);
     void take_request_to_send(const Header& header, const RequestToSend& request, Sequence sequence, bool was_posted);
     void take_speculative(const Header& header, const std::byte* payload, SpeculativeTail& tail);
 
-    /// Gets the data of a rendezvous, or sends clear-to-send for it.
+    /// Answers the request to send, or else gets a chunk of the message and has this called again.
     void answer(Connection& connection);
     void take_data(const std::byte* payload, Count length);
+    /// The sender has written all but `left` bytes.
+    void take_written(Count left);
 
     Channel& sender() const { return long_->sender; }
 
@@ -70,6 +83,9 @@ public:
 
 private:
     void begin_transfer(const Header& header, Count message_bytes);
+    void answer_now_or_later();
+    void withdraw();
+    bool is_deferred() const { return List<Receive, PostedKey>::contains(*this); }
 
     const Ref<const Datatype> type_;
     MatchingContext* const matching_; ///< Null if it is only for a message that has been matched already.
@@ -83,14 +99,17 @@ private:
         Sequence sequence = 0;
         std::uintptr_t address = 0;
         Count arrived = 0; ///< In `data` packets.
+        Count read = 0;    ///< By single copy.
         bool was_posted = false;
+        bool sender_waits = false;
+        enum class Write : std::uint8_t { not_asked_for, awaited, over } write = Write::not_asked_for;
     };
     std::unique_ptr<LongMessage> long_; ///< Null until it has matched one.
 };
 
 /// Starts a receive that destroys itself when it ends. The result is valid only while `completion` counts it.
 Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
-                       MPI_Status* status);
+                       MPI_Status* status, Tracking tracking = Tracking::if_long);
 
 /// The same for a message that has been matched already.
 void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status);
@@ -98,7 +117,7 @@ void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion
 // The handlers of the packets that a receiver gets.
 void handle_message(const Header& header, const std::byte* payload); ///< Eager, synchronous or a request to send.
 void handle_speculative(const Header& header, const std::byte* payload);
-void handle_data(const Header& header, const std::byte* payload);
+void handle_data(const Header& header, const std::byte* payload); ///< `data` or `written`.
 void handle_cancel(const Header& header);
 
 // The fast paths.
@@ -119,6 +138,7 @@ void handle_cancel(const Header& header);
     if (!is_eager_match(header, receive.pattern, receive.buffer.plain_bytes()))
         return false;
     List<PostedReceive, PostedKey>::remove(receive);
+    own_activity->posted_receives.add(-1);
     describe_message(receive.status, header.source, static_cast<int>(header.tag), static_cast<Count>(bytes));
     copy_bytes(static_cast<std::byte*>(receive.buffer.base), payload, bytes);
     receive.complete();

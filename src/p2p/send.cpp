@@ -1,6 +1,7 @@
 #include "p2p/send.hpp"
 
 #include "base/pool.hpp"
+#include "p2p/single_copy.hpp"
 #include "p2p/status.hpp"
 #include "registry/counters.hpp"
 #include "runtime/abort.hpp"
@@ -10,8 +11,11 @@
 
 namespace cohort {
 
+/// A shorter message is over before a progress thread has woken.
+constexpr Count least_bytes_for_overlap = 128 * kibibyte;
+
 /// A synchronous or rendezvous send, from its first packet until the receiver has all that it needs.
-class UnansweredSend final : public Transfer, public Pooled {
+class UnansweredSend final : public Transfer, public Hook<UnansweredSend>, public Pooled {
 public:
     UnansweredSend(Channel& channel, const Envelope& envelope, const Buffer& message, Completion& counter)
         : Transfer(message, &counter), channel_(channel), envelope_(envelope), type_(message.type),
@@ -20,6 +24,8 @@ public:
     /// Sends the first packet. If that throws, this send can just be destroyed.
     Sequence start(bool is_eager);
     void handle(const ClearToSend& clear);
+    /// Writes a chunk into the receiver's memory, and tells it if that was the last for now.
+    void write_chunk();
     /// The receiver has matched it and needs nothing more, or has dropped it.
     void end(bool is_cancelled);
 
@@ -27,18 +33,24 @@ public:
     void complete() override;
     void fail(const Error& error) override;
     void cancel() override;
+    bool needs_progress() const override { return is_answered_ || completion->has_callback(); }
+    bool wake_peer_if_away(Nanoseconds time) override;
 
     MPI_Status* status = nullptr; ///< Learns whether a cancellation has succeeded.
 
 private:
     void forget();
+    bool is_writing() const { return Hook<UnansweredSend>::is_linked(); }
 
     Channel& channel_;
     const Envelope envelope_;
     const Ref<const Datatype> type_;
     const Sequence sequence_;
     bool is_being_cancelled_ = false;
-    bool is_answered_ = false;
+    bool is_answered_ = false; ///< For good. After an answer that asks for a write, another may come.
+
+    std::uintptr_t target_address_ = 0; ///< Not 0 once the receiver has asked for a write.
+    Count written_ = 0;
 };
 
 namespace {
@@ -64,6 +76,29 @@ Cancellations& cancellations() {
     static NeverDestroyed<Cancellations> instance;
     return instance.value;
 }
+
+/// The sends that write their message into a receiver that is away.
+class Writes final : public PendingWork {
+public:
+    void add(UnansweredSend& send) {
+        sends_.push_back(send);
+        schedule();
+    }
+
+private:
+    bool retry() override {
+        if (sends_.empty())
+            return false;
+        sends_.front().write_chunk();
+        return true;
+    }
+    bool has_work() const override { return !sends_.empty(); }
+    bool is_known_to_peers() const override { return true; }
+
+    List<UnansweredSend, UnansweredSend> sends_;
+};
+
+constinit NeverDestroyed<Writes> writes;
 
 /// For a send that the receiver will never see or never answer.
 void cancel_locally(Channel& channel, UnansweredSend& send) {
@@ -171,7 +206,7 @@ Sequence UnansweredSend::start(bool is_eager) {
             channel_.queue.send(header_for(envelope_, PacketKind::synchronous, 0), buffer, buffer.bytes(), *completion);
         } else {
             const auto address = buffer.is_contiguous() ? reinterpret_cast<std::uintptr_t>(buffer.data()) : 0;
-            const RequestToSend request{buffer.bytes(), address};
+            const RequestToSend request{buffer.bytes(), address, own_activity->waiters.get() > 0};
             channel_.queue.send_value(header_for(envelope_, PacketKind::request_to_send, 0), &request, sizeof request);
             ++counters.rendezvous_sends;
         }
@@ -181,12 +216,20 @@ Sequence UnansweredSend::start(bool is_eager) {
     }
     completion->expect();
     track();
+    if (buffer.bytes() >= least_bytes_for_overlap)
+        Alarm::note_long_transfer();
     return sequence_;
 }
 
 void UnansweredSend::handle(const ClearToSend& clear) {
-    forget();
+    if (is_writing())
+        return;
     bytes = std::min(clear.bytes, buffer.bytes());
+    if (clear.address != 0) {
+        target_address_ = clear.address;
+        return writes.value.add(*this);
+    }
+    forget();
     const bool could_have_speculated = clear.was_posted && clear.key != no_key;
     channel_.posted_in_time_streak = could_have_speculated ? channel_.posted_in_time_streak + 1 : 0;
     if (clear.key != no_key)
@@ -194,6 +237,25 @@ void UnansweredSend::handle(const ClearToSend& clear) {
     channel_.queue.send({.kind = PacketKind::data, .sender = engine().self, .context = sequence_}, buffer, bytes,
                         *completion);
     complete();
+}
+
+void UnansweredSend::write_chunk() {
+    Connection* connection = channel_.peer().if_connected();
+    const auto write = [&](Count offset, Count length) {
+        return connection && buffer.is_contiguous() &&
+               connection->try_write(target_address_ + offset, buffer.data() + offset, length);
+    };
+    if (copy_last_chunk(bytes, written_, write) && bytes > 0 && !connection->peer_is_waiting())
+        return;
+    Hook<UnansweredSend>::unlink();
+    channel_.queue.send_control(PacketKind::written, sequence_, &bytes, sizeof bytes);
+    if (bytes == 0)
+        end(/*is_cancelled=*/false);
+}
+
+bool UnansweredSend::wake_peer_if_away(Nanoseconds time) {
+    const PeerDemand demand = is_being_cancelled_ ? PeerDemand::answer : PeerDemand::match;
+    return !is_writing() && channel_.peer().wake_if_away(demand, time);
 }
 
 void UnansweredSend::end(bool is_cancelled) {
@@ -208,12 +270,14 @@ void UnansweredSend::forget() {
     if (std::exchange(is_answered_, true))
         return;
     channel_.unanswered.erase(sequence_);
+    if (is_writing()) [[unlikely]]
+        Hook<UnansweredSend>::unlink();
     if (is_being_cancelled_) [[unlikely]]
         cancellations().remove(envelope_.destination, sequence_);
 }
 
 Operation::Description UnansweredSend::describe() const {
-    return {.kind = is_answered_ ? Kind::transfer : Kind::send,
+    return {.kind = is_answered_ || target_address_ != 0 ? Kind::transfer : Kind::send,
             .peer = envelope_.destination,
             .context = static_cast<std::uint64_t>(envelope_.matching),
             .tag = envelope_.tag,
@@ -233,7 +297,7 @@ void UnansweredSend::fail(const Error& error) {
 }
 
 void UnansweredSend::cancel() {
-    if (is_answered_ || is_being_cancelled_)
+    if (is_answered_ || target_address_ != 0 || is_being_cancelled_)
         return;
     if (channel_.queue.try_withdraw(sequence_))
         return cancel_locally(channel_, *this);

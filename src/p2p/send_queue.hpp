@@ -63,6 +63,7 @@ private:
     bool has_work() const override { return !packets_.empty(); }
     Description describe() const override { return {.kind = Kind::queued_packets, .peer = peer.id}; }
     void fail(const Error& error) override;
+    bool wake_peer_if_away(Nanoseconds time) override { return peer.wake_if_away(PeerDemand::match, time); }
 
     List<Packet> packets_;
     std::unordered_map<Sequence, Packet*> numbered_; ///< Those of them that have a sequence number.

@@ -41,11 +41,13 @@ public:
     }
 
     /// Has progress call `callback` once this is done. The callback runs outside every progress source, so it may
-    /// start operations, drop the lock and destroy this completion.
-    void then(Callback* callback, void* argument) {
+    /// start operations, drop the lock and destroy this completion. One that `calls_program` is left to the program's
+    /// own threads.
+    void then(Callback* callback, void* argument, bool calls_program = false) {
         assert(!is_done() && !callback_);
         callback_ = callback;
         argument_ = argument;
+        calls_program_ = calls_program;
     }
 
     bool has_callback() const { return callback_ != nullptr; }
@@ -60,7 +62,8 @@ public:
     }
 
     static bool any_callback_is_due() { return !due_.empty(); }
-    static void run_due_callbacks();
+    /// Returns whether any has run.
+    static bool run_due_callbacks();
 
 private:
     [[noreturn]] void throw_error();
@@ -68,6 +71,7 @@ private:
     static constinit List<Completion> due_;
 
     int pending_ = 0;
+    bool calls_program_ = false;
     Callback* callback_ = nullptr;
     void* argument_ = nullptr;
     std::unique_ptr<Error> error_;

@@ -6,6 +6,8 @@
 #pragma once
 
 #include "base/types.hpp"
+#include "progress/activity.hpp"
+#include "progress/alarm.hpp"
 #include "progress/completion.hpp"
 
 #include <optional>
@@ -54,7 +56,12 @@ public:
     /// Asks it to end without its effect. It still completes: at once, later, or as usual if it is too late.
     virtual void cancel() {}
 
-    /// Oldest first. Posted receives are in their matching contexts instead: p2p/operations.hpp has them all.
+    /// Whether it, or what follows it, may need this process to act on an event with no peer asking for that.
+    virtual bool needs_progress() const { return true; }
+    /// Returns whether it waits for a peer that could be woken (progress/absent_peers.hpp). Ends no operation.
+    virtual bool wake_peer_if_away(Nanoseconds /*time*/) { return false; }
+
+    /// Oldest first. Most posted receives are only in their matching contexts: p2p/operations.hpp has them all.
     static const List<Operation, Operation>& tracked() { return tracked_; }
 
     Completion* const completion; ///< Counts this operation. Null if nobody waits for it directly.
@@ -63,10 +70,19 @@ protected:
     explicit constexpr Operation(Completion* counter) : completion(counter) {}
     ~Operation() { assert(!Hook<Operation>::is_linked()); }
 
-    void track() { tracked_.push_back(*this); }
+    void track() {
+        if (!Hook<Operation>::is_linked()) {
+            tracked_.push_back(*this);
+            own_activity->operations.add(1);
+        }
+        own_activity->polls_when_served.set(0);
+        Alarm::note_operation();
+    }
     void stop_tracking() {
-        if (Hook<Operation>::is_linked())
-            Hook<Operation>::unlink();
+        if (!Hook<Operation>::is_linked())
+            return;
+        Hook<Operation>::unlink();
+        own_activity->operations.add(-1);
     }
 
 private:

@@ -1,10 +1,14 @@
 #include "progress/progress.hpp"
 
 #include "base/lock.hpp"
+#include "progress/absent_peers.hpp"
+#include "progress/activity.hpp"
 #include "progress/completion.hpp"
 #include "progress/source.hpp"
 #include "registry/counters.hpp"
 #include "runtime/abort.hpp"
+
+#include <algorithm>
 
 #include <sched.h>
 
@@ -38,15 +42,16 @@ bool poll_events() try { return poll_event_sources(); } catch (const std::except
 }
 
 bool progress() try {
+    own_activity->polls.add(1);
+    if (own_activity->polls.get() % 1024 == 0) [[unlikely]] // Traffic with others may never leave this process idle.
+        wake_absent_peers();
     bool advanced = poll_event_sources();
     if (PendingWork::any()) {
         [[maybe_unused]] const Polling polling;
         advanced |= PendingWork::retry_all();
     }
-    if (Completion::any_callback_is_due()) {
-        Completion::run_due_callbacks();
-        advanced = true;
-    }
+    if (Completion::any_callback_is_due())
+        advanced |= Completion::run_due_callbacks();
     if (advanced)
         notify_threads();
     return advanced;
@@ -54,19 +59,45 @@ bool progress() try {
     abort_job_over_exception();
 }
 
-void progress_or_yield() {
+bool progress_or_yield() {
     // Only a busy loop yields. A program that tests between long computations must not lose its time slice each time.
     constexpr Nanoseconds busy_loop_period = 20 * microsecond;
     static Nanoseconds last_idle = 0;
+    if (progress())
+        return true;
+    if (own_activity->operations.get() > 0)
+        wake_absent_peers();
     // A program with several threads in MPI may have more of them than processors, whichever has the lock's bias.
-    if (progress() || !(wait_environment.is_oversubscribed || Lock::handovers() > 0))
-        return;
+    if (!wait_environment.is_oversubscribed && Lock::handovers() == 0)
+        return false;
     if (now() - last_idle < busy_loop_period) {
         ++counters.yields;
         const Unlocked unlocked;
         sched_yield();
     }
     last_idle = now();
+    return false;
+}
+
+bool progress_and_test(Condition over) {
+    constexpr Nanoseconds longest_test = 2 * millisecond;
+    constexpr Nanoseconds longest_pause = 50 * microsecond;
+    if (!progress_or_yield() || own_activity->operations.get() == 0)
+        return over();
+    // The other end of a pipeline takes about as long for a chunk as this one has.
+    Nanoseconds time = now();
+    const Nanoseconds end = time + longest_test;
+    for (Nanoseconds end_of_pause = time; !over();) {
+        if (time > end || own_activity->operations.get() == 0)
+            return false;
+        const bool advanced = progress();
+        const Nanoseconds start = std::exchange(time, now());
+        if (advanced)
+            end_of_pause = time + std::min(4 * (time - start), longest_pause);
+        else if (time >= end_of_pause)
+            return over();
+    }
+    return true;
 }
 
 void progress_in_proportion(int requests) {

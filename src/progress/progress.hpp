@@ -1,8 +1,11 @@
 /// The progress engine: polls the registered sources (progress/source.hpp), and runs the callbacks that are due.
 ///
-/// There is no progress thread, so communication moves while some thread is inside MPI. An exception that leaves a
-/// source, such as a lack of memory for a message that has arrived, belongs to no call and ends the job.
+/// The program's threads do that inside MPI, and the progress thread (progress/thread.hpp) while they are away. An
+/// exception that leaves a source, such as a lack of memory for a message that has arrived, belongs to no call and ends
+/// the job.
 #pragma once
+
+#include "progress/sleep.hpp"
 
 namespace cohort {
 
@@ -13,7 +16,12 @@ bool progress();
 bool poll_events();
 
 /// For calls that programs repeat in a loop, such as MPI_Test. Yields if others may need the processor.
-void progress_or_yield();
+/// Returns whether there was progress.
+bool progress_or_yield();
+
+/// The same for a call that tests whether `over` holds, and returns that. A long transfer gets a few milliseconds for
+/// as long as it keeps moving, since the program may not test again for a while.
+bool progress_and_test(Condition over);
 
 /// Makes progress while there is work, for about as long as it takes to scan an array of so many requests. A loop over
 /// an array of requests then needs a bounded number of passes to complete them all, however long the array.

@@ -43,12 +43,23 @@ void wake_sleeping_threads() {
     wait_environment.doorbell->ring();
 }
 
-SleepResult sleep_unless(Condition over, Nanoseconds timeout) {
-    using enum SleepResult;
-    const std::uint32_t rings = wait_environment.doorbell->rings_so_far();
+bool arm_event_sources() {
     bool is_armed = true;
     for (EventSource& source : EventSource::all())
         is_armed &= source.arm();
+    return is_armed;
+}
+
+void disarm_event_sources() {
+    if (sleeping_threads == 0)
+        for (EventSource& source : EventSource::all())
+            source.disarm();
+}
+
+SleepResult sleep_unless(Condition over, Nanoseconds timeout) {
+    using enum SleepResult;
+    const std::uint32_t rings = wait_environment.doorbell->rings_so_far();
+    const bool is_armed = arm_event_sources();
 
     const SleepResult result = progress() ? work_found
                                : over()   ? wait_over
@@ -57,9 +68,7 @@ SleepResult sleep_unless(Condition over, Nanoseconds timeout) {
     if (result == slept || result == slept_with_event_coming)
         sleep_on_doorbell(rings, is_armed ? timeout : 50 * microsecond);
 
-    if (sleeping_threads == 0)
-        for (EventSource& source : EventSource::all())
-            source.disarm();
+    disarm_event_sources();
     return result;
 }
 

@@ -31,6 +31,7 @@ struct WaitEnvironment {
     ipc::Doorbell* doorbell = nullptr;
     int local_ranks = 1;
     bool is_oversubscribed = false;
+    double processors_per_rank = 1;
 };
 inline constinit WaitEnvironment wait_environment;
 
@@ -42,6 +43,11 @@ inline void notify_threads() {
     if (sleeping_threads > 0) [[unlikely]]
         wake_sleeping_threads();
 }
+
+/// Before the last poll ahead of a sleep. False if an event is on its way that will not ring the doorbell.
+bool arm_event_sources();
+/// After the sleep. Does nothing while another thread sleeps.
+void disarm_event_sources();
 
 enum class SleepResult : std::uint8_t {
     slept,

@@ -7,6 +7,7 @@
 #include "base/clock.hpp"
 #include "base/list.hpp"
 #include "ipc/doorbell.hpp"
+#include "progress/alarm.hpp"
 #include "progress/sleep.hpp"
 
 namespace cohort {
@@ -34,6 +35,8 @@ public:
     /// Called after that last poll, if it found nothing. Adds the descriptors that become readable on an event, and
     /// returns the longest safe sleep.
     virtual Nanoseconds prepare_to_sleep(ipc::PollSet& /*descriptors*/) { return forever; }
+    /// Whether it has nothing of its own to finish, so that the progress thread may sleep for longer than that.
+    virtual bool is_idle() const { return true; }
 
     static const List<EventSource, EventSource>& all() { return all_; }
 
@@ -51,6 +54,13 @@ public:
     /// Whether any is scheduled. That may stay true until the next progress, although the work has gone.
     static bool any() { return !scheduled_.empty(); }
 
+    static bool any_is_unknown_to_peers() {
+        for (const PendingWork& work : scheduled_)
+            if (work.has_work() && !work.is_known_to_peers())
+                return true;
+        return false;
+    }
+
     /// Returns whether any has advanced.
     static bool retry_all() {
         bool advanced = false;
@@ -67,6 +77,7 @@ protected:
     ~PendingWork() { assert(!is_linked()); }
 
     void schedule() {
+        Alarm::note_work(is_known_to_peers() ? Alarm::Level::late : Alarm::Level::soon);
         if (is_linked())
             return;
         scheduled_.push_back(*this);
@@ -77,6 +88,8 @@ private:
     /// Returns whether it has advanced. May be called when there is no work.
     virtual bool retry() = 0;
     virtual bool has_work() const = 0;
+    /// Whether a peer that waits for it knows so, and will wake the progress thread.
+    virtual bool is_known_to_peers() const { return false; }
 
     static List<PendingWork, PendingWork> scheduled_;
 };

@@ -1,6 +1,7 @@
 #include "progress/wait.hpp"
 
 #include "base/lock.hpp"
+#include "progress/absent_peers.hpp"
 #include "progress/source.hpp"
 #include "registry/counters.hpp"
 #include "registry/tunables.hpp"
@@ -39,22 +40,30 @@ void yield(Nanoseconds start) {
         no_yielding_before = end + 8 * std::min(end - start, 10 * millisecond);
 }
 
+/// No event says when pending work can go on, or when a peer has left MPI.
+Nanoseconds time_to_next_retry(Nanoseconds idle) {
+    const bool watches_peers = wake_absent_peers();
+    if (!watches_peers && !PendingWork::any())
+        return forever;
+    const Nanoseconds shortest = PendingWork::any() ? 50 * microsecond : patience_with_peers();
+    return std::min(std::max(idle / 8, shortest), 10 * millisecond);
+}
+
 struct ObservedWait : IdleWait {
     ~ObservedWait() { observer->wait_ends(*this); }
 };
 
 /// Sleeps once. After `IdleWait::period` without events, it sleeps on under the observer until something happens.
-[[gnu::noinline]] SleepResult sleep(Condition over, WaitStyle style, Nanoseconds idle, Nanoseconds timeout) {
-    if (!observer)
-        return sleep_unless(over, timeout);
-    timeout = std::min(timeout, IdleWait::period);
-    if (idle < IdleWait::period)
-        return sleep_unless(over, timeout);
+[[gnu::noinline]] SleepResult sleep(Condition over, WaitStyle style, Nanoseconds idle) {
+    const Nanoseconds longest = std::min(style.longest_sleep, observer ? IdleWait::period : forever);
+    const auto sleep_once = [&] { return sleep_unless(over, std::min(longest, time_to_next_retry(idle))); };
+    if (!observer || idle < IdleWait::period)
+        return sleep_once();
     const ObservedWait wait{{over, style}};
     for (SleepResult last = SleepResult::slept;;) {
         if (last == SleepResult::slept)
             observer->wait_goes_on(wait);
-        last = sleep_unless(over, PendingWork::any() ? std::min(timeout, 10 * millisecond) : timeout);
+        last = sleep_once();
         if (last == SleepResult::work_found || last == SleepResult::wait_over)
             return last;
     }
@@ -79,6 +88,7 @@ WaitObserver::~WaitObserver() {
 }
 
 void wait_until(Condition over, WaitStyle style) {
+    const Waiting waiting;
     const Count spins = polls_before_yielding(style);
     int idle_polls = 0;
     unsigned busy_polls = 0;
@@ -90,7 +100,8 @@ void wait_until(Condition over, WaitStyle style) {
             idle_polls = 0;
             idle_since = 0;
         } else if (idle_polls < spins) {
-            ++idle_polls;
+            if (++idle_polls % 32 == 0)
+                wake_absent_peers();
             const Unlocked unlocked;
             cpu_relax();
         } else {
@@ -99,12 +110,11 @@ void wait_until(Condition over, WaitStyle style) {
             const Nanoseconds idle = time - idle_since;
             if (idle < tunables.yield_microseconds * microsecond && time >= no_yielding_before &&
                 !style.is_for_launcher) {
+                wake_absent_peers();
                 yield(time);
                 continue;
             }
-            const Nanoseconds next_retry =
-                PendingWork::any() ? std::clamp(idle / 8, 50 * microsecond, 10 * millisecond) : forever;
-            const SleepResult result = sleep(over, style, idle, std::min(next_retry, style.longest_sleep));
+            const SleepResult result = sleep(over, style, idle);
             if (result == SleepResult::wait_over)
                 return;
             if (result == SleepResult::work_found)

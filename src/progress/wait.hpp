@@ -1,10 +1,28 @@
 /// Blocking: a waiting thread makes progress, and while there is none it spins, then yields, then sleeps.
 #pragma once
 
+#include "progress/activity.hpp"
+#include "progress/alarm.hpp"
 #include "progress/completion.hpp"
 #include "progress/progress.hpp"
+#include "progress/thread.hpp"
 
 namespace cohort {
+
+/// A scope in which this thread stays to make progress. A blocking call opens one before it starts its operations, so
+/// that they set no alarm, and so that their peers count on this process to do its part of the copying.
+struct Waiting {
+    [[gnu::always_inline]] Waiting() {
+        own_activity->waiters.add(1);
+        ProgressThread::relieve();
+    }
+    [[gnu::always_inline]] ~Waiting() {
+        own_activity->waiters.add(-1);
+        Alarm::note_wait_ended();
+    }
+    Waiting(const Waiting&) = delete;
+    Waiting& operator=(const Waiting&) = delete;
+};
 
 struct WaitStyle {
     /// An answer from the launcher takes long, so a wait for one sleeps at once.

@@ -28,7 +28,8 @@ std::vector<Variable> describe_counters() {
         counter("bytes_by_get", &Counters::bytes_by_get,
                 "Bytes that it has read from a sender's memory in a rendezvous."),
         counter("bytes_by_put", &Counters::bytes_by_put,
-                "Bytes that it has received in a rendezvous through a copy buffer or a tagged libfabric message."),
+                "Bytes that it has received in a rendezvous through a copy buffer, a write by the sender or a tagged "
+                "libfabric message."),
         counter("bytes_by_packets", &Counters::bytes_by_packets,
                 "Bytes that it has received in a rendezvous as ordinary packets."),
         counter("unexpected_messages", &Counters::unexpected_messages,
@@ -38,6 +39,8 @@ std::vector<Variable> describe_counters() {
                 "How often it has told a sender to stop sending eagerly."),
         counter("yields", &Counters::yields, "How often a waiting or polling thread has yielded the processor."),
         counter("sleeps", &Counters::sleeps, "How often a waiting thread has slept."),
+        counter("progress_thread_wakeups", &Counters::progress_thread_wakeups,
+                "How often the progress thread has woken and found the program outside MPI."),
         counter("lock_handovers", Lock::handovers, "How often the library's lock has passed to another thread."),
     };
 }

@@ -19,6 +19,7 @@ struct Counters {
     Count throttled_senders = 0;
     Count yields = 0;
     Count sleeps = 0;
+    Count progress_thread_wakeups = 0;
 };
 
 inline constinit Counters counters;

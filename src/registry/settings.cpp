@@ -92,6 +92,9 @@ std::vector<Variable> describe_settings() {
             "COHORT_ABORT_DELAY", "0", "a whole number of seconds, or forever",
             "How long a rank that aborts or crashes waits for a debugger first. It prints the command to attach one.",
             parse_abort_delay),
+        setting("COHORT_ASYNC_PROGRESS", "on", on_or_off,
+                "Whether a thread that otherwise sleeps carries communication on while the program is outside MPI.",
+                parse_switch<&Settings::async_progress>),
         setting("COHORT_BACKTRACE", "off", on_or_off, "Whether a rank that aborts or crashes prints its call stack.",
                 parse_switch<&Settings::backtrace>),
         setting("COHORT_CC", "", "a command", "The compiler that mpicc runs, in place of the one that built Cohort.",
@@ -120,7 +123,7 @@ std::vector<Variable> describe_settings() {
                 "collectives take the fewest rounds. With auto, the launcher's processors are counted.",
                 parse_oversubscribed),
         setting("COHORT_SINGLE_COPY", "on", on_or_off,
-                "Whether a rank may read a long message straight from the sender's memory. Where the system forbids "
+                "Whether a rank may read and write the memory of another on its host. Where the system forbids "
                 "that, Cohort copies through shared memory whatever this says.",
                 parse_switch<&Settings::single_copy>),
         setting(

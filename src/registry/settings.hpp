@@ -15,6 +15,7 @@ enum class TransportOrder : std::uint8_t { shm_then_ofi, ofi_then_shm, shm_only,
 /// The value of each setting. settings.cpp says what they mean.
 struct Settings {
     Nanoseconds abort_delay = 0;
+    bool async_progress = false;
     bool backtrace = false;
     std::string cc;
     std::string cxx;

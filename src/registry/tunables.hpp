@@ -11,6 +11,11 @@ struct Tunables {
     Count spin_polls = 1024;
     Count yield_microseconds = 5000;
 
+    // The progress thread.
+    Count progress_patience_microseconds = 20;
+    Count progress_soon_microseconds = 500;
+    Count progress_late_microseconds = 10'000;
+
     // Point-to-point messages.
     Count eager_limit = 32 * kibibyte;
     Count unexpected_share = 64 * kibibyte;

@@ -24,7 +24,7 @@ void TargetHandler::stop() {
 
 Awaiting TargetHandler::listen(Listener& listener, const Pattern& pattern, const Buffer& into, MPI_Status* status) {
     if (!stopping_)
-        listener.posted = start_receive(comm_.context.user, pattern, into, listener.arrival, status);
+        listener.posted = start_receive(comm_.context.user, pattern, into, listener.arrival, status, Tracking::always);
     return Awaiting(&listener.arrival);
 }
 

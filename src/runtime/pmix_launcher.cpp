@@ -121,8 +121,9 @@ void read_host(Job& job) {
     const std::optional<int> says_mpirun = pmix::as_number(pmix::get_cached(whole_job, mpirun_keys::oversubscribed));
     job.under_mpirun = says_mpirun.has_value();
     job.oversubscribed_for_all = says_mpirun.value_or(0) != 0;
-    job.oversubscribed = settings().oversubscribed.value_or(
-        job.under_mpirun ? job.oversubscribed_for_all : job.local_size() > processors_of(job.launcher_pid));
+    job.processors_per_rank = static_cast<double>(processors_of(job.launcher_pid)) / job.local_size();
+    job.oversubscribed =
+        settings().oversubscribed.value_or(job.under_mpirun ? job.oversubscribed_for_all : job.processors_per_rank < 1);
 }
 
 pmix::Value get_for_program(const pmix_proc_t& job, int index, const char* key) {

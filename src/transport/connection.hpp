@@ -1,16 +1,17 @@
 /// A connection to one peer over one transport.
 ///
 /// It must carry packets: a header and a bounded payload, delivered reliably and in the order sent. That is enough for
-/// any message. Get, put and the registration of a put's target are optional, and move long payloads faster.
+/// any message. Single copies, put and the registration of a put's target are optional, and move long payloads.
 #pragma once
 
 #include "datatype/buffer.hpp"
+#include "progress/absent_peers.hpp"
 #include "progress/operation.hpp"
 #include "transport/header.hpp"
 
 namespace cohort {
 
-/// One end of a get or a put. The transport that is given it completes it from a poll, or fails it in `close`.
+/// One end of a put. The transport that is given it completes it from a poll, or fails it in `close`.
 class Transfer : public Operation {
 public:
     Buffer buffer;
@@ -45,9 +46,13 @@ public:
     /// that there is no room now: try again after a poll.
     virtual bool try_send(const Header& header, const Buffer& payload, Count offset) = 0;
 
-    /// Fills `target` at once from `address` in the peer, and does not complete it. False if that is impossible, or
-    /// slower than a put.
-    virtual bool try_get(Transfer& /*target*/, std::uintptr_t /*address*/) { return false; }
+    /// Whether the next two are worth trying. They are single copies, which are over when they return and need nothing
+    /// of the peer, but take longer than a put in which it helps.
+    virtual bool has_single_copy() const { return false; }
+    virtual bool try_read(std::uintptr_t /*address*/, std::byte* /*into*/, Count /*bytes*/) { return false; }
+    virtual bool try_write(std::uintptr_t /*address*/, const std::byte* /*from*/, Count /*bytes*/) { return false; }
+    /// Whether the peer is waiting in MPI, or starts to within a moment. True if that is not known.
+    virtual bool peer_is_waiting() { return true; }
 
     /// Prepares `target` for a put by the peer. With `no_key`, the data has to come in packets.
     virtual RemoteKey register_target(Transfer& /*target*/, bool /*source_is_contiguous*/) { return no_key; }
@@ -64,6 +69,9 @@ public:
 
     /// Wakes the peer if it sleeps, to see what this process has stored in memory that they share.
     virtual void wake_peer() {}
+    /// Wakes its progress thread if it has been away for a while and could meet `demand`. Call it repeatedly. False if
+    /// the transport can never do that.
+    virtual bool wake_peer_if_away(PeerDemand /*demand*/, Nanoseconds /*time*/) { return false; }
 
     /// Whether the peer is known to have finalized, and all that it sent has been delivered.
     virtual bool peer_has_finalized() const { return false; }

@@ -86,6 +86,7 @@ void Connection::count_send(std::size_t bytes) {
 
 bool Connection::accepted(long result) {
     shared_.has_posted = true;
+    Alarm::note_work(Alarm::Level::late); // The provider may have to be polled to get it out.
     refusal_ = result;
     was_refused_lately_ |= result != 0;
     return result == 0;

@@ -91,6 +91,7 @@ public:
 
     /// How many packets and transfers have been given to the provider, modulo 2^32.
     std::uint32_t sent() const { return sent_; }
+    bool has_sends_in_flight() const { return sends_in_flight_ > 0 && !is_over(); }
     bool has_confirmed(std::uint32_t count) const { return !is_after(count, inbound_.confirmed); }
     bool peer_has_shut_down() const { return inbound_.has_shut_down(); }
 

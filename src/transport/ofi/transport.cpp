@@ -77,6 +77,7 @@ public:
     Connection* connect(ProcessId process, std::string_view address) override;
     bool poll() override;
     Nanoseconds prepare_to_sleep(ipc::PollSet& descriptors) override;
+    bool is_idle() const override;
     bool try_flush(bool finalizing) override;
     std::optional<std::uint32_t> packet_balance() const override;
 
@@ -165,6 +166,7 @@ InboundState& FabricTransport::inbound_from(ProcessId process) {
 
 bool FabricTransport::poll() {
     const Nanoseconds time = now();
+    Alarm::note_network_poll(time);
     const bool check_is_due = time >= next_check_;
     bool advanced = false;
     for (Endpoint& endpoint : endpoints_)
@@ -258,6 +260,11 @@ Nanoseconds FabricTransport::prepare_to_sleep(ipc::PollSet& descriptors) {
     const Nanoseconds idle = now() - last_activity_;
     return all_have_descriptors ? std::clamp(idle / 4, shortest_sleep, longest_sleep)
                                 : std::clamp(idle / 32, shortest_sleep, longest_sleep_without_descriptor);
+}
+
+bool FabricTransport::is_idle() const {
+    return !shared_.has_deferred_work && unconnected_.empty() &&
+           std::ranges::none_of(connections_, &Connection::has_sends_in_flight);
 }
 
 bool FabricTransport::try_flush(bool finalizing) {

@@ -1,6 +1,7 @@
 #include "transport/shm/connection.hpp"
 
 #include "ipc/process_memory.hpp"
+#include "progress/wait.hpp"
 #include "registry/settings.hpp"
 #include "transport/shm/transport.hpp"
 
@@ -28,13 +29,26 @@ bool Connection::try_send(const Header& header, const Buffer& payload, Count off
     return outcome != RingWriter::Outcome::full;
 }
 
-bool Connection::try_get(Transfer& target, std::uintptr_t address) {
-    // The kernel pins each page for its one copy, which costs more than the second copy of a pipeline or a few packets.
-    const bool can_pipeline = inbound_.buffer || !transport_.free_buffers_.empty();
-    if (!may_read_peer_ || can_pipeline || target.bytes <= tunables.single_copy_bytes || !target.buffer.is_contiguous())
+bool Connection::try_read(std::uintptr_t address, std::byte* into, Count bytes) {
+    return may_read_peer_ = may_read_peer_ && ipc::read_process(segment_.address().pid, address, into, bytes);
+}
+
+bool Connection::try_write(std::uintptr_t address, const std::byte* from, Count bytes) {
+    return may_write_peer_ = may_write_peer_ && ipc::write_process(segment_.address().pid, address, from, bytes);
+}
+
+bool Connection::peer_is_waiting() {
+    constexpr Nanoseconds moment = 2 * microsecond; // Between MPI_Isend and MPI_Wait, with a few more calls.
+    const Activity& peer = peer_inbox().activity;
+    if (peer.waiters.get() > 0)
+        return true;
+    if (transport_.oversubscribed_ || peer.polls.get() == polls_when_not_waiting_)
         return false;
-    may_read_peer_ = ipc::read_process(segment_.address().pid, address, target.buffer.data(), target.bytes);
-    return may_read_peer_;
+    for (const Nanoseconds start = now(); now() - start < moment; cpu_relax())
+        if (peer.waiters.get() > 0)
+            return true;
+    polls_when_not_waiting_ = peer.polls.get();
+    return false;
 }
 
 // A key is the transfer's start in its copy buffer, plus the index of that buffer, plus 1.
@@ -69,6 +83,23 @@ void Connection::enqueue(Pipeline& pipeline, Transfer& transfer, Count start) {
 void Connection::wake_peer() {
     if (writer_.take_sleep_mark())
         peer_inbox().doorbell.ring();
+}
+
+bool Connection::wake_peer_if_away(PeerDemand demand, Nanoseconds time) {
+    const Activity& peer = peer_inbox().activity;
+    const std::int64_t polls = peer.polls.get();
+    const std::int64_t operations = peer.operations.get();
+    const std::int64_t posted = peer.posted_receives.get();
+    if (const std::int64_t steps = polls + operations + posted;
+        std::exchange(peer_steps_, steps) != steps || peer.waiters.get() > 0)
+        peer_away_since_ = time;
+    if (time - peer_away_since_ < patience_with_peers())
+        return true;
+    const bool has_new_work = operations > 0 && peer.polls_when_served.get() != polls;
+    const bool could_use_packets = demand == PeerDemand::answer || operations > 0 || posted > 0;
+    if (has_new_work || (could_use_packets && writer_.has_unread_packets()))
+        peer_inbox().doorbell.progress_thread.wake();
+    return true;
 }
 
 bool Connection::peer_has_finalized() const {

@@ -1,7 +1,7 @@
 /// A connection through shared memory.
 ///
 /// A packet goes into the peer's ring. A put is a pipelined copy through one of the target's copy buffers, in which
-/// both processes take part. A get is a single copy by the kernel (cross-memory attach).
+/// both processes take part. A single copy is the kernel's (ipc/process_memory.hpp).
 #pragma once
 
 #include "ipc/segment.hpp"
@@ -45,10 +45,14 @@ public:
     static constexpr Count medium_limit = Stores::least_bytes - 1;
 
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
-    bool try_get(Transfer& target, std::uintptr_t address) override;
+    bool has_single_copy() const override { return may_read_peer_; }
+    bool try_read(std::uintptr_t address, std::byte* into, Count bytes) override;
+    bool try_write(std::uintptr_t address, const std::byte* from, Count bytes) override;
+    bool peer_is_waiting() override;
     RemoteKey register_target(Transfer& target, bool source_is_contiguous) override;
     void put(Transfer& source, RemoteKey key) override;
     void wake_peer() override;
+    bool wake_peer_if_away(PeerDemand demand, Nanoseconds time) override;
     bool peer_has_finalized() const override;
     void close(const Error& error) override;
 
@@ -64,7 +68,15 @@ private:
     Stores stores_;
     Pipeline inbound_{*this, true};
     Pipeline outbound_{*this, false};
-    bool may_read_peer_; ///< Until the system has refused to read the peer's memory.
+
+    // Each holds until the system has refused.
+    bool may_read_peer_;
+    bool may_write_peer_ = may_read_peer_;
+
+    std::int64_t polls_when_not_waiting_ = -1; ///< The peer's, when `peer_is_waiting` last said no.
+    /// A number that changes while the peer makes calls, and since when it has stood still.
+    std::int64_t peer_steps_ = -1;
+    Nanoseconds peer_away_since_ = 0;
 };
 
 } // namespace cohort::shm

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ipc/doorbell.hpp"
+#include "progress/activity.hpp"
 #include "transport/shm/copy_buffer.hpp"
 #include "transport/shm/ring.hpp"
 
@@ -16,6 +17,7 @@ struct Inbox {
 
     ipc::Doorbell doorbell;
     std::atomic<bool> owner_has_finalized; ///< Publishes all that the owner has sent.
+    Activity activity;
     Ring ring;
     std::array<CopyBuffer, copy_buffer_count> copy_buffers;
 };

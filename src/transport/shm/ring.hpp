@@ -115,6 +115,11 @@ public:
         head_bytes_ = head & Ring::byte_mask;
     }
 
+    bool has_unread_packets() const {
+        return Ring::stamp(ring_->tail.load(std::memory_order_relaxed)) !=
+               Ring::stamp(ring_->head.load(std::memory_order_relaxed));
+    }
+
     /// Whether the reader must be woken to see what this process has stored elsewhere. Clears the mark.
     bool take_sleep_mark() {
         return (ring_->tail.fetch_and(~Ring::reader_asleep, std::memory_order_acq_rel) & Ring::reader_asleep) != 0;

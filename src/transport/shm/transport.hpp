@@ -31,6 +31,7 @@ public:
 
     bool has_transfers() const { return !pipelines_.empty(); }
     ipc::Doorbell& doorbell() const { return inbox().doorbell; }
+    Activity& activity() const { return inbox().activity; }
 
     RingReader reader; ///< The fast path of a receive takes packets from it without a poll.
 

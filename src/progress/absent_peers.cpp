@@ -1,0 +1,30 @@
+#include "progress/absent_peers.hpp"
+
+#include "progress/operation.hpp"
+#include "registry/tunables.hpp"
+
+#include <algorithm>
+
+namespace cohort {
+
+Nanoseconds patience_with_peers() {
+    // Where ranks take turns on the processors, one that has not polled for a while is probably waiting for its turn.
+    return tunables.progress_patience_microseconds * microsecond * (wait_environment.is_oversubscribed ? 50 : 1);
+}
+
+bool wake_absent_peers() {
+    static Nanoseconds next_look = 0;
+    if (Operation::tracked().empty())
+        return false;
+    const Nanoseconds time = now();
+    if (time < next_look)
+        return true;
+    bool waits_for_any = false;
+    for (Operation& operation : Operation::tracked())
+        waits_for_any |= operation.wake_peer_if_away(time);
+    const Nanoseconds cost = now() - time;
+    next_look = time + std::max(patience_with_peers() / 4, std::min(8 * cost, 10 * millisecond));
+    return waits_for_any;
+}
+
+} // namespace cohort

@@ -1,0 +1,144 @@
+#include "progress/alarm.hpp"
+
+#include "base/error.hpp"
+#include "progress/activity.hpp"
+#include "progress/completion.hpp"
+#include "progress/idle_processor.hpp"
+#include "progress/source.hpp"
+#include "registry/tunables.hpp"
+
+#include <algorithm>
+#include <cfenv>
+
+#include <sys/timerfd.h>
+
+namespace cohort {
+namespace {
+
+/// Long enough for a program that goes to sleep after its call to have done so.
+constexpr Nanoseconds overlap_delay = 10 * microsecond;
+/// A wake-up for less work than this has gained nothing.
+constexpr Nanoseconds least_useful_work = 20 * microsecond;
+constexpr Nanoseconds shortest_pause = 50 * microsecond;
+constexpr Nanoseconds longest_pause = 20 * millisecond;
+
+int timer = -1;
+bool has_network = false;
+bool is_in_service = false;
+Nanoseconds deadline = 0;
+std::atomic<std::int64_t> polls_seen = 0; ///< Orders nothing.
+
+/// A reduction must round in the progress thread as it would in the program's.
+std::fenv_t program_modes;
+
+// After each alarm for overlap, the next must wait for twice as long, until one turns out to be useful.
+Nanoseconds no_overlap_before = 0;
+Nanoseconds overlap_pause = shortest_pause;
+
+Nanoseconds delay_of(Alarm::Level level) {
+    // Where ranks take turns on the processors, one that has not polled for a while is probably waiting for its turn.
+    return level == Alarm::Level::late || wait_environment.is_oversubscribed
+               ? Alarm::long_delay()
+               : std::min(tunables.progress_soon_microseconds * microsecond, Alarm::long_delay());
+}
+
+Alarm::Level level_for_work() {
+    using enum Alarm::Level;
+    const bool has_operations = own_activity->operations.get() > 0;
+    if (PendingWork::any_is_unknown_to_peers() || (has_network && has_operations))
+        return soon;
+    return has_network || has_operations || Completion::any_callback_is_due() ? late : unset;
+}
+
+} // namespace
+
+Nanoseconds Alarm::long_delay() {
+    return tunables.progress_late_microseconds * microsecond;
+}
+
+Descriptor Alarm::open(bool uses_network) {
+    Descriptor opened(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
+    if (!opened)
+        fail_system("make a timer");
+    timer = opened.get();
+    has_network = uses_network;
+    level_ = Level::unset;
+    level_for_operations_ = uses_network ? Level::soon : Level::late;
+    std::fegetenv(&program_modes);
+    return opened;
+}
+
+void Alarm::close() {
+    timer = -1;
+    level_ = Level::soon;
+    postpone_from_ = forever;
+    is_left_to_waiter_ = false;
+}
+
+void Alarm::set(Level level, Nanoseconds time, Nanoseconds delay) {
+    level_ = level;
+    deadline = time + delay;
+    const bool is_postponed = has_network && level == Level::soon;
+    postpone_from_ = is_postponed ? deadline - delay_of(level) * 2 / 5 : forever;
+    is_strict_.store(is_postponed || delay == overlap_delay, std::memory_order_relaxed);
+    polls_seen.store(own_activity->polls.get(), std::memory_order_relaxed);
+    std::fegetenv(&program_modes);
+    const itimerspec setting{.it_interval{}, .it_value = to_timespec(deadline)};
+    timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, nullptr);
+}
+
+void Alarm::set_for_work(Level least) {
+    if (timer < 0 || is_in_service)
+        return;
+    is_left_to_waiter_ = own_activity->waiters.get() > 0;
+    if (is_left_to_waiter_)
+        return;
+    const Level level = std::max(least, level_for_work());
+    if (level <= level_)
+        return;
+    const Nanoseconds time = now();
+    const bool is_earlier = level_ != Level::unset && deadline > time && deadline < time + delay_of(level);
+    set(level, time, is_earlier ? deadline - time : delay_of(level));
+}
+
+void Alarm::postpone(Nanoseconds time) {
+    const Level level = level_for_work();
+    is_left_to_waiter_ = own_activity->waiters.get() > 0;
+    set(level, time, delay_of(level));
+}
+
+void Alarm::note_long_transfer() {
+    if (timer < 0 || is_in_service || own_activity->waiters.get() > 0)
+        return;
+    const Nanoseconds time = now();
+    if (time < no_overlap_before || !has_idle_processor(time))
+        return;
+    no_overlap_before = time + overlap_pause;
+    overlap_pause = std::min(2 * overlap_pause, longest_pause);
+    set(std::max(level_, level_for_operations_), time, overlap_delay);
+}
+
+bool Alarm::program_has_polled() {
+    const std::int64_t polls = own_activity->polls.get();
+    return polls_seen.exchange(polls, std::memory_order_relaxed) != polls;
+}
+
+void Alarm::begin_service() {
+    is_in_service = true;
+    level_ = Level::soon;
+    postpone_from_ = forever;
+    std::fesetenv(&program_modes);
+}
+
+void Alarm::end_service(Nanoseconds busy) {
+    is_in_service = false;
+    level_ = Level::unset;
+    is_strict_.store(false, std::memory_order_relaxed);
+    polls_seen.store(own_activity->polls.get(), std::memory_order_relaxed);
+    if (busy >= least_useful_work) {
+        no_overlap_before = 0;
+        overlap_pause = shortest_pause;
+    }
+}
+
+} // namespace cohort

@@ -1,0 +1,76 @@
+/// The timer that wakes the progress thread (progress/thread.hpp) for work that the program has left behind.
+///
+/// Setting it costs a system call, and its wake-up usually takes the processor from the program. So it is set once for
+/// many operations, not at all for those that end within a wait, and no earlier than the work needs. Whenever there is
+/// work and no thread waits, the alarm is set or the progress thread has taken the work on.
+#pragma once
+
+#include "base/clock.hpp"
+#include "base/descriptor.hpp"
+
+#include <atomic>
+#include <cstdint>
+
+namespace cohort {
+
+class Alarm {
+public:
+    enum class Level : std::uint8_t {
+        unset,
+        late, ///< For work that a peer will ask for if it has to wait.
+        soon, ///< For work that no peer can ask for: it is on another host, or knows of nothing.
+    };
+
+    /// The delay of a late alarm.
+    static Nanoseconds long_delay();
+
+    /// Until this is called, the others do nothing. The result becomes readable when the alarm goes off.
+    [[nodiscard]] static Descriptor open(bool uses_network);
+    static void close();
+
+    // What the rest of the engine reports.
+
+    static void note_work(Level level) {
+        if (level > level_) [[unlikely]]
+            set_for_work(level);
+    }
+    static void note_operation() { note_work(level_for_operations_); }
+    /// For a transfer that takes much longer than a wake-up. It starts at once if a processor is idle.
+    static void note_long_transfer();
+    /// A peer on another host cannot wake the progress thread, so the thread must watch the network whenever the
+    /// program does not. Each poll there puts the alarm off.
+    static void note_network_poll(Nanoseconds time) {
+        if (time >= postpone_from_) [[unlikely]]
+            postpone(time);
+        note_work(Level::late);
+    }
+    static void note_wait_ended() {
+        if (is_left_to_waiter_) [[unlikely]]
+            set_for_work(Level::unset);
+    }
+
+    // For the progress thread.
+
+    /// Whether the alarm that has gone off has to be heeded even if the program has polled since. Needs no lock.
+    static bool is_strict() { return is_strict_.load(std::memory_order_relaxed); }
+    /// Whether the program has polled since the alarm was set, or since the last such call. Needs no lock.
+    static bool program_has_polled();
+    /// The thread has taken the lock, and all work with it. It adopts the program's floating-point modes.
+    static void begin_service();
+    /// It has worked for `busy`, and is about to release the lock.
+    static void end_service(Nanoseconds busy);
+    /// Sets the alarm if there is work, now or at the end of the waits in progress.
+    static void set_for_work(Level least = Level::unset);
+
+private:
+    static void postpone(Nanoseconds time);
+    static void set(Level level, Nanoseconds time, Nanoseconds delay);
+
+    static inline Level level_ = Level::soon; ///< The highest while there is nothing to set.
+    static inline Level level_for_operations_ = Level::late;
+    static inline Nanoseconds postpone_from_ = forever;
+    static inline bool is_left_to_waiter_ = false;
+    static inline std::atomic<bool> is_strict_ = false; ///< Orders nothing.
+};
+
+} // namespace cohort
