@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from cells import SHARED_MEMORY, select
-from implementations import cohort
+from implementations import cohort, without_progress_thread
 from project import BIN, BUILD, CHECKOUT, HERE, run
 from report import as_json, chart, is_met, table
 from results import Results, Sample
@@ -38,9 +38,10 @@ def test_near_is_never_compared_with_far():
 
 
 def test_a_ratio_is_marked_and_meets_no_target_when_a_peer_lacks_a_placement():
-    comparison = results_of(cohort={NEAR: 1, FAR: 2}, ucx={NEAR: 1}, intel={NEAR: 4, FAR: 8}).compare(CELL)
+    results = results_of(cohort={NEAR: 1, FAR: 2}, ucx={NEAR: 1}, intel={NEAR: 4, FAR: 8})
+    comparison = results.compare(CELL)
     assert comparison.ratio < CELL.target
-    assert (comparison.complete, is_met(CELL, comparison)) == (False, None)
+    assert (comparison.complete, is_met(CELL, results)) == (False, None)
 
 
 def test_the_form_for_the_docs_has_the_same_figures_and_no_targets():
@@ -83,7 +84,46 @@ def test_the_round_trip_after_a_second_thread_is_compared_with_cohorts_own_witho
     results.add(after, "cohort", [Sample(2.4, *NEAR)] * 3)
     comparison = results.compare(after)
     assert (comparison.ratio, comparison.against) == (pytest.approx(1.2), "cohort roundtrip")
-    assert is_met(after, comparison) is False
+    assert is_met(after, results) is False
+
+
+@pytest.mark.parametrize(
+    ("pattern", "figure", "row"),
+    [
+        ("progress/sender_away", -3, r"µs more +\| -3\.00 .* ≤ 100 met"),
+        ("progress/sender_away", 101, "≤ 100 MISSED"),
+        ("progress/tcp_sender_away", 101, "≤ 1000 met"),
+        ("progress/sender_overlap", 89, "≥ 90 MISSED"),
+        ("progress/sender_overlap", 90, "≥ 90 met"),
+        ("progress/wakeups", 0, "≤ 0 met"),
+        ("progress/wakeups", 1, "≤ 0 MISSED"),
+    ],
+)
+def test_a_difference_or_a_count_meets_its_target_by_itself_and_has_no_ratio(pattern, figure, row):
+    (cell,) = select([pattern])
+    results = Results(far_above=0.3)
+    results.add(cell, "cohort", [Sample(figure)])
+    results.add(cell, "ucx", [Sample(0)])
+    assert results.compare(cell) is None
+    assert re.search(row, table([cell], [SimpleNamespace(name="cohort", version="1")], results, with_targets=True))
+
+
+def test_cohort_without_its_thread_is_the_baseline_of_some_cells_and_the_peer_of_none():
+    quiet, total = select(["progress/quiet", "progress/sender_total"])
+    results = Results(far_above=0.3)
+    for cell in quiet, total:
+        for name, figure in {"cohort": 2004, "cohort-off": 2000, "ucx": 4008}.items():
+            results.add(cell, name, [Sample(figure)])
+    text = table([quiet, total], [], results, with_targets=True)
+    assert re.search(r"\| 1\.0020 +\| cohort-off +\| 1\.001 MISSED", text)
+    assert re.search(r"\| 0\.50 +\| ucx ", text)
+
+
+def test_a_variant_has_its_setting_on_each_transport_and_runs_only_the_cells_about_progress():
+    variant = without_progress_thread(cohort(BUILD))
+    assert not variant.takes_part_in(CELL)
+    for cell in select(["progress"]):
+        assert variant.launch(cell, [])[1]["COHORT_ASYNC_PROGRESS"] == "off"
 
 
 @pytest.mark.parametrize("probes", [(0.15, 0.55), (0.55, 0.15), (0.28, 0.32), (0.5, 0.9), (40, 40)])
@@ -147,6 +187,12 @@ def test_cohort_runs_every_usual_cell(tmp_path):
     for_the_docs = (tmp_path / "performance.md").read_text()
     assert "Target" not in for_the_docs
     assert slow_build_warning(BUILD) in for_the_docs
+
+
+def test_cohort_runs_the_cells_about_progress_with_its_thread_and_without(tmp_path):
+    cells = cells_of_a_short_run(tmp_path, "progress")
+    assert len(cells) == 18
+    assert all(cell["samples"].keys() == {"cohort", "cohort-off"} for cell in cells.values())
 
 
 def test_cohort_runs_the_cells_with_threads(tmp_path):

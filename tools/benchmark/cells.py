@@ -6,12 +6,13 @@ from enum import Enum
 
 KIB = 1024
 MIB = 1024 * KIB
+WITHOUT_THREAD = "cohort-off"  # The implementation that is Cohort with COHORT_ASYNC_PROGRESS=off.
 
 
 class Method(Enum):
     """How a cell is measured."""
 
-    BATCHES = "batches"  # Steps, timed in batches by measure.cpp.
+    BATCHES = "batches"  # Steps that measure.cpp times in batches, or trials that time themselves there.
     WALL_CLOCK = "wall clock"  # A whole job of job.cpp, from launch to exit.
     MEMORY = "memory"
     INSTRUCTIONS = "instructions"
@@ -20,9 +21,16 @@ class Method(Enum):
 UNITS = {Method.BATCHES: "µs", Method.WALL_CLOCK: "ms", Method.MEMORY: "MiB", Method.INSTRUCTIONS: "instr"}
 
 
+class Bound(Enum):
+    """How a target bounds Cohort's figure itself. That is for differences and counts, where a ratio means nothing."""
+
+    AT_MOST = "≤"
+    AT_LEAST = "≥"
+
+
 @dataclass(frozen=True)
 class Cell:
-    """The target bounds Cohort's figure divided by the best peer's, or by `baseline` where there is one."""
+    """Without a `bound`, the target bounds Cohort's figure divided by the best peer's, or by `baseline` if given."""
 
     group: str
     kind: str
@@ -31,13 +39,20 @@ class Cell:
     ranks: int = 2
     tcp: bool = False
     method: Method = Method.BATCHES
-    baseline: "Cell | float | None" = None  # Cohort's own figure in another cell, or a fixed number.
+    baseline: "Cell | str | float | None" = None  # Cohort's in another cell, one implementation's, or a fixed number.
     cohort_only: bool = False
+    bound: Bound | None = None
+    unit: str = ""  # Where it is not the method's.
 
     @property
     def name(self) -> str:
         size = "" if self.size is None else f":{size_text(self.size)}"
         return f"{self.group}/{self.kind}{size}" + ("" if self.ranks == 2 else f"@{self.ranks}")
+
+    @property
+    def argument(self) -> str:
+        """What measure.cpp calls the cell. A prefix only tells apart the transports of a group that has both."""
+        return f"{self.kind.removeprefix('tcp_')}:{self.size or 0}"
 
     @property
     def thread_multiple(self) -> bool:
@@ -137,8 +152,32 @@ THROUGH_C = {
 }
 CPP = [cell for kind, c in THROUGH_C.items() for cell in (c, replace(c, kind=kind, target=1.02, baseline=c))]
 
+AWAY = [
+    Cell("progress", prefix + kind, size, microseconds, tcp=bool(prefix), bound=Bound.AT_MOST, unit="µs more")
+    for prefix, microseconds in (("", 100), ("tcp_", 1000))
+    for kind, size in (("target_away", 8), ("sender_away", MIB), ("receiver_away", MIB))
+]
+OVERLAPPED = {"sender": 4 * MIB, "receiver": 4 * MIB, "iallreduce": MIB}
+WAKEUPS = Cell("progress", "wakeups", None, 0, bound=Bound.AT_MOST, unit="switches")
+QUIET = Cell("progress", "quiet", None, 1.001, baseline=WITHOUT_THREAD, unit="ms")
+PROGRESS = [
+    *AWAY,
+    *(
+        Cell("progress", f"{side}_overlap", size, 90, bound=Bound.AT_LEAST, unit="% hidden")
+        for side, size in OVERLAPPED.items()
+    ),
+    *(Cell("progress", f"{side}_total", size, None) for side, size in OVERLAPPED.items()),
+    WAKEUPS,
+    QUIET,
+    *(
+        Cell("progress", "halo", size, 1.0, ranks=ranks, baseline=WITHOUT_THREAD)
+        for ranks in (2, 8)
+        for size in (KIB, 256 * KIB)
+    ),
+]
+
 USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
-ALL = USUAL + SIZES + RANKS + EXTRAS + CPP
+ALL = USUAL + SIZES + RANKS + EXTRAS + CPP + PROGRESS
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 

@@ -63,9 +63,13 @@ private:
 struct NonblockingAllreduce : Allreduce {
     using Allreduce::Allreduce;
 
-    void step() const {
+    MPI_Request start() const {
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Iallreduce(terms.data(), sums.data(), count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &request);
+        return request;
+    }
+    void step() const {
+        MPI_Request request = start();
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 };

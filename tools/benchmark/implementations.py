@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cells import Cell
+from cells import WITHOUT_THREAD, Cell
 
 SOURCES = Path(__file__).resolve().parent
 COHORT = "cohort"
@@ -35,20 +35,46 @@ class Implementation:
     compiler: list[str]
     link_options: list[str]
     launcher: Path
-    shared_memory: Transport
+    shared_memory: Transport | None
     tcp: Transport | None = None
     oversubscribed_options: str = ""  # For a job with more ranks than cores.
     thread_options: str = ""  # For one whose threads share their rank's core.
     spins: bool = False  # Never yields the core, so that with more ranks than cores each call takes time slices.
 
+    @property
+    def library(self) -> str:
+        """The name of the implementation that this one is a variant of, or else its own."""
+        return self.name.partition("-")[0]
+
+    @property
+    def is_variant(self) -> bool:
+        return self.name != self.library
+
+    def variant(self, name: str, setting: str, value: str) -> "Implementation":
+        """The same MPI with its progress thread switched the other way by an environment variable."""
+        shared_memory, tcp = (
+            each and replace(each, environment=each.environment | {setting: value})
+            for each in (self.shared_memory, self.tcp)
+        )
+        version = f"{self.version} with {setting}={value}"
+        return replace(self, name=name, version=version, shared_memory=shared_memory, tcp=tcp)
+
+    def with_progress_thread(self, setting: str) -> "Implementation":
+        return replace(self.variant(f"{self.name}-async", setting, "1"), spins=True)
+
+    def transport(self, cell: Cell) -> Transport | None:
+        return self.tcp if cell.tcp else self.shared_memory
+
     def takes_part_in(self, cell: Cell) -> bool:
         if cell.cohort_only:
             return self.name == COHORT
-        return not (self.spins and is_oversubscribed(cell)) and not (cell.tcp and self.tcp is None)
+        if self.is_variant and cell.group != "progress":
+            return False
+        return not (self.spins and is_oversubscribed(cell)) and self.transport(cell) is not None
 
     def build(self, program: str, folder: Path) -> Path:
         """Compiles the named program of this folder into `folder`, unless what is there is up to date."""
-        executable = folder / f"{program}-{self.name}"
+        executable = folder / f"{program}-{self.library}"
         record = executable.with_suffix(".command")
         source = str(SOURCES / f"{program}.cpp")
         command = [
@@ -69,7 +95,8 @@ class Implementation:
 
     def launch(self, cell: Cell, program: list[str]) -> tuple[list[str], dict[str, str]]:
         """The command and the environment that run `program` as `cell` asks."""
-        transport = self.tcp if cell.tcp and self.tcp else self.shared_memory
+        transport = self.transport(cell)
+        assert transport, f"{self.name} takes no part in {cell.name}"
         sharing = self.oversubscribed_options if is_oversubscribed(cell) else ""
         if cell.kind == "threads":
             sharing = self.thread_options
@@ -88,6 +115,10 @@ def cohort(build: Path) -> Implementation:
     tcp = Transport(environment={"COHORT_TRANSPORT": "ofi", "FI_PROVIDER": "tcp,net"})
     version = output_of(wrapper, "--showme:version")
     return Implementation(COHORT, version, [str(wrapper)], [], build / "bin/mpirun", Transport(), tcp)
+
+
+def without_progress_thread(own: Implementation) -> Implementation:
+    return own.variant(WITHOUT_THREAD, "COHORT_ASYNC_PROGRESS", "off")
 
 
 def conda_version(prefix: Path, package: str) -> str | None:
@@ -124,7 +155,9 @@ def open_mpi(prefix: Path) -> list[Implementation]:
     )
     version = f"{plain.version} with UCX {conda_version(prefix, 'ucx')}"
     over_ucx = Transport(f"{ucx} {local}", {"UCX_TLS": "self,sm"})
-    return [plain, replace(plain, name="ucx", version=version, shared_memory=over_ucx, tcp=None)]
+    # Of the transports measured here, only TCP has a progress thread.
+    threaded = replace(plain.with_progress_thread("OMPI_MCA_btl_tcp_progress_thread"), shared_memory=None)
+    return [plain, threaded, replace(plain, name="ucx", version=version, shared_memory=over_ucx, tcp=None)]
 
 
 def mpich_5(prefix: Path) -> list[Implementation]:
@@ -133,7 +166,8 @@ def mpich_5(prefix: Path) -> list[Implementation]:
     network = {"MPIR_CVAR_NOLOCAL": "1", "MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
     transports = Transport("-bind-to core"), Transport("-bind-to core", network)
     tools = compiler(prefix), linking(prefix), prefix / "bin/mpiexec"
-    return [Implementation("mpich5", f"MPICH {version}", *tools, *transports, spins=True)]
+    plain = Implementation("mpich5", f"MPICH {version}", *tools, *transports, spins=True)
+    return [plain, plain.with_progress_thread("MPIR_CVAR_ASYNC_PROGRESS")]
 
 
 def system_mpich() -> list[Implementation]:
@@ -142,7 +176,8 @@ def system_mpich() -> list[Implementation]:
         return []
     version = output_of("dpkg-query", "--show", "--showformat=MPICH ${source:Upstream-Version}", "mpich")
     tools = [wrapper, "-DMPICH_SKIP_MPICXX"], list[str](), Path(launcher)
-    return [Implementation("mpich4", version, *tools, Transport("-bind-to core"), spins=True)]
+    plain = Implementation("mpich4", version, *tools, Transport("-bind-to core"), spins=True)
+    return [plain, plain.with_progress_thread("MPIR_CVAR_ASYNC_PROGRESS")]
 
 
 def intel_mpi(prefix: Path, mpich: Path) -> list[Implementation]:
@@ -153,7 +188,8 @@ def intel_mpi(prefix: Path, mpich: Path) -> list[Implementation]:
     shared_memory = Transport(environment=home | {"I_MPI_FABRICS": "shm"})
     tcp = Transport(environment=home | {"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp"})
     tools = compiler(mpich), linking(prefix), prefix / "bin/mpiexec"
-    return [Implementation("intel", f"Intel MPI {version}", *tools, shared_memory, tcp)]
+    plain = Implementation("intel", f"Intel MPI {version}", *tools, shared_memory, tcp)
+    return [plain, plain.with_progress_thread("I_MPI_ASYNC_PROGRESS")]
 
 
 def installed_peers(folder: Path) -> list[Implementation]:

@@ -5,12 +5,16 @@
 /// is timed, and is_correct() says whether the steps since prepare() left the right result. Preparing and checking stay
 /// outside the timed batches, and are not done between them either, where they would change what the caches hold.
 ///
+/// A cell that times itself has one member in their place: trial() checks its own data and returns a sample, in the
+/// cell's unit. The first `warm_up_trials` of them do not count.
+///
 /// Rank 0 prints "cell KIND:BYTES" when it starts on one and "done" when it has passed its checks. In between, each
 /// batch gives "sample", the microseconds of a step, and those of the probe before and after (0 without a probe).
 #include "collectives.hpp"
 #include "objects.hpp"
 #include "point_to_point.hpp"
 #include "probe.hpp"
+#include "progress.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -25,6 +29,9 @@ namespace {
 
 constexpr unsigned seconds_before_giving_up = 30;
 constexpr std::size_t fewest_batches = 3;
+
+template <typename Cell>
+concept TimesItself = requires(Cell cell) { cell.trial(); };
 
 class Timer : World {
 public:
@@ -46,6 +53,20 @@ public:
                 std::printf("sample %g %g %g\n", 1e6 * sample.step, 1e6 * sample.before, 1e6 * sample.after);
     }
 
+    template <TimesItself Cell>
+    void measure(Cell& cell) {
+        for (int trial = 0; trial < Cell::warm_up_trials; ++trial)
+            cell.trial();
+        std::vector<double> samples;
+        const double start = seconds_now();
+        while (samples.empty() || slowest(seconds_now() - start) < seconds_per_cell_)
+            samples.push_back(cell.trial());
+
+        if (rank == 0)
+            for (const double sample : samples)
+                std::printf("sample %g 0 0\n", sample);
+    }
+
 private:
     struct Sample {
         double step;
@@ -58,13 +79,6 @@ private:
     double batch_seconds() const { return probe_ ? 0.002 : 0.001 * size; }
 
     double probe() { return probe_ ? probe_->round_trip_seconds() : 0; }
-
-    /// Also gives all ranks the same figure to decide by.
-    static double slowest(double seconds) {
-        double most = 0;
-        MPI_Allreduce(&seconds, &most, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-        return most;
-    }
 
     template <typename Cell>
     static void check_one_step(Cell& cell, Seed seed) {
@@ -149,6 +163,18 @@ constexpr std::array kinds{
     CellKind{"fromgroup", measure<NewCommunicator<FromGroup>>},
     CellKind{"winshared", measure<NewSharedWindow>},
     CellKind{"fetchop", measure<FetchAndAdd>},
+    CellKind{"target_away", measure<ExtraTime<PassiveGet, 1>>},
+    CellKind{"sender_away", measure<ExtraTime<Message, 0>>},
+    CellKind{"receiver_away", measure<ExtraTime<SynchronousMessage, 1>>},
+    CellKind{"sender_overlap", measure<Overlap<Message, ComputingOn<0>>>},
+    CellKind{"receiver_overlap", measure<Overlap<Message, ComputingOn<1>>>},
+    CellKind{"iallreduce_overlap", measure<Overlap<NonblockingAllreduce, Sleeping>>},
+    CellKind{"sender_total", measure<TotalTime<Message, ComputingOn<0>>>},
+    CellKind{"receiver_total", measure<TotalTime<Message, ComputingOn<1>>>},
+    CellKind{"iallreduce_total", measure<TotalTime<NonblockingAllreduce, Sleeping>>},
+    CellKind{"wakeups", measure<Wakeups>},
+    CellKind{"quiet", measure<QuietComputation>},
+    CellKind{"halo", measure<Halo>},
 };
 
 void print_line(const std::string& line) {

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from html import escape
 from pathlib import Path
 
-from cells import UNITS, Cell
+from cells import UNITS, Bound, Cell
 from implementations import COHORT, Implementation
 from results import ANYWHERE, FAR, NEAR, Comparison, Results
 
@@ -20,7 +20,7 @@ def machine() -> str:
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 or value == 0 else f"{value:#.3g}"
 
 
 def figures_text(figures: dict[str, float]) -> str:
@@ -29,13 +29,31 @@ def figures_text(figures: dict[str, float]) -> str:
     return " / ".join(number(figures[placement]) if placement in figures else "?" for placement in (NEAR, FAR))
 
 
-def ratio_text(comparison: Comparison) -> str:
-    return f"{comparison.ratio:.2f}" + ("" if comparison.complete else "*")
+def ratio_text(cell: Cell, comparison: Comparison) -> str:
+    decimals = 4 if cell.target and cell.target != round(cell.target, 2) else 2
+    return f"{comparison.ratio:.{decimals}f}" + ("" if comparison.complete else "*")
 
 
-def is_met(cell: Cell, comparison: Comparison | None) -> bool | None:
+def is_met(cell: Cell, results: Results) -> bool | None:
     """Undecided while a figure is lacking, which may be that of the fastest peer."""
-    return comparison.ratio <= cell.target if comparison and comparison.complete and cell.target else None
+    if cell.target is None:
+        return None
+    if cell.bound:
+        if (figure := results.figures(cell, COHORT).get(ANYWHERE)) is None:
+            return None
+        return figure <= cell.target if cell.bound is Bound.AT_MOST else figure >= cell.target
+    comparison = results.compare(cell)
+    return comparison.ratio <= cell.target if comparison and comparison.complete else None
+
+
+def target_text(cell: Cell) -> str:
+    if cell.target is None:
+        return ""
+    return f"{cell.bound.value} {cell.target}" if cell.bound else str(float(cell.target))
+
+
+def unit(cell: Cell) -> str:
+    return cell.unit or UNITS[cell.method]
 
 
 def table_row(cell: Cell, names: list[str], results: Results) -> list[str]:
@@ -45,10 +63,9 @@ def table_row(cell: Cell, names: list[str], results: Results) -> list[str]:
         return "failed" if name in results.failures[cell] else ""
 
     comparison = results.compare(cell)
-    ratio = [ratio_text(comparison), comparison.against] if comparison else ["", ""]
-    verdict = {True: " met", False: " MISSED", None: ""}[is_met(cell, comparison)]
-    target = "" if cell.target is None else f"{float(cell.target)}{verdict}"
-    return [cell.name, UNITS[cell.method], *map(entry, names), *ratio, target]
+    ratio = [ratio_text(cell, comparison), comparison.against] if comparison else ["", ""]
+    verdict = {True: " met", False: " MISSED", None: ""}[is_met(cell, results)]
+    return [cell.name, unit(cell), *map(entry, names), *ratio, target_text(cell) + verdict]
 
 
 def table(cells: list[Cell], implementations: list[Implementation], results: Results, *, with_targets: bool) -> str:
@@ -61,14 +78,13 @@ def table(cells: list[Cell], implementations: list[Implementation], results: Res
     rows.insert(1, ["-" * width for width in widths])
     lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
 
-    comparisons = {cell: results.compare(cell) for cell in cells}
-    verdicts = [is_met(cell, comparison) for cell, comparison in comparisons.items() if cell.target is not None]
+    verdicts = [is_met(cell, results) for cell in cells if cell.target is not None]
     notes = [f"Machine: {machine()}.", *(f"{each.name}: {each.version}." for each in implementations)]
     if floor := results.floor():
         notes.append(f"Medians with the cores near / far. The floor, a bare round trip: {figures_text(floor)} µs.")
     if results.discarded:
         notes.append(f"Batches discarded because the cores moved or were busy: {results.discarded}.")
-    if any(comparison and not comparison.complete for comparison in comparisons.values()):
+    if any(comparison and not comparison.complete for comparison in map(results.compare, cells)):
         notes.append("A ratio with * lacks a figure (?) and may be off; more --rounds would settle it.")
     notes += [f"{name} failed in {c.name}: {why}" for c in cells for name, why in results.failures[c].items()]
     if with_targets:
@@ -82,7 +98,7 @@ def as_json(cells: list[Cell], implementations: list[Implementation], results: R
     def describe(cell: Cell) -> dict[str, object]:
         comparison = results.compare(cell)
         return {
-            "unit": UNITS[cell.method],
+            "unit": unit(cell),
             "target": cell.target,
             "comparison": comparison and asdict(comparison),
             "medians": {name: results.figures(cell, name) for name in results.values[cell]},
@@ -106,7 +122,7 @@ def chart(cells: list[Cell], results: Results, *, with_targets: bool) -> str:
     """An SVG with a bar for each cell that is compared with the peers, on a logarithmic scale from parity."""
     width, row_height, top, parity, pixels_per_doubling = 860, 18, 64, 610, 64
     lowest, highest = -5, 3  # Powers of two. Longer bars are cut off.
-    cells = [cell for cell in cells if cell.baseline is None and not cell.cohort_only]
+    cells = [cell for cell in cells if cell.baseline is None and not (cell.cohort_only or cell.bound)]
     bottom = top + row_height * len(cells)
 
     def x(ratio: float) -> float:
@@ -131,9 +147,9 @@ def chart(cells: list[Cell], results: Results, *, with_targets: bool) -> str:
         comparison = results.compare(cell)
         missing = "failed" if COHORT in results.failures[cell] else "none"
         shapes.append(text(12, y + 13, "start", cell.name))
-        shapes.append(text(x(2**lowest) - 12, y + 13, "end", ratio_text(comparison) if comparison else missing))
+        shapes.append(text(x(2**lowest) - 12, y + 13, "end", ratio_text(cell, comparison) if comparison else missing))
         if comparison:
-            color = "#e08214" if with_targets and is_met(cell, comparison) is False else "#2c7fb8"
+            color = "#e08214" if with_targets and is_met(cell, results) is False else "#2c7fb8"
             shapes.append(f'<path d="M{parity} {y + 9}H{x(comparison.ratio)}" stroke="{color}" stroke-width="12"/>')
         if with_targets and cell.target:
             shapes.append(line(x(cell.target), y + 1, y + 17, "black"))

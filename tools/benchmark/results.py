@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import geometric_mean, median
 
-from cells import Cell
+from cells import WITHOUT_THREAD, Cell
 from implementations import COHORT
 
 NEAR, FAR, ANYWHERE = PLACEMENTS = "near", "far", "any"
@@ -25,7 +25,7 @@ class Sample:
 class Comparison:
     ratio: float
     against: str
-    complete: bool  # Whether every implementation had a figure in every placement that the run met.
+    complete: bool  # Whether every implementation that counts had a figure in every placement that the run met.
 
 
 class Results:
@@ -80,14 +80,19 @@ class Results:
     def best_peers(self, cell: Cell) -> dict[str, tuple[float, str]]:
         """The lowest figure of a peer in each placement, and whose it is."""
         best: dict[str, tuple[float, str]] = {}
-        for name in self.values[cell].keys() - {COHORT}:
+        for name in self.values[cell].keys() - {COHORT, WITHOUT_THREAD}:
             for placement, figure in self.figures(cell, name).items():
                 best[placement] = min(best.get(placement, (figure, name)), (figure, name))
         return best
 
     def baselines(self, cell: Cell) -> dict[str, tuple[float, str]]:
+        if cell.bound:
+            return {}
         if cell.baseline is None:
             return self.best_peers(cell)
+        if isinstance(cell.baseline, str):
+            named = self.figures(cell, cell.baseline)
+            return {placement: (figure, cell.baseline) for placement, figure in named.items()}
         if isinstance(cell.baseline, Cell):
             own = self.figures(cell.baseline, COHORT)
             other = f"@{cell.baseline.ranks}" if cell.baseline.kind == cell.kind else f" {cell.baseline.kind}"
@@ -100,8 +105,9 @@ class Results:
         placements = [placement for placement in own if placement in baselines]
         if not placements:
             return None
+        compared = [COHORT, cell.baseline] if isinstance(cell.baseline, str) else list(self.values[cell])
         return Comparison(
             ratio=geometric_mean(own[placement] / baselines[placement][0] for placement in placements),
             against="/".join(dict.fromkeys(baselines[placement][1] for placement in placements)),
-            complete=not any(self.lacks_placement(cell, name) for name in self.values[cell]),
+            complete=not any(self.lacks_placement(cell, name) for name in compared),
         )

@@ -9,11 +9,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import report
-from cells import ALL, GROUPS, Cell, Method, select
-from implementations import COHORT, NAMES, Implementation, cohort, installed_peers
+from cells import ALL, GROUPS, QUIET, WAKEUPS, WITHOUT_THREAD, Cell, Method, select
+from implementations import COHORT, NAMES, Implementation, cohort, installed_peers, without_progress_thread
 from results import Results
 from sampling import Sampler
 
@@ -43,18 +44,21 @@ def parser() -> argparse.ArgumentParser:
     return parser
 
 
-def choose_implementations(options: argparse.Namespace) -> list[Implementation]:
+def choose_implementations(options: argparse.Namespace, cells: list[Cell]) -> list[Implementation]:
+    """Each MPI brings its variant along, if that takes part in one of the cells."""
     wanted = options.only.split(",") if options.only else []
     found = installed_peers(options.peers)
     if COHORT in wanted or not wanted:
         if not (options.build / "bin/mpirun").exists():
             raise ValueError(f"there is no build of Cohort in {options.build}; tools/setup makes one")
-        found.insert(0, cohort(options.build.resolve()))
-    names = [implementation.name for implementation in found]
+        own = cohort(options.build.resolve())
+        found = [own, without_progress_thread(own), *found]
+    names = [implementation.library for implementation in found]
     for name in wanted:
         if name not in names:
             raise ValueError(f"'{name}' is not installed; tools/setup peers installs {', '.join(NAMES[1:])}")
-    return [implementation for implementation in found if implementation.name in (wanted or names)]
+    chosen = [each for each in found if each.library in (wanted or names)]
+    return [each for each in chosen if not each.is_variant or any(map(each.takes_part_in, cells))]
 
 
 def slow_build_warning(build: Path) -> str:
@@ -77,9 +81,11 @@ def restart_in_own_namespace() -> None:
     os.execvp(unshare[0], [*unshare, sys.executable, *sys.argv, ISOLATED])
 
 
-def rounds_for(cell: Cell, rounds: int) -> int:
-    if cell.method in (Method.INSTRUCTIONS, Method.MEMORY):
+def rounds_for(cell: Cell, name: str, rounds: int) -> int:
+    if cell.method in (Method.INSTRUCTIONS, Method.MEMORY) or cell == WAKEUPS:
         return 1  # These do not depend on timing.
+    if cell.group == "progress" and name not in (COHORT, WITHOUT_THREAD):
+        return 1 if cell == QUIET else (rounds + 2) // 3  # These are slow, and no target rests on a peer's figure.
     return rounds if cell.ranks == 2 else (rounds + 1) // 2
 
 
@@ -91,10 +97,10 @@ def run_round(
     is_due: Callable[[Cell, str], bool],
 ) -> None:
     """Gives each implementation a turn at each kind of job, so that changes in the machine's speed affect all alike."""
-    jobs: dict[tuple[str, int], list[Cell]] = {}
+    jobs: dict[tuple[str, int, bool], list[Cell]] = {}
     for cell in cells:
-        jobs.setdefault((cell.group, cell.ranks), []).append(cell)
-    for (group, ranks), job in jobs.items():
+        jobs.setdefault((cell.group, cell.ranks, cell.tcp), []).append(cell)
+    for (group, ranks, _), job in jobs.items():
         for each in implementations:
             due = [cell for cell in job if each.takes_part_in(cell) and is_due(cell, each.name)]
             if due := [cell for cell in due if each.name not in sampler.results.failures[cell]]:
@@ -112,12 +118,14 @@ def measure(cells: list[Cell], implementations: list[Implementation], sampler: S
         for cell in filter(implementation.takes_part_in, cells):
             sampler.program(implementation, cell)
 
+    def is_due_in(index: int, cell: Cell, name: str) -> bool:
+        return index < rounds_for(cell, name, rounds)
+
     start = time.monotonic()
     for index in range(rounds):
-        due = [cell for cell in cells if index < rounds_for(cell, rounds)]
         first = index % len(implementations)
         order = implementations[first:] + implementations[:first]
-        run_round(f"Round {index + 1} of {rounds}", due, order, sampler, lambda cell, name: True)
+        run_round(f"Round {index + 1} of {rounds}", cells, order, sampler, partial(is_due_in, index))
 
     # An implementation that lacks samples with the cores near or far runs again, for up to a quarter of the time.
     deadline = time.monotonic() + (time.monotonic() - start) / 4
@@ -138,7 +146,7 @@ def main() -> int:
         if options.list:
             print(*(cell.name for cell in (cells if options.cells else ALL)), sep="\n")
             return 0
-        implementations = choose_implementations(options)
+        implementations = choose_implementations(options, cells)
     except ValueError as error:
         parser().error(str(error))
 

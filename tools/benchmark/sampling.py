@@ -94,7 +94,7 @@ class Sampler:
         """Runs the cells in one job, and returns those that it did not reach."""
         seconds = self.seconds_per_cell * (1 if cells[0].ranks == 2 else 3)
         level = "multiple" if cells[0].thread_multiple else "single"
-        arguments = [level, str(seconds), *(f"{cell.kind}:{cell.size or 0}" for cell in cells)]
+        arguments = [level, str(seconds), *(cell.argument for cell in cells)]
         launch = implementation.launch(cells[0], [self.program(implementation, cells[0]), *arguments])
         job = run_job(*launch, SECONDS_PER_JOB + 2 * seconds * len(cells))
 

@@ -46,6 +46,13 @@ inline double seconds_now() {
     return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }
 
+/// The largest of the ranks' timings. Collective, so it also gives all ranks the same figure to decide by.
+inline double slowest(double seconds) {
+    double most = 0;
+    MPI_Allreduce(&seconds, &most, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return most;
+}
+
 /// Maps a counter, at first 0, that all ranks share until they exit. Collective.
 inline std::atomic<long>& map_shared_counter(const World& world) {
     int file = world.rank == 0 ? memfd_create("benchmark", MFD_CLOEXEC) : -1;
