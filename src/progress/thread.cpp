@@ -85,8 +85,13 @@ private:
             own_activity->waiters.add(-waits);
             if (!is_idle)
                 return std::nullopt;
-            if (std::optional<Sleep> sleep = prepare_to_sleep())
+            const std::optional<Sleep> sleep = prepare_to_sleep();
+            if (sleep && sleep->timeout > 0)
                 return sleep;
+            // A provider that never lets it sleep must not have the program's processor.
+            if (sleep && now() - std::max(start_, last_advance) > spin_on_idle_processor)
+                return Sleep{.timeout = growing_timeout(shortest_sleep, Alarm::long_delay()), .listens = true};
+            ProgressThread::relieve();
         }
     }
 
@@ -139,7 +144,6 @@ private:
             const bool is_armed = arm_event_sources();
             if (progress()) {
                 last_advance = now();
-                ProgressThread::relieve();
                 return std::nullopt;
             }
             // With nothing in flight, a provider has nothing to send again, and no peer waits for a connection.
@@ -154,13 +158,18 @@ private:
         if (const bool watches_peers = wake_absent_peers(); watches_peers || PendingWork::any()) {
             const Nanoseconds longest = PendingWork::any() ? Alarm::long_delay() : longest_sleep_with_work;
             const Nanoseconds shortest = works ? shortest_sleep : Alarm::long_delay();
-            sleep.timeout = std::min({sleep.timeout, std::max(2 * (now() - last_advance), shortest), longest});
+            sleep.timeout = std::min(sleep.timeout, growing_timeout(shortest, longest));
         }
         own_activity->polls_when_served.set(own_activity->polls.get());
         return sleep;
     }
 
-    const bool has_idle_processor_ = has_idle_processor(now());
+    static Nanoseconds growing_timeout(Nanoseconds shortest, Nanoseconds longest) {
+        return std::min(std::max(2 * (now() - last_advance), shortest), longest);
+    }
+
+    const Nanoseconds start_ = now();
+    const bool has_idle_processor_ = has_idle_processor(start_);
     Nanoseconds busy_ = 0;
 };
 

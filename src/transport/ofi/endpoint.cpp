@@ -11,6 +11,7 @@
 #include <bit>
 
 #include <poll.h>
+#include <sys/epoll.h>
 
 namespace cohort::ofi {
 namespace {
@@ -69,6 +70,8 @@ Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
     if (const int result = descriptor_ < 0 ? 0 : fi_trywait(fabric_.get(), &queue, 1);
         result != 0 && result != -FI_EAGAIN)
         descriptor_ = -1;
+    if (descriptor_ >= 0 && !(edges_ = Descriptor(epoll_create1(EPOLL_CLOEXEC))))
+        fail_system(action);
 }
 
 void Endpoint::open_queue() {
@@ -168,8 +171,7 @@ long Endpoint::receive_tagged(WorkRequest& request, std::span<std::byte> memory,
 
 std::span<const CompletionEntry> Endpoint::poll() {
     post_receives();
-    const long count = entries_read_ahead_ > 0 ? std::exchange(entries_read_ahead_, 0)
-                                               : fi_cq_read(queue_.get(), entries_.data(), entries_.size());
+    const long count = fi_cq_read(queue_.get(), entries_.data(), entries_.size());
     if (count == -FI_EAGAIN)
         return {};
     if (count == -FI_EAVAIL) [[unlikely]] {
@@ -186,19 +188,19 @@ std::span<const CompletionEntry> Endpoint::poll() {
     return std::span(completions_).first(count);
 }
 
-bool Endpoint::may_sleep() {
+std::optional<int> Endpoint::prepare_to_sleep() {
     if (descriptor_ < 0)
-        return true;
-    fid* queue = &queue_->fid;
-    if (entries_read_ahead_ > 0 || fi_trywait(fabric_.get(), &queue, 1) == -FI_EAGAIN)
-        return false;
-    pollfd ready{descriptor_, POLLIN, 0};
-    if (::poll(&ready, 1, 0) == 0)
-        return true;
+        return descriptor_;
+    if (fid* queue = &queue_->fid; fi_trywait(fabric_.get(), &queue, 1) == -FI_EAGAIN)
+        return std::nullopt;
+    if (pollfd ready{descriptor_, POLLIN, 0}; ::poll(&ready, 1, 0) == 0)
+        return descriptor_;
     // Either something has just come, or this is the net provider of libfabric 1.17, whose fi_trywait leaves the
-    // descriptor readable for good. A blocking read, however short, deals with both.
-    entries_read_ahead_ = fi_cq_sread(queue_.get(), entries_.data(), entries_.size(), nullptr, /*milliseconds=*/1);
-    return false;
+    // descriptor readable for good. If there has been no edge since the last call, the poll in between has seen all.
+    epoll_event edge{.events = EPOLLIN | EPOLLET, .data{}};
+    if (!has_watched_edges_)
+        has_watched_edges_ = epoll_ctl(edges_.get(), EPOLL_CTL_ADD, descriptor_, &edge) == 0;
+    return epoll_wait(edges_.get(), &edge, 1, 0) > 0 ? std::nullopt : std::optional(edges_.get());
 }
 
 } // namespace cohort::ofi

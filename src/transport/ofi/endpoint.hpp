@@ -81,9 +81,9 @@ public:
     /// Lets the provider work, and returns what has completed. The result is valid until the next call.
     std::span<const CompletionEntry> poll();
 
-    /// Becomes readable when a poll is due, provided that `may_sleep` said so. -1 if the provider has no such thing.
-    int descriptor() const { return descriptor_; }
-    bool may_sleep();
+    /// Call this after a poll that has found nothing. Returns a descriptor that becomes readable when the next is due,
+    /// or -1 if the provider has no such thing, or nothing if one is due now.
+    std::optional<int> prepare_to_sleep();
 
     /// Until this is set, the endpoint need not be polled every time.
     bool in_use = false;
@@ -108,13 +108,14 @@ private:
 
     EndpointAddress address_;
     int descriptor_ = -1;
+    Descriptor edges_;               ///< An epoll instance that watches `descriptor_`, edge-triggered.
+    bool has_watched_edges_ = false; ///< Not from the start, since that costs each arrival a little.
     std::vector<FrameBuffer*> free_;
     std::vector<FrameBuffer*> unposted_;
     std::uint64_t next_region_key_ = 0;
     std::uint64_t next_tag_ = 0;
 
     std::array<fi_cq_msg_entry, batch> entries_{};
-    long entries_read_ahead_ = 0;
     std::array<CompletionEntry, batch> completions_{};
 };
 

@@ -249,13 +249,14 @@ void FabricTransport::check_peers(Nanoseconds time) {
 
 Nanoseconds FabricTransport::prepare_to_sleep(ipc::PollSet& descriptors) {
     bool all_have_descriptors = true;
-    for (const Endpoint& endpoint : endpoints_) {
-        descriptors.add(endpoint.descriptor());
-        all_have_descriptors &= endpoint.descriptor() >= 0;
-    }
-    if (!std::ranges::all_of(endpoints_, &Endpoint::may_sleep)) {
-        next_check_ = 0; // It may be an endpoint that is not in use yet.
-        return 0;
+    for (Endpoint& endpoint : endpoints_) {
+        const std::optional<int> descriptor = endpoint.prepare_to_sleep();
+        if (!descriptor) {
+            next_check_ = 0; // It may be an endpoint that is not in use yet.
+            return 0;
+        }
+        descriptors.add(*descriptor);
+        all_have_descriptors &= *descriptor >= 0;
     }
     const Nanoseconds idle = now() - last_activity_;
     return all_have_descriptors ? std::clamp(idle / 4, shortest_sleep, longest_sleep)
