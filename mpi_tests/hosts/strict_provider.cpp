@@ -173,9 +173,6 @@ void take_over_queue(fi_ops_cq& queue) {
         return failed_contexts.empty() ? complete(entries, original<fi_ops_cq>.read(object, entries, most))
                                        : -FI_EAVAIL;
     };
-    queue.sread = [](fid_cq* object, void* entries, std::size_t most, const void* condition, int milliseconds) {
-        return complete(entries, original<fi_ops_cq>.sread(object, entries, most, condition, milliseconds));
-    };
     queue.readerr = [](fid_cq* object, fi_cq_err_entry* entry, std::uint64_t flags) -> ssize_t {
         if (failed_contexts.empty())
             return original<fi_ops_cq>.readerr(object, entry, flags);
