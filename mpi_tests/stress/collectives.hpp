@@ -14,7 +14,7 @@ struct Collective {
         : context(members), form(any_form(context.script)), name(context.script.next()), root(context.any_rank()) {}
 
     void call(const char* title, auto blocking, auto nonblocking, auto persistent, auto... arguments) {
-        context.process.maybe_sleep();
+        context.process.maybe_go_away();
         MPI_Request request = MPI_REQUEST_NULL;
         if (form == Form::blocking)
             blocking(arguments..., context.comm);
@@ -22,8 +22,9 @@ struct Collective {
             nonblocking(arguments..., context.comm, &request);
         else
             persistent(arguments..., context.comm, MPI_INFO_NULL, &request);
-        context.process.check_later(form == Form::persistent ? started(request) : request,
-                                    [title, memory = memory](const MPI_Status&) { memory->check(title); });
+        context.process.check_later(
+            form == Form::persistent ? started(request) : request,
+            [title, memory = memory](const MPI_Status&) { memory->check(title); }, runs_callbacks);
     }
 
     char* input(Bytes bytes) { return (memory->input = std::move(bytes)).data(); }
@@ -70,6 +71,7 @@ struct Collective {
     Form form;
     std::uint64_t name;
     int root;
+    bool runs_callbacks = false;
     std::shared_ptr<Memory> memory = std::make_shared<Memory>();
 };
 
@@ -160,6 +162,7 @@ inline void reduce(Context& context) {
     Collective collective(context);
     const bool commutes = !context.script.one_in(4);
     Reduction reduction = commutes ? any_predefined_reduction(context.script) : composition();
+    collective.runs_callbacks = !commutes;
     const int kind = context.script.below(5);
     const int shares = kind == 4 ? context.size() : 1;
     const int count = context.script.bytes(most_bytes) / int{sizeof(Word)} / shares;

@@ -53,7 +53,7 @@ inline void send(Context& context, const Message& message, const SendMode& mode,
     const auto call = [&](auto function, auto... request) {
         function(from->data(), from->count, from->type, message.destination, message.tag, context.comm, request...);
     };
-    process.maybe_sleep();
+    process.maybe_go_away();
     MPI_Request request = MPI_REQUEST_NULL;
     if (form == Form::blocking)
         call(mode.blocking);
@@ -74,7 +74,7 @@ inline void receive(Context& context, const Message& message, int source, int ta
         into->expect(content(message.name, message.bytes), "a message of " + std::to_string(message.bytes) + " bytes");
     };
     const auto call = [&](auto function, auto... rest) { function(into->data(), into->count, into->type, rest...); };
-    process.maybe_sleep();
+    process.maybe_go_away();
     MPI_Request request = MPI_REQUEST_NULL;
     if (form == Form::blocking) {
         MPI_Status status;
@@ -115,6 +115,19 @@ inline void send_in_order(Context& context) {
             if (is_ready)
                 MPI_Send(nullptr, 0, MPI_BYTE, message.source, message.tag, context.comm);
         }
+    }
+}
+
+/// Messages whose ends both only start them, so that they are pending when the step ends.
+inline void start_messages(Context& context) {
+    Random& local_random = context.process.local_random;
+    for (int left = 1 + context.script.below(8); left > 0; --left) {
+        const Message message = any_message(context, context.next_tag++);
+        const Form form = local_random.pick({Form::nonblocking, Form::persistent});
+        if (context.rank == message.source)
+            send(context, message, any_mode(local_random), form);
+        if (context.rank == message.destination)
+            receive(context, message, local_random.pick({message.source, MPI_ANY_SOURCE}), message.tag, form);
     }
 }
 
@@ -161,6 +174,7 @@ inline void flood(Context& context) {
         if (context.rank == message.destination)
             expected.push_back(message);
     }
+    context.process.maybe_leave_pending();
     const bool ends_in_barrier = context.script.one_in(2);
     while (!expected.empty())
         receive_any_of(context, expected, ends_in_barrier);
@@ -210,6 +224,7 @@ private:
                 call(is_mixed && process.local_random.one_in(8) ? MPI_Issend : MPI_Isend, &requests[index]);
             ++index;
         }
+        process.maybe_leave_pending();
         if (may_block_ && process.local_random.one_in(2))
             MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
         for (MPI_Request request : requests)
@@ -228,13 +243,14 @@ private:
         std::vector<MPI_Request> requests(messages_.size(), MPI_REQUEST_NULL);
         std::vector<MPI_Status> statuses(messages_.size());
         const int count = static_cast<int>(messages_.size());
-        context_.process.maybe_sleep();
+        context_.process.maybe_go_away();
         for (int index = 0; index < count; ++index) {
             const auto call = [&, from = source, with = tag](auto function, auto result) {
                 function(data[index].data(), messages_[index].bytes, MPI_BYTE, from, with, context_.comm, result);
             };
             index < blocking ? call(MPI_Recv, &statuses[index]) : call(MPI_Irecv, &requests[index]);
         }
+        context_.process.maybe_leave_pending();
         MPI_Waitall(count - blocking, requests.data() + blocking, statuses.data() + blocking);
         for (int index = 0; const Message& message : messages_) {
             message.expect_in(statuses[index]);

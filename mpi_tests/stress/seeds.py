@@ -52,9 +52,13 @@ class Runner:
             "COHORT_TRANSPORT": "ofi" if self.transport == "ofi" else "shm,ofi",
             "COHORT_SINGLE_COPY": generator.choice(["on", "off"]),
             "COHORT_UNEXPECTED_LIMIT": generator.choice(["64M", "100K", "0"]),
+            "COHORT_ASYNC_PROGRESS": generator.choice(["on", "on", "on", "on", "off"]),
             "TMPDIR": str(self.folders[0]),
         }
-        command = [*self.cluster.mpirun(ranks), STRESS, seed, STEPS, *([victim] if kills else [])]
+        shared_file = self.cluster.folder / "absences"
+        shared_file.unlink(missing_ok=True)
+        absences = [f"--absences={shared_file}"] if settings["COHORT_ASYNC_PROGRESS"] == "on" else []
+        command = [*self.cluster.mpirun(ranks), STRESS, *absences, seed, STEPS, *([victim] if kills else [])]
         job = finish(self.cluster.start(*command, env=settings))
         ended = time.monotonic()
         details = f"{settings} {shlex.join(map(str, command))}: status {job.returncode}\n{job.stdout}{job.stderr}"

@@ -1,8 +1,9 @@
 /// Ranks run a random script of MPI calls, and check every result against a model.
 ///
-///     stress SEED STEPS [VICTIM]
+///     stress [--absences=FILE] SEED STEPS [VICTIM]
 ///
-/// The rank VICTIM prints a random moment on the monotonic clock, and is killed at that moment.
+/// With the option, ranks also stay out of MPI until others have finished, which they learn through FILE. It must be
+/// new. The rank VICTIM prints a random moment on the monotonic clock, and is killed at that moment.
 #include "stress/collectives.hpp"
 #include "stress/messages.hpp"
 #include "stress/windows.hpp"
@@ -11,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <string_view>
 
 namespace stress {
 namespace {
@@ -76,6 +78,7 @@ void duplicate(Context& context, int depth) {
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Comm_idup(context.comm, &comm, &request);
+    context.process.maybe_leave_pending();
     run_step(context, depth + 1);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     run_on(comm, context.members, context, context.script.fork(0), depth);
@@ -107,14 +110,24 @@ void use_session(Context& context, int depth) {
     MPI_Session_finalize(&session);
 }
 
+/// One member stays out of MPI while the others complete all that they have started.
+void finish_without_one(Context& context) {
+    context.script.pick({start_messages, start_messages, broadcast, redistribute, reduce})(context);
+    const Absence absence(context, /*happens=*/true);
+    absence.stay_away();
+    if (!absence.is_own())
+        context.process.complete_all();
+    absence.release();
+}
+
 void run_step(Context& context, int depth) {
     constexpr int deepest = 3;
     if (depth < deepest && context.script.one_in(6))
         context.script.pick({split, split, duplicate, use_session})(context, depth);
     else
         context.script.pick({send_in_order, send_in_order, flood, burst, burst, shift, barrier, broadcast, redistribute,
-                             redistribute, reduce, reduce, use_window})(context);
-    context.process.maybe_sleep();
+                             redistribute, reduce, reduce, use_window, start_messages, finish_without_one})(context);
+    context.process.maybe_leave_pending();
     if (context.process.local_random.one_in(2))
         context.process.complete_some();
 }
@@ -199,11 +212,11 @@ struct World {
     std::vector<int> members;
 };
 
-void run(Random random, int steps, int rank, int victim) {
+void run(Random random, int steps, int rank, int victim, Releases* releases) {
     const KillTimer killer(random.fork(0), steps, rank == victim);
     killer.reach(KillTimer::before_initializing);
     World world(random.one_in(2));
-    Process process(random.fork(rank));
+    Process process(random.fork(rank), releases);
     Context context{process, world.comm, world.members, rank, random};
     int step = 0;
     try {
@@ -226,10 +239,17 @@ void run(Random random, int steps, int rank, int victim) {
 
 int main(int count, char** words) {
     const char* rank = std::getenv("PMIX_RANK"); // The victim may have to die before it can ask MPI.
+    stress::Releases* releases = nullptr;
+    if (constexpr std::string_view option = "--absences=";
+        count > 1 && std::string_view(words[1]).starts_with(option)) {
+        releases = &map_shared_file<stress::Releases>(words[1] + option.size());
+        --count;
+        ++words;
+    }
     if (count < 3 || !rank) {
-        std::fputs("Usage: mpirun stress SEED STEPS [VICTIM]\n", stderr);
+        std::fputs("Usage: mpirun stress [--absences=FILE] SEED STEPS [VICTIM]\n", stderr);
         return EXIT_FAILURE;
     }
     stress::run(stress::Random(std::stoull(words[1])), std::stoi(words[2]), std::stoi(rank),
-                count > 3 ? std::stoi(words[3]) : -1);
+                count > 3 ? std::stoi(words[3]) : -1, releases);
 }

@@ -41,7 +41,10 @@ public:
         MPI_Group everybody = MPI_GROUP_NULL;
         MPI_Win_get_group(window_, &everybody);
         locks_each_ = false;
-        switch (script_.below(4)) {
+        const int synchronization = script_.below(4);
+        const bool is_passive = synchronization >= 2;
+        const Absence absence(context_, is_passive && script_.one_in(3));
+        switch (synchronization) {
         case 0:
             MPI_Win_fence(0, window_);
             use_fields();
@@ -56,11 +59,16 @@ public:
             break;
         case 2:
             MPI_Win_lock_all(0, window_);
+            absence.stay_away();
             use_fields();
             MPI_Win_unlock_all(window_);
             break;
-        default: locks_each_ = true; use_fields();
+        default:
+            locks_each_ = true;
+            absence.stay_away();
+            use_fields();
         }
+        absence.release();
         MPI_Group_free(&everybody);
         for (const auto& check : std::exchange(checks_, {}))
             check();
@@ -85,6 +93,7 @@ private:
     }
 
     void use_fields() {
+        context_.process.maybe_leave_pending();
         for (int target = 0; target < context_.size(); ++target) {
             for (int offset = 0; offset < fields * field_bytes_; offset += field_bytes_) {
                 const auto use = script_.pick({&Window::put, &Window::get, &Window::accumulate, &Window::draw_tickets,
@@ -92,17 +101,19 @@ private:
                 (this->*use)({target, bases_[target] + offset, &model_[target][offset]});
             }
         }
+        context_.process.maybe_leave_pending();
     }
 
     /// Runs `operation` on `origin` alone.
     void from(int origin, const Field& field, const std::function<void()>& operation, bool exclusively = false) {
         if (context_.rank != origin)
             return;
-        context_.process.maybe_sleep();
+        context_.process.maybe_go_away();
         const bool is_exclusive = exclusively || context_.process.local_random.one_in(2);
         if (locks_each_)
             MPI_Win_lock(is_exclusive ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, field.target, 0, window_);
         operation();
+        context_.process.maybe_go_away();
         if (locks_each_)
             MPI_Win_unlock(field.target, window_);
     }
@@ -189,7 +200,7 @@ private:
         const auto increment = [&] {
             MPI_Get(&count, 1, MPI_UINT32_T, field.target, field.displacement, 1, MPI_UINT32_T, window_);
             MPI_Win_flush(field.target, window_);
-            context_.process.maybe_sleep();
+            context_.process.maybe_go_away();
             MPI_Put(&++count, 1, MPI_UINT32_T, field.target, field.displacement, 1, MPI_UINT32_T, window_);
         };
         from(context_.rank, field, increment, /*exclusively=*/true);
