@@ -55,6 +55,7 @@ subdir('launcher')
 subdir('errors')
 
 subdir('hosts')
+subdir('progress')
 subdir('stress')
 subdir('fuzz')
 
