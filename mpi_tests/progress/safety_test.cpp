@@ -229,10 +229,15 @@ TEST_CASE("transfers go on across fork and system, and the child can exit", "[pr
 
 // Not beside the others, since ThreadSanitizer has a thread that wakes.
 TEST_CASE("no thread wakes while the program computes with nothing pending", "[.quiet]") {
-    const TestWindow<int> window(MPI_WIN_FLAVOR_CREATE, 1); // That others could access it is no reason to poll.
     put_both_threads_to_work();
-    CHECK(eventually(computes_undisturbed));
+    REQUIRE(eventually(computes_undisturbed));
+    put_both_threads_to_work(); // A thread that has come to rest can still be woken.
+}
+
+TEST_CASE("no thread wakes for a window that nobody accesses", "[.quiet]") {
+    const TestWindow<int> window(MPI_WIN_FLAVOR_CREATE, 1);
     put_both_threads_to_work();
+    REQUIRE(eventually(computes_undisturbed));
 }
 
 TEST_CASE("with the progress thread turned off, a message waits for the end that is away", "[.off]") {
