@@ -34,6 +34,10 @@ void finish_without(bool is_away, const Finish& finish) {
 /// Which end of a message stays out of MPI.
 enum class Away { sender, receiver, both };
 
+inline bool is_own_end(Away away, bool is_sender) {
+    return away != (is_sender ? Away::receiver : Away::sender);
+}
+
 inline std::ostream& operator<<(std::ostream& out, Away away) {
     return out << (away == Away::sender ? "sender" : away == Away::receiver ? "receiver" : "both");
 }

@@ -14,6 +14,7 @@ progress_tests = executable(
 progress_jobs = {
     'of messages': {'ranks': [2], 'arguments': ['[messages],[callbacks],[process]'], 'suites': ['threads']},
     'of collectives and windows': {'ranks': [2, 5], 'arguments': ['[collectives],[windows]'], 'suites': ['threads']},
+    'of eager messages': {'ranks': [2], 'arguments': ['[eager]']},
     'of first messages': {'ranks': [4], 'arguments': ['[first]']},
     'of first messages in a session': {'ranks': [4], 'arguments': ['--sessions', '[first in session]']},
     'at rest': {'ranks': [2], 'arguments': ['[quiet]']},

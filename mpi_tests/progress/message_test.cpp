@@ -33,8 +33,9 @@ struct AttachedBuffer {
     }
 };
 
-/// `count` messages that are started with nothing between the calls, after their receives.
-void run_burst(Away away, int count, int bytes) {
+/// `count` messages that are started with nothing between the calls, after their receives. If both ends are away, the
+/// first `watched` of them must arrive meanwhile.
+void run_burst(Away away, int count, int bytes, int watched) {
     CAPTURE(away, count, bytes);
     const bool is_sender = rank_in() == 0;
     const Bytes sent = pattern(count * bytes, count);
@@ -51,10 +52,40 @@ void run_burst(Away away, int count, int bytes) {
     if (is_sender)
         start_all(MPI_Isend);
     else if (away == Away::both)
-        REQUIRE(arrives_unattended(memory.data(), sent.data(), sent.size()));
-    finish_without(away != (is_sender ? Away::receiver : Away::sender),
-                   [&] { MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE); });
+        REQUIRE(arrives_unattended(memory.data(), sent.data(), std::size_t(watched) * bytes));
+    finish_without(is_own_end(away, is_sender), [&] { MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE); });
     CHECK((memory == sent));
+}
+
+/// Starts one pair of requests once for each of the absences. The first transfer may also have to match the two
+/// requests, so all that is repeated until each absence has come first.
+void run_partitioned(int partition_bytes, std::vector<Away> absences) {
+    constexpr int partitions = 4;
+    const bool is_sender = rank_in() == 0;
+    for (std::size_t round = 0; round < absences.size(); ++round) {
+        Bytes memory(std::size_t{partitions} * partition_bytes);
+        MPI_Request request = MPI_REQUEST_NULL;
+        const auto initialize = [&](auto function) {
+            function(memory.data(), partitions, partition_bytes, MPI_BYTE, 1 - rank_in(), 0, MPI_COMM_WORLD,
+                     MPI_INFO_NULL, &request);
+        };
+        is_sender ? initialize(MPI_Psend_init) : initialize(MPI_Precv_init);
+        for (const Away away : absences) {
+            CAPTURE(partition_bytes, round, away);
+            const Bytes sent = pattern(partitions * partition_bytes, 1 + static_cast<int>(away));
+            if (is_sender)
+                std::ranges::copy(sent, memory.begin());
+            MPI_Start(&request);
+            if (is_sender)
+                MPI_Pready_range(0, partitions - 1, request);
+            else if (away == Away::both)
+                REQUIRE(arrives_unattended(memory.data(), sent.data(), sent.size()));
+            finish_without(is_own_end(away, is_sender), [&] { MPI_Wait(&request, MPI_STATUS_IGNORE); });
+            CHECK((memory == sent));
+        }
+        MPI_Request_free(&request);
+        std::ranges::rotate(absences, absences.begin() + 1);
+    }
 }
 
 /// Each of the six pairs among four ranks has its first message.
@@ -112,9 +143,9 @@ TEST_CASE("a message of each mode arrives while both ends are away", "[messages]
     }
 }
 
-TEST_CASE("a message of any size arrives while both ends are away, whichever started first", "[messages]") {
+TEST_CASE("a long message arrives while both ends are away, whichever started first", "[messages]") {
     Transfer{.away = Away::both,
-             .bytes = GENERATE(8, 32 * kibibyte, 32 * kibibyte + 1, 256 * kibibyte + 1),
+             .bytes = GENERATE(32 * kibibyte + 1, 256 * kibibyte + 1),
              .receives_first = GENERATE(true, false)}
         .run();
 }
@@ -190,43 +221,18 @@ TEST_CASE("a blocking receive finishes while its sender is away with no request"
 
 TEST_CASE("a burst that overflows the ring finishes unattended", "[messages][restricted]") {
     const Away away = GENERATE(Away::sender, Away::receiver, Away::both);
-    run_burst(away, 5000, 8);            // More messages than it has slots.
-    run_burst(away, 400, 16 * kibibyte); // More bytes than it holds, or a socket.
+    // The sends have finished when the ring holds the rest.
+    run_burst(away, 5000, 8, 3500);           // More messages than it has slots.
+    run_burst(away, 400, 16 * kibibyte, 350); // More bytes than it holds, or a socket.
 }
 
 TEST_CASE("the end of a burst, which TCP holds back to bundle it, leaves while the sender is away", "[messages]") {
-    run_burst(GENERATE(Away::sender, Away::both), GENERATE(40, 100), 8);
+    run_burst(Away::sender, GENERATE(40, 100), 8, 0);
 }
 
 TEST_CASE("a partitioned transfer finishes unattended, each time that it is started", "[messages][restricted]") {
-    constexpr int partitions = 4;
-    const int bytes = GENERATE(8, 200'000);
-    const bool is_sender = rank_in() == 0;
-    Bytes memory(std::size_t{partitions} * bytes);
-    MPI_Request request = MPI_REQUEST_NULL;
-    const auto initialize = [&](auto function) {
-        function(memory.data(), partitions, bytes, MPI_BYTE, 1 - rank_in(), 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
-    };
-    is_sender ? initialize(MPI_Psend_init) : initialize(MPI_Precv_init);
-
-    // The first transfer may also have to match the two requests, so each kind of absence has a turn at it.
-    std::array order{Away::sender, Away::receiver, Away::both};
-    std::ranges::rotate(order, order.begin() + GENERATE(0, 1, 2));
-    for (const Away away : order) {
-        CAPTURE(bytes, away);
-        const Bytes sent = pattern(partitions * bytes, 1 + static_cast<int>(away));
-        if (is_sender)
-            std::ranges::copy(sent, memory.begin());
-        MPI_Start(&request);
-        if (is_sender)
-            MPI_Pready_range(0, partitions - 1, request);
-        else if (away == Away::both)
-            REQUIRE(arrives_unattended(memory.data(), sent.data(), sent.size()));
-        finish_without(away != (is_sender ? Away::receiver : Away::sender),
-                       [&] { MPI_Wait(&request, MPI_STATUS_IGNORE); });
-        CHECK((memory == sent));
-    }
-    MPI_Request_free(&request);
+    run_partitioned(8, {Away::sender, Away::receiver});
+    run_partitioned(200'000, {Away::sender, Away::receiver, Away::both});
 }
 
 TEST_CASE("an unmatched synchronous send is cancelled while its receiver is away with nothing pending",
@@ -272,6 +278,17 @@ TEST_CASE("32 MiB that both ends test every 10 ms take under ten tests", "[messa
     CHECK(is_done);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK(holds_pattern(message, 0));
+}
+
+// Once the last of these has left its sender, no rank needs anything of the receiver.
+TEST_CASE("eager messages reach their posted receives while both ends are away", "[.eager]") {
+    for (const int bytes : {8, 32 * kibibyte})
+        for (const bool receives_first : {true, false})
+            Transfer{.away = Away::both, .bytes = bytes, .receives_first = receives_first}.run();
+    for (const int count : {40, 100, 5000})
+        run_burst(Away::both, count, 8, count);
+    run_burst(Away::both, 400, 16 * kibibyte, 400);
+    run_partitioned(8, {Away::sender, Away::receiver, Away::both});
 }
 
 TEST_CASE("the first message to a peer finishes unattended", "[.first]") {

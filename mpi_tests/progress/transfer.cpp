@@ -20,7 +20,7 @@ public:
           memory_(is_sender_ ? expected_ : Bytes(expected_.size())) {}
 
     bool starts_first() const { return is_sender_ != transfer_.receives_first; }
-    bool is_away() const { return transfer_.away != (is_sender_ ? Away::receiver : Away::sender); }
+    bool is_away() const { return is_own_end(transfer_.away, is_sender_); }
 
     void start() {
         const OwnedType gapped = every_second(transfer_.bytes, MPI_BYTE);
