@@ -6,6 +6,11 @@
 #include <algorithm>
 
 namespace cohort {
+namespace {
+
+Nanoseconds next_look = 0;
+
+} // namespace
 
 Nanoseconds patience_with_peers() {
     // Where ranks take turns on the processors, one that has not polled for a while is probably waiting for its turn.
@@ -13,12 +18,11 @@ Nanoseconds patience_with_peers() {
 }
 
 bool wake_absent_peers() {
-    static Nanoseconds next_look = 0;
-    if (Operation::tracked().empty())
-        return false;
+    return !Operation::tracked().empty() && (now() < next_look || wake_absent_peers_now());
+}
+
+bool wake_absent_peers_now() {
     const Nanoseconds time = now();
-    if (time < next_look)
-        return true;
     bool waits_for_any = false;
     for (Operation& operation : Operation::tracked())
         waits_for_any |= operation.wake_peer_if_away(time);

@@ -155,7 +155,7 @@ private:
             if (!is_armed)
                 sleep.timeout = std::min(sleep.timeout, shortest_sleep);
         }
-        if (const bool watches_peers = wake_absent_peers(); watches_peers || PendingWork::any()) {
+        if (const bool watches_peers = wake_absent_peers_now(); watches_peers || PendingWork::any()) {
             const Nanoseconds longest = PendingWork::any() ? Alarm::long_delay() : longest_sleep_with_work;
             const Nanoseconds shortest = works ? shortest_sleep : Alarm::long_delay();
             sleep.timeout = std::min(sleep.timeout, growing_timeout(shortest, longest));
