@@ -35,7 +35,7 @@ public:
     /// Called after that last poll, if it found nothing. Adds the descriptors that become readable on an event, and
     /// returns the longest safe sleep.
     virtual Nanoseconds prepare_to_sleep(ipc::PollSet& /*descriptors*/) { return forever; }
-    /// Whether it has nothing of its own to finish, so that the progress thread may sleep for longer than that.
+    /// Whether it needs no poll until its next event, so that the progress thread may sleep for longer than that.
     virtual bool is_idle() const { return true; }
 
     static const List<EventSource, EventSource>& all() { return all_; }

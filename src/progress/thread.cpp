@@ -146,11 +146,9 @@ private:
                 last_advance = now();
                 return std::nullopt;
             }
-            // With nothing in flight, a provider has nothing to send again, and no peer waits for a connection.
-            const bool expects_events = own_activity->operations.get() > 0 || own_activity->posted_receives.get() > 0;
             for (EventSource& source : EventSource::all())
                 if (const Nanoseconds longest = source.prepare_to_sleep(sleep.descriptors);
-                    expects_events || longest == 0 || !source.is_idle())
+                    works || longest == 0 || !source.is_idle())
                     sleep.timeout = std::min(sleep.timeout, longest);
             if (!is_armed)
                 sleep.timeout = std::min(sleep.timeout, shortest_sleep);

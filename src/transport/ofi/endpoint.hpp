@@ -84,6 +84,7 @@ public:
     /// Call this after a poll that has found nothing. Returns a descriptor that becomes readable when the next is due,
     /// or -1 if the provider has no such thing, or nothing if one is due now.
     std::optional<int> prepare_to_sleep();
+    bool has_descriptor() const { return descriptor_ >= 0; }
 
     /// Until this is set, the endpoint need not be polled every time.
     bool in_use = false;

@@ -23,6 +23,10 @@ constexpr Nanoseconds check_interval = 5 * millisecond;
 constexpr Nanoseconds shortest_sleep = millisecond;
 constexpr Nanoseconds longest_sleep = 100 * millisecond;
 
+/// For how long a provider is polled after an event that has completed nothing. The rxm layer, for one, looks at
+/// requests for connections only every 10 ms.
+constexpr Nanoseconds time_to_handle_event = 50 * millisecond;
+
 /// If the provider has no descriptor, no message ends a sleep, so this is how late one may be noticed.
 constexpr Nanoseconds longest_sleep_without_descriptor = 8 * millisecond;
 
@@ -82,6 +86,7 @@ public:
     std::optional<std::uint32_t> packet_balance() const override;
 
 private:
+    bool has_descriptors() const { return std::ranges::all_of(endpoints_, &Endpoint::has_descriptor); }
     bool poll(Endpoint& endpoint);
     void receive_frame(std::span<const std::byte> bytes);
     InboundState& inbound_from(ProcessId process);
@@ -106,6 +111,8 @@ private:
 
     Phase phase_ = Phase::running;
     Nanoseconds last_activity_ = now();
+    Nanoseconds last_sleep_ = 0;
+    Nanoseconds last_unexplained_event_ = 0;
     Nanoseconds next_check_ = 0;
     Nanoseconds time_to_monitor_neighbour_ = forever;
 };
@@ -248,23 +255,26 @@ void FabricTransport::check_peers(Nanoseconds time) {
 }
 
 Nanoseconds FabricTransport::prepare_to_sleep(ipc::PollSet& descriptors) {
-    bool all_have_descriptors = true;
     for (Endpoint& endpoint : endpoints_) {
         const std::optional<int> descriptor = endpoint.prepare_to_sleep();
         if (!descriptor) {
             next_check_ = 0; // It may be an endpoint that is not in use yet.
+            if (last_activity_ < last_sleep_)
+                last_activity_ = last_unexplained_event_ = now();
             return 0;
         }
         descriptors.add(*descriptor);
-        all_have_descriptors &= *descriptor >= 0;
     }
-    const Nanoseconds idle = now() - last_activity_;
-    return all_have_descriptors ? std::clamp(idle / 4, shortest_sleep, longest_sleep)
-                                : std::clamp(idle / 32, shortest_sleep, longest_sleep_without_descriptor);
+    last_sleep_ = now();
+    const Nanoseconds idle = last_sleep_ - last_activity_;
+    return has_descriptors() ? std::clamp(idle / 4, shortest_sleep, longest_sleep)
+                             : std::clamp(idle / 32, shortest_sleep, longest_sleep_without_descriptor);
 }
 
 bool FabricTransport::is_idle() const {
-    return !shared_.has_deferred_work && unconnected_.empty() &&
+    const bool expects_packets = own_activity->operations.get() > 0 || own_activity->posted_receives.get() > 0;
+    return (has_descriptors() || !expects_packets) && now() - last_unexplained_event_ > time_to_handle_event &&
+           !shared_.has_deferred_work && unconnected_.empty() &&
            std::ranges::none_of(connections_, &Connection::has_sends_in_flight);
 }
 
