@@ -1,34 +1,18 @@
 // Cases that need a job of their own, since they change or measure the whole process.
 #include "p2p/messages.hpp"
+#include "support/seccomp.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <ctime>
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace {
 
 constexpr int kibibyte = 1024;
-
-/// Has the kernel answer `action` to one system call of this thread.
-void filter_system_call(unsigned number, unsigned action) {
-    std::array<sock_filter, 4> rules{{
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, action),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    }};
-    const sock_fprog program{rules.size(), rules.data()};
-    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
-}
 
 /// Whether a send to rank 1, which keeps answering pings but receives nothing else, has completed after a ping.
 bool completes_unreceived(const Bytes& message, MPI_Request& request) {
