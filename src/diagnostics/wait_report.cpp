@@ -50,10 +50,12 @@ public:
 
         for (const DescribedOperation& operation : operations_)
             add(operation);
-        if (!is_explained_ || wait_.style.longest_sleep != forever) {
-            // It may be for a lock in shared memory, a flush, a generalized request or a partition that is not ready.
+        // Apart from a wait for the launcher, only one for a window's lock on this host limits its sleep.
+        const bool is_for_lock = wait_.style.longest_sleep != forever;
+        if (!is_explained_ || is_for_lock) {
+            // Otherwise it may be for a flush, a generalized request or a partition that is not ready.
             report_.waits_for.set();
-            report_.is_conclusive &= !report_.uses_network;
+            report_.is_conclusive &= is_for_lock || !report_.uses_network;
         }
         end_list("waits for {} more");
 
