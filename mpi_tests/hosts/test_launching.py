@@ -237,6 +237,12 @@ def test_a_deadlock_across_hosts_ends_the_job(launcher, scenario):
     assert result.returncode == 123
 
 
+def test_a_wait_for_a_local_lock_that_a_remote_rank_never_releases_is_a_deadlock(launcher):
+    result = launcher.run("-n", 3, LONG_WAITS, "private_lock_never_released")
+    assert result.stderr.startswith("cohort: deadlock: ranks 0-2 can never go on\n")
+    assert "cohort: rank 1: in MPI_Win_lock" in result.stderr
+
+
 def test_ranks_that_wait_long_for_one_that_is_outside_mpi_are_not_deadlocked(launcher):
     launcher.output(*scripted("init receive=3 finalize", rank3="init nap=8000 send=0 send=1 send=2 finalize"))
 

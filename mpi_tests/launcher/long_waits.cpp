@@ -391,6 +391,7 @@ const Scenarios with_world{
     {"cycle_after_second_thread", cycle_after_second_thread},
     {"cycle_beside_idle_pool", cycle_beside_idle_pool},
     {"many_communicators", many_communicators},
+    {"private_lock_never_released", [] { contend_for_lock(false, [] { receive_from(1); }); }},
     {"lock_never_released", [] { contend_for_lock(true, [] { receive_from(1); }); }},
     {"slow_chain", slow_chain},
     {"slow_wildcard", slow_wildcard},

@@ -43,6 +43,11 @@ DEADLOCKS = {
         ranks 0,2: in MPI_Recv at <receive>
           waits for a message from rank 1 with tag 7 on MPI_COMM_WORLD
         rank 1: in MPI_Win_lock at <lock>"""),
+    "private_lock_never_released": (3, """
+        deadlock: ranks 0-2 can never go on
+        ranks 0,2: in MPI_Recv at <receive>
+          waits for a message from rank 1 with tag 7 on MPI_COMM_WORLD
+        rank 1: in MPI_Win_lock at <lock>"""),
     "finalized_session": (2, """
         deadlock: rank 0 can never go on
         rank 0: in MPI_Recv at <receive>

@@ -6,22 +6,6 @@
 
 using namespace std::chrono_literals;
 
-namespace {
-
-int fetch(const TestWindow<int>& window, int target) {
-    int value = -1;
-    MPI_Get(&value, 1, MPI_INT, target, window.at(target), 1, MPI_INT, window);
-    MPI_Win_flush(target, window);
-    return value;
-}
-
-void store(const TestWindow<int>& window, int target, int value) {
-    MPI_Put(&value, 1, MPI_INT, target, window.at(target), 1, MPI_INT, window);
-    MPI_Win_flush(target, window);
-}
-
-} // namespace
-
 TEST_CASE("an access epoch waits for the target's post, and the target's wait for its data") {
     FOR_EACH_FLAVOR(flavor);
     const TestWindow<int> window(flavor, 1);

@@ -3,12 +3,21 @@ rma_tests = executable(
     'epoch_test.cpp',
     'misuse_test.cpp',
     'operation_test.cpp',
+    'route_test.cpp',
     'window_test.cpp',
     dependencies: mpi_test_main,
     override_options: test_options,
 )
 
 mpi_jobs += {'name': 'rma', 'program': rma_tests, 'ranks': [1, 2, 5]}
+mpi_jobs += {
+    'name': 'rma with single copy off',
+    'program': rma_tests,
+    'ranks': [4],
+    'environment': {'COHORT_SINGLE_COPY': 'off'},
+}
+mpi_jobs += {'name': 'rma with a stopped target', 'program': rma_tests, 'ranks': [4], 'arguments': ['[stopped]']}
+mpi_jobs += {'name': 'rma with forbidden calls', 'program': rma_tests, 'ranks': [5], 'arguments': ['[forbidden]']}
 mpi_jobs += {
     'name': 'rma threads',
     'program': rma_tests,

@@ -3,23 +3,9 @@
 #include <array>
 #include <complex>
 #include <cstring>
-#include <numeric>
 #include <thread>
 
 namespace {
-
-std::vector<int> numbers_from(int first, int count) {
-    std::vector<int> numbers(count);
-    std::iota(numbers.begin(), numbers.end(), first);
-    return numbers;
-}
-
-std::vector<int> with_gaps(const std::vector<int>& values, int gap) {
-    std::vector<int> spread;
-    for (const int value : values)
-        spread.insert(spread.end(), {value, gap});
-    return spread;
-}
 
 /// One element, either side of the limit for data inside an operation's header message, a long message, several chunks.
 #define FOR_EACH_COUNT(count)                                                                                          \

@@ -88,6 +88,18 @@ TEST_CASE("the parts of a shared window follow each other, and show each other's
     CHECK(window_hint(window, "alloc_shared_noncontig") == "false");
 }
 
+TEST_CASE("an allocated window gives the addresses of the parts on this host, and of no others") {
+    const std::vector<int> local = local_ranks();
+    const TestWindow<char> window(MPI_WIN_FLAVOR_ALLOCATE, 1 + rank_in());
+    std::ranges::fill(window.own, 'a' + window.rank);
+    MPI_Win_fence(0, window);
+    for (int rank = 0; rank < window.size; ++rank) {
+        const Part part = part_of(window, rank);
+        const std::size_t bytes = std::ranges::count(local, rank) > 0 ? 1 + rank : 0;
+        CHECK(std::string(part.base, part.base + part.size) == std::string(bytes, static_cast<char>('a' + rank)));
+    }
+}
+
 TEST_CASE("a shared window may be empty on all ranks") {
     const HostWindow window([](int) { return 0; });
     CHECK(part_of(window, MPI_PROC_NULL).size == 0);
@@ -170,7 +182,8 @@ TEST_CASE("a window reports how it was made") {
     CHECK(ranks_in(group_of(MPI_COMM_WORLD), group) == ranks_below(window.size));
 
     if (!is_dynamic) {
-        const bool is_mapped = window.size == 1 || (flavor != MPI_WIN_FLAVOR_CREATE && is_on_one_host());
+        const bool is_local = std::ranges::count(local_ranks(), window.next) > 0;
+        const bool is_mapped = window.size == 1 || (flavor != MPI_WIN_FLAVOR_CREATE && is_local);
         CHECK(part_of(window, window.next).size == (is_mapped ? 12 : 0));
     }
 }

@@ -5,13 +5,19 @@
 #include "support/mpi_test.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <vector>
 
-inline bool is_on_one_host() {
+/// The ranks of MPI_COMM_WORLD that are on this host. Collective.
+inline std::vector<int> local_ranks() {
     OwnedComm host;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, host.out());
-    return size_of(host) == size_of();
+    return ranks_in(group_of(MPI_COMM_WORLD), group_of(host));
+}
+
+inline bool is_on_one_host() {
+    return std::ssize(local_ranks()) == size_of();
 }
 
 inline std::vector<int> possible_flavors() {
@@ -40,6 +46,19 @@ inline OwnedType every_second(int count, MPI_Datatype element) {
     MPI_Type_vector(count, 1, 2, element, type.out());
     MPI_Type_commit(type.out());
     return type;
+}
+
+inline std::vector<int> numbers_from(int first, int count) {
+    std::vector<int> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), first);
+    return numbers;
+}
+
+inline std::vector<int> with_gaps(const std::vector<int>& values, int gap) {
+    std::vector<int> spread;
+    for (const int value : values)
+        spread.insert(spread.end(), {value, gap});
+    return spread;
 }
 
 /// `count` zeroed elements on each rank of MPI_COMM_WORLD. Its displacements count bytes.
@@ -84,6 +103,18 @@ private:
     std::vector<T> storage_;
     OwnedWindow window_;
 };
+
+inline int fetch(const TestWindow<int>& window, int target) {
+    int value = -1;
+    MPI_Get(&value, 1, MPI_INT, target, window.at(target), 1, MPI_INT, window);
+    MPI_Win_flush(target, window);
+    return value;
+}
+
+inline void store(const TestWindow<int>& window, int target, int value) {
+    MPI_Put(&value, 1, MPI_INT, target, window.at(target), 1, MPI_INT, window);
+    MPI_Win_flush(target, window);
+}
 
 /// A lock_all epoch, at whose end all that any rank did in it is complete.
 class SharedEpoch {

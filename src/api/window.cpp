@@ -63,10 +63,10 @@ Window& store_window_handle(MPI_Win& result, const Ref<Window>& window, const In
     return *window;
 }
 
-rma::Regions& attached_to(Window& window) {
+Window& checked_dynamic(Window& window) {
     if (window.flavor != Window::Flavor::dynamic)
         fail(MPI_ERR_RMA_FLAVOR, "{} is not from MPI_Win_create_dynamic", window.description());
-    return window.attached;
+    return window;
 }
 
 std::optional<void*> predefined_attribute(Window& window, int key) {
@@ -140,11 +140,11 @@ void Win_shared_query(const Window& window, int rank, MPI_Aint& size, CountOutpu
 
 void Win_attach(Window& window, void* base, Count size) {
     check_base(base, size);
-    attached_to(window).attach(base, not_negative(size, "size", MPI_ERR_SIZE));
+    checked_dynamic(window).attach(base, not_negative(size, "size", MPI_ERR_SIZE));
 }
 
 void Win_detach(Window& window, const void* base) {
-    attached_to(window).detach(base);
+    checked_dynamic(window).detach(base);
 }
 
 void Win_get_group(const Window& window, MPI_Group& result) {

@@ -1,5 +1,7 @@
 #include "rma/atomics.hpp"
 
+#include "rma/runs.hpp"
+
 #include <array>
 #include <atomic>
 
@@ -92,20 +94,10 @@ void update_words(std::byte* target, Count words, const Datatype& element, const
         std::memcpy(update.result, old.data(), words * word_bytes);
 }
 
-} // namespace
-
-void update_element(std::byte* target, const Datatype& element, const PackedUpdate& update) {
-    switch (element.size()) {
-    case 8: return update_word<std::uint64_t>(target, element, update);
-    case 4: return update_word<std::uint32_t>(target, element, update);
-    case 2: return update_word<std::uint16_t>(target, element, update);
-    default: return update_word<std::uint8_t>(target, element, update);
-    }
-}
-
+/// Updates a run of lock-free elements, a word at a time.
 void update_elements(std::byte* target, Count bytes, const Datatype& element, const PackedUpdate& update) {
     for (Count done = 0; done < bytes;) {
-        const Count words = (bytes - done) / word_bytes;
+        const Count words = std::min(bytes - done, batch_bytes) / word_bytes;
         if (words > 1 && reinterpret_cast<std::uintptr_t>(target + done) % word_bytes == 0) {
             update_words(target + done, words, element, advanced(update, done));
             done += words * word_bytes;
@@ -116,12 +108,43 @@ void update_elements(std::byte* target, Count bytes, const Datatype& element, co
     }
 }
 
+} // namespace
+
+bool is_lock_free(const Buffer& target) {
+    const Datatype& element = element_of(*target.type);
+    return visit_runs(target, [&](const std::byte* run, Count) { return is_lock_free(element, run); });
+}
+
+void update_element(std::byte* target, const Datatype& element, const PackedUpdate& update) {
+    switch (element.size()) {
+    case 8: return update_word<std::uint64_t>(target, element, update);
+    case 4: return update_word<std::uint32_t>(target, element, update);
+    case 2: return update_word<std::uint16_t>(target, element, update);
+    default: return update_word<std::uint8_t>(target, element, update);
+    }
+}
+
 void update_exclusively(const Buffer& target, Count offset, Count bytes, const PackedUpdate& update) {
     const bool applies = !update.expected || std::memcmp(target.data(), update.expected, bytes) == 0;
     if (update.result)
         pack(target, offset, update.result, bytes);
     if (update.operand && applies)
         update.op->accumulate(target, offset, update.operand, bytes);
+}
+
+void update_shared(const Buffer& target, Count offset, Count bytes, const PackedUpdate& update) {
+    const Datatype& element = element_of(*target.type);
+    if (element.size() > word_bytes || !element.is_dense())
+        return update_exclusively(target, offset, bytes, update);
+    Count done = 0;
+    visit_runs(target, offset, bytes, [&](std::byte* run, Count length) {
+        if (is_lock_free(element, run))
+            update_elements(run, length, element, advanced(update, done));
+        else
+            update_exclusively({run, length / element.size(), &element}, 0, length, advanced(update, done));
+        done += length;
+        return true;
+    });
 }
 
 } // namespace cohort::rma

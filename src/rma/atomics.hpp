@@ -17,6 +17,9 @@ inline bool is_lock_free(const Datatype& element, const std::byte* address) {
     return size <= word_bytes && element.is_dense() && (reinterpret_cast<std::uintptr_t>(address) & (size - 1)) == 0;
 }
 
+/// Whether all its elements are.
+bool is_lock_free(const Buffer& target);
+
 /// Part of an update, as plain bytes. Each pointer is null where the update's is.
 struct PackedUpdate {
     const Op* op;
@@ -28,13 +31,14 @@ struct PackedUpdate {
 /// Updates one lock-free element, mostly with a single instruction. It is sequentially consistent.
 void update_element(std::byte* target, const Datatype& element, const PackedUpdate& update);
 
-/// The most that `update_elements` takes at once.
+/// How much is updated in one go, in buffers on the stack.
 constexpr Count batch_bytes = 2048;
-
-/// Updates a run of lock-free elements, a word at a time. It is no fence.
-void update_elements(std::byte* target, Count bytes, const Datatype& element, const PackedUpdate& update);
 
 /// Updates `bytes` of the stream of `target` from `offset` on. The caller keeps all other updates away meanwhile.
 void update_exclusively(const Buffer& target, Count offset, Count bytes, const PackedUpdate& update);
+
+/// The same while others update too. The caller holds the target's lock for updates, unless all of `target` is
+/// lock-free. It is no fence.
+void update_shared(const Buffer& target, Count offset, Count bytes, const PackedUpdate& update);
 
 } // namespace cohort::rma

@@ -1,5 +1,5 @@
-/// The interface between a window and its two back ends: shared memory (rma/shared_memory_backend.hpp) and messages
-/// (rma/message_backend.hpp).
+/// The interface between a window and its two back ends: one for a window that is all in shared memory
+/// (rma/shared_memory_backend.hpp), and one that chooses a route for each target (rma/routing_backend.hpp).
 ///
 /// A back end is given only what the window has checked: the epoch is open, the sizes fit each other and are not zero,
 /// and the target buffer is in bounds, unless the window is dynamic and only the target can know.
@@ -68,11 +68,19 @@ public:
     /// Makes progress, for a program that may be polling the window in a loop.
     virtual void poll() = 0;
 
+    /// Called when this process has attached or detached memory. Once it returns, no origin copies to or from memory
+    /// that is detached.
+    virtual void publish_regions() {}
+
+    /// Completes what the back end has started of its own accord, while the other ranks still answer.
+    virtual void prepare_to_close() {}
     /// Called once no rank has an operation in flight.
     virtual void close() {}
 
     /// Holds the first error that an operation met after its call had returned.
     Completion deferred_errors;
+    /// Whether the latest access epoch is from a fence or a start, so that its targets must call MPI to end theirs.
+    bool has_active_targets = false;
 };
 
 } // namespace cohort::rma

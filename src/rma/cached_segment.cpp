@@ -14,11 +14,11 @@ CachedSegment& kept() {
 
 } // namespace
 
-void CachedSegment::keep(ipc::Segment memory, int sharers) {
+void CachedSegment::keep(ipc::Segment memory, int sharers, bool leads) {
     const ipc::Segment::Address address = memory.address();
     // A small one matters neither while it lies idle, nor for the NUMA nodes on which its pages have landed.
     if (static_cast<Count>(address.bytes) <= tunables.rma_cached_segment)
-        kept() = {{address.pid, sharers, address.inode}, std::move(memory)};
+        kept() = {{address.pid, sharers, address.inode}, std::move(memory), leads};
 }
 
 CachedSegment CachedSegment::take() {

@@ -1,7 +1,8 @@
-/// The segment of the last small shared-memory window that this process freed, which stays mapped for reuse.
+/// The segment of the last small window that this process freed, which stays mapped for reuse.
 ///
-/// Mapping and unmapping are nearly all that a small window costs. When every member of a new one has cached the same
-/// segment and no other process ever shared it, all are done with the old window, and they can use its memory again.
+/// Mapping and unmapping are nearly all that a small window costs. When all members of a new one on this host have
+/// cached the same segment and no other process ever shared it, all are done with the old window, and they can use its
+/// memory again.
 #pragma once
 
 #include "base/types.hpp"
@@ -20,12 +21,13 @@ struct CachedSegment {
     };
 
     /// Keeps `memory` in place of the last, unless it is large.
-    static void keep(ipc::Segment memory, int sharers);
+    static void keep(ipc::Segment memory, int sharers, bool leads);
     /// Empties the cache, so that two threads cannot both offer it.
     static CachedSegment take();
 
     Identity identity{};
     std::optional<ipc::Segment> memory;
+    bool leads = false; ///< True in exactly one of the sharers.
 };
 
 } // namespace cohort::rma

@@ -1,10 +1,11 @@
 #include "rma/create.hpp"
 
+#include "base/namespaces.hpp"
 #include "comm/exchange.hpp"
 #include "engine/engine.hpp"
+#include "registry/settings.hpp"
 #include "rma/cached_segment.hpp"
-#include "rma/message_backend.hpp"
-#include "rma/shared_memory_backend.hpp"
+#include "rma/routing_backend.hpp"
 
 #include <limits>
 
@@ -34,27 +35,44 @@ std::optional<int> find_remote_member(const Communicator& comm) {
     return std::nullopt;
 }
 
-/// Builds a window. One allgather gives it a communicator of its own, and tells each rank the others' arguments.
+std::vector<int> local_ranks_of(const Membership& members) {
+    std::vector<int> ranks;
+    ranks.reserve(std::min(members.size(), engine().job.local_size()));
+    for (int rank = 0; rank < members.size(); ++rank)
+        if (!members.may_span_hosts || engine().processes.is_local(members.processes[rank]))
+            ranks.push_back(rank);
+    return ranks;
+}
+
+/// Throws the failure of the lowest rank that has one, on every rank.
+void agree_on_error(const Team& team, std::optional<Error> failure) {
+    struct Outcome {
+        int error_class;
+        int message_length;
+    };
+    const Outcome own = failure ? Outcome{failure->error_class, static_cast<int>(failure->message.size())} : Outcome{};
+    const std::vector<Outcome> outcomes = gather_from_all(team, own);
+    for (int rank = 0; rank < team.size(); ++rank) {
+        const auto [error_class, length] = outcomes[rank];
+        if (error_class == MPI_SUCCESS)
+            continue;
+        std::string message = failure ? failure->message : "";
+        message.resize(length);
+        coll::bcast(team, bytes_at(message.data(), length), rank).run();
+        throw Error(error_class, std::move(message));
+    }
+}
+
+/// Builds a window. One allgather gives it a communicator of its own, and tells each rank the others' arguments. The
+/// ranks of each host then get themselves a segment, and hosts need not agree on whether they have one.
 class WindowBuilder {
 public:
-    WindowBuilder(Communicator& parent, Flavor flavor, const WindowArguments& arguments)
-        : flavor_(flavor), comm_(child_of(parent)) {
-        parent.require_one_group("a window");
-        if (flavor == Flavor::allocated || flavor == Flavor::shared)
-            cached_ = CachedSegment::take();
-        members_ = gather_from_all(parent.team(CollectiveKind::window_create, CallMode::blocking),
-                                   Member{comm_->context.id(), arguments.size, arguments.unit, arguments.alignment,
-                                          arguments.allows_gaps, cached_.identity});
-        Membership membership = parent.local;
-        membership.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
-        comm_->set_members(membership);
-        for (const Member& member : members_)
-            parts_.push_back({.size = member.size, .unit = member.unit});
-    }
+    WindowBuilder(Communicator& parent, Flavor flavor, const WindowArguments& arguments, void* base = nullptr);
 
-    Ref<Window> open_with_messages(void* base, PrivateMemory memory = nullptr);
-    Ref<Window> allocate_privately();
-    Ref<Window> allocate_shared_segment();
+    /// For a created or a dynamic window. The segment holds just locks and region tables.
+    Ref<Window> expose();
+    Ref<Window> allocate();
+    Ref<Window> allocate_shared() { return open(share_parts()); }
 
 private:
     struct Member {
@@ -62,34 +80,96 @@ private:
         Count size;
         Count unit;
         Count alignment;
-        Count allows_gaps; ///< As wide as the rest, so that no padding travels.
         CachedSegment::Identity cached;
-    };
 
-    /// The layout of the one segment that all ranks map.
+        // For single copy.
+        void* base;
+        std::uint64_t pid_namespace;
+        pid_t process;
+        bool allows_reads;
+        bool allows_writes;
+
+        std::uint16_t allows_gaps; ///< So wide that no padding travels.
+    };
+    static_assert(std::has_unique_object_representations_v<Member>);
+
+    /// The layout of the segment that the ranks of this host map.
     struct Layout {
-        std::vector<Count> offsets;
+        std::vector<Count> offsets; ///< Of the local ranks' parts, if those are in the segment.
         Count controls = 0;
         Count bytes = 0;
         Count alignment = 1;
         bool has_gaps = false;
     };
 
-    Team team() const { return comm_->team(CollectiveKind::window_create, CallMode::blocking); }
-    Layout lay_out() const;
+    const Member& own() const { return members_[comm_->rank()]; }
+    bool spans_hosts() const { return std::ssize(local_ranks_) < comm_->size(); }
+    Team host_team() const { return team_->with(host_); }
+    void set_members(const Membership& parent);
+
+    Count control_bytes() const;
+    Layout lay_out_parts() const;
     bool cached_segment_fits(const Layout& layout) const;
-    ipc::Segment reuse_cached_segment(const Layout& layout);
     ipc::Segment share_new_memory(const Layout& layout) const;
     template <typename Attempt>
     std::optional<Error> try_locally(const Attempt& attempt) const;
-    void agree_on_error(std::optional<Error> failure) const;
+
+    HostMemory private_part(void* base) const;
+    HostMemory share_parts();
+    RegionTable* region_table(const HostMemory& memory, int rank) const;
+    std::vector<SingleCopyOrigin::Target> single_copy_targets(const HostMemory& memory) const;
+    Ref<Window> open(HostMemory memory, PrivateMemory allocated = nullptr);
 
     Flavor flavor_;
     Ref<Communicator> comm_;
+    std::vector<int> local_ranks_;
     CachedSegment cached_;
     std::vector<Member> members_;
-    std::vector<Window::Part> parts_;
+    Membership host_;          ///< The local ranks.
+    std::optional<Team> team_; ///< One for all steps, since hosts differ in how many they take.
 };
+
+WindowBuilder::WindowBuilder(Communicator& parent, Flavor flavor, const WindowArguments& arguments, void* base)
+    : flavor_(flavor), comm_(child_of(parent)), local_ranks_(local_ranks_of(parent.local)) {
+    parent.require_one_group("a window");
+    const bool allocates = flavor == Flavor::allocated || flavor == Flavor::shared;
+    if (local_ranks_.size() > 1 || (allocates && parent.size() == 1))
+        cached_ = CachedSegment::take();
+    // What must be zeroed is known already, so the allgather can serve as the barrier after it.
+    if (!allocates && cached_.leads)
+        std::memset(cached_.memory->data(), 0, std::min<Count>(control_bytes(), cached_.memory->address().bytes));
+
+    members_ = gather_from_all(parent.team(CollectiveKind::window_create, CallMode::blocking),
+                               Member{.context = comm_->context.id(),
+                                      .size = arguments.size,
+                                      .unit = arguments.unit,
+                                      .alignment = arguments.alignment,
+                                      .cached = cached_.identity,
+                                      .base = base,
+                                      .pid_namespace = own_pid_namespace(),
+                                      .process = allocates ? 0 : getpid(),
+                                      .allows_reads = !allocates && settings().single_copy,
+                                      .allows_writes = !allocates && ipc::accepts_writes(),
+                                      .allows_gaps = arguments.allows_gaps});
+    set_members(parent.local);
+}
+
+void WindowBuilder::set_members(const Membership& parent) {
+    host_ = parent;
+    host_.contexts = ContextIds(parent.size(), [&](int rank) { return members_[rank].context; });
+    comm_->set_members(host_);
+    team_ = comm_->team(CollectiveKind::window_create, CallMode::blocking);
+    if (!spans_hosts())
+        return;
+
+    const Membership& all = comm_->local;
+    std::vector<ProcessId> processes(local_ranks_.size());
+    std::ranges::transform(local_ranks_, processes.begin(), [&](int rank) { return all.processes[rank]; });
+    host_.processes = Group::adopt(std::move(processes));
+    host_.contexts = ContextIds(host_.size(), [&](int place) { return all.contexts[local_ranks_[place]]; });
+    host_.rank = host_.processes.rank_of(engine().self);
+    host_.may_span_hosts = false;
+}
 
 template <typename Attempt>
 std::optional<Error> WindowBuilder::try_locally(const Attempt& attempt) const {
@@ -101,54 +181,20 @@ std::optional<Error> WindowBuilder::try_locally(const Attempt& attempt) const {
     }
 }
 
-/// Throws the failure of the lowest rank that has one, on every rank.
-void WindowBuilder::agree_on_error(std::optional<Error> failure) const {
-    struct Outcome {
-        int error_class;
-        int message_length;
-    };
-    const Outcome own = failure ? Outcome{failure->error_class, static_cast<int>(failure->message.size())} : Outcome{};
-    const std::vector<Outcome> outcomes = gather_from_all(team(), own);
-    for (int rank = 0; rank < comm_->size(); ++rank) {
-        const auto [error_class, length] = outcomes[rank];
-        if (error_class == MPI_SUCCESS)
-            continue;
-        std::string message = failure ? failure->message : "";
-        message.resize(length);
-        coll::bcast(team(), bytes_at(message.data(), length), rank).run();
-        throw Error(error_class, std::move(message));
-    }
+/// A control block for each local rank, and in a dynamic window then a region table for each.
+Count WindowBuilder::control_bytes() const {
+    return std::ssize(local_ranks_) * Count(sizeof(Control) + (flavor_ == Flavor::dynamic ? sizeof(RegionTable) : 0));
 }
 
-Ref<Window> WindowBuilder::open_with_messages(void* base, PrivateMemory memory) {
-    parts_[comm_->rank()].base = base;
-    Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
-    const Regions* attached = flavor_ == Flavor::dynamic ? &window->attached : nullptr;
-    window->open(std::make_unique<MessageBackend>(*comm_, base, window->own_part().size, attached), std::move(memory));
-    return window;
-}
-
-Ref<Window> WindowBuilder::allocate_privately() {
-    PrivateMemory memory;
-    agree_on_error(try_locally([&] {
-        WideCount on_this_host = 0;
-        for (int rank = 0; rank < comm_->size(); ++rank)
-            if (engine().processes.is_local(comm_->local.processes[rank]))
-                on_this_host += members_[rank].size;
-        check_available(narrowed(on_this_host));
-        memory = allocate_private(members_[comm_->rank()].size, members_[comm_->rank()].alignment);
-    }));
-    std::byte* base = memory.get();
-    return open_with_messages(base, std::move(memory));
-}
-
-WindowBuilder::Layout WindowBuilder::lay_out() const {
+WindowBuilder::Layout WindowBuilder::lay_out_parts() const {
     // With gaps each part has pages of its own, which can then lie near its owner. Without, only the first is aligned.
     const Count page = sysconf(_SC_PAGESIZE);
     Layout layout;
     layout.has_gaps = std::ranges::all_of(members_, &Member::allows_gaps);
+    layout.offsets.reserve(local_ranks_.size());
     WideCount end = 0;
-    for (const Member& member : members_) {
+    for (const int rank : local_ranks_) {
+        const Member& member = members_[rank];
         if (layout.has_gaps && member.size > 0)
             end = rounded_up(end, std::max(page, member.alignment));
         layout.alignment = std::max(layout.alignment, member.alignment);
@@ -156,92 +202,168 @@ WindowBuilder::Layout WindowBuilder::lay_out() const {
         end += member.size;
     }
     layout.controls = narrowed(rounded_up(end, alignof(Control)));
-    layout.bytes = narrowed(layout.controls + WideCount{sizeof(Control)} * comm_->size());
+    layout.bytes = narrowed(WideCount{layout.controls} + control_bytes());
     return layout;
 }
 
-/// Gives the same answer on every rank.
+/// Gives the same answer on every local rank.
 bool WindowBuilder::cached_segment_fits(const Layout& layout) const {
-    const auto holds_it = [&](const Member& member) { return member.cached == cached_.identity; };
-    return cached_.identity.sharers == comm_->size() && std::ranges::all_of(members_, holds_it) &&
+    const auto holds_it = [&](int rank) { return members_[rank].cached == cached_.identity; };
+    return cached_.identity.sharers == host_.size() && std::ranges::all_of(local_ranks_, holds_it) &&
            static_cast<Count>(cached_.memory->address().bytes) >= layout.bytes &&
            layout.alignment <= sysconf(_SC_PAGESIZE);
 }
 
-ipc::Segment WindowBuilder::reuse_cached_segment(const Layout& layout) {
-    if (comm_->rank() == 0)
-        std::memset(cached_.memory->data(), 0, layout.bytes);
-    coll::barrier(team()).run();
-    return std::move(*cached_.memory);
-}
-
-/// Rank 0 makes the memory, and holds a descriptor for it only until all have mapped it.
+/// The first local rank makes the memory, and holds a descriptor for it only until all have mapped it.
 ipc::Segment WindowBuilder::share_new_memory(const Layout& layout) const {
     std::optional<ipc::Segment> memory;
     std::optional<Error> failure;
     ipc::Segment::Address address{};
-    if (comm_->rank() == 0) {
+    if (host_.rank == 0) {
         failure = try_locally([&] {
             check_available(layout.bytes);
             memory = ipc::Segment::create(layout.bytes, layout.alignment);
             address = memory->address();
         });
     }
-    coll::bcast(team(), bytes_at(&address, sizeof address), 0).run();
-    if (comm_->rank() != 0 && address.bytes > 0) {
+    coll::bcast(host_team(), bytes_at(&address, sizeof address), 0).run();
+    if (host_.rank != 0 && address.bytes > 0) {
         failure = try_locally([&] {
             try {
                 memory = ipc::Segment::attach(address, layout.alignment);
             } catch (const Error& error) {
-                fail(error.error_class, "cannot attach the window's memory from rank 0: {}", error.message);
+                fail(error.error_class, "cannot attach the window's memory from rank {}: {}", local_ranks_.front(),
+                     error.message);
             }
             if (!memory)
-                fail(MPI_ERR_RMA_SHARED, "rank 0 has exited with the window's memory");
+                fail(MPI_ERR_RMA_SHARED, "rank {} has exited with the window's memory", local_ranks_.front());
         });
     }
-    agree_on_error(std::move(failure));
+    agree_on_error(host_team(), std::move(failure));
     memory->close_descriptor();
     return std::move(*memory);
 }
 
-Ref<Window> WindowBuilder::allocate_shared_segment() {
-    const Layout layout = lay_out();
-    ipc::Segment memory = cached_segment_fits(layout) ? reuse_cached_segment(layout) : share_new_memory(layout);
-    std::vector<std::byte*> bases;
-    for (int rank = 0; rank < comm_->size(); ++rank) {
-        // Without gaps even an empty part has an address, from which a program can compute those of other ranks.
-        const bool has_address = parts_[rank].size > 0 || !layout.has_gaps;
-        parts_[rank].base = bases.emplace_back(has_address ? memory.data() + layout.offsets[rank] : nullptr);
+HostMemory WindowBuilder::private_part(void* base) const {
+    HostMemory memory;
+    memory.sharers = {comm_->rank()};
+    memory.bases.resize(comm_->size());
+    memory.bases[comm_->rank()] = static_cast<std::byte*>(base);
+    return memory;
+}
+
+HostMemory WindowBuilder::share_parts() {
+    const Layout layout = lay_out_parts();
+    HostMemory memory;
+    if (cached_segment_fits(layout)) {
+        if (cached_.leads)
+            std::memset(cached_.memory->data(), 0, layout.bytes);
+        coll::barrier(host_team()).run();
+        memory.segment = std::move(cached_.memory);
+    } else {
+        memory.segment = share_new_memory(layout);
     }
-    auto* controls = reinterpret_cast<Control*>(memory.data() + layout.controls);
-    Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts_));
-    window->open(std::make_unique<SharedMemoryBackend>(std::move(memory), std::move(bases), controls,
-                                                       comm_->local.processes, comm_->rank()));
+    memory.sharers = local_ranks_;
+    memory.controls = reinterpret_cast<Control*>(memory.segment->data() + layout.controls);
+    memory.holds_parts = true;
+    memory.bases.resize(comm_->size());
+    for (int place = 0; place < host_.size(); ++place) {
+        // Without gaps even an empty part has an address, from which a program can compute those of other ranks.
+        if (const int rank = local_ranks_[place]; members_[rank].size > 0 || !layout.has_gaps)
+            memory.bases[rank] = memory.segment->data() + layout.offsets[place];
+    }
+    return memory;
+}
+
+RegionTable* WindowBuilder::region_table(const HostMemory& memory, int rank) const {
+    if (flavor_ != Flavor::dynamic || !memory.segment)
+        return nullptr;
+    auto* tables = reinterpret_cast<RegionTable*>(memory.controls + host_.size());
+    return tables + (std::ranges::lower_bound(local_ranks_, rank) - local_ranks_.begin());
+}
+
+std::vector<SingleCopyOrigin::Target> WindowBuilder::single_copy_targets(const HostMemory& memory) const {
+    std::vector<SingleCopyOrigin::Target> targets;
+    if (!own().allows_reads || own().pid_namespace == 0)
+        return targets;
+    for (const int rank : memory.sharers)
+        if (const Member& member = members_[rank]; &member != &own() && member.pid_namespace == own().pid_namespace)
+            targets.push_back({rank, member.process, member.base, region_table(memory, rank), member.allows_reads,
+                               member.allows_writes});
+    return targets;
+}
+
+Ref<Window> WindowBuilder::open(HostMemory memory, PrivateMemory allocated) {
+    std::vector<Window::Part> parts(comm_->size());
+    for (int rank = 0; rank < comm_->size(); ++rank)
+        parts[rank] = {.size = members_[rank].size, .unit = members_[rank].unit, .base = memory.bases[rank]};
+    Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts));
+    if (memory.holds_parts && !spans_hosts()) {
+        window->open(std::make_unique<SharedMemoryBackend>(comm_->local, std::move(memory)));
+        return window;
+    }
+    const RoutingBackend::Dynamic dynamic{flavor_ == Flavor::dynamic ? &window->attached() : nullptr,
+                                          region_table(memory, comm_->rank())};
+    const std::vector<SingleCopyOrigin::Target> targets = single_copy_targets(memory);
+    window->open(std::make_unique<RoutingBackend>(*comm_, std::move(memory), own().size, dynamic, targets),
+                 std::move(allocated));
     return window;
+}
+
+// In these two a segment is only an optimization. Without one, the ranks of a host reach each other by messages.
+
+Ref<Window> WindowBuilder::expose() {
+    HostMemory memory = private_part(own().base);
+    const Layout layout{.offsets = {}, .bytes = control_bytes()};
+    const auto share_controls = [&] {
+        memory.segment = cached_segment_fits(layout) ? std::move(*cached_.memory) : share_new_memory(layout);
+        memory.sharers = local_ranks_;
+        memory.controls = reinterpret_cast<Control*>(memory.segment->data());
+    };
+    if (host_.size() > 1)
+        try_locally(share_controls);
+    return open(std::move(memory));
+}
+
+Ref<Window> WindowBuilder::allocate() {
+    std::optional<HostMemory> shared;
+    if (host_.size() > 1 || !spans_hosts()) {
+        try {
+            shared = share_parts();
+        } catch (const Error& error) {
+            if (error.error_class == MPI_ERR_NO_MEM && !spans_hosts())
+                throw;
+        }
+    }
+    if (shared && !spans_hosts())
+        return open(std::move(*shared));
+
+    PrivateMemory allocated;
+    const auto allocate_privately = [&] {
+        WideCount on_this_host = 0;
+        for (const int rank : local_ranks_)
+            on_this_host += members_[rank].size;
+        check_available(narrowed(on_this_host));
+        allocated = allocate_private(own().size, own().alignment);
+    };
+    agree_on_error(*team_, shared ? std::nullopt : try_locally(allocate_privately));
+    HostMemory memory = shared ? std::move(*shared) : private_part(allocated.get());
+    return open(std::move(memory), std::move(allocated));
 }
 
 } // namespace
 
 Ref<Window> create(Communicator& parent, void* base, const WindowArguments& arguments) {
-    return WindowBuilder(parent, Flavor::created, arguments).open_with_messages(base);
+    return WindowBuilder(parent, Flavor::created, arguments, base).expose();
 }
 
 Ref<Window> create_dynamic(Communicator& parent) {
-    return WindowBuilder(parent, Flavor::dynamic, {.size = largest_count}).open_with_messages(MPI_BOTTOM);
+    return WindowBuilder(parent, Flavor::dynamic, {.size = largest_count}, MPI_BOTTOM).expose();
 }
 
 Ref<Window> allocate(Communicator& parent, WindowArguments arguments) {
     arguments.allows_gaps = true;
-    WindowBuilder builder(parent, Flavor::allocated, arguments);
-    if (!find_remote_member(parent)) {
-        try {
-            return builder.allocate_shared_segment();
-        } catch (const Error& error) { // Shared memory is only an optimization here, so fall back on messages.
-            if (error.error_class == MPI_ERR_NO_MEM)
-                throw;
-        }
-    }
-    return builder.allocate_privately();
+    return WindowBuilder(parent, Flavor::allocated, arguments).allocate();
 }
 
 Ref<Window> allocate_shared(Communicator& parent, const WindowArguments& arguments) {
@@ -252,7 +374,7 @@ Ref<Window> allocate_shared(Communicator& parent, const WindowArguments& argumen
              *remote, parent.description(),
              engine().launcher.describe_host_of(engine().processes.name_of(parent.local.processes[*remote])),
              engine().job.host_name);
-    return WindowBuilder(parent, Flavor::shared, arguments).allocate_shared_segment();
+    return WindowBuilder(parent, Flavor::shared, arguments).allocate_shared();
 }
 
 } // namespace cohort::rma

@@ -1,4 +1,4 @@
-/// The RMA protocol between an origin (rma/message_backend.hpp) and a target (rma/target_handler.hpp).
+/// The RMA protocol between an origin (rma/message_origin.hpp) and a target (rma/target_handler.hpp).
 ///
 /// An origin sends a target one empty first-contact message, and then an OperationMessage for each operation. The
 /// target executes one origin's operations strictly in sequence, so accumulates stay ordered and any reply acknowledges

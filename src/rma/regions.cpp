@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 
 #include <limits>
+#include <span>
 
 namespace cohort::rma {
 namespace {
@@ -11,7 +12,35 @@ Count address_of(const void* pointer) {
     return reinterpret_cast<std::intptr_t>(pointer);
 }
 
+/// `end_of_last_from(address)` is the end of the last region that begins there or below, or 0 if there is none.
+template <typename FindEnd>
+bool is_covered(const Buffer& buffer, const FindEnd& end_of_last_from) {
+    const auto covers = [&](Span span) {
+        if (span.begin < 0 || span.end > std::numeric_limits<Count>::max())
+            return false;
+        for (auto held_until = static_cast<Count>(span.begin); held_until < span.end;) { // Regions may touch.
+            const Count end = end_of_last_from(held_until);
+            if (end <= held_until)
+                return false;
+            held_until = end;
+        }
+        return true;
+    };
+    return covers(span_of(address_of(buffer.base), buffer.count, *buffer.type)) ||
+           visit_runs(buffer, [&](const std::byte* run, Count bytes) {
+               return covers({address_of(run), WideCount{address_of(run)} + bytes});
+           });
+}
+
 } // namespace
+
+bool RegionTable::contains(const Buffer& buffer) const {
+    const std::span regions(regions_.data(), size_);
+    return is_covered(buffer, [&](Count address) {
+        const auto next = std::ranges::upper_bound(regions, address, {}, &Region::begin);
+        return next == regions.begin() ? 0 : std::prev(next)->end;
+    });
+}
 
 void Regions::attach(const void* base, Count bytes) {
     const Count begin = address_of(base);
@@ -38,23 +67,17 @@ void Regions::detach(const void* base) {
         empty_.erase(found);
 }
 
-bool Regions::contains(Span span) const {
-    if (span.begin < 0 || span.end > std::numeric_limits<Count>::max())
-        return false;
-    for (auto held_until = static_cast<Count>(span.begin); held_until < span.end;) { // Regions may touch.
-        auto region = ends_.upper_bound(held_until);
-        if (region == ends_.begin() || (--region)->second <= held_until)
-            return false;
-        held_until = region->second;
-    }
-    return true;
+bool Regions::contains(const Buffer& buffer) const {
+    return is_covered(buffer, [&](Count address) {
+        const auto next = ends_.upper_bound(address);
+        return next == ends_.begin() ? 0 : std::prev(next)->second;
+    });
 }
 
-bool Regions::contains(const Buffer& buffer) const {
-    return contains(span_of(address_of(buffer.base), buffer.count, *buffer.type)) ||
-           visit_runs(buffer, [&](const std::byte* run, Count bytes) {
-               return contains(Span{address_of(run), WideCount{address_of(run)} + bytes});
-           });
+void Regions::publish(RegionTable& table) const {
+    table.size_ = 0;
+    for (auto region = ends_.begin(); region != ends_.end() && table.size_ < RegionTable::capacity; ++region)
+        table.regions_[table.size_++] = {region->first, region->second};
 }
 
 } // namespace cohort::rma

@@ -1,9 +1,7 @@
 #include "rma/shared_memory_backend.hpp"
 
-#include "engine/engine.hpp"
 #include "rma/atomics.hpp"
 #include "rma/cached_segment.hpp"
-#include "rma/runs.hpp"
 
 #include <array>
 
@@ -34,49 +32,17 @@ void fence_after_atomic_update() {
 #endif
 }
 
-/// Hands out an update as plain bytes, a batch at a time.
-class Batches {
-public:
-    Batches(const Update& update, Count bytes, const Datatype& element)
-        : update_(update), bytes_(bytes), capacity_(batch_bytes / element.size() * element.size()) {}
-
-    bool is_finished() const { return done_ == bytes_; }
-
-    /// Calls `apply(offset, bytes, update)` for the next `length` bytes, or all that are left. Offsets start at 0.
-    template <typename Apply>
-    void take(Count length, const Apply& apply) {
-        length = std::min(length, bytes_ - done_);
-        for (Count offset = 0; offset < length; offset += capacity_) {
-            const Count bytes = std::min(capacity_, length - offset);
-            if (update_.operand)
-                pack(*update_.operand, done_, operand_.data(), bytes);
-            apply(offset, bytes,
-                  PackedUpdate{update_.op, update_.operand ? operand_.data() : nullptr,
-                               update_.result ? result_.data() : nullptr, update_.expected});
-            if (update_.result)
-                unpack(*update_.result, done_, result_.data(), bytes);
-            done_ += bytes;
-        }
-    }
-
-private:
-    const Update& update_;
-    Count bytes_;
-    Count capacity_;
-    Count done_ = 0;
-    std::array<std::byte, batch_bytes> operand_;
-    std::array<std::byte, batch_bytes> result_;
-};
-
 } // namespace
 
-SharedMemoryBackend::SharedMemoryBackend(ipc::Segment memory, std::vector<std::byte*> bases, Control* controls,
-                                         Group members, int own_rank)
-    : memory_(std::move(memory)), bases_(std::move(bases)), controls_(controls, bases_.size()),
-      members_(std::move(members)), own_rank_(own_rank) {}
+SharedMemoryBackend::SharedMemoryBackend(const Membership& members, HostMemory memory)
+    : segment_(std::move(memory.segment)), bases_(std::move(memory.bases)),
+      locks_(members, std::move(memory.sharers), memory.controls), own_rank_(members.rank),
+      shares_parts_(memory.holds_parts) {}
 
 SharedMemoryBackend::~SharedMemoryBackend() {
-    CachedSegment::keep(std::move(memory_), members_.size());
+    if (segment_)
+        CachedSegment::keep(std::move(*segment_), static_cast<int>(locks_.sharers().size()),
+                            /*leads=*/own_rank_ == locks_.sharers().front());
 }
 
 void SharedMemoryBackend::put(const TargetBuffer& target_buffer, const Buffer& data, Request* /*request*/) {
@@ -103,46 +69,40 @@ void SharedMemoryBackend::update(const TargetBuffer& target_buffer, const Update
     const std::array<Ref<const Datatype>, 3> kept{target_buffer.type, update.operand ? update.operand->type : nullptr,
                                                   update.result ? update.result->type : nullptr};
     const Buffer target = target_buffer.from(bases_[target_buffer.rank]);
-    const Datatype& element = element_of(*target_buffer.type);
-    Batches batches(update, update.bytes(target_buffer), element);
-
-    if (element.size() > word_bytes || !element.is_dense()) {
-        batches.take(target.bytes(), [&](Count offset, Count bytes, const PackedUpdate& batch) {
-            update_under_lock(target_buffer.rank, target, offset, bytes, batch);
-        });
-        return;
+    const Count bytes = update.bytes(target_buffer);
+    const Count batch = batch_bytes - batch_bytes % element_of(*target.type).size();
+    std::array<std::byte, batch_bytes> operand;
+    std::array<std::byte, batch_bytes> result;
+    const PackedUpdate packed{update.op, update.operand ? operand.data() : nullptr,
+                              update.result ? result.data() : nullptr, update.expected};
+    // A part that only this process maps is guarded by the library's lock, which its target handler holds too.
+    const auto apply = shares_parts_ ? update_shared : update_exclusively;
+    HostLocks::Held held;
+    if (shares_parts_ && !is_lock_free(target))
+        held = locks_.hold(locks_.of(target_buffer.rank).updates, LockMode::exclusive);
+    for (Count offset = 0; offset < bytes; offset += batch) {
+        const Count length = std::min(batch, bytes - offset);
+        if (update.operand)
+            pack(*update.operand, offset, operand.data(), length);
+        apply(target, offset, length, packed);
+        if (update.result)
+            unpack(*update.result, offset, result.data(), length);
     }
-    visit_runs(target, [&](std::byte* run, Count length) {
-        batches.take(length, [&](Count offset, Count bytes, const PackedUpdate& batch) {
-            if (is_lock_free(element, run))
-                update_elements(run + offset, bytes, element, batch);
-            else
-                update_under_lock(target_buffer.rank, {run, length / element.size(), &element}, offset, bytes, batch);
-        });
-        return !batches.is_finished();
-    });
     has_unfenced_stores_ = true;
 }
 
-void SharedMemoryBackend::update_under_lock(int rank, const Buffer& target, Count offset, Count bytes,
-                                            const PackedUpdate& update) {
-    acquire(controls_[rank].updates, LockMode::exclusive);
-    update_exclusively(target, offset, bytes, update);
-    release(controls_[rank].updates, LockMode::exclusive);
-}
-
-std::span<Control> SharedMemoryBackend::controls_of(int rank) const {
-    return rank == all_targets ? controls_ : controls_.subspan(rank, 1);
+std::span<const int> SharedMemoryBackend::ranks_meant_by(const int& rank) const {
+    return rank == all_targets ? std::span(locks_.sharers()) : std::span(&rank, 1);
 }
 
 void SharedMemoryBackend::lock(int rank, LockMode mode) {
-    for (Control& control : controls_of(rank))
-        acquire(control.epoch, mode);
+    for (const int target : ranks_meant_by(rank))
+        locks_.acquire(locks_.of(target).epoch, mode);
 }
 
 void SharedMemoryBackend::unlock(int rank, LockMode mode) {
-    for (Control& control : controls_of(rank))
-        release(control.epoch, mode);
+    for (const int target : ranks_meant_by(rank))
+        locks_.release(locks_.of(target).epoch, mode);
     fence_after_atomic_update();
     poll();
 }
@@ -162,28 +122,6 @@ void SharedMemoryBackend::poll() {
     constexpr unsigned polls_between_progress = 64;
     if (++polls_ % polls_between_progress == 0) [[unlikely]]
         progress_or_yield();
-}
-
-void SharedMemoryBackend::acquire(SharedLock& lock, LockMode mode) {
-    const TicketLock::Ticket ticket = lock.tickets.request(mode);
-    if (lock.tickets.admits(ticket))
-        return;
-    ++controls_[own_rank_].waiting_threads;
-    ++lock.waiters;
-    // The holder can wake this process only if it has a shared-memory connection to it.
-    wait_until([&] { return lock.tickets.admits(ticket); }, {.longest_sleep = millisecond});
-    --lock.waiters;
-    --controls_[own_rank_].waiting_threads;
-}
-
-void SharedMemoryBackend::release(SharedLock& lock, LockMode mode) {
-    lock.tickets.release(mode);
-    if (lock.waiters == 0)
-        return;
-    for (int rank = 0; rank < members_.size(); ++rank)
-        if (controls_[rank].waiting_threads > 0)
-            if (Connection* connection = engine().processes.peer(members_[rank]).connection())
-                connection->wake_peer();
 }
 
 } // namespace cohort::rma

@@ -1,48 +1,44 @@
 /// The shared-memory back end, for targets whose memory is mapped here: loads, stores and atomic instructions, with no
-/// help from the target.
+/// help from the target. It serves a whole window, or some targets of a RoutingBackend.
 ///
-/// Every operation is complete when its call returns. The locks lie in the window's own memory, behind the data.
+/// Every operation is complete when its call returns. The locks lie in the host's segment, behind any data.
 #pragma once
 
-#include "base/bytes.hpp"
-#include "group/group.hpp"
 #include "ipc/segment.hpp"
 #include "rma/backend.hpp"
-#include "rma/ticket_lock.hpp"
+#include "rma/host_locks.hpp"
 
+#include <optional>
 #include <span>
 #include <vector>
 
 namespace cohort::rma {
 
-struct PackedUpdate;
-
-/// Valid when zero-filled.
-struct SharedLock {
-    TicketLock tickets;
-    /// A waiter increments this and then reads the lock; a holder releases the lock and then reads this. So one sees
-    /// the other.
-    std::atomic<int> waiters;
-};
-
-/// The control block of one rank. Nothing touches it until the first lock, so it costs a new window no page.
-struct alignas(false_sharing_range) Control {
-    SharedLock epoch;                 ///< What MPI_Win_lock takes.
-    SharedLock updates;               ///< For the elements that are not lock-free.
-    std::atomic<int> waiting_threads; ///< This rank's, on any lock of the window. Ordered by `waiters`.
+/// What this process has mapped of a window.
+struct HostMemory {
+    std::optional<ipc::Segment> segment;
+    std::vector<int> sharers;      ///< The ranks that map the segment, ascending. Just this process if there is none.
+    Control* controls = nullptr;   ///< In the segment, one for each sharer.
+    bool holds_parts = false;      ///< Whether the sharers' parts are there too. Otherwise each has its own to itself.
+    std::vector<std::byte*> bases; ///< By rank, for the parts that are mapped here.
 };
 
 class SharedMemoryBackend final : public Backend {
 public:
-    /// `bases` and `controls` lie in `memory`, and have an entry for each of `members`.
-    SharedMemoryBackend(ipc::Segment memory, std::vector<std::byte*> bases, Control* controls, Group members,
-                        int own_rank);
+    SharedMemoryBackend(const Membership& members, HostMemory memory);
     ~SharedMemoryBackend() override;
 
-    bool is_shared_memory() const override { return true; }
+    bool is_shared_memory() const override { return shares_parts_; }
+    bool maps(int rank) const { return shares_parts_ ? locks_.has(rank) : rank == own_rank_; }
+    std::byte* own_base() const { return bases_[own_rank_]; }
+    HostLocks& locks() { return locks_; }
+
+    // For a target that it `maps`.
     void put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) override;
     void get(const TargetBuffer& target_buffer, const Buffer& into, Request* request) override;
     void update(const TargetBuffer& target_buffer, const Update& update, Request* request) override;
+
+    // For a rank that shares the segment, or all of those.
     void lock(int rank, LockMode mode) override;
     void unlock(int rank, LockMode mode) override;
     void flush(int rank, CompletionScope scope) override;
@@ -50,17 +46,13 @@ public:
 
 private:
     void update_in_batches(const TargetBuffer& target_buffer, const Update& update);
-    void update_under_lock(int rank, const Buffer& target, Count offset, Count bytes, const PackedUpdate& update);
+    std::span<const int> ranks_meant_by(const int& rank) const;
 
-    std::span<Control> controls_of(int rank) const;
-    void acquire(SharedLock& lock, LockMode mode);
-    void release(SharedLock& lock, LockMode mode);
-
-    ipc::Segment memory_;
+    std::optional<ipc::Segment> segment_;
     std::vector<std::byte*> bases_;
-    std::span<Control> controls_;
-    Group members_;
+    HostLocks locks_;
     int own_rank_;
+    bool shares_parts_;
     bool has_unfenced_stores_ = false;
     unsigned polls_ = 0;
 };

@@ -7,8 +7,8 @@
 
 namespace cohort::rma {
 
-TargetHandler::TargetHandler(Communicator& comm, void* base, Count bytes, const Regions* attached)
-    : comm_(comm), base_(base), bytes_(bytes), attached_(attached) {
+TargetHandler::TargetHandler(Communicator& comm, HostLocks& locks, const Part& part)
+    : comm_(comm), locks_(locks), part_(part) {
     Listener& listener = listeners_.emplace_back();
     listener.task = accept_origins(listener);
     listener.task.start(running_);
@@ -52,10 +52,11 @@ Task TargetHandler::serve(Listener& listener, int origin) try {
         if (stopping_)
             co_return;
         const Exchange exchange(comm_, Role::target, origin, sequence);
+        const LockMode mode{operation.header.op_or_mode};
         switch (operation.header.opcode) {
-        case Opcode::lock: co_await acquire(LockMode{operation.header.op_or_mode}); break;
+        case Opcode::lock: co_await locks_.acquire_in_background(locks_.own().epoch, mode); break;
         case Opcode::try_lock: co_await try_acquire_shared(exchange); continue;
-        case Opcode::unlock: release(LockMode{operation.header.op_or_mode}); break;
+        case Opcode::unlock: locks_.release(locks_.own().epoch, mode); break;
         case Opcode::flush: break;
         default: co_await transfer(operation, exchange); continue;
         }
@@ -75,22 +76,22 @@ Task TargetHandler::transfer(const OperationMessage& operation, const Exchange& 
         co_await exchange.receive(bytes_at(description.data(), header.description_bytes));
         type = deserialize(description);
     }
-    const Buffer target = operation.target(*type, base_, bytes_);
+    const Buffer target = operation.target(*type, part_.base, part_.bytes);
 
-    if (attached_) {
-        const bool is_attached = attached_->contains(target);
+    // Inline data is stored before anything can suspend this task, and so before the memory can be detached.
+    const bool is_attached = !part_.attached || part_.attached->contains(target);
+    if (is_attached && header.opcode == Opcode::put && operation.has_inline_data())
+        unpack(target, 0, operation.data.data(), header.bytes);
+    if (part_.attached)
         co_await exchange.send(bytes_at(&is_attached, sizeof is_attached));
-        if (!is_attached)
-            co_return;
-    }
+    if (!is_attached)
+        co_return;
 
     if (header.opcode == Opcode::get)
         co_await exchange.send(target);
     else if (header.opcode != Opcode::put)
         co_await update(operation, exchange, target);
-    else if (operation.has_inline_data())
-        unpack(target, 0, operation.data.data(), header.bytes);
-    else
+    else if (!operation.has_inline_data())
         co_await exchange.receive(target);
 }
 
@@ -109,37 +110,25 @@ Task TargetHandler::update(const OperationMessage& operation, const Exchange& ex
     if (header.opcode == Opcode::compare_and_swap)
         packed.expected = operation.data.data() + header.bytes;
 
+    const auto apply = part_.is_shared ? update_shared : update_exclusively;
+    const bool needs_lock = part_.is_shared && !is_lock_free(target);
     for (Count offset = 0; offset < header.bytes; offset += chunk) {
         const Count bytes = std::min(chunk, header.bytes - offset);
         if (operand_follows)
             co_await exchange.receive(operand.buffer());
-        update_exclusively(target, offset, bytes, packed);
+        if (needs_lock) // For one chunk, so that this host's origins never wait for the network.
+            co_await locks_.acquire_in_background(locks_.own().updates, LockMode::exclusive);
+        apply(target, offset, bytes, packed);
+        if (needs_lock)
+            locks_.release(locks_.own().updates, LockMode::exclusive);
         if (fetches)
             co_await exchange.send(result.buffer().slice(0, bytes));
     }
 }
 
-Task TargetHandler::acquire(LockMode mode) {
-    LockWaiter waiter;
-    waiter.ticket = lock_.request(mode);
-    if (lock_.admits(waiter.ticket))
-        co_return;
-    waiter.admission.expect();
-    lock_waiters_.push_back(waiter);
-    co_await Awaiting(&waiter.admission);
-}
-
 Task TargetHandler::try_acquire_shared(const Exchange& exchange) {
-    const bool is_granted = lock_.is_available(LockMode::shared);
-    if (is_granted)
-        lock_.request(LockMode::shared);
+    const bool is_granted = locks_.own().epoch.tickets.try_acquire(LockMode::shared);
     co_await exchange.send(bytes_at(&is_granted, sizeof is_granted));
-}
-
-void TargetHandler::release(LockMode mode) {
-    lock_.release(mode);
-    while (!lock_waiters_.empty() && lock_.admits(lock_waiters_.front().ticket))
-        lock_waiters_.pop_front().admission.finish();
 }
 
 } // namespace cohort::rma

@@ -25,8 +25,14 @@ public:
         return (ticket.mode == LockMode::exclusive ? differing : differing % one_reader) == 0;
     }
 
-    /// Whether a request would be admitted at once, if no other came first.
-    bool is_available(LockMode mode) const { return admits({requests_.load(std::memory_order_relaxed), mode}); }
+    /// Takes the lock if that needs no waiting. Otherwise it leaves no request behind.
+    bool try_acquire(LockMode mode) {
+        std::uint64_t earlier = requests_.load(std::memory_order_relaxed);
+        while (admits({earlier, mode}))
+            if (requests_.compare_exchange_weak(earlier, earlier + weight(mode), std::memory_order_relaxed))
+                return true;
+        return false;
+    }
 
     void release(LockMode mode) { releases_.fetch_add(weight(mode)); }
 

@@ -55,6 +55,7 @@ void Window::check_closable() const {
 }
 
 void Window::close() {
+    backend_->prepare_to_close();
     coll::barrier(comm->team(CollectiveKind::window_free, CallMode::blocking)).run();
     backend_->close();
     backend_.reset();
@@ -65,6 +66,16 @@ void Window::close() {
 void Window::check_rank(int rank, const char* role) const {
     if (!has_rank(rank))
         fail(MPI_ERR_RANK, "{} {} is not in {}, which has ranks 0-{}", role, rank, description(), comm_size_ - 1);
+}
+
+void Window::attach(const void* base, Count bytes) {
+    attached_.attach(base, bytes);
+    backend_->publish_regions();
+}
+
+void Window::detach(const void* base) {
+    attached_.detach(base);
+    backend_->publish_regions();
 }
 
 void Window::update_through_backend(const rma::PackedUpdate& update, const rma::TargetBuffer& target_buffer) {
@@ -133,6 +144,7 @@ void Window::fence(bool opens_epoch) {
     backend_->flush(all_targets, CompletionScope::remote);
     coll::barrier(comm->team(CollectiveKind::window_fence, CallMode::blocking)).run();
     access_ = opens_epoch ? Access::fenced : Access::none;
+    backend_->has_active_targets = true;
     backend_->deferred_errors.throw_if_failed();
 }
 
@@ -164,6 +176,7 @@ void Window::start(const Group& targets) {
     check_no_access_epoch();
     started_ = ranks_of(targets);
     access_ = Access::started;
+    backend_->has_active_targets = true;
     await_notifications(notification_team(CollectiveKind::window_post, CallMode::blocking), started_).run();
     for (const int rank : started_)
         target_epochs_[rank] = TargetEpoch::started;
@@ -207,6 +220,7 @@ void Window::lock(int rank, LockMode mode, bool needs_lock) {
     target_epochs_[rank] = needs_lock ? taken : TargetEpoch::nocheck_lock;
     ++locks_held_;
     access_ = Access::locks;
+    backend_->has_active_targets = false;
     if (needs_lock)
         backend_->lock(rank, mode);
 }
@@ -227,6 +241,7 @@ void Window::unlock(int rank) {
 void Window::lock_all(bool needs_lock) {
     check_no_access_epoch();
     access_ = Access::lock_all;
+    backend_->has_active_targets = false;
     took_all_locks_ = needs_lock;
     if (needs_lock)
         backend_->lock(all_targets, LockMode::shared);

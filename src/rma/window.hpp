@@ -54,6 +54,11 @@ public:
     std::string description() const { return name.empty() ? "the window" : name; }
     void check_rank(int rank, const char* role) const;
 
+    // For a dynamic window.
+    void attach(const void* base, Count bytes);
+    void detach(const void* base);
+    const rma::Regions& attached() const { return attached_; }
+
     // A request may be null.
     void put(const Buffer& data, const Target& target, Request* request) {
         check_fit(data, "origin", target);
@@ -112,7 +117,6 @@ public:
     const Flavor flavor;
     const Ref<Communicator> comm; ///< Private to the window.
     const std::vector<Part> parts;
-    rma::Regions attached;
     Attributes attributes;
     std::string name;
     Ref<Info> hints;
@@ -195,6 +199,7 @@ private:
     std::vector<int> started_;
     std::optional<Task> exposure_task_; ///< Nothing outside an exposure epoch.
     Completion exposure_;
+    rma::Regions attached_;
     rma::PrivateMemory memory_;
     std::unique_ptr<rma::Backend> backend_;
 };

@@ -1,19 +1,20 @@
-#include "rma/message_backend.hpp"
+#include "rma/message_origin.hpp"
 
 #include "datatype/serialize.hpp"
 #include "p2p/send.hpp"
 #include "registry/tunables.hpp"
+#include "rma/runs.hpp"
 
 #include <optional>
 
 namespace cohort::rma {
 
 /// An RMA operation or a synchronization that has not completed locally.
-struct MessageBackend::Operation : Hook<>, Pooled {
-    Operation(MessageBackend& owner, Task work, Request* counting, bool moves_data)
-        : backend(owner), sequence(++owner.launched_count_), task(std::move(work)), request(counting),
+struct MessageOrigin::Operation : Hook<>, Pooled {
+    Operation(MessageOrigin& owner, Task work, Request* counting, bool moves_data)
+        : origin(owner), sequence(++owner.launched_count_), task(std::move(work)), request(counting),
           is_transfer(moves_data) {
-        backend.pending_transfers_ += is_transfer ? 1 : 0;
+        origin.pending_transfers_ += is_transfer ? 1 : 0;
         if (request)
             request->completion.expect();
     }
@@ -21,15 +22,15 @@ struct MessageBackend::Operation : Hook<>, Pooled {
     static void retire(void* argument) {
         const std::unique_ptr<Operation> self(static_cast<Operation*>(argument));
         self->unlink();
-        self->backend.pending_transfers_ -= self->is_transfer ? 1 : 0;
+        self->origin.pending_transfers_ -= self->is_transfer ? 1 : 0;
         if (const std::unique_ptr<Error> error = self->completion.take_error())
-            (self->request ? self->request->completion : self->backend.deferred_errors).record(std::move(*error));
+            (self->request ? self->request->completion : self->origin.deferred_errors_).record(std::move(*error));
         if (self->request)
             self->request->completion.finish();
     }
 
-    MessageBackend& backend;
-    Count sequence; ///< Its position among all the operations of this back end.
+    MessageOrigin& origin;
+    Count sequence; ///< Its position among all the operations of this origin.
     Task task;
     Completion completion;
     Ref<Request> request;
@@ -37,7 +38,7 @@ struct MessageBackend::Operation : Hook<>, Pooled {
 };
 
 /// A put, a get or an update. It keeps the types, which the program may free as soon as its call returns.
-struct MessageBackend::Transfer {
+struct MessageOrigin::Transfer {
     struct Data {
         Data(const Buffer& given) : buffer(given), type(given.type) {}
         Buffer buffer;
@@ -62,7 +63,7 @@ struct MessageBackend::Transfer {
     const void* expected = nullptr;
 };
 
-Count MessageBackend::Transfer::write(OperationMessage& operation, std::vector<std::byte>& description) const {
+Count MessageOrigin::Transfer::write(OperationMessage& operation, std::vector<std::byte>& description) const {
     operation.header = {.offset = target_buffer.offset,
                         .bytes = bytes,
                         .op_or_mode = static_cast<std::uint8_t>(op ? op->handle : 0),
@@ -89,7 +90,7 @@ Count MessageBackend::Transfer::write(OperationMessage& operation, std::vector<s
 }
 
 /// Contiguous data travels from and to where it lies. Other data passes through memory for one chunk.
-Task MessageBackend::Transfer::exchange_chunks(const Exchange& exchange, bool operand_follows) const {
+Task MessageOrigin::Transfer::exchange_chunks(const Exchange& exchange, bool operand_follows) const {
     const Count chunk = std::min(bytes, chunk_bytes(*target_type));
     const bool packs = operand_follows && !outgoing->buffer.is_contiguous();
     const bool unpacks = incoming && !incoming->buffer.is_contiguous();
@@ -109,7 +110,7 @@ Task MessageBackend::Transfer::exchange_chunks(const Exchange& exchange, bool op
     }
 }
 
-void MessageBackend::Transfer::fail_as_unattached() const {
+void MessageOrigin::Transfer::fail_as_unattached() const {
     const Span span = span_of(target_buffer.offset, target_buffer.count, *target_type);
     fail(MPI_ERR_RMA_RANGE,
          "{} reaches the {} bytes at {:#x} of rank {}, which has not attached them all to the window",
@@ -119,22 +120,19 @@ void MessageBackend::Transfer::fail_as_unattached() const {
          span.end - span.begin, span.begin, target_buffer.rank);
 }
 
-MessageBackend::MessageBackend(Communicator& comm, void* base, Count bytes, const Regions* attached)
-    : comm_(comm), is_dynamic_(attached != nullptr), target_handler_(comm, base, bytes, attached) {}
-
-void MessageBackend::put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) {
+void MessageOrigin::put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) {
     Transfer transfer(Opcode::put, target_buffer, data.bytes());
     transfer.outgoing = data;
     start(std::move(transfer), request);
 }
 
-void MessageBackend::get(const TargetBuffer& target_buffer, const Buffer& into, Request* request) {
+void MessageOrigin::get(const TargetBuffer& target_buffer, const Buffer& into, Request* request) {
     Transfer transfer(Opcode::get, target_buffer, target_buffer.bytes());
     transfer.incoming = into;
     start(std::move(transfer), request);
 }
 
-void MessageBackend::update(const TargetBuffer& target_buffer, const Update& update, Request* request) {
+void MessageOrigin::update(const TargetBuffer& target_buffer, const Update& update, Request* request) {
     const Opcode fetching = update.expected ? Opcode::compare_and_swap : Opcode::get_accumulate;
     Transfer transfer(update.result ? fetching : Opcode::accumulate, target_buffer, update.bytes(target_buffer));
     if (update.operand)
@@ -146,49 +144,51 @@ void MessageBackend::update(const TargetBuffer& target_buffer, const Update& upd
     start(std::move(transfer), request);
 }
 
-void MessageBackend::lock(int rank, LockMode mode) {
-    if (rank == all_targets)
-        return lock_all();
+void MessageOrigin::lock(int rank, LockMode mode) {
     start_synchronization(target(rank), Opcode::lock, mode);
     await_operations(rank);
 }
 
-/// To wait for one lock while holding that of a higher rank could deadlock with others that do the reverse. So this
-/// tries all at once, which mostly succeeds in one round trip, and from the first refusal on goes rank by rank.
-void MessageBackend::lock_all() {
-    for (int rank = 0; rank < comm_.size(); ++rank)
-        start_synchronization(target(rank), Opcode::try_lock);
-    await_operations(all_targets);
-
-    int first_refused = 0;
-    while (first_refused < comm_.size() && target(first_refused).is_locked)
-        ++first_refused;
-    for (int rank = first_refused; rank < comm_.size(); ++rank)
-        if (target(rank).is_locked)
-            start_synchronization(target(rank), Opcode::unlock);
-    for (int rank = first_refused; rank < comm_.size(); ++rank)
-        lock(rank, LockMode::shared);
+void MessageOrigin::start_try_lock(int rank) {
+    start_synchronization(target(rank), Opcode::try_lock);
 }
 
-void MessageBackend::unlock(int rank, LockMode mode) {
+void MessageOrigin::start_unlock(int rank, LockMode mode) {
     for_targets(rank, [&](Target& locked) {
         if (locked.is_locked)
             start_synchronization(locked, Opcode::unlock, mode);
     });
-    await_operations(rank);
 }
 
-void MessageBackend::flush(int rank, CompletionScope scope) {
-    if (scope == CompletionScope::remote)
-        for_targets(rank, [&](Target& written) {
-            if (written.has_unconfirmed_writes)
-                start_synchronization(written, Opcode::flush);
-        });
-    poll();
-    await_operations(rank);
+void MessageOrigin::start_flush(int rank) {
+    for_targets(rank, [&](Target& written) {
+        if (written.has_unconfirmed_writes)
+            start_synchronization(written, Opcode::flush);
+    });
 }
 
-MessageBackend::Target& MessageBackend::target(int rank) {
+bool MessageOrigin::probe(int rank, Nanoseconds patience) {
+    Target& probed = target(rank);
+    if (probed.has_unconfirmed_writes || !probed.pending.empty())
+        return true;
+    const Completion& answered = probed.probe_answered;
+    if (!answered.is_done())
+        progress();
+    if (!answered.is_done())
+        return false;
+    probed.probe = run_synchronization(probed, Opcode::flush, LockMode::shared);
+    probed.probe.start(probed.probe_answered);
+    const Nanoseconds deadline = now() + patience;
+    wait_until([&] { return answered.is_done() || now() > deadline; }, {.longest_sleep = patience});
+    return answered.is_done();
+}
+
+/// A probe's error is dropped: the peer has failed, which any operation that needs it is told too.
+void MessageOrigin::await_probes() {
+    for_targets(all_targets, [](const Target& probed) { wait_until([&] { return probed.probe_answered.is_done(); }); });
+}
+
+MessageOrigin::Target& MessageOrigin::target(int rank) {
     const auto [entry, is_new] = targets_.try_emplace(rank);
     if (is_new) {
         entry->second.rank = rank;
@@ -199,7 +199,7 @@ MessageBackend::Target& MessageBackend::target(int rank) {
 }
 
 template <typename Visit>
-void MessageBackend::for_targets(int rank, const Visit& visit) {
+void MessageOrigin::for_targets(int rank, const Visit& visit) {
     if (rank == all_targets) {
         for (auto& entry : targets_)
             visit(entry.second);
@@ -208,7 +208,7 @@ void MessageBackend::for_targets(int rank, const Visit& visit) {
     }
 }
 
-void MessageBackend::start(Transfer transfer, Request* request) {
+void MessageOrigin::start(Transfer transfer, Request* request) {
     Target& to = target(transfer.target_buffer.rank);
     to.has_unconfirmed_writes |= !transfer.incoming;
     launch(to, run_transfer(to, std::move(transfer)), request, /*is_transfer=*/true);
@@ -222,14 +222,14 @@ void MessageBackend::start(Transfer transfer, Request* request) {
         progress();
 }
 
-void MessageBackend::start_synchronization(Target& target, Opcode opcode, LockMode mode) {
+void MessageOrigin::start_synchronization(Target& target, Opcode opcode, LockMode mode) {
     if (opcode != Opcode::flush)
         target.is_locked = opcode == Opcode::lock;
     target.has_unconfirmed_writes = false;
     launch(target, run_synchronization(target, opcode, mode), nullptr, /*is_transfer=*/false);
 }
 
-void MessageBackend::launch(Target& target, Task task, Request* request, bool is_transfer) {
+void MessageOrigin::launch(Target& target, Task task, Request* request, bool is_transfer) {
     auto* operation = new Operation(*this, std::move(task), request, is_transfer);
     target.pending.push_back(*operation);
     operation->task.start(operation->completion);
@@ -239,7 +239,7 @@ void MessageBackend::launch(Target& target, Task task, Request* request, bool is
         Operation::retire(operation);
 }
 
-void MessageBackend::await_operations(int rank) {
+void MessageOrigin::await_operations(int rank) {
     // Does not wait for operations that other threads start meanwhile, since that might never end.
     const Count newest = launched_count_;
     for_targets(rank, [&](const Target& target) {
@@ -247,7 +247,7 @@ void MessageBackend::await_operations(int rank) {
     });
 }
 
-Task MessageBackend::send_operation(Target& target, Buffer message) {
+Task MessageOrigin::send_operation(Target& target, Buffer message) {
     Completion sent;
     const Envelope envelope = comm_.envelope(target.rank, operation_tag);
     if (!try_send_fast(envelope, message))
@@ -256,14 +256,14 @@ Task MessageBackend::send_operation(Target& target, Buffer message) {
     co_await Awaiting(&sent);
 }
 
-Task MessageBackend::run_synchronization(Target& target, Opcode opcode, LockMode mode) {
+Task MessageOrigin::run_synchronization(Target& target, Opcode opcode, LockMode mode) {
     const Exchange exchange(comm_, Role::origin, target.rank, target.sent_operations);
     const OperationMessage::Header header{.op_or_mode = static_cast<std::uint8_t>(mode), .opcode = opcode};
     co_await send_operation(target, bytes_at(&header, sizeof header));
     co_await exchange.receive(opcode == Opcode::try_lock ? bytes_at(&target.is_locked, sizeof(bool)) : no_data());
 }
 
-Task MessageBackend::run_transfer(Target& target, Transfer transfer) {
+Task MessageOrigin::run_transfer(Target& target, Transfer transfer) {
     const Exchange exchange(comm_, Role::origin, target.rank, target.sent_operations);
     OperationMessage operation;
     std::vector<std::byte> description;
