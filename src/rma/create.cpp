@@ -7,6 +7,7 @@
 #include "rma/cached_segment.hpp"
 #include "rma/routing_backend.hpp"
 
+#include <bit>
 #include <limits>
 
 #include <unistd.h>
@@ -76,10 +77,11 @@ public:
 
 private:
     struct Member {
+        Count alignment() const { return Count{1} << alignment_exponent; }
+
         ContextId context;
         Count size;
         Count unit;
-        Count alignment;
         CachedSegment::Identity cached;
 
         // For single copy.
@@ -89,9 +91,12 @@ private:
         bool allows_reads;
         bool allows_writes;
 
-        std::uint16_t allows_gaps; ///< So wide that no padding travels.
+        // For a window that allocates.
+        bool allows_gaps;
+        std::uint8_t alignment_exponent;
     };
-    static_assert(std::has_unique_object_representations_v<Member>);
+    static_assert(std::has_unique_object_representations_v<Member>, "no padding may travel");
+    static_assert(sizeof(Member) <= 64, "a second cache line shows in the cost of a small window");
 
     /// The layout of the segment that the ranks of this host map.
     struct Layout {
@@ -118,6 +123,7 @@ private:
     HostMemory share_parts();
     RegionTable* region_table(const HostMemory& memory, int rank) const;
     std::vector<SingleCopyOrigin::Target> single_copy_targets(const HostMemory& memory) const;
+    /// The last step. It fills in the sharers of `memory`.
     Ref<Window> open(HostMemory memory, PrivateMemory allocated = nullptr);
 
     Flavor flavor_;
@@ -139,18 +145,19 @@ WindowBuilder::WindowBuilder(Communicator& parent, Flavor flavor, const WindowAr
     if (!allocates && cached_.leads)
         std::memset(cached_.memory->data(), 0, std::min<Count>(control_bytes(), cached_.memory->address().bytes));
 
+    const int exponent = std::countr_zero(static_cast<std::uint64_t>(arguments.alignment));
     members_ = gather_from_all(parent.team(CollectiveKind::window_create, CallMode::blocking),
                                Member{.context = comm_->context.id(),
                                       .size = arguments.size,
                                       .unit = arguments.unit,
-                                      .alignment = arguments.alignment,
                                       .cached = cached_.identity,
                                       .base = base,
                                       .pid_namespace = own_pid_namespace(),
                                       .process = allocates ? 0 : getpid(),
                                       .allows_reads = !allocates && settings().single_copy,
                                       .allows_writes = !allocates && ipc::accepts_writes(),
-                                      .allows_gaps = arguments.allows_gaps});
+                                      .allows_gaps = arguments.allows_gaps,
+                                      .alignment_exponent = static_cast<std::uint8_t>(exponent)});
     set_members(parent.local);
 }
 
@@ -196,8 +203,8 @@ WindowBuilder::Layout WindowBuilder::lay_out_parts() const {
     for (const int rank : local_ranks_) {
         const Member& member = members_[rank];
         if (layout.has_gaps && member.size > 0)
-            end = rounded_up(end, std::max(page, member.alignment));
-        layout.alignment = std::max(layout.alignment, member.alignment);
+            end = rounded_up(end, std::max(page, member.alignment()));
+        layout.alignment = std::max(layout.alignment, member.alignment());
         layout.offsets.push_back(narrowed(end));
         end += member.size;
     }
@@ -246,7 +253,6 @@ ipc::Segment WindowBuilder::share_new_memory(const Layout& layout) const {
 
 HostMemory WindowBuilder::private_part(void* base) const {
     HostMemory memory;
-    memory.sharers = {comm_->rank()};
     memory.bases.resize(comm_->size());
     memory.bases[comm_->rank()] = static_cast<std::byte*>(base);
     return memory;
@@ -263,7 +269,6 @@ HostMemory WindowBuilder::share_parts() {
     } else {
         memory.segment = share_new_memory(layout);
     }
-    memory.sharers = local_ranks_;
     memory.controls = reinterpret_cast<Control*>(memory.segment->data() + layout.controls);
     memory.holds_parts = true;
     memory.bases.resize(comm_->size());
@@ -284,9 +289,9 @@ RegionTable* WindowBuilder::region_table(const HostMemory& memory, int rank) con
 
 std::vector<SingleCopyOrigin::Target> WindowBuilder::single_copy_targets(const HostMemory& memory) const {
     std::vector<SingleCopyOrigin::Target> targets;
-    if (!own().allows_reads || own().pid_namespace == 0)
+    if (!memory.segment || !own().allows_reads || own().pid_namespace == 0)
         return targets;
-    for (const int rank : memory.sharers)
+    for (const int rank : local_ranks_)
         if (const Member& member = members_[rank]; &member != &own() && member.pid_namespace == own().pid_namespace)
             targets.push_back({rank, member.process, member.base, region_table(memory, rank), member.allows_reads,
                                member.allows_writes});
@@ -298,15 +303,16 @@ Ref<Window> WindowBuilder::open(HostMemory memory, PrivateMemory allocated) {
     for (int rank = 0; rank < comm_->size(); ++rank)
         parts[rank] = {.size = members_[rank].size, .unit = members_[rank].unit, .base = memory.bases[rank]};
     Ref<Window> window = make<Window>(flavor_, comm_, std::move(parts));
-    if (memory.holds_parts && !spans_hosts()) {
-        window->open(std::make_unique<SharedMemoryBackend>(comm_->local, std::move(memory)));
-        return window;
-    }
+    const bool is_all_shared = memory.holds_parts && !spans_hosts();
     const RoutingBackend::Dynamic dynamic{flavor_ == Flavor::dynamic ? &window->attached() : nullptr,
                                           region_table(memory, comm_->rank())};
     const std::vector<SingleCopyOrigin::Target> targets = single_copy_targets(memory);
-    window->open(std::make_unique<RoutingBackend>(*comm_, std::move(memory), own().size, dynamic, targets),
-                 std::move(allocated));
+    memory.sharers = memory.segment ? std::move(local_ranks_) : std::vector{comm_->rank()};
+    if (is_all_shared)
+        window->open(std::make_unique<SharedMemoryBackend>(comm_->local, std::move(memory)));
+    else
+        window->open(std::make_unique<RoutingBackend>(*comm_, std::move(memory), own().size, dynamic, targets),
+                     std::move(allocated));
     return window;
 }
 
@@ -317,7 +323,6 @@ Ref<Window> WindowBuilder::expose() {
     const Layout layout{.offsets = {}, .bytes = control_bytes()};
     const auto share_controls = [&] {
         memory.segment = cached_segment_fits(layout) ? std::move(*cached_.memory) : share_new_memory(layout);
-        memory.sharers = local_ranks_;
         memory.controls = reinterpret_cast<Control*>(memory.segment->data());
     };
     if (host_.size() > 1)
@@ -344,7 +349,7 @@ Ref<Window> WindowBuilder::allocate() {
         for (const int rank : local_ranks_)
             on_this_host += members_[rank].size;
         check_available(narrowed(on_this_host));
-        allocated = allocate_private(own().size, own().alignment);
+        allocated = allocate_private(own().size, own().alignment());
     };
     agree_on_error(*team_, shared ? std::nullopt : try_locally(allocate_privately));
     HostMemory memory = shared ? std::move(*shared) : private_part(allocated.get());
