@@ -49,7 +49,7 @@ private:
         return advanced;
     }
     bool has_work() const override { return !receives_.empty(); }
-    bool is_known_to_peers() const override { return true; }
+    bool is_urgent() const override { return false; }
 
     List<Receive, PostedKey> receives_; ///< Their hook for a posted queue is free, since they have matched.
 };

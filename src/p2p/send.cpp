@@ -93,7 +93,7 @@ private:
         return true;
     }
     bool has_work() const override { return !sends_.empty(); }
-    bool is_known_to_peers() const override { return true; }
+    bool is_urgent() const override { return false; }
 
     List<UnansweredSend, UnansweredSend> sends_;
 };

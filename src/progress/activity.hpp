@@ -25,11 +25,13 @@ private:
 /// Valid when zero-filled.
 struct alignas(false_sharing_range) Activity {
     Gauge polls;           ///< Calls of `progress`.
-    Gauge waiters;         ///< The scopes in which a thread stays to make progress (progress/wait.hpp).
     Gauge operations;      ///< The tracked ones (progress/operation.hpp).
     Gauge posted_receives; ///< Tracked or not.
     /// What `polls` was when the progress thread last ran out of work, or 0 if an operation has been started since.
     Gauge polls_when_served;
+
+    /// The scopes in which a thread stays to make progress (progress/wait.hpp). Peers read this far more often.
+    alignas(cache_line) Gauge waiters;
 };
 
 /// Stands in until the engine has started.

@@ -45,7 +45,7 @@ Nanoseconds delay_of(Alarm::Level level) {
 Alarm::Level level_for_work() {
     using enum Alarm::Level;
     const bool has_operations = own_activity->operations.get() > 0;
-    if (PendingWork::any_is_unknown_to_peers() || (has_network && has_operations))
+    if (PendingWork::any_is_urgent() || (has_network && has_operations))
         return soon;
     return has_network || has_operations || Completion::any_callback_is_due() ? late : unset;
 }

@@ -54,9 +54,9 @@ public:
     /// Whether any is scheduled. That may stay true until the next progress, although the work has gone.
     static bool any() { return !scheduled_.empty(); }
 
-    static bool any_is_unknown_to_peers() {
+    static bool any_is_urgent() {
         for (const PendingWork& work : scheduled_)
-            if (work.has_work() && !work.is_known_to_peers())
+            if (work.has_work() && work.is_urgent())
                 return true;
         return false;
     }
@@ -77,7 +77,7 @@ protected:
     ~PendingWork() { assert(!is_linked()); }
 
     void schedule() {
-        Alarm::note_work(is_known_to_peers() ? Alarm::Level::late : Alarm::Level::soon);
+        Alarm::note_work(is_urgent() ? Alarm::Level::soon : Alarm::Level::late);
         if (is_linked())
             return;
         scheduled_.push_back(*this);
@@ -88,8 +88,8 @@ private:
     /// Returns whether it has advanced. May be called when there is no work.
     virtual bool retry() = 0;
     virtual bool has_work() const = 0;
-    /// Whether a peer that waits for it knows so, and will wake the progress thread.
-    virtual bool is_known_to_peers() const { return false; }
+    /// Whether a peer may be waiting for it without knowing, and so without waking the progress thread.
+    virtual bool is_urgent() const { return true; }
 
     static List<PendingWork, PendingWork> scheduled_;
 };

@@ -123,7 +123,8 @@ std::vector<Variable> describe_settings() {
                 "collectives take the fewest rounds. With auto, the launcher's processors are counted.",
                 parse_oversubscribed),
         setting("COHORT_SINGLE_COPY", "on", on_or_off,
-                "Whether a rank may read and write the memory of another on its host. Where the system forbids "
+                "Whether a rank may read and write the memory of another on its host, for messages and windows. Where "
+                "the system forbids "
                 "that, Cohort copies through shared memory whatever this says.",
                 parse_switch<&Settings::single_copy>),
         setting(

@@ -1,5 +1,8 @@
 #include "rma/routing_backend.hpp"
 
+#include "engine/engine.hpp"
+#include "registry/settings.hpp"
+
 #include <array>
 
 namespace cohort::rma {
@@ -18,7 +21,7 @@ constexpr Count few_runs = 16;
 
 RoutingBackend::RoutingBackend(Communicator& comm, HostMemory memory, Count own_bytes, Dynamic dynamic,
                                const std::vector<SingleCopyOrigin::Target>& single_copy_targets)
-    : size_(comm.size()), dynamic_(dynamic), shared_memory_(comm.local, std::move(memory)),
+    : members_(comm.local.processes), dynamic_(dynamic), shared_memory_(comm.local, std::move(memory)),
       locks_(shared_memory_.locks()), single_copy_(locks_, single_copy_targets),
       messages_(comm, dynamic.attached != nullptr, deferred_errors),
       target_handler_(comm, locks_,
@@ -64,13 +67,20 @@ void RoutingBackend::transfer(Direction direction, const TargetBuffer& target_bu
     send_refused_copies();
 }
 
+/// Whether the target is waiting in MPI. If it leaves before it has seen a message, its progress thread steps in.
+bool RoutingBackend::is_waiting(int rank) const {
+    Connection* connection = engine().processes.peer(members_[rank]).if_connected();
+    return settings().async_progress && connection && connection->medium == Connection::Medium::memory &&
+           connection->peer_is_waiting();
+}
+
 /// Short runs go faster in messages, but only a target that takes part can be counted on to handle those. A passive one
-/// gets half the time that the kernel would need to show that it does.
+/// that is not waiting gets half the time that the kernel would need to show that it does.
 bool RoutingBackend::prefers_messages(const TargetBuffer& target_buffer) {
     const Count runs = count_runs(target_buffer.from(nullptr));
     if (target_buffer.bytes() / long_run_bytes >= runs)
         return false;
-    if (has_active_targets)
+    if (has_active_targets || is_waiting(target_buffer.rank))
         return true;
     constexpr Count most_runs_worth_waiting_for = 10 * millisecond / time_per_run;
     return runs > few_runs &&
@@ -112,7 +122,7 @@ void RoutingBackend::lock(int rank, LockMode mode) {
 /// tries all remote locks at once, which mostly succeeds in one round trip, and from the first refusal of any lock on
 /// goes rank by rank.
 void RoutingBackend::lock_all() {
-    for (int rank = 0; rank < size_; ++rank)
+    for (int rank = 0; rank < members_.size(); ++rank)
         if (!locks_.has(rank))
             messages_.start_try_lock(rank);
     messages_.await_operations(all_targets);
@@ -122,11 +132,11 @@ void RoutingBackend::lock_all() {
                                 : messages_.has_locked(rank);
     };
     int first_refused = 0;
-    while (first_refused < size_ && obtains(first_refused))
+    while (first_refused < members_.size() && obtains(first_refused))
         ++first_refused;
-    for (int rank = first_refused; rank < size_; ++rank)
+    for (int rank = first_refused; rank < members_.size(); ++rank)
         messages_.start_unlock(rank, LockMode::shared);
-    for (int rank = first_refused; rank < size_; ++rank)
+    for (int rank = first_refused; rank < members_.size(); ++rank)
         lock(rank, LockMode::shared);
 }
 

@@ -43,13 +43,14 @@ public:
 private:
     bool is_mapped(const TargetBuffer& target_buffer) const;
     void transfer(Direction direction, const TargetBuffer& target_buffer, const Buffer& own, Request* request);
+    bool is_waiting(int rank) const;
     bool prefers_messages(const TargetBuffer& target_buffer);
     void send(Direction direction, const TargetBuffer& target_buffer, const Buffer& own, Request* request);
     void send_refused_copies();
     void complete_direct_operations(int rank);
     void lock_all();
 
-    int size_;
+    const Group members_;
     Dynamic dynamic_;
     SharedMemoryBackend shared_memory_;
     HostLocks& locks_;

@@ -90,6 +90,7 @@ private:
 
     bool retry() override;
     bool has_work() const override { return queued_ > 0; }
+    bool is_urgent() const override { return false; }
 
     HostLocks& locks_;
     std::vector<Peer> peers_;
