@@ -7,7 +7,6 @@
 #include <ctime>
 
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace {
