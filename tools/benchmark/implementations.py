@@ -112,7 +112,8 @@ def output_of(*command: str | Path) -> str:
 def cohort(build: Path) -> Implementation:
     wrapper = build / "bin/mpicxx"
     # Before version 2, libfabric calls its TCP provider "net", and "tcp" is an older one.
-    tcp = Transport(environment={"COHORT_TRANSPORT": "ofi", "FI_PROVIDER": "tcp,net"})
+    # Single copy would let a window reach its target on this host without the network.
+    tcp = Transport(environment={"COHORT_TRANSPORT": "ofi", "FI_PROVIDER": "tcp,net", "COHORT_SINGLE_COPY": "off"})
     version = output_of(wrapper, "--showme:version")
     return Implementation(COHORT, version, [str(wrapper)], [], build / "bin/mpirun", Transport(), tcp)
 
