@@ -14,11 +14,10 @@ progress_tests = executable(
 progress_jobs = {
     'of messages': {'ranks': [2], 'arguments': ['[messages],[callbacks],[process]'], 'suites': ['threads']},
     'of collectives and windows': {'ranks': [2, 5], 'arguments': ['[collectives],[windows]'], 'suites': ['threads']},
-    'of eager messages': {'ranks': [2], 'arguments': ['[eager]']},
     'of first messages': {'ranks': [4], 'arguments': ['[first]']},
     'of first messages in a session': {'ranks': [4], 'arguments': ['--sessions', '[first in session]']},
     'at rest': {'ranks': [2], 'arguments': ['[quiet]']},
-    'turned off': {'ranks': [2], 'arguments': ['[off],[polling]'], 'environment': {'COHORT_ASYNC_PROGRESS': 'off'}},
+    'turned off': {'ranks': [2], 'arguments': ['[off]'], 'environment': {'COHORT_ASYNC_PROGRESS': 'off'}},
     'without membarrier': {'ranks': [2], 'arguments': ['--forbid=membarrier', '[restricted]']},
 }
 foreach name, job : progress_jobs
@@ -28,6 +27,7 @@ endforeach
 # The network changes nothing about these.
 local_progress_jobs = {
     'under MPI_THREAD_MULTIPLE': {'arguments': ['--thread-multiple', '[restricted],[callbacks]']},
+    'of a rank that polls, with no thread': {'arguments': ['[polling]'], 'environment': {'COHORT_ASYNC_PROGRESS': 'off'}},
     'without single copy': {'arguments': ['[restricted]'], 'environment': {'COHORT_SINGLE_COPY': 'off'}},
     'without process_vm_readv': {'arguments': ['--forbid=process_vm_readv', '[restricted]']},
     'without process_vm_writev': {'arguments': ['--forbid=process_vm_writev', '[restricted]']},

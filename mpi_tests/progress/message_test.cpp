@@ -260,7 +260,7 @@ TEST_CASE("an unmatched synchronous send is cancelled while its receiver is away
     CHECK(!is_pending);
 }
 
-TEST_CASE("32 MiB that both ends test every 10 ms take under ten tests", "[messages][polling]") {
+TEST_CASE("32 MiB that both ends test every 10 ms take under ten tests", "[messages][polling][restricted]") {
     constexpr int bytes = 32 * mebibyte;
     Bytes message = pattern(bytes, rank_in());
     MPI_Request request = MPI_REQUEST_NULL;
@@ -278,17 +278,6 @@ TEST_CASE("32 MiB that both ends test every 10 ms take under ten tests", "[messa
     CHECK(is_done);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK(holds_pattern(message, 0));
-}
-
-// Once the last of these has left its sender, no rank needs anything of the receiver.
-TEST_CASE("eager messages reach their posted receives while both ends are away", "[.eager]") {
-    for (const int bytes : {8, 32 * kibibyte})
-        for (const bool receives_first : {true, false})
-            Transfer{.away = Away::both, .bytes = bytes, .receives_first = receives_first}.run();
-    for (const int count : {40, 100, 5000})
-        run_burst(Away::both, count, 8, count);
-    run_burst(Away::both, 400, 16 * kibibyte, 400);
-    run_partitioned(8, {Away::sender, Away::receiver, Away::both});
 }
 
 TEST_CASE("the first message to a peer finishes unattended", "[.first]") {

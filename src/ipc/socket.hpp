@@ -14,5 +14,7 @@ enum class SocketName : std::uint64_t {};
 Descriptor bind_socket(int type, SocketName name);
 /// None if nobody has that name.
 Descriptor connect_socket(int type, SocketName name);
+/// Sends an empty datagram through `socket` without waiting. False unless it has arrived, or nobody has that name.
+bool send_datagram(int socket, SocketName to);
 
 } // namespace cohort::ipc

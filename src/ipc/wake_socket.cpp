@@ -8,6 +8,19 @@
 #include <sys/socket.h>
 
 namespace cohort::ipc {
+namespace {
+
+/// Kept for good, since making one takes as long as the wake-up. Negative while none can be made.
+int sending_socket() {
+    static std::atomic<int> kept = -1; // Orders nothing.
+    if (int none = -1; kept == none)
+        if (Descriptor made(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+            kept.compare_exchange_strong(none, made.get()))
+            made.release();
+    return kept;
+}
+
+} // namespace
 
 void PollSet::sleep(Nanoseconds timeout) {
     const timespec limit = to_timespec(timeout);
@@ -32,8 +45,8 @@ void WakeSocket::acknowledge() const {
 }
 
 void WakeSocket::send() try {
-    if (const Descriptor owner = connect_socket(SOCK_DGRAM | SOCK_NONBLOCK, name_))
-        ::send(owner.get(), "", 1, MSG_NOSIGNAL);
+    if (!send_datagram(sending_socket(), name_))
+        arm();
 } catch (const std::exception&) {
     arm();
 }

@@ -45,7 +45,7 @@ public:
 
     // For anybody.
 
-    /// Does nothing unless it is armed. May be lost for lack of descriptors, and then it stays armed.
+    /// Does nothing unless it is armed. May be lost for lack of descriptors or memory, and then it stays armed.
     void wake() {
         if (is_armed_.load() && is_armed_.exchange(false))
             send();

@@ -51,7 +51,7 @@ using Sequence = std::uint64_t;
 struct RequestToSend {
     Count bytes;
     std::uintptr_t address;     ///< Of the data in the sender, or 0 if it is not contiguous.
-    std::uint64_t sender_waits; ///< Whether it stays in MPI until this is answered.
+    std::uint64_t sender_helps; ///< Whether it waits, or its progress thread has a processor to spare.
 };
 
 struct ClearToSend {

@@ -202,7 +202,7 @@ void Receive::take_request_to_send(const Header& header, const RequestToSend& re
     long_->sequence = sequence;
     long_->address = request.address;
     long_->was_posted = was_posted;
-    long_->sender_waits = request.sender_waits != 0;
+    long_->sender_helps = request.sender_helps != 0;
     answer_now_or_later();
 }
 
@@ -220,40 +220,43 @@ void Receive::answer_now_or_later() {
 
 void Receive::answer(Connection& connection) {
     LongMessage& message = *long_;
-    const bool source_is_contiguous = message.address != 0;
+    const bool has_single_copy =
+        bytes > 0 && message.address != 0 && buffer.is_contiguous() && connection.has_single_copy();
     const auto read = [&](Count offset, Count length) {
         const bool has_read = connection.try_read(message.address + offset, buffer.data() + offset, length);
         counters.bytes_by_get += has_read ? length : 0;
         return has_read;
     };
-    ClearToSend clear{.bytes = bytes, .key = no_key, .address = 0, .was_posted = message.was_posted};
+    // A single copy is slower than a put. For a shorter message it pays only if it saves waking the sender's progress
+    // thread, and this process has nothing better to do with its processor.
+    const bool is_long = bytes + message.read > tunables.single_copy_alone_bytes;
+    const bool sender_is_away = has_single_copy && (is_long || !wait_environment.is_oversubscribed) &&
+                                !message.sender_helps && !connection.peer_is_waiting();
 
-    const bool has_single_copy =
-        bytes > 0 && source_is_contiguous && buffer.is_contiguous() && connection.has_single_copy();
-    if (has_single_copy && !message.sender_waits && !connection.peer_is_waiting() &&
-        copy_last_chunk(bytes, message.read, read)) {
-        if (bytes > 0)
-            return deferred_answers.value.add(*this);
-    } else if (has_single_copy && message.write == LongMessage::Write::not_asked_for && takes_time_from_program() &&
-               ipc::accepts_writes()) {
+    if (sender_is_away && copy_last_chunk(bytes, message.read, read))
+        return bytes > 0 ? deferred_answers.value.add(*this) : send_finish();
+    if (has_single_copy && is_long && message.write == LongMessage::Write::not_asked_for && takes_time_from_program() &&
+        ipc::accepts_writes()) {
         message.write = LongMessage::Write::awaited;
-        clear.address = reinterpret_cast<std::uintptr_t>(buffer.data());
-    } else if (bytes > 0) {
-        clear.key = connection.register_target(*this, source_is_contiguous);
-        // The kernel pins each page for its one copy, which costs more than the second copy of a few packets.
-        if (clear.key == no_key && has_single_copy && bytes > tunables.single_copy_bytes && read(0, bytes))
-            bytes = 0;
+        return send_clear(no_key, reinterpret_cast<std::uintptr_t>(buffer.data()));
     }
+    const RemoteKey key = bytes > 0 ? connection.register_target(*this, message.address != 0) : no_key;
+    if (bytes == 0 || (key == no_key && has_single_copy && bytes > tunables.single_copy_bytes && read(0, bytes)))
+        return send_finish();
+    (key == no_key ? counters.bytes_by_packets : counters.bytes_by_put) += bytes;
+    send_clear(key, 0);
+}
 
-    if (bytes == 0) {
-        sender().queue.send_control(PacketKind::finish, message.sequence);
-        return complete();
-    }
-    if (clear.address == 0)
-        (clear.key == no_key ? counters.bytes_by_packets : counters.bytes_by_put) += bytes;
-    if (clear.key == no_key)
-        sender().awaiting_data[message.sequence] = this;
-    sender().queue.send_control(PacketKind::clear_to_send, message.sequence, &clear, sizeof clear);
+void Receive::send_finish() {
+    sender().queue.send_control(PacketKind::finish, long_->sequence);
+    complete();
+}
+
+void Receive::send_clear(RemoteKey key, std::uintptr_t address) {
+    if (key == no_key)
+        sender().awaiting_data[long_->sequence] = this;
+    const ClearToSend clear{.bytes = bytes, .key = key, .address = address, .was_posted = long_->was_posted};
+    sender().queue.send_control(PacketKind::clear_to_send, long_->sequence, &clear, sizeof clear);
 }
 
 void Receive::take_written(Count left) {

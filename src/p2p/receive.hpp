@@ -84,6 +84,8 @@ public:
 private:
     void begin_transfer(const Header& header, Count message_bytes);
     void answer_now_or_later();
+    void send_finish();
+    void send_clear(RemoteKey key, std::uintptr_t address);
     void withdraw();
     bool is_deferred() const { return List<Receive, PostedKey>::contains(*this); }
 
@@ -101,7 +103,7 @@ private:
         Count arrived = 0; ///< In `data` packets.
         Count read = 0;    ///< By single copy.
         bool was_posted = false;
-        bool sender_waits = false;
+        bool sender_helps = false;
         enum class Write : std::uint8_t { not_asked_for, awaited, over } write = Write::not_asked_for;
     };
     std::unique_ptr<LongMessage> long_; ///< Null until it has matched one.

@@ -200,13 +200,14 @@ void poll_now_and_then(ProcessId destination, Count bytes) {
 } // namespace
 
 Sequence UnansweredSend::start(bool is_eager) {
+    const bool overlaps = buffer.bytes() >= least_bytes_for_overlap && Alarm::can_overlap();
     channel_.unanswered[sequence_] = this;
     try {
         if (is_eager) {
             channel_.queue.send(header_for(envelope_, PacketKind::synchronous, 0), buffer, buffer.bytes(), *completion);
         } else {
             const auto address = buffer.is_contiguous() ? reinterpret_cast<std::uintptr_t>(buffer.data()) : 0;
-            const RequestToSend request{buffer.bytes(), address, own_activity->waiters.get() > 0};
+            const RequestToSend request{buffer.bytes(), address, overlaps || own_activity->waiters.get() > 0};
             channel_.queue.send_value(header_for(envelope_, PacketKind::request_to_send, 0), &request, sizeof request);
             ++counters.rendezvous_sends;
         }
@@ -216,8 +217,8 @@ Sequence UnansweredSend::start(bool is_eager) {
     }
     completion->expect();
     track();
-    if (buffer.bytes() >= least_bytes_for_overlap)
-        Alarm::note_long_transfer();
+    if (overlaps)
+        Alarm::set_for_overlap();
     return sequence_;
 }
 

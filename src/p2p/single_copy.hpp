@@ -11,10 +11,10 @@
 namespace cohort {
 
 /// Copies the last chunk of the `left` bytes with `copy(offset, bytes)`, and takes it off if that has succeeded.
-/// Chunks grow with what has been `done`, so a side that returns waits no longer than it has gained.
+/// Chunks grow with what has been `done`, so a side that returns waits no longer than the copying has taken so far.
 template <typename Copy>
 bool copy_last_chunk(Count& left, Count& done, const Copy& copy) {
-    const Count bytes = std::min(left, std::clamp(done / 2, 64 * kibibyte, 512 * kibibyte));
+    const Count bytes = std::min(left, std::clamp(done, 64 * kibibyte, 256 * kibibyte));
     if (!copy(left - bytes, bytes))
         return false;
     left -= bytes;

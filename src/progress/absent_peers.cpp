@@ -14,7 +14,8 @@ Nanoseconds next_look = 0;
 
 Nanoseconds patience_with_peers() {
     // Where ranks take turns on the processors, one that has not polled for a while is probably waiting for its turn.
-    return tunables.progress_patience_microseconds * microsecond * (wait_environment.is_oversubscribed ? 50 : 1);
+    return microsecond * (wait_environment.is_oversubscribed ? tunables.progress_late_microseconds
+                                                             : tunables.progress_patience_microseconds);
 }
 
 bool wake_absent_peers() {

@@ -16,7 +16,7 @@ namespace cohort {
 namespace {
 
 /// Long enough for a program that goes to sleep after its call to have done so.
-constexpr Nanoseconds overlap_delay = 10 * microsecond;
+constexpr Nanoseconds overlap_delay = 15 * microsecond;
 /// A wake-up for less work than this has gained nothing.
 constexpr Nanoseconds least_useful_work = 20 * microsecond;
 constexpr Nanoseconds shortest_pause = 50 * microsecond;
@@ -26,7 +26,15 @@ int timer = -1;
 bool has_network = false;
 bool is_in_service = false;
 Nanoseconds deadline = 0;
-std::atomic<std::int64_t> polls_seen = 0; ///< Orders nothing.
+
+// The program's polls up to a time. These order nothing.
+std::atomic<std::int64_t> polls_seen = 0;
+std::atomic<Nanoseconds> time_of_polls_seen = 0;
+
+void restart_poll_count(Nanoseconds time) {
+    polls_seen.store(own_activity->polls.get(), std::memory_order_relaxed);
+    time_of_polls_seen.store(time, std::memory_order_relaxed);
+}
 
 /// A reduction must round in the progress thread as it would in the program's.
 std::fenv_t program_modes;
@@ -81,10 +89,10 @@ void Alarm::set(Level level, Nanoseconds time, Nanoseconds delay) {
     const bool is_postponed = has_network && level == Level::soon;
     postpone_from_ = is_postponed ? deadline - delay_of(level) * 2 / 5 : forever;
     is_strict_.store(is_postponed || delay == overlap_delay, std::memory_order_relaxed);
-    polls_seen.store(own_activity->polls.get(), std::memory_order_relaxed);
+    restart_poll_count(time);
     std::fegetenv(&program_modes);
-    const itimerspec setting{.it_interval{}, .it_value = to_timespec(deadline)};
-    timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, nullptr);
+    const itimerspec setting{.it_interval{}, .it_value = to_timespec(delay)};
+    timerfd_settime(timer, 0, &setting, nullptr);
 }
 
 void Alarm::set_for_work(Level least) {
@@ -107,20 +115,29 @@ void Alarm::postpone(Nanoseconds time) {
     set(level, time, delay_of(level));
 }
 
-void Alarm::note_long_transfer() {
+bool Alarm::can_overlap() {
     if (timer < 0 || is_in_service || own_activity->waiters.get() > 0)
-        return;
+        return false;
+    measure_load(now());
+    return has_idle_processor();
+}
+
+void Alarm::set_for_overlap() {
     const Nanoseconds time = now();
-    if (time < no_overlap_before || !has_idle_processor(time))
+    if (time < no_overlap_before)
         return;
     no_overlap_before = time + overlap_pause;
     overlap_pause = std::min(2 * overlap_pause, longest_pause);
     set(std::max(level_, level_for_operations_), time, overlap_delay);
 }
 
-bool Alarm::program_has_polled() {
-    const std::int64_t polls = own_activity->polls.get();
-    return polls_seen.exchange(polls, std::memory_order_relaxed) != polls;
+bool Alarm::program_keeps_polling() {
+    constexpr Nanoseconds longest_interval = 40 * microsecond; // A program that tests less often leaves work undone.
+    const Nanoseconds time = now();
+    const std::int64_t polls = own_activity->polls.get() - polls_seen.load(std::memory_order_relaxed);
+    const Nanoseconds period = time - time_of_polls_seen.load(std::memory_order_relaxed);
+    restart_poll_count(time);
+    return polls > period / longest_interval;
 }
 
 void Alarm::begin_service() {
@@ -134,7 +151,7 @@ void Alarm::end_service(Nanoseconds busy) {
     is_in_service = false;
     level_ = Level::unset;
     is_strict_.store(false, std::memory_order_relaxed);
-    polls_seen.store(own_activity->polls.get(), std::memory_order_relaxed);
+    restart_poll_count(now());
     if (busy >= least_useful_work) {
         no_overlap_before = 0;
         overlap_pause = shortest_pause;

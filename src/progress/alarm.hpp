@@ -35,8 +35,10 @@ public:
             set_for_work(level);
     }
     static void note_operation() { note_work(level_for_operations_); }
-    /// For a transfer that takes much longer than a wake-up. It starts at once if a processor is idle.
-    static void note_long_transfer();
+    /// Before a transfer that takes much longer than a wake-up. Returns whether the progress thread has a processor to
+    /// do its part on. If so, call `set_for_overlap` once the transfer has been started.
+    static bool can_overlap();
+    static void set_for_overlap();
     /// A peer on another host cannot wake the progress thread, so the thread must watch the network whenever the
     /// program does not. Each poll there puts the alarm off.
     static void note_network_poll(Nanoseconds time) {
@@ -51,10 +53,10 @@ public:
 
     // For the progress thread.
 
-    /// Whether the alarm that has gone off has to be heeded even if the program has polled since. Needs no lock.
+    /// Whether the alarm that has gone off has to be heeded even if the program keeps polling. Needs no lock.
     static bool is_strict() { return is_strict_.load(std::memory_order_relaxed); }
-    /// Whether the program has polled since the alarm was set, or since the last such call. Needs no lock.
-    static bool program_has_polled();
+    /// Whether the program has polled often since the alarm was set, or since the last such call. Needs no lock.
+    static bool program_keeps_polling();
     /// The thread has taken the lock, and all work with it. It adopts the program's floating-point modes.
     static void begin_service();
     /// It has worked for `busy`, and is about to release the lock.

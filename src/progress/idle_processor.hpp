@@ -1,12 +1,18 @@
-/// Whether the progress thread could run without taking a processor from the program.
+/// Whether the progress thread could run without taking a processor from the program: because that has lately slept
+/// between its calls, or has more processors than busy threads.
 #pragma once
 
 #include "base/clock.hpp"
 
 namespace cohort {
 
-/// Whether this process has lately left part of its share of the host's processors unused: it sleeps, waits for files,
-/// or has more processors than threads. `time` is the present.
-bool has_idle_processor(Nanoseconds time);
+/// For the program's threads. It measures only now and then. `time` is the present.
+void measure_load(Nanoseconds time);
+
+/// Time that the progress thread has run for does not count as load.
+void discount_load(Nanoseconds duration);
+
+/// What the last measurement has shown.
+bool has_idle_processor();
 
 } // namespace cohort

@@ -15,6 +15,7 @@
 #include <mutex>
 #include <optional>
 
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -27,6 +28,7 @@ constexpr Nanoseconds spin_without_work = 3 * microsecond; // A window's origin 
 constexpr Nanoseconds spin_with_work = 10 * microsecond;
 constexpr Nanoseconds spin_on_idle_processor = 200 * microsecond;
 
+constexpr Nanoseconds shortest_pause = 20 * microsecond; // After it has found the lock held.
 constexpr Nanoseconds shortest_sleep = 50 * microsecond;
 constexpr Nanoseconds longest_sleep_with_work = 100 * millisecond;
 
@@ -65,6 +67,7 @@ public:
         const bool serves = is_enabled && own_activity->waiters.get() == 0;
         const std::optional<Sleep> sleep = serves ? serve() : std::nullopt;
         Alarm::end_service(busy_);
+        discount_load(now() - start_);
         if (!sleep) {
             doorbell().progress_thread.arm();
             if (is_enabled)
@@ -167,7 +170,7 @@ private:
     }
 
     const Nanoseconds start_ = now();
-    const bool has_idle_processor_ = has_idle_processor(start_);
+    const bool has_idle_processor_ = has_idle_processor();
     Nanoseconds busy_ = 0;
 };
 
@@ -201,6 +204,7 @@ void ask_for_short_slices() {
 void* run(void* /*unused*/) try {
     is_progress_thread = true;
     ask_for_short_slices();
+    prctl(PR_SET_TIMERSLACK, 10 * microsecond);
     Sleep sleep;
     bool must_serve = false;
     Nanoseconds pause = 0; // Grows while it finds the program inside MPI.
@@ -212,8 +216,6 @@ void* run(void* /*unused*/) try {
         const int alarm = sleep.descriptors.events_of(timer_descriptor);
         if (must_stop || ((request | alarm) & POLLNVAL) != 0) // The program has closed what is not its own.
             return nullptr;
-        if (request != 0)
-            doorbell().progress_thread.acknowledge();
         if (std::uint64_t expirations = 0; alarm != 0 && read(timer_descriptor, &expirations, sizeof expirations) > 0)
             must_serve |= Alarm::is_strict();
         must_serve |= request != 0 || (sleep.listens && doorbell().is_forwarded);
@@ -222,15 +224,17 @@ void* run(void* /*unused*/) try {
             must_serve = false;
             doorbell().progress_thread.arm();
         }
-        const bool is_away = !Alarm::program_has_polled() || must_serve;
+        const bool is_away = !Alarm::program_keeps_polling() || must_serve;
         if (const std::optional<Sleep> next = is_away ? try_to_serve() : std::nullopt) {
             sleep = *next;
             must_serve = false;
             pause = 0;
         } else {
-            pause = std::min(std::max(4 * pause, 2 * shortest_sleep), Alarm::long_delay());
+            pause = std::min(std::max(4 * pause, shortest_pause), Alarm::long_delay());
             sleep = {.timeout = is_away ? pause : Alarm::long_delay()};
         }
+        if (request != 0) // Only now, since the peer is waiting.
+            doorbell().progress_thread.acknowledge();
     }
 } catch (const std::exception&) {
     abort_job_over_exception();

@@ -40,11 +40,11 @@ std::vector<Variable> describe_tunables() {
                 "How long a waiting thread yields before it sleeps."),
         tunable("COHORT_TUNE_PROGRESS_PATIENCE_MICROSECONDS", &Tunables::progress_patience_microseconds, 1, 100'000,
                 "How long a rank waits for one on its host that is outside MPI, before it wakes that one's progress "
-                "thread. 50 times as long on an oversubscribed host."),
+                "thread."),
         tunable("COHORT_TUNE_PROGRESS_SOON_MICROSECONDS", &Tunables::progress_soon_microseconds, 50, 1'000'000,
                 "After how long the progress thread takes on work that no peer can wake it for, as over the network."),
         tunable("COHORT_TUNE_PROGRESS_LATE_MICROSECONDS", &Tunables::progress_late_microseconds, 50, 1'000'000,
-                "The same for all other work, and for any on an oversubscribed host."),
+                "The same for all other work. On an oversubscribed host it replaces both of the above."),
         tunable("COHORT_TUNE_EAGER_LIMIT", &Tunables::eager_limit, 4 * kibibyte, 32 * kibibyte,
                 "The longest message that is sent eagerly. A longer one goes by rendezvous."),
         tunable("COHORT_TUNE_UNEXPECTED_SHARE", &Tunables::unexpected_share, 0, gibibyte,
@@ -60,8 +60,10 @@ std::vector<Variable> describe_tunables() {
                 "After how many rendezvous in a row that found their receive posted a long message goes over TCP "
                 "without one."),
         tunable("COHORT_TUNE_SINGLE_COPY_BYTES", &Tunables::single_copy_bytes, 0, gibibyte,
-                "A longer message on one host is read with process_vm_readv if no copy buffer is free, even though "
-                "its sender is inside MPI."),
+                "A longer message on one host is read with process_vm_readv if no copy buffer is free."),
+        tunable("COHORT_TUNE_SINGLE_COPY_ALONE_BYTES", &Tunables::single_copy_alone_bytes, 0, gibibyte,
+                "A longer one is written by its sender if its receiver computes. On an oversubscribed host, only a "
+                "longer one is read by its receiver if its sender computes."),
         tunable("COHORT_TUNE_STREAMING_COPY_BYTES", &Tunables::streaming_copy_bytes, 0, gibibyte,
                 "A message of at least this size leaves a copy buffer with non-temporal stores."),
         tunable("COHORT_TUNE_OFI_SENDS_IN_FLIGHT", &Tunables::ofi_sends_in_flight, 1, kibibyte,

@@ -26,6 +26,7 @@ struct Tunables {
 
     // Transports.
     Count single_copy_bytes = 128 * kibibyte;
+    Count single_copy_alone_bytes = mebibyte;
     Count streaming_copy_bytes = 8 * mebibyte;
     Count ofi_sends_in_flight = 64;
     Count ofi_posted_receives = 64;

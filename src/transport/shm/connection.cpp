@@ -38,7 +38,7 @@ bool Connection::try_write(std::uintptr_t address, const std::byte* from, Count 
 }
 
 bool Connection::peer_is_waiting() {
-    constexpr Nanoseconds moment = 2 * microsecond; // Between MPI_Isend and MPI_Wait, with a few more calls.
+    constexpr Nanoseconds moment = 5 * microsecond; // What a single copy may cost more if the peer is about to wait.
     const Activity& peer = peer_inbox().activity;
     if (peer.waiters.get() > 0)
         return true;
