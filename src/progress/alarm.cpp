@@ -109,7 +109,10 @@ void Alarm::set_for_work(Level least) {
     set(level, time, is_earlier ? deadline - time : delay_of(level));
 }
 
-void Alarm::postpone(Nanoseconds time) {
+void Alarm::postpone() {
+    const Nanoseconds time = now();
+    if (time < postpone_from_)
+        return;
     const Level level = level_for_work();
     is_left_to_waiter_ = own_activity->waiters.get() > 0;
     set(level, time, delay_of(level));

@@ -40,11 +40,10 @@ public:
     static bool can_overlap();
     static void set_for_overlap();
     /// A peer on another host cannot wake the progress thread, so the thread must watch the network whenever the
-    /// program does not. Each poll there puts the alarm off.
-    static void note_network_poll(Nanoseconds time) {
-        if (time >= postpone_from_) [[unlikely]]
-            postpone(time);
-        note_work(Level::late);
+    /// program does not. Progress puts such an alarm off, so that it goes off only once the program has left.
+    static void note_progress() {
+        if (postpone_from_ != forever) [[unlikely]]
+            postpone();
     }
     static void note_wait_ended() {
         if (is_left_to_waiter_) [[unlikely]]
@@ -65,7 +64,7 @@ public:
     static void set_for_work(Level least = Level::unset);
 
 private:
-    static void postpone(Nanoseconds time);
+    static void postpone();
     static void set(Level level, Nanoseconds time, Nanoseconds delay);
 
     static inline Level level_ = Level::soon; ///< The highest while there is nothing to set.

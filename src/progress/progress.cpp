@@ -54,6 +54,7 @@ bool progress() try {
         advanced |= Completion::run_due_callbacks();
     if (advanced)
         notify_threads();
+    Alarm::note_progress();
     return advanced;
 } catch (const std::exception&) {
     abort_job_over_exception();

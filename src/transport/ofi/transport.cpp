@@ -173,7 +173,7 @@ InboundState& FabricTransport::inbound_from(ProcessId process) {
 
 bool FabricTransport::poll() {
     const Nanoseconds time = now();
-    Alarm::note_network_poll(time);
+    Alarm::note_work(Alarm::Level::late);
     const bool check_is_due = time >= next_check_;
     bool advanced = false;
     for (Endpoint& endpoint : endpoints_)
