@@ -44,10 +44,12 @@ Nanoseconds no_overlap_before = 0;
 Nanoseconds overlap_pause = shortest_pause;
 
 Nanoseconds delay_of(Alarm::Level level) {
+    if (level == Alarm::Level::late)
+        return Alarm::long_delay();
     // Where ranks take turns on the processors, one that has not polled for a while is probably waiting for its turn.
-    return level == Alarm::Level::late || wait_environment.is_oversubscribed
-               ? Alarm::long_delay()
-               : std::min(tunables.progress_soon_microseconds * microsecond, Alarm::long_delay());
+    const Count late = tunables.progress_late_microseconds;
+    return microsecond *
+           (wait_environment.is_oversubscribed ? late : std::min(tunables.progress_soon_microseconds, late));
 }
 
 Alarm::Level level_for_work() {
@@ -61,7 +63,9 @@ Alarm::Level level_for_work() {
 } // namespace
 
 Nanoseconds Alarm::long_delay() {
-    return tunables.progress_late_microseconds * microsecond;
+    // So that a processor is interrupted about as seldom when several ranks share it.
+    const auto sharers = static_cast<Nanoseconds>(std::clamp(1 / wait_environment.processors_per_rank, 1.0, 8.0));
+    return tunables.progress_late_microseconds * microsecond * sharers;
 }
 
 Descriptor Alarm::open(bool uses_network) {

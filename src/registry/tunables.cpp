@@ -44,7 +44,8 @@ std::vector<Variable> describe_tunables() {
         tunable("COHORT_TUNE_PROGRESS_SOON_MICROSECONDS", &Tunables::progress_soon_microseconds, 50, 1'000'000,
                 "After how long the progress thread takes on work that no peer can wake it for, as over the network."),
         tunable("COHORT_TUNE_PROGRESS_LATE_MICROSECONDS", &Tunables::progress_late_microseconds, 50, 1'000'000,
-                "The same for all other work. On an oversubscribed host it replaces both of the above."),
+                "The same for all other work, times the ranks that share a processor, up to 8. On an oversubscribed "
+                "host it replaces both of the above."),
         tunable("COHORT_TUNE_EAGER_LIMIT", &Tunables::eager_limit, 4 * kibibyte, 32 * kibibyte,
                 "The longest message that is sent eagerly. A longer one goes by rendezvous."),
         tunable("COHORT_TUNE_UNEXPECTED_SHARE", &Tunables::unexpected_share, 0, gibibyte,
