@@ -6,6 +6,7 @@
 #include "p2p/channel.hpp"
 #include "p2p/single_copy.hpp"
 #include "p2p/speculative_tail.hpp"
+#include "progress/idle_processor.hpp"
 #include "registry/counters.hpp"
 #include "runtime/abort.hpp"
 
@@ -145,6 +146,13 @@ void Receive::cancel() {
     if (status)
         set_cancelled(*status, true);
     complete();
+}
+
+void Receive::track_posted() {
+    track();
+    // The load decides whether the progress thread will help to copy, or leave that to the sender.
+    if (buffer.bytes() > tunables.single_copy_alone_bytes && own_activity->waiters.get() == 0)
+        measure_load(now());
 }
 
 void Receive::withdraw() {

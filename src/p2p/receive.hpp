@@ -50,7 +50,7 @@ public:
         matching_->post(*this);
         own_activity->posted_receives.add(1);
         if (tracking == Tracking::always || buffer.bytes() > tunables.eager_limit)
-            track();
+            track_posted();
         if (engine().processes.has_failures()) [[unlikely]]
             if (const Error* error = sender_failure(*matching_, pattern))
                 fail(*error);
@@ -83,6 +83,7 @@ public:
 
 private:
     void begin_transfer(const Header& header, Count message_bytes);
+    void track_posted();
     void answer_now_or_later();
     void send_finish();
     void send_clear(RemoteKey key, std::uintptr_t address);

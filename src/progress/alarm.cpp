@@ -125,8 +125,9 @@ void Alarm::postpone() {
 bool Alarm::can_overlap() {
     if (timer < 0 || is_in_service || own_activity->waiters.get() > 0)
         return false;
-    measure_load(now());
-    return has_idle_processor();
+    const Nanoseconds time = now();
+    measure_load(time);
+    return has_idle_processor(time);
 }
 
 void Alarm::set_for_overlap() {

@@ -13,6 +13,7 @@ namespace {
 
 /// Each measurement costs two system calls.
 constexpr Nanoseconds shortest_period = 2 * millisecond;
+constexpr Nanoseconds longest_validity = 100 * millisecond;
 
 struct Usage {
     Nanoseconds time = 0;
@@ -61,8 +62,8 @@ void discount_load(Nanoseconds duration) {
     discounted += duration;
 }
 
-bool has_idle_processor() {
-    return is_idle;
+bool has_idle_processor(Nanoseconds time) {
+    return is_idle && time - last_usage.time < longest_validity;
 }
 
 } // namespace cohort

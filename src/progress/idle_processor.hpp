@@ -12,7 +12,7 @@ void measure_load(Nanoseconds time);
 /// Time that the progress thread has run for does not count as load.
 void discount_load(Nanoseconds duration);
 
-/// What the last measurement has shown.
-bool has_idle_processor();
+/// What the last measurement has shown, if that is recent.
+bool has_idle_processor(Nanoseconds time);
 
 } // namespace cohort

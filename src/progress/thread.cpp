@@ -170,7 +170,7 @@ private:
     }
 
     const Nanoseconds start_ = now();
-    const bool has_idle_processor_ = has_idle_processor();
+    const bool has_idle_processor_ = has_idle_processor(start_);
     Nanoseconds busy_ = 0;
 };
 
