@@ -331,7 +331,7 @@ def test_a_rank_is_not_taken_for_exited_when_a_firewall_resets_only_the_probes(h
     add_fast_network(hosts)
     filter_input(hosts, *RESET_ALL_TCP)
     hosts.output(
-        *hosts.mpirun(2), SCENARIOS, "keep-waiting", 3, env={"FI_PROVIDER": "udp", "COHORT_NETWORK_TIMEOUT": "8"}
+        *hosts.mpirun(2), SCENARIOS, "keep-waiting", 5, env={"FI_PROVIDER": "udp", "COHORT_NETWORK_TIMEOUT": "8"}
     )
     assert re.search(r"counter packets [1-9]", hosts.run("nft", "list ruleset", host="birch").stdout)
 

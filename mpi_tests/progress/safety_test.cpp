@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <cfenv>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -100,6 +101,25 @@ TEST_CASE("a user-defined operation runs only on the program's thread, and holds
     CHECK((by_callback == std::vector(count, 2)));
     CHECK((predefined == std::vector(count, 4)));
     CHECK(Calls::on_other_threads == 0);
+}
+
+TEST_CASE("a reduction rounds as its rank did when it started it, whichever thread computes it", "[process]") {
+    const int absent = GENERATE(0, 1);
+    double sum = 0;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibarrier(MPI_COMM_WORLD, &request); // So that an alarm has been set under the usual mode.
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+
+    const double term = rank_in() == 0 ? 1 : 0x1p-60;
+    std::fesetround(FE_UPWARD);
+    finish_without(rank_in() != absent,
+                   [&] { MPI_Iallreduce(&term, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &request); });
+    const double rounded_up = 1 + 0x1p-52;
+    const bool has_arrived = rank_in() != absent || arrives_unattended(&sum, &rounded_up, sizeof sum);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    std::fesetround(FE_TONEAREST);
+    CHECK(has_arrived);
+    CHECK(sum == rounded_up);
 }
 
 TEST_CASE("the handler of an error that occurs while a rank is away runs on the program's thread", "[callbacks]") {

@@ -60,6 +60,35 @@ TEST_CASE("locks, puts and gets finish while the target is away", "[windows][res
     CHECK((contents == expected));
 }
 
+TEST_CASE("an operation that the target takes in during a send of its own finishes while it is away", "[windows]") {
+    constexpr int origin = 1;
+    constexpr int sends = 40; // A rank that only sends polls now and then, but runs nothing that follows.
+    const TestWindow<int> window(MPI_WIN_FLAVOR_CREATE, 1);
+    const OwnedType gapped = every_second(2, MPI_INT);
+    Numbers message(4);
+    const int one = 1;
+    int before = -1;
+
+    MPI_Win_lock_all(MPI_MODE_NOCHECK, window);
+    for (int round = 0; round < 3; ++round) {
+        meet();
+        if (window.rank == origin)
+            MPI_Fetch_and_op(&one, &before, MPI_INT, target, 0, MPI_SUM, window);
+        meet();
+        for (int send = 0; window.rank == target && send < sends; ++send)
+            MPI_Send(message.data(), 1, gapped, origin, 0, MPI_COMM_WORLD);
+        meet();
+        if (window.rank == origin) {
+            MPI_Win_flush(target, window);
+            CHECK(before == round);
+            for (int send = 0; send < sends; ++send)
+                MPI_Recv(message.data(), 1, gapped, target, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+    }
+    meet();
+    MPI_Win_unlock_all(window);
+}
+
 TEST_CASE("accumulates and their flushes finish while the target is away, and lose nothing", "[windows][restricted]") {
     FOR_EACH_FLAVOR(flavor);
     const int count = GENERATE(1, 20'000);

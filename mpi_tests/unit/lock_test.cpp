@@ -47,6 +47,30 @@ TEST_CASE("an owner that has stopped calling does not get the bias back for ever
     CHECK(has_bias());
 }
 
+TEST_CASE("a borrower gets the lock only while it is free, and always returns the bias") {
+    const Unlocked unlocked;
+    take_often();
+    const auto borrows = [] {
+        bool has_borrowed = false;
+        std::thread([&] {
+            has_borrowed = Lock::try_borrow();
+            if (has_borrowed)
+                Lock::release();
+        }).join();
+        return has_borrowed;
+    };
+    for (int loan = 0; loan < 20; ++loan)
+        CHECK(borrows());
+    CHECK(has_bias());
+
+    const Locked call;
+    CHECK(!borrows());
+    {
+        const Locked signal_handler;
+    }
+    CHECK(!borrows());
+}
+
 TEST_CASE("the bias moves to the thread that makes the calls") {
     const Unlocked unlocked;
     bool other_had_bias = false;

@@ -45,6 +45,8 @@ public:
     void start() override {
         task_ = make_task_(team_);
         task_.start(completion);
+        if (!completion.is_done())
+            Alarm::note_floating_point_modes();
     }
     bool may_be_abandoned() const override { return false; }
 

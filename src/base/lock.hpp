@@ -8,7 +8,7 @@
 ///
 /// Everything in src/ runs under this lock unless it says otherwise. It is dropped while a thread waits and while
 /// the program's callbacks run. Only a signal handler takes it twice: one that has interrupted a call gets in, since it
-/// usually means to call MPI_Abort.
+/// usually means to ask for its rank or to call MPI_Abort.
 #pragma once
 
 #include "base/clock.hpp"
@@ -59,6 +59,13 @@ public:
         bias_.load(std::memory_order_relaxed)->is_held.store(false, std::memory_order_release);
     }
 
+    /// Whether this thread holds it through the bias. On entry to the library, that shows a signal handler.
+    [[gnu::always_inline]] static bool is_held_as_owner() {
+        const Bias& bias = *bias_.load(std::memory_order_relaxed);
+        return bias.is_held.load(std::memory_order_relaxed) &&
+               bias.thread.load(std::memory_order_relaxed) == __builtin_thread_pointer();
+    }
+
     // Only the holder may ask these.
 
     /// Whether other threads have been calling lately, so that the holder has had to take the mutex.
@@ -90,11 +97,22 @@ private:
 };
 
 /// Holds the lock for a scope.
-struct Locked {
-    [[gnu::always_inline]] Locked() { Lock::acquire(); }
-    [[gnu::always_inline]] ~Locked() { Lock::release(); }
+class Locked {
+public:
+    [[gnu::always_inline]] Locked() {
+        if (!is_nested_) [[likely]]
+            Lock::acquire();
+    }
+    [[gnu::always_inline]] ~Locked() {
+        if (!is_nested_) [[likely]]
+            Lock::release();
+    }
     Locked(const Locked&) = delete;
     Locked& operator=(const Locked&) = delete;
+
+private:
+    /// A signal handler must leave the lock with the call that it has interrupted.
+    const bool is_nested_ = Lock::is_held_as_owner();
 };
 
 /// Drops the lock for a scope. Other threads may change any shared state meanwhile.

@@ -50,7 +50,8 @@ public:
 
         for (const DescribedOperation& operation : operations_)
             add(operation);
-        // Apart from a wait for the launcher, only one for a window's lock on this host limits its sleep.
+        // Of the waits that can last, only those for the launcher and for a window's lock on this host limit their
+        // sleep.
         const bool is_for_lock = wait_.style.longest_sleep != forever;
         if (!is_explained_ || is_for_lock) {
             // Otherwise it may be for a flush, a generalized request or a partition that is not ready.

@@ -3,8 +3,6 @@
 #include "registry/settings.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <string_view>
 
 namespace cohort::ipc {
 namespace {
@@ -59,9 +57,7 @@ bool write_process(pid_t process, std::uintptr_t address, const std::byte* from,
 
 bool accepts_writes() {
     // Valgrind would not see those writes, and would report the data as uninitialized.
-    const char* preloaded = std::getenv("LD_PRELOAD");
-    return settings().single_copy &&
-           !(preloaded && std::string_view(preloaded).find("vgpreload_") != std::string::npos);
+    return settings().single_copy && !settings().runs_under_valgrind;
 }
 
 } // namespace cohort::ipc

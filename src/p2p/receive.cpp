@@ -201,7 +201,6 @@ void Receive::begin_transfer(const Header& header, Count message_bytes) {
     bytes = report_match(header, message_bytes, buffer, *completion, status);
     long_ = std::make_unique<LongMessage>(Channel::to(header.sender));
     track();
-    notify_threads(); // One that sleeps with no time limit may have work now.
 }
 
 void Receive::take_request_to_send(const Header& header, const RequestToSend& request, Sequence sequence,

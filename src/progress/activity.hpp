@@ -27,7 +27,9 @@ struct alignas(false_sharing_range) Activity {
     Gauge polls;           ///< Calls of `progress`.
     Gauge operations;      ///< The tracked ones (progress/operation.hpp).
     Gauge posted_receives; ///< Tracked or not.
-    /// What `polls` was when the progress thread last ran out of work, or 0 if an operation has been started since.
+    Gauge callbacks_due;   ///< Not 0 from the end of an operation until progress has run what follows it.
+    /// What `polls` was when the progress thread last ran out of work, or 0 if an operation has been started or moved
+    /// on since with no poll.
     Gauge polls_when_served;
 
     /// The scopes in which a thread stays to make progress (progress/wait.hpp). Peers read this far more often.

@@ -37,7 +37,7 @@ void restart_poll_count(Nanoseconds time) {
 }
 
 /// A reduction must round in the progress thread as it would in the program's.
-std::fenv_t program_modes;
+femode_t program_modes;
 
 // After each alarm for overlap, the next must wait for twice as long, until one turns out to be useful.
 Nanoseconds no_overlap_before = 0;
@@ -54,10 +54,10 @@ Nanoseconds delay_of(Alarm::Level level) {
 
 Alarm::Level level_for_work() {
     using enum Alarm::Level;
-    const bool has_operations = own_activity->operations.get() > 0;
+    const bool has_operations = own_activity->operations.get() > 0 || Completion::any_callback_is_due();
     if (PendingWork::any_is_urgent() || (has_network && has_operations))
         return soon;
-    return has_network || has_operations || Completion::any_callback_is_due() ? late : unset;
+    return has_network || has_operations ? late : unset;
 }
 
 } // namespace
@@ -76,8 +76,12 @@ Descriptor Alarm::open(bool uses_network) {
     has_network = uses_network;
     level_ = Level::unset;
     level_for_operations_ = uses_network ? Level::soon : Level::late;
-    std::fegetenv(&program_modes);
+    note_floating_point_modes();
     return opened;
+}
+
+void Alarm::note_floating_point_modes() {
+    fegetmode(&program_modes);
 }
 
 void Alarm::close() {
@@ -94,7 +98,7 @@ void Alarm::set(Level level, Nanoseconds time, Nanoseconds delay) {
     postpone_from_ = is_postponed ? deadline - delay_of(level) * 2 / 5 : forever;
     is_strict_.store(is_postponed || delay == overlap_delay, std::memory_order_relaxed);
     restart_poll_count(time);
-    std::fegetenv(&program_modes);
+    note_floating_point_modes();
     const itimerspec setting{.it_interval{}, .it_value = to_timespec(delay)};
     timerfd_settime(timer, 0, &setting, nullptr);
 }
@@ -152,7 +156,7 @@ void Alarm::begin_service() {
     is_in_service = true;
     level_ = Level::soon;
     postpone_from_ = forever;
-    std::fesetenv(&program_modes);
+    fesetmode(&program_modes);
 }
 
 void Alarm::end_service(Nanoseconds busy) {

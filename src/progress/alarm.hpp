@@ -45,6 +45,8 @@ public:
         if (postpone_from_ != forever) [[unlikely]]
             postpone();
     }
+    /// For a thread that leaves a reduction behind.
+    static void note_floating_point_modes();
     static void note_wait_ended() {
         if (is_left_to_waiter_) [[unlikely]]
             set_for_work(Level::unset);

@@ -18,6 +18,7 @@ bool Completion::run_due_callbacks() {
         std::exchange(done.callback_, nullptr)(done.argument_);
         any_has_run = true;
     }
+    own_activity->callbacks_due.set(0);
     while (!left_to_program.empty()) [[unlikely]]
         due_.push_back(left_to_program.pop_front());
     return any_has_run;

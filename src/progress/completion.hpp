@@ -5,6 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/list.hpp"
+#include "progress/activity.hpp"
+#include "progress/alarm.hpp"
 #include "progress/sleep.hpp"
 
 #include <memory>
@@ -27,8 +29,11 @@ public:
         assert(pending_ > 0);
         if (--pending_ > 0)
             return;
-        if (callback_)
+        if (callback_) {
             due_.push_back(*this);
+            own_activity->callbacks_due.set(1);
+            Alarm::note_operation();
+        }
         notify_threads();
     }
 

@@ -77,6 +77,7 @@ protected:
         }
         own_activity->polls_when_served.set(0);
         Alarm::note_operation();
+        notify_threads(); // One that sleeps with no time limit is now expected to look after it.
     }
     void stop_tracking() {
         if (!Hook<Operation>::is_linked())

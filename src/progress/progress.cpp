@@ -37,7 +37,12 @@ struct Polling {
 
 } // namespace
 
-bool poll_events() try { return poll_event_sources(); } catch (const std::exception&) {
+bool poll_events() try {
+    const bool advanced = poll_event_sources();
+    if (advanced)
+        own_activity->polls_when_served.set(0);
+    return advanced;
+} catch (const std::exception&) {
     abort_job_over_exception();
 }
 

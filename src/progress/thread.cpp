@@ -80,6 +80,8 @@ private:
     /// Nothing if it has had to stop early.
     std::optional<Sleep> serve() {
         ++counters.progress_thread_wakeups;
+        if (own_activity->polls_when_served.get() == 0)
+            last_advance = start_; // New work starts with short sleeps.
         // With a processor to itself it is as good as a waiting thread. Otherwise the peers should do the copying.
         const int waits = has_idle_processor_ ? 1 : 0;
         while (true) {
@@ -208,7 +210,7 @@ void* run(void* /*unused*/) try {
     Sleep sleep;
     bool must_serve = false;
     Nanoseconds pause = 0; // Grows while it finds the program inside MPI.
-    while (true) {
+    while (!must_stop) {
         sleep.descriptors.add(socket_descriptor);
         sleep.descriptors.add(timer_descriptor);
         sleep.descriptors.sleep(sleep.timeout);
@@ -236,6 +238,7 @@ void* run(void* /*unused*/) try {
         if (request != 0) // Only now, since the peer is waiting.
             doorbell().progress_thread.acknowledge();
     }
+    return nullptr;
 } catch (const std::exception&) {
     abort_job_over_exception();
 }

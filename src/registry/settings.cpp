@@ -9,6 +9,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cstdlib>
 
 namespace cohort {
 namespace {
@@ -124,8 +125,7 @@ std::vector<Variable> describe_settings() {
                 parse_oversubscribed),
         setting("COHORT_SINGLE_COPY", "on", on_or_off,
                 "Whether a rank may read and write the memory of another on its host, for messages and windows. Where "
-                "the system forbids "
-                "that, Cohort copies through shared memory whatever this says.",
+                "the system forbids that, Cohort copies through shared memory whatever this says.",
                 parse_switch<&Settings::single_copy>),
         setting(
             "COHORT_STARTUP_REPORT", "off", on_or_off,
@@ -148,6 +148,8 @@ Settings read_settings() {
         for (const Variable& variable : variables(kind))
             if (const std::string_view text = variable.value(); !variable.parse(text, values))
                 fail(MPI_ERR_ARG, "{} is {}, but must be {}", variable.name, in_quotes(text), variable.allowed);
+    const char* preloaded = std::getenv("LD_PRELOAD");
+    values.runs_under_valgrind = preloaded && std::string_view(preloaded).find("vgpreload_") != std::string_view::npos;
     return values;
 }
 

@@ -30,6 +30,9 @@ struct Settings {
     TransportOrder transport = TransportOrder::shm_then_ofi;
     Count unexpected_limit = 0;
 
+    /// No setting, but it too comes from the environment, which only the program's threads may read.
+    bool runs_under_valgrind = false;
+
     Tunables tunables;
 };
 

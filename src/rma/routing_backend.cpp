@@ -67,7 +67,8 @@ void RoutingBackend::transfer(Direction direction, const TargetBuffer& target_bu
     send_refused_copies();
 }
 
-/// Whether the target is waiting in MPI. If it leaves before it has seen a message, its progress thread steps in.
+/// Whether the target is waiting in MPI. If it leaves before it has seen a message, its progress thread steps in;
+/// this process's setting stands for the job's.
 bool RoutingBackend::is_waiting(int rank) const {
     Connection* connection = engine().processes.peer(members_[rank]).if_connected();
     return settings().async_progress && connection && connection->medium == Connection::Medium::memory &&

@@ -146,6 +146,7 @@ std::optional<SingleCopyOrigin::Copy> SingleCopyOrigin::take_refused() {
 }
 
 /// Programs count on a put to arrive while they wait for something else, although the standard asks for a flush.
+/// One that the system refuses here waits for the next call on the window.
 bool SingleCopyOrigin::retry() {
     const bool had_work = has_work();
     flush(all_targets);

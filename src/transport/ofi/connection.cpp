@@ -193,6 +193,11 @@ Transfer& Connection::abandon(TaggedTransfer& tagged) {
 
 // Acknowledgements and shutdown.
 
+void Connection::request_ack() {
+    if (inbound_.confirmed != sent_ && ack_requested_at_ != sent_ && send_control(FrameKind::ack_request))
+        ack_requested_at_ = sent_;
+}
+
 void Connection::send_deferred(Phase phase) {
     if (is_over())
         return;
@@ -201,8 +206,8 @@ void Connection::send_deferred(Phase phase) {
             post_or_defer(tagged);
 
     const bool flushes = phase != Phase::running;
-    if (flushes && inbound_.confirmed != sent_ && ack_requested_at_ != sent_ && send_control(FrameKind::ack_request))
-        ack_requested_at_ = sent_;
+    if (flushes)
+        request_ack();
     if (phase == Phase::finalizing && owes_shutdown() && !needs_peer() && send_control(FrameKind::shutdown)) {
         traffic_at_shutdown_ = sent_ + inbound_.count;
         shutdown_deadline_ = now() + shutdown_linger;
@@ -254,6 +259,9 @@ void Connection::check_peer(Nanoseconds time, Phase phase) {
         return;
     if (const std::optional<std::string> reason = detector_.check(time, take_evidence(phase), inbound_.confirmed))
         return report_failure(*reason);
+    // A peer behind a firewall that refuses the probes may have had no reason to send anything.
+    if (detector_.is_refused() && !inbound_.has_ever_heard)
+        request_ack();
     if (detector_.peer_has_exited()) // It has finalized, so it wants no more data.
         for (TaggedTransfer& tagged : transfers_)
             if (!tagged.is_inbound)

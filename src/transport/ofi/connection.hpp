@@ -98,6 +98,7 @@ public:
 private:
     bool send_frame(FrameKind kind, const Header& header, const Buffer& payload, Count offset);
     bool send_control(FrameKind kind);
+    void request_ack();
     bool has_room_for(std::size_t bytes) const;
     void count_send(std::size_t bytes);
     bool accepted(long result);

@@ -95,7 +95,8 @@ bool Connection::wake_peer_if_away(PeerDemand demand, Nanoseconds time) {
         peer_away_since_ = time;
     if (time - peer_away_since_ < patience_with_peers())
         return true;
-    const bool has_new_work = operations > 0 && peer.polls_when_served.get() != polls;
+    const bool has_new_work =
+        peer.callbacks_due.get() != 0 || (operations > 0 && peer.polls_when_served.get() != polls);
     const bool could_use_packets = demand == PeerDemand::answer || operations > 0 || posted > 0;
     if (has_new_work || (could_use_packets && writer_.has_unread_packets()))
         peer_inbox().doorbell.progress_thread.wake();
