@@ -16,8 +16,8 @@ int job_size = 0;
 long meetings = 0;
 
 /// The reads race with the library's writes on purpose.
-[[gnu::no_sanitize("thread")]] std::size_t first_difference(const volatile char* buffer, const char* expected,
-                                                            std::size_t from, std::size_t bytes) {
+__attribute__((no_sanitize("thread"))) std::size_t first_difference(const volatile char* buffer, const char* expected,
+                                                                    std::size_t from, std::size_t bytes) {
     while (from < bytes && buffer[from] == expected[from])
         ++from;
     return from;
