@@ -206,7 +206,7 @@ void ask_for_short_slices() {
 void* run(void* /*unused*/) try {
     is_progress_thread = true;
     ask_for_short_slices();
-    prctl(PR_SET_TIMERSLACK, 10 * microsecond);
+    prctl(PR_SET_TIMERSLACK, 10 * microsecond, 0L, 0L, 0L);
     Sleep sleep;
     bool must_serve = false;
     Nanoseconds pause = 0; // Grows while it finds the program inside MPI.
