@@ -260,8 +260,12 @@ TEST_CASE("an unmatched synchronous send is cancelled while its receiver is away
     CHECK(!is_pending);
 }
 
-TEST_CASE("32 MiB that both ends test every 10 ms take under ten tests", "[messages][polling][restricted]") {
+TEST_CASE("32 MiB that both ends test every 10 ms take under ten tests", "[messages][polling]") {
+#ifdef COHORT_SANITIZED
+    constexpr int bytes = 4 * mebibyte; // A test works for a limited time, in which such a build copies far less.
+#else
     constexpr int bytes = 32 * mebibyte;
+#endif
     Bytes message = pattern(bytes, rank_in());
     MPI_Request request = MPI_REQUEST_NULL;
     meet();

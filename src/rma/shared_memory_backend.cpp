@@ -56,7 +56,7 @@ void SharedMemoryBackend::get(const TargetBuffer& target_buffer, const Buffer& i
 
 void SharedMemoryBackend::update(const TargetBuffer& target_buffer, const Update& update, Request* /*request*/) {
     const Datatype& type = *target_buffer.type;
-    std::byte* target = bases_[target_buffer.rank] + target_buffer.offset;
+    std::byte* target = displaced(bases_[target_buffer.rank], target_buffer.offset);
     if (target_buffer.count == 1 && type.basic_type() == &type && is_lock_free(type, target) &&
         is_dense_or_absent(update.operand) && is_dense_or_absent(update.result)) [[likely]]
         update_element(target, type, {update.op, data_of(update.operand), data_of(update.result), update.expected});
