@@ -8,6 +8,7 @@ progress_tests = executable(
     'transfer.cpp',
     'window_test.cpp',
     dependencies: [test_runner, mpi, threads],
+    cpp_args: get_option('b_sanitize') == 'none' ? [] : ['-DCOHORT_SANITIZED'],
     override_options: ['optimization=1'], # The cases fill and compare hundreds of megabytes.
 )
 
