@@ -48,6 +48,7 @@ subdir('coll')
 subdir('comm')
 subdir('rma')
 subdir('diagnostics')
+subdir('io')
 subdir('session')
 
 layer_dependencies = [common, hwloc, libfabric_headers]

@@ -17,7 +17,7 @@ BODIES = table.bodies()
 LISTED = {body.name for body in BODIES}
 
 # An error goes to the handler of the first argument of the first of these types that the function takes.
-SUBJECTS = ("MPI_Comm", "MPI_Win", "MPI_Session", "MPI_Group")
+SUBJECTS = ("MPI_File", "MPI_Comm", "MPI_Win", "MPI_Session", "MPI_Group")
 
 
 def argument(parameter: Parameter, local: bool = False) -> str:
@@ -30,6 +30,8 @@ def argument(parameter: Parameter, local: bool = False) -> str:
 def subject(function: Function) -> str:
     if function.name.endswith(("_from_group", "_from_groups", "Session_init")):
         return "errhandler"
+    if function.stem in ("File_open", "File_delete", "Register_datarep"):
+        return "MPI_FILE_NULL"
     for c_type in SUBJECTS:
         for parameter in function.parameters:
             if parameter.base_type == c_type and parameter.direction != "out":

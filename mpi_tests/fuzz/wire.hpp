@@ -1,6 +1,7 @@
 /// Fuzzing targets for what other processes send.
 #pragma once
 
+#include "datatype/runs.hpp"
 #include "datatype/serialize.hpp"
 #include "fuzz/input.hpp"
 #include "p2p/bundle.hpp"
@@ -11,7 +12,6 @@
 #include "p2p/send.hpp"
 #include "rma/atomics.hpp"
 #include "rma/protocol.hpp"
-#include "rma/runs.hpp"
 #include "transport/ofi/address.hpp"
 #include "transport/ofi/frame.hpp"
 

@@ -22,7 +22,7 @@ LAYERS = [
     {"coll"},
     {"comm"},
     {"rma", "diagnostics"},
-    {"session"},
+    {"io", "session"},
     {"api"},
 ]
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}

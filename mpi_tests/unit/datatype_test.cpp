@@ -164,11 +164,11 @@ TEST_CASE("external32 reverses the bytes of each primitive") {
             std::reverse(first, next);
         }
         Bytes external(2 * sample.type->map().external_size);
-        pack_external32(memory.as(*sample.type), external.data());
+        pack_external32(memory.as(*sample.type), 0, memory.as(*sample.type).bytes(), external.data());
         REQUIRE(external == expected);
 
         const Scratch back(2, *sample.type);
-        unpack_external32(back.buffer(), external.data());
+        unpack_external32(back.buffer(), 0, back.buffer().bytes(), external.data());
         REQUIRE(packed(back.buffer()) == memory.stream(0, memory.size()));
     });
 }

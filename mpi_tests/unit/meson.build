@@ -13,7 +13,7 @@ unit_test_sources = files(
     'network_test.cpp',
     'op_test.cpp',
     'rma_protocol_test.cpp',
-    'rma_runs_test.cpp',
+    'runs_test.cpp',
     'ring_test.cpp',
     'supervision_test.cpp',
 )

@@ -39,6 +39,14 @@ public:
         made->contents = std::move(contents_);
         store_handle(result, made);
     }
+    void publish_array(std::vector<Selection> dimensions, int order, MPI_Datatype& result) {
+        if (order != MPI_ORDER_C && order != MPI_ORDER_FORTRAN)
+            fail(MPI_ERR_ARG, "order is {}, but must be MPI_ORDER_C or MPI_ORDER_FORTRAN", order);
+        if (order == MPI_ORDER_C)
+            std::reverse(dimensions.begin(), dimensions.end());
+        contents_.dimensions = std::move(dimensions);
+        publish(make_array(contents_.dimensions, *contents_.types.front()), result);
+    }
 
 private:
     ContentsBuilder& append(auto& list, const auto& values) {
@@ -71,32 +79,10 @@ std::vector<Count> at_least(Count lowest, const Counts& array, Count length) {
     return values;
 }
 
-/// The four indexed constructors. `lengths` has one entry if all blocks share it, and `unit` scales the displacements.
-Ref<Datatype> make_indexed(std::span<const Count> lengths, std::span<const Count> displacements, Count unit,
-                           const Datatype& element) {
-    if (displacements.empty())
-        return make_contiguous(0, element); // Which still counts towards the nesting limit.
-    TypeBuilder builder;
-    builder.cover_padding();
-    builder.add_list(displacements.size(), [&](std::size_t index) {
-        const Count length = lengths[lengths.size() == 1 ? 0 : index];
-        return Block{length > 0 ? checked_product(displacements[index], unit) : 0, length, &element};
-    });
-    return std::move(builder).make_type();
-}
-
 std::size_t checked_dimensions(int ndims) {
     if (ndims < 1 || ndims > max_type_depth)
         fail(MPI_ERR_ARG, "ndims is {}, but must be between 1 and {}", ndims, max_type_depth);
     return static_cast<std::size_t>(ndims);
-}
-
-Ref<Datatype> make_ordered_array(std::vector<Selection> dimensions, int order, const Datatype& element) {
-    if (order != MPI_ORDER_C && order != MPI_ORDER_FORTRAN)
-        fail(MPI_ERR_ARG, "order is {}, but must be MPI_ORDER_C or MPI_ORDER_FORTRAN", order);
-    if (order == MPI_ORDER_C)
-        std::reverse(dimensions.begin(), dimensions.end());
-    return make_array(dimensions, element);
 }
 
 /// One dimension of a distributed array.
@@ -260,7 +246,7 @@ void Type_create_subarray(int ndims, Counts array_sizes, Counts array_subsizes, 
     }
     ContentsBuilder record(MPI_COMBINER_SUBARRAY, array_sizes.is_wide());
     record.integer(ndims).counts(sizes).counts(subsizes).counts(starts).integer(order).type(old);
-    record.publish(make_ordered_array(std::move(dimensions), order, old), result);
+    record.publish_array(std::move(dimensions), order, result);
 }
 
 void Type_create_darray(int size, int rank, int ndims, Counts global_sizes, Array<const int> distributions,
@@ -282,7 +268,7 @@ void Type_create_darray(int size, int rank, int ndims, Counts global_sizes, Arra
     ContentsBuilder record(MPI_COMBINER_DARRAY, global_sizes.is_wide());
     record.integer(size).integer(rank).integer(ndims).counts(sizes);
     record.integers(kinds).integers(arguments).integers(grid).integer(order).type(old);
-    record.publish(make_ordered_array(std::move(dimensions), order, old), result);
+    record.publish_array(std::move(dimensions), order, result);
 }
 
 void Type_create_resized(Datatype& old, MPI_Aint lower_bound, MPI_Aint extent, MPI_Datatype& result) {

@@ -3,6 +3,7 @@
 #include "api/error_codes.hpp"
 #include "api/raise.hpp"
 #include "comm/communicator.hpp"
+#include "io/file.hpp"
 #include "rma/window.hpp"
 #include "runtime/abort.hpp"
 #include "session/session.hpp"
@@ -23,6 +24,10 @@ void create_handler(Function* function, const char* name, Target target, MPI_Err
     store_handle(result, make<ErrorHandler>(reinterpret_cast<ErrorHandler::Function*>(function), target));
 }
 
+ErrorHandlerOwner& file_or_null_file(File* file) {
+    return file ? *file : null_file();
+}
+
 } // namespace
 
 void Comm_create_errhandler(MPI_Comm_errhandler_function* function, MPI_Errhandler& result) {
@@ -37,6 +42,10 @@ void Session_create_errhandler(MPI_Session_errhandler_function* function, MPI_Er
     create_handler(function, "session_errhandler_fn", Target::session, result);
 }
 
+void File_create_errhandler(MPI_File_errhandler_function* function, MPI_Errhandler& result) {
+    create_handler(function, "file_errhandler_fn", Target::file, result);
+}
+
 void Comm_set_errhandler(Communicator& comm, ErrorHandler& handler) {
     set_error_handler(comm, handler, Target::communicator);
 }
@@ -47,6 +56,10 @@ void Win_set_errhandler(Window& window, ErrorHandler& handler) {
 
 void Session_set_errhandler(Session& session, ErrorHandler& handler) {
     set_error_handler(session, handler, Target::session);
+}
+
+void File_set_errhandler(File* file, ErrorHandler& handler) {
+    set_error_handler(file_or_null_file(file), handler, Target::file);
 }
 
 void Comm_get_errhandler(const Communicator& comm, MPI_Errhandler& result) {
@@ -61,6 +74,10 @@ void Session_get_errhandler(const Session& session, MPI_Errhandler& result) {
     store_handle(result, session.error_handler);
 }
 
+void File_get_errhandler(File* file, MPI_Errhandler& result) {
+    store_handle(result, file_or_null_file(file).error_handler);
+}
+
 void Comm_call_errhandler(Communicator& comm, int code) {
     call_error_handler("MPI_Comm_call_errhandler", comm, code);
 }
@@ -71,6 +88,10 @@ void Win_call_errhandler(Window& window, int code) {
 
 void Session_call_errhandler(Session& session, int code) {
     call_error_handler("MPI_Session_call_errhandler", session, code);
+}
+
+void File_call_errhandler(File* file, int code) {
+    call_error_handler("MPI_File_call_errhandler", file_or_null_file(file), code);
 }
 
 void Errhandler_free(MPI_Errhandler& handler) {

@@ -15,6 +15,7 @@ namespace cohort {
 class Communicator;
 class Datatype;
 struct ErrorHandler;
+class File;
 class Info;
 class Op;
 class Request;
@@ -56,7 +57,7 @@ struct HandleTraits;
 template <> struct HandleTraits<MPI_Comm> : TraitsFor<Kind::communicator, Communicator> {};
 template <> struct HandleTraits<MPI_Datatype> : TraitsFor<Kind::datatype, Datatype> {};
 template <> struct HandleTraits<MPI_Errhandler> : TraitsFor<Kind::error_handler, ErrorHandler> {};
-template <> struct HandleTraits<MPI_File> : TraitsFor<Kind::file, Object> {};
+template <> struct HandleTraits<MPI_File> : TraitsFor<Kind::file, File> {};
 template <> struct HandleTraits<MPI_Group> : TraitsFor<Kind::group, GroupObject> {};
 template <> struct HandleTraits<MPI_Info> : TraitsFor<Kind::info, Info> {};
 template <> struct HandleTraits<MPI_Message> : TraitsFor<Kind::message, MessageObject> {};

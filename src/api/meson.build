@@ -14,6 +14,8 @@ chapters = [
     'datatype_constructors',
     'environment',
     'error',
+    'file',
+    'file_access',
     'generalized_request',
     'group',
     'info',

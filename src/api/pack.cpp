@@ -60,7 +60,7 @@ void Pack_external(std::string_view representation, const void* in, Count count,
                    Count size, Count& position) {
     const Buffer data = checked_buffer(in, count, type, "inbuf");
     const Count bytes = external_bytes(representation, count, type);
-    pack_external32(data, PackedBuffer{out, "outbuf", size, "outsize"}.at(position, bytes));
+    pack_external32(data, 0, data.bytes(), PackedBuffer{out, "outbuf", size, "outsize"}.at(position, bytes));
     position += bytes;
 }
 
@@ -68,7 +68,7 @@ void Unpack_external(std::string_view representation, const void* in, Count size
                      Count count, const Datatype& type) {
     const Buffer data = checked_buffer(out, count, type, "outbuf");
     const Count bytes = external_bytes(representation, count, type);
-    unpack_external32(data, PackedBuffer{in, "inbuf", size, "insize"}.at(position, bytes));
+    unpack_external32(data, 0, data.bytes(), PackedBuffer{in, "inbuf", size, "insize"}.at(position, bytes));
     position += bytes;
 }
 

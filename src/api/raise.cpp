@@ -4,7 +4,9 @@
 #include "api/error_codes.hpp"
 #include "api/group.hpp"
 #include "base/callback.hpp"
+#include "base/never_destroyed.hpp"
 #include "comm/communicator.hpp"
+#include "io/file.hpp"
 #include "registry/settings.hpp"
 #include "rma/window.hpp"
 #include "runtime/abort.hpp"
@@ -40,14 +42,16 @@ Ref<Object> default_error_object() try {
     abort_job_over_exception();
 }
 
-/// The object whose handler gets `error`: a communicator, a window or a session; or the handler itself, for a call that
-/// is about to make one of those.
+/// The object whose handler gets `error`: a communicator, a window, a session or a file; or the handler itself, for a
+/// call that is about to make one of those.
 Ref<Object> error_object_for(const Error& error, ErrorObject raised_on) {
     Ref<Object> object = error.raised_on;
     if (!object && raised_on.kind != Kind::none)
         object = HandleTable::find(raised_on.kind, raised_on.handle);
     if (!object && raised_on.kind == Kind::communicator)
         object = HandleTable::find(Kind::unfinished_communicator, raised_on.handle);
+    if (!object && raised_on.kind == Kind::file)
+        object = &null_file();
     if (const auto* group = dynamic_cast<GroupObject*>(object.get()))
         object = group->session;
     // The world model's session has no handle, and so the program cannot give it a handler.
@@ -62,13 +66,15 @@ std::vector<ProcessName> affected_by(const Object& object) try {
         return processes_of(*comm);
     if (const auto* window = dynamic_cast<const Window*>(&object))
         return processes_of(*window->comm);
+    if (const auto* file = dynamic_cast<const File*>(&object))
+        return processes_of(*file->comm);
     return Launcher::if_joined() ? std::vector{Launcher::get().job.self()} : std::vector<ProcessName>();
 } catch (const std::bad_alloc&) {
     return {};
 }
 
 /// An operation may outlive the program's handle of its object. A communicator then still works, and gets a temporary
-/// handle. A window or a session has been closed, and gets the null handle.
+/// handle. Anything else has been closed, and gets the null handle.
 template <Handle H>
 int call_user_handler(const ErrorHandler& handler, const ErrorHandlerOwner* owner, int code) {
     constexpr Kind kind = HandleTraits<H>::kind;
@@ -100,6 +106,7 @@ int handle(const Object& object, int code, std::string_view message) {
         switch (handler.target) {
         case ErrorHandler::Target::window: return call_user_handler<MPI_Win>(handler, owner, code);
         case ErrorHandler::Target::session: return call_user_handler<MPI_Session>(handler, owner, code);
+        case ErrorHandler::Target::file: return call_user_handler<MPI_File>(handler, owner, code);
         default: return call_user_handler<MPI_Comm>(handler, owner, code);
         }
     }
@@ -128,7 +135,7 @@ int raise(const char* call, Error error, ErrorObject raised_on) {
 }
 
 void check_target(const ErrorHandler& handler, ErrorHandler::Target target) {
-    static constexpr std::array nouns{"anything", "a communicator", "a window", "a session"};
+    static constexpr std::array nouns{"anything", "a communicator", "a window", "a session", "a file"};
     if (handler.target != ErrorHandler::Target::any && handler.target != target)
         fail(MPI_ERR_ERRHANDLER, "errhandler was created for {}, and not for {}",
              nouns[static_cast<std::size_t>(handler.target)], nouns[static_cast<std::size_t>(target)]);
@@ -156,6 +163,17 @@ ErrorHandler& initial_error_handler() {
     return *find(name == "mpi_errors_return"  ? MPI_ERRORS_RETURN
                  : name == "mpi_errors_abort" ? MPI_ERRORS_ABORT
                                               : MPI_ERRORS_ARE_FATAL);
+}
+
+ErrorHandlerOwner& null_file() {
+    static NeverDestroyed<ErrorHandlerOwner> owner;
+    if (!owner.value.error_handler) {
+        define_predefined_handles();
+        owner.value.retain();
+        owner.value.handle = bits(MPI_FILE_NULL);
+        owner.value.error_handler = find(MPI_ERRORS_RETURN);
+    }
+    return owner.value;
 }
 
 ErrorHandler& first_error_handler(ErrorHandler* chosen, ErrorHandler::Target target) {

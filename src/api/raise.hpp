@@ -14,6 +14,9 @@ namespace cohort::api {
 /// not exist.
 ErrorHandler& initial_error_handler();
 
+/// MPI_FILE_NULL. Its handler is what a new file starts with, and gets the errors of file calls that have no open file.
+ErrorHandlerOwner& null_file();
+
 /// The handler that a new session or communicator starts with: `chosen`, or the initial one if that is null.
 ErrorHandler& first_error_handler(ErrorHandler* chosen, ErrorHandler::Target target);
 

@@ -22,10 +22,10 @@ StartingLibraryThreads::~StartingLibraryThreads() {
     pthread_sigmask(SIG_SETMASK, &own_mask_, nullptr);
 }
 
-pthread_t start_thread(std::string_view what, void* (*body)(void*)) {
+pthread_t start_thread(std::string_view what, void* (*body)(void*), void* argument) {
     const StartingLibraryThreads starting;
     pthread_t thread{};
-    if (pthread_create(&thread, nullptr, body, nullptr) != 0)
+    if (pthread_create(&thread, nullptr, body, argument) != 0)
         fail_to_start(what);
     return thread;
 }

@@ -28,7 +28,7 @@ private:
 };
 
 /// Starts a library thread, or throws an Error that names `what`.
-pthread_t start_thread(std::string_view what, void* (*body)(void*));
+pthread_t start_thread(std::string_view what, void* (*body)(void*), void* argument = nullptr);
 
 /// For a thread that has been told to stop as the process exits. Leak checkers report one that outlives the program,
 /// but one that is held up must not hold up the exit.

@@ -39,6 +39,7 @@ public:
     const Membership& members() const { return *members_; }
     int size() const { return members_->size(); }
     int rank() const { return members_->rank; }
+    CallMode mode() const { return mode_; }
     /// The same for all members.
     bool is_oversubscribed() const { return members_->host_is_oversubscribed && !members_->may_span_hosts; }
 
@@ -93,7 +94,9 @@ public:
             return team_.start_send(to, team_.error_flag_->outgoing(message), completion_);
         team_.start_send(to, message, completion_);
     }
-    void receive(int from, const Buffer& buffer) { team_.start_receive(from, buffer, completion_, false, nullptr); }
+    void receive(int from, const Buffer& buffer, MPI_Status* status = nullptr) {
+        team_.start_receive(from, buffer, completion_, false, status);
+    }
     /// Quicker, for a receive that comes just before the batch is awaited.
     void receive_last(int from, const Buffer& buffer, MPI_Status* status = nullptr) {
         team_.start_receive(from, buffer, completion_, true, status);

@@ -1,4 +1,5 @@
 layer_sources += files(
+    'agreement.cpp',
     'communicator.cpp',
     'connect.cpp',
     'construct.cpp',

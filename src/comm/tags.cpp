@@ -13,7 +13,9 @@ constexpr std::array collective_names{
     "neighbor_allgather", "neighbor_allgatherv", "neighbor_alltoall", "neighbor_alltoallv", "neighbor_alltoallw",
     "dist_graph_create", "comm_dup", "comm_split", "comm_create", "comm_create_group", "comm_create_from_group",
     "intercomm_create", "intercomm_merge", "comm_disconnect", "finalize", "win_create", "win_free", "win_fence",
-    "win_post", "win_complete", "a one-sided operation"};
+    "win_post", "win_complete", "file_open", "file_close", "file_sync", "file_set_size or file_preallocate",
+    "file_set_view", "file_set_info", "file_set_atomicity", "file_seek_shared", "an ordered access",
+    "a collective read", "a collective read", "a collective write", "a one-sided operation"};
 // clang-format on
 static_assert(collective_names.size() == static_cast<std::size_t>(CollectiveKind::one_sided) + 1);
 

@@ -51,6 +51,18 @@ enum class CollectiveKind : std::uint8_t {
     window_fence,
     window_post,
     window_complete,
+    file_open,
+    file_close,
+    file_sync,
+    file_resize,
+    file_set_view,
+    file_set_info,
+    file_set_atomicity,
+    file_seek_shared,
+    file_ordered,
+    file_read,
+    file_read_reply,
+    file_write,
     one_sided,
 };
 

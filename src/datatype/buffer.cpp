@@ -118,17 +118,17 @@ struct Cursor {
         }
     }
 
-    /// Moves `count` whole blocks of a loop, starting with the one at `block`.
-    static Stream blocks(Stream stream, const Loop& loop, std::byte* block, Count count) {
+    /// Moves `count` whole blocks of a loop, starting with the one at `block`. They are `stride` apart.
+    static Stream blocks(Stream stream, const Loop& loop, Count stride, std::byte* block, Count count) {
         if (!loop.body) {
             if constexpr (Packing)
-                move_row({stream, loop.block_bytes}, {block, loop.stride}, count, loop.block_bytes);
+                move_row({stream, loop.block_bytes}, {block, stride}, count, loop.block_bytes);
             else
-                move_row({block, loop.stride}, {stream, loop.block_bytes}, count, loop.block_bytes);
+                move_row({block, stride}, {stream, loop.block_bytes}, count, loop.block_bytes);
             return stream + count * loop.block_bytes;
         }
         const Body& body = *loop.body;
-        for (; count > 0; --count, block = displaced(block, loop.stride)) {
+        for (; count > 0; --count, block = displaced(block, stride)) {
             if (body.word_bytes > 0)
                 stream = words(stream, body, block, body.word_offsets);
             else
@@ -140,7 +140,8 @@ struct Cursor {
 
     [[gnu::always_inline]] static Stream whole(Stream stream, const Loop& loop, std::byte* origin) {
         std::byte* first = displaced(origin, loop.offset);
-        return loop.is_one_run() ? run(stream, first, loop.block_bytes) : blocks(stream, loop, first, loop.count);
+        return loop.is_one_run() ? run(stream, first, loop.block_bytes)
+                                 : blocks(stream, loop, loop.stride, first, loop.count);
     }
 
     /// Moves `bytes` bytes of one block, after skipping `skip`.
@@ -154,25 +155,26 @@ struct Cursor {
         skip -= index > 0 ? body.ends[static_cast<std::size_t>(index - 1)] : 0;
         for (auto inner = body.loops.begin() + index; bytes > 0; ++inner, skip = 0) {
             const Count taken = std::min(bytes, inner->bytes() - skip);
-            stream = taken == inner->bytes() ? whole(stream, *inner, block) : part(stream, *inner, block, skip, taken);
+            stream = taken == inner->bytes() ? whole(stream, *inner, block)
+                                             : part(stream, *inner, inner->stride, block, skip, taken);
             bytes -= taken;
         }
         return stream;
     }
 
     /// Moves `bytes` bytes of a loop, after skipping `skip`: the end of a block, whole ones, and the start of another.
-    static Stream part(Stream stream, const Loop& loop, std::byte* origin, Count skip, Count bytes) {
-        std::byte* block = displaced(displaced(origin, loop.offset), skip / loop.block_bytes * loop.stride);
+    static Stream part(Stream stream, const Loop& loop, Count stride, std::byte* origin, Count skip, Count bytes) {
+        std::byte* block = displaced(displaced(origin, loop.offset), skip / loop.block_bytes * stride);
         if (const Count inside = skip % loop.block_bytes; inside > 0) {
             const Count taken = std::min(bytes, loop.block_bytes - inside);
             stream = part_of_block(stream, loop, block, inside, taken);
-            block = displaced(block, loop.stride);
+            block = displaced(block, stride);
             bytes -= taken;
         }
         const Count count = bytes / loop.block_bytes;
-        stream = blocks(stream, loop, block, count);
+        stream = blocks(stream, loop, stride, block, count);
         if (const Count rest = bytes % loop.block_bytes; rest > 0)
-            stream = part_of_block(stream, loop, displaced(block, count * loop.stride), 0, rest);
+            stream = part_of_block(stream, loop, displaced(block, count * stride), 0, rest);
         return stream;
     }
 
@@ -181,15 +183,14 @@ struct Cursor {
         const Count extent = buffer.type->extent();
         auto* origin = static_cast<std::byte*>(buffer.base);
         if (element.count == 1) {
-            part(stream, repeat(element, buffer.count, extent), origin, offset, bytes);
+            part(stream, element, extent, origin, offset, bytes);
             return;
         }
-        // Repeating a real loop could allocate a body for it, so take its elements one by one.
         origin = displaced(origin, offset / element.bytes() * extent);
         for (Count skip = offset % element.bytes(); bytes > 0; skip = 0, origin = displaced(origin, extent)) {
             const Count taken = std::min(bytes, element.bytes() - skip);
             stream = taken == element.bytes() ? whole(stream, element, origin) //
-                                              : part(stream, element, origin, skip, taken);
+                                              : part(stream, element, element.stride, origin, skip, taken);
             bytes -= taken;
         }
     }

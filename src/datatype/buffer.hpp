@@ -1,7 +1,7 @@
 /// Typed memory, and copying between it and the packed stream of its bytes.
 ///
 /// The stream is the data in type-map order with no gaps. Packing keeps no state: a call seeks to its offset, so a
-/// transport can move any fragment at any time, and a fragment may end inside a basic element.
+/// transport can move any fragment at any time, and a fragment may end inside a basic element. It needs no lock.
 #pragma once
 
 #include "base/pool.hpp"

@@ -112,6 +112,19 @@ Ref<Datatype> make_resized(const Datatype& type, Count lower_bound, Count extent
     return std::move(builder).make_type();
 }
 
+Ref<Datatype> make_indexed(std::span<const Count> lengths, std::span<const Count> displacements, Count unit,
+                           const Datatype& element) {
+    if (displacements.empty())
+        return make_contiguous(0, element); // Which still counts towards the nesting limit.
+    TypeBuilder builder;
+    builder.cover_padding();
+    builder.add_list(displacements.size(), [&](std::size_t index) {
+        const Count length = lengths[lengths.size() == 1 ? 0 : index];
+        return Block{length > 0 ? checked_product(displacements[index], unit) : 0, length, &element};
+    });
+    return std::move(builder).make_type();
+}
+
 Ref<Datatype> make_array(std::span<const Selection> dimensions, const Datatype& element) {
     Ref<Datatype> array = select(dimensions.front(), element);
     for (const Selection& selection : dimensions.subspan(1))

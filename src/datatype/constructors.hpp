@@ -89,15 +89,9 @@ void TypeBuilder::add_list(std::size_t count, const BlockAt& block_at) {
 Ref<Datatype> make_contiguous(Count count, const Datatype& element);
 Ref<Datatype> make_vector(Count count, Count block_length, Count stride, const Datatype& element);
 Ref<Datatype> make_resized(const Datatype& type, Count lower_bound, Count extent);
-
-/// What an array type takes of a dimension of `size` indices: a block of `length` at `start`, another every `period`
-/// indices after it, and as much of the last one as fits.
-struct Selection {
-    Count size = 0;
-    Count start = 0;
-    Count length = 0;
-    Count period = 0; ///< 0 if there is just one block.
-};
+/// The four indexed constructors. `lengths` has one entry if all blocks share it, and `unit` scales the displacements.
+Ref<Datatype> make_indexed(std::span<const Count> lengths, std::span<const Count> displacements, Count unit,
+                           const Datatype& element);
 
 /// A subarray or a distributed array, with the bounds of the whole array. The first dimension, which there must
 /// be, varies fastest.

@@ -57,6 +57,15 @@ struct TypeMap {
     std::vector<SignatureEntry> signature; ///< Empty in a primitive type, and in one with no data.
 };
 
+/// What an array type takes of a dimension of `size` indices: a block of `length` at `start`, another every `period`
+/// indices after it, and as much of the last one as fits.
+struct Selection {
+    Count size = 0;
+    Count start = 0;
+    Count length = 0;
+    Count period = 0; ///< 0 if there is just one block.
+};
+
 /// The arguments of a type's constructor, as MPI_Type_get_contents returns them.
 struct Contents {
     int combiner = MPI_COMBINER_NAMED;
@@ -64,6 +73,7 @@ struct Contents {
     std::vector<MPI_Aint> addresses;
     std::vector<Count> large_counts;
     std::vector<Ref<Datatype>> types;
+    std::vector<Selection> dimensions; ///< What those of an array type come to, the fastest first.
 };
 
 class Datatype : public Object {

@@ -22,6 +22,8 @@ public:
     Count external_bytes() const { return external_bytes_; }
 
     void to_external(const std::byte* native, std::byte* external) const {
+        if (try_to_swap(native, external))
+            return;
         Uint128 bits = 0;
         std::memcpy(&bits, native, static_cast<std::size_t>(native_bytes_));
         if (is_long_double())
@@ -33,6 +35,8 @@ public:
     }
 
     void to_native(const std::byte* external, std::byte* native) const {
+        if (try_to_swap(external, native))
+            return;
         Uint128 bits = 0;
         for (Count index = 0; index < external_bytes_; ++index)
             bits = bits << 8 | std::to_integer<unsigned>(external[index]);
@@ -55,6 +59,22 @@ private:
     /// Among the types whose size changes.
     bool is_signed() const { return is(Representation::int64); }
 
+    /// Most numbers are words that only change their byte order.
+    bool try_to_swap(const std::byte* from, std::byte* to) const {
+        const auto swap = [&]<typename Word>(Word (*convert)(Word)) {
+            Word word = 0;
+            std::memcpy(&word, from, sizeof word);
+            word = convert(word);
+            std::memcpy(to, &word, sizeof word);
+            return true;
+        };
+        if (native_bytes_ == 8 && external_bytes_ == 8)
+            return swap(+[](std::uint64_t word) { return __builtin_bswap64(word); });
+        if (native_bytes_ == 4 && external_bytes_ == 4)
+            return swap(+[](std::uint32_t word) { return __builtin_bswap32(word); });
+        return false;
+    }
+
     /// The value of the low `bytes` bytes.
     Uint128 extended(Uint128 bits, Count bytes) const {
         const Count unused = 128 - 8 * bytes;
@@ -73,52 +93,58 @@ private:
     Count external_bytes_;
 };
 
-/// Calls `visit(primitive, count)` for each stretch of one primitive type in `count` elements, in order.
-void for_each_primitive_run(const Datatype& type, Count count, const auto& visit) {
+/// Calls `visit(primitive, bytes)` for each stretch of one primitive type in `bytes` of a stream of `type`, after the
+/// first `skipped`.
+void for_each_primitive_run(const Datatype& type, Count skipped, Count bytes, const auto& visit) {
     const std::vector<SignatureEntry>& signature = type.map().signature;
-    if (type.size() == 0)
+    if (bytes == 0)
         return;
     if (signature.empty())
-        return visit(type, count);
+        return visit(type, bytes);
     if (signature.size() == 1)
-        return for_each_primitive_run(*signature.front().type, count * signature.front().count, visit);
-    for (; count > 0; --count)
-        for (const SignatureEntry& entry : signature)
-            for_each_primitive_run(*entry.type, entry.count, visit);
+        return for_each_primitive_run(*signature.front().type, skipped, bytes, visit);
+    for (skipped %= type.size(); bytes > 0;) {
+        for (auto entry = signature.begin(); entry != signature.end() && bytes > 0; ++entry) {
+            const Count length = entry->count * entry->type->size();
+            const Count taken = std::clamp<Count>(length - skipped, 0, bytes);
+            for_each_primitive_run(*entry->type, skipped, taken, visit);
+            skipped = std::max<Count>(skipped - length, 0);
+            bytes -= taken;
+        }
+    }
 }
 
 constexpr Count chunk_bytes = 4096;
 
-/// Cuts the buffer's stream into chunks of one primitive type, and calls `visit(converter, offset, bytes)` for each.
-void for_each_chunk(const Buffer& buffer, const auto& visit) {
-    Count offset = 0;
-    for_each_primitive_run(*buffer.type, buffer.count, [&](const Datatype& primitive, Count count) {
+/// Cuts part of a stream into chunks of one primitive type, and calls `visit(converter, offset, bytes)` for each.
+void for_each_chunk(const Datatype& type, Count offset, Count bytes, const auto& visit) {
+    for_each_primitive_run(type, offset, bytes, [&](const Datatype& primitive, Count run_bytes) {
         const Converter converter(primitive);
-        for (const Count end = offset + count * primitive.size(); offset < end;) {
-            const Count bytes = std::min(chunk_bytes, end - offset);
-            visit(converter, offset, bytes);
-            offset += bytes;
+        for (const Count end = offset + run_bytes; offset < end;) {
+            const Count length = std::min(chunk_bytes, end - offset);
+            visit(converter, offset, length);
+            offset += length;
         }
     });
 }
 
 } // namespace
 
-void pack_external32(const Buffer& buffer, std::byte* out) {
+void pack_external32(const Buffer& buffer, Count offset, Count bytes, std::byte* out) {
     std::array<std::byte, chunk_bytes> chunk;
-    for_each_chunk(buffer, [&](const Converter& converter, Count offset, Count bytes) {
-        pack(buffer, offset, chunk.data(), bytes);
-        for (Count done = 0; done < bytes; done += converter.native_bytes(), out += converter.external_bytes())
+    for_each_chunk(*buffer.type, offset, bytes, [&](const Converter& converter, Count start, Count length) {
+        pack(buffer, start, chunk.data(), length);
+        for (Count done = 0; done < length; done += converter.native_bytes(), out += converter.external_bytes())
             converter.to_external(chunk.data() + done, out);
     });
 }
 
-void unpack_external32(const Buffer& buffer, const std::byte* in) {
+void unpack_external32(const Buffer& buffer, Count offset, Count bytes, const std::byte* in) {
     std::array<std::byte, chunk_bytes> chunk;
-    for_each_chunk(buffer, [&](const Converter& converter, Count offset, Count bytes) {
-        for (Count done = 0; done < bytes; done += converter.native_bytes(), in += converter.external_bytes())
+    for_each_chunk(*buffer.type, offset, bytes, [&](const Converter& converter, Count start, Count length) {
+        for (Count done = 0; done < length; done += converter.native_bytes(), in += converter.external_bytes())
             converter.to_native(in, chunk.data() + done);
-        unpack(buffer, offset, chunk.data(), bytes);
+        unpack(buffer, start, chunk.data(), length);
     });
 }
 

@@ -5,9 +5,9 @@
 
 namespace cohort {
 
-/// Writes the buffer in external32, which takes the type's external size for each element. Throws an Error for a
-/// `long` or a `wchar_t` that does not fit in the fewer bytes that it has there.
-void pack_external32(const Buffer& buffer, std::byte* out);
-void unpack_external32(const Buffer& buffer, const std::byte* in);
+/// Writes `bytes` of the buffer's stream from `offset` on in external32. Both ends must lie between primitive elements.
+/// Throws an Error for a `long` or a `wchar_t` that does not fit in the fewer bytes that it has there. Needs no lock.
+void pack_external32(const Buffer& buffer, Count offset, Count bytes, std::byte* out);
+void unpack_external32(const Buffer& buffer, Count offset, Count bytes, const std::byte* in);
 
 } // namespace cohort

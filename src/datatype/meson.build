@@ -8,6 +8,7 @@ layer_sources += files(
     'layout.cpp',
     'op.cpp',
     'predefined.cpp',
+    'rescale.cpp',
     'serialize.cpp',
     'signature.cpp',
 )

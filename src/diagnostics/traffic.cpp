@@ -5,10 +5,12 @@ namespace {
 
 std::string where(const Traffic& traffic) {
     const Communicator* comm = traffic.comm;
-    if (!comm || traffic.is_on_window())
-        return comm ? " on a window" : "";
+    if (!comm)
+        return "";
     if (!comm->name.empty())
         return " on " + comm->name;
+    if (traffic.is_on_window())
+        return " on a window";
     return comm->is_inter() ? " on an intercommunicator" : fmt::format(" on a communicator of {}", comm->size());
 }
 

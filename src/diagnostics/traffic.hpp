@@ -15,7 +15,7 @@ struct Traffic {
     std::optional<ProcessId> peer; ///< Nothing stands for any source.
     Tag tag;
 
-    /// A window's own communicator is the only one that never has a handle.
+    /// A window's own communicator is the only one that never has a handle. A file uses that of its window.
     bool is_on_window() const { return comm && comm->handle == 0; }
     /// Where a window's target is asked for a lock, any member may be holding it.
     bool may_involve_anybody() const {

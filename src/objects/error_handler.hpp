@@ -9,7 +9,7 @@ namespace cohort {
 
 struct ErrorHandler : Object {
     enum class Action : std::uint8_t { end_job, abort, return_code, call_function };
-    enum class Target : std::uint8_t { any, communicator, window, session };
+    enum class Target : std::uint8_t { any, communicator, window, session, file };
     /// The first argument points to a handle of the target's kind.
     using Function = void(void* handle, int* code, ...);
 
@@ -21,9 +21,9 @@ struct ErrorHandler : Object {
     Function* const function = nullptr;
 };
 
-/// A communicator, a window or a session.
+/// A communicator, a window, a session or a file.
 struct ErrorHandlerOwner : Object {
-    /// The session that a communicator belongs to. Null for anything else.
+    /// The session that a communicator or a file belongs to. Null for anything else.
     virtual const ErrorHandlerOwner* parent_session() const { return nullptr; }
 
     Ref<ErrorHandler> error_handler;

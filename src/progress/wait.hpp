@@ -24,6 +24,20 @@ struct Waiting {
     Waiting& operator=(const Waiting&) = delete;
 };
 
+/// Interrupts a Waiting scope for a system call that may take long, so that the progress thread stands in meanwhile.
+struct NotWaiting {
+    NotWaiting() {
+        own_activity->waiters.add(-1);
+        Alarm::note_wait_ended();
+    }
+    ~NotWaiting() {
+        own_activity->waiters.add(1);
+        ProgressThread::relieve();
+    }
+    NotWaiting(const NotWaiting&) = delete;
+    NotWaiting& operator=(const NotWaiting&) = delete;
+};
+
 struct WaitStyle {
     /// An answer from the launcher takes long, so a wait for one sleeps at once.
     bool is_for_launcher = false;

@@ -41,6 +41,8 @@ std::vector<Variable> describe_counters() {
         counter("sleeps", &Counters::sleeps, "How often a waiting thread has slept."),
         counter("progress_thread_wakeups", &Counters::progress_thread_wakeups,
                 "How often the progress thread has woken and found the program outside MPI."),
+        counter("two_phase_accesses", &Counters::two_phase_accesses,
+                "Collective reads and writes of files that have used two-phase I/O."),
         counter("lock_handovers", Lock::handovers, "How often the library's lock has passed to another thread."),
     };
 }

@@ -20,6 +20,7 @@ struct Counters {
     Count yields = 0;
     Count sleeps = 0;
     Count progress_thread_wakeups = 0;
+    Count two_phase_accesses = 0;
 };
 
 inline constinit Counters counters;

@@ -99,6 +99,13 @@ std::vector<Variable> describe_tunables() {
                 "How many operations may be pending on a window that is reached by messages, before the next waits."),
         tunable("COHORT_TUNE_RMA_CACHED_SEGMENT", &Tunables::rma_cached_segment, 0, 16 * mebibyte,
                 "The largest shared-memory window whose segment is kept for the next window when it is freed."),
+        tunable("COHORT_TUNE_IO_AGGREGATORS_PER_HOST", &Tunables::io_aggregators_per_host, 1, mebibyte,
+                "How many ranks of each host access the file in two-phase I/O, unless a hint says otherwise."),
+        tunable("COHORT_TUNE_IO_LONG_RUN_BYTES", &Tunables::io_long_run_bytes, 0, gibibyte,
+                "From this length of all ranks' contiguous runs on, a collective access skips two-phase I/O. They must "
+                "also be as long as a stripe."),
+        tunable("COHORT_TUNE_IO_MAPPED_RUNS", &Tunables::io_mapped_runs, 2, gibibyte,
+                "The fewest short runs with holes between them that are written to a local file through a mapping."),
         tunable("COHORT_TUNE_PRINT_COUNTERS", &Tunables::print_counters, 0, 1,
                 "With 1, each rank prints its counters as it finalizes."),
     };

@@ -49,6 +49,11 @@ struct Tunables {
     Count rma_pending_operations = 256;
     Count rma_cached_segment = 128 * kibibyte;
 
+    // Files.
+    Count io_aggregators_per_host = 4;
+    Count io_long_run_bytes = 128 * kibibyte;
+    Count io_mapped_runs = 16;
+
     Count print_counters = 0;
 };
 

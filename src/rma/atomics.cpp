@@ -1,6 +1,6 @@
 #include "rma/atomics.hpp"
 
-#include "rma/runs.hpp"
+#include "datatype/runs.hpp"
 
 #include <array>
 #include <atomic>

@@ -1,6 +1,7 @@
 #include "rma/create.hpp"
 
 #include "base/namespaces.hpp"
+#include "comm/agreement.hpp"
 #include "comm/exchange.hpp"
 #include "engine/engine.hpp"
 #include "registry/settings.hpp"
@@ -43,25 +44,6 @@ std::vector<int> local_ranks_of(const Membership& members) {
         if (!members.may_span_hosts || engine().processes.is_local(members.processes[rank]))
             ranks.push_back(rank);
     return ranks;
-}
-
-/// Throws the failure of the lowest rank that has one, on every rank.
-void agree_on_error(const Team& team, std::optional<Error> failure) {
-    struct Outcome {
-        int error_class;
-        int message_length;
-    };
-    const Outcome own = failure ? Outcome{failure->error_class, static_cast<int>(failure->message.size())} : Outcome{};
-    const std::vector<Outcome> outcomes = gather_from_all(team, own);
-    for (int rank = 0; rank < team.size(); ++rank) {
-        const auto [error_class, length] = outcomes[rank];
-        if (error_class == MPI_SUCCESS)
-            continue;
-        std::string message = failure ? failure->message : "";
-        message.resize(length);
-        coll::bcast(team, bytes_at(message.data(), length), rank).run();
-        throw Error(error_class, std::move(message));
-    }
 }
 
 /// Builds a window. One allgather gives it a communicator of its own, and tells each rank the others' arguments. The
@@ -116,8 +98,6 @@ private:
     Layout lay_out_parts() const;
     bool cached_segment_fits(const Layout& layout) const;
     ipc::Segment share_new_memory(const Layout& layout) const;
-    template <typename Attempt>
-    std::optional<Error> try_locally(const Attempt& attempt) const;
 
     HostMemory private_part(void* base) const;
     HostMemory share_parts();
@@ -178,16 +158,6 @@ void WindowBuilder::set_members(const Membership& parent) {
     host_.may_span_hosts = false;
 }
 
-template <typename Attempt>
-std::optional<Error> WindowBuilder::try_locally(const Attempt& attempt) const {
-    try {
-        attempt();
-        return std::nullopt;
-    } catch (const Error& error) {
-        return Error(error.error_class, fmt::format("at rank {}: {}", comm_->rank(), error.message));
-    }
-}
-
 /// A control block for each local rank, and in a dynamic window then a region table for each.
 Count WindowBuilder::control_bytes() const {
     return std::ssize(local_ranks_) * Count(sizeof(Control) + (flavor_ == Flavor::dynamic ? sizeof(RegionTable) : 0));
@@ -227,7 +197,7 @@ ipc::Segment WindowBuilder::share_new_memory(const Layout& layout) const {
     std::optional<Error> failure;
     ipc::Segment::Address address{};
     if (host_.rank == 0) {
-        failure = try_locally([&] {
+        failure = try_locally(comm_->local, [&] {
             check_available(layout.bytes);
             memory = ipc::Segment::create(layout.bytes, layout.alignment);
             address = memory->address();
@@ -235,7 +205,7 @@ ipc::Segment WindowBuilder::share_new_memory(const Layout& layout) const {
     }
     coll::bcast(host_team(), bytes_at(&address, sizeof address), 0).run();
     if (host_.rank != 0 && address.bytes > 0) {
-        failure = try_locally([&] {
+        failure = try_locally(comm_->local, [&] {
             try {
                 memory = ipc::Segment::attach(address, layout.alignment);
             } catch (const Error& error) {
@@ -246,7 +216,7 @@ ipc::Segment WindowBuilder::share_new_memory(const Layout& layout) const {
                 fail(MPI_ERR_RMA_SHARED, "rank {} has exited with the window's memory", local_ranks_.front());
         });
     }
-    agree_on_error(host_team(), std::move(failure));
+    agree_on_error(host_team(), std::move(failure)).run();
     memory->close_descriptor();
     return std::move(*memory);
 }
@@ -326,7 +296,7 @@ Ref<Window> WindowBuilder::expose() {
         memory.controls = reinterpret_cast<Control*>(memory.segment->data());
     };
     if (host_.size() > 1)
-        try_locally(share_controls);
+        try_locally(comm_->local, share_controls);
     return open(std::move(memory));
 }
 
@@ -351,7 +321,7 @@ Ref<Window> WindowBuilder::allocate() {
         check_available(narrowed(on_this_host));
         allocated = allocate_private(own().size, own().alignment());
     };
-    agree_on_error(*team_, shared ? std::nullopt : try_locally(allocate_privately));
+    agree_on_error(*team_, shared ? std::nullopt : try_locally(comm_->local, allocate_privately)).run();
     HostMemory memory = shared ? std::move(*shared) : private_part(allocated.get());
     return open(std::move(memory), std::move(allocated));
 }

@@ -1,9 +1,9 @@
 #include "rma/message_origin.hpp"
 
+#include "datatype/runs.hpp"
 #include "datatype/serialize.hpp"
 #include "p2p/send.hpp"
 #include "registry/tunables.hpp"
-#include "rma/runs.hpp"
 
 #include <optional>
 

@@ -1,7 +1,7 @@
 #include "rma/protocol.hpp"
 
 #include "base/arithmetic.hpp"
-#include "rma/runs.hpp"
+#include "datatype/runs.hpp"
 
 namespace cohort::rma {
 namespace {

@@ -1,7 +1,7 @@
 /// The memory that a process has attached to a dynamic window. No two regions overlap.
 #pragma once
 
-#include "rma/runs.hpp"
+#include "datatype/runs.hpp"
 
 #include <array>
 #include <map>

@@ -127,7 +127,7 @@ void Window::check_no_access_epoch() const {
 
 void Window::fail_out_of_bounds(const Target& target) const {
     const Part& part = parts[target.rank];
-    const rma::Span span = rma::span_of(rma::WideCount{target.displacement} * part.unit, target.count, *target.type);
+    const Span span = span_of(WideCount{target.displacement} * part.unit, target.count, *target.type);
     if (flavor == Flavor::dynamic)
         fail(MPI_ERR_RMA_RANGE,
              "the target buffer has the addresses {:#x} to {:#x}, which rank {} cannot have attached", span.begin,

@@ -156,8 +156,8 @@ private:
         if (target.count == 0 || target.type->size() == 0)
             return std::nullopt;
         const Part& part = parts[target.rank];
-        const rma::WideCount offset = rma::WideCount{target.displacement} * part.unit;
-        const rma::Span span = rma::span_of(offset, target.count, *target.type);
+        const WideCount offset = WideCount{target.displacement} * part.unit;
+        const Span span = span_of(offset, target.count, *target.type);
         if (span.begin < 0 || span.end > part.size) [[unlikely]]
             fail_out_of_bounds(Target(target));
         if (access_ == Access::fenced)

@@ -1,6 +1,6 @@
 #include "datatype/constructors.hpp"
+#include "datatype/runs.hpp"
 #include "ipc/process_memory.hpp"
-#include "rma/runs.hpp"
 #include "support/catch.hpp"
 #include "unit/random_types.hpp"
 
@@ -22,15 +22,15 @@ TEST_CASE("the runs of any part of a buffer's stream hold just that part, and ca
         const Count length = generator.between(1, memory.size() - offset);
 
         Bytes visited;
-        rma::visit_runs(buffer, offset, length, [&](const std::byte* run, Count bytes) {
+        visit_runs(buffer, offset, length, [&](const std::byte* run, Count bytes) {
             visited.insert(visited.end(), run, run + bytes);
             return true;
         });
         REQUIRE(visited == memory.stream(offset, length));
 
         Count runs = 0;
-        rma::visit_runs(buffer, [&](const std::byte*, Count) { return ++runs > 0; });
-        REQUIRE(rma::count_runs(buffer) == runs);
+        visit_runs(buffer, [&](const std::byte*, Count) { return ++runs > 0; });
+        REQUIRE(count_runs(buffer) == runs);
     }
 }
 

@@ -1,0 +1,17 @@
+layer_sources += files(
+    'access.cpp',
+    'aggregator.cpp',
+    'client.cpp',
+    'domains.cpp',
+    'file.cpp',
+    'hints.cpp',
+    'independent.cpp',
+    'list_io.cpp',
+    'representation.cpp',
+    'shared_state.cpp',
+    'storage.cpp',
+    'stream.cpp',
+    'two_phase.cpp',
+    'view.cpp',
+    'worker.cpp',
+)
