@@ -51,6 +51,7 @@ subdir('datatype')
 subdir('rma')
 subdir('coll')
 subdir('topo')
+subdir('io')
 subdir('launcher')
 subdir('errors')
 

@@ -62,12 +62,13 @@ def good_handles():
     window = made("MPI_Win_create", scratch, len(scratch), 1, info, world)
     call("MPI_Win_set_errhandler", window, returning)
     call("MPI_Win_lock_all", 0, window)
+    file = made("MPI_File_open", world, b"/dev/null", constant("MPI_MODE_RDWR"), info)
     one = byref(c_int(1))
     return {
         "MPI_Comm": made("MPI_Cart_create", world, 1, one, one, 0),  # A ring, for the calls that need neighbours.
         "MPI_Datatype": constant("MPI_INT"),
         "MPI_Errhandler": returning,
-        "MPI_File": constant("MPI_FILE_NULL"),
+        "MPI_File": file,
         "MPI_Group": made("MPI_Comm_group", world),
         "MPI_Info": info,
         "MPI_Message": constant("MPI_MESSAGE_NO_PROC"),

@@ -37,7 +37,7 @@ def test_a_value_out_of_range_is_refused(shell):
 
 @pytest.mark.parametrize("transport", ["shm", "ofi"])
 @pytest.mark.parametrize("end", [0, 1], ids=["least", "most"])
-@pytest.mark.parametrize("chapter", ["p2p", "coll", "rma"])
+@pytest.mark.parametrize("chapter", ["p2p", "coll", "rma", "io"])
 def test_results_are_right_at_both_ends_of_every_range(shell, chapter, end, transport):
     table = shell.output(BUILD / "bin/cohort-info", "--markdown")
     ranges = re.findall(r"^\| `(COHORT_TUNE_\w+)` \| `\w+` \| (\w+) to (\w+) \|", table, re.MULTILINE)

@@ -2,6 +2,7 @@ progress_tests = executable(
     'progress_tests',
     'absence.cpp',
     'collective_test.cpp',
+    'file_test.cpp',
     'main.cpp',
     'message_test.cpp',
     'safety_test.cpp',
@@ -15,6 +16,7 @@ progress_tests = executable(
 progress_jobs = {
     'of messages': {'ranks': [2], 'arguments': ['[messages],[callbacks],[process]'], 'suites': ['threads']},
     'of collectives and windows': {'ranks': [2, 5], 'arguments': ['[collectives],[windows]'], 'suites': ['threads']},
+    'of files': {'ranks': [1, 3], 'arguments': ['[files]'], 'suites': ['threads']},
     'of first messages': {'ranks': [4], 'arguments': ['[first]']},
     'of first messages in a session': {'ranks': [4], 'arguments': ['--sessions', '[first in session]']},
     'at rest': {'ranks': [2], 'arguments': ['[quiet]']},

@@ -29,6 +29,8 @@ Task Aggregator::start_round(Range window, Piece* own) {
             headers.receive(request.rank, request.piece.header_buffer());
     }
     co_await headers;
+    for (const Request& request : requests_)
+        request.piece.check(window.bytes());
     std::erase_if(requests_, [](const Request& request) { return request.piece.bytes() == 0; });
     if (!requests_.empty())
         reserve(buffer_, window.bytes());
@@ -59,6 +61,8 @@ Task Aggregator::receive(Requests group) {
             batch.receive(request.rank, request.piece.data_buffer());
     }
     co_await batch;
+    for (const Request& request : group)
+        request.piece.check(window_.bytes());
 }
 
 Task Aggregator::assemble() {

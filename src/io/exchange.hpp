@@ -45,6 +45,9 @@ public:
     /// The memory that it takes with its data.
     Count footprint() const { return header_.series * Count{sizeof(Runs)} + bytes(); }
 
+    /// Throws an Error unless what has arrived of it so far fits a window of this size.
+    void check(Count window_bytes) const;
+
     /// Calls `visit(run, data)` for each run.
     void visit_runs(const auto& visit) const {
         std::byte* next = data;

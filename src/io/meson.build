@@ -3,6 +3,7 @@ layer_sources += files(
     'aggregator.cpp',
     'client.cpp',
     'domains.cpp',
+    'exchange.cpp',
     'file.cpp',
     'hints.cpp',
     'independent.cpp',
