@@ -198,3 +198,9 @@ def test_cohort_runs_the_cells_about_progress_with_its_thread_and_without(tmp_pa
 def test_cohort_runs_the_cells_with_threads(tmp_path):
     cells = cells_of_a_short_run(tmp_path, "threads")
     assert list(cells) == ["threads/threads", "threads/roundtrip:8", "threads/afterthread:8"]
+
+
+def test_cohort_runs_the_cells_about_files(tmp_path):
+    sized = {cell.kind for cell in select(["disk"]) if (cell.size or 0) > 1024}
+    cells = cells_of_a_short_run(tmp_path, *(f"disk/{kind}:1M" for kind in sized), "disk/open", "tmpfs/shared_write")
+    assert len(cells) == 32

@@ -7,6 +7,7 @@ from enum import Enum
 KIB = 1024
 MIB = 1024 * KIB
 WITHOUT_THREAD = "cohort-off"  # The implementation that is Cohort with COHORT_ASYNC_PROGRESS=off.
+FILE_SYSTEMS = ("tmpfs", "disk")  # The groups of the cells about MPI-IO.
 
 
 class Method(Enum):
@@ -53,6 +54,10 @@ class Cell:
     def argument(self) -> str:
         """What measure.cpp calls the cell. A prefix only tells apart the transports of a group that has both."""
         return f"{self.kind.removeprefix('tcp_')}:{self.size or 0}"
+
+    @property
+    def uses_files(self) -> bool:
+        return self.group in FILE_SYSTEMS
 
     @property
     def thread_multiple(self) -> bool:
@@ -176,8 +181,27 @@ PROGRESS = [
     ),
 ]
 
+FILE_ACCESSES = [
+    *(Cell("", kind, 64 * MIB, 1.0, unit="ms") for kind in ("write", "read")),
+    *(
+        Cell("", f"{kind}_overhead", 64 * MIB, 1.1, cohort_only=True, bound=Bound.AT_MOST, unit="times")
+        for kind in ("write", "read")
+    ),
+    *(
+        Cell("", f"{pattern}_{access}", 64 * MIB, target, unit="ms")
+        for pattern, target in (("subarray", 0.7), ("interleaved", 0.7), ("gaps", 0.5))
+        for access in ("write", "rewrite", "read")
+    ),
+    Cell("", "open", None, 0.5),
+    Cell("", "shared_write", 100, 0.5),
+    Cell("", "write_memory", 1024 * MIB, 64, bound=Bound.AT_MOST, unit="MiB more"),
+]
+FILES = [
+    replace(cell, group=group, ranks=ranks) for group in FILE_SYSTEMS for ranks in (2, 8) for cell in FILE_ACCESSES
+]
+
 USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
-ALL = USUAL + SIZES + RANKS + EXTRAS + CPP + PROGRESS
+ALL = USUAL + SIZES + RANKS + EXTRAS + CPP + PROGRESS + FILES
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 

@@ -11,6 +11,7 @@
 /// Rank 0 prints "cell KIND:BYTES" when it starts on one and "done" when it has passed its checks. In between, each
 /// batch gives "sample", the microseconds of a step, and those of the probe before and after (0 without a probe).
 #include "collectives.hpp"
+#include "files.hpp"
 #include "objects.hpp"
 #include "point_to_point.hpp"
 #include "probe.hpp"
@@ -175,6 +176,22 @@ constexpr std::array kinds{
     CellKind{"wakeups", measure<Wakeups>},
     CellKind{"quiet", measure<QuietComputation>},
     CellKind{"halo", measure<Halo>},
+    CellKind{"write", measure<FileAccess<Contiguous, Access::write>>},
+    CellKind{"read", measure<FileAccess<Contiguous, Access::read>>},
+    CellKind{"write_overhead", measure<Overhead<Access::write>>},
+    CellKind{"read_overhead", measure<Overhead<Access::read>>},
+    CellKind{"subarray_write", measure<FileAccess<Subarray, Access::write>>},
+    CellKind{"subarray_rewrite", measure<FileAccess<Subarray, Access::rewrite>>},
+    CellKind{"subarray_read", measure<FileAccess<Subarray, Access::read>>},
+    CellKind{"interleaved_write", measure<FileAccess<Interleaved<0>, Access::write>>},
+    CellKind{"interleaved_rewrite", measure<FileAccess<Interleaved<0>, Access::rewrite>>},
+    CellKind{"interleaved_read", measure<FileAccess<Interleaved<0>, Access::read>>},
+    CellKind{"gaps_write", measure<FileAccess<Interleaved<512>, Access::write>>},
+    CellKind{"gaps_rewrite", measure<FileAccess<Interleaved<512>, Access::rewrite>>},
+    CellKind{"gaps_read", measure<FileAccess<Interleaved<512>, Access::read>>},
+    CellKind{"open", measure<OpenAndClose>},
+    CellKind{"shared_write", measure<SharedWrite>},
+    CellKind{"write_memory", measure<WriteMemory>},
 };
 
 void print_line(const std::string& line) {

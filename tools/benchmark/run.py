@@ -39,6 +39,7 @@ def parser() -> argparse.ArgumentParser:
     add("--far-above", type=float, default=0.3, metavar="US", help="the bare round trip of far cores (default: 0.3)")
     add("--build", type=Path, default=CHECKOUT / "build", metavar="DIR", help="Cohort's build (default: build)")
     add("--peers", type=Path, default=CHECKOUT / "external", metavar="DIR", help="the peers (default: external)")
+    add("--disk", type=Path, metavar="DIR", help="for the files of the group disk (default: in the build)")
     add("--output", type=Path, metavar="DIR", help="for the result files (default: benchmark, in the build)")
     add(ISOLATED, action="store_true", help=argparse.SUPPRESS)
     return parser
@@ -58,7 +59,7 @@ def choose_implementations(options: argparse.Namespace, cells: list[Cell]) -> li
         if name not in names:
             raise ValueError(f"'{name}' is not installed; tools/setup peers installs {', '.join(NAMES[1:])}")
     chosen = [each for each in found if each.library in (wanted or names)]
-    return [each for each in chosen if not each.is_variant or any(map(each.takes_part_in, cells))]
+    return [each for each in chosen if any(map(each.takes_part_in, cells))]
 
 
 def slow_build_warning(build: Path) -> str:
@@ -82,7 +83,7 @@ def restart_in_own_namespace() -> None:
 
 
 def rounds_for(cell: Cell, name: str, rounds: int) -> int:
-    if cell.method in (Method.INSTRUCTIONS, Method.MEMORY) or cell == WAKEUPS:
+    if cell.method in (Method.INSTRUCTIONS, Method.MEMORY) or cell == WAKEUPS or cell.kind == "write_memory":
         return 1  # These do not depend on timing.
     if cell.group == "progress" and name not in (COHORT, WITHOUT_THREAD):
         return 1 if cell == QUIET else (rounds + 2) // 3  # These are slow, and no target rests on a peer's figure.
@@ -164,7 +165,7 @@ def main() -> int:
         results.warning = slow_build_warning(options.build)
     if results.warning:
         print(results.warning, file=sys.stderr)
-    sampler = Sampler(results, programs, options.seconds or (0.02 if options.quick else 0.06))
+    sampler = Sampler(results, programs, options.seconds or (0.02 if options.quick else 0.06), options.disk)
     measure(cells, implementations, sampler, options.rounds or (2 if options.quick else 6))
 
     for name, with_targets in ("results", True), ("performance", False):

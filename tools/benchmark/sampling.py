@@ -71,6 +71,7 @@ class Sampler:
     results: Results
     folder: Path  # For the programs.
     seconds_per_cell: float
+    disk: Path | None = None  # For the files of the group "disk", if not `folder`.
 
     def program(self, implementation: Implementation, cell: Cell) -> str:
         name = "cpp_api" if cell.group == "cpp" else "measure" if cell.method is Method.BATCHES else "job"
@@ -95,8 +96,11 @@ class Sampler:
         seconds = self.seconds_per_cell * (1 if cells[0].ranks == 2 else 3)
         level = "multiple" if cells[0].thread_multiple else "single"
         arguments = [level, str(seconds), *(cell.argument for cell in cells)]
-        launch = implementation.launch(cells[0], [self.program(implementation, cells[0]), *arguments])
-        job = run_job(*launch, SECONDS_PER_JOB + 2 * seconds * len(cells))
+        command, environment = implementation.launch(cells[0], [self.program(implementation, cells[0]), *arguments])
+        with tempfile.TemporaryDirectory(
+            dir={"tmpfs": "/dev/shm", "disk": self.disk or self.folder}.get(cells[0].group)
+        ) as files:
+            job = run_job(command, environment | {"BENCHMARK_FILES": files}, SECONDS_PER_JOB + 2 * seconds * len(cells))
 
         reports = re.split(r"^cell .*$", job.output, flags=re.MULTILINE)[1:]
         finished = [report for report in reports if "done" in report.splitlines()]
