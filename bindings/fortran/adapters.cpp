@@ -99,4 +99,9 @@ int Request_free(MPI_Request* request) {
     return PMPI_Request_free(request);
 }
 
+int File_close(MPI_File* file) {
+    const std::vector<Copy> unended = take_split_copies(*file); // Closing waits for the access that uses them.
+    return PMPI_File_close(file);
+}
+
 } // namespace cohort::fortran

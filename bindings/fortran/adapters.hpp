@@ -26,6 +26,9 @@ int Start(MPI_Request* request);
 int Startall(int count, MPI_Request* requests);
 int Request_free(MPI_Request* request);
 
+// adapters.cpp: so may a split collective that the program never ends.
+int File_close(MPI_File* file);
+
 // attributes.cpp: an attribute is an integer.
 int Keyval_create(Procedure on_copy, Procedure on_delete, int* keyval, const int* extra_state);
 int Comm_create_keyval(Procedure on_copy, Procedure on_delete, int* keyval, const MPI_Aint* extra_state);
@@ -44,8 +47,12 @@ int Win_get_attr(MPI_Win win, int keyval, MPI_Aint* value, int* flag);
 int Op_create(Procedure operation, int commute, MPI_Op* op);
 int Op_create_c(Procedure operation, int commute, MPI_Op* op);
 int Comm_create_errhandler(Procedure handler, MPI_Errhandler* errhandler);
+int File_create_errhandler(Procedure handler, MPI_Errhandler* errhandler);
 int Session_create_errhandler(Procedure handler, MPI_Errhandler* errhandler);
 int Win_create_errhandler(Procedure handler, MPI_Errhandler* errhandler);
 int Grequest_start(Procedure query, Procedure free, Procedure cancel, MPI_Aint* extra_state, MPI_Request* request);
+int Register_datarep(const char* name, Procedure read, Procedure write, Procedure extent, const MPI_Aint* extra_state);
+int Register_datarep_c(const char* name, Procedure read, Procedure write, Procedure extent,
+                       const MPI_Aint* extra_state);
 
 } // namespace cohort::fortran

@@ -85,6 +85,8 @@ int Buffers::finish(const int* request) {
     if (completion_ == Completion::call) {
         for (const Copy& copy : copies_)
             copy.copy_out();
+    } else if (code_ == MPI_SUCCESS && completion_ == Completion::split) {
+        attach_split_copies(to_c<MPI_File>(subject_), std::move(copies_));
     } else if (code_ == MPI_SUCCESS) {
         PendingCopies::attach(to_c<MPI_Request>(*request), std::move(copies_), completion_ == Completion::request);
     }

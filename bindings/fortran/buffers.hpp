@@ -1,7 +1,8 @@
 /// Makes the buffers of one mpi_f08 call, which may be non-contiguous array sections, fit for the C function.
 ///
 /// A section behaves as a contiguous copy of it would. Where the call has one count and datatype for the buffer, these
-/// are replaced with a datatype that describes the section, and nothing is copied. Otherwise there is a real copy.
+/// are replaced with a datatype that describes the section, and nothing is copied. Otherwise there is a real copy. A
+/// file access always gets one, since a data representation's conversion function must see the program's own datatype.
 #pragma once
 
 #include "copies.hpp"
@@ -15,7 +16,7 @@
 namespace cohort::fortran {
 
 /// What completes the operation, after which MPI no longer uses its buffers.
-enum class Completion { call, request, persistent, window };
+enum class Completion { call, request, persistent, split, window };
 
 /// Each `buffer` below comes in as the compiler's descriptor of an array, and is replaced with an address.
 void to_first_element(void*& buffer);
@@ -38,7 +39,7 @@ public:
     bool usable() const { return code_ == MPI_SUCCESS; }
     int* code() { return &code_; }
 
-    /// Copies out, or attaches the copies to the call's request. Returns the call's error code.
+    /// Copies out, or attaches the copies to the call's request or file. Returns the call's error code.
     int finish(const int* request);
 
 private:

@@ -1,4 +1,4 @@
-/// Fortran subroutines as operations, error handlers and generalized requests.
+/// Fortran subroutines as operations, error handlers, generalized requests and data representations.
 #include "adapters.hpp"
 #include "errors.hpp"
 #include "handles.hpp"
@@ -6,6 +6,12 @@
 #include <algorithm>
 #include <mutex>
 #include <utility>
+
+// MPI_CONVERSION_FN_NULL and its large-count form are recognised by their addresses, and never called.
+extern "C" {
+void mpi_conversion_fn_null_() {}
+void mpi_conversion_fn_null_c_() {}
+}
 
 namespace cohort::fortran {
 namespace {
@@ -114,6 +120,50 @@ private:
     MPI_Aint state_;
 };
 
+/// The C functions of a data representation get this as their state.
+struct DataRepresentation {
+    Procedure read;
+    Procedure write;
+    Procedure extent;
+    MPI_Aint extra_state;
+
+    template <typename Count, Procedure DataRepresentation::* subroutine>
+    static int convert(void* userbuf, MPI_Datatype datatype, Count count, void* filebuf, MPI_Offset position,
+                       void* self) {
+        int handle = to_fortran(datatype);
+        return static_cast<DataRepresentation*>(self)->call(subroutine, userbuf, &handle, &count, filebuf, &position);
+    }
+
+    static int extent_in_file(MPI_Datatype datatype, MPI_Aint* result, void* self) {
+        int handle = to_fortran(datatype);
+        return static_cast<DataRepresentation*>(self)->call(&DataRepresentation::extent, &handle, result);
+    }
+
+    template <typename... Arguments>
+    int call(Procedure DataRepresentation::* subroutine, Arguments... arguments) {
+        int ierror = MPI_SUCCESS;
+        using Subroutine = void (*)(Arguments..., MPI_Aint*, int*);
+        reinterpret_cast<Subroutine>(this->*subroutine)(arguments..., &extra_state, &ierror);
+        return ierror;
+    }
+};
+
+bool converts(Procedure subroutine) {
+    return subroutine != mpi_conversion_fn_null_ && subroutine != mpi_conversion_fn_null_c_;
+}
+
+template <typename Count>
+int register_with(auto register_in_c, const char* name, const DataRepresentation& subroutines) {
+    const auto read = &DataRepresentation::convert<Count, &DataRepresentation::read>;
+    const auto write = &DataRepresentation::convert<Count, &DataRepresentation::write>;
+    auto* state = new DataRepresentation(subroutines); // Nothing unregisters a representation.
+    const int code = register_in_c(name, converts(state->read) ? read : nullptr,
+                                   converts(state->write) ? write : nullptr, DataRepresentation::extent_in_file, state);
+    if (code != MPI_SUCCESS)
+        delete state;
+    return code;
+}
+
 } // namespace
 
 int Op_create(Procedure operation, int commute, MPI_Op* op) {
@@ -126,6 +176,11 @@ int Op_create_c(Procedure operation, int commute, MPI_Op* op) {
 
 int Comm_create_errhandler(Procedure handler, MPI_Errhandler* errhandler) {
     return create_with<HandlerTrampoline<MPI_Comm>>(PMPI_Comm_create_errhandler, "MPI_Comm_create_errhandler", handler,
+                                                    errhandler);
+}
+
+int File_create_errhandler(Procedure handler, MPI_Errhandler* errhandler) {
+    return create_with<HandlerTrampoline<MPI_File>>(PMPI_File_create_errhandler, "MPI_File_create_errhandler", handler,
                                                     errhandler);
 }
 
@@ -146,6 +201,15 @@ int Grequest_start(Procedure query, Procedure free, Procedure cancel, MPI_Aint* 
     if (code != MPI_SUCCESS)
         delete state;
     return code;
+}
+
+int Register_datarep(const char* name, Procedure read, Procedure write, Procedure extent, const MPI_Aint* extra_state) {
+    return register_with<int>(PMPI_Register_datarep, name, {read, write, extent, *extra_state});
+}
+
+int Register_datarep_c(const char* name, Procedure read, Procedure write, Procedure extent,
+                       const MPI_Aint* extra_state) {
+    return register_with<MPI_Count>(PMPI_Register_datarep_c, name, {read, write, extent, *extra_state});
 }
 
 } // namespace cohort::fortran

@@ -71,6 +71,12 @@ module cohort_callbacks
             integer :: error_code
         end subroutine
 
+        subroutine MPI_File_errhandler_function(file, error_code)
+            import
+            type(MPI_File) :: file
+            integer :: error_code
+        end subroutine
+
         subroutine MPI_Session_errhandler_function(session, error_code)
             import
             type(MPI_Session) :: session
@@ -100,6 +106,33 @@ module cohort_callbacks
             import
             integer(MPI_ADDRESS_KIND) :: extra_state
             logical :: complete
+            integer :: ierror
+        end subroutine
+
+        subroutine MPI_Datarep_conversion_function(userbuf, datatype, count, filebuf, position, extra_state, ierror)
+            import
+            type(c_ptr), value :: userbuf, filebuf
+            type(MPI_Datatype) :: datatype
+            integer :: count
+            integer(MPI_OFFSET_KIND) :: position
+            integer(MPI_ADDRESS_KIND) :: extra_state
+            integer :: ierror
+        end subroutine
+
+        subroutine MPI_Datarep_conversion_function_c(userbuf, datatype, count, filebuf, position, extra_state, ierror)
+            import
+            type(c_ptr), value :: userbuf, filebuf
+            type(MPI_Datatype) :: datatype
+            integer(MPI_COUNT_KIND) :: count
+            integer(MPI_OFFSET_KIND) :: position
+            integer(MPI_ADDRESS_KIND) :: extra_state
+            integer :: ierror
+        end subroutine
+
+        subroutine MPI_Datarep_extent_function(datatype, extent, extra_state, ierror)
+            import
+            type(MPI_Datatype) :: datatype
+            integer(MPI_ADDRESS_KIND) :: extent, extra_state
             integer :: ierror
         end subroutine
     end interface

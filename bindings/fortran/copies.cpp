@@ -11,6 +11,7 @@ namespace {
 struct Registry {
     std::mutex mutex;
     std::map<MPI_Request, std::shared_ptr<PendingCopies>> by_request;
+    std::map<MPI_File, std::vector<Copy>> by_file;
     std::vector<std::vector<Copy>> abandoned;
 };
 
@@ -117,6 +118,17 @@ void PendingCopies::abandon() {
     const std::scoped_lock lock(registry().mutex);
     registry().abandoned.push_back(std::move(copies_));
     active_ = false;
+}
+
+void attach_split_copies(MPI_File file, std::vector<Copy> copies) {
+    const std::scoped_lock lock(registry().mutex);
+    registry().by_file[file] = std::move(copies);
+}
+
+std::vector<Copy> take_split_copies(MPI_File file) {
+    const std::scoped_lock lock(registry().mutex);
+    const auto entry = registry().by_file.extract(file);
+    return entry ? std::move(entry.mapped()) : std::vector<Copy>();
 }
 
 } // namespace cohort::fortran

@@ -47,4 +47,8 @@ private:
     bool active_ = false;
 };
 
+/// The copies that a file's split collective works on, from its beginning to its end. A file has one at a time.
+void attach_split_copies(MPI_File file, std::vector<Copy> copies);
+std::vector<Copy> take_split_copies(MPI_File file);
+
 } // namespace cohort::fortran

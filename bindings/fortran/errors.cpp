@@ -22,12 +22,27 @@ void raise_on_comm(int handle, int code) {
     PMPI_Comm_call_errhandler(to_c<MPI_Comm>(handle), code);
 }
 
+void raise_on_file(int handle, int code) {
+    PMPI_File_call_errhandler(to_c<MPI_File>(handle), code);
+}
+
 void raise_on_session(int handle, int code) {
     PMPI_Session_call_errhandler(to_c<MPI_Session>(handle), code);
 }
 
 void raise_on_win(int handle, int code) {
     PMPI_Win_call_errhandler(to_c<MPI_Win>(handle), code);
+}
+
+void take_part_without_data(int file, const std::function<void()>& access) {
+    const auto handle = to_c<MPI_File>(file);
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    if (PMPI_File_get_errhandler(handle, &handler) != MPI_SUCCESS)
+        return;
+    PMPI_File_set_errhandler(handle, MPI_ERRORS_RETURN);
+    access();
+    PMPI_File_set_errhandler(handle, handler);
+    PMPI_Errhandler_free(&handler);
 }
 
 } // namespace cohort::fortran

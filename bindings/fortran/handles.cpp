@@ -28,6 +28,7 @@ Handles<Handle>::~Handles() {
 template class Handles<MPI_Comm>;
 template class Handles<MPI_Datatype>;
 template class Handles<MPI_Errhandler>;
+template class Handles<MPI_File>;
 template class Handles<MPI_Group>;
 template class Handles<MPI_Info>;
 template class Handles<MPI_Message>;
@@ -46,6 +47,11 @@ Requests::~Requests() {
     for (std::size_t i = 0; i < copies_.size(); ++i)
         if (copies_[i])
             copies_[i]->finish_if_complete(get()[i] == MPI_REQUEST_NULL);
+}
+
+EndingSplit::~EndingSplit() {
+    for (const Copy& copy : take_split_copies(file_))
+        copy.copy_out();
 }
 
 } // namespace cohort::fortran

@@ -22,6 +22,7 @@ template <> struct Traits<MPI_Comm> : Converter<MPI_Comm, PMPI_Comm_fromint, PMP
 template <> struct Traits<MPI_Datatype> : Converter<MPI_Datatype, PMPI_Type_fromint, PMPI_Type_toint> {};
 template <> struct Traits<MPI_Errhandler>
     : Converter<MPI_Errhandler, PMPI_Errhandler_fromint, PMPI_Errhandler_toint> {};
+template <> struct Traits<MPI_File> : Converter<MPI_File, PMPI_File_fromint, PMPI_File_toint> {};
 template <> struct Traits<MPI_Group> : Converter<MPI_Group, PMPI_Group_fromint, PMPI_Group_toint> {};
 template <> struct Traits<MPI_Info> : Converter<MPI_Info, PMPI_Info_fromint, PMPI_Info_toint> {};
 template <> struct Traits<MPI_Message> : Converter<MPI_Message, PMPI_Message_fromint, PMPI_Message_toint> {};
@@ -78,6 +79,19 @@ public:
 private:
     Handles<MPI_Request> handles_;
     std::vector<std::shared_ptr<PendingCopies>> copies_; ///< One for each handle, or none at all.
+};
+
+/// The file of a call that ends a split collective. The destructor does for it what that of Requests does.
+class EndingSplit {
+public:
+    explicit EndingSplit(MPI_File file) : file_(file) {}
+    EndingSplit(const EndingSplit&) = delete;
+    ~EndingSplit();
+
+    MPI_File get() const { return file_; }
+
+private:
+    MPI_File file_;
 };
 
 } // namespace cohort::fortran

@@ -57,7 +57,8 @@ def f08_specifics() -> Iterator[tuple[str, str, Procedure]]:
     seen = set()
     for each in procedures(f08=True):
         # Fortran cannot tell procedure arguments apart by their interfaces, nor addresses from counts.
-        generic = each.function.name if each.takes("user_fn") else each.function.name.removesuffix("_c")
+        differs_by_callback = each.takes("user_fn", "read_conversion_fn")
+        generic = each.function.name if differs_by_callback else each.function.name.removesuffix("_c")
         signature = (generic, *(dummy.type.replace("COUNT_KIND", "ADDRESS_KIND") for dummy in each.dummies))
         if signature not in seen:
             seen.add(signature)

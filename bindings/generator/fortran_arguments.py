@@ -11,12 +11,15 @@ from table import Function, Parameter
 
 ADDRESS = "integer(MPI_ADDRESS_KIND)"
 BUFFER = "type(*)"
-INTEGERS = {"int": "integer", "MPI_Aint": ADDRESS, "MPI_Count": "integer(MPI_COUNT_KIND)"}
+INTEGERS = {
+    "int": "integer",
+    "MPI_Aint": ADDRESS,
+    "MPI_Count": "integer(MPI_COUNT_KIND)",
+    "MPI_Offset": "integer(MPI_OFFSET_KIND)",
+}
 
-# What only C has, and the chapters that Cohort does not implement: I/O, tools and dynamic processes.
-LEFT_OUT = re.compile(
-    r"_(toint|fromint)$|_(File|T|Register)_|_port$|Comm_(accept|connect|join|spawn)|(Lookup|Publish|Unpublish)_name"
-)
+# What only C has, and the chapters that Cohort does not implement: tools and dynamic processes.
+LEFT_OUT = re.compile(r"_(toint|fromint)$|_T_|_port$|Comm_(accept|connect|join|spawn)|(Lookup|Publish|Unpublish)_name")
 
 # Calls with keywords need the standard's names, which C avoids because its own library has taken them.
 KEYWORDS = {"indx": "index", "error": "err"}
@@ -53,6 +56,8 @@ def length(function: Function, parameter: Parameter) -> str:
 
 def handles(function: Function, parameter: Parameter) -> str:
     name, c_type = parameter.name, parameter.base_type
+    if function.stem.endswith("_end"):
+        return f"EndingSplit(to_c<{c_type}>(*{name})).get()"
     if c_type == "MPI_Request" and parameter.direction != "out":
         converter = "Requests"
     elif parameter.is_pointer:
@@ -145,7 +150,8 @@ class Procedure:
 
     @property
     def keeps_buffers(self) -> bool:
-        return bool(self.buffers) and self.takes("request", "target_rank", "size")
+        is_split = self.function.stem.endswith(("_begin", "_end"))
+        return bool(self.buffers) and (is_split or self.takes("request", "target_rank", "size"))
 
     @property
     def bind_c_wrapper(self) -> str | None:

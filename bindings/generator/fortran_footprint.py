@@ -1,4 +1,4 @@
-"""Says how much of each buffer a collective or a packing call uses, in the terms of bindings/fortran/footprint.hpp."""
+"""Says how much of each buffer a collective, packing or file call uses, as in bindings/fortran/footprint.hpp."""
 
 import re
 
@@ -32,6 +32,8 @@ BLOCKS = {
 
 def footprint(each: Procedure, buffer: str) -> str:
     """The C++ expression for the bytes of `buffer` that the call may touch on this rank."""
+    if each.takes("fh"):
+        return "equal_blocks(1, *count, *datatype)"
     family = re.sub(r"^i|[vw]?(_init|_external)?$", "", each.function.stem.lower())
     blocks = BLOCKS[family][[other.parameter.name for other in each.buffers].index(buffer)]
     side = buffer.removesuffix("buf")

@@ -3,6 +3,7 @@
 One procedure serves mpif.h and both modules, under MPI_ and PMPI_ names, wherever their calling conventions agree.
 """
 
+import re
 from collections.abc import Iterator
 
 import table
@@ -34,7 +35,8 @@ def section(each: Procedure, buffer: Argument) -> str:
     access = "Access::read" if buffer.parameter.type.startswith("const") else "Access::write"
     following = [other.parameter.name for other in each.arguments[each.arguments.index(buffer) + 1 :]]
     one_element = each.takes("target_rank") and not each.takes("origin_count")
-    if one_element or each.function.stem in ("Get_address", "Free_mem", "Win_detach"):
+    ends_split = each.function.stem.endswith("_end")
+    if one_element or each.function.stem in ("Get_address", "Free_mem", "Win_detach") or ends_split:
         return f"to_first_element({name});"
     if each.takes("size", "partitions"):
         return f'buffers.require_contiguous({name}, "{name}");'
@@ -44,17 +46,28 @@ def section(each: Procedure, buffer: Argument) -> str:
     return f"if (const MPI_Count bytes = buffers.copy({name}, {access}))\n        {check}"
 
 
+def call_c_if_usable(each: Procedure) -> str:
+    statement = f"if (buffers.usable())\n        {call_c(each).replace('(ierror,', '(buffers.code(),')}"
+    if each.takes("fh") and each.takes("count") and re.search("_all|_ordered", each.function.stem):
+        refused = ", ".join("refused_count" if a.keyword == "count" else a.passed for a in each.arguments)
+        statement += f"\n    else\n        take_part_without_data(*fh, [&] {{ P{each.function.name}({refused}); }});"
+    return statement
+
+
 def call_c_with_sections(each: Procedure) -> str:
-    subjects = (f"raise_on_{name}, *{name}" for name in ("comm", "win", "session") if each.takes(name))
+    kinds = {"comm": "comm", "win": "win", "session": "session", "fh": "file"}
+    subjects = (f"raise_on_{kind}, *{name}" for name, kind in kinds.items() if each.takes(name))
     subject = next(subjects, "raise_on_comm, to_fortran(MPI_COMM_SELF)")
     if each.takes("request"):
         completion = "persistent" if each.function.stem.endswith("_init") else "request"
+    elif each.function.stem.endswith("_begin"):
+        completion = "split"
     else:
         completion = "window" if each.takes("target_rank") else "call"
     statements = [
         f'Buffers buffers("MPI_{each.function.stem}", Completion::{completion}, {subject});',
         *(section(each, buffer) for buffer in each.buffers),
-        f"if (buffers.usable())\n        {call_c(each).replace('(ierror,', '(buffers.code(),')}",
+        call_c_if_usable(each),
         f"set_ierror(ierror, buffers.finish({'request' if each.takes('request') else 'nullptr'}));",
     ]
     return "\n    ".join(statements)

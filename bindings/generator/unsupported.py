@@ -10,7 +10,6 @@ from entry_points import unsupported
 
 # A function is listed under the first heading whose pattern matches the rest of its name.
 CHAPTERS = {
-    "MPI-IO": r"File_|Register_datarep",
     "The tool information interface": r"T_",
     "Dynamic processes": r"Comm_(accept|connect|get_parent|join|spawn)|(Open|Close)_port|(Lookup|Publish|Unpublish)_",
     "Others": r"",
@@ -27,7 +26,7 @@ Cohort implements {working} of the {total} functions of the MPI 5.0 standard ABI
 | Language | What happens |
 |---|---|
 | C and C++ | It links, since the library exports every function. The call fails |
-| Fortran, with any binding | It does not link, even if the call never runs: `undefined reference to mpi_file_open_` |
+| Fortran, with any binding | It does not link, even if the call never runs: `undefined reference to mpi_open_port_` |
 | Java | It does not compile: package `mpi` has no such class or method |
 | [Python](python.md) | The call raises `MPI.Exception` |
 

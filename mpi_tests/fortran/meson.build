@@ -7,8 +7,11 @@ fortran_checks = static_library('fortran_checks', 'checks.f90', override_options
 foreach name, sources : {
     'arguments': 'arguments.f90',
     'callbacks': 'callbacks.f90',
+    'files': 'files.f90',
     'include_file': 'include_file.f',
+    'include_file_files': 'older_files.F90',
     'mpi_module': 'mpi_module.f90',
+    'mpi_module_files': 'older_files.F90',
     'profiling': 'profiling.f90',
     'sections': 'sections.f90',
     'strings': 'strings.f90',
@@ -20,7 +23,7 @@ foreach name, sources : {
         dependencies: [mpi_fortran, mpi],
         link_with: fortran_checks,
         link_language: 'fortran',
-        fortran_args: fortran_test_arguments,
+        fortran_args: fortran_test_arguments + (name.startswith('include_file') ? ['-DINCLUDE_FILE'] : []),
         override_options: fortran_test_options,
     )
     mpi_jobs += {'name': 'fortran ' + name, 'program': program, 'ranks': [4], 'suites': ['fortran']}

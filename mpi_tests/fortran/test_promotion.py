@@ -112,6 +112,22 @@ def broadcast(variable, datatype, count=1):
     return f"call MPI_Bcast({variable}, {count}, {datatype}, 0, MPI_COMM_WORLD, ierror)"
 
 
+@every_binding
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [
+        ("MPI_File_write_at", "0_MPI_OFFSET_KIND, x, 1, t, MPI_STATUS_IGNORE"),
+        ("MPI_File_read_all_begin", "x, 1, t"),
+    ],
+)
+def test_a_file_access_is_checked_even_if_its_datatype_is_also_the_views(binding, function, arguments, tmp_path):
+    statements = f"""t = MPI_REAL
+    call MPI_File_set_view(MPI_FILE_NULL, 0_MPI_OFFSET_KIND, t, t, "native", MPI_INFO_NULL, ierror)
+    call {function}(MPI_FILE_NULL, {arguments}, ierror)"""
+    built = checked(tmp_path, binding, "-fdefault-real-8", "HANDLE t", statements)
+    assert f"passes x, which is REAL(8), to {function} as MPI_REAL" in built.stderr
+
+
 def pair_of(old, new="t"):
     return f"call MPI_Type_contiguous(2, {old}, {new}, ierror)\ncall MPI_Type_commit({new}, ierror)\n"
 
