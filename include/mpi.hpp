@@ -5,6 +5,7 @@
 #error "mpi.hpp needs C++20: compile with -std=c++20"
 #else
 #include "cohort/communicator.hpp"
+#include "cohort/file.hpp"
 #include "cohort/session.hpp"
 #include "cohort/shared_window.hpp"
 #endif

@@ -35,7 +35,8 @@ private:
     MPI_Status status_;
 };
 
-/// What a request is for, which decides how it is abandoned during stack unwinding.
+/// What a request is for, which decides how it is abandoned during stack unwinding. An independent access to a file
+/// counts as a message.
 enum class Operation { Message, Barrier, Collective };
 
 namespace detail {

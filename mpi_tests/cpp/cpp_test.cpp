@@ -1,6 +1,4 @@
-#include "support/catch.hpp"
-
-#include <mpi.hpp>
+#include "cpp_test.hpp"
 
 #include <array>
 #include <cstdint>
@@ -8,43 +6,13 @@
 
 namespace {
 
-using Ints = std::vector<int>;
-
-template <typename T>
-constexpr bool is_move_only = std::is_nothrow_move_constructible_v<T> && std::is_nothrow_move_assignable_v<T> &&
-                              !std::is_copy_constructible_v<T> && !std::is_copy_assignable_v<T>;
 static_assert(is_move_only<mpi::Session> && is_move_only<mpi::Group> && is_move_only<mpi::Communicator> &&
               is_move_only<mpi::Request> && is_move_only<mpi::SharedWindow<int>>);
-
-struct World {
-    mpi::Session session;
-    mpi::Communicator world = session.communicator();
-    const int rank = world.rank();
-    const int size = world.size();
-    const int next = (rank + 1) % size;
-    const int previous = (rank + size - 1) % size;
-};
 
 struct alignas(128) Interval {
     int first;
     int last;
 };
-
-template <typename Call>
-int class_thrown_by(Call call) {
-    try {
-        call();
-    } catch (const mpi::Error& error) {
-        return error.error_class();
-    }
-    return MPI_SUCCESS;
-}
-
-Ints counting(int count, int first = 0) {
-    Ints numbers(count);
-    std::iota(numbers.begin(), numbers.end(), first);
-    return numbers;
-}
 
 int add(int one, int other) {
     return one + other;

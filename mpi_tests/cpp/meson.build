@@ -1,4 +1,10 @@
-cpp_tests = executable('cpp_tests', 'cpp_test.cpp', dependencies: mpi_test_main, override_options: test_options)
+cpp_tests = executable(
+    'cpp_tests',
+    'cpp_test.cpp',
+    'file_test.cpp',
+    dependencies: mpi_test_main,
+    override_options: test_options,
+)
 mpi_jobs += {'name': 'c++', 'program': cpp_tests, 'ranks': [1, 4], 'suites': ['cpp']}
 
 cpp_programs = [

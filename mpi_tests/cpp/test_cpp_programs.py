@@ -20,6 +20,7 @@ MISUSES = {
     "const short fixed = 0; world.receive(fixed, 0);": "cannot receive into something const",
     "world.receive(std::vector<float>(3), 0);": "cannot receive into a temporary",
     "auto request = world.isend(1.5, 0);": "a temporary would be gone",
+    'auto request = mpi::File(world, "", mpi::Mode::WriteOnly).iwrite(1U);': "a temporary would be gone",
     "long sum = 0; world.allreduce(1, sum, std::plus());": "input and output must have the same elements",
     "auto sum = world.allreduce(1, [](int one) { return one; });": "must take two elements and return one",
     "int n = 0; auto request = world.iallreduce(n, n, [n](int, int) { return n; });": "a lambda without captures",
@@ -50,17 +51,21 @@ def test_the_example_conserves_heat():
     assert lines[-1] == "rank 3 of its host peaks at 0.318"
 
 
-def test_an_exception_on_one_rank_reaches_its_handler_and_ends_the_job():
-    result = launch(3, "unwinding", "objects")
+def test_an_exception_on_one_rank_reaches_its_handler_and_ends_the_job(tmp_path):
+    result = launch(3, "unwinding", "objects", tmp_path)
     assert (result.returncode, result.stdout) == (3, "rank 0 gives up\n")
 
 
 @pytest.mark.parametrize(
     ("scenario", "message"),
-    [("collective", "destroying the buffers of a nonblocking collective"), ("dropped", "MPI_ERR_TRUNCATE")],
+    [
+        ("collective", "destroying the buffers of a nonblocking collective"),
+        ("dropped", "MPI_ERR_TRUNCATE"),
+        ("unclosable", "MPI_ERR_BAD_FILE"),
+    ],
 )
-def test_a_request_that_a_destructor_cannot_finish_ends_the_job(scenario, message):
-    result = launch(2, "unwinding", scenario)
+def test_what_a_destructor_cannot_finish_ends_the_job(scenario, message, tmp_path):
+    result = launch(2, "unwinding", scenario, tmp_path)
     assert result.returncode != 0
     assert message in result.stderr
 
