@@ -16,7 +16,7 @@ import table
 
 FUNCTIONS = {function.name.removeprefix("MPI_"): function for function in table.functions()}
 CLASSES = {"MPI_Comm": "CommBase"}
-NUMBERS = {"int": "int", "MPI_Aint": "long", "MPI_Count": "long"}
+NUMBERS = {"int": "int", "MPI_Aint": "long", "MPI_Count": "long", "MPI_Offset": "long"}
 ELEMENTS = NUMBERS | {"char": "byte", "MPI_Status": "int"}
 
 
@@ -122,7 +122,7 @@ class Method:
 
 def constants() -> Iterator[str]:
     for constant in table.constants():
-        if constant.type == "int" and not re.match("MPIX_|MPI_[TF]_", constant.name):
+        if constant.type in ("int", "MPI_Offset") and not re.match("MPIX_|MPI_[TF]_", constant.name):
             yield f"    public static final int {constant.name.removeprefix('MPI_')} = {constant.value};"
         elif constant.type in table.HANDLES or constant.type == "void*":
             yield f"    static final long {constant.name} = {constant.value};"

@@ -30,6 +30,8 @@ java_sources = files(
     'mpi/DoubleInt.java',
     'mpi/Element.java',
     'mpi/Errhandler.java',
+    'mpi/File.java',
+    'mpi/FileView.java',
     'mpi/FloatComplex.java',
     'mpi/FloatInt.java',
     'mpi/Freeable.java',

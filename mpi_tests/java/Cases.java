@@ -15,8 +15,8 @@ abstract class Cases {
         rank = MPI.COMM_WORLD.getRank();
         next = (rank + 1) % 4;
         previous = (rank + 3) % 4;
-        for (Cases cases : new Cases[] {
-                new Messages(), new Collectives(), new Objects(), new Windows(), new Failures(), new Lifetimes()}) {
+        for (Cases cases : new Cases[] {new Messages(), new Collectives(), new Objects(), new Windows(), new Files(),
+                new Failures(), new Lifetimes()}) {
             Method[] methods = cases.getClass().getDeclaredMethods();
             Arrays.sort(methods, Comparator.comparing(Method::getName));
             for (Method method : methods)

@@ -3,6 +3,7 @@ java_tests = custom_target(
         'Cases.java',
         'Collectives.java',
         'Failures.java',
+        'Files.java',
         'Lifetimes.java',
         'Messages.java',
         'Objects.java',

@@ -148,7 +148,7 @@ public final class Datatype extends Handle implements Freeable, Cloneable {
         return attributes;
     }
 
-    private int inElements(long bytes) {
+    int inElements(long bytes) {
         long elements = bytes / element.bytes;
         return elements == (int) elements ? (int) elements : MPI.UNDEFINED;
     }

@@ -36,7 +36,7 @@ public final class MPI extends Constants {
             SHORT = new Datatype(MPI_SHORT, Element.SHORT),
             BOOLEAN = new Datatype(MPI_C_BOOL, Element.BOOLEAN),
             INT = new Datatype(MPI_INT, Element.INT),
-            LONG = new Datatype(MPI_LONG, Element.LONG),
+            LONG = new Datatype(MPI_INT64_T, Element.LONG), // MPI_LONG has only 4 bytes in external32.
             FLOAT = new Datatype(MPI_FLOAT, Element.FLOAT),
             DOUBLE = new Datatype(MPI_DOUBLE, Element.DOUBLE),
             PACKED = new Datatype(MPI_PACKED, Element.BYTE),
