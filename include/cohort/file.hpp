@@ -319,7 +319,7 @@ private:
 
     /// A view that the library refuses fails on every rank, so that none is left waiting for this one.
     [[noreturn]] void refuse_subarray() const {
-        MPI_File_set_view(handle_, 0, MPI_BYTE, MPI_BYTE, "an invalid mpi::Subarray", MPI_INFO_NULL);
+        MPI_File_set_view(handle_, 0, MPI_BYTE, MPI_DATATYPE_NULL, "native", MPI_INFO_NULL);
         throw Error(MPI_ERR_ARG, "an mpi::Subarray needs a size, a subsize and a start for each dimension, and must "
                                  "lie within its array (MPI_ERR_ARG)");
     }

@@ -118,7 +118,7 @@ TEST_CASE_METHOD(OpenFile, "a subarray view shows a rank its block") {
 TEST_CASE_METHOD(OpenFile, "a block outside its array fails on every rank") {
     const mpi::Subarray block{.sizes = {size}, .subsizes = {1}, .starts = {rank + 1}};
     const int thrown = class_thrown_by([&] { file.set_view<int>(0, block); });
-    CHECK(thrown == (rank == size - 1 ? MPI_ERR_ARG : MPI_ERR_UNSUPPORTED_DATAREP));
+    CHECK(thrown == (rank == size - 1 ? MPI_ERR_ARG : MPI_ERR_TYPE));
 }
 
 TEST_CASE_METHOD(OpenFile, "a file reports what it was given") {

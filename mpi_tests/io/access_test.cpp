@@ -215,6 +215,29 @@ TEST_CASE("in atomic mode a strided read sees all of a write or none") {
     CHECK_NOTHROW(overwrite_atomically(file, letter_of(directory.rank)));
 }
 
+TEST_CASE("a pending access stays nonatomic when atomic mode begins") {
+    const Directory directory;
+    const OpenFile file(directory, create_mode, info_with({{"cb_buffer_size", "4096"}}));
+    constexpr int rows = 3000;
+    // Rank 0 writes two columns one after the other, which it does by itself once the others' two phases are over.
+    const int width = directory.size + 1;
+    if (directory.rank == 0)
+        MPI_File_set_view(file, 0, MPI_BYTE, resized(type_from(MPI_Type_vector, rows, 1, width, MPI_BYTE), 1), "native",
+                          MPI_INFO_NULL);
+    else
+        file.see_blocks(directory.rank + 1, 1, width);
+    const std::string letters(directory.rank == 0 ? 2 * rows : rows, letter_of(directory.rank));
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_File_iwrite_all(file, letters.data(), static_cast<int>(letters.size()), MPI_BYTE, &request);
+    MPI_File_set_atomicity(file, true);
+    for (int is_done = false; !is_done; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE))
+        MPI_File_write_at(file, 0, letters.data(), 1, MPI_BYTE, MPI_STATUS_IGNORE);
+    std::string expected;
+    for (int row = 0; row < rows; ++row)
+        expected += 'a' + interleaved(directory.size, 1);
+    CHECK(difference(directory.contents(), expected) == "none");
+}
+
 TEST_CASE("threads share a file, its pointers and its atomic mode", "[.threads]") {
     const Directory directory;
     const OpenFile file(directory);

@@ -50,6 +50,9 @@ TEST_CASE("an open that fails on one rank fails on all, and names that rank") {
     CHECK(says(code, "at rank " + std::to_string(last)));
     CHECK(class_of(failed_open(directory.file, directory.rank == last ? MPI_MODE_RDWR : MPI_MODE_RDONLY)) ==
           MPI_ERR_NOT_SAME);
+    MPI_File file = MPI_FILE_NULL;
+    const char* name = directory.rank == last ? nullptr : directory.file.c_str();
+    CHECK(class_of(MPI_File_open(MPI_COMM_WORLD, name, MPI_MODE_RDONLY, MPI_INFO_NULL, &file)) == MPI_ERR_ARG);
 }
 
 TEST_CASE("access modes that contradict each other are refused, and create nothing") {

@@ -157,10 +157,12 @@ TEST_CASE("an independent access fails alone, and gives up the lock of atomic mo
 TEST_CASE("a sync reaches the storage from each rank that has written") {
     const Blocks blocks(100, 3000, GENERATE(0, 5));
     const SystemCalls calls(blocks.directory.file);
+    MPI_File_sync(blocks.file); // For what an earlier handle may have written.
+    CHECK(calls.syncs == 1);
     for (int round = 1; round <= 2; ++round) {
         blocks.write(true);
         CHECK(MPI_File_sync(blocks.file) == MPI_SUCCESS);
-        CHECK(calls.syncs == (calls.transfers.empty() ? 0 : round));
+        CHECK(calls.syncs == 1 + (calls.transfers.empty() ? 0 : round));
     }
 }
 
@@ -177,6 +179,34 @@ TEST_CASE("an error that shows only when one rank syncs or closes reaches every 
     CHECK(class_of(code) == MPI_ERR_QUOTA);
     CHECK(says(code, "cannot close '" + blocks.directory.file));
     CHECK(blocks.file == MPI_FILE_NULL);
+}
+
+TEST_CASE("the error of a write whose request was freed comes from the next sync, once") {
+    const Blocks blocks(100, 1);
+    SystemCalls calls(blocks.directory.file);
+    calls.bad_offset = 0;
+    calls.transfer_error = EIO;
+    MPI_Request request = MPI_REQUEST_NULL;
+    {
+        const std::lock_guard held(calls.mutex); // Keeps the write pending.
+        MPI_File_iwrite(blocks.file, "x", 1, MPI_BYTE, &request);
+        CHECK(MPI_Request_free(&request) == MPI_SUCCESS);
+    }
+    CHECK(class_of(MPI_File_sync(blocks.file)) == MPI_ERR_IO);
+    CHECK(MPI_File_sync(blocks.file) == MPI_SUCCESS);
+}
+
+TEST_CASE("pending two-phase writes take turns, so that their buffers do not add up") {
+    const Blocks blocks(10, 300, 0,
+                        info_with({{"cb_nodes", "1"}, {"cb_buffer_size", "1000"}, {"romio_cb_write", "enable"}}));
+    const SystemCalls calls(blocks.directory.file);
+    const std::string letters(blocks.bytes(), 'x');
+    std::array<MPI_Request, 5> requests{};
+    for (MPI_Request& request : requests)
+        MPI_File_iwrite_all(blocks.file, letters.data(), blocks.bytes(), MPI_BYTE, &request);
+    MPI_Waitall(5, requests.data(), MPI_STATUSES_IGNORE);
+    CHECK((blocks.directory.rank != 0 || calls.transfers.size() >= 15));
+    CHECK(std::ranges::is_sorted(calls.transfers, {}, &SystemCalls::Transfer::offset));
 }
 
 // test_file_systems.py runs the rest.
@@ -215,6 +245,14 @@ TEST_CASE("ranks that wait for slow storage are not taken for deadlocked", "[.sl
     SystemCalls calls(blocks.directory.file);
     calls.delay = std::chrono::seconds(5);
     CHECK(blocks.write(true, /*blocking=*/false) == MPI_SUCCESS);
+}
+
+TEST_CASE("a split write is never ended", "[.unended]") {
+    MPI_File file = MPI_FILE_NULL;
+    REQUIRE(MPI_File_open(MPI_COMM_WORLD, "unended", create_mode, MPI_INFO_NULL, &file) == MPI_SUCCESS);
+    MPI_File_set_view(file, 8L * rank_in(), MPI_BYTE, resized(MPI_INT64_T, 8L * size_of()), "native", MPI_INFO_NULL);
+    static const std::string letters(8'000'000, letter_of(rank_in()));
+    MPI_File_write_all_begin(file, letters.data(), 8'000'000, MPI_BYTE);
 }
 
 TEST_CASE("rank 0 alone writes collectively", "[.deadlock]") {

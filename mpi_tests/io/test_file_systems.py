@@ -64,6 +64,12 @@ def test_a_case_with_a_job_of_its_own(tag):
     assert job.returncode == 0, job.stdout + job.stderr
 
 
+def test_finalizing_completes_the_writes_that_the_program_has_forgotten(tmp_path):
+    assert run(2, PROGRAM, "[unended]", cwd=tmp_path).returncode == 0
+    is_whole = (tmp_path / "unended").read_bytes() == b"aaaaaaaabbbbbbbb" * 1_000_000
+    assert is_whole
+
+
 def test_a_hang_report_names_the_call_and_the_file(tmp_path):
     job = run(2, PROGRAM, "[deadlock]", env=os.environ | {"TEST_DIRECTORY": str(tmp_path)})
     assert job.returncode == 123

@@ -6,7 +6,11 @@ TEST_CASE("a view is reported as it was set, even once its types are freed, and 
     const OpenFile file(directory);
     MPI_File_seek(file, 3, MPI_SEEK_SET);
     MPI_File_seek_shared(file, 4, MPI_SEEK_SET);
-    MPI_File_set_view(file, 10, MPI_INT, type_from(MPI_Type_vector, 2, 1, 3, MPI_INT), "internal", MPI_INFO_NULL);
+    {
+        const OwnedType original = type_from(MPI_Type_vector, 2, 1, 3, MPI_INT);
+        MPI_Type_set_name(original, "original");
+        MPI_File_set_view(file, 10, MPI_INT, original, "internal", MPI_INFO_NULL);
+    }
     CHECK(file.position() == 0);
     CHECK(file.shared_position() == 0);
 
@@ -16,6 +20,9 @@ TEST_CASE("a view is reported as it was set, even once its types are freed, and 
     std::array<char, MPI_MAX_DATAREP_STRING> datarep{};
     MPI_File_get_view(file, &displacement, &etype, filetype.out(), datarep.data());
     CHECK((displacement == 10 && etype == MPI_INT && datarep.data() == std::string("internal")));
+    int name_length = -1;
+    MPI_Type_get_name(filetype, datarep.data(), &name_length);
+    CHECK(name_length == 0); // It is a new type.
     MPI_Aint extent = 0;
     MPI_File_get_type_extent(file, filetype, &extent);
     CHECK(extent == 16);
@@ -46,6 +53,16 @@ TEST_CASE("MPI_SEEK_END is the first etype of the view that starts after the fil
     CHECK((file.position() == end + 1 && file.shared_position() == end));
 }
 
+TEST_CASE("MPI_SEEK_END works in a view that takes a matrix column by column") {
+    const Directory directory;
+    directory.fill(std::string(25, 'x'));
+    const OpenFile file(directory);
+    MPI_File_set_view(file, 0, MPI_BYTE, resized(type_from(MPI_Type_vector, 5, 1, 10, MPI_BYTE), 1), "native",
+                      MPI_INFO_NULL);
+    MPI_File_seek(file, 0, MPI_SEEK_END);
+    CHECK(file.position() == 3);
+}
+
 TEST_CASE("a view that is wrong on one rank is refused on all, which keep the old one") {
     const Directory directory;
     const OpenFile file(directory);
@@ -66,6 +83,8 @@ TEST_CASE("a view that is wrong on one rank is refused on all, which keep the ol
     CHECK(outcome(MPI_DISPLACEMENT_CURRENT, MPI_INT) == MPI_ERR_ARG);
     CHECK(outcome(INT64_MAX, MPI_INT) == MPI_ERR_ARG);
     CHECK(outcome(0, MPI_SHORT) == MPI_ERR_ARG);
+    CHECK(outcome(0, MPI_DATATYPE_NULL) == MPI_ERR_TYPE);
+    CHECK(outcome(0, MPI_INT, nullptr) == MPI_ERR_ARG);
     CHECK(outcome(0, uncommitted) == MPI_ERR_TYPE);
     CHECK(outcome(0, MPI_INT, "external64") == MPI_ERR_UNSUPPORTED_DATAREP);
     CHECK(outcome(8, pairs_at({-1, 4})) == MPI_ERR_IO);

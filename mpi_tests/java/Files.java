@@ -175,10 +175,11 @@ final class Files extends Cases {
             file.writeOrdered(ints(rank), 1, MPI.INT);
             Datatype pair = committed(Datatype.createContiguous(2, MPI.INT));
             file.setView(MPI.DISPLACEMENT_CURRENT, MPI.INT, pair, "native");
-            FileView view = file.getView();
-            same(new Object[] {view.getDisp(), view.getFileType(), view.getDataRep()},
-                    new Object[] {16L, pair, "native"});
             pair.free();
+            FileView view = file.getView();
+            same(new Object[] {view.getDisp(), view.getEType(), view.getFileType().getSize(), view.getDataRep()},
+                    new Object[] {16L, MPI.INT, 2, "native"});
+            view.getFileType().free();
         });
     }
 

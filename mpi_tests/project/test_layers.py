@@ -22,7 +22,8 @@ LAYERS = [
     {"coll"},
     {"comm"},
     {"rma", "diagnostics"},
-    {"io", "session"},
+    {"io"},
+    {"session"},
     {"api"},
 ]
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}

@@ -20,11 +20,25 @@ io::DataRepresentation::Conversion conversion_by(int (*function)(void*, MPI_Data
     };
 }
 
+/// A new type with the same constructor, unless it is predefined.
+Ref<Datatype> copy_of(Datatype& type) {
+    if (type.is_predefined())
+        return &type;
+    const Ref<Datatype> copy = make<Datatype>(type.map());
+    copy->contents = type.contents;
+    copy->commit();
+    return copy;
+}
+
 } // namespace
 
-void File_open(Communicator& comm, std::string_view name, int amode, const Info* info, MPI_File& result) {
+// Errors are returned by default, so a rank with an invalid argument must still take part in a collective call.
+
+void File_open(Communicator& comm, Argument<const char*> name, int amode, Argument<MPI_Info> info, MPI_File& result) {
     result = MPI_FILE_NULL;
-    const Ref<File> file = File::open(comm, name, amode, info);
+    File::OpenArguments arguments;
+    arguments.invalid = try_locally(comm.local, [&] { arguments = {name, amode, info, {}}; });
+    const Ref<File> file = File::open(comm, arguments);
     file->error_handler = null_file().error_handler;
     store_handle(result, file);
 }
@@ -60,25 +74,38 @@ void File_get_amode(const File& file, int& amode) {
     amode = file.amode;
 }
 
-void File_set_info(File& file, const Info* info) {
-    file.set_info(info);
+void File_set_info(File& file, Argument<MPI_Info> info) {
+    const Info* hints = nullptr;
+    std::optional<Error> invalid = try_locally(file.comm->local, [&] { hints = info; });
+    file.set_info(hints);
+    if (invalid)
+        throw std::move(*invalid);
 }
 
 void File_get_info(const File& file, MPI_Info& result) {
     store_handle(result, file.info());
 }
 
-void File_set_view(File& file, Count displacement, Datatype& etype, Datatype& filetype, std::string_view datarep,
-                   const Info* info) {
-    file.set_view(displacement, etype, filetype, datarep, info);
+void File_set_view(File& file, Count displacement, Argument<MPI_Datatype> etype, Argument<MPI_Datatype> filetype,
+                   Argument<const char*> datarep, Argument<MPI_Info> info) {
+    File::ViewArguments arguments;
+    arguments.invalid = try_locally(file.comm->local, [&] {
+        arguments = {displacement,
+                     &resolve(etype.value, etype.name),
+                     &resolve(filetype.value, filetype.name),
+                     datarep,
+                     info,
+                     {}};
+    });
+    file.set_view(arguments);
 }
 
 void File_get_view(const File& file, Count& displacement, MPI_Datatype& etype, MPI_Datatype& filetype, char* datarep) {
     const io::View& view = *file.view();
     copy_string(view.representation.name, datarep, MPI_MAX_DATAREP_STRING, "datarep");
     displacement = view.displacement;
-    store_handle(etype, view.etype);
-    store_handle(filetype, view.filetype);
+    store_handle(etype, copy_of(*view.etype));
+    store_handle(filetype, copy_of(*view.filetype));
 }
 
 void File_get_byte_offset(const File& file, Count offset, Count& displacement) {

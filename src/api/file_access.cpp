@@ -92,9 +92,15 @@ public:
     }
 
     void query() override { set_bytes(status, access_.bytes_in_memory()); }
+    void abandon() override {
+        is_abandoned_ = true;
+        Request::abandon();
+    }
     void dispose() override {
-        if (bad_argument_) // The call has reported that, and there is no request to report another error.
-            completion.take_error();
+        File& file = static_cast<File&>(*owner);
+        const std::unique_ptr<Error> error = is_abandoned_ ? completion.take_error() : nullptr;
+        if (error && !bad_argument_ && !file.unreported)
+            file.unreported = at_own_rank(file.comm->local, *error);
     }
     bool peer_depends_on_it() const override { return true; }
 
@@ -111,6 +117,7 @@ private:
 
     io::Access access_;
     std::optional<Error> bad_argument_;
+    bool is_abandoned_ = false;
     Task task_;
 };
 

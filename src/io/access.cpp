@@ -9,30 +9,10 @@
 namespace cohort::io {
 namespace {
 
-/// Only the program's own threads can wait for the lock of atomic mode, or call its conversion functions.
-bool needs_calling_thread(const File& file, const Access& access) {
-    return file.is_atomic() || access.stream.calls_program();
-}
-
-/// Counts a nonblocking access for as long as it exists.
-class Pending {
-public:
-    Pending(File& file, CallMode mode) : count_(file.nonblocking_accesses), step_(mode == CallMode::blocking ? 0 : 1) {
-        count_ += step_;
-    }
-    ~Pending() { count_ -= step_; }
-    Pending(const Pending&) = delete;
-    Pending& operator=(const Pending&) = delete;
-
-private:
-    int& count_;
-    int step_;
-};
-
 /// An access that cannot be aggregated looks empty to the others.
-Outline outline_of(const File& file, const Access& access) {
+Outline outline_of(const Access& access) {
     const Range positions = access.positions;
-    if (positions.empty() || needs_calling_thread(file, access) || !access.view->ascends(positions))
+    if (positions.empty() || access.needs_calling_thread() || !access.view->ascends(positions))
         return {};
     return {{access.view->offset_of(positions.begin), access.view->offset_of(positions.end - 1) + 1},
             std::min(access.view->mean_run_bytes(), positions.bytes())};
@@ -40,8 +20,9 @@ Outline outline_of(const File& file, const Access& access) {
 
 } // namespace
 
-Access::Access(const File& file, Direction way, const Buffer& buffer)
-    : direction(way), view(file.view()), stream(buffer, view->representation, way), positions{0, stream.bytes()} {
+Access::Access(const File& file, Direction way, const Buffer& buffer) : Access(file, way) {
+    stream = Stream(buffer, view->representation, way);
+    positions = {0, stream.bytes()};
     file.check_direction(direction);
     if (stream.bytes() % view->etype_bytes() != 0)
         fail(MPI_ERR_TYPE, "the buffer has {} bytes, which is no multiple of the {} of the view's etype",
@@ -77,25 +58,23 @@ Count reserve_in_rank_order(File& file, Count etypes) {
 Task access_independently(File& file, Access& access, CallMode mode) {
     if (access.positions.empty())
         co_return;
-    const Pending pending(file, mode);
-    const auto move = [&, sieve_bytes = file.hints().sieve_limit()] {
-        move_independently(file.storage(), access, sieve_bytes);
-    };
-    if (!needs_calling_thread(file, access)) {
+    const PendingAccesses::Scope pending(file.pending, mode);
+    const auto move = [&] { move_independently(file.storage(), access); };
+    if (!access.needs_calling_thread()) {
         co_await file.worker.run(mode, move);
         co_return;
     }
     std::optional<SharedState::Exclusion> exclusion;
-    if (file.is_atomic())
+    if (access.is_atomic)
         exclusion.emplace(file.shared, access.direction);
     const Unlocked unlocked;
     move();
 }
 
 Task access_collectively(File& file, Access& access, CallMode mode) {
-    const Pending pending(file, mode);
+    const PendingAccesses::Scope pending(file.pending, mode);
     const Task independent = access_independently(file, access, mode);
-    if (file.hints().collective(access.direction) == Hints::Choice::disable) {
+    if (access.hints.collective(access.direction) == Hints::Choice::disable) {
         co_await independent;
         co_return;
     }
@@ -106,18 +85,24 @@ Task access_collectively(File& file, Access& access, CallMode mode) {
                       .requests = file.comm->team(kind, mode),
                       .replies = file.comm->team(CollectiveKind::file_read_reply, mode),
                       .aggregators = file.aggregators(),
-                      .hints = file.hints()};
-    const Outline own = outline_of(file, access);
+                      .hints = access.hints};
+    const Outline own = outline_of(access);
     // Its error is kept for the end, since the others may need this rank as an aggregator.
     Completion ahead;
-    const bool goes_ahead = mode == CallMode::nonblocking && needs_calling_thread(file, access);
+    const bool goes_ahead = mode == CallMode::nonblocking && access.needs_calling_thread();
     if (goes_ahead)
         independent.start(ahead);
 
-    co_await gather_into(exchange.outlines, exchange.requests, own);
-    const bool has_two_phases = needs_two_phases(exchange);
-    if (has_two_phases)
-        co_await two_phase(file, access, exchange);
+    bool has_two_phases = false;
+    {
+        PendingAccesses::Turn turn(file.pending, mode);
+        co_await gather_into(exchange.outlines, exchange.requests, own);
+        has_two_phases = needs_two_phases(exchange);
+        if (has_two_phases) {
+            co_await turn;
+            co_await two_phase(file, access, exchange);
+        }
+    }
     if (goes_ahead)
         ahead.throw_if_failed();
     else if (!has_two_phases || own.range.empty())

@@ -6,10 +6,11 @@
 
 namespace cohort::io {
 
-/// It keeps what it needs of the view and the datatype, which the program may change or free while it is pending.
+/// It keeps what it needs of the file's state and of the datatype, which the program may change while it is pending.
 struct Access {
     /// One that moves nothing.
-    Access(const File& file, Direction way) : direction(way), view(file.view()) {}
+    Access(const File& file, Direction way)
+        : direction(way), is_atomic(file.is_atomic()), hints(file.hints()), view(file.view()) {}
     /// Throws an Error unless the file can be accessed like this. It starts at offset 0.
     Access(const File& file, Direction way, const Buffer& buffer);
 
@@ -17,10 +18,15 @@ struct Access {
     /// Makes it start at `offset`, which is in etypes. Throws an Error if the view has no room for it there.
     void place_at(Count offset);
 
+    /// Only the program's own threads can wait for the lock of atomic mode, or call its conversion functions.
+    bool needs_calling_thread() const { return is_atomic || stream.calls_program(); }
+
     /// For the status.
     Count bytes_in_memory() const { return stream.bytes_in_memory(moved); }
 
     Direction direction;
+    bool is_atomic;
+    Hints hints;
     Ref<const View> view;
     Stream stream;
     Range positions; ///< In the view. Empty if there is nothing to move.

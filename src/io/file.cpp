@@ -33,26 +33,27 @@ void check_amode(int amode) {
 
 /// Rank 0 opens the file first, so that only it creates it, and so that a missing file costs the file system one
 /// lookup.
-Ref<File> File::open(Communicator& parent, std::string_view name, int amode, const Info* info) {
+Ref<File> File::open(Communicator& parent, const OpenArguments& arguments) {
+    const int amode = arguments.amode;
     parent.require_one_group("a file");
     const Ref<Communicator> kept = &parent; // Another thread may free it meanwhile.
     const bool is_first = parent.rank() == 0;
-    const int permissions = io::Hints::permissions_in(info);
+    const int permissions = io::Hints::permissions_in(arguments.info);
     std::unique_ptr<Storage> storage;
     const auto open_storage = [&](bool opens) {
         return try_locally(parent.local, [&] {
             check_amode(amode);
             if (const Unlocked unlocked; opens)
-                storage = std::make_unique<Storage>(name, amode, is_first, permissions);
+                storage = std::make_unique<Storage>(arguments.name, amode, is_first, permissions);
         });
     };
     const Team team = parent.team(CollectiveKind::file_open, CallMode::blocking);
-    agree_on_error(team, open_storage(is_first), {"amode", amode}).run();
+    agree_on_error(team, arguments.invalid ? arguments.invalid : open_storage(is_first), {"amode", amode}).run();
     std::optional<Error> failure = open_storage(!is_first);
 
-    const Ref<File> file = make<File>(parent, name, amode, std::move(storage));
+    const Ref<File> file = make<File>(parent, arguments.name, amode, std::move(storage));
     try {
-        file->start(info, std::move(failure));
+        file->start(arguments.info, std::move(failure));
     } catch (const Error&) {
         file->shared.close();
         throw;
@@ -100,12 +101,6 @@ std::optional<Error> File::try_system_calls(const std::function<void()>& calls) 
     });
 }
 
-/// The standard leaves this to the program. One that forgets it should not lose data.
-void File::await_accesses() const {
-    if (nonblocking_accesses > 0)
-        wait_until([&] { return nonblocking_accesses == 0; });
-}
-
 void File::check_direction(Direction direction) const {
     if (direction == Direction::write && has_mode(MPI_MODE_RDONLY))
         fail(MPI_ERR_READ_ONLY, "{} was opened with MPI_MODE_RDONLY", storage_->description());
@@ -122,11 +117,13 @@ void File::check_seekable() const {
 
 /// An aggregator holds other ranks' data, so an error that shows only now is one for all.
 void File::close() {
-    await_accesses();
+    pending.await();
     worker.stop();
     std::optional<Error> failure = try_system_calls([&] { storage_->close(); });
     if (const Ref<Request> unended = std::exchange(split_access, nullptr); unended && unended->completion.error())
-        failure = *unended->completion.error();
+        failure = at_own_rank(comm->local, *unended->completion.error());
+    if (unreported)
+        failure = std::move(unreported);
     shared.close(); // All have closed the file after this, so NFS need not keep a deleted one under another name.
     if (has_mode(MPI_MODE_DELETE_ON_CLOSE) && comm->rank() == 0)
         if (std::optional<Error> not_removed = try_system_calls([&] { storage_->remove(); }); !failure)
@@ -135,8 +132,10 @@ void File::close() {
 }
 
 void File::sync() {
-    await_accesses();
+    pending.await();
     std::optional<Error> failure = try_system_calls([&] { storage_->sync(); });
+    if (unreported)
+        failure = std::exchange(unreported, std::nullopt);
     agree_on_error(team(CollectiveKind::file_sync), std::move(failure)).run();
 }
 
@@ -148,25 +147,26 @@ void File::resize(Count bytes, void (Storage::*change)(Count)) {
         if (bytes < 0)
             fail(MPI_ERR_ARG, "size is {}, but must not be negative", bytes);
     };
-    await_accesses();
+    pending.await();
     const Team members = team(CollectiveKind::file_resize);
     agree_on_error(members, try_locally(comm->local, check), {"size", bytes}).run();
     const auto apply = [&] { (storage_.get()->*change)(bytes); };
     agree_on_error(members, comm->rank() == 0 ? try_system_calls(apply) : std::nullopt).run();
 }
 
-void File::set_view(Count displacement, Datatype& etype, Datatype& filetype, std::string_view datarep,
-                    const Info* info) {
-    const bool continues = displacement == MPI_DISPLACEMENT_CURRENT && has_mode(MPI_MODE_SEQUENTIAL);
+void File::set_view(const ViewArguments& arguments) {
+    const bool continues = arguments.displacement == MPI_DISPLACEMENT_CURRENT && has_mode(MPI_MODE_SEQUENTIAL);
     Ref<const io::View> next;
-    const auto make_view = [&](Count at) {
-        next = make<io::View>(at, etype, filetype, io::DataRepresentation::named(datarep), !has_mode(MPI_MODE_RDONLY));
+    const auto make_view = [&](Count displacement) {
+        next = make<io::View>(displacement, *arguments.etype, *arguments.filetype,
+                              io::DataRepresentation::named(arguments.datarep), !has_mode(MPI_MODE_RDONLY));
     };
+    const auto first_attempt = [&] { make_view(continues ? 0 : arguments.displacement); };
     const Team members = team(CollectiveKind::file_set_view);
-    agree_on_error(members, try_locally(comm->local, [&] { make_view(continues ? 0 : displacement); })).run();
+    agree_on_error(members, arguments.invalid ? arguments.invalid : try_locally(comm->local, first_attempt)).run();
 
     Announcement announcement{hints_, comm->rank() == 0 ? shared.exchange_pointer(0) : 0};
-    announcement.hints.accept(info);
+    announcement.hints.accept(arguments.info);
     if (const Count old_pointer = announce(members, announcement); continues)
         make_view(byte_offset(old_pointer));
     view_ = next;
@@ -201,7 +201,7 @@ Count File::seek_target(Count current, Count offset, int whence) const {
     Count base = whence == MPI_SEEK_CUR ? current : 0;
     if (whence == MPI_SEEK_END) { // The first etype that starts after the last byte of the file.
         const Count end = size();
-        base = (view_->first_from(end, {0, view_->end()}) + view_->etype_bytes() - 1) / view_->etype_bytes();
+        base = (view_->first_from(end) + view_->etype_bytes() - 1) / view_->etype_bytes();
     }
     if (checked_sum(base, offset) < 0)
         fail(MPI_ERR_ARG, "offset is {}, which leads to {}, before the start of the view", offset, base + offset);

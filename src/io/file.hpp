@@ -5,6 +5,7 @@
 
 #include "comm/agreement.hpp"
 #include "io/hints.hpp"
+#include "io/pending.hpp"
 #include "io/shared_state.hpp"
 #include "io/view.hpp"
 #include "io/worker.hpp"
@@ -15,8 +16,24 @@ namespace cohort {
 
 class File : public ErrorHandlerOwner {
 public:
+    /// What a rank gives to a collective call. If the program's arguments were invalid, these are just placeholders.
+    struct OpenArguments {
+        std::string_view name;
+        int amode = 0;
+        const Info* info = nullptr;
+        std::optional<Error> invalid;
+    };
+    struct ViewArguments {
+        Count displacement = 0;
+        Ref<Datatype> etype;
+        Ref<Datatype> filetype;
+        std::string_view datarep;
+        const Info* info = nullptr;
+        std::optional<Error> invalid;
+    };
+
     /// Collective. The result has no error handler yet.
-    static Ref<File> open(Communicator& parent, std::string_view name, int amode, const Info* info);
+    static Ref<File> open(Communicator& parent, const OpenArguments& arguments);
     File(Communicator& parent, std::string_view given_name, int access_mode, std::unique_ptr<io::Storage> opened);
 
     const ErrorHandlerOwner* parent_session() const override { return comm->session.get(); }
@@ -32,7 +49,7 @@ public:
     void sync();
     void set_size(Count bytes) { resize(bytes, &io::Storage::resize); }
     void preallocate(Count bytes) { resize(bytes, &io::Storage::preallocate); }
-    void set_view(Count displacement, Datatype& etype, Datatype& filetype, std::string_view datarep, const Info* info);
+    void set_view(const ViewArguments& arguments);
     void set_info(const Info* info);
     void set_atomicity(bool enabled);
     void seek_shared(Count offset, int whence);
@@ -54,9 +71,11 @@ public:
     io::SharedState shared;
     const Ref<Communicator> comm; ///< Private to the file.
     io::Worker worker;
-    Count pointer = 0;            ///< The individual one, in etypes.
-    int nonblocking_accesses = 0; ///< Those that have not completed.
-    Ref<Request> split_access;    ///< The split collective that has begun, or null.
+    io::PendingAccesses pending;
+    Count pointer = 0;         ///< The individual one, in etypes.
+    Ref<Request> split_access; ///< The split collective that has begun, or null.
+    /// The first error of an access that no call will complete. The next sync or close returns it.
+    std::optional<Error> unreported;
 
 private:
     /// What rank 0 tells the others when the file is opened, and when its view or its hints change.
@@ -69,7 +88,6 @@ private:
     Count announce(const Team& team, Announcement announcement);
     Team team(CollectiveKind kind) const { return comm->team(kind, CallMode::blocking); }
     std::optional<Error> try_system_calls(const std::function<void()>& calls) const;
-    void await_accesses() const;
     void resize(Count bytes, void (io::Storage::*change)(Count));
     Count seek_target(Count current, Count offset, int whence) const;
 

@@ -41,8 +41,8 @@ void move_through_buffer(ListIo& list, Access& access, Count buffer_bytes) {
 
 } // namespace
 
-void move_independently(Storage& storage, Access& access, Count sieve_bytes) {
-    ListIo list(storage, access.direction, sieve_bytes);
+void move_independently(Storage& storage, Access& access) {
+    ListIo list(storage, access.direction, access.hints.sieve_limit());
     if (access.stream.has_long_runs())
         move_in_place(list, access);
     else

@@ -5,7 +5,7 @@
 
 namespace cohort::io {
 
-/// Must be called without the lock. `sieve_bytes` is as for ListIo.
-void move_independently(Storage& storage, Access& access, Count sieve_bytes);
+/// Must be called without the lock.
+void move_independently(Storage& storage, Access& access);
 
 } // namespace cohort::io

@@ -92,7 +92,7 @@ Storage::Storage(std::string_view name, int amode, bool creator, int permissions
     if (!file_)
         fail_to(creates ? "open or create" : "open");
     directory_needs_sync_ = creates;
-    needs_sync_ = creates;
+    needs_sync_ = (amode & MPI_MODE_RDONLY) == 0; // What was written before an earlier close may still be in the cache.
     examine_file_system();
 }
 

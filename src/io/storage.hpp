@@ -68,7 +68,7 @@ public:
     void preallocate(Count bytes);
     /// Takes one of the POSIX_FADV_ values.
     void advise(int advice) const;
-    /// Puts what this process has written on the storage device.
+    /// Puts what has been written from this host on the storage device.
     void sync();
     void close();
 

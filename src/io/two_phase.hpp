@@ -1,7 +1,8 @@
 /// Two-phase I/O: the ranks exchange their data with a few aggregators, which access the file in long runs.
 ///
 /// The aggregators own disjoint file domains and write only the bytes that some rank has sent, so they need no locks.
-/// An aggregator holds under three windows of data at a time, and any rank at most its own data for one round.
+/// An aggregator holds under three windows of data at a time, and any rank at most its own data for one round. The
+/// lists of runs for that round come on top.
 #pragma once
 
 #include "io/access.hpp"

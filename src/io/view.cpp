@@ -57,6 +57,18 @@ bool check_order(const Datatype& type, const char* name, bool writable) {
     return order.overlaps;
 }
 
+/// A binary search. `holds` is false up to some number of the range, and true from there on.
+Count first_for_which(Range range, const auto& holds) {
+    while (!range.empty()) {
+        const Count middle = range.begin + range.bytes() / 2;
+        if (holds(middle))
+            range.end = middle;
+        else
+            range.begin = middle + 1;
+    }
+    return range.begin;
+}
+
 void check_committed(const Datatype& type, const char* name) {
     if (!type.is_committed())
         fail(MPI_ERR_TYPE, "{} has not been committed: it is {}", name, type.description());
@@ -110,14 +122,15 @@ Count View::offset_of(Count position) const {
 }
 
 Count View::first_from(Count offset, Range positions) const {
-    while (!positions.empty()) {
-        const Count middle = positions.begin + positions.bytes() / 2;
-        if (offset_of(middle) < offset)
-            positions.begin = middle + 1;
-        else
-            positions.end = middle;
-    }
-    return positions.begin;
+    return first_for_which(positions, [&](Count position) { return offset_of(position) >= offset; });
+}
+
+Count View::first_from(Count offset) const {
+    if (end() == 0)
+        return 0;
+    const auto reaches_offset = [&](Count tile) { return offset_of((tile + 1) * tile_bytes_ - 1) >= offset; };
+    const Count start = tile_bytes_ * first_for_which({0, end() / tile_bytes_}, reaches_offset);
+    return first_from(offset, {start, std::min(start + tile_bytes_, end())});
 }
 
 } // namespace cohort::io

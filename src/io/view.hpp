@@ -28,6 +28,8 @@ public:
     Count offset_of(Count position) const;
     /// The first of `positions` whose offset is not below `offset`, or else their end. They should ascend.
     Count first_from(Count offset, Range positions) const;
+    /// The same in the whole view, even if its copies of the filetype interleave.
+    Count first_from(Count offset) const;
 
     /// As in datatype/runs.hpp, with offsets in the file.
     bool visit_series(Range positions, const auto& visit) const {

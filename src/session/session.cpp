@@ -2,6 +2,7 @@
 
 #include "diagnostics/process_report.hpp"
 #include "diagnostics/wait_monitor.hpp"
+#include "io/pending.hpp"
 #include "p2p/context.hpp"
 #include "p2p/protocol.hpp"
 #include "p2p/request.hpp"
@@ -45,6 +46,8 @@ void close_session(Session& session, Senders senders) {
         const bool is_own = request.owner && request.owner->parent_session() == &session;
         return request.peer_depends_on_it() ? is_own || open_sessions == 1 : is_own && senders == Senders::may_be_late;
     });
+    if (open_sessions == 1)
+        io::PendingAccesses::await_all();
     if (--open_sessions == 0)
         engine().finalize();
     const bool is_last = open_sessions == 0; // Another thread may have opened one meanwhile.

@@ -7,6 +7,7 @@ package mpi;
 public final class File extends Handle {
     private static final boolean INDEPENDENT = false, COLLECTIVE = true;
 
+    /** As the program has given it. Its datatypes may have been freed. */
     private FileView view = new FileView(0, MPI.BYTE, MPI.BYTE, "native");
     /** The split collective that has begun, or null. */
     private Call split;
@@ -97,12 +98,17 @@ public final class File extends Handle {
 
     public void setView(long disp, Datatype etype, Datatype filetype, String datarep, Info info) throws MPIException {
         C.File_set_view(this, disp, etype, filetype, Arguments.text(datarep, "datarep"), Info.optional(info));
-        view = new FileView(disp == MPI.DISPLACEMENT_CURRENT ? displacement() : disp, etype, filetype, datarep);
+        view = new FileView(disp, etype, filetype, datarep);
     }
 
-    /** Its datatypes are the very objects that setView was given, so there is nothing more to free. */
-    public FileView getView() {
-        return view;
+    /** Its derived datatypes are new, and the caller's to free. */
+    public FileView getView() throws MPIException {
+        long[] disp = {0};
+        Datatype etype = new Datatype(MPI.MPI_DATATYPE_NULL, view.getEType().element);
+        long handle = C.File_get_view(this, disp, etype, new byte[MPI.MAX_DATAREP_STRING]);
+        Datatype filetype = new Datatype(handle, view.getFileType().element);
+        return new FileView(disp[0], unlessNamed(etype, view.getEType()), unlessNamed(filetype, view.getFileType()),
+                view.getDataRep());
     }
 
     public long getByteOffset(long offset) throws MPIException {
@@ -114,18 +120,11 @@ public final class File extends Handle {
         return Datatype.present(type).inElements(C.File_get_type_extent(this, type));
     }
 
-    /** The view's, as the library has it. Asking for that also yields a reference to each derived datatype. */
-    private long displacement() throws MPIException {
-        long[] disp = {0};
-        Datatype etype = new Datatype(MPI.MPI_DATATYPE_NULL, Element.BYTE);
-        long filetype = C.File_get_view(this, disp, etype, new byte[MPI.MAX_DATAREP_STRING]);
-        for (Datatype type : new Datatype[] {etype, new Datatype(filetype, Element.BYTE)}) {
-            int[] combiner = {0};
-            C.Type_get_envelope(type, new int[1], new int[1], new int[1], combiner);
-            if (combiner[0] != MPI.COMBINER_NAMED)
-                type.free();
-        }
-        return disp[0];
+    /** A predefined datatype has just one object. */
+    private static Datatype unlessNamed(Datatype reported, Datatype given) throws MPIException {
+        int[] combiner = {0};
+        C.Type_get_envelope(reported, new int[1], new int[1], new int[1], combiner);
+        return combiner[0] == MPI.COMBINER_NAMED ? given : reported;
     }
 
     // Explicit offsets
