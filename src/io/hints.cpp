@@ -50,12 +50,13 @@ void accept_amount(std::string_view text, Count& amount) {
 } // namespace
 
 Hints Hints::defaults(bool is_local, Count block_bytes) {
-    // What goes to the page cache should still be in the processor's. A server wants large requests.
-    const Count buffer_bytes = is_local ? mebibyte : 8 * mebibyte;
+    // What goes to the page cache should still be in the processor's, but a mapping should cover its largest folios.
+    // A server wants large requests.
+    const Count buffer_bytes = is_local ? 2 * mebibyte : 8 * mebibyte;
     const Count stripe_bytes = std::min(block_bytes, largest_amount);
     return {.buffer_bytes = std::max(buffer_bytes, std::min(stripe_bytes, 16 * mebibyte)),
             .stripe_bytes = stripe_bytes,
-            .sieve_bytes = buffer_bytes / 2};
+            .sieve_bytes = is_local ? 512 * kibibyte : 4 * mebibyte};
 }
 
 int Hints::permissions_in(const Info* info) {

@@ -63,6 +63,11 @@ class Cell:
     def thread_multiple(self) -> bool:
         return self.group == "threads"
 
+    @property
+    def needs_own_job(self) -> bool:
+        """One cell's threads may change how the library locks, and its buffers would hide the next cell's."""
+        return self.thread_multiple or self.kind == "write_memory"
+
 
 def size_text(size: int) -> str:
     for suffix, unit in ("M", MIB), ("K", KIB):

@@ -80,8 +80,8 @@ class Sampler:
     def sample(self, implementation: Implementation, cells: list[Cell]) -> None:
         """Samples cells that share their method, rank count and transport. One that fails does not lose the others."""
         if cells[0].method is Method.BATCHES:
-            # One cell's threads may change how the library locks for the rest of the job.
-            for job in [[cell] for cell in cells] if cells[0].thread_multiple else [cells]:
+            together = [cell for cell in cells if not cell.needs_own_job]
+            for job in together, *([cell] for cell in cells if cell.needs_own_job):
                 while job:
                     job = self.time_batches(implementation, job)
             return
