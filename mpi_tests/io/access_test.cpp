@@ -54,12 +54,12 @@ TEST_CASE("accesses at the shared pointer neither overlap nor leave gaps") {
     }
     MPI_Waitall(records / 2, requests.data(), MPI_STATUSES_IGNORE);
     check_records(directory.contents(), directory.size, length, records);
-    CHECK(file.shared_position() == directory.size * length * records);
+    CHECK(file.shared_position() == MPI_Offset{directory.size} * length * records);
     CHECK(file.position() == 0);
 
     MPI_File_seek_shared(file, 0, MPI_SEEK_SET);
-    std::string own(length * records, '?');
-    for (int record = 0; record < records; record += 2) {
+    std::string own(std::size_t{length} * records, '?');
+    for (std::size_t record = 0; record < records; record += 2) {
         MPI_File_read_shared(file, &own[record * length], length, MPI_CHAR, MPI_STATUS_IGNORE);
         MPI_File_iread_shared(file, &own[(record + 1) * length], length, MPI_CHAR, &requests[record / 2]);
     }

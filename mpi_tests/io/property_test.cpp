@@ -148,7 +148,7 @@ struct Call {
 class Scenario {
 public:
     Scenario(Random& random, MPI_Comm comm) : random_(random), directory_(comm), file_(directory_) {
-        model_.resize(random.between(0, 1) * random.between(0, 60'000));
+        model_.resize(random.between(0, 1) == 0 ? 0 : random.between(0, 60'000));
         for (std::size_t index = 0; index < model_.size(); ++index)
             model_[index] = static_cast<char>(index * 7 + index / 256);
         directory_.fill(model_);
