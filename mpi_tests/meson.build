@@ -52,6 +52,7 @@ subdir('rma')
 subdir('coll')
 subdir('topo')
 subdir('io')
+subdir('tool')
 subdir('launcher')
 subdir('errors')
 

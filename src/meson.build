@@ -50,6 +50,7 @@ subdir('rma')
 subdir('diagnostics')
 subdir('io')
 subdir('session')
+subdir('tool')
 
 layer_dependencies = [common, hwloc, libfabric_headers]
 layers_library = static_library(

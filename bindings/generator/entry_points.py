@@ -50,6 +50,9 @@ def enter(function: Function, call: str) -> str:
     """The statement that runs `call` as the body of `function`."""
     if function.returns != "int" or function.name.endswith(("_toint", "_Abort")):
         return f"return {call};"
+    if function.name.startswith("MPI_T_"):
+        entry = "tool_entry_at_any_time" if function.name == "MPI_T_init_thread" else "tool_entry"
+        return f"return {entry}([&] {{ return {call}; }});"
     entry = "entry_at_any_time" if function.anytime else "entry"
     return f'return {entry}("{function.name}", {subject(function)}, [&]() COHORT_INLINE {{ return {call}; }});'
 
@@ -112,12 +115,9 @@ def unsupported() -> list[Function]:
 
 
 def refuse(function: Function) -> str:
-    refusal = "refuse_tool_call" if function.name.startswith("MPI_T_") else "refuse"
     if function.returns != "int":
-        return f'return {refusal}("{function.name}"), {function.returns}{{}};'
-    if refusal == "refuse":
-        return f'return refuse("{function.name}", {subject(function)});'
-    return f'return {refusal}("{function.name}");'
+        return f'return refuse("{function.name}"), {function.returns}{{}};'
+    return f'return refuse("{function.name}", {subject(function)});'
 
 
 def main(*outputs: str) -> None:

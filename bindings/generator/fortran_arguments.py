@@ -18,7 +18,7 @@ INTEGERS = {
     "MPI_Offset": "integer(MPI_OFFSET_KIND)",
 }
 
-# What only C has, and the chapters that Cohort does not implement: tools and dynamic processes.
+# What only C has, such as the tool interface, and the chapter that Cohort does not implement: dynamic processes.
 LEFT_OUT = re.compile(r"_(toint|fromint)$|_T_|_port$|Comm_(accept|connect|join|spawn)|(Lookup|Publish|Unpublish)_name")
 
 # Calls with keywords need the standard's names, which C avoids because its own library has taken them.

@@ -10,7 +10,6 @@ from entry_points import unsupported
 
 # A function is listed under the first heading whose pattern matches the rest of its name.
 CHAPTERS = {
-    "The tool information interface": r"T_",
     "Dynamic processes": r"Comm_(accept|connect|get_parent|join|spawn)|(Open|Close)_port|(Lookup|Publish|Unpublish)_",
     "Others": r"",
 }
@@ -31,8 +30,8 @@ Cohort implements {working} of the {total} functions of the MPI 5.0 standard ABI
 | [Python](python.md) | The call raises `MPI.Exception` |
 
 A call that fails says so on standard error the first time, and raises `MPI_ERR_UNSUPPORTED_OPERATION`, which by default
-ends the job. The `MPI_T` calls have no error handler, and return `MPI_T_ERR_NOT_SUPPORTED`. In Fortran, naming such a
-function after `ONLY`, or passing it an argument by keyword, already fails to compile."""
+ends the job. In Fortran, naming such a function after `ONLY`, or passing it an argument by keyword, already fails to
+compile."""
 
 
 def paragraphs() -> Iterator[str]:

@@ -20,6 +20,9 @@ def test_cohort_info_shows_the_build_the_topology_and_each_value(shell):
     assert re.search(r"Packages +2\n.*Cores +8\n +Hardware threads +16\n", output, re.DOTALL)
     assert "  COHORT_UNEXPECTED_LIMIT=1G (default: '64M')\n      How much memory" in output
     assert "  COHORT_SINGLE_COPY=on\n" in output
+    assert "  shm_eager_bytes_sent\n      Bytes sent eagerly over shared memory." in output
+    assert "\nEvents\n  message_sent\n" in output
+    assert "\nCategories\n  cohort " in output
 
 
 @pytest.mark.parametrize("as_option", [False, True])

@@ -23,7 +23,7 @@ LAYERS = [
     {"comm"},
     {"rma", "diagnostics"},
     {"io"},
-    {"session"},
+    {"session", "tool"},
     {"api"},
 ]
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}

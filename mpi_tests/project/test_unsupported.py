@@ -14,13 +14,12 @@ def program(tmp_path_factory):
 
 
 def test_each_call_is_refused_and_the_program_goes_on(program):
-    assert run(program).stdout.splitlines() == ["MPI_Comm_accept refused", "MPI_T_init_thread refused"] * 2
+    assert run(program).stdout.splitlines() == ["MPI_Comm_accept refused"] * 2
 
 
 def test_each_function_complains_once(program):
-    first, second = run(program).stderr.splitlines()
-    assert "MPI_Comm_accept" in first
-    assert "MPI_T_init_thread" in second
+    (line,) = run(program).stderr.splitlines()
+    assert "MPI_Comm_accept" in line
 
 
 def test_the_default_handler_ends_the_job(program):

@@ -17,10 +17,6 @@ int main(int argc, char** argv) {
         int error_class = MPI_SUCCESS;
         MPI_Error_class(MPI_Comm_accept(argv[0], MPI_INFO_NULL, 0, MPI_COMM_WORLD, &joined), &error_class);
         printf("MPI_Comm_accept %s\n", verdict(error_class, MPI_ERR_UNSUPPORTED_OPERATION));
-
-        int provided = 0;
-        const int code = MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
-        printf("MPI_T_init_thread %s\n", verdict(code, MPI_T_ERR_NOT_SUPPORTED));
     }
     MPI_Barrier(MPI_COMM_WORLD);
     return MPI_Finalize();

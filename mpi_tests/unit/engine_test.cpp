@@ -255,7 +255,7 @@ TEST_CASE_METHOD(WithEngine, "an exception that unwinds a collective leaves none
     CHECK_THROWS_WITH(algorithm(Team(members, context.internal, 0, CallMode::nonblocking), context.internal).run(),
                       "thrown in the middle");
     CHECK(all_operations().empty());
-    CHECK(context.internal.is_empty());
+    CHECK(context.internal.may_be_bypassed());
     CHECK(send_to_self(4) == 4);
 }
 

@@ -8,6 +8,7 @@
 #include "api/entry.hpp"
 #include "coll/inter.hpp"
 #include "comm/communicator.hpp"
+#include "comm/tracing.hpp"
 #include "objects/info.hpp"
 #include "p2p/request.hpp"
 
@@ -40,10 +41,12 @@ class CollectiveRequest final : public Request {
 public:
     CollectiveRequest(Plan<MakeTask> plan, Life lifetime)
         : Request(&plan.comm, lifetime), team_(plan.comm.team(plan.kind, CallMode::nonblocking)),
-          make_task_(std::move(plan.make_task)) {}
+          make_task_(std::move(plan.make_task)), kind_(plan.kind) {}
 
     void start() override {
         task_ = make_task_(team_);
+        if (is_tracing) [[unlikely]]
+            task_ = trace_collective(std::move(task_), owner->handle, kind_, CallMode::nonblocking);
         task_.start(completion);
         if (!completion.is_done())
             Alarm::note_floating_point_modes();
@@ -54,12 +57,16 @@ private:
     Team team_; ///< Every start has the tag of the call that made the request, so requests may start in any order.
     MakeTask make_task_;
     Task task_;
+    CollectiveKind kind_;
 };
 
 template <typename MakeTask>
 void blocking(const Plan<MakeTask>& plan) {
     const Ref<Communicator> kept = &plan.comm; // Another thread may free it meanwhile.
-    plan.make_task(plan.comm.team(plan.kind, CallMode::blocking)).run();
+    Task task = plan.make_task(plan.comm.team(plan.kind, CallMode::blocking));
+    if (is_tracing) [[unlikely]]
+        task = trace_collective(std::move(task), plan.comm.handle, plan.kind, CallMode::blocking);
+    task.run();
 }
 
 template <typename MakeTask>

@@ -14,7 +14,8 @@
 ///
 /// One body serves the large-count form too, or an overload does. One marked @collective serves the blocking,
 /// nonblocking and persistent forms (api/collective.hpp). A function that returns no error code just calls its body,
-/// without the lock. A function with no body is refused as unsupported.
+/// without the lock. A function with no body is refused as unsupported. The tool interface has an entry of its own
+/// (api/tool_entry.hpp).
 ///
 /// The compiler keeps the list and the source files in step. The entry points call each listed body, and are followed
 /// by a variable for every other function's name, with which an unlisted body conflicts.
@@ -76,8 +77,8 @@ template <typename Body>
 template <ReturnsNothing Body>
 [[gnu::always_inline]] inline int entry(const char* call, ErrorObject raised_on, const Body& body) {
     return guarded(call, raised_on, [&]() COHORT_INLINE {
-        if (Lifetime::open_sessions == 0) [[unlikely]]
-            reject_uninitialized();
+        if (Lifetime::calls_need_preparing) [[unlikely]]
+            Lifetime::prepare_call();
         body();
     });
 }
@@ -108,6 +109,5 @@ int entry_at_any_time(const char* call, ErrorObject raised_on, const Body& body)
 
 /// Raises MPI_ERR_UNSUPPORTED_OPERATION for a function that is not implemented.
 int refuse(const char* call, ErrorObject raised_on = nullptr);
-int refuse_tool_call(const char* call);
 
 } // namespace cohort::api

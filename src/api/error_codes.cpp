@@ -41,6 +41,28 @@ Codes& codes() {
     return instance;
 }
 
+/// In the order of their codes.
+constexpr std::array tool_interface_errors{
+    "the tool interface cannot be initialized (MPI_T_ERR_CANNOT_INIT)",
+    "that cannot be accessed now (MPI_T_ERR_NOT_ACCESSIBLE)",
+    "the tool interface is not initialized (MPI_T_ERR_NOT_INITIALIZED)",
+    "the tool interface does not support that (MPI_T_ERR_NOT_SUPPORTED)",
+    "out of memory (MPI_T_ERR_MEMORY)",
+    "invalid argument (MPI_T_ERR_INVALID)",
+    "no such index (MPI_T_ERR_INVALID_INDEX)",
+    "no such item (MPI_T_ERR_INVALID_ITEM)",
+    "no such session of performance variables (MPI_T_ERR_INVALID_SESSION)",
+    "no such handle (MPI_T_ERR_INVALID_HANDLE)",
+    "no such name (MPI_T_ERR_INVALID_NAME)",
+    "out of handles (MPI_T_ERR_OUT_OF_HANDLES)",
+    "out of sessions (MPI_T_ERR_OUT_OF_SESSIONS)",
+    "the control variable cannot be set now (MPI_T_ERR_CVAR_SET_NOT_NOW)",
+    "the control variable cannot be set any more (MPI_T_ERR_CVAR_SET_NEVER)",
+    "the performance variable cannot be written or reset (MPI_T_ERR_PVAR_NO_WRITE)",
+    "the performance variable cannot be started or stopped (MPI_T_ERR_PVAR_NO_STARTSTOP)",
+    "the performance variable cannot be read and reset at once (MPI_T_ERR_PVAR_NO_ATOMIC)",
+};
+
 bool is_of_tool_interface(int code) {
     return code >= MPI_T_ERR_CANNOT_INIT && code <= MPI_T_ERR_PVAR_NO_ATOMIC;
 }
@@ -113,8 +135,7 @@ std::string string_of(int code) {
     if (const auto added = codes().added.find(code); added != codes().added.end())
         return added->second.text.value_or("");
     if (is_of_tool_interface(code))
-        return code == MPI_T_ERR_NOT_SUPPORTED ? "the tool interface is not supported (MPI_T_ERR_NOT_SUPPORTED)"
-                                               : "error in the tool interface";
+        return tool_interface_errors.at(code - MPI_T_ERR_CANNOT_INIT);
     const ErrorClass& error_class = *find_error_class(class_of(code));
     const auto* recent = std::ranges::find(codes().recent, code, &Recent::code);
     const bool has_message = code >= first_code && recent != codes().recent.end();

@@ -8,6 +8,7 @@
 #include "objects/error_handler.hpp"
 #include "objects/info.hpp"
 #include "p2p/request.hpp"
+#include "tool/events.hpp"
 
 #include <algorithm>
 
@@ -23,6 +24,14 @@ void Lifetime::count_opened_session() {
 void Lifetime::count_closed_session() {
     if (--open_sessions == 0)
         plain_sizes = {};
+    calls_need_preparing = true;
+}
+
+void Lifetime::prepare_call() {
+    tool::deliver_events();
+    calls_need_preparing = open_sessions == 0 || tool::may_have_events();
+    if (open_sessions == 0)
+        reject_uninitialized();
 }
 
 void define_predefined_handles() {

@@ -29,6 +29,10 @@ chapters = [
     'send_receive',
     'session',
     'status',
+    'tool',
+    'tool_control',
+    'tool_event',
+    'tool_performance',
     'topology',
     'wait',
     'window',
@@ -44,6 +48,7 @@ api_sources = files(
     'lifetime.cpp',
     'point_to_point.cpp',
     'raise.cpp',
+    'tool_entry.cpp',
     'unsupported.cpp',
 )
 

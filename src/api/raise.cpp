@@ -223,10 +223,4 @@ int refuse(const char* call, ErrorObject raised_on) {
     });
 }
 
-int refuse_tool_call(const char* call) {
-    const Locked locked;
-    warn_unimplemented_once(call);
-    return MPI_T_ERR_NOT_SUPPORTED;
-}
-
 } // namespace cohort::api

@@ -9,4 +9,5 @@ layer_sources += files(
     'locality.cpp',
     'tags.cpp',
     'topology.cpp',
+    'tracing.cpp',
 )

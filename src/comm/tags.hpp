@@ -13,6 +13,7 @@
 namespace cohort {
 
 /// Part of a collective's tag, so that ranks which make different calls wait for each other instead of mixing data.
+/// Tools see the numbers up to `neighbor_alltoallw` in events (docs/tools.md).
 enum class CollectiveKind : std::uint8_t {
     barrier,
     bcast,

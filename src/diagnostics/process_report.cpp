@@ -1,6 +1,7 @@
 #include "diagnostics/process_report.hpp"
 
 #include "engine/engine.hpp"
+#include "p2p/tracing.hpp"
 #include "registry/registry.hpp"
 
 #include <fstream>
@@ -34,9 +35,11 @@ void print_startup_report() {
 }
 
 void print_counters() {
+    sample_counters();
     std::string line;
     for (const Variable& counter : variables(Variable::Kind::counter))
-        line += fmt::format(" {}={}", counter.name, counter.read());
+        if (!counter.needs_tracing)
+            line += fmt::format(" {}={}", counter.name, counter.read());
     warn("rank {}:{}", engine().job.rank, line);
 }
 

@@ -56,7 +56,7 @@ void Peer::allow_fast_path(bool is_allowed) {
 }
 
 void Peer::update_fast_path() const {
-    engine().processes.fast_connections[id] = connection_ && allows_fast_path_ ? made_.fast : nullptr;
+    engine().processes.fast_connections[id] = connection_ && allows_fast_path_ && !is_tracing ? made_.fast : nullptr;
 }
 
 } // namespace cohort

@@ -47,6 +47,12 @@ int ProcessTable::host_of(ProcessId process) {
     return hosts_[process] = host_numbers_.try_emplace(*host, host_numbers_.size()).first->second;
 }
 
+void ProcessTable::update_fast_paths() {
+    for (int process = 0; process < size(); ++process)
+        if (const Peer* known = peers_[ProcessId{process}])
+            known->update_fast_path();
+}
+
 Peer& ProcessTable::add_peer(ProcessId process) {
     return *(peers_[process] = new Peer(process));
 }

@@ -49,6 +49,8 @@ public:
 
     /// Null unless a short message may go straight to that process. Peer sets an entry, and a failure clears it.
     PointerTable<FastConnection> fast_connections;
+    /// For when `is_tracing` has changed.
+    void update_fast_paths();
 
 private:
     struct JobEntry {

@@ -4,6 +4,7 @@
 #include "base/quotes.hpp"
 #include "base/resources.hpp"
 #include "base/text.hpp"
+#include "registry/counters.hpp"
 #include "registry/settings.hpp"
 
 #include <algorithm>
@@ -141,6 +142,7 @@ void Storage::fail_to(std::string_view action) const {
 }
 
 Count Storage::read(Count offset, std::span<iovec> memory) const {
+    const Nanoseconds start = now();
     Count done = 0;
     while (!memory.empty()) {
         const ssize_t bytes =
@@ -152,10 +154,13 @@ Count Storage::read(Count offset, std::span<iovec> memory) const {
         done += bytes;
         memory = advanced(memory, bytes);
     }
+    counters.file_reads.add(done, start);
     return done;
 }
 
 void Storage::write(Count offset, std::span<iovec> memory) {
+    const Nanoseconds start = now();
+    const Count first = offset;
     while (!memory.empty()) {
         const ssize_t bytes =
             TEMP_FAILURE_RETRY(pwritev(file_.get(), memory.data(), entries_for_one_call(memory), offset));
@@ -165,6 +170,7 @@ void Storage::write(Count offset, std::span<iovec> memory) {
         offset += bytes;
         memory = advanced(memory, bytes);
     }
+    counters.file_writes.add(offset - first, start);
 }
 
 Count Storage::read(Count offset, std::byte* into, Count bytes) const {
@@ -180,6 +186,7 @@ void Storage::write(Count offset, const std::byte* from, Count bytes) {
 /// No system call writes to several places in a file. But process_vm_readv writes to many places in memory, which may
 /// be a mapping of the file. Where a store of this process's own would raise SIGBUS, as on a full disk, it just fails.
 bool Storage::try_scatter(std::span<const Range> runs, const std::byte* packed) {
+    const Nanoseconds start = now();
     Count bytes = 0;
     for (const Range& run : runs)
         bytes += run.bytes();
@@ -208,6 +215,8 @@ bool Storage::try_scatter(std::span<const Range> runs, const std::byte* packed) 
         munmap(mapping, mapped.bytes());
     needs_sync_.store(true, std::memory_order_relaxed);
     can_scatter_.store(succeeds, std::memory_order_relaxed);
+    if (succeeds)
+        counters.file_writes.add(bytes, start);
     return succeeds;
 }
 

@@ -1,6 +1,7 @@
 #include "p2p/matching.hpp"
 
 #include "p2p/index.hpp"
+#include "registry/counters.hpp"
 #include "registry/tunables.hpp"
 
 namespace cohort {
@@ -54,8 +55,15 @@ UnexpectedMessage* look_up(Index<UnexpectedMessage, Key>& index, const List<Unex
 
 } // namespace
 
-MatchingContext::MatchingContext(MatchingId name) : id(name) {}
+MatchingContext::MatchingContext(MatchingId name) : id(name) {
+    update_fast_paths();
+}
+
 MatchingContext::~MatchingContext() = default;
+
+void MatchingContext::update_fast_paths() {
+    obstacles_ = hashed_posted_ + (is_tracing ? 1 : 0);
+}
 
 MatchingContext::Indexes& MatchingContext::indexes() {
     if (!indexes_)
@@ -71,6 +79,7 @@ void MatchingContext::withdraw(PostedReceive& receive) {
     indexes_->receives.remove(receive);
     indexes_->wildcard_receives -= has_wildcard(receive.pattern) ? 1 : 0;
     --hashed_posted_;
+    --obstacles_;
     receive.age = 0;
 }
 
@@ -107,7 +116,7 @@ PostedReceive* MatchingContext::take_posted(int source, Tag tag) {
 
 void MatchingContext::hash_receives() {
     Indexes& hashed = indexes();
-    for (; !posted_.empty(); ++hashed_posted_) {
+    for (; !posted_.empty(); ++hashed_posted_, ++obstacles_) {
         PostedReceive& receive = posted_.pop_front();
         receive.age = ++hashed.last_age;
         hashed.wildcard_receives += has_wildcard(receive.pattern) ? 1 : 0;

@@ -46,13 +46,16 @@ public:
     explicit MatchingContext(MatchingId name);
     ~MatchingContext();
 
-    bool is_empty() const { return posted_.empty() && unexpected_.empty() && hashed_posted_ == 0; }
+    /// Whether a message may go straight to a receive that was never posted: both queues are empty, and no tool traces.
+    bool may_be_bypassed() const { return posted_.empty() && unexpected_.empty() && obstacles_ == 0; }
+    /// For when `is_tracing` has changed.
+    void update_fast_paths();
 
     void post(PostedReceive& receive) { posted_.push_back(receive); }
     void withdraw(PostedReceive& receive);
 
-    /// Null if there is none, or if it is hashed.
-    PostedReceive* oldest_posted() const { return hashed_posted_ > 0 || posted_.empty() ? nullptr : &posted_.front(); }
+    /// Null if there is none, if it is hashed, or while a tool traces.
+    PostedReceive* oldest_posted() const { return obstacles_ > 0 || posted_.empty() ? nullptr : &posted_.front(); }
     /// Removes the oldest receive that matches, or returns null.
     PostedReceive* take_posted(int source, Tag tag);
 
@@ -91,7 +94,8 @@ private:
     UnexpectedMessage* search_unexpected(const Pattern& pattern);
 
     List<PostedReceive, PostedKey> posted_; ///< All younger than the hashed ones.
-    std::size_t hashed_posted_ = 0;
+    std::uint32_t hashed_posted_ = 0;
+    std::uint32_t obstacles_ = 0; ///< The hashed receives, and one more while tracing, so that one test covers both.
     List<UnexpectedMessage> unexpected_; ///< Hashed ones too. An index holds all of these, or is unused.
     std::unique_ptr<Indexes> indexes_;
 };

@@ -11,5 +11,6 @@ layer_sources += files(
     'send_buffer.cpp',
     'send_queue.cpp',
     'speculative_tail.cpp',
+    'tracing.cpp',
     'unexpected.cpp',
 )

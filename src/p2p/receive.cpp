@@ -6,6 +6,7 @@
 #include "p2p/channel.hpp"
 #include "p2p/single_copy.hpp"
 #include "p2p/speculative_tail.hpp"
+#include "p2p/tracing.hpp"
 #include "progress/idle_processor.hpp"
 #include "registry/counters.hpp"
 #include "runtime/abort.hpp"
@@ -88,6 +89,8 @@ Error truncation(const Header& header, Count bytes, Count room) {
 /// Fills in the status for a message of `bytes` that has matched, and returns how many of them fit the buffer.
 [[gnu::always_inline]] inline Count report_match(const Header& header, Count bytes, const Buffer& buffer,
                                                  Completion& completion, MPI_Status* status) {
+    if (is_tracing) [[unlikely]]
+        trace_match(header, bytes);
     if (bytes > buffer.bytes()) [[unlikely]]
         bytes = truncate(header, bytes, buffer.bytes(), completion);
     else if (!buffer.type->is_dense() && bytes < buffer.bytes()) [[unlikely]]

@@ -156,7 +156,7 @@ enum class Effort : std::uint8_t { no_calls, no_waiting, brief_spin };
 [[gnu::always_inline]] inline bool try_receive_fast(const MatchingContext& matching, const Pattern& pattern,
                                                     void* buffer, Count room, MPI_Status* status, Effort effort) {
     auto& ring = FastPath::ring();
-    if (!matching.is_empty())
+    if (!matching.may_be_bypassed())
         return false;
     if (ring.is_at_checkpoint() && (effort == Effort::no_calls || !FastPath::only_inbox_needs_progress())) [[unlikely]]
         return false;

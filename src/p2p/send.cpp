@@ -3,6 +3,7 @@
 #include "base/pool.hpp"
 #include "p2p/single_copy.hpp"
 #include "p2p/status.hpp"
+#include "p2p/tracing.hpp"
 #include "registry/counters.hpp"
 #include "runtime/abort.hpp"
 
@@ -175,6 +176,8 @@ bool should_speculate(const Channel& channel, const Buffer& message) {
     if (!channel.queue.try_send_value(header_for(envelope, PacketKind::speculative, 0), &payload, sizeof payload))
         return false;
     ++counters.speculative_sends;
+    if (is_tracing) [[unlikely]]
+        trace_send(envelope, PacketKind::speculative, message.bytes());
     try {
         put.release()->start(connection, payload.head.key);
     } catch (const std::exception&) { // Half of the message has left.
@@ -215,6 +218,8 @@ Sequence UnansweredSend::start(bool is_eager) {
         channel_.unanswered.erase(sequence_);
         throw;
     }
+    if (is_tracing) [[unlikely]]
+        trace_send(envelope_, is_eager ? PacketKind::synchronous : PacketKind::request_to_send, buffer.bytes());
     completion->expect();
     track();
     if (overlaps)
@@ -319,6 +324,8 @@ namespace {
             channel.queue.send_or_hold_back(header, message, bytes, completion);
         else
             channel.queue.send(header, message, bytes, completion);
+        if (is_tracing) [[unlikely]]
+            trace_send(envelope, PacketKind::eager, bytes);
         return 0;
     }
     if (channel.peer().has_failed()) [[unlikely]] {

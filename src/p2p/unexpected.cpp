@@ -4,6 +4,7 @@
 #include "base/pool.hpp"
 #include "p2p/channel.hpp"
 #include "p2p/speculative_tail.hpp"
+#include "p2p/tracing.hpp"
 #include "registry/counters.hpp"
 #include "registry/settings.hpp"
 
@@ -32,6 +33,9 @@ void add_unexpected(MatchingContext& matching, const Header& header, const std::
     message->tail = tail;
     copy_bytes(memory + sizeof(UnexpectedMessage), payload, header.bytes);
     matching.add_unexpected(*message);
+    ++counters.unexpected_queue_length;
+    if (is_tracing) [[unlikely]]
+        trace_unexpected(header, message_bytes(header, payload));
     notify_threads();
 
     Channel& sender = Channel::to(header.sender);
@@ -51,6 +55,7 @@ void add_unexpected(MatchingContext& matching, const Header& header, const std::
 
 OwnedMessage take_unexpected(MatchingContext& matching, UnexpectedMessage& message) {
     matching.remove_unexpected(message);
+    --counters.unexpected_queue_length;
     if (message.sequence != 0) [[unlikely]]
         Channel::to(message.header.sender).unmatched.erase(message.sequence);
     return OwnedMessage(&message);
@@ -58,6 +63,7 @@ OwnedMessage take_unexpected(MatchingContext& matching, UnexpectedMessage& messa
 
 void discard_unexpected(MatchingContext& matching, UnexpectedMessage& message) {
     matching.remove_unexpected(message);
+    --counters.unexpected_queue_length;
     note_discarded(message.header.sender, message.sequence); // Allocates nothing, since the entry is there.
     FreeMessage()(&message);
 }

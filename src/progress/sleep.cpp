@@ -5,6 +5,7 @@
 #include "progress/progress.hpp"
 #include "progress/source.hpp"
 #include "registry/counters.hpp"
+#include "registry/events.hpp"
 
 #include <algorithm>
 
@@ -22,6 +23,8 @@ void sleep_on_doorbell(std::uint32_t rings, Nanoseconds timeout) {
 
     descriptors_are_watched |= watches;
     ++counters.sleeps;
+    raise_event(EventKind::sleep_begin);
+    const Nanoseconds start = now();
     ++sleeping_threads;
     {
         const Unlocked unlocked;
@@ -31,6 +34,9 @@ void sleep_on_doorbell(std::uint32_t rings, Nanoseconds timeout) {
             wait_environment.doorbell->wait(rings, timeout);
     }
     --sleeping_threads;
+    const Nanoseconds slept = now() - start;
+    counters.sleep_time += slept;
+    raise_event(EventKind::sleep_end, {slept});
     if (watches) {
         descriptors_are_watched = false;
         notify_threads(); // This thread may leave MPI now, and then another must take over the descriptors.

@@ -69,6 +69,15 @@ struct ObservedWait : IdleWait {
     }
 }
 
+/// Counts its scope as waiting, if a tool traces.
+struct WaitTimer {
+    ~WaitTimer() {
+        if (start != 0) [[unlikely]]
+            counters.wait_time += now() - start;
+    }
+    const Nanoseconds start = is_tracing ? now() : 0;
+};
+
 Count polls_before_yielding(WaitStyle style) {
     if (wait_environment.is_oversubscribed || style.is_for_launcher)
         return 0;
@@ -89,6 +98,7 @@ WaitObserver::~WaitObserver() {
 
 void wait_until(Condition over, WaitStyle style) {
     const Waiting waiting;
+    const WaitTimer timer;
     const Count spins = polls_before_yielding(style);
     int idle_polls = 0;
     unsigned busy_polls = 0;

@@ -10,6 +10,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -17,6 +18,9 @@
 
 namespace cohort {
 namespace {
+
+/// By name. Null until a tool writes one, and never destroyed.
+std::map<std::string_view, std::string>* overrides = nullptr;
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
@@ -43,14 +47,28 @@ std::pair<std::size_t, std::string_view> nearest_to(std::string_view name) {
 } // namespace
 
 std::string_view Variable::value() const {
+    if (overrides && overrides->contains(name))
+        return overrides->at(name);
     const char* text = std::getenv(std::string(name).c_str());
     return text && *text ? std::string_view(text) : default_value;
 }
 
 std::span<const Variable> variables(Variable::Kind kind) {
-    // Never destroyed: a program may call MPI from an exit handler.
-    static const auto& tables = *new std::array{describe_settings(), describe_tunables(), describe_counters()};
+    // Never destroyed: a program may call MPI from an exit handler. Start-up does not need the counters.
+    if (kind == Variable::Kind::counter) {
+        static const auto& table = *new std::vector(describe_counters());
+        return table;
+    }
+    static const auto& tables = *new std::array{describe_settings(), describe_tunables()};
     return tables[static_cast<std::size_t>(kind)];
+}
+
+void override_value(const Variable& variable, std::string text) {
+    if (!overrides)
+        overrides = new std::map<std::string_view, std::string>;
+    const std::string& kept = (*overrides)[variable.name] = std::move(text);
+    if (Settings* values = settings_if_read())
+        variable.parse(kept, *values);
 }
 
 std::optional<Count> parse_amount(std::string_view text) {

@@ -7,12 +7,22 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cctype>
 #include <charconv>
 #include <cstdlib>
 
 namespace cohort {
 namespace {
+
+/// The first call of `settings` need not hold the lock, so this publishes what it has read.
+std::atomic<Settings*> values_in_force = nullptr;
+
+constexpr std::array<std::string_view, 2> switch_positions{"off", "on"};
+constexpr std::array<std::string_view, 3> switch_positions_or_auto{"off", "on", "auto"};
+constexpr std::array<std::string_view, 3> error_handlers{"mpi_errors_are_fatal", "mpi_errors_abort",
+                                                         "mpi_errors_return"};
+constexpr std::array<std::string_view, 4> orders{"shm,ofi", "ofi,shm", "shm", "ofi"}; // As in TransportOrder.
 
 std::string lower_case(std::string_view text) {
     std::string lower(text);
@@ -48,9 +58,13 @@ bool parse_size(std::string_view text, Settings& settings) {
     return (settings.*field = parse_amount(text).value_or(-1)) >= 0;
 }
 
+Count error_handler_in(const Settings& settings) {
+    return std::ranges::find(error_handlers, settings.initial_error_handler) - error_handlers.begin();
+}
+
 bool parse_error_handler(std::string_view text, Settings& settings) {
-    const std::string& name = settings.initial_error_handler = lower_case(text);
-    return name == "mpi_errors_are_fatal" || name == "mpi_errors_abort" || name == "mpi_errors_return";
+    settings.initial_error_handler = lower_case(text);
+    return error_handler_in(settings) < std::ssize(error_handlers);
 }
 
 bool parse_interface(std::string_view text, Settings& settings) {
@@ -72,7 +86,6 @@ bool parse_abort_delay(std::string_view text, Settings& settings) {
 }
 
 bool parse_transport(std::string_view text, Settings& settings) {
-    constexpr std::array<std::string_view, 4> orders{"shm,ofi", "ofi,shm", "shm", "ofi"}; // As in TransportOrder.
     std::string words = lower_case(text);
     std::erase(words, ' ');
     const auto index = std::ranges::find(orders, words) - orders.begin();
@@ -80,65 +93,106 @@ bool parse_transport(std::string_view text, Settings& settings) {
     return index < std::ssize(orders);
 }
 
-Variable setting(std::string_view name, std::string default_value, std::string_view allowed, std::string_view meaning,
-                 bool (*parse)(std::string_view text, Settings& settings)) {
-    return {Variable::Kind::setting, name, meaning, std::move(default_value), std::string(allowed), parse};
+template <auto field>
+Count number_in(const Settings& settings) {
+    return static_cast<Count>(settings.*field);
+}
+
+template <Nanoseconds Settings::* field>
+Count seconds_in(const Settings& settings) {
+    return settings.*field == forever ? -1 : settings.*field / second;
+}
+
+Count oversubscribed_in(const Settings& settings) {
+    return settings.oversubscribed ? Count{*settings.oversubscribed} : 2;
+}
+
+/// How a setting is parsed, and how tools see it.
+struct Form {
+    bool (*parse)(std::string_view text, Settings& settings);
+    Count (*number_in)(const Settings& settings) = nullptr;
+    std::span<const std::string_view> choices{};
+    std::string Settings::* text_in = nullptr;
+    Variable::Change change = Variable::Change::never;
+};
+
+template <bool Settings::* field>
+constexpr Form as_switch{parse_switch<field>, number_in<field>, switch_positions};
+template <std::string Settings::* field>
+constexpr Form as_text{.parse = parse_text<field>, .text_in = field};
+
+Variable setting(std::string_view name, Category category, std::string default_value, std::string_view allowed,
+                 std::string_view meaning, const Form& form) {
+    return {.kind = Variable::Kind::setting,
+            .name = name,
+            .meaning = meaning,
+            .category = category,
+            .default_value = std::move(default_value),
+            .allowed = std::string(allowed),
+            .parse = form.parse,
+            .number_in = form.number_in,
+            .text_in = form.text_in,
+            .choices = form.choices,
+            .change = form.change};
 }
 
 } // namespace
 
 std::vector<Variable> describe_settings() {
+    using enum Category;
     return {
         setting(
-            "COHORT_ABORT_DELAY", "0", "a whole number of seconds, or forever",
+            "COHORT_ABORT_DELAY", job, "0", "a whole number of seconds, or forever",
             "How long a rank that aborts or crashes waits for a debugger first. It prints the command to attach one.",
-            parse_abort_delay),
-        setting("COHORT_ASYNC_PROGRESS", "on", on_or_off,
+            {parse_abort_delay, seconds_in<&Settings::abort_delay>}),
+        setting("COHORT_ASYNC_PROGRESS", progress, "on", on_or_off,
                 "Whether a thread that otherwise sleeps carries communication on while the program is outside MPI.",
-                parse_switch<&Settings::async_progress>),
-        setting("COHORT_BACKTRACE", "off", on_or_off, "Whether a rank that aborts or crashes prints its call stack.",
-                parse_switch<&Settings::backtrace>),
-        setting("COHORT_CC", "", "a command", "The compiler that mpicc runs, in place of the one that built Cohort.",
-                parse_text<&Settings::cc>),
-        setting("COHORT_CXX", "", "a command", "The compiler that mpicxx runs, in place of the one that built Cohort.",
-                parse_text<&Settings::cxx>),
-        setting("COHORT_DEADLOCK_DETECTION", "on", on_or_off,
+                as_switch<&Settings::async_progress>),
+        setting("COHORT_BACKTRACE", job, "off", on_or_off,
+                "Whether a rank that aborts or crashes prints its call stack.", as_switch<&Settings::backtrace>),
+        setting("COHORT_CC", job, "", "a command",
+                "The compiler that mpicc runs, in place of the one that built Cohort.", as_text<&Settings::cc>),
+        setting("COHORT_CXX", job, "", "a command",
+                "The compiler that mpicxx runs, in place of the one that built Cohort.", as_text<&Settings::cxx>),
+        setting("COHORT_DEADLOCK_DETECTION", job, "on", on_or_off,
                 "Whether mpirun ends a job in which some ranks can never go on, and says what they wait for.",
-                parse_switch<&Settings::deadlock_detection>),
-        setting("COHORT_FC", "", "a command", "The compiler that mpifort runs, in place of the one that built Cohort.",
-                parse_text<&Settings::fc>),
-        setting("COHORT_INITIAL_ERRHANDLER", "mpi_errors_are_fatal",
+                as_switch<&Settings::deadlock_detection>),
+        setting("COHORT_FC", job, "", "a command",
+                "The compiler that mpifort runs, in place of the one that built Cohort.", as_text<&Settings::fc>),
+        setting("COHORT_INITIAL_ERRHANDLER", job, "mpi_errors_are_fatal",
                 "mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return",
                 "The error handler that a program starts with. mpirun's -initial-errhandler sets this.",
-                parse_error_handler),
-        setting("COHORT_INTERFACE", "", "the name of one interface, or a subnet such as 10.1.0.0/16",
+                {parse_error_handler, error_handler_in, error_handlers}),
+        setting("COHORT_INTERFACE", transports, "", "the name of one interface, or a subnet such as 10.1.0.0/16",
                 "The network interface that libfabric uses. Without it, each pair of ranks finds one that joins them.",
-                parse_interface),
+                {.parse = parse_interface, .text_in = &Settings::interface}),
         setting(
-            "COHORT_NETWORK_TIMEOUT", "60", "a whole number of seconds, or 0 for never",
+            "COHORT_NETWORK_TIMEOUT", transports, "60", "a whole number of seconds, or 0 for never",
             "How long another rank's host may be unreachable before the job ends. A rank that only computes does not "
             "count as unreachable.",
-            parse_seconds<&Settings::network_timeout>),
-        setting("COHORT_OVERSUBSCRIBED", "auto", "auto, on or off",
+            {parse_seconds<&Settings::network_timeout>, seconds_in<&Settings::network_timeout>}),
+        setting("COHORT_OVERSUBSCRIBED", progress, "auto", "auto, on or off",
                 "Whether ranks assume that they outnumber the processors. If so, they yield in place of spinning, and "
                 "collectives take the fewest rounds. With auto, the launcher's processors are counted.",
-                parse_oversubscribed),
-        setting("COHORT_SINGLE_COPY", "on", on_or_off,
+                {parse_oversubscribed, oversubscribed_in, switch_positions_or_auto}),
+        setting("COHORT_SINGLE_COPY", transports, "on", on_or_off,
                 "Whether a rank may read and write the memory of another on its host, for messages and windows. Where "
                 "the system forbids that, Cohort copies through shared memory whatever this says.",
-                parse_switch<&Settings::single_copy>),
+                as_switch<&Settings::single_copy>),
         setting(
-            "COHORT_STARTUP_REPORT", "off", on_or_off,
+            "COHORT_STARTUP_REPORT", job, "off", on_or_off,
             "Whether the job starts by printing its settings, and each rank's host, CPUs, transports and addresses.",
-            parse_switch<&Settings::startup_report>),
+            as_switch<&Settings::startup_report>),
         setting(
-            "COHORT_TRANSPORT", "shm,ofi", "shm,ofi or ofi,shm or shm or ofi",
+            "COHORT_TRANSPORT", transports, "shm,ofi", "shm,ofi or ofi,shm or shm or ofi",
             "The transports in order of preference: shared memory, which reaches only the same host, and libfabric.",
-            parse_transport),
-        setting("COHORT_UNEXPECTED_LIMIT", "64M", a_size,
+            {parse_transport, number_in<&Settings::transport>, orders}),
+        setting("COHORT_UNEXPECTED_LIMIT", messages, "64M", a_size,
                 "How much memory a rank spends on messages that it has not asked for yet. Past it, a sender that has "
                 "used its own share waits for the matching receive.",
-                parse_size<&Settings::unexpected_limit>),
+                {.parse = parse_size<&Settings::unexpected_limit>,
+                 .number_in = number_in<&Settings::unexpected_limit>,
+                 .change = Variable::Change::at_any_time}),
     };
 }
 
@@ -154,8 +208,18 @@ Settings read_settings() {
 }
 
 const Settings& settings() {
-    static const Settings* const values = new Settings(read_settings()); // Outlives the program's exit handlers.
+    // Outlives the program's exit handlers.
+    static const Settings* const values = values_in_force = new Settings(read_settings());
     return *values;
+}
+
+Settings* settings_if_read() {
+    return values_in_force;
+}
+
+Settings peek_at_settings() {
+    const Settings* values = settings_if_read();
+    return values ? *values : read_settings();
 }
 
 } // namespace cohort

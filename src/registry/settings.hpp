@@ -42,4 +42,7 @@ Settings read_settings();
 /// Read on first use.
 const Settings& settings();
 
+/// What `settings` would return, without fixing it yet.
+Settings peek_at_settings();
+
 } // namespace cohort

@@ -11,6 +11,9 @@ std::vector<Variable> describe_settings();
 std::vector<Variable> describe_tunables();
 std::vector<Variable> describe_counters();
 
+/// What `settings` returns, or null before its first call.
+Settings* settings_if_read();
+
 /// Reads a number that is not negative, and may end in K, M or G for powers of 1024.
 std::optional<Count> parse_amount(std::string_view text);
 

@@ -7,6 +7,7 @@
 #include "common/cpu_quota.hpp"
 #include "common/installation.hpp"
 #include "common/machine.hpp"
+#include "registry/events.hpp"
 #include "registry/registry.hpp"
 #include "registry/settings.hpp"
 
@@ -58,13 +59,36 @@ void print_indented(std::string_view paragraph) {
     fmt::print("     {}\n", line);
 }
 
+std::string_view name_of(Category category) {
+    return categories.at(static_cast<std::size_t>(category)).name;
+}
+
+/// When MPI_T can write it.
+std::string_view when_writable(const Variable& variable) {
+    constexpr std::array words{"never", "before init", "while idle", "at any time"}; // As in Variable::Change.
+    return words.at(static_cast<std::size_t>(variable.change));
+}
+
+/// Its class in MPI_T.
+std::string class_of(const Variable& counter) {
+    constexpr std::array words{"counter", "aggregate", "timer", "level"}; // As in Variable::Unit.
+    return fmt::format("{}{}", words.at(static_cast<std::size_t>(counter.unit)),
+                       counter.needs_tracing ? ", traced" : "");
+}
+
+std::string elements_of(const EventType& event) {
+    const std::vector<std::string> names(event.elements.begin(), event.elements.end());
+    return names.empty() ? "none" : join(names, ", ");
+}
+
 void print_variables(std::string_view heading, Variable::Kind kind) {
     fmt::print("\n{}\n", heading);
     for (const Variable& variable : variables(kind)) {
         const bool is_default = variable.value() == variable.default_value;
         fmt::print("  {}={}{}\n", variable.name, variable.value(),
                    is_default ? "" : fmt::format(" (default: {})", in_quotes(variable.default_value)));
-        print_indented(fmt::format("{} Values: {}.", variable.meaning, variable.allowed));
+        print_indented(fmt::format("{} Values: {}. Category: {}. Writable: {}.", variable.meaning, variable.allowed,
+                                   name_of(variable.category), when_writable(variable)));
     }
 }
 
@@ -72,17 +96,30 @@ void print_counters() {
     fmt::print("\nCounters of each rank\n");
     for (const Variable& counter : variables(Variable::Kind::counter)) {
         fmt::print("  {}\n", counter.name);
-        print_indented(counter.meaning);
+        print_indented(
+            fmt::format("{} Category: {}. Class: {}.", counter.meaning, name_of(counter.category), class_of(counter)));
     }
 }
 
+void print_events_and_categories() {
+    fmt::print("\nEvents\n");
+    for (const EventType& event : event_types()) {
+        fmt::print("  {}\n", event.name);
+        print_indented(
+            fmt::format("{} Category: {}. Elements: {}.", event.meaning, name_of(event.category), elements_of(event)));
+    }
+    fmt::print("\nCategories\n");
+    for (const CategoryDescription& category : categories)
+        print_row(category.name, category.meaning);
+}
+
 void print_markdown_table(std::string_view noun, Variable::Kind kind) {
-    fmt::print("| {} | Default | Values | Meaning |\n|---|---|---|---|\n", noun);
+    fmt::print("| {} | Default | Values | Meaning | Category | Writable |\n|---|---|---|---|---|---|\n", noun);
     const auto cell = [](std::string_view text) { return replace_all(text, "|", "\\|"); };
     for (const Variable& variable : variables(kind))
-        fmt::print("| `{}` | {} | {} | {} |\n", variable.name,
+        fmt::print("| `{}` | {} | {} | {} | {} | {} |\n", variable.name,
                    variable.default_value.empty() ? "unset" : fmt::format("`{}`", variable.default_value),
-                   cell(variable.allowed), cell(variable.meaning));
+                   cell(variable.allowed), cell(variable.meaning), name_of(variable.category), when_writable(variable));
 }
 
 void print_registry_as_markdown() {
@@ -90,7 +127,8 @@ void print_registry_as_markdown() {
 
 Settings are environment variables, and none is needed. `mpirun` passes them to every rank. An empty value means the
 default. A bad value stops the job before it starts, and a misspelt name gets a warning. `cohort-info` shows the values
-in force, and `cohort-info --markdown` writes this page.
+in force, and `cohort-info --markdown` writes this page. The categories, the classes and the column "Writable" are
+those of [the tool interface](tools.md).
 
 )");
     print_markdown_table("Setting", Variable::Kind::setting);
@@ -105,13 +143,25 @@ change or go in any release. Every rank must have the same values. K, M and G st
     fmt::print(R"(
 ## Counters
 
-Each rank counts what it has done, and `COHORT_TUNE_PRINT_COUNTERS=1` shows that. Short messages are not counted.
+Each rank counts what it has done, and `COHORT_TUNE_PRINT_COUNTERS=1` shows that, with times in nanoseconds. It leaves
+out the traced counters, which advance only [while a tool asks](tools.md#cost).
 
-| Counter | Meaning |
-|---|---|
+| Counter | Meaning | Category | Class |
+|---|---|---|---|
 )");
     for (const Variable& counter : variables(Variable::Kind::counter))
-        fmt::print("| `{}` | {} |\n", counter.name, counter.meaning);
+        fmt::print("| `{}` | {} | {} | {} |\n", counter.name, counter.meaning, name_of(counter.category),
+                   class_of(counter));
+    fmt::print(R"(
+## Events
+
+[The tool interface](tools.md#events) explains their elements.
+
+| Event | Meaning | Category | Elements |
+|---|---|---|---|
+)");
+    for (const EventType& event : event_types())
+        fmt::print("| `{}` | {} | {} | {} |\n", event.name, event.meaning, name_of(event.category), elements_of(event));
 }
 
 int inform(std::span<const std::string> words) {
@@ -122,6 +172,7 @@ int inform(std::span<const std::string> words) {
         print_variables("Settings", Variable::Kind::setting);
         print_variables("Tunables, which may change in any release", Variable::Kind::tunable);
         print_counters();
+        print_events_and_categories();
         std::fflush(stdout);
         for (const std::string& warning : misspelt_settings())
             warn("{}", warning);
@@ -131,11 +182,11 @@ int inform(std::span<const std::string> words) {
     } else if (request == "--version") {
         fmt::print("Cohort {}\n", COHORT_VERSION);
     } else if (request == "--help" || request == "-h") {
-        fmt::print(
-            "Usage: cohort-info [--markdown | --version]\n"
-            "Shows Cohort's version and build, this machine's topology, and every setting, tunable and counter.\n"
-            "  --markdown  only those three lists, as a Markdown page\n"
-            "  --version   only the version\n");
+        fmt::print("Usage: cohort-info [--markdown | --version]\n"
+                   "Shows Cohort's version and build, this machine's topology, and every setting, tunable, counter and "
+                   "event.\n"
+                   "  --markdown  only those four lists, as a Markdown page\n"
+                   "  --version   only the version\n");
     } else {
         fail(MPI_ERR_ARG, "unknown option {}; cohort-info --help lists the options", in_quotes(request));
     }

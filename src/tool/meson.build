@@ -1,0 +1,6 @@
+layer_sources += files(
+    'control.cpp',
+    'enumerations.cpp',
+    'events.cpp',
+    'performance.cpp',
+)
