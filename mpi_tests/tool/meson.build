@@ -22,3 +22,15 @@ tool_lifetime_test = executable(
     override_options: test_options,
 )
 mpi_jobs += {'name': 'tool lifetime', 'program': tool_lifetime_test, 'ranks': [2]}
+
+# Tracing must change no result.
+foreach name, program : {'p2p': p2p_tests, 'coll': coll_tests, 'rma': rma_tests}
+    traced = executable(
+        name + '_traced',
+        'eavesdropper.cpp',
+        objects: program.extract_all_objects(recursive: true),
+        dependencies: [mpi_test_main, threads],
+        override_options: test_options,
+    )
+    mpi_jobs += {'name': name + ' traced', 'program': traced, 'ranks': [3]}
+endforeach

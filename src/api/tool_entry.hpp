@@ -52,9 +52,9 @@ void return_if_wanted(std::type_identity_t<T> value, T* result) {
 void return_empty_info(MPI_Info* result);
 
 template <typename Range>
-decltype(auto) at_index(const Range& range, int index, int error_class = MPI_T_ERR_INVALID_INDEX) {
+decltype(auto) at_index(const Range& range, int index) {
     if (index < 0 || index >= std::ssize(range))
-        fail(error_class, "no such index");
+        fail(MPI_T_ERR_INVALID_INDEX, "no such index");
     return range[index];
 }
 

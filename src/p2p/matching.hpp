@@ -94,10 +94,10 @@ private:
     UnexpectedMessage* search_unexpected(const Pattern& pattern);
 
     List<PostedReceive, PostedKey> posted_; ///< All younger than the hashed ones.
-    std::uint32_t hashed_posted_ = 0;
-    std::uint32_t obstacles_ = 0; ///< The hashed receives, and one more while tracing, so that one test covers both.
-    List<UnexpectedMessage> unexpected_; ///< Hashed ones too. An index holds all of these, or is unused.
+    std::size_t obstacles_ = 0;             ///< The hashed receives, and one while tracing: one test covers both.
+    List<UnexpectedMessage> unexpected_;    ///< Hashed ones too. An index holds all of these, or is unused.
     std::unique_ptr<Indexes> indexes_;
+    std::size_t hashed_posted_ = 0;
 };
 
 } // namespace cohort

@@ -16,6 +16,7 @@
 namespace cohort {
 
 struct Settings;
+struct Tunables;
 
 struct Variable {
     enum class Kind : std::uint8_t {
@@ -55,6 +56,7 @@ struct Variable {
     /// What the numbers from 0 stand for, if it is not an amount.
     std::span<const std::string_view> choices{};
     Change change = Change::never;
+    Count Tunables::* tunable = nullptr;
 
     // For a counter.
     std::function<Count()> read{};

@@ -31,7 +31,8 @@ Variable tunable(std::string_view name, Category category, Variable::Change chan
             .allowed = fmt::format("{} to {}", amount_text(least), amount_text(most)),
             .parse = parse,
             .number_in = [field](const Settings& settings) { return settings.tunables.*field; },
-            .change = change};
+            .change = change,
+            .tunable = field};
 }
 
 } // namespace

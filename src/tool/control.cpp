@@ -108,8 +108,8 @@ void write_control(MPI_T_cvar_handle handle, const void* buffer) {
     if (Settings trial; !variable.parse(text, trial))
         fail(MPI_T_ERR_INVALID, "{} must be {}", variable.name, variable.allowed);
     override_value(variable, text);
-    if (Engine::has_started())
-        tunables = settings().tunables;
+    if (variable.tunable && Engine::has_started()) // Only this field, since I/O threads read others without the lock.
+        tunables.*variable.tunable = amount;
 }
 
 } // namespace cohort::tool
