@@ -105,9 +105,13 @@ TEST_CASE("a collective's threshold changes only between collectives") {
         MPI_Send(nullptr, 0, MPI_INT, rank, 0, world);
     }
     MPI_Wait(&barrier, MPI_STATUS_IGNORE);
+    int memory = 0;
+    MPI_Win window = MPI_WIN_NULL; // It keeps receives posted.
+    MPI_Win_create(&memory, sizeof memory, 1, MPI_INFO_NULL, world, &window);
     OK(write_when_idle(threshold, 0));
     CHECK(threshold.read() == 0);
     OK(write_when_idle(threshold, 16384));
+    MPI_Win_free(&window);
 }
 
 TEST_CASE("bad arguments for control variables return their codes") {

@@ -2,6 +2,7 @@
 
 #include "engine/engine.hpp"
 #include "p2p/context.hpp"
+#include "p2p/operations.hpp"
 #include "progress/completion.hpp"
 #include "registry/settings.hpp"
 #include "tool/handles.hpp"
@@ -26,11 +27,14 @@ Settings current_settings() try { return peek_at_settings(); } catch (const Erro
     throw Error(MPI_T_ERR_NOT_ACCESSIBLE, error.message);
 }
 
-/// Whether no transfer or collective operation is under way. A receive that the program has posted is neither.
+/// Whether no transfer or collective operation is under way. A receive that the program or a window has posted is
+/// neither.
 bool is_idle() {
-    const auto is_in_collective = [](const Context* context) { return context && context->internal.has_posted(); };
-    return own_activity->operations.get() == 0 && !Completion::any_callback_is_due() &&
-           std::ranges::none_of(Context::all(), is_in_collective);
+    const auto awaits_user_message = [](const Operation* operation) {
+        const Operation::Description description = operation->describe();
+        return description.kind == Operation::Kind::receive && !is_internal(MatchingId{description.context});
+    };
+    return !Completion::any_callback_is_due() && std::ranges::all_of(all_operations(), awaits_user_message);
 }
 
 void require_writable(const Variable& variable) {
