@@ -18,8 +18,8 @@ INTEGERS = {
     "MPI_Offset": "integer(MPI_OFFSET_KIND)",
 }
 
-# What only C has, such as the tool interface, and the chapter that Cohort does not implement: dynamic processes.
-LEFT_OUT = re.compile(r"_(toint|fromint)$|_T_|_port$|Comm_(accept|connect|join|spawn)|(Lookup|Publish|Unpublish)_name")
+# What only C has, such as the tool interface, and what Cohort does not implement: ports and spawning.
+LEFT_OUT = re.compile(r"_(toint|fromint)$|_T_|_port$|Comm_(accept|connect|join|spawn)")
 
 # Calls with keywords need the standard's names, which C avoids because its own library has taken them.
 KEYWORDS = {"indx": "index", "error": "err"}

@@ -1,6 +1,7 @@
 environment_tests = executable(
     'environment_tests',
     'environment_test.cpp',
+    'name_service_test.cpp',
     dependencies: mpi_test_main,
     override_options: test_options,
 )

@@ -23,6 +23,7 @@ program strings
     call a_length_of_zero_only_asks()
     call a_stated_length_limits_the_value()
     call a_missing_key_changes_nothing()
+    call a_published_port_is_padded()
 
     call MPI_Win_free(win)
     call MPI_Type_free(datatype)
@@ -43,6 +44,24 @@ contains
         call MPI_Win_set_name(win, name // " ")
         call MPI_Add_error_code(MPI_ERR_OTHER, error_code)
         call MPI_Add_error_string(error_code, name // "   ")
+    end subroutine
+
+    subroutine a_published_port_is_padded()
+        character(len=40) :: service
+        character(len=MPI_MAX_PORT_NAME) :: port
+        interface
+            integer(c_int) function own_process() bind(C, name="getpid")
+                use, intrinsic :: iso_c_binding, only: c_int
+            end function
+        end interface
+
+        ! Other tests may be running as the same user.
+        write (service, "(a, i0)") "strings", own_process()
+        call MPI_Publish_name(service, MPI_INFO_NULL, "a port   ")
+        port = repeat(garbage, 9)
+        call MPI_Lookup_name(trim(service), MPI_INFO_NULL, port)
+        call check(port == "a port", "a published port comes back padded with blanks")
+        call MPI_Unpublish_name(service, MPI_INFO_NULL, port)
     end subroutine
 
     ! `length` is what the call reports, or -1 if it reports none.

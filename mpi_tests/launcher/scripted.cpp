@@ -14,6 +14,7 @@
 #include <utility>
 
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -260,6 +261,30 @@ void abort_world(int code) {
     MPI_Abort(MPI_COMM_WORLD, code); // abort
 }
 
+/// The service's name is the test's own mark.
+void publish(int port) {
+    MPI_Publish_name(std::getenv("LAUNCHER_TEST"), MPI_INFO_NULL, std::to_string(port).c_str());
+}
+
+void print_published_port(int) {
+    std::array<char, MPI_MAX_PORT_NAME> port{};
+    MPI_Lookup_name(std::getenv("LAUNCHER_TEST"), MPI_INFO_NULL, port.data());
+    std::puts(port.data());
+}
+
+/// A child that lives until the input ends.
+void fork_reader(int) {
+    if (fork() != 0)
+        return;
+    std::getchar();
+    _exit(0);
+}
+
+void become_user(int user) {
+    if (setuid(user) != 0 || prctl(PR_SET_DUMPABLE, 1) != 0)
+        std::abort();
+}
+
 /// A word such as "exit=3" names an action and gives its number.
 const std::map<std::string, void (*)(int)> actions{
     {"init", [](int) { MPI_Init(nullptr, nullptr); }},
@@ -287,6 +312,11 @@ const std::map<std::string, void (*)(int)> actions{
     {"transfer", transfer},
     {"sum", print_sum},
     {"place", print_place},
+    {"publish", publish},
+    {"look_up", print_published_port},
+    {"user", become_user},
+    {"undumpable", [](int) { prctl(PR_SET_DUMPABLE, 0); }},
+    {"fork_reader", fork_reader},
     {"psets", print_process_sets},
     {"lines", print_lines},
     {"say", [](int) { std::puts("said"); }},

@@ -19,6 +19,7 @@ chapters = [
     'generalized_request',
     'group',
     'info',
+    'name_service',
     'one_sided',
     'op',
     'pack',

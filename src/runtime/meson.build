@@ -5,6 +5,7 @@ layer_sources += files(
     'hardware.cpp',
     'launcher.cpp',
     'lifeline.cpp',
+    'name_service.cpp',
     'nesting.cpp',
     'pmix_exchange.cpp',
     'pmix_launcher.cpp',

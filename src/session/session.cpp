@@ -8,6 +8,7 @@
 #include "p2p/request.hpp"
 #include "registry/settings.hpp"
 #include "runtime/abort.hpp"
+#include "runtime/name_service.hpp"
 
 namespace cohort {
 namespace {
@@ -53,6 +54,8 @@ void close_session(Session& session, Senders senders) {
     const bool is_last = open_sessions == 0; // Another thread may have opened one meanwhile.
     if (is_last && tunables.print_counters != 0)
         print_counters();
+    if (is_last)
+        unpublish_all_names();
     engine().set_finalized(is_last);
     session.is_closed = true;
     note_session_closed(is_last);
