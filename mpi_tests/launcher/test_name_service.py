@@ -70,3 +70,8 @@ def test_each_user_has_names_of_their_own(shell, owner, other):
 
 def test_a_process_that_others_cannot_inspect_is_told_so(shell):
     expect_error(shell, "init undumpable publish=7", "MPI_ERR_SERVICE", "not dumpable")
+
+
+def test_one_of_many_ranks_gets_a_name_that_all_publish_at_once(shell):
+    job = scripted("48 init barrier publish=7 barrier look_up barrier finalize")
+    assert shell.output(MPIRUN, *job, env={"COHORT_INITIAL_ERRHANDLER": "mpi_errors_return"}) == "7\n" * 48

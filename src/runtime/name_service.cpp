@@ -3,7 +3,7 @@
 #include "base/clock.hpp"
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
-#include "base/random.hpp"
+#include "base/lock.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -119,39 +119,56 @@ void append_field(const Descriptor& file, std::string_view text) {
         fail_system("store a published name");
 }
 
-/// Claims the name and then looks for other claims, so that of two processes at least one sees the other. None if
-/// there is another, which may be withdrawn for the same reason.
-Descriptor try_to_claim(std::string_view service) {
+Descriptor new_claim(std::string_view service) {
     Descriptor file(memfd_create(memfd_name(own_process()).c_str(), MFD_CLOEXEC));
     if (!file)
         fail_system("store a published name");
     append_field(file, service);
-    std::vector<Entry> others = entries_for(service);
-    std::erase_if(others, [&](const Entry& entry) { return entry.descriptor == path_of(file); });
-    for (const Entry& other : others)
-        if (other.port)
+    return file;
+}
+
+/// The claims other than `own`, which may be none. Throws if the name has been published.
+std::vector<Entry> rival_claims(std::string_view service, const Descriptor& own) {
+    std::vector<Entry> rivals = entries_for(service);
+    if (own && std::erase_if(rivals, [&](const Entry& entry) { return entry.descriptor == path_of(own); }) == 0)
+        fail(MPI_ERR_SERVICE, "cannot publish a name, since /proc does not show this process's descriptors");
+    for (const Entry& rival : rivals)
+        if (rival.port)
             fail(MPI_ERR_SERVICE, "process {} has published the name '{}' already",
-                 other.descriptor.parent_path().parent_path().filename().native(), service);
-    return others.empty() ? std::move(file) : Descriptor();
+                 rival.descriptor.parent_path().parent_path().filename().native(), service);
+    return rivals;
+}
+
+/// Returns a claim that has no rival. Each process claims and then looks, so of two at least one sees the other. The
+/// claim whose path sorts first stays, and the others are withdrawn until it has been published or has gone.
+Descriptor claim(std::string_view service) {
+    constexpr Nanoseconds time_limit = 30 * second;
+    const Unlocked unlocked;
+    const Nanoseconds start = now();
+    Descriptor own = new_claim(service);
+    for (;;) {
+        const std::vector<Entry> rivals = rival_claims(service, own);
+        if (rivals.empty() && own)
+            return own;
+        if (rivals.empty())
+            own = new_claim(service);
+        else if (own && std::ranges::min(rivals, {}, &Entry::descriptor).descriptor < path_of(own))
+            own = {};
+        if (now() - start > time_limit)
+            fail(MPI_ERR_SERVICE, "another process has been in the middle of publishing the name '{}' for {} s",
+                 service, time_limit / second);
+        std::this_thread::sleep_for(std::chrono::milliseconds(own ? 1 : 10));
+    }
 }
 
 } // namespace
 
 void publish_name(std::string_view service, std::string_view port) {
-    constexpr Nanoseconds time_limit = 10 * second;
     if (prctl(PR_GET_DUMPABLE) != 1)
         fail(MPI_ERR_SERVICE, "a process that is not dumpable, such as a set-user-ID program, cannot publish names");
-    const Nanoseconds start = now();
-    for (Nanoseconds backoff = millisecond; now() - start < time_limit; backoff = std::min(2 * backoff, second)) {
-        if (Descriptor file = try_to_claim(service)) {
-            append_field(file, port);
-            publications().emplace(service, Publication{std::move(file), std::string(port)});
-            return;
-        }
-        std::this_thread::sleep_for(std::chrono::nanoseconds(random_bits() % backoff));
-    }
-    fail(MPI_ERR_SERVICE, "another process has been in the middle of publishing the name '{}' for {} s", service,
-         time_limit / second);
+    Descriptor file = claim(service);
+    append_field(file, port);
+    publications().emplace(service, Publication{std::move(file), std::string(port)});
 }
 
 void unpublish_name(std::string_view service, std::string_view port) {
@@ -168,6 +185,7 @@ void unpublish_all_names() {
 }
 
 std::optional<std::string> look_up_name(std::string_view service) {
+    const Unlocked unlocked;
     for (Entry& entry : entries_for(service))
         if (entry.port)
             return std::move(entry.port);
