@@ -10,7 +10,7 @@ from entry_points import unsupported
 
 # A function is listed under the first heading whose pattern matches the rest of its name.
 CHAPTERS = {
-    "Dynamic processes": r"Comm_(accept|connect|get_parent|join|spawn)|(Open|Close)_port|(Lookup|Publish|Unpublish)_",
+    "Dynamic processes": r"Comm_(accept|connect|get_parent|join|spawn)|(Open|Close)_port",
     "Others": r"",
 }
 

@@ -3,18 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-namespace {
-
-/// For a variable that cannot change while an operation is pending, as a control packet may be for a moment.
-int write_when_idle(const Control& control, MPI_Count value) {
-    int code = control.write(value);
-    for (int flag = 0; code == MPI_T_ERR_CVAR_SET_NOT_NOW; code = control.write(value))
-        MPI_Iprobe(0, 0, MPI_COMM_SELF, &flag, MPI_STATUS_IGNORE);
-    return code;
-}
-
-} // namespace
-
 TEST_CASE("every control variable is found by its name, and can be read") {
     const Tool tool;
     int count = 0;
@@ -97,20 +85,32 @@ TEST_CASE("a collective's threshold changes only between collectives") {
     const PrivateWorld world;
     const Control threshold("COHORT_TUNE_COLL_SHORT_BYTES");
     MPI_Request barrier = MPI_REQUEST_NULL;
-    if (world.rank > 0)
-        MPI_Recv(nullptr, 0, MPI_INT, 0, 0, world, MPI_STATUS_IGNORE);
     MPI_Ibarrier(world, &barrier);
-    for (int rank = 1; world.rank == 0 && rank < world.size; ++rank) {
-        CHECK(threshold.write(0) == MPI_T_ERR_CVAR_SET_NOT_NOW);
-        MPI_Send(nullptr, 0, MPI_INT, rank, 0, world);
-    }
+    CHECK(threshold.write(0) == MPI_T_ERR_CVAR_SET_NOT_NOW);
     MPI_Wait(&barrier, MPI_STATUS_IGNORE);
-    int memory = 0;
-    MPI_Win window = MPI_WIN_NULL; // It keeps receives posted.
-    MPI_Win_create(&memory, sizeof memory, 1, MPI_INFO_NULL, world, &window);
-    OK(write_when_idle(threshold, 0));
+    OK(threshold.write(0));
     CHECK(threshold.read() == 0);
-    OK(write_when_idle(threshold, 16384));
+    OK(threshold.write(16384));
+}
+
+TEST_CASE("between collectives every rank may write a threshold, whatever else is under way") {
+    const PrivateWorld world;
+    const Control threshold("COHORT_TUNE_COLL_SHORT_BYTES");
+    std::vector<int> values(25'000);
+    std::vector<int> awaited(values.size());
+    MPI_Win window = MPI_WIN_NULL;
+    MPI_Win_create_dynamic(MPI_INFO_NULL, world, &window);
+    MPI_Request receive = MPI_REQUEST_NULL;
+    const auto count = static_cast<int>(values.size());
+    MPI_Irecv(awaited.data(), count, MPI_INT, world.previous, 0, world, &receive);
+    for (int round = 0; round < 20; ++round) {
+        OK(threshold.write(round % 2 == 0 ? 1 << 20 : 16384));
+        std::ranges::fill(values, 1);
+        MPI_Allreduce(MPI_IN_PLACE, values.data(), count, MPI_INT, MPI_SUM, world);
+        CHECK(std::ranges::count(values, world.size) == count);
+    }
+    MPI_Send(values.data(), count, MPI_INT, world.next, 0, world);
+    MPI_Wait(&receive, MPI_STATUS_IGNORE);
     MPI_Win_free(&window);
 }
 

@@ -5,6 +5,24 @@
 
 using Events = std::vector<Listener::Elements>;
 
+namespace {
+
+void make_a_call() {
+    int is_inter = 0;
+    MPI_Comm_test_inter(MPI_COMM_SELF, &is_inter);
+}
+
+} // namespace
+
+TEST_CASE("the calls that signal handlers make deliver nothing") {
+    Listener sent("message_sent");
+    MPI_Send(nullptr, 0, MPI_INT, 0, 5, MPI_COMM_SELF);
+    CHECK(rank_in(MPI_COMM_SELF) + size_of(MPI_COMM_SELF) == 1);
+    CHECK(sent.events.empty());
+    MPI_Recv(nullptr, 0, MPI_INT, 0, 5, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    CHECK(sent.events.size() == 1);
+}
+
 TEST_CASE("a message raises events at both ends") {
     const PrivateWorld world;
     const MPI_Count out = is_over_network(world.next) ? 1 : 0;
@@ -97,7 +115,7 @@ TEST_CASE("the next call delivers events to the least safe callback, which may c
         CHECK(size_of(MPI_COMM_SELF) == 1);
     };
     send_to_self(8, 3);
-    rank_in();
+    make_a_call();
     CHECK(tag == 3);
     CHECK(source == 0);
     CHECK(unwanted == 0);
@@ -122,7 +140,7 @@ TEST_CASE("events that overflow the buffer are reported as dropped") {
             send_to_self(8);
     };
     send_to_self(8);
-    rank_in();
+    make_a_call();
     CHECK(listener.finish().size() == 1 + 65'536);
     CHECK(listener.dropped == sends - 65'536);
 }
@@ -143,7 +161,7 @@ TEST_CASE("a callback's exception leaves the call that delivers the event") {
     Listener listener("message_sent");
     listener.also = [](MPI_T_event_instance) { throw std::range_error("from the tool"); };
     send_to_self(8);
-    CHECK_THROWS_AS(rank_in(), std::range_error);
+    CHECK_THROWS_AS(make_a_call(), std::range_error);
     CHECK(listener.finish().size() == 1);
 }
 

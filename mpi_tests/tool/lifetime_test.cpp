@@ -42,6 +42,8 @@ TEST_CASE("the tool interface works before MPI_Init and after MPI_Finalize") {
         const Meter eager("shm_eager_bytes_received", MPI_T_PVAR_CLASS_AGGREGATE);
         const Meter posted("posted_queue_length", MPI_T_PVAR_CLASS_LEVEL);
         Listener collectives("collective_end");
+        Listener sent("message_sent");
+        sent.also = [](MPI_T_event_instance) { CHECK(size_of(MPI_COMM_SELF) == 1); }; // Fatal after MPI_Finalize.
         CHECK(posted.read() == 0);
 
         MPI_Init(nullptr, nullptr);
@@ -57,6 +59,7 @@ TEST_CASE("the tool interface works before MPI_Init and after MPI_Finalize") {
         CHECK(eager.read() == 16);
         CHECK(posted.read() == 0);
         CHECK(collectives.finish().size() == 1);
+        CHECK(sent.finish().size() >= 3);
     }
     check_that_it_starts_afresh();
 }

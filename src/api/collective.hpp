@@ -52,6 +52,7 @@ public:
             Alarm::note_floating_point_modes();
     }
     bool may_be_abandoned() const override { return false; }
+    bool is_collective() const override { return true; }
 
 private:
     Team team_; ///< Every start has the tag of the call that made the request, so requests may start in any order.

@@ -72,6 +72,7 @@ public:
             HandleTable::relabel(duplication.copy->handle, Kind::unfinished_communicator, Kind::communicator);
     }
     bool may_be_abandoned() const override { return false; }
+    bool is_collective() const override { return true; }
 
     const Duplication duplication;
 };

@@ -78,7 +78,7 @@ template <ReturnsNothing Body>
 [[gnu::always_inline]] inline int entry(const char* call, ErrorObject raised_on, const Body& body) {
     return guarded(call, raised_on, [&]() COHORT_INLINE {
         if (Lifetime::calls_need_preparing) [[unlikely]]
-            Lifetime::prepare_call();
+            Lifetime::prepare_call(call);
         body();
     });
 }

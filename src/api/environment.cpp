@@ -4,6 +4,7 @@
 #include "base/clock.hpp"
 #include "runtime/launcher.hpp"
 #include "session/world.hpp"
+#include "tool/events.hpp"
 
 #include <pthread.h>
 
@@ -44,6 +45,7 @@ void Finalize() {
     // Libraries clean up from these callbacks, with all of MPI still working.
     world->comm_self->attributes.clear(*world->comm_self);
     world->comm_world->attributes.clear(*world->comm_world);
+    const tool::Silence silence(Lifetime::open_sessions == 1);
     world->finalize();
     HandleTable::undefine(bits(MPI_COMM_WORLD));
     HandleTable::undefine(bits(MPI_COMM_SELF));

@@ -65,13 +65,13 @@ public:
     /// A rank whose arguments to a collective call are wrong takes part all the same, with no data. Errors are returned
     /// by default, and the others would otherwise wait for it for ever.
     FileRequest(File& file, Positioning positioning, const Data& data, Coordination coordination, CallMode mode)
-        : Request(&file), access_(file, data.direction) {
+        : Request(&file), access_(file, data.direction), is_collective_(coordination == collective) {
         attempt([&] { access_ = {file, data.direction, checked_buffer(data.base, data.count, data.type, "buf")}; });
         if (positioning.kind == Positioning::Kind::rank_order)
             positioning.offset = io::reserve_in_rank_order(file, access_.etypes());
         attempt([&] { place(access_, file, positioning); });
-        task_ = coordination == collective ? io::access_collectively(file, access_, mode)
-                                           : io::access_independently(file, access_, mode);
+        task_ = is_collective_ ? io::access_collectively(file, access_, mode)
+                               : io::access_independently(file, access_, mode);
     }
 
     void run(MPI_Status* result) {
@@ -103,6 +103,7 @@ public:
             file.unreported = at_own_rank(file.comm->local, *error);
     }
     bool peer_depends_on_it() const override { return true; }
+    bool is_collective() const override { return is_collective_; }
 
 private:
     void attempt(const auto& step) {
@@ -116,6 +117,7 @@ private:
     }
 
     io::Access access_;
+    const bool is_collective_;
     std::optional<Error> bad_argument_;
     bool is_abandoned_ = false;
     Task task_;

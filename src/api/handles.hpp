@@ -137,6 +137,14 @@ public:
         return is_live ? &entries_[index].integer : nullptr;
     }
 
+    /// Whether `test(object)` holds for any live handle of that kind that is not predefined.
+    static bool any_of(Kind kind, const auto& test) {
+        for (std::uint32_t index = first_ordinary; index < first_unused_; ++index)
+            if (entries_[index].kind() == kind && test(*entries_[index].object))
+                return true;
+        return false;
+    }
+
     /// Throws the Error that says why `find` found nothing.
     [[noreturn, gnu::cold]] static void reject(Kind kind, std::uintptr_t handle, const char* name);
 

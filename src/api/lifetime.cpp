@@ -27,9 +27,12 @@ void Lifetime::count_closed_session() {
     calls_need_preparing = true;
 }
 
-void Lifetime::prepare_call() {
-    tool::deliver_events();
-    calls_need_preparing = open_sessions == 0 || tool::may_have_events();
+void Lifetime::prepare_call(const char* call) {
+    // Signal handlers ask for these, perhaps in the middle of another call (base/lock.hpp).
+    if (const std::string_view name = call; name != "MPI_Comm_rank" && name != "MPI_Comm_size") {
+        tool::deliver_events();
+        calls_need_preparing = open_sessions == 0 || tool::may_have_events();
+    }
     if (open_sessions == 0)
         reject_uninitialized();
 }

@@ -14,7 +14,7 @@ struct Lifetime {
     /// both.
     static inline bool calls_need_preparing = true;
     /// Delivers the events that have been buffered, and throws unless MPI is initialized.
-    [[gnu::cold]] static void prepare_call();
+    [[gnu::cold]] static void prepare_call(const char* call);
 
     /// The size of each predefined datatype without gaps, by its handle's distance from MPI_DATATYPE_NULL. All are 0
     /// while no session is open, so that a fast path needs no separate test for initialization.

@@ -8,6 +8,7 @@
 #include "comm/hints.hpp"
 #include "runtime/launcher.hpp"
 #include "session/process_sets.hpp"
+#include "tool/events.hpp"
 
 #include <algorithm>
 #include <array>
@@ -59,6 +60,7 @@ void Session_init(const Info* info, ErrorHandler* handler, MPI_Session& result) 
 void Session_finalize(MPI_Session& handle) {
     const Ref<Session> session = &resolve(handle, "session");
     release_handle(handle); // At once, since closing drops the lock and must happen only once.
+    const tool::Silence silence(Lifetime::open_sessions == 1);
     close_session(*session);
     Lifetime::count_closed_session();
 }

@@ -1,5 +1,6 @@
 /// The tool information interface: control variables. None is bound to an object.
 #include "api/tool_entry.hpp"
+#include "p2p/request.hpp"
 #include "tool/control.hpp"
 #include "tool/enumerations.hpp"
 
@@ -40,7 +41,13 @@ void T_cvar_read(MPI_T_cvar_handle handle, void* buffer) {
 }
 
 void T_cvar_write(MPI_T_cvar_handle handle, const void* buffer) {
-    tool::write_control(handle, value_buffer(buffer));
+    // Only the program's own requests count, and until it completes them. Anything that depends on timing could refuse
+    // the write on some ranks only, which would then choose different algorithms.
+    const bool collective_is_active = HandleTable::any_of(Kind::request, [](const Object& object) {
+        const auto& request = static_cast<const Request&>(object);
+        return request.active && request.is_collective();
+    });
+    tool::write_control(handle, value_buffer(buffer), collective_is_active);
 }
 
 } // namespace cohort::api

@@ -27,6 +27,7 @@ public:
     virtual void dispose() {}
     /// Whether it may be freed or cancelled while it is active.
     virtual bool may_be_abandoned() const { return true; }
+    virtual bool is_collective() const { return false; }
     /// Whether a peer may be waiting for it, as for a send, so that finalizing must complete it even if it was freed.
     virtual bool peer_depends_on_it() const { return false; }
 

@@ -28,8 +28,8 @@ struct Variable {
     /// When a value that a tool writes takes effect.
     enum class Change : std::uint8_t {
         never,
-        before_start, ///< Of the engine.
-        while_idle,   ///< An operation that is under way may read it again, and must find the same.
+        before_start,        ///< Of the engine.
+        between_collectives, ///< One that is under way may read it again, and must find the same.
         at_any_time,
     };
 

@@ -1,9 +1,6 @@
 #include "tool/control.hpp"
 
 #include "engine/engine.hpp"
-#include "p2p/context.hpp"
-#include "p2p/operations.hpp"
-#include "progress/completion.hpp"
 #include "registry/settings.hpp"
 #include "tool/handles.hpp"
 
@@ -27,22 +24,12 @@ Settings current_settings() try { return peek_at_settings(); } catch (const Erro
     throw Error(MPI_T_ERR_NOT_ACCESSIBLE, error.message);
 }
 
-/// Whether no transfer or collective operation is under way. A receive that the program or a window has posted is
-/// neither.
-bool is_idle() {
-    const auto awaits_user_message = [](const Operation* operation) {
-        const Operation::Description description = operation->describe();
-        return description.kind == Operation::Kind::receive && !is_internal(MatchingId{description.context});
-    };
-    return !Completion::any_callback_is_due() && std::ranges::all_of(all_operations(), awaits_user_message);
-}
-
-void require_writable(const Variable& variable) {
+void require_writable(const Variable& variable, bool collective_is_active) {
     using enum Variable::Change;
     if (variable.change == never || (variable.change == before_start && Engine::has_started()))
         fail(MPI_T_ERR_CVAR_SET_NEVER, "{} cannot change any more", variable.name);
-    if (variable.change == while_idle && !is_idle())
-        fail(MPI_T_ERR_CVAR_SET_NOT_NOW, "{} cannot change while operations are pending", variable.name);
+    if (variable.change == between_collectives && collective_is_active)
+        fail(MPI_T_ERR_CVAR_SET_NOT_NOW, "{} cannot change while a collective is active", variable.name);
 }
 
 } // namespace
@@ -102,9 +89,9 @@ void read_control(MPI_T_cvar_handle handle, void* buffer) {
     }
 }
 
-void write_control(MPI_T_cvar_handle handle, const void* buffer) {
+void write_control(MPI_T_cvar_handle handle, const void* buffer, bool collective_is_active) {
     const Variable& variable = *handles()[handle].variable;
-    require_writable(variable);
+    require_writable(variable, collective_is_active);
     assert(datatype_of_control(variable) == MPI_COUNT);
     Count amount = 0;
     std::memcpy(&amount, buffer, sizeof amount);

@@ -22,6 +22,6 @@ void free_control_handle(MPI_T_cvar_handle handle);
 void free_all_control_handles();
 
 void read_control(MPI_T_cvar_handle handle, void* buffer);
-void write_control(MPI_T_cvar_handle handle, const void* buffer);
+void write_control(MPI_T_cvar_handle handle, const void* buffer, bool collective_is_active);
 
 } // namespace cohort::tool

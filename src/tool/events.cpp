@@ -201,4 +201,16 @@ void deliver_events() {
     }
 }
 
+Silence::Silence(bool is_wanted) {
+    if (!is_wanted)
+        return;
+    deliver_events();
+    event_sink = nullptr;
+}
+
+Silence::~Silence() {
+    if (existing_state)
+        update_sink();
+}
+
 } // namespace cohort::tool

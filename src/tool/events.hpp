@@ -42,4 +42,14 @@ bool may_have_events();
 /// Drops the lock for each callback, and throws what that throws. Does nothing while a callback runs.
 void deliver_events();
 
+/// Delivers the buffered events, and raises none for its scope. It is for closing the last session, after which a
+/// callback could not call MPI.
+class Silence {
+public:
+    explicit Silence(bool is_wanted);
+    ~Silence();
+    Silence(const Silence&) = delete;
+    Silence& operator=(const Silence&) = delete;
+};
+
 } // namespace cohort::tool

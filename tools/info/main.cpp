@@ -65,7 +65,8 @@ std::string_view name_of(Category category) {
 
 /// When MPI_T can write it.
 std::string_view when_writable(const Variable& variable) {
-    constexpr std::array words{"never", "before init", "while idle", "at any time"}; // As in Variable::Change.
+    // As in Variable::Change.
+    constexpr std::array words{"never", "before init", "between collectives", "at any time"};
     return words.at(static_cast<std::size_t>(variable.change));
 }
 
