@@ -97,9 +97,8 @@ class Sampler:
         level = "multiple" if cells[0].thread_multiple else "single"
         arguments = [level, str(seconds), *(cell.argument for cell in cells)]
         command, environment = implementation.launch(cells[0], [self.program(implementation, cells[0]), *arguments])
-        with tempfile.TemporaryDirectory(
-            dir={"tmpfs": "/dev/shm", "disk": self.disk or self.folder}.get(cells[0].group)
-        ) as files:
+        parents = {"tmpfs": Path("/dev/shm"), "disk": self.disk or self.folder}
+        with tempfile.TemporaryDirectory(dir=parents.get(cells[0].group)) as files:
             job = run_job(command, environment | {"BENCHMARK_FILES": files}, SECONDS_PER_JOB + 2 * seconds * len(cells))
 
         reports = re.split(r"^cell .*$", job.output, flags=re.MULTILINE)[1:]
