@@ -66,7 +66,7 @@ void blocking(const Plan<MakeTask>& plan) {
     const Ref<Communicator> kept = &plan.comm; // Another thread may free it meanwhile.
     Task task = plan.make_task(plan.comm.team(plan.kind, CallMode::blocking));
     if (is_tracing) [[unlikely]]
-        task = trace_collective(std::move(task), plan.comm.handle, plan.kind, CallMode::blocking);
+        task = trace_collective(std::exchange(task, {}), plan.comm.handle, plan.kind, CallMode::blocking);
     task.run();
 }
 
