@@ -53,8 +53,6 @@ tools_library = static_library(
     'common/java.cpp',
     'common/machine.cpp',
     'mpirun/agent.cpp',
-    'mpirun/agent_connect.cpp',
-    'mpirun/agent_listener.cpp',
     'mpirun/agent_protocol.cpp',
     'mpirun/agent_reports.cpp',
     'mpirun/wait_state_mirror.cpp',

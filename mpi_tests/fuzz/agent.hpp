@@ -8,11 +8,13 @@
 #include "mpirun/system.hpp"
 #include "mpirun/wait_state_mirror.hpp"
 
+#include <netinet/in.h>
+
 namespace cohort::fuzz {
 
 inline void contact(Input input) {
-    if (tools::Contact parsed; accepts([&] { parsed = tools::Contact::parse(input.rest); }))
-        require(tools::Contact::parse(parsed.text()).text() == parsed.text());
+    if (const std::optional<ipc::Contact> parsed = ipc::Contact::parse(input.rest))
+        require(ipc::Contact::parse(parsed->text()).value().text() == parsed->text());
 }
 
 inline void interpret(const tools::Message& message) {
@@ -32,16 +34,14 @@ inline void interpret(const tools::Message& message) {
 
 /// The first byte is the size of the pieces in which the others arrive.
 inline void agent_messages(Input input) {
-    constexpr std::size_t header_bytes = 12;
     const std::size_t piece = input.take<std::uint8_t>() + 1;
-    tools::Channel ends = tools::open_pipe();
-    fcntl(ends.reader.get(), F_SETFL, O_NONBLOCK);
-    tools::Connection connection(std::move(ends.reader));
+    tools::Channel ends = tools::open_socket_pair();
+    tools::Connection connection(ipc::Stream(std::move(ends.reader)));
     for (std::size_t sent = 0, received = 0; sent < input.rest.size() && !connection.has_ended(); sent += piece) {
         require(write_all(ends.writer.get(), input.rest.substr(sent, piece)) == 0);
         while (const std::optional<tools::Message> message = connection.receive()) {
-            require(input.rest.substr(received + header_bytes).starts_with(message->text));
-            received += header_bytes + message->text.size();
+            received += sizeof(std::uint32_t) + ntohl(Input{input.rest.substr(received)}.take<std::uint32_t>());
+            require(input.rest.substr(0, received).ends_with(message->text));
             interpret(*message);
         }
     }

@@ -12,6 +12,8 @@ foreach name : [
     'src/io/exchange',
     'src/io/hints',
     'src/io/view',
+    'src/ipc/contact',
+    'src/ipc/stream',
     'src/p2p/matching',
     'src/p2p/protocol',
     'src/p2p/receive',

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include <arpa/inet.h>
+#include <ifaddrs.h>
 
 namespace cohort {
 namespace {
@@ -67,6 +68,18 @@ sockaddr_storage IpAddress::with_port(std::uint16_t port) const {
         std::memcpy(&storage, &socket, sizeof socket);
     }
     return storage;
+}
+
+std::vector<IpAddress> own_addresses() {
+    std::vector<IpAddress> addresses;
+    ifaddrs* interfaces = nullptr;
+    if (getifaddrs(&interfaces) != 0)
+        return addresses;
+    for (const ifaddrs* entry = interfaces; entry; entry = entry->ifa_next)
+        if (const std::optional<IpAddress> address = IpAddress::of(entry->ifa_addr))
+            addresses.push_back(*address);
+    freeifaddrs(interfaces);
+    return addresses;
 }
 
 std::optional<Subnet> Subnet::parse(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct sockaddr;
 struct sockaddr_storage;
@@ -16,6 +17,7 @@ struct IpAddress {
     /// Nothing for a null pointer or another family.
     static std::optional<IpAddress> of(const sockaddr* socket);
     static std::optional<IpAddress> parse(const std::string& text);
+    static IpAddress loopback() { return {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 127, 0, 0, 1}}; }
 
     bool is_version_4() const;
     bool is_loopback() const;
@@ -29,6 +31,9 @@ struct IpAddress {
 
     std::array<std::uint8_t, 16> bytes{}; ///< IPv4 is mapped into IPv6: ::ffff:a.b.c.d.
 };
+
+/// The addresses of all this machine's interfaces.
+std::vector<IpAddress> own_addresses();
 
 struct Subnet {
     /// Reads "10.1.0.0/16" or "fd00::/64". A bare address is a subnet of one.

@@ -9,7 +9,7 @@
 #include "ipc/abstract_socket.hpp"
 #include "ipc/segment.hpp"
 #include "ipc/socket_message.hpp"
-#include "mpirun/agent_connect.hpp"
+#include "mpirun/agent_protocol.hpp"
 #include "mpirun/executable.hpp"
 #include "mpirun/hang_report.hpp"
 #include "mpirun/input.hpp"
@@ -270,7 +270,9 @@ Program wrap_in_agent(Program program) {
 }
 
 int run_agent(std::span<const std::string> command) {
-    const Contact contact = Contact::parse(variable(Contact::variable));
+    const std::optional<ipc::Contact> contact = ipc::Contact::parse(variable(mpirun_keys::contact_variable));
+    if (!contact)
+        fail(MPI_ERR_ARG, "{} does not say how to reach mpirun", mpirun_keys::contact_variable);
     for (const char* name : loader_variables)
         if (const char* value = std::getenv(for_rank(name).c_str())) {
             setenv(name, value, /*overwrite=*/1);
@@ -280,13 +282,13 @@ int run_agent(std::span<const std::string> command) {
     if (!rank)
         fail(MPI_ERR_ARG, "the launcher has not set PMIX_RANK");
 
-    std::map<int, Connection> connections = connect_to_mpirun(contact, *rank);
+    std::map<int, Connection> connections = connect_to_mpirun(*contact, *rank);
     if (connections.empty()) {
-        warn("rank {}{}its host cannot connect to port {} of {}", *rank, runs_without_agent, contact.port,
-             contact.host);
+        warn("rank {}{}its host cannot connect to port {} of {}", *rank, runs_without_agent, contact->port,
+             contact->host);
         exec_command(command);
     }
-    unsetenv(Contact::variable); // Only a rank without an agent inherits this variable.
+    unsetenv(mpirun_keys::contact_variable); // Only a rank without an agent inherits this variable.
     Connection& mpirun = connections.at(control_channel);
     std::optional<AgentSettings> settings = await_start(mpirun);
     if (!settings)

@@ -1,14 +1,12 @@
 /// The TCP protocol between mpirun and its agents on the job's hosts.
 ///
 /// An agent opens a control connection, one for each of its rank's output streams and, for rank 0, one for the input.
-/// Each starts with a Greeting and a Hello. After that only the control connection carries messages: the others carry
-/// plain bytes, so that TCP's flow control makes a writer wait for its reader.
+/// Each starts with the handshake of ipc/contact.hpp. After that only the control connection carries messages: the
+/// others carry plain bytes, so that TCP's flow control makes a writer wait for its reader.
 #pragma once
 
-#include "base/descriptor.hpp"
-#include "base/ip_address.hpp"
 #include "common/environment.hpp"
-#include "control/mpirun_keys.hpp"
+#include "ipc/listener.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -20,7 +18,6 @@ namespace cohort::tools {
 struct Message {
     enum class Kind : std::uint32_t {
         // From mpirun.
-        Greeting,   ///< text: Contact::greeting.
         Start,      ///< text: the AgentSettings.
         Signal,     ///< Forward signal `number` to the rank.
         Interrupt,  ///< Ask the rank and its orphans to end, with signal `number`.
@@ -29,7 +26,6 @@ struct Message {
         Release,    ///< Every rank has exited: flush the remaining output, and exit.
         Kill,       ///< Kill the rank and its descendants, then do as for Release.
         // From an agent.
-        Hello,       ///< number: the rank. text: "PASSWORD CHANNEL HOST".
         Event,       ///< number: the RankEvent's. text: its kind in one byte, then its message.
         Exited,      ///< With the wait status, and a last sample.
         Sample,      ///< text: the rank's wait state (wait_state_mirror.hpp).
@@ -41,53 +37,34 @@ struct Message {
     std::string text = {};
 };
 
-/// Identifies the control connection in a Hello. The other channels are STDIN_FILENO, STDOUT_FILENO and STDERR_FILENO.
+/// Identifies the control connection in a hello. The other channels are STDIN_FILENO, STDOUT_FILENO and STDERR_FILENO.
 inline constexpr int control_channel = 3;
 
-class Connection {
+/// A stream whose frames are messages.
+class Connection : public ipc::Stream {
 public:
-    /// `socket` must not block.
-    explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
+    explicit Connection(Stream stream) : Stream(std::move(stream)) {}
 
-    /// Reports no error: a later `receive` finds the connection closed. SIGPIPE must be blocked.
     void send(const Message& message) const;
-    /// The next message, if all of it has come. Reads no byte beyond it.
     std::optional<Message> receive();
-
-    bool has_ended() const { return has_ended_; }
-    /// Whether the connection ended with an error, such as a firewall's reset.
-    bool is_broken() const { return is_broken_; }
-    int descriptor() const { return socket_.get(); }
-    Descriptor release() { return std::move(socket_); }
-
-private:
-    bool fill(std::size_t size);
-
-    Descriptor socket_;
-    std::string received_;
-    bool has_ended_ = false;
-    bool is_broken_ = false;
 };
+
+/// A connection for each channel that the rank needs. Empty if any fails; mpirun has then received no hello.
+std::map<int, Connection> connect_to_mpirun(const ipc::Contact& contact, int rank);
+
+/// An authenticated connection from an agent.
+struct AgentConnection {
+    int rank;
+    int channel;
+    std::string host;
+    Connection connection;
+};
+
+/// If descriptors run out, further agents are refused, and their ranks run without one.
+std::vector<AgentConnection> accept_agents(ipc::Listener& listener);
 
 /// The error message for a control connection that has closed too early, printed by whichever end detects it.
 std::string lost_connection(int rank, std::string_view host);
-
-/// A nonblocking TCP socket with TCP_NODELAY, and small buffers so that a slow reader soon blocks the writer.
-Descriptor stream_socket(int family);
-
-/// How to reach mpirun. It travels in the environment, which other users cannot read.
-struct Contact {
-    static constexpr const char* variable = mpirun_keys::contact_variable;
-
-    static Contact parse(std::string_view text);
-    std::string text() const;
-
-    std::uint16_t port = 0;
-    std::string greeting; ///< Authenticates mpirun: another server may have that port at one of the addresses.
-    std::string password; ///< Authenticates an agent.
-    std::string host;
-    std::vector<IpAddress> addresses;
-};
 
 /// What an agent must know to start its rank, besides the command.
 struct AgentSettings {

@@ -12,8 +12,6 @@
 #include <cstring>
 #include <fstream>
 
-#include <ifaddrs.h>
-
 namespace cohort::tools {
 namespace {
 
@@ -158,18 +156,6 @@ int total_slots(std::span<const Host> hosts) {
         if ((slots += host.slots) > most_ranks)
             fail(MPI_ERR_ARG, "the hosts have more than {} slots in all", most_ranks);
     return slots;
-}
-
-std::vector<IpAddress> own_addresses() {
-    std::vector<IpAddress> addresses;
-    ifaddrs* interfaces = nullptr;
-    if (getifaddrs(&interfaces) != 0)
-        return addresses;
-    for (const ifaddrs* entry = interfaces; entry; entry = entry->ifa_next)
-        if (const std::optional<IpAddress> address = IpAddress::of(entry->ifa_addr))
-            addresses.push_back(*address);
-    freeifaddrs(interfaces);
-    return addresses;
 }
 
 bool is_this_machine(const Host& host) {

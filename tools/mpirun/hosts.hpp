@@ -4,7 +4,6 @@
 /// neither a shell nor another launcher can take it for anything else. No name is ever resolved.
 #pragma once
 
-#include "base/ip_address.hpp"
 #include "mpirun/job.hpp"
 
 #include <span>
@@ -23,9 +22,6 @@ std::vector<Host> parse_host_file(std::string_view text, std::string_view file_n
 std::vector<Host> read_host_file(const std::string& path);
 
 int total_slots(std::span<const Host> hosts);
-
-/// The addresses of all this machine's interfaces.
-std::vector<IpAddress> own_addresses();
 
 /// Whether this is the machine's own name, a name of loopback, or one of its own addresses.
 bool is_this_machine(const Host& host);

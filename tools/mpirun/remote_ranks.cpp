@@ -1,8 +1,8 @@
 #include "mpirun/remote_ranks.hpp"
 
 #include "base/text.hpp"
+#include "control/mpirun_keys.hpp"
 #include "mpirun/agent.hpp"
-#include "mpirun/agent_listener.hpp"
 #include "mpirun/agent_reports.hpp"
 #include "mpirun/input.hpp"
 #include "mpirun/launcher_process.hpp"
@@ -47,7 +47,7 @@ public:
     RemoteRanks(const Job& job, const std::function<LauncherCommand(const Job&)>& translate,
                 const InheritedState& inherited, Output& output, Outcome& outcome)
         : inherited_(inherited), output_(output), outcome_(outcome), size_(job.size()) {
-        setenv(Contact::variable, listener_.contact().text().c_str(), /*overwrite=*/1);
+        setenv(mpirun_keys::contact_variable, listener_.contact().text().c_str(), /*overwrite=*/1);
         Job with_agents = job;
         for (Program& program : with_agents.programs)
             program = wrap_in_agent(program);
@@ -75,7 +75,7 @@ public:
     void reap(pid_t /*earliest*/) override { launcher_->reap(); }
 
     Time record_events() override {
-        for (AgentConnection& incoming : listener_.accept_agents())
+        for (AgentConnection& incoming : accept_agents(listener_))
             register_connection(incoming);
         for (const int ready : poller_.ready())
             if (const auto rank = ranks_by_descriptor_.find(ready); rank != ranks_by_descriptor_.end())
@@ -277,9 +277,9 @@ private:
     const InheritedState& inherited_;
     Output& output_;
     Outcome& outcome_;
-    AgentListener listener_;
+    ipc::Listener listener_{ipc::Listener::Reach::any_host};
     LauncherCommand launch_;
-    Poller poller_;
+    ipc::Poller poller_;
     std::optional<LauncherProcess> launcher_;
     std::map<int, Agent> agents_;            ///< By rank.
     std::map<int, int> ranks_by_descriptor_; ///< Only for agents that have not finished.

@@ -4,6 +4,7 @@
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/resources.hpp"
+#include "ipc/poller.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +17,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -79,32 +79,6 @@ void run_detached(std::string_view what, Body body) try {
     fail_to_start(what);
 }
 
-/// An epoll set: watches many descriptors for input, at no cost for the idle ones.
-class Poller {
-public:
-    void add(int descriptor) const {
-        epoll_event event{EPOLLIN, {.fd = descriptor}};
-        if (epoll_ctl(set_.get(), EPOLL_CTL_ADD, descriptor, &event) != 0)
-            fail_system("watch a descriptor");
-    }
-    void remove(int descriptor) const { epoll_ctl(set_.get(), EPOLL_CTL_DEL, descriptor, nullptr); }
-
-    /// Up to 256 of the descriptors that are readable now.
-    std::vector<int> ready() const {
-        std::array<epoll_event, 256> events{};
-        std::vector<int> descriptors(std::max(epoll_wait(set_.get(), events.data(), events.size(), 0), 0));
-        for (std::size_t index = 0; index < descriptors.size(); ++index)
-            descriptors[index] = events[index].data.fd;
-        return descriptors;
-    }
-
-    /// Readable while any descriptor in the set is.
-    int descriptor() const { return set_.get(); }
-
-private:
-    Descriptor set_ = opened(epoll_create1(EPOLL_CLOEXEC), "create an epoll descriptor");
-};
-
 /// An eventfd, with which one thread wakes another from poll.
 class Notifier {
 public:
@@ -121,10 +95,8 @@ private:
 
 /// Sleeps until one of the descriptors is ready or the deadline has passed.
 inline void wait_for(std::span<pollfd> descriptors, Time deadline) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-    const int timeout = deadline == never ? -1 : static_cast<int>(std::clamp<std::int64_t>(left, 0, INT_MAX));
-    if (poll(descriptors.data(), descriptors.size(), timeout) < 0 && errno != EINTR)
-        fail_system("wait for the ranks");
+    ipc::sleep_on(descriptors,
+                  deadline == never ? forever : now() + (deadline - Clock::now()) / std::chrono::nanoseconds(1));
 }
 
 } // namespace cohort::tools
