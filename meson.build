@@ -20,6 +20,7 @@ add_project_arguments('-DCOHORT_VERSION="@0@"'.format(meson.project_version()), 
 
 subdir('bindings/generator')
 subdir('include')
+relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 subdir('src')
 subdir('bindings/fortran')
 subdir('bindings/java')

@@ -1,5 +1,4 @@
 # The commands. They find the headers and libraries relative to themselves, in the build tree and once installed.
-relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 tool_definitions = {
     'BUILT_WITH': '@0@ @1@, optimization @2@'.format(
         meson.get_compiler('cpp').get_id(),
@@ -68,6 +67,7 @@ tools_library = static_library(
     'mpirun/options.cpp',
     'mpirun/outcome.cpp',
     'mpirun/output.cpp',
+    'mpirun/parent.cpp',
     'mpirun/placement.cpp',
     'mpirun/processes.cpp',
     'mpirun/prrte.cpp',
@@ -76,8 +76,11 @@ tools_library = static_library(
     'mpirun/remote_ranks.cpp',
     'mpirun/server.cpp',
     'mpirun/signal_relay.cpp',
+    'mpirun/slots.cpp',
     'mpirun/slurm.cpp',
     'mpirun/slurm_binding.cpp',
+    'mpirun/spawned_job.cpp',
+    'mpirun/spawner.cpp',
     'mpirun/supervisor.cpp',
     dependencies: [common, hwloc],
 )

@@ -120,12 +120,13 @@ ProcessId owner_of(const MatchingContext& matching) {
 
 } // namespace
 
-bool Team::job_spans_hosts() {
-    return network->machine.hosts.front() >= 0;
-}
-
-int Team::host_of(ProcessId process) {
-    return network->machine.hosts[rank_of(process)];
+std::vector<int> Team::number_hosts(const Group& processes) {
+    std::map<int, int> numbers;
+    std::vector<int> hosts(processes.size());
+    for (int rank = 0; rank < processes.size(); ++rank)
+        hosts[rank] =
+            numbers.try_emplace(network->machine.hosts[rank_of(processes[rank])], numbers.size()).first->second;
+    return hosts;
 }
 
 /// Only a deadlock leaves messages pending here, and `run` frees nothing after one.

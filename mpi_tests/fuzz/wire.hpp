@@ -30,13 +30,12 @@ inline void address(Input input) {
 }
 
 inline void frames(Input input) {
-    constexpr ofi::FrameFilter filter{
-        .key = 0, .self = ProcessId{1}, .process_count = 3, .is_well_formed = is_well_formed};
+    constexpr ofi::FrameFilter filter{.key = 0, .self = GlobalId{1}, .is_well_formed = is_well_formed};
     static std::uint32_t delivered = 0;
     delivered = 0;
     Deliver* const deliver = [](const Header& header, const std::byte* payload) {
         require(header.stamp == delivered++ && is_well_formed(header, payload));
-        require(number(header.sender) == 0 || number(header.sender) == 2);
+        require(number(header.sender) != 1);
         require(std::ssize(std::vector(payload, payload + header.bytes)) <= ofi::packet_limit);
     };
     ofi::ReorderBuffer reorder_buffer;
@@ -135,8 +134,9 @@ public:
                 bundle.try_add(packet.header, bytes_at(packet.payload.data(), packet.header.bytes),
                                packet.header.bytes);
         const Buffer contents = bundle.contents();
-        const Header header{
-            .bytes = static_cast<std::uint16_t>(contents.count), .kind = PacketKind::bundle, .sender = peer};
+        const Header header{.bytes = static_cast<std::uint16_t>(contents.count),
+                            .kind = PacketKind::bundle,
+                            .sender = engine().global_self};
         require(is_well_formed(header, contents.data()));
         deliver(header, contents.data());
     }
@@ -145,11 +145,14 @@ public:
     void end() {
         const Channel& channel = Channel::to(peer);
         while (!channel.unanswered.empty())
-            deliver({.kind = PacketKind::finish, .sender = peer, .context = channel.unanswered.begin()->first},
+            deliver({.kind = PacketKind::finish,
+                     .sender = engine().global_self,
+                     .context = channel.unanswered.begin()->first},
                     nullptr);
         const std::vector<std::byte> filler(ofi::packet_limit);
         while (!channel.awaiting_data.empty())
-            deliver({0, ofi::packet_limit, PacketKind::data, peer, 0, channel.awaiting_data.begin()->first, 0},
+            deliver({0, ofi::packet_limit, PacketKind::data, engine().global_self, 0,
+                     channel.awaiting_data.begin()->first, 0},
                     filler.data());
         for (TrackedReceive& receive : receives_)
             if (!receive.is_over)
@@ -170,7 +173,8 @@ private:
     static constexpr ProcessId peer{0};
 
     struct Packet {
-        explicit Packet(Input& input) : header{.kind = PacketKind{input.take<std::uint8_t>()}, .sender = peer} {
+        explicit Packet(Input& input)
+            : header{.kind = PacketKind{input.take<std::uint8_t>()}, .sender = engine().global_self} {
             header.source = static_cast<int>(input.number());
             header.tag = input.number();
             header.context = static_cast<std::uint64_t>(input.number());

@@ -20,12 +20,16 @@ void record(const Header& header, const std::byte* /*payload*/) {
 struct Process final : ProcessDirectory {
     explicit Process(ProcessId id) {
         job.rank = number(id);
-        job.size = size();
+        job.size = 3;
         job.host_name = own_host_name();
-        transport = ofi::open_transport(job, *this, record, is_well_formed);
+        transport = ofi::open_transport(job, /*for_other_hosts=*/false, *this, record, is_well_formed);
     }
 
-    int size() const override { return 3; }
+    std::optional<ProcessId> find(GlobalId process) const override {
+        return number(process) < job.size ? std::optional(ProcessId{number(process)}) : std::nullopt;
+    }
+    ProcessName name_of(ProcessId process) const override { return {job.id, number(process)}; }
+    bool is_foreign(ProcessId /*process*/) const override { return false; }
     bool is_local(ProcessId /*process*/) const override { return true; }
     bool request_connection(ProcessId /*process*/) override { return true; }
     void report_failure(ProcessId /*process*/, Error error) override { FAIL(error.message); }
@@ -38,9 +42,9 @@ struct Process final : ProcessDirectory {
 
 TEST_CASE("a frame with the wrong key or a malformed header is dropped, and the next good one still arrives") {
     constexpr ProcessId receiver_id{0};
-    constexpr ProcessId sender_id{1};
+    constexpr GlobalId sender_id{1};
     const Process receiver(receiver_id);
-    const Process sender(sender_id);
+    const Process sender(ProcessId{1});
     const auto poll = [&] {
         sender.transport->poll();
         receiver.transport->poll();
@@ -58,7 +62,7 @@ TEST_CASE("a frame with the wrong key or a malformed header is dropped, and the 
     send(stale.encode(), {.kind = PacketKind::eager, .sender = sender_id, .tag = 1});
     send(address, {.kind = PacketKind::request_to_send, .sender = sender_id, .tag = 2});
     send(address, {.kind = PacketKind{999}, .sender = sender_id, .tag = 3});
-    send(address, {.kind = PacketKind::eager, .sender = ProcessId{3}, .tag = 4});
+    send(address, {.kind = PacketKind::eager, .sender = GlobalId{3}, .tag = 4});
     send(address, {.kind = PacketKind::eager, .sender = sender_id, .tag = 5});
     while (delivered.empty())
         poll();

@@ -21,7 +21,7 @@ LAYERS = [
     {"p2p"},
     {"coll"},
     {"comm"},
-    {"rma", "diagnostics"},
+    {"rma", "diagnostics", "dynamic"},
     {"io"},
     {"session", "tool"},
     {"api"},

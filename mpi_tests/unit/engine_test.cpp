@@ -61,13 +61,21 @@ struct WithEngine {
         reported.clear();
     }
 
-    /// A process whose address no launcher knows.
-    static ProcessId add_process() {
-        static std::uint32_t jobs = 0;
-        return engine().processes.add_job(JobId{++jobs}, 1)[0];
+    /// Leaves room for the largest job, wherever this process's own lies.
+    static JobId new_job() {
+        static std::uint64_t jobs = 0;
+        return job_id_from(static_cast<std::uint64_t>(engine().job.id) + ++jobs * most_ranks);
     }
 
-    Envelope envelope(ProcessId to, Tag tag = 0) const { return {to, number(engine().self), context.internal.id, tag}; }
+    /// A process that no transport can reach.
+    static ProcessId add_process() {
+        return engine().processes.add({new_job(), 0}, 1, {.host{}, .host_name = "far", .address{}, .incarnation{}});
+    }
+    static GlobalId global_id_of(ProcessId process) { return engine().processes.name_of(process).global_id(); }
+
+    Envelope envelope(ProcessId to, Tag tag = 0) const {
+        return {to, number(engine().global_self), context.internal.id, tag};
+    }
     Buffer memory(Count bytes) { return bytes_at(storage.data(), bytes); }
 
     void receive(int source, Count bytes, Completion& completion) {
@@ -78,8 +86,8 @@ struct WithEngine {
         int received = 0;
         Completion completion;
         start_send(envelope(engine().self), bytes_at(&value, sizeof value), completion);
-        start_receive(context.internal, {number(engine().self), 0}, bytes_at(&received, sizeof received), completion,
-                      nullptr);
+        start_receive(context.internal, {number(engine().global_self), 0}, bytes_at(&received, sizeof received),
+                      completion, nullptr);
         wait_for(completion);
         return received;
     }
@@ -108,20 +116,46 @@ TEST_CASE_METHOD(WithEngine, "the process table grows by a job, and keeps its id
     REQUIRE(send_to_self(1) == 1);
     progress();
 
-    constexpr JobId job{0xabcd};
-    const Group added = processes.add_job(job, 1'000'000);
-    CHECK(!added.contains(engine().self));
-    CHECK(processes.name_of(added[999'999]) == ProcessName{job, 999'999});
-    CHECK(processes.id_of({job, 17}) == added[17]);
-    CHECK(processes.id_of(engine().job.self()) == engine().self);
-    CHECK(processes.peer(added[5]).state() == Peer::State::sentinel);
-    CHECK(!processes.is_local(added[0]));
-    CHECK_THROWS_AS(processes.id_of({job, 1'000'000}), Error);
-    CHECK_THROWS_AS(processes.id_of({JobId{0xabce}, 0}), Error);
+    const JobId job = new_job();
+    const ProcessId last = processes.add({job, 999'999}, 1'000'000, {});
+    const ProcessId early = processes.add({job, 17}, 1'000'000, {});
+    CHECK(number(last) - number(early) == 999'999 - 17);
+    CHECK(processes.is_foreign(early));
+    CHECK(processes.name_of(last) == ProcessName{job, 999'999});
+    CHECK(processes.id_of(ProcessName{job, 17}.global_id()) == early);
+    CHECK(processes.id_of(engine().global_self) == engine().self);
+    CHECK(processes.peer(early).state() == Peer::State::sentinel);
+    CHECK(!processes.is_local(early));
+    CHECK(!processes.find(ProcessName{job, 18}.global_id()));
+    CHECK_THROWS_AS(processes.id_of(ProcessName{new_job(), 0}.global_id()), Error);
 
     const int value = 2;
     CHECK(try_send_fast(envelope(engine().self), bytes_at(&value, sizeof value)));
     CHECK(wait_for_unexpected(context.internal, {MPI_ANY_SOURCE, 0}).header.bytes == sizeof value);
+}
+
+TEST_CASE_METHOD(WithEngine, "a job whose global ids overlap another's is refused, and one just beside it is not") {
+    ProcessTable& processes = engine().processes;
+    const int first = static_cast<int>(new_job()) + 100;
+    processes.add({JobId{first}, 0}, 10, {});
+    CHECK_THROWS_AS(processes.add({JobId{first + 9}, 0}, 1, {}), Error);
+    CHECK_THROWS_AS(processes.add({JobId{first - 4}, 0}, 5, {}), Error);
+    CHECK_THROWS_AS(processes.add({JobId{first}, 0}, 11, {}), Error);
+    CHECK_NOTHROW(processes.add({JobId{first + 10}, 0}, 1, {}));
+    CHECK_NOTHROW(processes.add({JobId{first - 5}, 0}, 5, {}));
+}
+
+TEST_CASE_METHOD(WithEngine, "a job's ids are given out again once its last process has been forgotten") {
+    ProcessTable& processes = engine().processes;
+    const JobId job = new_job();
+    const ProcessId first = processes.add({job, 0}, 2, {});
+    const ProcessId second = processes.add({job, 1}, 2, {});
+    Channel::to(first);
+    REQUIRE(Channel::try_forget(first));
+    CHECK(!processes.find(ProcessName{job, 0}.global_id()));
+    CHECK(processes.add({new_job(), 0}, 2, {}) > second);
+    REQUIRE(Channel::try_forget(second));
+    CHECK(processes.add({new_job(), 0}, 2, {}) == first);
 }
 
 TEST_CASE_METHOD(WithEngine, "when a peer fails, so does all that waits for it, and then the policy is told once") {
@@ -130,12 +164,15 @@ TEST_CASE_METHOD(WithEngine, "when a peer fails, so does all that waits for it, 
     Completion wildcard;
     Completion eager;
     Completion synchronous;
-    receive(number(peer), 8, posted);
+    receive(number(global_id_of(peer)), 8, posted);
     Receive* const from_anybody = start_receive(context.internal, {MPI_ANY_SOURCE, 0}, memory(8), wildcard, nullptr);
     start_send(envelope(peer), memory(8), synchronous, SendMode::synchronous);
     start_send(envelope(peer), memory(8), eager);
 
-    const std::string cause = "a job of one has no rank 0 to look up";
+    const std::string cause =
+        fmt::format("rank 0 on host {} cannot reach rank 0 of another job on host far: shared memory does not join "
+                    "hosts, and rank 0 has not opened libfabric; set COHORT_TRANSPORT=shm,ofi for every rank",
+                    engine().job.host_name);
     CHECK(failure_of(posted) == cause);
     CHECK(failure_of(eager) == cause);
     CHECK(failure_of(synchronous) == cause);
@@ -153,9 +190,9 @@ TEST_CASE_METHOD(WithEngine, "when a peer fails, so does all that waits for it, 
             CHECK(failure_of(send) == cause);
         }
         Completion late;
-        receive(number(peer), 8, late);
+        receive(number(global_id_of(peer)), 8, late);
         CHECK(failure_of(late) == cause);
-        CHECK_THROWS_WITH(wait_for_unexpected(context.internal, {number(peer), 0}), cause);
+        CHECK_THROWS_WITH(wait_for_unexpected(context.internal, {number(global_id_of(peer)), 0}), cause);
         CHECK(send_to_self(3) == 3);
         CHECK(reported.size() == 1);
     }
@@ -165,7 +202,7 @@ TEST_CASE_METHOD(WithEngine, "no operation ends with a peer's failure before the
     const ProcessId peer = add_process();
     engine().processes.report_failure(peer, {MPI_ERR_OTHER, "gone"});
     Completion posted;
-    receive(number(peer), 8, posted);
+    receive(number(global_id_of(peer)), 8, posted);
     CHECK((reported.empty() && !posted.is_done()));
     CHECK(failure_of(posted) == "gone");
     CHECK(reported.size() == 1);
@@ -189,15 +226,19 @@ TEST_CASE_METHOD(WithEngine, "a probe that waits for a peer fails with it") {
         ProcessId process;
     };
     const FailingSource source(peer);
-    CHECK_THROWS_WITH(wait_for_unexpected(context.internal, {number(peer), 0}), "gone");
+    CHECK_THROWS_WITH(wait_for_unexpected(context.internal, {number(global_id_of(peer)), 0}), "gone");
 }
 
 TEST_CASE_METHOD(WithEngine, "a rendezvous whose sender fails ends with an error, however far it has come") {
     const ProcessId peer = add_process();
     const auto request_to_send = [&](Count bytes) {
         const RequestToSend request{bytes, 0, true};
-        const Header header{0,    sizeof request, PacketKind::request_to_send,
-                            peer, number(peer),   static_cast<std::uint64_t>(context.internal.id),
+        const Header header{0,
+                            sizeof request,
+                            PacketKind::request_to_send,
+                            global_id_of(peer),
+                            number(global_id_of(peer)),
+                            static_cast<std::uint64_t>(context.internal.id),
                             0};
         deliver_packet(header, reinterpret_cast<const std::byte*>(&request));
     };
@@ -207,8 +248,8 @@ TEST_CASE_METHOD(WithEngine, "a rendezvous whose sender fails ends with an error
     Completion through_copy_buffer;
     Completion through_packets;
     Completion matched_later;
-    receive(number(peer), long_bytes, through_copy_buffer);
-    receive(number(peer), 100, through_packets);
+    receive(number(global_id_of(peer)), long_bytes, through_copy_buffer);
+    receive(number(global_id_of(peer)), 100, through_packets);
     for (const Count bytes : {long_bytes, Count{100}, long_bytes})
         request_to_send(bytes);
     progress();
@@ -218,7 +259,7 @@ TEST_CASE_METHOD(WithEngine, "a rendezvous whose sender fails ends with an error
     engine().processes.report_failure(peer, {MPI_ERR_OTHER, "gone"});
     CHECK(failure_of(through_copy_buffer) == "gone");
     CHECK(failure_of(through_packets) == "gone");
-    receive(number(peer), long_bytes, matched_later);
+    receive(number(global_id_of(peer)), long_bytes, matched_later);
     CHECK(failure_of(matched_later) == "gone");
     CHECK(all_operations().empty());
     engine().flush(); // Returns only if no transport holds a transfer.

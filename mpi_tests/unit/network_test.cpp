@@ -11,12 +11,11 @@
 namespace cohort::ofi {
 namespace {
 
-constexpr FrameFilter filter{
-    .key = 0x1234'5678'9abc'def0, .self = ProcessId{2}, .process_count = 5, .is_well_formed = is_well_formed};
+constexpr FrameFilter filter{.key = 0x1234'5678'9abc'def0, .self = GlobalId{2}, .is_well_formed = is_well_formed};
 
 /// Exactly as long as the frame, so that a sanitizer sees any read past it.
 std::vector<std::byte> frame_of(PacketKind kind, std::size_t payload_bytes) {
-    const Header header{.bytes = static_cast<std::uint16_t>(payload_bytes), .kind = kind, .sender = ProcessId{4}};
+    const Header header{.bytes = static_cast<std::uint16_t>(payload_bytes), .kind = kind, .sender = GlobalId{4}};
     const Frame frame{filter.key, 0, FrameKind::packet, header};
     std::vector<std::byte> bytes(sizeof frame + payload_bytes, std::byte{1});
     std::memcpy(bytes.data(), &frame, sizeof frame);
@@ -63,7 +62,7 @@ TEST_CASE("a speculative packet is admitted only if its message has a tail") {
 }
 
 TEST_CASE("a bundle is well formed only if whole, sound packets of its own sender fill it") {
-    const Header sound{.kind = PacketKind::eager, .sender = ProcessId{4}, .tag = 9};
+    const Header sound{.kind = PacketKind::eager, .sender = GlobalId{4}, .tag = 9};
     const auto is_sound = [&](const Header& second, Count cut_off = 0) {
         const std::array<std::byte, 5> payload{};
         Bundle bundle;
@@ -77,7 +76,7 @@ TEST_CASE("a bundle is well formed only if whole, sound packets of its own sende
     CHECK(is_sound(sound));
     CHECK(!is_sound(sound, /*cut_off=*/1));
     CHECK(!is_sound(sound, /*cut_off=*/4));
-    CHECK(!is_sound({.kind = PacketKind::eager, .sender = ProcessId{3}}));
+    CHECK(!is_sound({.kind = PacketKind::eager, .sender = GlobalId{3}}));
     CHECK(!is_sound({.kind = PacketKind::request_to_send, .sender = sound.sender}));
     CHECK(!is_sound({.kind = PacketKind::bundle, .sender = sound.sender}));
 }
@@ -100,9 +99,7 @@ TEST_CASE("whatever is done to a frame, what gets through is safe to deliver") {
         ++admitted;
         const Header& header = frame->header;
         const std::byte* payload = bytes.data() + sizeof(Frame);
-        const int sender = number(header.sender);
-        REQUIRE(
-            (frame->key == filter.key && sender >= 0 && sender < filter.process_count && header.sender != filter.self));
+        REQUIRE((frame->key == filter.key && header.sender != filter.self));
         REQUIRE(sizeof(Frame) + header.bytes == bytes.size());
         if (frame->kind != FrameKind::packet)
             REQUIRE((frame->kind <= FrameKind::shutdown_ack && header.bytes == 0));

@@ -1,8 +1,9 @@
 /// Communicator accessors, names and destructors.
 #include "api/entry.hpp"
 #include "api/group.hpp"
-#include "comm/construct.hpp"
+#include "comm/disconnect.hpp"
 #include "comm/hints.hpp"
+#include "comm/other_jobs.hpp"
 #include "group/algebra.hpp"
 
 #include <algorithm>
@@ -64,11 +65,6 @@ void Comm_compare(const Communicator& first, const Communicator& second, int& re
     result = groups == MPI_IDENT && &first != &second ? MPI_CONGRUENT : groups;
 }
 
-/// No process is ever spawned.
-void Comm_get_parent(MPI_Comm& parent) {
-    parent = MPI_COMM_NULL;
-}
-
 void Comm_set_name(Communicator& comm, std::string_view name) {
     comm.name = object_name(name);
 }
@@ -95,6 +91,7 @@ void Comm_disconnect(MPI_Comm& handle) {
     resolve(handle, "comm"); // Unlike freeing, this communicates.
     disconnect(*prepare_to_free(handle));
     release_handle_if_live(handle);
+    review_other_jobs();
 }
 
 } // namespace cohort::api

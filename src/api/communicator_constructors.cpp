@@ -112,19 +112,6 @@ Ref<Communicator> split_by_type(Communicator& comm, int type, int key, Info* inf
     }
 }
 
-/// Some arguments are significant only at the leader, where `make_arguments` checks them.
-template <typename MakeBridge>
-LeaderArguments checked_at_leader(bool is_leader, const MakeBridge& make_arguments) {
-    LeaderArguments arguments;
-    try {
-        if (is_leader)
-            arguments = make_arguments();
-    } catch (const Error& error) {
-        arguments.argument_error = error;
-    }
-    return arguments;
-}
-
 /// What a communicator that has no parent takes from the arguments of its constructor.
 struct InitialState {
     InitialState(const GroupObject& group, const Info* hints, ErrorHandler* handler)
@@ -200,15 +187,15 @@ void Intercomm_create(Communicator& local, int local_leader, MPI_Comm peer_comm,
                       MPI_Comm& result) {
     local.require_one_group("this call");
     check_leader(local_leader, "local_leader", local.local.processes, local.description());
-    const LeaderArguments arguments = checked_at_leader(local.rank() == local_leader, [&] {
+    const OpenBridge open = [&] {
         Communicator& peer = resolve(peer_comm, "peer_comm");
         check_leader(remote_leader, "remote_leader", peer.peers.processes, peer.description());
         if (local.local.processes.contains(peer.peers.processes[remote_leader]))
             fail(MPI_ERR_RANK, "remote_leader {} is in the local group, but the two groups must be disjoint",
                  remote_leader);
-        return leader_arguments_for_comm(peer, remote_leader, checked_tag(tag));
-    });
-    store_handle(result, connect(local, local_leader, arguments));
+        return bridge_over_comm(peer, remote_leader, checked_tag(tag));
+    };
+    store_handle(result, connect(local, local_leader, open));
 }
 
 void Intercomm_create_from_groups(const GroupObject& local, int local_leader, MPI_Group remote_group, int remote_leader,
@@ -219,19 +206,18 @@ void Intercomm_create_from_groups(const GroupObject& local, int local_leader, MP
         result = MPI_COMM_NULL;
         return;
     }
-    const int rank = local.group.rank_of(engine().self);
-    if (rank == MPI_UNDEFINED)
+    if (!local.group.contains(engine().self))
         fail(MPI_ERR_GROUP, "the calling process is not in local_group");
     check_leader(local_leader, "local_leader", local.group, "local_group");
     const std::string_view label = checked_label(stringtag);
 
-    const LeaderArguments arguments = checked_at_leader(rank == local_leader, [&] {
+    const OpenBridge open = [&] {
         const Group& remote = resolve(remote_group, "remote_group").group;
         check_leader(remote_leader, "remote_leader", remote, "remote_group");
         check_disjoint(local.group, remote);
-        return leader_arguments_for_group(remote, remote_leader, label);
-    });
-    initial.store_handle(result, connect(local.group, local_leader, arguments, label));
+        return bridge_to_group(remote, remote_leader, label);
+    };
+    initial.store_handle(result, connect(local.group, local_leader, open, label));
 }
 
 void Intercomm_merge(Communicator& inter, int high, MPI_Comm& result) {

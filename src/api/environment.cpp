@@ -13,6 +13,7 @@ namespace {
 
 World* world = nullptr;
 pthread_t main_thread;
+MPI_Comm parent_handle = MPI_COMM_NULL;
 
 } // namespace
 
@@ -30,6 +31,7 @@ void Init_thread(int* /*argc*/, char*** /*argv*/, int required, int& provided) {
     main_thread = pthread_self();
     define(MPI_COMM_WORLD, *world->comm_world);
     define(MPI_COMM_SELF, *world->comm_self);
+    store_handle(parent_handle, std::exchange(world->comm_parent, nullptr));
     Lifetime::count_opened_session();
     Lifetime::world_initialized = true;
 }
@@ -52,6 +54,10 @@ void Finalize() {
     delete std::exchange(world, nullptr);
     Lifetime::count_closed_session();
     Lifetime::world_finalized = true;
+}
+
+void Comm_get_parent(MPI_Comm& parent) {
+    parent = find(parent_handle) ? parent_handle : MPI_COMM_NULL; // The program may have freed it.
 }
 
 void Initialized(int& flag) {

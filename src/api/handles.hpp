@@ -16,6 +16,7 @@ class Communicator;
 class Datatype;
 struct ErrorHandler;
 class File;
+struct GroupObject;
 class Info;
 class Op;
 class Request;
@@ -25,7 +26,6 @@ class Window;
 
 namespace cohort::api {
 
-struct GroupObject;
 struct MessageObject;
 
 enum class Kind : std::uint32_t {

@@ -12,6 +12,7 @@ chapters = [
     'communicator_constructors',
     'datatype',
     'datatype_constructors',
+    'dynamic_processes',
     'environment',
     'error',
     'file',

@@ -80,9 +80,9 @@ private:
             return;
         if (peer_ != MPI_PROC_NULL) {
             const Membership& peers = comm_.peers;
-            start_send(
-                {peers.processes[peer_], number(engine().self), internal_matching_id(peers.contexts[peer_]), tag_},
-                buffer_, completion);
+            start_send({peers.processes[peer_], number(engine().global_self),
+                        internal_matching_id(peers.contexts[peer_]), tag_},
+                       buffer_, completion);
         }
         completion.finish();
     }
@@ -98,7 +98,7 @@ public:
     void start() override {
         if (peer_ == MPI_PROC_NULL)
             return describe_no_message(&status);
-        const Pattern pattern{number(comm_.peers.processes[peer_]), tag_};
+        const Pattern pattern{number(engine().processes.name_of(comm_.peers.processes[peer_]).global_id()), tag_};
         start_receive(comm_.context.internal, pattern, buffer_, completion, &status);
     }
 

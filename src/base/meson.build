@@ -3,6 +3,7 @@ common_sources += files(
     'callback.cpp',
     'error.cpp',
     'error_class.cpp',
+    'fields.cpp',
     'ip_address.cpp',
     'lock.cpp',
     'pool.cpp',

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <vector>
 
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 
@@ -60,6 +61,13 @@ bool has_descriptors(int count) {
         if (!trials.emplace_back(eventfd(0, EFD_CLOEXEC)))
             return false;
     return true;
+}
+
+int processors_of(pid_t process) {
+    cpu_set_t allowed;
+    if (process == 0 || sched_getaffinity(process, sizeof allowed, &allowed) != 0)
+        return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+    return CPU_COUNT(&allowed);
 }
 
 void require_descriptors(std::string_view action, int count) {

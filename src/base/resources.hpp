@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <sys/types.h>
+
 namespace cohort {
 
 /// For an errno that one of this process's limits can cause, those limits, as in " (ulimit -n is 64)". Otherwise empty.
@@ -22,5 +24,8 @@ bool has_descriptors(int count);
 /// Throws unless `count` more can be opened. Call it before starting a library that would crash, exit or report a
 /// misleading error without them.
 void require_descriptors(std::string_view action, int count);
+
+/// How many processors a process may run on. All that are online if it is 0, or has gone.
+int processors_of(pid_t process);
 
 } // namespace cohort

@@ -2,12 +2,9 @@
 
 #include <numeric>
 #include <span>
-#include <unordered_map>
 
 namespace cohort {
-namespace {
 
-/// Some of the members, in ascending order. They are all on one host, or all on different ones.
 Membership subset(const Membership& members, std::span<const int> ranks) {
     std::vector<ProcessId> processes(ranks.size());
     std::ranges::transform(ranks, processes.begin(), [&](int rank) { return members.processes[rank]; });
@@ -18,8 +15,6 @@ Membership subset(const Membership& members, std::span<const int> ranks) {
         .rank = own == ranks.end() ? MPI_UNDEFINED : static_cast<int>(own - ranks.begin()),
     };
 }
-
-} // namespace
 
 Hosts::Hosts(const Membership& members, std::vector<int> host_of_rank)
     : order(members.size()), keeps_rank_order(std::ranges::is_sorted(host_of_rank)),
@@ -50,12 +45,9 @@ int Hosts::node_local_rank(int rank) const {
 
 const Hosts* Team::find_hosts() const {
     HostsCache& cache = members_->hosts;
-    if (!cache.is_known && job_spans_hosts()) {
-        std::unordered_map<int, int> numbers;
-        std::vector<int> host_of_rank(size());
-        for (int rank = 0; rank < size(); ++rank)
-            host_of_rank[rank] = numbers.try_emplace(host_of(members_->processes[rank]), numbers.size()).first->second;
-        if (1 < std::ssize(numbers) && std::ssize(numbers) < size())
+    if (!cache.is_known && members_->may_span_hosts) {
+        std::vector<int> host_of_rank = number_hosts(members_->processes);
+        if (const int hosts = std::ranges::max(host_of_rank) + 1; 1 < hosts && hosts < size())
             cache.layout = std::make_shared<Hosts>(*members_, std::move(host_of_rank));
     }
     cache.is_known = true;

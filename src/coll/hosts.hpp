@@ -7,9 +7,13 @@
 #include "coll/blocks.hpp"
 #include "coll/team.hpp"
 
+#include <span>
 #include <vector>
 
 namespace cohort {
+
+/// Some of the members, in the order of `ranks`. Their collectives take no notice of hosts.
+Membership subset(const Membership& members, std::span<const int> ranks);
 
 class Hosts {
 public:

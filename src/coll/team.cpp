@@ -6,12 +6,8 @@
 
 namespace cohort {
 
-bool Team::job_spans_hosts() {
-    return engine().job.spans_hosts();
-}
-
-int Team::host_of(ProcessId process) {
-    return engine().processes.host_of(process);
+std::vector<int> Team::number_hosts(const Group& processes) {
+    return engine().processes.number_hosts(processes);
 }
 
 void Team::cancel_and_wait(Completion& completion) {
@@ -19,7 +15,7 @@ void Team::cancel_and_wait(Completion& completion) {
 }
 
 void Team::start_send(int to, const Buffer& message, Completion& completion) const {
-    const Envelope envelope{members_->processes[to], number(engine().self),
+    const Envelope envelope{members_->processes[to], number(engine().global_self),
                             internal_matching_id(members_->contexts[to]), tag_};
     if (!try_send_fast(envelope, message))
         cohort::start_send(envelope, message, completion);
@@ -27,7 +23,7 @@ void Team::start_send(int to, const Buffer& message, Completion& completion) con
 
 void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
                          MPI_Status* status) const {
-    const Pattern pattern{number(members_->processes[from]), tag_};
+    const Pattern pattern{number(engine().processes.name_of(members_->processes[from]).global_id()), tag_};
     if (!try_receive_fast(*matching_, pattern, buffer, status, awaited_next && mode_ == CallMode::blocking))
         cohort::start_receive(*matching_, pattern, buffer, completion, status,
                               mode_ == CallMode::blocking ? Tracking::if_long : Tracking::always);

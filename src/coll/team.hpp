@@ -1,7 +1,7 @@
 /// A team, which is all that a collective algorithm sees: the participating ranks, and messages to and from them.
 ///
 /// A team stands for one call of one collective, whose messages its tag keeps apart from all others. Between two
-/// members they match in the order in which they are started. A source is a process id and not a rank, so any subset of
+/// members they match in the order in which they are started. A source is a global id and not a rank, so any subset of
 /// the members can act as a team of its own, with the same tag.
 #pragma once
 
@@ -62,8 +62,7 @@ private:
     const Hosts* find_hosts() const;
 
     // The only calls into the engine. They are all that team.cpp defines, so that a test can simulate a large machine.
-    static bool job_spans_hosts();
-    static int host_of(ProcessId process);
+    static std::vector<int> number_hosts(const Group& processes);
     static void cancel_and_wait(Completion& completion);
     void start_send(int to, const Buffer& message, Completion& completion) const;
     /// `awaited_next` says that nothing else will be started before this has arrived.

@@ -19,6 +19,7 @@ void Communicator::set_members(const Membership& members) {
 void Communicator::set_peers(const Membership& members) {
     peers = members;
     const Group& group = peers.processes;
+    spans_jobs = engine().processes.has_foreign(local.processes) || engine().processes.has_foreign(group);
     routes = !group.empty() && group.is_regular() && peers.contexts.all_agree()
                  ? FastRoutes(group, header_for(envelope(0, 0), {}, 0))
                  : FastRoutes();

@@ -68,6 +68,8 @@ public:
     std::string name;
     Ref<Info> hints; ///< Those that the program has given, or null.
     Ref<SendBuffer> send_buffer;
+    bool spans_jobs = false;
+    bool is_disconnected = false; ///< From the start of MPI_Comm_disconnect on.
     /// How many have been made, by the peer's rank, the tag, and whether they send.
     std::map<std::tuple<int, int, bool>, Tag> partitioned_requests;
 

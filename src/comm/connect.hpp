@@ -1,35 +1,40 @@
 /// Joining two groups in an intercommunicator.
 ///
-/// Only one member of each group, its leader, knows how to reach the other group. Each leader gathers its group's
-/// context ids, swaps them with the other leader, and broadcasts what it got.
+/// Only one member of each group, its leader, knows how to reach the other group. In each round the groups gather
+/// something from their members, and the leaders swap that and broadcast what they got. One round, of context ids, is
+/// all that the processes of one job need. Those of several go on with their hosts, their addresses and their errors.
 #pragma once
 
 #include "comm/communicator.hpp"
 
-#include <optional>
+#include <functional>
 #include <string_view>
 
 namespace cohort {
 
-/// The arguments that are significant only at the local leader. The other members leave them empty.
-struct LeaderArguments {
-    Membership peers;
-    MatchingContext* matching = nullptr;
-    int remote_leader = MPI_PROC_NULL; ///< Among `peers`.
-    Tag tag = 0;
-    /// What is wrong with the leader's arguments. All members fail with it, instead of waiting for the leader.
-    std::optional<Error> argument_error;
+/// What joins the two leaders.
+class Bridge {
+public:
+    virtual ~Bridge() = default;
+
+    /// Returns what the other leader has passed.
+    virtual std::string swap(const std::string& ours) = 0;
+    /// Called after the last round. From then on, a failure of the other group is not an error of this call.
+    virtual void confirm(const Communicator& /*inter*/) {}
 };
+
+/// Called at the leader alone. If it or its bridge throws, all members fail with that error.
+using OpenBridge = std::function<std::unique_ptr<Bridge>()>;
 
 /// Fails unless the groups have no member in common.
 void check_disjoint(const Group& local, const Group& remote);
 
-LeaderArguments leader_arguments_for_comm(Communicator& peer_comm, int remote_leader, int tag);
-LeaderArguments leader_arguments_for_group(const Group& remote_group, int remote_leader, std::string_view label);
+std::unique_ptr<Bridge> bridge_over_comm(Communicator& peer_comm, int remote_leader, int tag);
+std::unique_ptr<Bridge> bridge_to_group(const Group& remote_group, int remote_leader, std::string_view label);
 
-Ref<Communicator> connect(Communicator& local, int leader, const LeaderArguments& arguments);
+Ref<Communicator> connect(Communicator& local, int leader, const OpenBridge& open);
 
 /// `local` has this process in it. The result has no session and no error handler yet.
-Ref<Communicator> connect(const Group& local, int leader, const LeaderArguments& arguments, std::string_view label);
+Ref<Communicator> connect(const Group& local, int leader, const OpenBridge& open, std::string_view label);
 
 } // namespace cohort

@@ -1,7 +1,6 @@
 #include "comm/construct.hpp"
 
 #include "comm/exchange.hpp"
-#include "p2p/request.hpp"
 
 #include <algorithm>
 
@@ -119,11 +118,18 @@ Ref<Communicator> create_from_group(const Group& group, std::string_view label) 
         return nullptr;
     const Tag tag = labelled_tag(CollectiveKind::create_from_group, label, group);
     Ref<Communicator> comm = make<Communicator>();
-    const std::vector<MemberInfo> all =
-        gather_from_all(Team(members, bootstrap_matching_context(), tag, CallMode::blocking), MemberInfo::own(*comm));
+    const Team team(members, bootstrap_matching_context(), tag, CallMode::blocking);
+    const std::vector<MemberInfo> all = gather_from_all(team, MemberInfo::own(*comm));
     note_running(all);
+    bool is_oversubscribed = any_finds_host_oversubscribed(all);
+    if (engine().processes.has_foreign(group)) {
+        const std::vector<HostInfo> hosts = gather_from_all(team, HostInfo::own());
+        for (int rank = 0; rank < group.size(); ++rank)
+            engine().processes.set_host_key(group[rank], hosts[rank].key);
+        is_oversubscribed |= outnumber_processors(hosts);
+    }
     const ContextIds contexts(group.size(), [&](int rank) { return all[rank].context; });
-    comm->set_members(make_membership(group, contexts, members.rank, any_finds_host_oversubscribed(all)));
+    comm->set_members(make_membership(group, contexts, members.rank, is_oversubscribed));
     return comm;
 }
 
@@ -134,12 +140,6 @@ Ref<Communicator> merge(Communicator& inter, bool high) {
         gather_from_all(union_team.team(), SplitEntry{child->context.id(), 0, high ? 1 : 0});
     child->set_members(members_with_color(union_team.team().members(), entries, 0, nullptr));
     return child;
-}
-
-void disconnect(Communicator& comm) {
-    Request::wait_for_abandoned([&](const Request& request) { return request.owner.get() == &comm; });
-    const UnionTeam union_team(comm, CollectiveKind::disconnect);
-    coll::barrier(union_team.team()).run();
 }
 
 } // namespace cohort

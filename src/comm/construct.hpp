@@ -33,7 +33,4 @@ Ref<Communicator> create_from_group(const Group& group, std::string_view label);
 /// One intracommunicator of both groups, those that are not `high` first.
 Ref<Communicator> merge(Communicator& inter, bool high);
 
-/// Waits for what this process has left pending on `comm`, and then for all the others to have done so.
-void disconnect(Communicator& comm);
-
 } // namespace cohort

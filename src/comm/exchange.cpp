@@ -3,6 +3,7 @@
 #include "base/hash.hpp"
 #include "engine/engine.hpp"
 #include "group/algebra.hpp"
+#include "registry/settings.hpp"
 
 #include <algorithm>
 
@@ -32,28 +33,52 @@ Ref<Communicator> child_of(const Communicator& parent) {
 }
 
 Membership make_membership(Group processes, ContextIds contexts, int rank, bool host_is_oversubscribed) {
-    return {std::move(processes), std::move(contexts), rank, host_is_oversubscribed, engine().job.spans_hosts()};
+    const bool may_span_hosts = engine().processes.may_span_hosts(processes);
+    return {std::move(processes), std::move(contexts), rank, host_is_oversubscribed, may_span_hosts};
 }
 
-MemberInfo MemberInfo::own(const Communicator& comm, int argument_error) {
+MemberInfo MemberInfo::own(const Communicator& comm) {
     const Job& job = engine().job;
-    return {comm.context.id(), job.self(), argument_error, job.oversubscribed};
+    return {comm.context.id(), job.self(), job.size, job.oversubscribed};
+}
+
+HostInfo HostInfo::own() {
+    const bool counts_processors = !settings().oversubscribed.has_value();
+    return {engine().processes.own_host_key(), counts_processors ? engine().job.processors : INT64_MAX};
+}
+
+bool outnumber_processors(std::span<const HostInfo> members) {
+    std::int64_t count = 0;
+    std::int64_t processors = 0;
+    for (const HostInfo& member : members) {
+        if (member.key == engine().processes.own_host_key()) {
+            ++count;
+            processors = std::max(processors, member.processors);
+        }
+    }
+    return count > processors;
 }
 
 void note_running(std::span<const MemberInfo> members) {
     for (const MemberInfo& member : members)
-        engine().launcher.note_running(member.process);
+        if (member.process.job == engine().job.id)
+            engine().launcher.note_running(member.process);
 }
 
 bool any_finds_host_oversubscribed(std::span<const MemberInfo> members) {
-    return std::ranges::any_of(members, [](const MemberInfo& member) {
-        return member.finds_host_oversubscribed && engine().launcher.is_local(member.process);
+    const ProcessTable& processes = engine().processes;
+    return std::ranges::any_of(members, [&](const MemberInfo& member) {
+        return member.finds_host_oversubscribed && processes.is_local(processes.id_of(member.process.global_id()));
     });
 }
 
 Membership bootstrap_membership(const Group& processes) {
-    return make_membership(processes, ContextIds(ContextId::bootstrap), processes.rank_of(engine().self),
-                           engine().job.oversubscribed_for_all);
+    const ContextIds contexts(ContextId::bootstrap);
+    const int rank = processes.rank_of(engine().self);
+    if (engine().processes.has_foreign(
+            processes)) // They have yet to agree on their hosts, so they use flat algorithms.
+        return {processes, contexts, rank};
+    return make_membership(processes, contexts, rank, engine().job.oversubscribed_for_all);
 }
 
 MatchingContext& bootstrap_matching_context() {

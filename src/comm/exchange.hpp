@@ -23,15 +23,25 @@ Membership make_membership(Group processes, ContextIds contexts, int rank, bool 
 
 /// What each member contributes to the allgather that makes a communicator with no parent.
 struct MemberInfo {
-    /// This process's entry. `argument_error` is an error class.
-    static MemberInfo own(const Communicator& comm, int argument_error = MPI_SUCCESS);
+    static MemberInfo own(const Communicator& comm);
 
     ContextId context;
     ProcessName process;
-    std::int32_t argument_error;
+    std::int32_t job_size;
     std::int32_t finds_host_oversubscribed;
 };
 static_assert(std::has_unique_object_representations_v<MemberInfo>);
+
+/// What each member adds in a second allgather if they are of several jobs, which no launcher has described together.
+struct HostInfo {
+    static HostInfo own();
+
+    HostKey key;
+    std::int64_t processors;
+};
+
+/// Whether more of `members` are on this host than it has processors for them.
+bool outnumber_processors(std::span<const HostInfo> members);
 
 /// Tells the launcher that these have taken part, so that the addresses which they have published are current.
 void note_running(std::span<const MemberInfo> members);

@@ -3,6 +3,7 @@
 #include "comm/construct.hpp"
 #include "comm/exchange.hpp"
 #include "engine/engine.hpp"
+#include "group/algebra.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -17,8 +18,22 @@ int color_of_set(int set) {
     return unguided_color - 1 - set;
 }
 
+/// The members of both groups that are on this host.
+Group local_members(const Communicator& comm) {
+    const Group all = union_of(comm.local.processes, comm.peers.processes);
+    std::vector<ProcessId> local;
+    for (int rank = 0; rank < all.size(); ++rank)
+        if (engine().processes.is_local(all[rank]))
+            local.push_back(all[rank]);
+    return Group::adopt(std::move(local));
+}
+
 Ref<Communicator> split_at(Communicator& parent, Resource resource, int instance, int key) {
     const int color = instance < 0 ? MPI_UNDEFINED : instance * int{resource_types} + static_cast<int>(resource);
+    if (parent.spans_jobs) {
+        const Group local = local_members(parent);
+        return split(parent, color, key, &local);
+    }
     return split(parent, color, key, engine().job.spans_hosts() ? &host_group() : nullptr);
 }
 
@@ -84,7 +99,9 @@ UnguidedSplit split_unguided(Communicator& parent, int key) {
     const Ref<Communicator> participants = split(parent, unguided_color, key);
     if (!participants)
         return {};
-    const Location own{engine().job.first_local_rank(), current_placement()};
+    const int host =
+        parent.spans_jobs ? static_cast<int>(engine().processes.own_host_key()) : engine().job.first_local_rank();
+    const Location own{host, current_placement()};
     const UnionTeam union_team(*participants, CollectiveKind::split);
     const std::optional<Resource> resource = coarsest_that_divides(gather_from_all(union_team.team(), own));
     if (!resource)

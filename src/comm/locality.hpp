@@ -1,7 +1,7 @@
 /// Splitting communicators by where their processes run.
 ///
-/// Who shares a host is known from the launcher, whether or not they have ever been in contact. Every function here
-/// starts with one ordinary split, so a process that wants no part in any of them calls that with MPI_UNDEFINED.
+/// Who shares a host is known from the process table, whether or not they have ever been in contact. Every function
+/// here starts with one ordinary split, so a process that wants no part in any of them calls that with MPI_UNDEFINED.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -9,7 +9,7 @@
 
 namespace cohort {
 
-/// The processes on this host.
+/// This job's processes on this host.
 const Group& host_group();
 
 /// Groups the processes within the same instance of `resource`. Null for a process that is within no single one.

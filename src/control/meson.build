@@ -2,5 +2,6 @@ common_sources += files(
     'agent.cpp',
     'ancestors.cpp',
     'pmix.cpp',
+    'spawn.cpp',
     'symbols.cpp',
 )

@@ -21,6 +21,12 @@ inline constexpr const char* agent_variable = "PMIX_COHORT_AGENT";
 inline constexpr const char* wait_states_variable = "PMIX_COHORT_WAIT_STATES";
 /// In the environment of an agent: how to reach mpirun. A rank has it only if its agent could not run or connect.
 inline constexpr const char* contact_variable = "MPIRUN_CONTACT";
+/// In the environment of a rank: how to reach the mpirun that starts the jobs which it spawns (control/spawn.hpp).
+inline constexpr const char* spawner_variable = "MPIRUN_SPAWNER";
+/// In the environment of a spawned rank: the port to which MPI_Init connects.
+inline constexpr const char* parent_variable = "MPIRUN_PARENT_PORT";
+/// In the environment of a spawned rank, or of any if the user sets it, as for MPICH: the value of MPI_UNIVERSE_SIZE.
+inline constexpr const char* universe_size_variable = "MPIEXEC_UNIVERSE_SIZE";
 
 /// On standard error, under a launcher that mpirun has handed over to: between a job's name and its status.
 inline constexpr const char* ends_with_status = " ends with status ";

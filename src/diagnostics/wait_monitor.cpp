@@ -14,6 +14,14 @@
 namespace cohort {
 namespace {
 
+int finalized_foreign_peers() {
+    int count = 0;
+    for (const auto& [process, description] : engine().processes.foreign())
+        if (const Peer* peer = engine().processes.find_peer(process))
+            count += peer->state() == Peer::State::finalized ? 1 : 0;
+    return count;
+}
+
 class WaitMonitor final : public WaitObserver {
 public:
     explicit WaitMonitor(WaitStates& states) : states_(states) {}
@@ -35,6 +43,7 @@ private:
 
     // What that report rests on, besides the operations.
     std::uint64_t retirements_seen_ = 0;
+    int finalized_foreign_peers_ = 0;
     bool other_threads_could_call_ = false;
 
     // The latest look at the program's other threads.
@@ -57,7 +66,8 @@ bool WaitMonitor::other_threads_may_call() {
 void WaitMonitor::wait_goes_on(const IdleWait& wait) try {
     const bool others_may_call = other_threads_may_call();
     const bool is_outdated = std::exchange(other_threads_could_call_, others_may_call) != others_may_call ||
-                             states_.table().retirements != retirements_seen_;
+                             states_.table().retirements != retirements_seen_ ||
+                             finalized_foreign_peers() != finalized_foreign_peers_;
     if (is_outdated && reported_wait_)
         wait_ends(*reported_wait_);
     if (!reported_wait_)
@@ -77,6 +87,7 @@ void WaitMonitor::wait_ends(const IdleWait& wait) {
 
 void WaitMonitor::publish(const IdleWait& wait) {
     retirements_seen_ = states_.table().retirements;
+    finalized_foreign_peers_ = finalized_foreign_peers();
     static WaitReport report; // Too large for a thread's stack, and touched only if there is a long wait.
     describe_wait(wait, states_, report);
     publish_packet_balance();

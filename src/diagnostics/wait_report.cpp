@@ -36,6 +36,14 @@ std::set<ProcessId> destinations_of(const std::vector<DescribedOperation>& opera
     return destinations;
 }
 
+/// A connection through shared memory shows that at once. A first one over the network would find only a refusal.
+bool foreign_has_finalized(ProcessId process) {
+    Peer& peer = engine().processes.peer(process);
+    if (!engine().transports.uses_network())
+        peer.connection(/*is_urgent=*/false);
+    return peer.state() == Peer::State::finalized;
+}
+
 class Reporter {
 public:
     Reporter(const IdleWait& wait, const WaitStates& states, WaitReport& report)
@@ -46,7 +54,7 @@ public:
         report_.waits_for.reset();
         report_.is_bootstrapping = false;
         report_.uses_network = engine().transports.packet_balance().has_value();
-        report_.is_conclusive = !wait_.style.is_for_launcher;
+        report_.is_conclusive = !wait_.style.is_external;
 
         for (const DescribedOperation& operation : operations_)
             add(operation);
@@ -55,7 +63,7 @@ public:
         const bool is_for_lock = wait_.style.longest_sleep != forever;
         if (!is_explained_ || is_for_lock) {
             // Otherwise it may be for a flush, a generalized request or a partition that is not ready.
-            report_.waits_for.set();
+            add_edges_to_all();
             report_.is_conclusive &= is_for_lock || !report_.uses_network;
         }
         end_list("waits for {} more");
@@ -102,7 +110,8 @@ private:
         report_.is_conclusive &= connection && connection->medium == Connection::Medium::memory;
         add_edge(process);
         if (count_line())
-            add_line("waits for", process, number(process), connection ? "to take in its messages" : "to start MPI");
+            add_line("waits for", process, engine().processes.name_of(process).rank,
+                     connection ? "to take in its messages" : "to start MPI");
     }
 
     void add_unexpected_messages(const Context& context) {
@@ -112,7 +121,8 @@ private:
                 if (count_line())
                     add_line(fmt::format("holds an unmatched message of {} bytes from",
                                          message_bytes(header, message.payload())),
-                             communicators_.inbound(matching->id, header.sender, header.tag), "");
+                             communicators_.inbound(matching->id, engine().processes.id_of(header.sender), header.tag),
+                             "");
             }
         }
     }
@@ -136,7 +146,7 @@ private:
             is_hopeless = false;
         };
         if (traffic.may_involve_anybody() || (!traffic.peer && traffic.is_internal)) {
-            report_.waits_for.set();
+            add_edges_to_all();
             is_hopeless = false;
         } else if (traffic.peer) {
             add_edge_unless_finalized(*traffic.peer);
@@ -150,6 +160,8 @@ private:
     }
 
     bool has_finalized(ProcessId process, const Communicator& comm) const {
+        if (engine().processes.is_foreign(process))
+            return foreign_has_finalized(process);
         const auto [members, rank] = find_member(comm, process);
         if (rank < 0 || !states_.has_other_ranks())
             return false;
@@ -160,8 +172,16 @@ private:
 
     /// Only a job on several hosts can have more ranks than the report has room for, and there nobody reads the edges.
     void add_edge(ProcessId process) {
-        if (static_cast<std::size_t>(number(process)) < WaitReport::most_ranks)
+        if (engine().processes.is_foreign(process)) // mpirun sees only its own job.
+            report_.is_conclusive = false;
+        else if (static_cast<std::size_t>(number(process)) < WaitReport::most_ranks)
             report_.waits_for.set(number(process));
+    }
+
+    void add_edges_to_all() {
+        report_.waits_for.set();
+        for (const Communicator& comm : Communicator::all())
+            report_.is_conclusive &= !comm.spans_jobs;
     }
 
     /// Whether the current list has room for one more line.
@@ -178,10 +198,12 @@ private:
         if (!traffic.peer)
             return add_line(words, std::nullopt, 0, "any rank " + after);
         const int rank = traffic.comm ? find_member(*traffic.comm, *traffic.peer).second : MPI_UNDEFINED;
-        add_line(words, traffic.peer, rank >= 0 ? rank : number(*traffic.peer), after);
+        add_line(words, traffic.peer, rank >= 0 ? rank : engine().processes.name_of(*traffic.peer).rank, after);
     }
 
     void add_line(std::string_view before, std::optional<ProcessId> peer, int rank, std::string_view after) {
+        if (peer && engine().processes.is_foreign(*peer))
+            return add_line(before, std::nullopt, 0, fmt::format("rank {} (of another job) {}", rank, after));
         ReportLine& line = report_.lines.at(report_.line_count++);
         line = {.before{}, .process = peer ? number(*peer) : ReportLine::nobody, .rank = rank, .after{}};
         before.copy(line.before.data(), line.before.size() - 1);

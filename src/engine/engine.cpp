@@ -15,11 +15,12 @@ void Engine::start(const Protocol& protocol, FailureHandler& policy) {
 Engine::Engine(Launcher& joined, const Protocol& protocol, FailureHandler& policy)
     : launcher(joined), job(joined.job), self{job.rank}, processes(joined, protocol.fail_operations, policy),
       transports(joined, processes, protocol.deliver, protocol.is_well_formed) {
-    wait_environment = {&transports.doorbell(), job.local_size(), job.oversubscribed, job.processors_per_rank};
+    set_foreign_neighbours(0);
+    Alarm::set_uses_network(transports.uses_network());
     own_activity = &transports.activity();
     try {
         if (settings().async_progress && job.size > 1)
-            progress_thread_.emplace(transports.uses_network());
+            progress_thread_.emplace();
         // The last step that can fail, since it cannot be undone: peers may connect from now on.
         launcher.publish_address(transports.address());
     } catch (...) {
@@ -28,6 +29,23 @@ Engine::Engine(Launcher& joined, const Protocol& protocol, FailureHandler& polic
         wait_environment = {};
         throw;
     }
+}
+
+void Engine::open_to_other_jobs(bool on_other_hosts) {
+    transports.open_to_other_jobs(on_other_hosts);
+    Alarm::set_uses_network(transports.uses_network());
+    if (settings().async_progress && !progress_thread_)
+        progress_thread_.emplace();
+    if (progress_thread_)
+        progress_thread_->set_enabled(true);
+    notify_threads(); // One that sleeps does not watch the network yet.
+}
+
+void Engine::set_foreign_neighbours(int count) {
+    const int neighbours = job.local_size() + count;
+    const bool are_too_many = count > 0 && settings().oversubscribed.value_or(neighbours > job.processors);
+    wait_environment = {&transports.doorbell(), neighbours, job.oversubscribed || are_too_many,
+                        static_cast<double>(job.processors) / neighbours};
 }
 
 void Engine::flush(bool finalizing) {

@@ -40,9 +40,15 @@ public:
     /// Tells the peers and the launcher whether all sessions have been finalized.
     void set_finalized(bool finalized);
 
+    /// Starts what a job on its own may do without. Call it before giving `transports.address()` to another job.
+    void open_to_other_jobs(bool on_other_hosts);
+    /// Tells waiting threads how many processes of other jobs compete for this host's processors.
+    void set_foreign_neighbours(int count);
+
     Launcher& launcher;
     const Job& job; ///< This process's own.
     const ProcessId self;
+    const GlobalId global_self = job.self().global_id();
     ProcessTable processes;
     Transports transports;
 

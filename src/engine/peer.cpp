@@ -18,14 +18,17 @@ Connection* Peer::try_connect(bool is_urgent) try {
     Engine& own = engine();
     try {
         if (id == own.self) {
-            set_connection(own.transports.connect_to_self());
+            set_connection(own.transports.connect_to_self(id));
             return connection_;
         }
-        const ProcessName name = own.processes.name_of(id);
+        if (own.processes.is_foreign(id)) {
+            set_connection(own.transports.connect(id, own.processes.foreign().at(id).address));
+            return connection_;
+        }
         if (!lookup_)
-            lookup_ = own.launcher.look_up_address(name, own.transports.doorbell());
+            lookup_ = own.launcher.look_up_address(own.processes.name_of(id), own.transports.doorbell());
         if (const std::optional<std::string> address = lookup_->poll(is_urgent))
-            set_connection(own.transports.connect(id, name, *address));
+            set_connection(own.transports.connect(id, *address));
     } catch (Error& error) {
         own.processes.report_failure(id, std::move(error));
     }

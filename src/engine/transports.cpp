@@ -1,6 +1,7 @@
 #include "engine/transports.hpp"
 
 #include "base/never_destroyed.hpp"
+#include "engine/process_table.hpp"
 #include "registry/settings.hpp"
 #include "transport/ofi/transport.hpp"
 
@@ -43,7 +44,7 @@ std::unique_ptr<Transport> open_network_if_wanted(const Job& job, ProcessDirecto
     if (order == TransportOrder::shm_only || (order == TransportOrder::shm_then_ofi && !job.spans_hosts()))
         return nullptr;
     try {
-        return ofi::open_transport(job, directory, deliver, is_well_formed);
+        return ofi::open_transport(job, job.spans_hosts(), directory, deliver, is_well_formed);
     } catch (const Error& error) {
         if (job.spans_hosts())
             fail(error.error_class, "this job spans hosts and needs libfabric on {}: {}", job.host_name, error.message);
@@ -57,9 +58,10 @@ std::unique_ptr<Transport> open_network_if_wanted(const Job& job, ProcessDirecto
 
 } // namespace
 
-Transports::Transports(const Launcher& launcher, ProcessDirectory& directory, Deliver& deliver,
+Transports::Transports(const Launcher& launcher, ProcessTable& processes, Deliver& deliver,
                        IsWellFormed& is_well_formed)
-    : launcher_(launcher), network_(open_network_if_wanted(launcher.job, directory, deliver, is_well_formed)),
+    : launcher_(launcher), processes_(processes), deliver_(deliver), is_well_formed_(is_well_formed),
+      network_(open_network_if_wanted(launcher.job, processes, deliver, is_well_formed)),
       descriptor_server_(launcher.job.local_size() > 1 ? std::optional<ipc::DescriptorServer>(std::in_place)
                                                        : std::optional<ipc::DescriptorServer>()),
       shared_memory_(deliver, launcher.job.oversubscribed) {
@@ -68,6 +70,24 @@ Transports::Transports(const Launcher& launcher, ProcessDirectory& directory, De
     // Where Yama limits who may read this process, admit the launcher's descendants: the other ranks.
     if (settings().single_copy && launcher.job.launcher_pid != 0)
         prctl(PR_SET_PTRACER, launcher.job.launcher_pid);
+}
+
+void Transports::open_to_other_jobs(bool on_other_hosts) {
+    if (!descriptor_server_)
+        descriptor_server_.emplace();
+    if (!on_other_hosts || network_)
+        return;
+    const Job& job = launcher_.job;
+    try {
+        if (settings().transport == TransportOrder::shm_only)
+            fail(MPI_ERR_OTHER, "COHORT_TRANSPORT is shm");
+        if (!doorbell_socket_)
+            doorbell_socket_ = doorbell().open_socket();
+        network_ = ofi::open_transport(job, /*for_other_hosts=*/true, processes_, deliver_, is_well_formed_);
+    } catch (const Error& error) {
+        fail(error.error_class, "jobs on different hosts or of different users need libfabric on {}: {}", job.host_name,
+             error.message);
+    }
 }
 
 std::string Transports::address() const {
@@ -82,36 +102,37 @@ bool Transports::finds_host_oversubscribed(std::string_view address) {
     return BusinessCard(address).preamble.finds_host_oversubscribed;
 }
 
-NewConnection Transports::connect(ProcessId process, ProcessName name, std::string_view address) {
+NewConnection Transports::connect(ProcessId process, std::string_view address) {
     const Job& job = launcher_.job;
     const BusinessCard card(address);
     const auto either_says = [&](TransportOrder order) {
         return settings().transport == order || card.preamble.order == order;
     };
-    const bool is_local = launcher_.is_local(name);
+    const bool is_local = processes_.is_local(process);
     const bool can_share = is_local && !either_says(TransportOrder::ofi_only);
     if (network_ && !card.network.empty() && !(can_share && either_says(TransportOrder::shm_then_ofi)))
         return {network_->connect(process, card.network)};
     if (!can_share)
         fail(MPI_ERR_OTHER,
-             "rank {} on host {} cannot reach rank {} on host {}: {}, and rank {} has not opened libfabric; "
+             "rank {} on host {} cannot reach {} on host {}: {}, and {} has not opened libfabric; "
              "set COHORT_TRANSPORT={} for every rank",
-             job.rank, job.host_name, name.rank, launcher_.describe_host_of(name),
+             job.rank, job.host_name, processes_.describe(process), processes_.describe_host_of(process),
              is_local ? "one of them may not use shared memory" : "shared memory does not join hosts",
-             network_ ? name.rank : job.rank, is_local ? "ofi" : "shm,ofi");
+             processes_.describe(network_ ? process : ProcessId{job.rank}), is_local ? "ofi" : "shm,ofi");
     try {
         if (shm::Connection* connection = shared_memory_.connect(process, card.shared_memory))
             return {connection, connection};
     } catch (const Error& error) {
         fail(error.error_class == MPI_ERR_NO_MEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER,
-             "rank {} cannot reach rank {} through shared memory: {}", job.rank, name.rank, error.message);
+             "rank {} cannot reach {} through shared memory: {}", job.rank, processes_.describe(process),
+             error.message);
     }
     static NeverDestroyed<ConnectionToExited> to_exited;
     return {&to_exited.value};
 }
 
-NewConnection Transports::connect_to_self() {
-    shm::Connection* connection = shared_memory_.connect_to_self();
+NewConnection Transports::connect_to_self(ProcessId self) {
+    shm::Connection* connection = shared_memory_.connect_to_self(self);
     return {connection, connection};
 }
 
@@ -123,6 +144,10 @@ std::string Transports::describe() const {
     case TransportOrder::ofi_then_shm: return network_->describe() + ", then " + shared_memory_.describe();
     default: return shared_memory_.describe() + ", then " + network_->describe();
     }
+}
+
+bool Transports::try_disconnect(ProcessId process) {
+    return shared_memory_.try_disconnect(process) && (!network_ || network_->try_disconnect(process));
 }
 
 bool Transports::try_flush(bool finalizing) {

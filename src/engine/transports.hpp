@@ -10,6 +10,8 @@
 
 namespace cohort {
 
+class ProcessTable;
+
 /// The kind of connection that the fast path sends through.
 using FastConnection = shm::Connection;
 
@@ -22,7 +24,10 @@ struct NewConnection {
 class Transports {
 public:
     /// Opens those that COHORT_TRANSPORT allows and the job may need.
-    Transports(const Launcher& launcher, ProcessDirectory& directory, Deliver& deliver, IsWellFormed& is_well_formed);
+    Transports(const Launcher& launcher, ProcessTable& processes, Deliver& deliver, IsWellFormed& is_well_formed);
+
+    /// Opens what the processes of other jobs need, some of which may be `on_other_hosts`. That changes the address.
+    void open_to_other_jobs(bool on_other_hosts);
 
     /// This process's business card: its address on each transport, and its preferences.
     std::string address() const;
@@ -30,11 +35,12 @@ public:
     static bool finds_host_oversubscribed(std::string_view address);
 
     /// Connects through the best transport that both we and the peer's address offer. Throws if there is none.
-    NewConnection connect(ProcessId process, ProcessName name, std::string_view address);
-    NewConnection connect_to_self();
+    NewConnection connect(ProcessId process, std::string_view address);
+    NewConnection connect_to_self(ProcessId self);
 
     // These ask every transport (transport/transport.hpp).
     std::string describe() const;
+    bool try_disconnect(ProcessId process);
     bool try_flush(bool finalizing);
     void set_finalized(bool finalized);
     std::optional<std::uint32_t> packet_balance() const;
@@ -47,6 +53,9 @@ private:
     friend class FastPath;
 
     const Launcher& launcher_;
+    ProcessTable& processes_;
+    Deliver& deliver_;
+    IsWellFormed& is_well_formed_;
     std::unique_ptr<Transport> network_; ///< Null unless some peer may need it.
     std::optional<ipc::DescriptorServer> descriptor_server_;
     shm::Transport shared_memory_; ///< Always there, since it holds the doorbell and connects this process to itself.

@@ -3,21 +3,19 @@
 #include "engine/engine.hpp"
 #include "registry/tunables.hpp"
 
-#include <unordered_map>
-
 namespace cohort::io {
 
 std::vector<int> choose_aggregators(const Membership& members, const Hints& hints) {
     const Count most_per_host = hints.aggregators_per_host > 0 ? hints.aggregators_per_host
                                 : hints.aggregators > 0        ? members.size()
                                                                : tunables.io_aggregators_per_host;
-    std::unordered_map<int, int> ranks_on_host;
+    const std::vector<int> hosts =
+        members.may_span_hosts ? engine().processes.number_hosts(members.processes) : std::vector<int>(members.size());
+    std::vector<int> ranks_on_host(members.size());
     std::vector<std::pair<int, int>> candidates; // The place among the ranks of its host, and the rank.
-    for (int rank = 0; rank < members.size(); ++rank) {
-        const int host = members.may_span_hosts ? engine().processes.host_of(members.processes[rank]) : 0;
-        if (const int place = ranks_on_host[host]++; place < most_per_host)
+    for (int rank = 0; rank < members.size(); ++rank)
+        if (const int place = ranks_on_host[hosts[rank]]++; place < most_per_host)
             candidates.emplace_back(place, rank);
-    }
     std::ranges::sort(candidates);
     if (hints.aggregators > 0 && hints.aggregators < std::ssize(candidates))
         candidates.resize(hints.aggregators);

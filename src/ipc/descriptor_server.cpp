@@ -131,6 +131,12 @@ bool DescriptorServer::Address::is_reachable() const {
     return key != 0 && (network_namespace == own_namespace || network_namespace == 0 || own_namespace == 0);
 }
 
+bool DescriptorServer::Address::has_closed() const try {
+    return !connect_socket(SOCK_SEQPACKET | SOCK_NONBLOCK, name);
+} catch (const Error&) { // Its queue is full, or this process has no descriptor to ask with.
+    return false;
+}
+
 Descriptor DescriptorServer::Address::request(int descriptor) const {
     // A server also hangs up when it exits, or when this process has been slow to ask.
     constexpr int attempts = 3;

@@ -2,7 +2,7 @@
 ///
 /// /proc is closed where the owner is not dumpable, and between containers. So a thread sleeps on an abstract socket,
 /// and answers each request with a duplicate of the descriptor. It answers only the same user, and only with the key
-/// from its Address, which only the job's processes know. It takes no lock, and knows nothing of MPI.
+/// from its Address, which only its peers know. It takes no lock, and knows nothing of MPI.
 #pragma once
 
 #include "base/descriptor.hpp"
@@ -19,6 +19,8 @@ public:
     struct Address {
         /// Whether there is a server, in this process's network namespace.
         bool is_reachable() const;
+        /// Whether a reachable server has gone, as it does with its process. Never waits.
+        bool has_closed() const;
         /// A duplicate of the owner's `descriptor`. None if the owner has exited. Throws if it refuses, or does not
         /// answer within COHORT_NETWORK_TIMEOUT.
         Descriptor request(int descriptor) const;

@@ -51,10 +51,19 @@ std::byte* reserve_aligned(std::size_t bytes, std::size_t alignment) {
     return room + before;
 }
 
+bool is_gone(const Segment::Address& address) {
+    return address.is_in_own_pid_namespace() && kill(address.pid, 0) != 0 && errno == ESRCH;
+}
+
 } // namespace
 
 bool Segment::Address::is_in_own_pid_namespace() const {
     return pid_namespace != 0 && pid_namespace == own_pid_namespace();
+}
+
+bool Segment::Address::owner_has_exited() const {
+    // The socket tells a zombie from a live process, and a process id does not.
+    return server.is_reachable() ? server.has_closed() : is_gone(*this);
 }
 
 void Segment::Unmap::operator()(std::byte* start) const {
@@ -96,7 +105,7 @@ std::optional<Segment> Segment::attach(const Address& address, std::size_t align
     }
     if (is_the_one(file))
         return Segment(address, file, alignment);
-    if (address.is_in_own_pid_namespace() && kill(address.pid, 0) != 0 && errno == ESRCH)
+    if (is_gone(address))
         return std::nullopt;
     if (!address.server.is_reachable())
         fail(MPI_ERR_RMA_SHARED, "its memory cannot be opened through /proc, and it is in another network namespace");

@@ -27,6 +27,8 @@ public:
 
         /// Whether `pid` means here what it means to the owner.
         bool is_in_own_pid_namespace() const;
+        /// False if that cannot be known.
+        bool owner_has_exited() const;
     };
 
     /// Zero-filled, and taken from the system only as it is touched. `alignment` is any power of two.

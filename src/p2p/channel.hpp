@@ -11,11 +11,16 @@ struct UnexpectedMessage;
 
 class Channel {
 public:
-    /// Makes it on first use. It then stays until the process exits.
+    /// Makes it on first use. It then stays until the peer is forgotten.
     static Channel& to(ProcessId process) {
         Channel* channel = number(process) < table().size() ? table()[process] : nullptr;
         return channel ? *channel : create(process);
     }
+
+    static Channel& to(GlobalId process) { return to(engine().processes.id_of(process)); }
+
+    /// Destroys the channel to a foreign process and takes that out of the process table, unless either is in use.
+    static bool try_forget(ProcessId process);
 
     Peer& peer() const { return queue.peer; }
 

@@ -66,7 +66,7 @@ public:
     static std::span<const ContextId> free_ids();
 
     MatchingContext user;     ///< The program's point-to-point messages. A source is a rank.
-    MatchingContext internal; ///< Collectives and the like. A source is a process id.
+    MatchingContext internal; ///< Collectives and the like. A source is a global id.
 
 private:
     static inline std::span<Context*> slots_;

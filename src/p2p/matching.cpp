@@ -1,5 +1,6 @@
 #include "p2p/matching.hpp"
 
+#include "engine/engine.hpp"
 #include "p2p/index.hpp"
 #include "registry/counters.hpp"
 #include "registry/tunables.hpp"
@@ -162,7 +163,7 @@ void MatchingContext::for_each_posted(const std::function<void(PostedReceive&)>&
 std::optional<ProcessId> MatchingContext::sender_of(const Pattern& pattern) const {
     if (pattern.source == MPI_ANY_SOURCE)
         return std::nullopt;
-    return senders ? (*senders)[pattern.source] : ProcessId{pattern.source};
+    return senders ? (*senders)[pattern.source] : engine().processes.id_of(GlobalId{pattern.source});
 }
 
 } // namespace cohort

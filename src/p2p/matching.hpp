@@ -83,7 +83,7 @@ public:
     }
 
     const MatchingId id;
-    const Group* senders = nullptr; ///< A source is a rank in this group, or a process id if it is null.
+    const Group* senders = nullptr; ///< A source is a rank in this group, or a global id if it is null.
 
 private:
     struct Indexes;

@@ -16,6 +16,8 @@ namespace {
 
 [[gnu::noinline]] void deliver_any_packet(const Header& header, const std::byte* payload) {
     using enum PacketKind;
+    if (!engine().processes.find(header.sender)) [[unlikely]] // It was for a communicator that has gone.
+        return;
     switch (header.kind) {
     case eager:
     case synchronous:

@@ -65,8 +65,9 @@ bool takes_time_from_program() {
 
 Error truncation(const Header& header, Count bytes, Count room) {
     if (is_internal(MatchingId{header.context}))
-        return {MPI_ERR_TRUNCATE, fmt::format("world rank {} sent {} bytes, but the arguments here have room for {}",
-                                              engine().processes.name_of(header.sender).rank, bytes, room)};
+        return {MPI_ERR_TRUNCATE,
+                fmt::format("world {} sent {} bytes, but the arguments here have room for {}",
+                            engine().processes.describe(engine().processes.id_of(header.sender)), bytes, room)};
     return {MPI_ERR_TRUNCATE, fmt::format("the message from rank {} with tag {} has {} bytes, but the buffer holds {}",
                                           header.source, header.tag, bytes, room)};
 }
@@ -340,7 +341,8 @@ void handle_speculative(const Header& header, const std::byte* payload) {
     MatchingContext* matching = Context::find(MatchingId{header.context});
     Receive* receive = take_posted_for(header, matching);
     const bool is_in_place = receive && SpeculativeTail::fits(head.bytes, receive->buffer);
-    SpeculativeTail& tail = *new SpeculativeTail(header.sender, head.bytes, is_in_place ? &receive->buffer : nullptr);
+    SpeculativeTail& tail =
+        *new SpeculativeTail(sender.peer().id, head.bytes, is_in_place ? &receive->buffer : nullptr);
     connection->register_speculative_target(tail, head.key);
     if (!is_in_place) {
         ++counters.mispredicted_sends;

@@ -240,7 +240,7 @@ void UnansweredSend::handle(const ClearToSend& clear) {
     channel_.posted_in_time_streak = could_have_speculated ? channel_.posted_in_time_streak + 1 : 0;
     if (clear.key != no_key)
         return channel_.peer().if_connected()->put(*this, clear.key);
-    channel_.queue.send({.kind = PacketKind::data, .sender = engine().self, .context = sequence_}, buffer, bytes,
+    channel_.queue.send({.kind = PacketKind::data, .sender = engine().global_self, .context = sequence_}, buffer, bytes,
                         *completion);
     complete();
 }

@@ -27,7 +27,7 @@ void handle_answer(const Header& header, const std::byte* payload);
 inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes) {
     return {.bytes = static_cast<std::uint16_t>(bytes),
             .kind = kind,
-            .sender = engine().self,
+            .sender = engine().global_self,
             .source = envelope.source,
             .context = static_cast<std::uint64_t>(envelope.matching),
             .tag = envelope.tag};

@@ -76,7 +76,7 @@ void SendQueue::send_value(const Header& header, const void* value, std::size_t 
 }
 
 void SendQueue::send_control(PacketKind kind, Sequence sequence, const void* value, std::size_t size) {
-    send_value({.kind = kind, .sender = engine().self, .context = sequence}, value, size);
+    send_value({.kind = kind, .sender = engine().global_self, .context = sequence}, value, size);
 }
 
 /// Call this only once the packet has left or is queued, so that an exception leaves no gap in the numbers.
@@ -159,7 +159,7 @@ int SendQueue::try_send_oldest() {
                 break;
             ++count;
         }
-        const Header header{.kind = PacketKind::bundle, .sender = engine().self};
+        const Header header{.kind = PacketKind::bundle, .sender = engine().global_self};
         if (Count sent = 0; count > 1)
             return try_send(header, bundle.contents(), sent, bundle.contents().count) ? count : 0;
     }
@@ -209,7 +209,7 @@ bool SendQueue::try_withdraw(Sequence sequence) {
     if (entry.empty())
         return false;
     Packet& packet = *entry.mapped();
-    packet.header = {.kind = PacketKind::skip, .sender = engine().self};
+    packet.header = {.kind = PacketKind::skip, .sender = engine().global_self};
     packet.payload = bytes_at(nullptr, 0);
     packet.bytes = 0;
     packet.sequence = 0;

@@ -17,6 +17,12 @@ namespace cohort {
 class SendQueue final : private PendingWork, private Operation {
 public:
     explicit SendQueue(Peer& to) : Operation(nullptr), peer(to) {}
+    ~SendQueue() {
+        if (PendingWork::is_linked()) // It stays scheduled until the next progress.
+            PendingWork::unlink();
+    }
+
+    bool is_empty() const { return packets_.empty(); }
 
     /// Sends the first `bytes` of `payload`, in as many packets as that takes, each with `header`. If some have to
     /// wait, `counter` counts them.

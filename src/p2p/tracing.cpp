@@ -38,7 +38,8 @@ void trace(EventKind event, TrafficCounters* traffic, ProcessId peer, MatchingId
         ++counted.messages;
         counted.bytes += bytes;
     }
-    raise_event(event, {number(peer), tag, bytes, protocol, transport, is_internal(matching) ? 1 : 0});
+    const int world_rank = engine().processes.is_foreign(peer) ? MPI_UNDEFINED : number(peer);
+    raise_event(event, {world_rank, tag, bytes, protocol, transport, is_internal(matching) ? 1 : 0});
 }
 
 } // namespace
@@ -65,13 +66,13 @@ void trace_send(const Envelope& envelope, PacketKind kind, Count bytes) {
 }
 
 void trace_unexpected(const Header& header, Count bytes) {
-    trace(EventKind::message_unexpected, nullptr, header.sender, MatchingId{header.context}, header.tag, header.kind,
-          bytes);
+    trace(EventKind::message_unexpected, nullptr, engine().processes.id_of(header.sender), MatchingId{header.context},
+          header.tag, header.kind, bytes);
 }
 
 void trace_match(const Header& header, Count bytes) {
-    trace(EventKind::message_matched, &counters.received, header.sender, MatchingId{header.context}, header.tag,
-          header.kind, bytes);
+    trace(EventKind::message_matched, &counters.received, engine().processes.id_of(header.sender),
+          MatchingId{header.context}, header.tag, header.kind, bytes);
 }
 
 } // namespace cohort

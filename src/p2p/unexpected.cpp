@@ -68,7 +68,7 @@ void discard_unexpected(MatchingContext& matching, UnexpectedMessage& message) {
     FreeMessage()(&message);
 }
 
-void note_discarded(ProcessId sender, Sequence sequence) {
+void note_discarded(GlobalId sender, Sequence sequence) {
     if (sequence != 0)
         Channel::to(sender).unmatched[sequence] = nullptr;
 }

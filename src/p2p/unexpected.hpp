@@ -27,6 +27,6 @@ OwnedMessage take_unexpected(MatchingContext& matching, UnexpectedMessage& messa
 void discard_unexpected(MatchingContext& matching, UnexpectedMessage& message);
 
 /// For a message whose matching context has gone, and which its sender may yet want to cancel.
-void note_discarded(ProcessId sender, Sequence sequence);
+void note_discarded(GlobalId sender, Sequence sequence);
 
 } // namespace cohort

@@ -68,16 +68,19 @@ Nanoseconds Alarm::long_delay() {
     return tunables.progress_late_microseconds * microsecond * sharers;
 }
 
-Descriptor Alarm::open(bool uses_network) {
+Descriptor Alarm::open() {
     Descriptor opened(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
     if (!opened)
         fail_system("make a timer");
     timer = opened.get();
-    has_network = uses_network;
     level_ = Level::unset;
-    level_for_operations_ = uses_network ? Level::soon : Level::late;
     note_floating_point_modes();
     return opened;
+}
+
+void Alarm::set_uses_network(bool uses_network) {
+    has_network = uses_network;
+    level_for_operations_ = uses_network ? Level::soon : Level::late;
 }
 
 void Alarm::note_floating_point_modes() {

@@ -25,8 +25,10 @@ public:
     static Nanoseconds long_delay();
 
     /// Until this is called, the others do nothing. The result becomes readable when the alarm goes off.
-    [[nodiscard]] static Descriptor open(bool uses_network);
+    [[nodiscard]] static Descriptor open();
     static void close();
+    /// Says whether there are peers that only the network can reach.
+    static void set_uses_network(bool uses_network);
 
     // What the rest of the engine reports.
 

@@ -3,6 +3,7 @@ layer_sources += files(
     'alarm.cpp',
     'completion.cpp',
     'idle_processor.cpp',
+    'periodic.cpp',
     'progress.cpp',
     'sleep.cpp',
     'thread.cpp',

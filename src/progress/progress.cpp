@@ -4,6 +4,7 @@
 #include "progress/absent_peers.hpp"
 #include "progress/activity.hpp"
 #include "progress/completion.hpp"
+#include "progress/periodic.hpp"
 #include "progress/source.hpp"
 #include "registry/counters.hpp"
 #include "runtime/abort.hpp"
@@ -48,8 +49,10 @@ bool poll_events() try {
 
 bool progress() try {
     own_activity->polls.add(1);
-    if (own_activity->polls.get() % 1024 == 0) [[unlikely]] // Traffic with others may never leave this process idle.
+    if (own_activity->polls.get() % 1024 == 0) [[unlikely]] { // Traffic with others may never leave this process idle.
         wake_absent_peers();
+        run_periodic_work_if_due();
+    }
     bool advanced = poll_event_sources();
     if (PendingWork::any()) {
         [[maybe_unused]] const Polling polling;

@@ -2,6 +2,7 @@
 
 #include "base/lock.hpp"
 #include "ipc/doorbell.hpp"
+#include "progress/periodic.hpp"
 #include "progress/progress.hpp"
 #include "progress/source.hpp"
 #include "registry/counters.hpp"
@@ -64,6 +65,8 @@ void disarm_event_sources() {
 
 SleepResult sleep_unless(Condition over, Nanoseconds timeout) {
     using enum SleepResult;
+    run_periodic_work_if_due();
+    timeout = std::min(timeout, longest_sleep_for_periodic_work());
     const std::uint32_t rings = wait_environment.doorbell->rings_so_far();
     const bool is_armed = arm_event_sources();
 

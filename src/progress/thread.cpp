@@ -5,6 +5,7 @@
 #include "progress/absent_peers.hpp"
 #include "progress/idle_processor.hpp"
 #include "progress/operation.hpp"
+#include "progress/periodic.hpp"
 #include "progress/source.hpp"
 #include "progress/wait.hpp"
 #include "registry/counters.hpp"
@@ -80,6 +81,7 @@ private:
     /// Nothing if it has had to stop early.
     std::optional<Sleep> serve() {
         ++counters.progress_thread_wakeups;
+        run_periodic_work_if_due();
         if (own_activity->polls_when_served.get() == 0)
             last_advance = start_; // New work starts with short sleeps.
         // With a processor to itself it is as good as a waiting thread. Otherwise the peers should do the copying.
@@ -213,7 +215,7 @@ void* run(void* /*unused*/) try {
     while (!must_stop) {
         sleep.descriptors.add(socket_descriptor);
         sleep.descriptors.add(timer_descriptor);
-        sleep.descriptors.sleep(sleep.timeout);
+        sleep.descriptors.sleep(std::min(sleep.timeout, longest_sleep_for_periodic_work()));
         const int request = sleep.descriptors.events_of(socket_descriptor);
         const int alarm = sleep.descriptors.events_of(timer_descriptor);
         if (must_stop || ((request | alarm) & POLLNVAL) != 0) // The program has closed what is not its own.
@@ -274,11 +276,11 @@ void after_fork_in_child() {
 
 } // namespace
 
-ProgressThread::ProgressThread(bool uses_network) {
+ProgressThread::ProgressThread() {
     assert(!thread);
     [[maybe_unused]] static const int once = pthread_atfork(before_fork, after_fork, after_fork_in_child);
     Descriptor socket = doorbell().progress_thread.open();
-    Descriptor timer = Alarm::open(uses_network);
+    Descriptor timer = Alarm::open();
     socket_descriptor = socket.get();
     timer_descriptor = timer.get();
     must_stop = false;

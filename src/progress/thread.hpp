@@ -12,7 +12,7 @@ namespace cohort {
 class ProgressThread {
 public:
     /// `wait_environment` must be set. The thread stops when this is destroyed, or when the process exits.
-    explicit ProgressThread(bool uses_network);
+    ProgressThread();
     ~ProgressThread();
     ProgressThread(const ProgressThread&) = delete;
     ProgressThread& operator=(const ProgressThread&) = delete;

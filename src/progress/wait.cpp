@@ -79,7 +79,7 @@ struct WaitTimer {
 };
 
 Count polls_before_yielding(WaitStyle style) {
-    if (wait_environment.is_oversubscribed || style.is_for_launcher)
+    if (wait_environment.is_oversubscribed || style.is_external)
         return 0;
     // Threads may outnumber the processors, and one that spins keeps taking the lock from the others.
     return Lock::is_contended() ? tunables.spin_polls / 64 : tunables.spin_polls;
@@ -118,8 +118,7 @@ void wait_until(Condition over, WaitStyle style) {
             const Nanoseconds time = now();
             idle_since = idle_since == 0 ? time : idle_since;
             const Nanoseconds idle = time - idle_since;
-            if (idle < tunables.yield_microseconds * microsecond && time >= no_yielding_before &&
-                !style.is_for_launcher) {
+            if (idle < tunables.yield_microseconds * microsecond && time >= no_yielding_before && !style.is_external) {
                 wake_absent_peers();
                 yield(time);
                 continue;

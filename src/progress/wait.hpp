@@ -39,8 +39,8 @@ struct NotWaiting {
 };
 
 struct WaitStyle {
-    /// An answer from the launcher takes long, so a wait for one sleeps at once.
-    bool is_for_launcher = false;
+    /// Whether it is for the launcher or for another job. Their answers take long, so it sleeps at once.
+    bool is_external = false;
     /// For a condition that can change with no event and no ring of the doorbell.
     Nanoseconds longest_sleep = forever;
 };

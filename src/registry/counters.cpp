@@ -72,6 +72,8 @@ std::vector<Variable> describe_counters() {
     std::vector<Variable> table{
         counter("connections", transports, events, &Counters::connections,
                 "Processes that it has connected to, which may include itself."),
+        counter("foreign_processes", transports, level, &Counters::foreign_processes,
+                "Processes of other jobs that are in its process table."),
         counter("queued_packets", messages, events, &Counters::queued_packets,
                 "Sends that waited for a connection, for room at the receiver, or to be bundled."),
         counter("rendezvous_sends", messages, events, &Counters::rendezvous_sends,

@@ -36,6 +36,7 @@ struct FileCounters {
 
 struct Counters {
     Count connections = 0;
+    Count foreign_processes = 0;
     Count queued_packets = 0;
     Count rendezvous_sends = 0;
     Count speculative_sends = 0;

@@ -152,6 +152,10 @@ std::vector<Variable> describe_settings() {
                 "Whether a rank that aborts or crashes prints its call stack.", as_switch<&Settings::backtrace>),
         setting("COHORT_CC", job, "", "a command",
                 "The compiler that mpicc runs, in place of the one that built Cohort.", as_text<&Settings::cc>),
+        setting("COHORT_CONNECT_TIMEOUT", transports, "180", "a whole number of seconds, or 0 for never",
+                "How long MPI_Comm_connect waits to be accepted, and MPI_Comm_spawn for the children to call MPI_Init. "
+                "The info key timeout overrides it.",
+                {parse_seconds<&Settings::connect_timeout>, seconds_in<&Settings::connect_timeout>}),
         setting("COHORT_CXX", job, "", "a command",
                 "The compiler that mpicxx runs, in place of the one that built Cohort.", as_text<&Settings::cxx>),
         setting("COHORT_DEADLOCK_DETECTION", job, "on", on_or_off,

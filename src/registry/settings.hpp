@@ -18,6 +18,7 @@ struct Settings {
     bool async_progress = false;
     bool backtrace = false;
     std::string cc;
+    Nanoseconds connect_timeout = 0;
     std::string cxx;
     bool deadlock_detection = false;
     std::string fc;

@@ -346,8 +346,7 @@ Ref<Window> allocate_shared(Communicator& parent, const WindowArguments& argumen
         fail(MPI_ERR_RMA_SHARED,
              "rank {} of {} is on {} and this one on {}, so they cannot share memory; split by MPI_COMM_TYPE_SHARED "
              "first",
-             *remote, parent.description(),
-             engine().launcher.describe_host_of(engine().processes.name_of(parent.local.processes[*remote])),
+             *remote, parent.description(), engine().processes.describe_host_of(parent.local.processes[*remote]),
              engine().job.host_name);
     return WindowBuilder(parent, Flavor::shared, arguments).allocate_shared();
 }

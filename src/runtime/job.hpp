@@ -31,12 +31,13 @@ struct Job {
     std::string host_name;
     std::vector<int> local_ranks;      ///< Those on this host, in order. Empty if that is all of them.
     std::string initial_error_handler; ///< As the standard spells it in lower case.
+    std::string parent_port;           ///< Empty unless the job has been spawned.
 
     bool is_singleton = true;
     bool under_mpirun = false; ///< Whether Cohort's mpirun is the PMIx server, and prints the ranks' errors.
     pid_t launcher_pid = 0;    ///< What has started this host's ranks, or 0 if that is outside the PID namespace.
 
-    double processors_per_rank = 1; ///< Of those that the launcher may use on this host.
+    int processors = 1; ///< Those that the launcher may use on this host.
     /// Whether this host has more ranks than processors for them, so that spinning only delays the others. Other
     /// processes may judge differently, so it must not select an algorithm: see Membership.
     bool oversubscribed = false;

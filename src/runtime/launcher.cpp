@@ -2,6 +2,11 @@
 
 #include "base/error.hpp"
 #include "base/host_name.hpp"
+#include "base/quotes.hpp"
+#include "base/random.hpp"
+#include "base/resources.hpp"
+#include "base/text.hpp"
+#include "control/mpirun_keys.hpp"
 #include "registry/registry.hpp"
 #include "registry/settings.hpp"
 #include "runtime/debugging.hpp"
@@ -45,15 +50,30 @@ void refuse_foreign_launcher() {
     }
 }
 
+/// 0 if it is left to the launcher.
+int requested_universe_size() {
+    const char* text = std::getenv(mpirun_keys::universe_size_variable);
+    const std::optional<int> size = text && *text ? number_between(text, 1, most_ranks) : 0;
+    if (!size)
+        fail(MPI_ERR_ARG, "{} is {}, but must be a number from 1 to {}", mpirun_keys::universe_size_variable,
+             in_quotes(text), most_ranks);
+    return *size;
+}
+
 std::unique_ptr<Launcher> choose_launcher() {
     Job job;
     job.host_name = own_host_name();
     job.initial_error_handler = settings().initial_error_handler;
     job.oversubscribed = settings().oversubscribed.value_or(false);
+    job.universe_size = requested_universe_size();
     if (!std::getenv("PMIX_NAMESPACE"))
         refuse_foreign_launcher();
     else if (!is_nested_in_rank())
         return join_pmix_server(std::move(job));
+    job.id = job_id_from(random_bits());
+    job.processors = processors_of(getpid());
+    if (job.universe_size == 0)
+        job.universe_size = job.processors;
     return std::make_unique<Singleton>(std::move(job));
 }
 

@@ -25,7 +25,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include <sched.h>
 #include <stdio_ext.h>
 #include <unistd.h>
 
@@ -85,25 +84,23 @@ std::vector<int> parse_ranks(std::string_view list) {
     return peers;
 }
 
-/// The ranks may each be bound to a part of what their launcher may use, so the launcher's share is what counts.
-int processors_of(pid_t launcher) {
-    cpu_set_t allowed;
-    if (launcher == 0 || sched_getaffinity(launcher, sizeof allowed, &allowed) != 0)
-        return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-    return CPU_COUNT(&allowed);
-}
-
 void read_ranks(const pmix_proc_t& me, Job& job) {
     job.is_singleton = false;
     job.name = me.nspace;
-    job.id = static_cast<JobId>(hash_of(job.name));
+    job.id = job_id_from(hash_of(job.name));
     job.rank = static_cast<int>(me.rank);
 
     const pmix_proc_t whole_job = pmix::name_of(job.name, PMIX_RANK_WILDCARD);
     job.size = pmix::as_number(pmix::get(whole_job, PMIX_JOB_SIZE)).value_or(0);
     if (job.rank >= job.size)
         fail(MPI_ERR_OTHER, "the launcher made this process rank {} of a job of {}", job.rank, job.size);
-    job.universe_size = std::max(job.size, pmix::as_number(pmix::get_cached(whole_job, PMIX_UNIV_SIZE)).value_or(0));
+    if (job.size > most_ranks)
+        fail(MPI_ERR_OTHER, "the job has {} ranks, but the limit is {}", job.size, most_ranks);
+    if (job.universe_size == 0)
+        job.universe_size = pmix::as_number(pmix::get_cached(whole_job, PMIX_UNIV_SIZE)).value_or(0);
+    job.universe_size = std::max(job.size, job.universe_size);
+    if (const char* port = std::getenv(mpirun_keys::parent_variable))
+        job.parent_port = port;
     job.app_number = pmix::as_number(pmix::get_cached(me, PMIX_APPNUM)).value_or(0);
 }
 
@@ -121,9 +118,10 @@ void read_host(Job& job) {
     const std::optional<int> says_mpirun = pmix::as_number(pmix::get_cached(whole_job, mpirun_keys::oversubscribed));
     job.under_mpirun = says_mpirun.has_value();
     job.oversubscribed_for_all = says_mpirun.value_or(0) != 0;
-    job.processors_per_rank = static_cast<double>(processors_of(job.launcher_pid)) / job.local_size();
-    job.oversubscribed =
-        settings().oversubscribed.value_or(job.under_mpirun ? job.oversubscribed_for_all : job.processors_per_rank < 1);
+    // The ranks may each be bound to a part of what their launcher may use, so the launcher's share is what counts.
+    job.processors = processors_of(job.launcher_pid);
+    job.oversubscribed = settings().oversubscribed.value_or(job.under_mpirun ? job.oversubscribed_for_all
+                                                                             : job.processors < job.local_size());
 }
 
 pmix::Value get_for_program(const pmix_proc_t& job, int index, const char* key) {
@@ -219,10 +217,11 @@ void PmixLauncher::abort(const AbortRequest& request) {
         request.reason_is_printed = 1;
     }
     std::vector<pmix_proc_t> names;
-    if (std::ssize(request.processes) < job.size)
-        for (const ProcessName process : request.processes)
+    for (const ProcessName process : request.processes)
+        if (process.job == job.id) // Connected jobs end when they notice that this one has.
             names.push_back(pmix::name_of(job.name, rank_of(process)));
-    if (names.empty() || PMIx_Abort(request.status, request.reason, names.data(), names.size()) != PMIX_SUCCESS)
+    if (names.empty() || std::ssize(names) == job.size ||
+        PMIx_Abort(request.status, request.reason, names.data(), names.size()) != PMIX_SUCCESS)
         PMIx_Abort(request.status, request.reason, nullptr, 0);
 }
 

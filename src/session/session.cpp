@@ -1,7 +1,9 @@
 #include "session/session.hpp"
 
+#include "comm/other_jobs.hpp"
 #include "diagnostics/process_report.hpp"
 #include "diagnostics/wait_monitor.hpp"
+#include "dynamic/port.hpp"
 #include "io/pending.hpp"
 #include "p2p/context.hpp"
 #include "p2p/protocol.hpp"
@@ -15,9 +17,11 @@ namespace {
 
 int open_sessions = 0;
 
-/// The failure policy: a process that cannot reach a peer ends the job.
-void end_job(ProcessId /*failed*/, const Error& error) {
-    abort_job(error);
+/// The failure policy: a process that cannot reach a peer ends the job, unless that is of a job that it has
+/// disconnected from.
+void end_job(ProcessId failed, const Error& error) {
+    if (!engine().processes.is_foreign(failed) || is_connected_to(failed))
+        abort_job(error);
 }
 
 void start_engine() {
@@ -54,10 +58,13 @@ void close_session(Session& session, Senders senders) {
     const bool is_last = open_sessions == 0; // Another thread may have opened one meanwhile.
     if (is_last && tunables.print_counters != 0)
         print_counters();
-    if (is_last)
+    if (is_last) {
         unpublish_all_names();
+        close_all_ports();
+    }
     engine().set_finalized(is_last);
     session.is_closed = true;
+    review_other_jobs();
     note_session_closed(is_last);
 }
 

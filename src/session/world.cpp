@@ -2,6 +2,7 @@
 
 #include "coll/collectives.hpp"
 #include "comm/exchange.hpp"
+#include "dynamic/spawn.hpp"
 #include "engine/engine.hpp"
 
 namespace cohort {
@@ -17,7 +18,7 @@ Ref<Communicator> predefined(const Ref<Session>& session, const char* name, Cont
 }
 
 void wait_for_launcher(Condition over) {
-    wait_until(over, {.is_for_launcher = true, .longest_sleep = launcher_poll_interval});
+    wait_until(over, {.is_external = true, .longest_sleep = launcher_poll_interval});
 }
 
 /// The ranks of a host must agree on this, so they all use the value that the lowest of them has published.
@@ -32,22 +33,25 @@ bool first_local_finds_host_oversubscribed() {
     return Transports::finds_host_oversubscribed(*address);
 }
 
+/// After the fence, MPI_COMM_WORLD's context exists in every process, and every address has been published.
+void meet_other_ranks(Communicator& world) {
+    const std::unique_ptr<Fence> fence = engine().launcher.start_fence(engine().transports.doorbell());
+    wait_for_launcher([&] { return fence->poll(); });
+
+    Membership members = world.local;
+    members.host_is_oversubscribed = first_local_finds_host_oversubscribed();
+    world.set_members(members);
+}
+
 } // namespace
 
 World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_session(handler, thread_level)) {
     const Job& job = engine().job;
     comm_world = predefined(session, "MPI_COMM_WORLD", ContextId::world, Group::range(ProcessId{0}, job.size));
     comm_self = predefined(session, "MPI_COMM_SELF", ContextId::self, Group::range(engine().self, 1));
-    if (job.size == 1)
-        return;
-
-    // After the fence, MPI_COMM_WORLD's context exists in every process, and every address has been published.
-    const std::unique_ptr<Fence> fence = engine().launcher.start_fence(engine().transports.doorbell());
-    wait_for_launcher([&] { return fence->poll(); });
-
-    Membership members = comm_world->local;
-    members.host_is_oversubscribed = first_local_finds_host_oversubscribed();
-    comm_world->set_members(members);
+    if (job.size > 1)
+        meet_other_ranks(*comm_world);
+    comm_parent = connect_to_parents(*comm_world);
 }
 
 void World::finalize() const {

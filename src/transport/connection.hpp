@@ -76,6 +76,11 @@ public:
     /// Whether the peer is known to have finalized, and all that it sent has been delivered.
     virtual bool peer_has_finalized() const { return false; }
 
+    enum class Fate : std::uint8_t { running, exited, died };
+    /// Whether the peer has ended, after finalizing or without. May cost system calls. A transport that reports a
+    /// foreign peer's death by itself never returns `died`.
+    virtual Fate probe_peer() const { return peer_has_finalized() ? Fate::exited : Fate::running; }
+
     /// Gives the peer up, and fails the transfers in both directions. Nothing is sent afterwards. A network provider
     /// may go on using the buffer of a transfer that it had begun, which is safe only while a failure ends the job.
     virtual void close(const Error& /*error*/) {}

@@ -14,7 +14,7 @@ struct Header {
     std::uint32_t stamp = 0; ///< A sequence number that belongs to the transport.
     std::uint16_t bytes = 0; ///< The length of the payload.
     PacketKind kind{};
-    ProcessId sender{};
+    GlobalId sender{};
     std::int32_t source = 0;
     std::uint64_t context = 0;
     std::int64_t tag = 0;

@@ -1,7 +1,7 @@
 /// The interface of a transport, which moves bytes to other processes and knows nothing of MPI.
 ///
 /// A transport is a progress source: its poll delivers packets and completes transfers. It makes a connection only when
-/// it is asked to, and it owns that connection for good.
+/// it is asked to, and it owns that connection until it is told to disconnect.
 #pragma once
 
 #include "progress/source.hpp"
@@ -15,9 +15,16 @@ namespace cohort {
 /// What a transport may ask of the process table, or tell it.
 class ProcessDirectory {
 public:
-    /// Process ids are below this.
-    virtual int size() const = 0;
+    /// Nothing for a process that is unknown here.
+    virtual std::optional<ProcessId> find(GlobalId process) const = 0;
+    virtual ProcessName name_of(ProcessId process) const = 0;
     virtual bool is_local(ProcessId process) const = 0;
+    /// Whether it is of another job, whose end no launcher reports to this one.
+    virtual bool is_foreign(ProcessId process) const = 0;
+    /// For an error message, as in "rank 3" or "rank 3 of another job".
+    std::string describe(ProcessId process) const {
+        return fmt::format("rank {}{}", name_of(process).rank, is_foreign(process) ? " of another job" : "");
+    }
 
     /// Works towards a call of Transport::connect for `process`. Returns false if that will never come.
     virtual bool request_connection(ProcessId process) = 0;
@@ -38,6 +45,9 @@ public:
 
     /// Null if the process is known to have exited. Throws if it cannot be reached.
     virtual Connection* connect(ProcessId process, std::string_view address) = 0;
+    /// Frees all that it has for a process that has exited, whose id may then be given to another. False if it cannot
+    /// yet.
+    virtual bool try_disconnect(ProcessId process) = 0;
 
     /// Works towards the state in which nothing that has been sent depends on this process, and returns whether that
     /// is reached. Poll in between. When `finalizing`, it also shuts the connections down, so that the process may
@@ -47,8 +57,8 @@ public:
     /// Whether this process has finalized all its sessions. It may open another later.
     virtual void set_finalized(bool /*finalized*/) {}
 
-    /// The packets and transfers sent less those received, modulo 2^32. Summed over a job, that is what is in flight.
-    /// Nothing for a transport whose packets are never in flight (Connection::Medium::memory).
+    /// The packets and transfers sent less those received, modulo 2^32. Summed over a job, that is what is in flight
+    /// within it. Nothing for a transport whose packets are never in flight (Connection::Medium::memory).
     virtual std::optional<std::uint32_t> packet_balance() const { return std::nullopt; }
 };
 

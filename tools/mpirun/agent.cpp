@@ -28,9 +28,6 @@ namespace {
 
 using Kind = Message::Kind;
 
-/// The values that the command line gives these variables are meant for the rank, and could break the agent.
-constexpr std::array loader_variables{"LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT"};
-
 /// The name under which a loader variable is forwarded, until the agent restores it for the rank.
 std::string for_rank(std::string_view name) {
     return fmt::format("MPIRUN_RANK_{}", name);

@@ -8,11 +8,15 @@
 
 #include "mpirun/job.hpp"
 
+#include <array>
 #include <span>
 
 namespace cohort::tools {
 
 inline constexpr std::string_view agent_option = "--as-agent";
+
+/// The values that the command line gives these variables are meant for the rank, and could break the agent.
+inline constexpr std::array loader_variables{"LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT"};
 
 /// The command that a launcher must start for each rank: an agent that runs `program`.
 Program wrap_in_agent(Program program);

@@ -2,7 +2,7 @@
 
 #include "base/host_name.hpp"
 #include "base/text.hpp"
-#include "mpirun/job.hpp"
+#include "base/types.hpp"
 
 #include <algorithm>
 #include <array>

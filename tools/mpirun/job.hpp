@@ -1,18 +1,19 @@
 /// What the user asks mpirun to run: plain data, parsed from the command line.
 #pragma once
 
+#include "base/types.hpp"
 #include "common/environment.hpp"
 
 #include <hwloc.h>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace cohort::tools {
 
-/// The most ranks in a job, and so the most slots on a host.
-inline constexpr int most_ranks = 1 << 24;
+class Parent;
 
 struct Host {
     std::string name;
@@ -60,6 +61,11 @@ struct Job {
     std::string error_pattern;
     int timeout_seconds = 0;
     std::vector<std::string> warnings; ///< About options that have no effect.
+
+    /// Tells it from the jobs that it spawns, which are 2, 3 and so on. Those that job 2 spawns are 2.1, 2.2 and so on.
+    std::string label = "1";
+    std::shared_ptr<Parent> parent; ///< Null unless it is a spawned job.
+    std::vector<Host> spare_hosts;  ///< Where a spawned job's own children go.
 
     int size() const {
         int ranks = 0;

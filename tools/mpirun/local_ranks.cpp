@@ -33,6 +33,9 @@ struct Plan {
         if (job.size() > most_local_ranks)
             fail(MPI_ERR_ARG, "{} ranks are too many for one machine, where the limit is {}", job.size(),
                  most_local_ranks);
+        const int slots =
+            job.mapping.ranks_per_host != 0 ? job.mapping.ranks_per_host : total_slots(job.programs.front().hosts);
+        universe_size = std::max(job.size(), slots != 0 ? slots : default_job_size(machine, {}, usable_cpus));
         is_oversubscribed = job.size() > usable_cpus;
         bindings = place_ranks(machine, job.mapping, job.size(), usable_cpus);
         if (const int width = job.mapping.cpus_per_rank; width != 0 && overlap(bindings))
@@ -54,18 +57,18 @@ struct Plan {
 
     Job job;
     Machine machine;
-    Environment environment = inherited_environment();
     std::vector<std::string> executables;
     std::vector<CpuSet> bindings;
     bool is_oversubscribed = false;
+    int universe_size = 0;
 };
 
 class LocalRanks final : public Ranks {
 public:
     LocalRanks(const Plan& plan, const InheritedState& inherited, Output& output, Outcome& outcome)
         : plan_(plan), output_(output), outcome_(outcome),
-          server_(plan.job, plan.machine, plan.is_oversubscribed, wait_state_memory_.address()), processes_(inherited) {
-    }
+          server_(plan.job, plan.machine, plan.is_oversubscribed, plan.universe_size, wait_state_memory_.address()),
+          processes_(inherited) {}
 
     void start(const std::function<bool()>& should_continue) override {
         const Descriptor null_device = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
@@ -74,7 +77,7 @@ public:
             Environment shared = program.environment;
             if (!program.directory.empty())
                 shared.emplace("PWD", std::filesystem::canonical(program.directory));
-            shared.insert(plan_.environment.begin(), plan_.environment.end());
+            shared.insert(environment_.begin(), environment_.end());
 
             for (const int end = rank + program.ranks; rank < end; ++rank) {
                 // A large job takes seconds to start, so check for a failure or Ctrl-C along the way.
@@ -138,7 +141,8 @@ private:
     WaitStateTable& wait_states_ = *reinterpret_cast<WaitStateTable*>(wait_state_memory_.data());
     DeadlockDetector detector_{wait_states_, plan_.job.size()};
     std::vector<bool> exited_ = std::vector<bool>(plan_.job.size());
-    std::vector<Processes::Exit> exits_; ///< Reaped, and yet to be recorded.
+    std::vector<Processes::Exit> exits_;                      ///< Reaped, and yet to be recorded.
+    const Environment environment_ = inherited_environment(); ///< Before the server changes it.
     Server server_;
     Processes processes_;
 };
@@ -151,7 +155,7 @@ int run_locally(Job job) {
     reserve_descriptors(inherited, plan.job.size());
     if (plan.job.report_bindings)
         plan.report_bindings();
-    return supervise(plan.job, {}, [&](Output& output, Outcome& outcome) {
+    return supervise(plan.job, inherited, {}, [&](Output& output, Outcome& outcome) {
         return std::make_unique<LocalRanks>(plan, inherited, output, outcome);
     });
 }

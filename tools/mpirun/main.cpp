@@ -2,6 +2,8 @@
 #include "base/error.hpp"
 #include "common/command.hpp"
 #include "common/java.hpp"
+#include "control/mpirun_keys.hpp"
+#include "control/spawn.hpp"
 #include "mpirun/agent.hpp"
 #include "mpirun/external_launcher.hpp"
 #include "mpirun/local_ranks.hpp"
@@ -9,6 +11,7 @@
 #include "mpirun/output.hpp"
 #include "mpirun/prrte_watchdog.hpp"
 #include "mpirun/slurm_binding.hpp"
+#include "mpirun/spawned_job.hpp"
 #include "registry/registry.hpp"
 #include "registry/settings.hpp"
 
@@ -39,8 +42,24 @@ void check_settings_of(const Job& job) {
     }
 }
 
+int run(Job job) {
+    check_settings_of(job);
+    for (Program& program : job.programs)
+        add_binding_if_java(program.command);
+    for (const std::string& warning : job.warnings)
+        warn("{}", warning);
+    create_output_directory(job.output_directory);
+
+    if (spans_hosts(job))
+        return run_with_external_launcher(job);
+    take_size_from_allocation(job);
+    return run_locally(job);
+}
+
 int launch(std::span<const std::string> words) {
-    // Internal modes, in which mpirun runs itself as a helper in a job on several hosts.
+    // Internal modes, in which mpirun runs itself as a helper.
+    if (words.size() > 2 && words[1] == spawned_option)
+        return run_spawned_job(words.subspan(2), run);
     if (words.size() > 2 && words[1] == agent_option)
         return run_agent(words.subspan(2));
     if (words.size() > 2 && words[1] == watchdog_option)
@@ -56,17 +75,8 @@ int launch(std::span<const std::string> words) {
         return 0;
     }
 
-    check_settings_of(job);
-    for (Program& program : job.programs)
-        add_binding_if_java(program.command);
-    for (const std::string& warning : job.warnings)
-        warn("{}", warning);
-    create_output_directory(job.output_directory);
-
-    if (spans_hosts(job))
-        return run_with_external_launcher(job);
-    take_size_from_allocation(job);
-    return run_locally(job);
+    unsetenv(mpirun_keys::parent_variable); // A spawned rank may have started this mpirun.
+    return run(std::move(job));
 }
 
 } // namespace

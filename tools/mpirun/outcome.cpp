@@ -94,6 +94,11 @@ void Outcome::record_failure(int status, const std::string& message, std::vector
     must_end_ = true;
 }
 
+void Outcome::record_spawned_job(int status, const std::string& message) {
+    if (status != 0 && failures_.empty())
+        failures_.push_back({status, message, {}});
+}
+
 Outcome::Rank& Outcome::rank_at(int number) {
     if (number >= std::ssize(ranks_))
         ranks_.resize(number + 1);

@@ -26,6 +26,9 @@ public:
     /// A reason to end the job that no single rank caused. It may come without a message, or with further lines.
     void record_failure(int status, const std::string& message, std::vector<std::string> details = {});
 
+    /// A spawned job has ended. Its failure can decide the status, but does not end this job.
+    void record_spawned_job(int status, const std::string& message);
+
     /// From now on mpirun is ending the ranks, so their exit statuses are not failures.
     void ignore_exits() { ignores_exits_ = true; }
 

@@ -2,6 +2,7 @@
 
 #include "base/host_name.hpp"
 #include "base/quotes.hpp"
+#include "base/text.hpp"
 #include "mpirun/forwarder.hpp"
 
 #include <filesystem>
@@ -77,6 +78,12 @@ Descriptor Output::connect_launcher(int channel) {
     return std::move(ends.writer);
 }
 
+Descriptor Output::connect_spawned_job(int channel) {
+    const std::string& pattern = pattern_of(job_, channel);
+    return pattern.empty() || names_rank(pattern) ? connect_launcher(channel)
+                                                  : open_file(expand_pattern(pattern, 0, own_host_name()));
+}
+
 void Output::adopt(Descriptor socket, int rank, std::string_view host, int channel) {
     Stream stream{std::move(socket), &shared_->standard_sink(channel), tag_of(rank, channel), /*holds_blocks=*/false};
     // Several hosts cannot safely append to one file, so a file that ranks share is written here.
@@ -92,8 +99,10 @@ void Output::adopt(Descriptor socket, int rank, std::string_view host, int chann
 
 std::string Output::tag_of(int rank, int channel) const {
     if (job_.tagging == Tagging::RankAndStream)
-        return fmt::format("[1,{}]<{}>: ", rank, channel == STDERR_FILENO ? "stderr" : "stdout");
-    return job_.tagging == Tagging::Rank ? fmt::format("[{}] ", rank) : "";
+        return fmt::format("[{},{}]<{}>: ", job_.label, rank, channel == STDERR_FILENO ? "stderr" : "stdout");
+    if (job_.tagging == Tagging::Rank)
+        return job_.parent ? fmt::format("[{},{}] ", job_.label, rank) : fmt::format("[{}] ", rank);
+    return "";
 }
 
 Descriptor Output::open_file(const std::string& name) {
@@ -164,6 +173,12 @@ std::string expand_pattern(std::string_view pattern, int rank, std::string_view 
 
 bool names_rank(std::string_view pattern) {
     return expand_pattern(pattern, 0, "") != expand_pattern(pattern, 1, "");
+}
+
+std::string absolute_pattern_for_ranks(const std::string& pattern) {
+    if (!names_rank(pattern))
+        return "";
+    return std::filesystem::path(replace_all(std::filesystem::current_path().string(), "%", "%%")) / pattern;
 }
 
 } // namespace cohort::tools

@@ -22,6 +22,8 @@ public:
     Descriptor connect(int rank, int channel);
     /// The same for another launcher, whose messages get no tag and go to no file.
     Descriptor connect_launcher(int channel);
+    /// The same for the mpirun of a spawned job, which adds the tags and writes its ranks' own files.
+    Descriptor connect_spawned_job(int channel);
     /// Takes over the socket that carries a remote rank's standard output or error.
     void adopt(Descriptor socket, int rank, std::string_view host, int channel);
 
@@ -62,5 +64,7 @@ std::optional<winsize> size_of_terminal();
 std::string expand_pattern(std::string_view pattern, int rank, std::string_view host);
 /// Whether the pattern gives each rank a file of its own.
 bool names_rank(std::string_view pattern);
+/// Such a pattern for a process that may have another working directory. Empty for any other pattern.
+std::string absolute_pattern_for_ranks(const std::string& pattern);
 
 } // namespace cohort::tools

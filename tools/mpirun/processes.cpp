@@ -44,10 +44,16 @@ bool is_ssh_master(pid_t process) {
     return getsid(process) == process && std::ifstream(fmt::format("/proc/{}/comm", process)) >> name && name == "ssh";
 }
 
-/// This process's children, except a shared ssh master. Their ids cannot be reused until it reaps them.
+/// The wait status of each, once it has been reaped.
+std::map<pid_t, std::optional<int>> spared_children;
+
+/// This process's children, except the spared ones and a shared ssh master. Their ids cannot be reused until it reaps
+/// them.
 std::vector<pid_t> own_children() {
     std::vector<pid_t> children = numbered_entries("/proc");
-    std::erase_if(children, [](pid_t process) { return !is_own_child(process) || is_ssh_master(process); });
+    std::erase_if(children, [](pid_t process) {
+        return !is_own_child(process) || spared_children.contains(process) || is_ssh_master(process);
+    });
     return children;
 }
 
@@ -193,6 +199,27 @@ void signal_descendants(int signal) {
     }
 }
 
+SparedChild::SparedChild(const Launch& launch, const InheritedState& inherited)
+    : id_(start_child(launch.executable, launch, inherited)) {
+    spared_children[id_].reset();
+}
+
+SparedChild::~SparedChild() {
+    spared_children.erase(id_);
+}
+
+std::optional<int> SparedChild::wait_status() const {
+    std::optional<int>& known = spared_children[id_];
+    if (int status = 0; !known && waitpid(id_, &status, WNOHANG) > 0)
+        known = status;
+    return known;
+}
+
+void SparedChild::signal(int number) const {
+    if (!spared_children[id_])
+        kill(id_, number);
+}
+
 Processes::~Processes() {
     if (!ranks_.empty())
         kill_all();
@@ -208,6 +235,8 @@ std::vector<Processes::Exit> Processes::reap(pid_t earliest) {
     int status = 0;
     for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
         orphans_.erase(child);
+        if (spared_children.contains(child))
+            spared_children[child] = status;
         if (const auto rank = ranks_.extract(child))
             exits.insert(child == earliest ? exits.begin() : exits.end(), {rank.mapped(), status});
     }

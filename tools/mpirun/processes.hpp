@@ -44,6 +44,22 @@ std::string output_of(const Program& program);
 /// Signals this process's children, their children and so on, each after its parent.
 void signal_descendants(int signal);
 
+/// A child that `Processes` neither signals nor kills, and whose status it keeps if it reaps it.
+class SparedChild {
+public:
+    SparedChild(const Launch& launch, const InheritedState& inherited);
+    SparedChild(const SparedChild&) = delete;
+    SparedChild& operator=(const SparedChild&) = delete;
+    ~SparedChild();
+
+    /// Nothing while it runs.
+    std::optional<int> wait_status() const;
+    void signal(int number) const;
+
+private:
+    const pid_t id_;
+};
+
 class Processes {
 public:
     struct Exit {
@@ -69,7 +85,8 @@ public:
     /// without forwarding it, so from now on each orphan gets the signal too, unless it ignores that.
     void interrupt(int signal, bool has_reached_group);
 
-    /// Kills the ranks and all their descendants but a shared ssh master, and waits until they are gone.
+    /// Kills the ranks and all their descendants but the spared children and a shared ssh master, and waits until they
+    /// are gone.
     void kill_all();
 
 private:

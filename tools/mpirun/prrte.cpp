@@ -21,13 +21,6 @@
 namespace cohort::tools {
 namespace {
 
-/// Ranks get the whole environment, as they do on one machine, except variables about this host or this launch.
-bool is_forwarded(const std::string& name) {
-    const auto has_prefix = [&](const char* prefix) { return name.starts_with(prefix); };
-    return std::ranges::none_of(std::array{"PMIX_", "PRTE_", "SLURM_", "SSH_", "XDG_", "BASH_FUNC_"}, has_prefix) &&
-           std::ranges::count(std::array{"HOST", "HOSTNAME", "DISPLAY", "PWD", "OLDPWD", "SHLVL", "_"}, name) == 0;
-}
-
 std::string prrte_mapping(const Job& job) {
     Mapping mapping = job.mapping;
     if (mapping.ranks_per_resource == 0 && mapping.ranks_per_host != 0 && job.programs.front().hosts.empty()) {
@@ -111,6 +104,12 @@ LauncherCommand translate(const std::string& prterun, const Job& job, const rlim
 }
 
 } // namespace
+
+bool is_forwarded(const std::string& name) {
+    const auto has_prefix = [&](const char* prefix) { return name.starts_with(prefix); };
+    return std::ranges::none_of(std::array{"PMIX_", "PRTE_", "SLURM_", "SSH_", "XDG_", "BASH_FUNC_"}, has_prefix) &&
+           std::ranges::count(std::array{"HOST", "HOSTNAME", "DISPLAY", "PWD", "OLDPWD", "SHLVL", "_"}, name) == 0;
+}
 
 int run_under_prterun(const std::string& prterun, const Job& job) {
     rlimit open_files{};

@@ -35,13 +35,6 @@ struct Agent {
     bool is_sample_pending = false;
 };
 
-/// A file for one rank is written on that rank's host, where the working directory may be another.
-std::string pattern_for_agents(const std::string& pattern) {
-    if (!names_rank(pattern))
-        return "";
-    return std::filesystem::path(replace_all(std::filesystem::current_path().string(), "%", "%%")) / pattern;
-}
-
 class RemoteRanks final : public Ranks {
 public:
     RemoteRanks(const Job& job, const std::function<LauncherCommand(const Job&)>& translate,
@@ -56,8 +49,8 @@ public:
         AgentSettings& settings = launch_.settings;
         if (!job.output_directory.empty())
             settings.output_directory = std::filesystem::absolute(job.output_directory);
-        settings.output_pattern = pattern_for_agents(job.output_pattern);
-        settings.error_pattern = pattern_for_agents(job.error_pattern);
+        settings.output_pattern = absolute_pattern_for_ranks(job.output_pattern);
+        settings.error_pattern = absolute_pattern_for_ranks(job.error_pattern);
         settings.terminal = size_of_terminal();
     }
 
@@ -303,7 +296,7 @@ int run_remotely(const Job& job, const std::function<LauncherCommand(const Job&)
     const InheritedState inherited;
     reserve_descriptors(inherited, /*ranks=*/0); // If they run out, further ranks run without agents.
     // Ctrl-Z and fg reach only mpirun's process group, which these ranks are not in.
-    return supervise(job, {SIGTSTP, SIGCONT}, [&](Output& output, Outcome& outcome) {
+    return supervise(job, inherited, {SIGTSTP, SIGCONT}, [&](Output& output, Outcome& outcome) {
         return std::make_unique<RemoteRanks>(job, translate, inherited, output, outcome);
     });
 }

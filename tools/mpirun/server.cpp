@@ -7,7 +7,6 @@
 #include "base/threads.hpp"
 #include "control/mpirun_keys.hpp"
 #include "control/pmix.hpp"
-#include "mpirun/hosts.hpp"
 #include "mpirun/system.hpp"
 
 #include <pmix_server.h>
@@ -219,15 +218,14 @@ void describe_programs(Attributes& attributes, const Job& job) {
     }
 }
 
-void register_job(const std::string& name, const Job& job, bool oversubscribed, ipc::Segment::Address wait_states) {
+void register_job(const std::string& name, const Job& job, bool oversubscribed, int universe_size,
+                  ipc::Segment::Address wait_states) {
     const int size = job.size();
     Attributes attributes;
     attributes.add_text(PMIX_JOBID, name);
     attributes.add_number(PMIX_JOB_SIZE, size);
     attributes.add_number(PMIX_MAX_PROCS, size);
-    const int slots =
-        job.mapping.ranks_per_host != 0 ? job.mapping.ranks_per_host : total_slots(job.programs.front().hosts);
-    attributes.add_number(PMIX_UNIV_SIZE, std::max(size, slots));
+    attributes.add_number(PMIX_UNIV_SIZE, universe_size);
     attributes.add_number(PMIX_NUM_NODES, 1);
     attributes.add_number(PMIX_JOB_NUM_APPS, job.programs.size());
     attributes.add(mpirun_keys::oversubscribed, &oversubscribed, PMIX_BOOL);
@@ -257,12 +255,13 @@ std::string new_namespace() {
 
 } // namespace
 
-Server::Server(const Job& job, const Machine& machine, bool oversubscribed, const ipc::Segment::Address& wait_states)
+Server::Server(const Job& job, const Machine& machine, bool oversubscribed, int universe_size,
+               const ipc::Segment::Address& wait_states)
     : namespace_(new_namespace()) {
     queue();
     job_size = job.size();
     start_server(namespace_, machine);
-    register_job(namespace_, job, oversubscribed, wait_states);
+    register_job(namespace_, job, oversubscribed, universe_size, wait_states);
 }
 
 Environment Server::client_environment(int rank) const {

@@ -26,7 +26,8 @@ struct RankEvent {
 class Server {
 public:
     /// Registers the job and all its ranks. `oversubscribed` says that they outnumber the usable CPUs.
-    Server(const Job& job, const Machine& machine, bool oversubscribed, const ipc::Segment::Address& wait_states);
+    Server(const Job& job, const Machine& machine, bool oversubscribed, int universe_size,
+           const ipc::Segment::Address& wait_states);
 
     /// The variables with which a rank's PMIx client finds this server.
     Environment client_environment(int rank) const;

@@ -94,6 +94,8 @@ LauncherCommand translate(const std::string& srun, const Job& job) {
         program.environment,
         {},
     };
+    if (job.parent) // Its step may hold all of the allocation.
+        add(launch.command, {"--overlap"});
     add_slurm_placement(launch.command, job);
     add_slurm_binding(launch, job);
     if (!program.directory.empty())

@@ -1,7 +1,10 @@
 #include "mpirun/supervisor.hpp"
 
+#include "base/text.hpp"
 #include "base/write_all.hpp"
+#include "mpirun/parent.hpp"
 #include "mpirun/signal_relay.hpp"
+#include "mpirun/spawner.hpp"
 
 #include <cstdio>
 #include <cstring>
@@ -23,6 +26,9 @@ constexpr auto kill_delay = 200ms;
 constexpr auto grace_period = 30s;
 /// How long the reader has to take the rest of the output, once the user has asked mpirun to stop.
 constexpr auto drain_timeout = 2s;
+
+/// How long the mpirun of a spawned job has to clean up, on however many hosts.
+constexpr auto spawned_job_exit_timeout = 10s;
 
 /// Long enough for a waiting rank to poll its transports several times. A deadlock shows at the second check.
 constexpr auto deadlock_check_interval = 1s;
@@ -51,9 +57,10 @@ struct Interruption {
 /// The event loop. It sleeps until a signal comes, the ranks or the output thread have events, or a deadline passes.
 class Supervisor {
 public:
-    Supervisor(const Job& job, const sigset_t& signals, const RanksFactory& make_ranks)
+    Supervisor(const Job& job, const InheritedState& inherited, const sigset_t& signals, const RanksFactory& make_ranks)
         : job_(job), signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
-          output_(job, size_of_terminal()), outcome_(job.size()), ranks_(make_ranks(output_, outcome_)) {}
+          output_(job, size_of_terminal()), outcome_(job.size()), spawner_(job, inherited, output_, outcome_),
+          ranks_(make_ranks(output_, outcome_)) {}
 
     int run() {
         if (job_.timeout_seconds != 0)
@@ -65,18 +72,19 @@ public:
         output_.start();
 
         Time next_check = Clock::now() + deadlock_check_interval;
-        while (ranks_->are_running() && !outcome_.must_end()) {
+        while ((ranks_->are_running() || spawner_.has_jobs()) && !outcome_.must_end()) {
             if (handle_events(std::min(timeout_, next_check)))
                 continue;
             if (Clock::now() >= timeout_)
                 time_out();
-            else
+            else if (ranks_->are_running())
                 check_for_deadlock();
             next_check = Clock::now() + deadlock_check_interval;
         }
         if (outcome_.must_end()) {
             gather_failures();
             end_ranks();
+            end_spawned_jobs();
         }
         drain_output();
         return report();
@@ -88,7 +96,8 @@ private:
         if (Clock::now() >= deadline)
             return false;
         std::array sources{pollfd{signals_.get(), POLLIN, 0}, pollfd{ranks_->descriptor(), POLLIN, 0},
-                           pollfd{output_.notifier().descriptor(), POLLIN, 0}};
+                           pollfd{output_.notifier().descriptor(), POLLIN, 0}, pollfd{spawner_.descriptor(), POLLIN, 0},
+                           pollfd{job_.parent ? job_.parent->descriptor() : -1, POLLIN, 0}};
         wait_for(sources, std::min(deadline, ranks_deadline_));
         record_events();
         return true;
@@ -96,9 +105,13 @@ private:
 
     void record_events() {
         // Signals come first, so that an exit is recorded after the Ctrl-C that caused it.
-        while (const std::optional<pid_t> earliest = handle_signals())
+        while (const std::optional<pid_t> earliest = handle_signals()) {
             ranks_->reap(*earliest);
+            spawner_.reap();
+        }
         ranks_deadline_ = ranks_->record_events();
+        spawner_.record_events();
+        check_parent();
         output_.notifier().clear();
         check_output();
     }
@@ -109,12 +122,18 @@ private:
         for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
             switch (const int number = static_cast<int>(signal.ssi_signo)) {
             case SIGCHLD: earliest = earliest.value_or(signal.ssi_pid); break;
-            case SIGQUIT: print_hang_report(); break;
+            case SIGQUIT:
+                print_hang_report();
+                if (signal.ssi_code != SI_KERNEL)
+                    spawner_.signal(number);
+                break;
             case SIGPIPE: break;
             case SIGINT:
             case SIGTERM:
             case SIGHUP:
             case parent_death_signal: interrupt(number, signal); break;
+            case SIGUSR1:
+            case SIGUSR2: spawner_.signal(number); [[fallthrough]];
             default: ranks_->signal(number);
             }
         }
@@ -130,13 +149,17 @@ private:
             return;
         }
         interruption_ = request;
+        if (signal.ssi_code != SI_KERNEL) // A terminal's signal has reached them too.
+            spawner_.signal(number);
         if (!outcome_.must_end() && !parent_has_died) {
             kill_time_ = std::min(timeout_, request.time + grace_period);
             ranks_->interrupt(number, /*is_from_terminal=*/signal.ssi_code == SI_KERNEL);
         } else {
             kill_time_ = std::min(kill_time_, request.time + kill_delay);
         }
-        outcome_.record_failure(128 + number, parent_has_died ? "" : "the job was ended by " + signal_name(number));
+        outcome_.record_failure(128 + number, parent_has_died || (job_.parent && job_.parent->is_supervised)
+                                                  ? ""
+                                                  : "the job was ended by " + signal_name(number));
         outcome_.ignore_exits();
     }
 
@@ -157,11 +180,24 @@ private:
     }
 
     /// On a thread of its own, since standard error may block and this loop must not.
-    void print_hang_report() const {
-        std::string text = "cohort: what the ranks are doing:\n";
-        for (const std::string& line : ranks_->describe())
-            text += fmt::format("cohort: {}\n", line);
+    static void print_in_background(const std::string& text) {
         run_detached("a thread for the report", [text] { write_all(STDERR_FILENO, text); });
+    }
+
+    void print_hang_report() const {
+        print_in_background(as_message({"what the ranks are doing:"}) + as_message(ranks_->describe()));
+    }
+
+    /// A spawned job ends with a parent that has not disconnected. The failure is the parent's.
+    void check_parent() {
+        if (!job_.parent)
+            return;
+        job_.parent->read_news();
+        if (!job_.parent->is_lost() || outcome_.must_end())
+            return;
+        outcome_.record_failure(0,
+                                job_.parent->is_supervised ? "" : "ended, since its parent has without finalizing MPI");
+        outcome_.ignore_exits();
     }
 
     /// A write error ends the job. EPIPE, as from `| head`, does so with no message.
@@ -194,6 +230,29 @@ private:
         ranks_->kill_all();
     }
 
+    /// Those that were connected to the ranks end by themselves. The others run on, unless all has to stop.
+    void end_spawned_jobs() {
+        const auto await_jobs = [&](const auto& deadline) {
+            while (spawner_.has_jobs() && handle_events(deadline())) {
+            }
+        };
+        const auto allow = [&](Clock::duration time) { await_jobs([end = Clock::now() + time] { return end; }); };
+        const auto deadline = [&] {
+            return output_.write_error() != 0 ? Time() : interruption_ ? kill_time_ : timeout_;
+        };
+        await_jobs([&, end = Clock::now() + 2s] { return std::min(end, deadline()); });
+        if (spawner_.has_jobs() && !interruption_ && Clock::now() < deadline())
+            print_in_background(take_report() + as_message({"waiting for the spawned jobs that have disconnected"}));
+        await_jobs(deadline);
+        if (!interruption_) {
+            spawner_.signal(SIGTERM);
+            allow(kill_delay);
+        }
+        spawner_.signal(parent_death_signal);
+        allow(spawned_job_exit_timeout);
+        spawner_.signal(SIGKILL);
+    }
+
     /// However slow the reader is, it gets everything, unless the user has asked mpirun to stop.
     void drain_output() {
         const Time start = Clock::now();
@@ -212,47 +271,74 @@ private:
             ranks_->kill_all();
     }
 
-    int report() const {
+    /// Whether the parent has been told in place of the user, since the job has never come to be connected to it.
+    bool has_failed_spawn() const {
+        if (!job_.parent)
+            return false;
+        std::string reason = join(outcome_.report(), "; ");
+        if (reason.empty() && outcome_.status() != 0)
+            reason = fmt::format("their launcher has exited with status {}", outcome_.status());
+        return job_.parent->fail_spawn(reason.empty()
+                                           ? "the children have exited without calling MPI_Init"
+                                           : "the children have failed before the end of MPI_Init: " + reason);
+    }
+
+    int report() {
+        if (has_failed_spawn())
+            return 0;
         if (!output_.is_done())
             return outcome_.status();
         // Standard error may block too, and nobody reads the signals any more.
         sigset_t ending = ending_signals();
         sigdelset(&ending, SIGPIPE);
         sigdelset(&ending, SIGQUIT);
-        const std::vector<std::string> lines = outcome_.report();
         pollfd room{STDERR_FILENO, POLLOUT, 0};
         if (poll(&room, 1, 0) == 0)
             pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
 
-        if (!lines.empty() && output_.left_error_line_open())
+        if (!has_reported_ && !outcome_.report().empty() && output_.left_error_line_open())
             std::fputc('\n', stderr);
-        for (const std::string& line : lines)
-            warn("{}", line);
+        write_all(STDERR_FILENO, take_report());
         return outcome_.status();
+    }
+
+    /// Empty after the first time.
+    std::string take_report() { return std::exchange(has_reported_, true) ? "" : as_message(outcome_.report()); }
+
+    std::string as_message(const std::vector<std::string>& lines) const {
+        std::string text;
+        for (const std::string& line : lines)
+            text += fmt::format("cohort: {}{}\n", job_.parent ? fmt::format("spawned job {}: ", job_.label) : "", line);
+        return text;
     }
 
     const Job& job_;
     Descriptor signals_;
     Output output_;
     Outcome outcome_;
+    Spawner spawner_;
     std::unique_ptr<Ranks> ranks_;
     Time ranks_deadline_ = never;
     Time timeout_ = never;
     Time kill_time_ = never;
     std::optional<Interruption> interruption_; ///< The first.
+    bool has_reported_ = false;
 };
 
 } // namespace
 
-int supervise(const Job& job, std::initializer_list<int> extra_signals, const RanksFactory& make_ranks) {
+int supervise(const Job& job, const InheritedState& inherited, std::initializer_list<int> extra_signals,
+              const RanksFactory& make_ranks) {
     sigset_t signals = ending_signals();
-    if (const std::optional<pid_t> supervisor = fork_with_signal_relay(signals, parent_death_signal))
+    if (job.parent) // No user can kill it by mistake for the whole, and it has inherited no children.
+        std::signal(SIGCHLD, SIG_DFL);
+    else if (const std::optional<pid_t> supervisor = fork_with_signal_relay(signals, parent_death_signal))
         _exit(relay_until_exit(*supervisor, signals));
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     for (const int signal : extra_signals)
         sigaddset(&signals, signal);
     sigprocmask(SIG_BLOCK, &signals, nullptr);
-    return Supervisor(job, signals, make_ranks).run();
+    return Supervisor(job, inherited, signals, make_ranks).run();
 }
 
 } // namespace cohort::tools

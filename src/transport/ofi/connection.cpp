@@ -244,6 +244,7 @@ FailureDetector::Evidence Connection::take_evidence(Phase phase) {
         .is_receiving = false,
         .is_urgent = refusal_ != 0 || error_ != 0 || !transfers_.empty() || may_wait_for_exited_peer,
         .awaits_delivery = std::exchange(was_refused_lately_, false) || inbound_.confirmed != sent_,
+        .is_foreign = peer_.is_foreign,
     };
     for (const TaggedTransfer& tagged : transfers_) {
         evidence.is_receiving |= tagged.is_inbound;
@@ -272,6 +273,13 @@ void Connection::report_failure(std::string_view reason) {
     has_failed_ = true;
     shared_.directory.report_failure(peer_.process,
                                      {MPI_ERR_OTHER, fmt::format("{}: {}", peer_.failure_prefix, reason)});
+}
+
+bool Connection::try_remove() {
+    if (sends_in_flight_ > 0 || !transfers_.empty() || !abandoned_.empty())
+        return false;
+    endpoint_.remove_address(fabric_address_);
+    return true;
 }
 
 void Connection::close(const Error& error) {

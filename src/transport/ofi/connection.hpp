@@ -48,7 +48,7 @@ enum class Phase : std::uint8_t { running, flushing, finalizing };
 /// What the connections of a transport share with it.
 struct TransportState {
     ProcessDirectory& directory;
-    const ProcessId self;
+    const GlobalId self;
     bool has_deferred_work = false; ///< Set when some connection needs `send_deferred`.
     bool has_posted = false;        ///< Set when some connection has given the provider work.
 };
@@ -57,6 +57,7 @@ class Connection final : public cohort::Connection {
 public:
     struct Destination {
         ProcessId process;
+        bool is_foreign;
         std::uint64_t key;
         EndpointAddress address;
         std::string failure_prefix; ///< Opens the message of a failure, and names both ends.
@@ -94,6 +95,11 @@ public:
     bool has_sends_in_flight() const { return sends_in_flight_ > 0 && !is_over(); }
     bool has_confirmed(std::uint32_t count) const { return !is_after(count, inbound_.confirmed); }
     bool peer_has_shut_down() const { return inbound_.has_shut_down(); }
+    /// Whether an error of the provider's may be due to the peer's end, and be no news.
+    bool explains_errors() const { return peer_has_shut_down() || (peer_.is_foreign && detector_.is_refused()); }
+
+    /// Takes the peer out of the provider's address vector, unless the provider still refers to this connection.
+    bool try_remove();
 
 private:
     bool send_frame(FrameKind kind, const Header& header, const Buffer& payload, Count offset);

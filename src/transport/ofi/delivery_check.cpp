@@ -74,7 +74,7 @@ void DeliveryCheck::disconnect() {
     has_asked_ = false;
 }
 
-void DeliveryCheckServer::serve(const std::function<std::uint32_t(ProcessId)>& received_from) {
+void DeliveryCheckServer::serve(const std::function<std::uint32_t(GlobalId)>& received_from) {
     if (++polls_ % polls_for_each_answer != 0)
         return;
     for (int served = 0; served < SOMAXCONN; ++served) {

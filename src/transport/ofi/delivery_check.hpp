@@ -19,7 +19,7 @@ public:
     /// The peer answers by sending it back with `received` filled in.
     struct Query {
         std::uint64_t key; ///< That of the peer.
-        ProcessId sender;
+        GlobalId sender;
         std::uint32_t received = 0;
     };
 
@@ -56,7 +56,7 @@ public:
     std::uint16_t port() const { return listener_.port(); }
 
     /// Call this regularly, but only after a poll that found nothing.
-    void serve(const std::function<std::uint32_t(ProcessId)>& received_from);
+    void serve(const std::function<std::uint32_t(GlobalId)>& received_from);
 
 private:
     TcpListener listener_;

@@ -50,6 +50,7 @@ public:
 
     const EndpointAddress& address() const { return address_; }
     fi_addr_t insert_address(const EndpointAddress& other);
+    void remove_address(fi_addr_t other) { fi_av_remove(address_vector_.get(), &other, 1, 0); }
 
     /// A buffer to fill and send. It stays free unless `send` takes it.
     FrameBuffer& free_buffer();

@@ -15,7 +15,7 @@ std::string for_the_timeout() {
 
 } // namespace
 
-FailureDetector::FailureDetector(const EndpointAddress& peer, std::uint64_t key, ProcessId self) {
+FailureDetector::FailureDetector(const EndpointAddress& peer, std::uint64_t key, GlobalId self) {
     if (!peer.has_ip_address())
         return;
     const Nanoseconds timeout = settings().network_timeout;
@@ -43,7 +43,7 @@ bool FailureDetector::probe(Nanoseconds time, const Evidence& evidence) {
             probe_->note_heard(time);
             refused_since_ = 0;
         }
-        verdict = probe_->check(time, evidence.is_urgent);
+        verdict = probe_->check(time, evidence.is_urgent || evidence.is_foreign);
     }
     if (verdict == alive)
         refused_since_ = 0;
@@ -62,15 +62,19 @@ std::optional<std::string> FailureDetector::judge(Nanoseconds time, const Eviden
         return refusal;
 
     const bool has_error = evidence.provider_error != 0;
+    // Two jobs have met through a TCP port of the kernel's choice, so no such firewall lies between them.
     const bool is_suspected = peer_has_exited_ ? evidence.is_receiving
-                              : is_refused()   ? is_cut_off && (has_error || !evidence.has_ever_heard)
-                                               : has_error;
+                              : is_refused()
+                                  ? evidence.is_foreign || (is_cut_off && (has_error || !evidence.has_ever_heard))
+                                  : has_error;
     if (!is_suspected || suspected_since_ == 0)
         suspected_since_ = is_suspected ? time : 0;
     if (!is_suspected || time - suspected_since_ <= grace_period)
         return std::nullopt;
     if (peer_has_exited_)
         return "it has exited in the middle of a message";
+    if (evidence.is_foreign && is_refused())
+        return "it has ended without finalizing MPI";
     return is_cut_off && probe_ ? refusal : describe(evidence.provider_error);
 }
 

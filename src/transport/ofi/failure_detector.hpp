@@ -25,10 +25,11 @@ public:
         bool is_receiving;       ///< Whether a transfer from the peer is incomplete.
         bool is_urgent;          ///< Whether a few milliseconds of silence are reason enough to probe.
         bool awaits_delivery;    ///< Whether the peer's count of what it has received should be rising.
+        bool is_foreign;         ///< Whether no launcher will end this job if the peer dies.
     };
 
     /// `key` is the peer's.
-    FailureDetector(const EndpointAddress& peer, std::uint64_t key, ProcessId self);
+    FailureDetector(const EndpointAddress& peer, std::uint64_t key, GlobalId self);
 
     /// Call this regularly, after a poll that found nothing. Returns why the peer counts as failed, if it does. May
     /// raise `confirmed`, the count of what the peer has acknowledged.

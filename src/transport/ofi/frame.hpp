@@ -41,11 +41,10 @@ constexpr bool is_after(std::uint32_t count, std::uint32_t other) {
     return static_cast<std::int32_t>(count - other) > 0;
 }
 
-/// Keeps out the frames of other jobs, and malformed ones.
+/// Keeps out the frames of processes that lack the key, and malformed ones.
 struct FrameFilter {
     std::uint64_t key;
-    ProcessId self;
-    int process_count;
+    GlobalId self;
     IsWellFormed* is_well_formed;
 
     /// Nothing unless `bytes` are exactly one frame that a peer could have sent.
@@ -55,8 +54,7 @@ struct FrameFilter {
             return std::nullopt;
         std::memcpy(&frame, bytes.data(), sizeof frame);
         const Header& header = frame.header;
-        if (frame.key != key || header.bytes != bytes.size() - sizeof frame || number(header.sender) < 0 ||
-            number(header.sender) >= process_count || header.sender == self)
+        if (frame.key != key || header.bytes != bytes.size() - sizeof frame || header.sender == self)
             return std::nullopt;
         const bool is_sound = frame.kind == FrameKind::packet
                                   ? is_well_formed(header, bytes.data() + sizeof frame)

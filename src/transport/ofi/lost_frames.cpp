@@ -16,10 +16,19 @@ void LostFrames::note(int error, std::span<Connection* const> connections) {
 }
 
 bool LostFrames::is_explained_by_exit(std::span<Connection* const> connections) {
-    return std::ranges::any_of(suspects_, &Connection::peer_has_shut_down, &Suspect::connection) ||
-           std::ranges::any_of(connections, [&](const Connection* connection) {
-               return connection->peer_has_shut_down() && blamed_for_exit_.insert(connection).second;
-           });
+    return noted_at_ < explained_until_ ||
+           std::ranges::any_of(suspects_, &Connection::explains_errors, &Suspect::connection) ||
+           std::ranges::any_of(
+               connections,
+               [&](const Connection* connection) {
+                   return connection->explains_errors() && blamed_for_exit_.insert(connection).second;
+               });
+}
+
+void LostFrames::forget(const Connection& connection) {
+    std::erase_if(suspects_, [&](const Suspect& suspect) { return suspect.connection == &connection; });
+    blamed_for_exit_.erase(&connection);
+    explained_until_ = now() + FailureDetector::grace_period;
 }
 
 void LostFrames::check(Nanoseconds time, std::span<Connection* const> connections) {

@@ -19,6 +19,9 @@ public:
     /// Call this regularly, after a poll that found nothing. Reports a failure if an error stays unexplained.
     void check(Nanoseconds time, std::span<Connection* const> connections);
 
+    /// For a connection that is about to be destroyed, since its peer has exited.
+    void forget(const Connection& connection);
+
 private:
     struct Suspect {
         Connection* connection;
@@ -31,6 +34,7 @@ private:
     std::unordered_set<const Connection*> blamed_for_exit_;
     int error_ = 0;
     Nanoseconds noted_at_ = 0;
+    Nanoseconds explained_until_ = 0; ///< By the exit of a peer that has been forgotten.
 };
 
 } // namespace cohort::ofi

@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <forward_list>
 
 namespace cohort::ofi {
 namespace {
@@ -37,7 +36,7 @@ int descriptors_for(const Job& job) {
 }
 
 /// Opens the first provider that works on any interface.
-std::deque<Endpoint> open_endpoints(const Job& job, std::string& provider) {
+std::deque<Endpoint> open_endpoints(const Job& job, bool for_other_hosts, std::string& provider) {
     constexpr int descriptors_of_an_endpoint = 16; // Without them, providers vanish or report input/output errors.
     raise_descriptor_limit(descriptors_for(job));
     require_descriptors("open libfabric", descriptors_of_an_endpoint);
@@ -45,7 +44,7 @@ std::deque<Endpoint> open_endpoints(const Job& job, std::string& provider) {
     const StartingLibraryThreads starting;
     std::deque<Endpoint> endpoints;
     std::string first_failure;
-    for (std::vector<Offer>& offers : find_offers(job.spans_hosts())) {
+    for (std::vector<Offer>& offers : find_offers(for_other_hosts)) {
         provider = offers.front().provider();
         for (Offer& offer : offers) {
             try {
@@ -72,13 +71,15 @@ ProcessId next_remote_process(const Job& job) {
 
 class FabricTransport final : public Transport {
 public:
-    FabricTransport(const Job& job, ProcessDirectory& directory, Deliver& deliver, IsWellFormed& is_well_formed);
+    FabricTransport(const Job& job, bool for_other_hosts, ProcessDirectory& directory, Deliver& deliver,
+                    IsWellFormed& is_well_formed);
 
     std::string address() const override { return address_.encode(); }
     std::string describe() const override {
         return fmt::format("libfabric's provider {} {}", address_.provider, address_.describe());
     }
     Connection* connect(ProcessId process, std::string_view address) override;
+    bool try_disconnect(ProcessId process) override;
     bool poll() override;
     Nanoseconds prepare_to_sleep(ipc::PollSet& descriptors) override;
     bool is_idle() const override;
@@ -104,7 +105,7 @@ private:
     LostFrames lost_frames_;
 
     std::unordered_map<ProcessId, InboundState> inbound_;
-    std::forward_list<Connection> owned_;
+    std::unordered_map<ProcessId, Connection> owned_;
     std::vector<Connection*> connections_; ///< The same, oldest first.
     /// The peers that this transport needs a connection to: to acknowledge their packets, or to monitor them.
     std::vector<ProcessId> unconnected_;
@@ -117,10 +118,10 @@ private:
     Nanoseconds time_to_monitor_neighbour_ = forever;
 };
 
-FabricTransport::FabricTransport(const Job& job, ProcessDirectory& directory, Deliver& deliver,
+FabricTransport::FabricTransport(const Job& job, bool for_other_hosts, ProcessDirectory& directory, Deliver& deliver,
                                  IsWellFormed& is_well_formed)
-    : job_(job), deliver_(deliver), is_well_formed_(is_well_formed), shared_{directory, ProcessId{job.rank}},
-      endpoints_(open_endpoints(job, address_.provider)) {
+    : job_(job), deliver_(deliver), is_well_formed_(is_well_formed), shared_{directory, job.self().global_id()},
+      endpoints_(open_endpoints(job, for_other_hosts, address_.provider)) {
     address_.key = random_bits();
     address_.network_namespace = own_network_namespace();
     address_.host = job.host_name;
@@ -137,12 +138,12 @@ FabricTransport::FabricTransport(const Job& job, ProcessDirectory& directory, De
 Connection* FabricTransport::connect(ProcessId process, std::string_view address) {
     const Address other = Address::decode(address);
     const bool same_host = shared_.directory.is_local(process);
-    const bool is_first = shared_.self < process;
+    const bool is_first = shared_.self < shared_.directory.name_of(process).global_id();
     const std::optional<Route> route =
         is_first ? choose_route(address_, other, same_host) : choose_route(other, address_, same_host);
     const auto failure = [&](const std::string& here, const std::string& there) {
-        return fmt::format("rank {} {} cannot reach rank {} {} through libfabric's provider {}", job_.rank, here,
-                           number(process), there, address_.provider);
+        return fmt::format("rank {} {} cannot reach {} {} through libfabric's provider {}", job_.rank, here,
+                           shared_.directory.describe(process), there, address_.provider);
     };
     if (!route)
         fail(MPI_ERR_OTHER, "{}: {}", failure(address_.describe(), other.describe()),
@@ -154,14 +155,28 @@ Connection* FabricTransport::connect(ProcessId process, std::string_view address
 
     Endpoint& endpoint = endpoints_[is_first ? route->first : route->second];
     const EndpointAddress& remote = other.endpoints[is_first ? route->second : route->first];
-    Connection& connection = owned_.emplace_front(
-        shared_, endpoint, inbound_from(process),
-        Connection::Destination{process, other.key, remote,
-                                failure(fmt::format("on host {} ({})", address_.host, endpoint.address().text()),
-                                        fmt::format("on host {} ({})", other.host, remote.text()))});
+    const Connection::Destination destination{
+        process, shared_.directory.is_foreign(process), other.key, remote,
+        failure(fmt::format("on host {} ({})", address_.host, endpoint.address().text()),
+                fmt::format("on host {} ({})", other.host, remote.text()))};
+    Connection& connection =
+        owned_.try_emplace(process, shared_, endpoint, inbound_from(process), destination).first->second;
     connections_.push_back(&connection);
     std::erase(unconnected_, process);
     return &connection;
+}
+
+bool FabricTransport::try_disconnect(ProcessId process) {
+    if (const auto owned = owned_.find(process); owned != owned_.end()) {
+        if (!owned->second.try_remove())
+            return false;
+        lost_frames_.forget(owned->second);
+        std::erase(connections_, &owned->second);
+        owned_.erase(owned);
+    }
+    inbound_.erase(process);
+    std::erase(unconnected_, process);
+    return true;
 }
 
 InboundState& FabricTransport::inbound_from(ProcessId process) {
@@ -211,11 +226,12 @@ bool FabricTransport::poll(Endpoint& endpoint) {
 }
 
 void FabricTransport::receive_frame(std::span<const std::byte> bytes) {
-    const FrameFilter filter{address_.key, shared_.self, shared_.directory.size(), is_well_formed_};
+    const FrameFilter filter{address_.key, shared_.self, is_well_formed_};
     const std::optional<Frame> frame = filter.admit(bytes);
-    if (!frame) [[unlikely]]
+    const std::optional<ProcessId> sender = frame ? shared_.directory.find(frame->header.sender) : std::nullopt;
+    if (!frame || !sender) [[unlikely]]
         return;
-    InboundState& inbound = inbound_from(frame->header.sender);
+    InboundState& inbound = inbound_from(*sender);
     inbound.has_ever_heard = inbound.has_heard_lately = true;
     if (is_after(frame->received, inbound.confirmed))
         inbound.confirmed = frame->received;
@@ -246,7 +262,10 @@ void FabricTransport::check_peers(Nanoseconds time) {
         connection->check_peer(time, phase_);
     lost_frames_.check(time, connections_);
     for (DeliveryCheckServer& server : delivery_servers_)
-        server.serve([&](ProcessId process) { return inbound_.contains(process) ? inbound_[process].count : 0; });
+        server.serve([&](GlobalId sender) {
+            const std::optional<ProcessId> process = shared_.directory.find(sender);
+            return process && inbound_.contains(*process) ? inbound_[*process].count : 0;
+        });
     accept_queue_.check(time, address_.endpoints);
     if (time >= time_to_monitor_neighbour_) {
         time_to_monitor_neighbour_ = forever;
@@ -292,15 +311,16 @@ bool FabricTransport::try_flush(bool finalizing) {
 std::optional<std::uint32_t> FabricTransport::packet_balance() const {
     std::uint32_t total = 0;
     for (const auto& [process, inbound] : inbound_)
-        total += (inbound.connection ? inbound.connection->sent() : 0) - inbound.count;
+        if (!shared_.directory.is_foreign(process))
+            total += (inbound.connection ? inbound.connection->sent() : 0) - inbound.count;
     return total;
 }
 
 } // namespace
 
-std::unique_ptr<Transport> open_transport(const Job& job, ProcessDirectory& directory, Deliver& deliver,
-                                          IsWellFormed& is_well_formed) {
-    return std::make_unique<FabricTransport>(job, directory, deliver, is_well_formed);
+std::unique_ptr<Transport> open_transport(const Job& job, bool for_other_hosts, ProcessDirectory& directory,
+                                          Deliver& deliver, IsWellFormed& is_well_formed) {
+    return std::make_unique<FabricTransport>(job, for_other_hosts, directory, deliver, is_well_formed);
 }
 
 } // namespace cohort::ofi

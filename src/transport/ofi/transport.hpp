@@ -11,7 +11,8 @@
 namespace cohort::ofi {
 
 /// Loads libfabric and opens the best provider that works. Throws if none does. The arguments must outlive the result.
-std::unique_ptr<Transport> open_transport(const Job& job, ProcessDirectory& directory, Deliver& deliver,
-                                          IsWellFormed& is_well_formed);
+/// Unless it is `for_other_hosts`, it may use loopback alone.
+std::unique_ptr<Transport> open_transport(const Job& job, bool for_other_hosts, ProcessDirectory& directory,
+                                          Deliver& deliver, IsWellFormed& is_well_formed);
 
 } // namespace cohort::ofi

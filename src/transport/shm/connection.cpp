@@ -107,6 +107,12 @@ bool Connection::peer_has_finalized() const {
     return peer_inbox().owner_has_finalized && transport_.reader.claimed() == 0;
 }
 
+Connection::Fate Connection::probe_peer() const {
+    if (!segment_.address().owner_has_exited())
+        return Fate::running;
+    return peer_inbox().owner_has_finalized ? Fate::exited : Fate::died;
+}
+
 void Connection::close(const Error& error) {
     // The inbound copy buffer is not used again, since the peer may still write to it.
     for (Pipeline* pipeline : {&inbound_, &outbound_}) {

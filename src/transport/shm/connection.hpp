@@ -54,10 +54,12 @@ public:
     void wake_peer() override;
     bool wake_peer_if_away(PeerDemand demand, Nanoseconds time) override;
     bool peer_has_finalized() const override;
+    Fate probe_peer() const override;
     void close(const Error& error) override;
 
 private:
     friend struct Pipeline;
+    friend class Transport;
 
     Inbox& peer_inbox() const { return *reinterpret_cast<Inbox*>(segment_.data()); }
     void enqueue(Pipeline& pipeline, Transfer& transfer, Count start);

@@ -13,22 +13,37 @@ Transport::Transport(Deliver& deliver, bool oversubscribed)
 
 std::string Transport::address() const {
     static_assert(std::has_unique_object_representations_v<ipc::Segment::Address>);
-    return {reinterpret_cast<const char*>(&inbox_address()), sizeof(ipc::Segment::Address)};
+    ipc::Segment::Address address = inbox_address();
+    address.server = ipc::DescriptorServer::own_address(); // It may have been started since.
+    return {reinterpret_cast<const char*>(&address), sizeof address};
 }
 
 std::string Transport::describe() const {
     return fmt::format("shared memory at /proc/{}/fd/{}", inbox_address().pid, inbox_address().descriptor);
 }
 
-Connection* Transport::connect(ProcessId /*process*/, std::string_view address) {
+Connection* Transport::connect(ProcessId process, std::string_view address) {
     ipc::Segment::Address peer_inbox{};
     address.copy(reinterpret_cast<char*>(&peer_inbox), sizeof peer_inbox);
     std::optional<ipc::Segment> segment = ipc::Segment::attach(peer_inbox);
-    return segment ? &connections_.emplace_front(*this, std::move(*segment)) : nullptr;
+    return segment ? &connections_.try_emplace(process, *this, std::move(*segment)).first->second : nullptr;
 }
 
-Connection* Transport::connect_to_self() {
-    return &connections_.emplace_front(*this, segment_.map_again());
+Connection* Transport::connect_to_self(ProcessId self) {
+    return &connections_.try_emplace(self, *this, segment_.map_again()).first->second;
+}
+
+bool Transport::try_disconnect(ProcessId process) {
+    const auto found = connections_.find(process);
+    if (found == connections_.end())
+        return true;
+    const Connection& connection = found->second;
+    if (connection.inbound_.is_linked() || connection.outbound_.is_linked())
+        return false;
+    if (connection.inbound_.buffer) // It was closed in the middle of a transfer.
+        free_buffers_.push_back(connection.inbound_.buffer);
+    connections_.erase(found);
+    return true;
 }
 
 bool Transport::poll() {

@@ -4,7 +4,7 @@
 #include "transport/shm/connection.hpp"
 #include "transport/transport.hpp"
 
-#include <forward_list>
+#include <unordered_map>
 #include <vector>
 
 namespace cohort::shm {
@@ -19,7 +19,8 @@ public:
     std::string describe() const override;
 
     Connection* connect(ProcessId process, std::string_view address) override;
-    Connection* connect_to_self();
+    Connection* connect_to_self(ProcessId self);
+    bool try_disconnect(ProcessId process) override;
 
     bool poll() override;
     int queued_events() const override { return reader.claimed(); }
@@ -44,7 +45,7 @@ private:
 
     Deliver* const deliver_;
     ipc::Segment segment_;
-    std::forward_list<Connection> connections_;
+    std::unordered_map<ProcessId, Connection> connections_;
     List<Pipeline> pipelines_; ///< Those that have transfers.
     std::vector<CopyBuffer*> free_buffers_;
     const bool oversubscribed_;
