@@ -30,7 +30,8 @@ subdir('project')
 thread_cases = ['--thread-multiple', '[threads]']
 
 # Each chapter's folder adds its jobs: a name, a program, the rank counts to run it with, and optionally its
-# 'arguments', an 'environment', a 'timeout' and further 'suites'. Every job runs in every configuration.
+# 'arguments', an 'environment', a 'timeout', further 'suites', and whether it 'is_quick'. Every job runs in every
+# configuration.
 mpi_jobs = []
 subdir('environment')
 subdir('p2p')
@@ -53,6 +54,7 @@ subdir('coll')
 subdir('topo')
 subdir('io')
 subdir('tool')
+subdir('dynamic')
 subdir('launcher')
 subdir('errors')
 
@@ -73,7 +75,7 @@ foreach name, program : {'p2p': p2p_tests, 'coll': coll_tests, 'rma': rma_tests}
     )
 endforeach
 
-# The quick suite has every job over shared memory, and these over the network.
+# The quick suite has the quick jobs over shared memory, and these over the network.
 quick_jobs = {'ofi': ['p2p', 'coll', 'comm', 'session'], 'hosts': ['p2p', 'coll']}
 
 foreach job : mpi_jobs
@@ -86,7 +88,7 @@ foreach job : mpi_jobs
                 mpirun,
                 args: ['-n', ranks.to_string(), job['program']] + job.get('arguments', []),
                 env: job.get('environment', {}) + {'COHORT_OVERSUBSCRIBED': oversubscribed},
-                suite: ['shm'] + suites + ('slow' in suites ? [] : ['quick']),
+                suite: ['shm'] + suites + ('slow' in suites or not job.get('is_quick', true) ? [] : ['quick']),
                 timeout: job.get('timeout', 120),
                 is_parallel: false,
             )

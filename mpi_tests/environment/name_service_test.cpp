@@ -24,7 +24,7 @@ std::string look_up(const std::string& service) {
     return port.data();
 }
 
-/// The ranks of one host, which is as far as a name is seen.
+/// The ranks of one host, within which a race for a name has one winner.
 struct Names : ReturningErrors {
     Names() {
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);

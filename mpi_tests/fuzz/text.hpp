@@ -34,7 +34,7 @@ inline void command_line(Input input) {
     tools::Job job;
     if (!accepts([&] { job = tools::parse_command_line(words); }) || job.request != tools::Job::Request::Run)
         return;
-    require(job.size() >= 0 && job.size() <= tools::most_ranks);
+    require(job.size() >= 0 && job.size() <= most_ranks);
     for (const tools::Program& program : job.programs) {
         require(!std::ranges::search(words, program.command).empty());
         if (!program.hosts.empty())

@@ -21,6 +21,7 @@ MPIRUN = BUILD / "bin/mpirun"
 SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
 LONG_WAITS = BUILD / "mpi_tests/launcher/long_waits"
 SCENARIOS = BUILD / "mpi_tests/hosts/scenarios"
+FAMILY = BUILD / "mpi_tests/dynamic/family"
 PRRTE = SOURCE / "external/openmpi/bin"
 NEW_LIBFABRIC = SOURCE / "external/libfabric/lib/libfabric.so.1"
 TIME_LIMIT = 180

@@ -19,7 +19,7 @@ large_host = shared_module(
     override_options: test_options,
 )
 network_needs = [scripted, long_waits, signals, scenarios, main_job, mpicc, mpirun, strict_provider, large_host]
-network_needs += [p2p_tests, coll_tests, session_tests]
+network_needs += [p2p_tests, coll_tests, session_tests, family]
 cluster = files('cluster.py')
 
 forgery_tests = executable(
@@ -43,6 +43,7 @@ foreach name, case : {
     'network on one host': {'suite': 'ofi', 'arguments': [files('test_one_host.py'), '-m', 'not slow']},
     'network on three hosts': {'suite': 'hosts', 'arguments': [files('test_hosts.py'), '-m', 'not slow']},
     'launching on three hosts': {'suite': 'hosts', 'arguments': [files('test_launching.py'), '-m', 'not slow']},
+    'jobs that meet on three hosts': {'suite': 'hosts', 'arguments': [files('test_dynamic.py'), '-m', 'not slow']},
     'other providers, and Slurm': {'suite': 'slow', 'arguments': [meson.current_source_dir(), '-m', 'slow']},
 }
     test(

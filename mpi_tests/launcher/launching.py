@@ -15,6 +15,7 @@ BUILD = Path(os.environ.get("MESON_BUILD_ROOT", SOURCE / "build"))
 MPIRUN = BUILD / "bin/mpirun"
 SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
 LONG_WAITS = BUILD / "mpi_tests/launcher/long_waits"
+FAMILY = BUILD / "mpi_tests/dynamic/family"
 TIME_LIMIT = 120
 
 
@@ -25,6 +26,10 @@ def scripted(*parts):
         ranks, *actions = part.split()
         words += [":", "-n", ranks, SCRIPTED, *actions]
     return words[1:]
+
+
+def family(actions):
+    return [FAMILY, *actions.split()]
 
 
 def python(code):
@@ -57,7 +62,15 @@ class Shell:
 
     def __init__(self, directory):
         self.directory = directory
-        foreign = ("COHORT_", "SLURM_", "PMIX_", "PMI_", "MPIEXEC_", "LD_LIBRARY_PATH")  # Meson sets the last.
+        foreign = (
+            "COHORT_",
+            "SLURM_",
+            "PMIX_",
+            "PMI_",
+            "MPIEXEC_",
+            "MPIRUN_",
+            "LD_LIBRARY_PATH",
+        )  # Meson sets the last.
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
         self.environment["LAUNCHER_TEST"] = self.mark = uuid.uuid4().hex
 

@@ -10,7 +10,8 @@ failing_allocation = executable(
 )
 signals = executable('signals', 'signals.cpp', dependencies: [mpi, threads], override_options: test_options)
 chapters = [coll_tests, comm_tests, p2p_tests, rma_tests, session_tests]
-launcher_needs = [scripted, long_waits, failing_allocation, signals, chapters, first_call, mpirun, mpicc, cohort_info, libmpi]
+launcher_needs = [scripted, long_waits, failing_allocation, signals, family, chapters, first_call]
+launcher_needs += [mpirun, mpicc, cohort_info, libmpi]
 
 # These are tests of their own, so that the quick suite can have them.
 ignored = []
@@ -34,6 +35,15 @@ test(
     env: pytest_environment,
     depends: launcher_needs,
     suite: 'launcher',
+    timeout: 600,
+)
+test(
+    '1000 rounds of spawning',
+    pytest,
+    args: ['-q', files('test_spawning.py'), '-k', 'rounds_of_spawning'],
+    env: pytest_environment + {'SPAWN_ROUNDS': '1000'},
+    depends: launcher_needs,
+    suite: 'slow',
     timeout: 600,
 )
 test(

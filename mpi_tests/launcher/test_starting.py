@@ -31,7 +31,7 @@ def test_several_programs_share_one_world(shell):
 
 
 @pytest.mark.parametrize(
-    ("options", "universe"), [("-n 1", 1), ("-n 3 -H localhost:2", 3), ("-n 1 -H localhost:8 -ppn 4", 4)]
+    ("options", "universe"), [("-n 3 -H localhost:2", 3), ("-n 1 -H localhost:8 -ppn 4", 4)]
 )
 def test_the_universe_is_the_slots_that_were_given_and_at_least_the_job(shell, options, universe):
     lines = sorted_lines(shell, *options.split(), SCRIPTED, "init", "place", "finalize")

@@ -32,5 +32,5 @@ foreach name, program : {'p2p': p2p_tests, 'coll': coll_tests, 'rma': rma_tests}
         dependencies: [mpi_test_main, threads],
         override_options: test_options,
     )
-    mpi_jobs += {'name': name + ' traced', 'program': traced, 'ranks': [3]}
+    mpi_jobs += {'name': name + ' traced', 'program': traced, 'ranks': [3], 'is_quick': false}
 endforeach

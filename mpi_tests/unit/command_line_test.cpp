@@ -163,7 +163,7 @@ TEST_CASE("random command lines give a runnable job or one line of complaint") {
         Job job;
         REQUIRE(is_one_short_line(complaint_of([&] { job = parse(words); })));
         accepted += job.programs.empty() ? 0 : 1;
-        REQUIRE(job.size() <= most_ranks);
+        REQUIRE(job.size() <= cohort::most_ranks);
         for (const Program& program : job.programs) {
             REQUIRE_FALSE(program.command.empty());
             REQUIRE_FALSE(std::ranges::search(words, program.command).empty());

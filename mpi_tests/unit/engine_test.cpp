@@ -243,7 +243,7 @@ TEST_CASE_METHOD(WithEngine, "a rendezvous whose sender fails ends with an error
         deliver_packet(header, reinterpret_cast<const std::byte*>(&request));
     };
     // The answers go to this process's own inbox, where they concern nothing.
-    engine().processes.peer(peer).set_connection(engine().transports.connect_to_self());
+    engine().processes.peer(peer).set_connection(engine().transports.connect_to_self(peer));
 
     Completion through_copy_buffer;
     Completion through_packets;

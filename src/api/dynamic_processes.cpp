@@ -2,6 +2,7 @@
 #include "api/entry.hpp"
 #include "coll/collectives.hpp"
 #include "comm/exchange.hpp"
+#include "control/mpirun_keys.hpp"
 #include "dynamic/port.hpp"
 #include "dynamic/spawn.hpp"
 #include "dynamic/spawn_hints.hpp"
@@ -34,13 +35,15 @@ struct Children {
         codes.resize(first + maxprocs, MPI_ERR_SPAWN);
         SpawnedProgram program = program_to_spawn(std::move(words), maxprocs, info);
         std::fill_n(codes.data() + first, program.ranks, MPI_SUCCESS);
+        program.environment.push_back(fmt::format("{}={}", mpirun_keys::app_number_variable, commands++));
         timeout = timeout_from(info, timeout);
         if (program.ranks > 0)
             programs.push_back(std::move(program));
     }
 
-    std::vector<SpawnedProgram> programs;
-    std::vector<int> codes; ///< For array_of_errcodes, if the spawn succeeds.
+    int commands = 0;
+    std::vector<SpawnedProgram> programs; ///< Of those that have ranks.
+    std::vector<int> codes;               ///< For array_of_errcodes, if the spawn succeeds.
     Nanoseconds timeout = settings().connect_timeout;
 };
 

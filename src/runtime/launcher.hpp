@@ -1,6 +1,6 @@
 /// The interface to whatever has started this process: a PMIx server (runtime/pmix_launcher.hpp), or nothing.
 ///
-/// Joining is local, and no call here waits for another process. The launcher stays until the process exits, since
+/// Joining is local, and no call here waits for another rank. The launcher stays until the process exits, since
 /// PMIx cannot be relied on to start a second time, and since an abort needs it before and after the engine runs.
 #pragma once
 
@@ -75,6 +75,11 @@ public:
     // `doorbell` is rung, on any thread, when a poll is worth while. It must last as long as the process.
     virtual std::unique_ptr<AddressLookup> look_up_address(ProcessName process, ipc::Doorbell& doorbell) = 0;
     virtual std::unique_ptr<Fence> start_fence(ipc::Doorbell& doorbell) = 0;
+
+    // The launcher's own name service, if it has one, for the job's other hosts. These wait for it, and need no lock.
+    virtual void publish_name(std::string_view /*service*/, std::string_view /*port*/) {}
+    virtual void unpublish_name(std::string_view /*service*/) {}
+    virtual std::optional<std::string> look_up_name(std::string_view /*service*/) { return std::nullopt; }
 
     /// Says that `process` has made a communicator with this one, so its published address is its current one.
     virtual void note_running(ProcessName /*process*/) {}

@@ -4,6 +4,7 @@
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/lock.hpp"
+#include "runtime/launcher.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -161,12 +162,30 @@ Descriptor claim(std::string_view service) {
     }
 }
 
+/// Null in a job on one host.
+Launcher* launcher_of_other_hosts() {
+    return Launcher::get().job.spans_hosts() ? &Launcher::get() : nullptr;
+}
+
+void withdraw_from_other_hosts(std::string_view service) {
+    if (Launcher* launcher = launcher_of_other_hosts()) {
+        const Unlocked unlocked;
+        launcher->unpublish_name(service);
+    }
+}
+
 } // namespace
 
 void publish_name(std::string_view service, std::string_view port) {
     if (prctl(PR_GET_DUMPABLE) != 1)
         fail(MPI_ERR_SERVICE, "a process that is not dumpable, such as a set-user-ID program, cannot publish names");
     Descriptor file = claim(service);
+    if (Launcher* launcher = launcher_of_other_hosts()) {
+        const Unlocked unlocked;
+        if (launcher->look_up_name(service))
+            fail(MPI_ERR_SERVICE, "a rank on another host has published the name '{}' already", service);
+        launcher->publish_name(service, port);
+    }
     append_field(file, port);
     publications().emplace(service, Publication{std::move(file), std::string(port)});
 }
@@ -178,18 +197,21 @@ void unpublish_name(std::string_view service, std::string_view port) {
     if (found->second.port != port)
         fail(MPI_ERR_SERVICE, "the name '{}' was published with another port name", service);
     publications().erase(found);
+    withdraw_from_other_hosts(service);
 }
 
 void unpublish_all_names() {
-    publications().clear();
+    for (const auto& [service, publication] : std::exchange(publications(), {}))
+        withdraw_from_other_hosts(service);
 }
 
 std::optional<std::string> look_up_name(std::string_view service) {
+    Launcher* const launcher = launcher_of_other_hosts();
     const Unlocked unlocked;
     for (Entry& entry : entries_for(service))
         if (entry.port)
             return std::move(entry.port);
-    return std::nullopt;
+    return launcher ? launcher->look_up_name(service) : std::nullopt;
 }
 
 } // namespace cohort

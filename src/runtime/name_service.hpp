@@ -2,7 +2,7 @@
 ///
 /// It has no server and no thread. Each name is a memfd that its publisher holds open, and a lookup searches the
 /// descriptors in /proc. So the kernel keeps other users out, a name goes when its publisher does, however that ends,
-/// and a publisher that computes or is stopped holds nobody up.
+/// and a publisher that computes or is stopped holds nobody up. In a job on several hosts the launcher is told too.
 #pragma once
 
 #include <optional>

@@ -99,9 +99,12 @@ void read_ranks(const pmix_proc_t& me, Job& job) {
     if (job.universe_size == 0)
         job.universe_size = pmix::as_number(pmix::get_cached(whole_job, PMIX_UNIV_SIZE)).value_or(0);
     job.universe_size = std::max(job.size, job.universe_size);
-    if (const char* port = std::getenv(mpirun_keys::parent_variable))
-        job.parent_port = port;
     job.app_number = pmix::as_number(pmix::get_cached(me, PMIX_APPNUM)).value_or(0);
+    if (const char* port = std::getenv(mpirun_keys::parent_variable)) {
+        job.parent_port = port;
+        if (const char* index = std::getenv(mpirun_keys::app_number_variable))
+            job.app_number = number_between(index, 0, INT_MAX).value_or(job.app_number);
+    }
 }
 
 void read_host(Job& job) {
@@ -150,6 +153,10 @@ public:
     std::unique_ptr<Fence> start_fence(ipc::Doorbell& doorbell) override {
         return pmix::start_fence(job, wait_states_.get(), doorbell);
     }
+
+    void publish_name(std::string_view service, std::string_view port) override;
+    void unpublish_name(std::string_view service) override;
+    std::optional<std::string> look_up_name(std::string_view service) override;
 
     void note_running(ProcessName process) override {
         if (wait_states_)
@@ -202,6 +209,34 @@ std::vector<Program> PmixLauncher::programs() const {
         first += size;
     }
     return programs;
+}
+
+/// A key is shorter than a service name may be.
+std::string key_of_name(const Job& job, std::string_view service) {
+    return fmt::format("cohort.name.{:x}.{:x}", hash_of(job.name), hash_of(service));
+}
+
+void PmixLauncher::publish_name(std::string_view service, std::string_view port) {
+    std::string text(port);
+    pmix_info_t entry = pmix::flag(key_of_name(job, service).c_str());
+    entry.value.type = PMIX_STRING;
+    entry.value.data.string = text.data();
+    PMIx_Publish(&entry, 1);
+}
+
+void PmixLauncher::unpublish_name(std::string_view service) {
+    std::string key = key_of_name(job, service);
+    std::array<char*, 2> keys{key.data(), nullptr};
+    PMIx_Unpublish(keys.data(), nullptr, 0);
+}
+
+std::optional<std::string> PmixLauncher::look_up_name(std::string_view service) {
+    pmix_pdata_t entry{};
+    key_of_name(job, service).copy(entry.key, PMIX_MAX_KEYLEN);
+    if (PMIx_Lookup(&entry, 1, nullptr, 0) != PMIX_SUCCESS || entry.value.type != PMIX_STRING)
+        return std::nullopt;
+    const std::unique_ptr<char, decltype(&std::free)> port(entry.value.data.string, std::free);
+    return port.get();
 }
 
 void PmixLauncher::abort(const AbortRequest& request) {

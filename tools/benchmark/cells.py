@@ -64,9 +64,14 @@ class Cell:
         return self.group == "threads"
 
     @property
+    def spawns_partner(self) -> bool:
+        """Whether only its first rank is launched."""
+        return self.kind == "child_roundtrip"
+
+    @property
     def needs_own_job(self) -> bool:
         """One cell's threads may change how the library locks, and its buffers would hide the next cell's."""
-        return self.thread_multiple or self.kind == "write_memory"
+        return self.thread_multiple or self.spawns_partner or self.kind == "write_memory"
 
 
 def size_text(size: int) -> str:
@@ -205,8 +210,15 @@ FILES = [
     replace(cell, group=group, ranks=ranks) for group in FILE_SYSTEMS for ranks in (2, 8) for cell in FILE_ACCESSES
 ]
 
+WITHIN_JOB = Cell("dynamic", "roundtrip", 8, None, cohort_only=True)
+DYNAMIC = [
+    Cell("dynamic", "spawn", None, 0.3, ranks=1, unit="ms"),
+    WITHIN_JOB,
+    replace(WITHIN_JOB, kind="child_roundtrip", target=1.1, baseline=WITHIN_JOB),
+]
+
 USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
-ALL = USUAL + SIZES + RANKS + EXTRAS + CPP + PROGRESS + FILES
+ALL = USUAL + SIZES + RANKS + EXTRAS + CPP + PROGRESS + FILES + DYNAMIC
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 

@@ -39,6 +39,7 @@ class Implementation:
     tcp: Transport | None = None
     oversubscribed_options: str = ""  # For a job with more ranks than cores.
     thread_options: str = ""  # For one whose threads share their rank's core.
+    spawn_environment: dict[str, str] = field(default_factory=dict)
     spins: bool = False  # Never yields the core, so that with more ranks than cores each call takes time slices.
 
     @property
@@ -99,12 +100,12 @@ class Implementation:
         """The command and the environment that run `program` as `cell` asks."""
         transport = self.transport(cell)
         assert transport, f"{self.name} takes no part in {cell.name}"
-        sharing = self.oversubscribed_options if is_oversubscribed(cell) else ""
+        sharing = self.oversubscribed_options if is_oversubscribed(cell) or cell.kind == "spawn" else ""
         if cell.kind == "threads":
             sharing = self.thread_options
         options = f"{transport.options} {sharing}".split()
-        command = [str(self.launcher), *options, "-n", str(cell.ranks), *program]
-        return command, os.environ | transport.environment
+        command = [str(self.launcher), *options, "-n", str(1 if cell.spawns_partner else cell.ranks), *program]
+        return command, os.environ | transport.environment | (self.spawn_environment if cell.kind == "spawn" else {})
 
 
 def output_of(*command: str | Path) -> str:
@@ -190,8 +191,9 @@ def intel_mpi(prefix: Path, mpich: Path) -> list[Implementation]:
     home = {"I_MPI_ROOT": str(prefix), "FI_PROVIDER_PATH": f"{prefix}/lib", "LD_LIBRARY_PATH": f"{prefix}/lib"}
     shared_memory = Transport(environment=home | {"I_MPI_FABRICS": "shm"})
     tcp = Transport(environment=home | {"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp"})
+    spawning = {"I_MPI_SPAWN": "on", "I_MPI_FABRICS": "shm:ofi", "FI_PROVIDER": "tcp"}
     tools = compiler(mpich), linking(prefix), prefix / "bin/mpiexec"
-    plain = Implementation("intel", f"Intel MPI {version}", *tools, shared_memory, tcp)
+    plain = Implementation("intel", f"Intel MPI {version}", *tools, shared_memory, tcp, spawn_environment=spawning)
     return [plain, plain.with_progress_thread("I_MPI_ASYNC_PROGRESS")]
 
 

@@ -1,5 +1,5 @@
-/// Times cells in short batches. Usage: measure single|multiple SECONDS KIND:BYTES...
-/// The first argument is the thread level.
+/// Times cells in short batches. Usage: measure single|multiple|child SECONDS KIND:BYTES...
+/// The first argument is the thread level, or says that the job has one rank, which spawns the other.
 ///
 /// A cell is a class with three members, which all ranks call together: prepare(seed) sets up new data, step() is what
 /// is timed, and is_correct() says whether the steps since prepare() left the right result. Preparing and checking stay
@@ -11,6 +11,7 @@
 /// Rank 0 prints "cell KIND:BYTES" when it starts on one and "done" when it has passed its checks. In between, each
 /// batch gives "sample", the microseconds of a step, and those of the probe before and after (0 without a probe).
 #include "collectives.hpp"
+#include "dynamic.hpp"
 #include "files.hpp"
 #include "objects.hpp"
 #include "point_to_point.hpp"
@@ -90,7 +91,7 @@ private:
 
     template <typename Cell>
     static double time_batch(Cell& cell, long steps) {
-        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Barrier(everybody);
         const double start = seconds_now();
         for (long step = 0; step < steps; ++step)
             cell.step();
@@ -115,7 +116,7 @@ private:
         while (spent < seconds_per_cell_ || samples.size() < fewest_batches) {
             const double seconds = time_batch(cell, steps);
             // The probe makes no MPI call, so no rank may enter it while the other still needs its help.
-            MPI_Barrier(MPI_COMM_WORLD);
+            MPI_Barrier(everybody);
             const double after = probe();
             samples.push_back({seconds / static_cast<double>(steps), std::exchange(before, after), after});
             spent += seconds;
@@ -176,6 +177,8 @@ constexpr std::array kinds{
     CellKind{"wakeups", measure<Wakeups>},
     CellKind{"quiet", measure<QuietComputation>},
     CellKind{"halo", measure<Halo>},
+    CellKind{"spawn", measure<Spawn>},
+    CellKind{"child_roundtrip", measure<ChildRoundTrip>},
     CellKind{"write", measure<FileAccess<Contiguous, Access::write>>},
     CellKind{"read", measure<FileAccess<Contiguous, Access::read>>},
     CellKind{"write_overhead", measure<Overhead<Access::write>>},
@@ -209,7 +212,7 @@ void run(Timer& timer, const std::string& cell) {
 
     print_line("cell " + cell);
     kind->measure(timer, std::stoul(cell.substr(colon + 1)));
-    MPI_Barrier(MPI_COMM_WORLD); // Every rank has passed its checks.
+    MPI_Barrier(everybody); // Every rank has passed its checks.
     print_line("done");
 }
 
@@ -218,8 +221,10 @@ void run(Timer& timer, const std::string& cell) {
 
 int main(int argc, char** argv) {
     using namespace benchmark;
+    if (argc == 2 && std::string_view(argv[1]) == Spawn::child_argument)
+        return Spawn::run_child();
     if (argc < 4) {
-        std::fputs("Usage: measure single|multiple SECONDS KIND:BYTES...\n", stderr);
+        std::fputs("Usage: measure single|multiple|child SECONDS KIND:BYTES...\n", stderr);
         return EXIT_FAILURE;
     }
     const double seconds_per_cell = std::stod(argv[2]);
@@ -229,6 +234,9 @@ int main(int argc, char** argv) {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, required, &provided);
     require(provided >= required, "MPI_THREAD_MULTIPLE is not provided");
+
+    if (std::string_view(argv[1]) == "child")
+        pair_with_child(argv + 1);
 
     Timer timer(seconds_per_cell);
     for (const std::string& cell : cells) {

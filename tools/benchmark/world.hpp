@@ -18,10 +18,13 @@
 
 namespace benchmark {
 
+/// The ranks that are measured: the job, or its one rank and a child (dynamic.hpp).
+inline MPI_Comm everybody = MPI_COMM_WORLD;
+
 struct World {
     World() {
-        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-        MPI_Comm_size(MPI_COMM_WORLD, &size);
+        MPI_Comm_rank(everybody, &rank);
+        MPI_Comm_size(everybody, &size);
     }
 
     /// The partner in a job of two ranks.
@@ -49,7 +52,7 @@ inline double seconds_now() {
 /// The largest of the ranks' timings. Collective, so it also gives all ranks the same figure to decide by.
 inline double slowest(double seconds) {
     double most = 0;
-    MPI_Allreduce(&seconds, &most, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(&seconds, &most, 1, MPI_DOUBLE, MPI_MAX, everybody);
     return most;
 }
 
@@ -58,13 +61,13 @@ inline std::atomic<long>& map_shared_counter(const World& world) {
     int file = world.rank == 0 ? memfd_create("benchmark", MFD_CLOEXEC) : -1;
     require(world.rank != 0 || ftruncate(file, sizeof(std::atomic<long>)) == 0, "cannot make a shared page");
     std::array<int, 2> owner{getpid(), file};
-    MPI_Bcast(owner.data(), 2, MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Bcast(owner.data(), 2, MPI_INT, 0, everybody);
     if (world.rank != 0)
         file = open(("/proc/" + std::to_string(owner[0]) + "/fd/" + std::to_string(owner[1])).c_str(), O_RDWR);
 
     void* page = mmap(nullptr, sizeof(std::atomic<long>), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     require(page != MAP_FAILED, "cannot map rank 0's shared page");
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Barrier(everybody);
     close(file);
     return *static_cast<std::atomic<long>*>(page);
 }

@@ -243,10 +243,26 @@ std::optional<AgentSettings> await_start(Connection& mpirun) {
     return std::nullopt;
 }
 
+/// PRRTE gives the variables of one program to the job's later ones too. Returns the shell commands that undo that.
+std::string unset_variables_of_others(const Program& program, const Job& job) {
+    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
+    std::set<std::string> names;
+    for (const Program& other : job.programs)
+        for (const auto& [name, value] : other.environment)
+            if (!program.environment.contains(name) && std::ranges::all_of(name, is_plain) && !std::isdigit(name[0])) {
+                if (std::ranges::count(loader_variables, name) != 0)
+                    names.insert(for_rank(name));
+                else if (!std::getenv(name.c_str()))
+                    names.insert(name);
+            }
+    return names.empty() ? "" : fmt::format("unset {}; ", join(std::vector(names.begin(), names.end()), " "));
+}
+
 } // namespace
 
-Program wrap_in_agent(Program program) {
+Program wrap_in_agent(Program program, const Job& job) {
     std::string script =
+        unset_variables_of_others(program, job) +
         fmt::format(R"([ ! -x "$0" ] || exec "$0" {} "$@"; echo "cohort: rank $PMIX_RANK{}its host has no $0" >&2; )",
                     agent_option, runs_without_agent);
     for (const char* name : loader_variables)

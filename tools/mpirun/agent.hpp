@@ -18,8 +18,8 @@ inline constexpr std::string_view agent_option = "--as-agent";
 /// The values that the command line gives these variables are meant for the rank, and could break the agent.
 inline constexpr std::array loader_variables{"LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT"};
 
-/// The command that a launcher must start for each rank: an agent that runs `program`.
-Program wrap_in_agent(Program program);
+/// The command that a launcher must start for each rank: an agent that runs `program`, which is one of `job`'s.
+Program wrap_in_agent(Program program, const Job& job);
 
 /// The main function of `mpirun --as-agent COMMAND`.
 int run_agent(std::span<const std::string> command);

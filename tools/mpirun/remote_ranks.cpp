@@ -43,7 +43,7 @@ public:
         setenv(mpirun_keys::contact_variable, listener_.contact().text().c_str(), /*overwrite=*/1);
         Job with_agents = job;
         for (Program& program : with_agents.programs)
-            program = wrap_in_agent(program);
+            program = wrap_in_agent(program, job);
         launch_ = translate(with_agents);
 
         AgentSettings& settings = launch_.settings;
