@@ -2,7 +2,7 @@
 
 Usage: entry_points.py OUTPUT...
 
-The outputs are NAME.inc for each chapter of bindings/api/bodies.txt, and unsupported.inc for the remaining functions.
+The outputs are NAME.inc for each chapter of bindings/api/bodies.txt. Every function must have a body there.
 """
 
 import sys
@@ -109,20 +109,15 @@ def chapter(name: str) -> Iterator[str]:
     yield table.forbid(unlisted, "NotListedForThisChapterInBodiesTxt")
 
 
-def unsupported() -> list[Function]:
+def without_body() -> list[str]:
     implemented = {function.name for body in BODIES for function, _ in served_by(body)}
-    return [function for function in FUNCTIONS if function.name not in implemented]
-
-
-def refuse(function: Function) -> str:
-    if function.returns != "int":
-        return f'return refuse("{function.name}"), {function.returns}{{}};'
-    return f'return refuse("{function.name}", {subject(function)});'
+    return [function.name for function in FUNCTIONS if function.name not in implemented]
 
 
 def main(*outputs: str) -> None:
+    if missing := without_body():
+        sys.exit(f"bindings/api/bodies.txt must list a body for {', '.join(missing)}")
     files = {name: list(chapter(name)) for name in {body.chapter for body in BODIES}}
-    files["unsupported"] = [define(function, refuse(function)) for function in unsupported()]
     if odd := files.keys() ^ {Path(output).stem for output in outputs}:
         sys.exit(f"bindings/api/bodies.txt and src/api/meson.build must both list the chapter {min(odd)!r}")
     for output in map(Path, outputs):

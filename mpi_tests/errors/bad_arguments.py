@@ -1,6 +1,5 @@
 """Calls each function with one invalid argument at a time. Each such call must return an error that names the function.
 Before MPI_Init and after MPI_Finalize, just the functions that the standard does not allow then must say so.
-Just the functions that docs/unsupported.md lists may be refused as unsupported.
 
 It runs as a job of one rank whose initial error handler returns, and takes the path of the library.
 """
@@ -10,7 +9,6 @@ import faulthandler
 import re
 import sys
 from ctypes import byref, c_int, c_void_p
-from pathlib import Path
 
 import table
 
@@ -21,8 +19,6 @@ FOREIGN = 0x7777_0000_7777
 LARGE_NEGATIVE = -(2**32)  # Cut to an int it is 0, which would be accepted.
 
 LEFT_OUT = ("MPI_Abort", "MPI_Init", "MPI_Init_thread", "MPI_Pcontrol")
-UNSUPPORTED_PAGE = Path(__file__).resolve().parents[2] / "docs/unsupported.md"
-UNSUPPORTED = set(re.findall(r"`(MPI_\w+)`", UNSUPPORTED_PAGE.read_text().partition("\n## ")[2]))
 # What a program may call while MPI is not initialized. This is spelt out so that it checks the API table's marks.
 ALWAYS_AVAILABLE = re.compile(
     r"MPI_(Abi_\w+|Info_\w+|(Add|Remove)_error_\w+|Error_(class|string)|Errhandler_free|Initialized|Finalized"
@@ -104,8 +100,6 @@ def may_be_null(parameter):
 
 
 def complaints(function):
-    if function.name in UNSUPPORTED:
-        return
     for invalid in function.parameters:
         if bad(invalid) is None:
             continue
@@ -119,11 +113,8 @@ def complaints(function):
 
 
 def untimely_complaints(function, phrase):
-    error_class, message = class_and_message(call(function.name, *map(good, function.parameters)))
-    is_refused = error_class == constant("MPI_ERR_UNSUPPORTED_OPERATION")
-    if is_refused != (function.name in UNSUPPORTED):
-        yield f"{function.name} is not as docs/unsupported.md says: {message}"
-    elif not is_refused and (phrase in message) == bool(ALWAYS_AVAILABLE.fullmatch(function.name)):
+    message = class_and_message(call(function.name, *map(good, function.parameters)))[1]
+    if (phrase in message) == bool(ALWAYS_AVAILABLE.fullmatch(function.name)):
         yield f"{function.name}, {phrase}: {message}"
 
 

@@ -7,9 +7,9 @@ if have_java
     everything_installed += [mpijavac, mpi_jar, libmpijava]
 endif
 
-topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'unsupported', 'abi', 'benchmark']
+topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'abi', 'benchmark']
 topics += ['interface', 'install', 'package', 'docs', 'objectless_errors']
-quick_topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'unsupported', 'interface']
+quick_topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'interface']
 foreach topic : topics
     test(
         topic,

@@ -14,8 +14,7 @@
 ///
 /// One body serves the large-count form too, or an overload does. One marked @collective serves the blocking,
 /// nonblocking and persistent forms (api/collective.hpp). A function that returns no error code just calls its body,
-/// without the lock. A function with no body is refused as unsupported. The tool interface has an entry of its own
-/// (api/tool_entry.hpp).
+/// without the lock. The tool interface has an entry of its own (api/tool_entry.hpp).
 ///
 /// The compiler keeps the list and the source files in step. The entry points call each listed body, and are followed
 /// by a variable for every other function's name, with which an unlisted body conflicts.

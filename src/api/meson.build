@@ -51,10 +51,9 @@ api_sources = files(
     'point_to_point.cpp',
     'raise.cpp',
     'tool_entry.cpp',
-    'unsupported.cpp',
 )
 
-entry_point_files = ['unsupported.inc']
+entry_point_files = []
 foreach chapter : chapters
     api_sources += files(chapter + '.cpp')
     entry_point_files += chapter + '.inc'
