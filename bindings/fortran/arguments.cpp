@@ -8,7 +8,7 @@
 #include <string_view>
 
 extern "C" int cohort_bottom_[], cohort_in_place_[], cohort_buffer_automatic_[];
-extern "C" int cohort_unweighted_[], cohort_weights_empty_[];
+extern "C" int cohort_unweighted_[], cohort_weights_empty_[], cohort_errcodes_ignore_[];
 
 namespace cohort::fortran {
 namespace {
@@ -37,6 +37,12 @@ int* c_weights(int* weights) {
     return weights == cohort_weights_empty_ || copied == SpecialConstant::weights_empty ? MPI_WEIGHTS_EMPTY : weights;
 }
 
+int* c_errcodes(int* errcodes) {
+    const bool ignored =
+        errcodes == cohort_errcodes_ignore_ || copied_constant(errcodes) == SpecialConstant::errcodes_ignore;
+    return ignored ? MPI_ERRCODES_IGNORE : errcodes;
+}
+
 MPI_Status* c_status(MPI_Status* status) {
     const void* address = status;
     const bool ignored = address == MPI_F_STATUS_IGNORE || address == MPI_F_STATUSES_IGNORE ||
@@ -50,7 +56,7 @@ std::string input_string(const char* text, std::size_t length) {
     return std::string(padded.substr(0, padded.find_last_not_of(' ') + 1));
 }
 
-std::string info_string(const char* text, std::size_t length) {
+std::string stripped_string(const char* text, std::size_t length) {
     std::string trimmed = input_string(text, length);
     trimmed.erase(0, trimmed.find_first_not_of(' '));
     return trimmed;

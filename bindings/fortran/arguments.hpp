@@ -23,6 +23,7 @@ inline void set_ierror(int* ierror, int code) {
 /// These replace Fortran's special constants with those of C.
 void* c_buffer(void* buffer);
 int* c_weights(int* weights);
+int* c_errcodes(int* errcodes);
 MPI_Status* c_status(MPI_Status* status);
 
 inline bool is_in_place(void* buffer) {
@@ -31,8 +32,8 @@ inline bool is_in_place(void* buffer) {
 
 /// An input string argument, without its trailing blanks.
 std::string input_string(const char* text, std::size_t length);
-/// An info key or value, which loses its leading blanks too.
-std::string info_string(const char* text, std::size_t length);
+/// An info key or value, or a word of a command, which loses its leading blanks too.
+std::string stripped_string(const char* text, std::size_t length);
 
 /// An output string argument: truncated or padded with blanks to fill the variable, with no terminator.
 /// If the C function writes no string, the variable stays as it was.

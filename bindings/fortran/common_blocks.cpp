@@ -12,6 +12,8 @@
 
 extern "C" int cohort_bottom_[], cohort_in_place_[], cohort_buffer_automatic_[];
 extern "C" int cohort_unweighted_[], cohort_weights_empty_[], cohort_status_ignore_[], cohort_statuses_ignore_[];
+extern "C" int cohort_errcodes_ignore_[];
+extern "C" char cohort_argv_null_[], cohort_argvs_null_[];
 
 namespace cohort::fortran {
 namespace {
@@ -24,7 +26,7 @@ struct CommonBlock {
     SpecialConstant constant;
 };
 
-constexpr std::array<CommonBlock, 7> common_blocks{{
+constexpr std::array<CommonBlock, 10> common_blocks{{
     {"cohort_bottom_", cohort_bottom_, SpecialConstant::bottom},
     {"cohort_in_place_", cohort_in_place_, SpecialConstant::in_place},
     {"cohort_buffer_automatic_", cohort_buffer_automatic_, SpecialConstant::buffer_automatic},
@@ -32,6 +34,9 @@ constexpr std::array<CommonBlock, 7> common_blocks{{
     {"cohort_weights_empty_", cohort_weights_empty_, SpecialConstant::weights_empty},
     {"cohort_status_ignore_", cohort_status_ignore_, SpecialConstant::status_ignore},
     {"cohort_statuses_ignore_", cohort_statuses_ignore_, SpecialConstant::status_ignore},
+    {"cohort_errcodes_ignore_", cohort_errcodes_ignore_, SpecialConstant::errcodes_ignore},
+    {"cohort_argv_null_", cohort_argv_null_, SpecialConstant::argv_null},
+    {"cohort_argvs_null_", cohort_argvs_null_, SpecialConstant::argv_null},
 }};
 
 /// Grows whenever a library is loaded or unloaded.

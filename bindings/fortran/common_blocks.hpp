@@ -16,6 +16,8 @@ enum class SpecialConstant : std::uint8_t {
     unweighted,
     weights_empty,
     status_ignore, ///< Or MPI_STATUSES_IGNORE.
+    errcodes_ignore,
+    argv_null, ///< Or MPI_ARGVS_NULL.
 };
 
 /// Whether this library's constants are in the global scope, where they take the place of every plug-in's.

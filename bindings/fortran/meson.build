@@ -42,6 +42,7 @@ libmpifort_abi = shared_library(
     'buffers.cpp',
     'callbacks.cpp',
     'cohort_callbacks.f90',
+    'commands.cpp',
     'common_blocks.cpp',
     'compiler.f90',
     'copies.cpp',

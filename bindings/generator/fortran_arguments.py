@@ -1,6 +1,6 @@
 """Says which procedures Fortran has, how each argument is declared there, and how it gets from there to C.
 
-The conversions named here are in bindings/fortran/arguments.hpp and handles.hpp.
+The conversions named here are in bindings/fortran/arguments.hpp, commands.hpp and handles.hpp.
 """
 
 import re
@@ -18,8 +18,15 @@ INTEGERS = {
     "MPI_Offset": "integer(MPI_OFFSET_KIND)",
 }
 
-# What only C has, such as the tool interface, and what Cohort does not implement: ports and spawning.
-LEFT_OUT = re.compile(r"_(toint|fromint)$|_T_|_port$|Comm_(accept|connect|join|spawn)")
+# What only C has: the conversions of handles, and the tool interface.
+LEFT_OUT = re.compile(r"_(toint|fromint)$|_T_")
+
+# The arrays of strings in a spawn: the shape of each, and the C++ expression that converts it.
+STRING_ARRAYS = {
+    "argv": ("(*)", "ArgumentList(argv, argv_length).get()"),
+    "array_of_commands": ("(*)", "Commands(array_of_commands, array_of_commands_length, *count).get()"),
+    "array_of_argv": ("(count, *)", "ArgumentLists(array_of_argv, array_of_argv_length, *count).get()"),
+}
 
 # Calls with keywords need the standard's names, which C avoids because its own library has taken them.
 KEYWORDS = {"indx": "index", "error": "err"}
@@ -71,7 +78,8 @@ def handles(function: Function, parameter: Parameter) -> str:
 def string(function: Function, parameter: Parameter) -> str:
     name = parameter.name
     if parameter.direction == "in":
-        return f"{'info_string' if function.stem.startswith('Info_') else 'input_string'}({name}, {name}_length).data()"
+        is_stripped = function.stem.startswith("Info_") or name == "command"
+        return f"{'stripped_string' if is_stripped else 'input_string'}({name}, {name}_length).data()"
     reported = ", resultlen" if function.parameters[-1].name == "resultlen" else ""
     return f"OutputString({name}, {name}_length{reported})"
 
@@ -82,6 +90,8 @@ def integers(function: Function, parameter: Parameter) -> str:
         return f"*{name}"
     if "weights" in parameter.notes:
         return f"c_weights({name})"
+    if name == "array_of_errcodes":
+        return f"c_errcodes({name})"
     if "logical" in parameter.notes and parameter.direction == "out" and parameter.base_type == "int":
         return f"OutputLogicals({name}, {length(function, parameter)}).get()"
     if "index" in parameter.notes and not parameter.extents:
@@ -95,8 +105,14 @@ def argument(function: Function, parameter: Parameter, f08: bool) -> Argument:
     shape = {"": "", "[]": "(*)", "[][3]": "(3, *)"}[parameter.extents]
 
     def crossing(fortran_type: str, received: str, passed: str = name, shape: str = shape) -> Argument:
+        if "root" in notes:
+            unread = "nullptr" if parameter.is_pointer else f"{c_type}{{}}"
+            passed = f"at_root ? {passed} : {unread}"
         return Argument(parameter, fortran_type, shape, received, passed)
 
+    if name in STRING_ARRAYS and "root" in notes:
+        dimensions, converted = STRING_ARRAYS[name]
+        return crossing("character(len=*)", "char*", converted, dimensions)
     if name in ("argc", "argv"):
         return crossing("", "", "{}")
     if "function" in c_type:

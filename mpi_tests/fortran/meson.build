@@ -32,7 +32,7 @@ endforeach
 test(
     'fortran programs',
     pytest,
-    args: files('test_plugins.py', 'test_programs.py', 'test_promotion.py'),
+    args: files('test_dynamic.py', 'test_plugins.py', 'test_programs.py', 'test_promotion.py'),
     env: pytest_environment,
     depends: [mpirun, mpicc, fortran_interfaces],
     suite: 'fortran',

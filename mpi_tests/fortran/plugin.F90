@@ -4,7 +4,7 @@ subroutine use_constants() bind(C)
     use mpi_f08
     use, intrinsic :: iso_c_binding
     implicit none
-    type(MPI_Comm) :: graph
+    type(MPI_Comm) :: graph, children
     type(MPI_Datatype) :: absolute
     type(MPI_Request) :: requests(1)
     type(c_ptr) :: detached
@@ -16,7 +16,7 @@ subroutine use_constants() bind(C)
     implicit none
     include "mpif.h"
 #endif
-    integer :: graph, absolute, requests(1), detached
+    integer :: graph, children, absolute, requests(1), detached
 #endif
     integer, volatile :: value
     integer :: ranks, none(1), sources, destinations, size, ierror
@@ -61,5 +61,12 @@ subroutine use_constants() bind(C)
     call MPI_Dist_graph_create_adjacent(MPI_COMM_SELF, 1, none, MPI_WEIGHTS_EMPTY, 1, none, MPI_WEIGHTS_EMPTY, &
                                         MPI_INFO_NULL, .false., graph, ierror)
     if (ierror == MPI_SUCCESS) error stop "MPI_WEIGHTS_EMPTY"
+
+    ! These fail, and so have codes to store. Taken for arrays, the null arguments would have no blank entry to end at.
+    call MPI_Comm_spawn("/missing", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, MPI_COMM_SELF, children, &
+                        MPI_ERRCODES_IGNORE, ierror)
+    call MPI_Comm_spawn_multiple(1, ["/missing"], MPI_ARGVS_NULL, [1], [MPI_INFO_NULL], 0, MPI_COMM_SELF, children, &
+                                 MPI_ERRCODES_IGNORE, ierror)
+    if (ierror == MPI_SUCCESS .or. MPI_ERRCODES_IGNORE(1) /= 0) error stop "MPI_ERRCODES_IGNORE"
     call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL, ierror)
 end subroutine
