@@ -6,6 +6,9 @@
 #else
 #include "cohort/communicator.hpp"
 #include "cohort/file.hpp"
+#include "cohort/port.hpp"
 #include "cohort/session.hpp"
 #include "cohort/shared_window.hpp"
+#include "cohort/spawn.hpp"
+#include "cohort/world_model.hpp"
 #endif

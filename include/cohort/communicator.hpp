@@ -1,59 +1,28 @@
-/// Intracommunicators: their construction, messages and collectives. Part of <mpi.hpp>.
+/// Intracommunicators: their construction and collectives. Part of <mpi.hpp>.
 ///
 /// Wherever a call takes data, that is a value or a contiguous range (data.hpp).
 #pragma once
 
-#include "group.hpp"
+#include "communicator_base.hpp"
 #include "reduction.hpp"
-#include "request.hpp"
 
 #include <span>
 #include <string>
 
 namespace mpi {
-namespace detail {
 
-struct CommunicatorPolicy {
-    using Type = MPI_Comm;
-    static Type null() { return MPI_COMM_NULL; }
-    /// Cohort frees a communicator locally, with no synchronization, so this is safe while an exception unwinds.
-    static void dispose(Type comm) {
-        if (comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF)
-            MPI_Comm_free(&comm);
-    }
-};
-
-/// MPI_COMM_NULL has no error handler that would return the error.
-inline MPI_Comm not_null(MPI_Comm comm) {
-    if (comm == MPI_COMM_NULL)
-        throw Error(MPI_ERR_COMM, "mpi::Communicator cannot be made from MPI_COMM_NULL (MPI_ERR_COMM)");
-    return comm;
-}
-
-/// As a leading parameter pack, rejects explicit template arguments, so that the types are always deduced.
-using Deduced = int;
-
-} // namespace detail
-
-class Communicator : public detail::Owner<detail::CommunicatorPolicy> {
+class Communicator : public detail::CommunicatorBase {
 public:
     /// Takes over a handle from C, and makes it return its errors. MPI_COMM_WORLD and MPI_COMM_SELF are never freed.
-    explicit Communicator(MPI_Comm handle) : Owner(detail::not_null(handle)) {
-        check(MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN));
+    explicit Communicator(MPI_Comm handle) : CommunicatorBase(handle) {
         if (detail::result_of<int>(MPI_Comm_test_inter, handle))
             throw Error(MPI_ERR_COMM, "mpi::Communicator cannot hold an intercommunicator (MPI_ERR_COMM)");
-        check(MPI_Comm_rank(handle, &rank_));
-        check(MPI_Comm_size(handle, &size_));
     }
 
     /// Collective over `members`, of which this process must be one. The label is MPI's string tag, which
     /// distinguishes concurrent creations.
     explicit Communicator(const Group& members, const std::string& label = "mpi.hpp")
         : Communicator(create(members, label)) {}
-
-    int rank() const noexcept { return rank_; }
-    int size() const noexcept { return size_; }
-    Group group() const { return Group(detail::result_of<MPI_Group>(MPI_Comm_group, handle_)); }
 
     // New communicators
 
@@ -75,74 +44,7 @@ public:
             detail::result_of<MPI_Comm>(MPI_Comm_split_type, handle_, MPI_COMM_TYPE_SHARED, key, MPI_INFO_NULL));
     }
 
-    // Messages
-
-    template <typename Data>
-    void send(Data&& data, int destination, int tag = 0) const {
-        auto [address, count, type] = detail::input(data);
-        check(MPI_Send_c(address, count, type, destination, tag, handle_));
-    }
-
-    /// Fills as much of `data` as the message is long.
-    template <detail::Deduced..., typename Data>
-    Status receive(Data&& data, int source, int tag = 0) const {
-        auto [address, count, type] = detail::output<Data>(data);
-        Status status;
-        check(MPI_Recv_c(address, count, type, source, tag, handle_, status.native()));
-        return status;
-    }
-
-    /// Returns a value, or a container such as a std::vector or a std::string that is as long as the message.
-    template <typename Result>
-    [[nodiscard]] Result receive(int source, int tag = 0) const {
-        static_assert(!std::ranges::view<Result>, "mpi: a view owns nothing; pass it as the first argument");
-        Result result{};
-        if constexpr (requires { result.resize(0); }) {
-            MPI_Message message;
-            Status status;
-            check(MPI_Mprobe(source, tag, handle_, &message, status.native()));
-            result.resize(status.count<std::byte>() / sizeof(detail::Element<Result>));
-            auto [address, count, type] = detail::input(result);
-            check(MPI_Mrecv_c(address, count, type, &message, MPI_STATUS_IGNORE));
-        } else {
-            auto [address, count, type] = detail::input(result);
-            check(MPI_Recv_c(address, count, type, source, tag, handle_, MPI_STATUS_IGNORE));
-        }
-        return result;
-    }
-
-    template <typename In, typename Out>
-    Status send_receive(In&& in, int destination, Out&& out, int source, int tag = 0) const {
-        const detail::Buffer sent = detail::input(in);
-        const detail::Buffer received = detail::output<Out>(out);
-        Status status;
-        check(MPI_Sendrecv_c(sent.address, sent.count, sent.type, destination, tag, received.address, received.count,
-                             received.type, source, tag, handle_, status.native()));
-        return status;
-    }
-
-    Status probe(int source, int tag = 0) const {
-        Status status;
-        check(MPI_Probe(source, tag, handle_, status.native()));
-        return status;
-    }
-
-    template <typename Data>
-    Request isend(Data&& data, int destination, int tag = 0) const {
-        auto [address, count, type] = detail::lasting_input<Data>(data);
-        return start(Operation::Message, MPI_Isend_c, address, count, type, destination, tag);
-    }
-
-    template <typename Data>
-    Request ireceive(Data&& data, int source, int tag = 0) const {
-        auto [address, count, type] = detail::output<Data>(data);
-        return start(Operation::Message, MPI_Irecv_c, address, count, type, source, tag);
-    }
-
     // Collectives. A buffer that only the root uses may be empty on the other ranks.
-
-    void barrier() const { check(MPI_Barrier(handle_)); }
-    Request ibarrier() const { return start(Operation::Barrier, MPI_Ibarrier); }
 
     template <typename Data>
     void broadcast(Data&& data, int root) const {
@@ -254,11 +156,6 @@ private:
                                            MPI_ERRORS_RETURN);
     }
 
-    template <typename Call, typename... Arguments>
-    [[gnu::always_inline]] Request start(Operation operation, Call& call, Arguments... arguments) const {
-        return Request(detail::result_of<MPI_Request>(call, arguments..., handle_), operation);
-    }
-
     template <typename Call, typename... Root>
     [[gnu::always_inline]] void move_blocks(Call& call, const detail::Transfer& both, MPI_Count block,
                                             Root... root) const {
@@ -278,9 +175,6 @@ private:
         static_assert(!std::ranges::view<Data>, "mpi: a view cannot be returned as a result; pass an output too");
         return data;
     }
-
-    int rank_ = 0;
-    int size_ = 0;
 };
 
 } // namespace mpi

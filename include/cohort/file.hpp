@@ -4,8 +4,8 @@
 #pragma once
 
 #include "communicator.hpp"
+#include "hints.hpp"
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -31,8 +31,6 @@ constexpr Mode operator|(Mode one, Mode other) {
 /// What the offset of a seek counts from.
 enum class From { Start = MPI_SEEK_SET, Current = MPI_SEEK_CUR, End = MPI_SEEK_END };
 
-using Hints = std::map<std::string, std::string>;
-
 /// A rank's block of an array that is stored in C's order. Each member has an entry for each dimension.
 struct Subarray {
     std::vector<MPI_Count> sizes; ///< Of the whole array.
@@ -57,28 +55,6 @@ struct FilePolicy {
     }
 
     Unwinding unwinding;
-};
-
-struct Info : Owner<InfoPolicy> {
-    explicit Info(MPI_Info handle) : Owner(handle) {}
-    explicit Info(const Hints& hints) : Owner(result_of<MPI_Info>(MPI_Info_create)) {
-        for (const auto& [key, value] : hints)
-            check(MPI_Info_set(handle_, key.c_str(), value.c_str()));
-    }
-
-    Hints entries() const {
-        Hints hints;
-        const int count = result_of<int>(MPI_Info_get_nkeys, handle_);
-        for (int index = 0; index < count; ++index) {
-            char key[MPI_MAX_INFO_KEY];
-            char value[MPI_MAX_INFO_VAL];
-            int length = sizeof value;
-            check(MPI_Info_get_nthkey(handle_, index, key));
-            if (result_of<int>(MPI_Info_get_string, handle_, key, &length, value))
-                hints.emplace(key, value);
-        }
-        return hints;
-    }
 };
 
 struct DatatypePolicy {

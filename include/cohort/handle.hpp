@@ -46,7 +46,7 @@ public:
     Native release() noexcept { return std::exchange(handle_, Policy::null()); }
 
 protected:
-    explicit Owner(Native handle, Policy policy = {}) noexcept : handle_(handle), policy_(policy) {}
+    explicit Owner(Native handle, Policy policy = {}) noexcept : handle_(std::move(handle)), policy_(policy) {}
 
     Native handle_;
     [[no_unique_address]] Policy policy_;

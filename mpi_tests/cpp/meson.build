@@ -8,7 +8,9 @@ cpp_tests = executable(
 mpi_jobs += {'name': 'c++', 'program': cpp_tests, 'ranks': [1, 4], 'suites': ['cpp']}
 
 cpp_programs = [
+    executable('dynamic', 'dynamic.cpp', dependencies: mpi, override_options: test_options),
     executable('heat', '../../examples/heat.cpp', dependencies: mpi, override_options: test_options),
+    executable('workers', '../../examples/workers.cpp', dependencies: mpi, override_options: test_options),
     executable('unwinding', 'unwinding.cpp', dependencies: mpi, override_options: test_options),
 ]
 

@@ -27,6 +27,7 @@ MISUSES = {
     "auto sum = world.allreduce(std::span<int>(), std::plus());": "a view cannot be returned",
     "auto view = world.receive<std::span<char>>(0);": "a view owns nothing",
     "mpi::SharedWindow<std::string> window(world, 1);": "shared elements must be trivially copyable",
+    "auto& parent = mpi::WorldModel().parent();": "deleted",
     "auto orphan = mpi::Session().communicator();": "deleted",
 }
 
@@ -49,6 +50,22 @@ def test_the_example_conserves_heat():
     lines = result.stdout.splitlines()
     assert lines[0] == "the ring holds 10.000, and cell 399 is the hottest"
     assert lines[-1] == "rank 3 of its host peaks at 0.318"
+
+
+def test_the_example_collects_from_its_workers():
+    result = launch(1, "workers")
+    assert (result.returncode, result.stdout) == (0, "1 squared is 1\n2 squared is 4\n3 squared is 9\n"), result.stderr
+
+
+@pytest.mark.parametrize("scenario", ["spawn", "spawn_multiple", "failures", "ports", "join", "sessions"])
+def test_dynamic_processes(scenario):
+    result = launch(2, "dynamic", scenario)
+    assert result.returncode == 0, result.stderr
+
+
+def test_an_exception_in_a_child_ends_its_waiting_parents():
+    result = launch(2, "dynamic", "unwinding")
+    assert (result.returncode, result.stdout) == (3, "the child gives up\n"), result.stderr
 
 
 def test_an_exception_on_one_rank_reaches_its_handler_and_ends_the_job(tmp_path):
