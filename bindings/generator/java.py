@@ -29,7 +29,7 @@ class Argument:
     @property
     def jni_type(self) -> str:
         if self.java_type.endswith("[]"):
-            return "jarray" if self.java_type[0].islower() else "jobjectArray"
+            return "jarray" if self.java_type[0].islower() and "[][]" not in self.java_type else "jobjectArray"
         return f"j{self.java_type}" if self.java_type.islower() else "jobject"
 
 
@@ -50,6 +50,11 @@ def argument(parameter: table.Parameter) -> Argument:
         return Argument(name, scalar_type(parameter), name)
     if parameter.notes & {"pointer", "attribute"}:
         return Argument(name, "long[]", f"Array<void*, jlong>(env, {name})")
+    if base == "char" and parameter.extents and parameter.type.endswith("*"):
+        depth = parameter.type.count("*")
+        return Argument(name, "byte[]" + "[]" * depth, f"Pointers<{parameter.type}>(env, {name})")
+    if name == "array_of_errcodes":
+        return Argument(name, "int[]", f"ErrorCodes(env, {name})")
     if base not in ELEMENTS or pointee.endswith("*"):
         return Argument(name, "long", f"reinterpret_cast<{parameter.type}>({name})")
     if_null = ", MPI_UNWEIGHTED" if "weights" in parameter.notes else ""

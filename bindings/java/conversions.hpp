@@ -7,6 +7,9 @@
 #include <jni.h>
 #include <mpi.h>
 
+#include <algorithm>
+#include <deque>
+#include <memory>
 #include <new>
 #include <type_traits>
 #include <vector>
@@ -123,6 +126,63 @@ private:
     jarray array_;
     T* pointer_;
     std::vector<Element> values_;
+};
+
+/// An array of C strings, or of such arrays, with a null pointer after the last. Null stays null at every level.
+template <typename Pointer>
+class Pointers {
+public:
+    Pointers(JNIEnv* env, jobject array) {
+        if (!array)
+            return;
+        auto* const objects = static_cast<jobjectArray>(array);
+        for (jsize index = 0; index < env->GetArrayLength(objects); ++index) {
+            jobject object = env->GetObjectArrayElement(objects, index);
+            if (env->ExceptionCheck())
+                break;
+            Target& target = targets_.emplace_back(env, static_cast<jarray>(object));
+            pointers_.push_back(const_cast<Pointer>(static_cast<Converted>(target)));
+            env->DeleteLocalRef(object);
+        }
+        pointers_.push_back(nullptr);
+    }
+
+    operator Pointer*() { return pointers_.empty() ? nullptr : pointers_.data(); }
+
+private:
+    static constexpr bool is_string = std::is_same_v<Pointer, char*>;
+    using Target = std::conditional_t<is_string, Array<const char, jbyte>, Pointers<std::remove_pointer_t<Pointer>>>;
+    using Converted = std::conditional_t<is_string, const char*, Pointer>;
+
+    std::deque<Target> targets_; ///< Adding to a deque moves no element.
+    std::vector<Pointer> pointers_;
+};
+
+/// The codes of a spawn, of which the array gets as many as fit. Only the root knows beforehand how many there are, so
+/// C gets room for the largest job. The pages that it leaves alone cost no memory.
+class ErrorCodes {
+public:
+    ErrorCodes(JNIEnv* env, jarray array) : env_(env), array_(array) {
+        if (!array)
+            return;
+        codes_ = std::make_unique_for_overwrite<int[]>(most_ranks);
+        bytes_ = std::min(env->GetArrayLength(array), most_ranks) * jlong{sizeof(int)};
+        copy(env, {array, 0}, location_of(codes_.get()), bytes_);
+    }
+    ~ErrorCodes() {
+        if (array_ && !env_->ExceptionCheck())
+            copy(env_, location_of(codes_.get()), {array_, 0}, bytes_);
+    }
+
+    operator int*() const { return codes_.get(); }
+
+private:
+    static constexpr jsize most_ranks = 1 << 24; ///< The library refuses to spawn more.
+
+    JNIEnv* env_;
+    jarray array_;
+    std::unique_ptr<int[]> codes_;
+    jlong bytes_ = 0;
 };
 
 } // namespace cohort::java

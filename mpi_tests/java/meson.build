@@ -2,6 +2,7 @@ java_tests = custom_target(
     input: [
         'Cases.java',
         'Collectives.java',
+        'Dynamic.java',
         'Failures.java',
         'Files.java',
         'Lifetimes.java',

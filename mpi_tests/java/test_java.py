@@ -43,6 +43,10 @@ def test_sessions_need_no_init():
     assert output(BUILD / "bin/mpirun", "-n", "2", *CHECKED_JAVA, "Sessions") == ["passed"] * 2
 
 
+def test_java_spawns_java_and_connects():
+    assert output(BUILD / "bin/mpirun", "-n", "2", *CHECKED_JAVA, "Dynamic") == ["passed"] * 2
+
+
 def test_the_example_needs_no_paths_in_the_build_tree(tmp_path):
     shutil.copy(SOURCE / "examples/Hello.java", tmp_path)
     output(BUILD / "bin/mpijavac", "-Xlint:all", "-Werror", "Hello.java", cwd=tmp_path)

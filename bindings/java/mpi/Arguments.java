@@ -51,6 +51,13 @@ final class Arguments {
         return present(text, name).concat("\0").getBytes(StandardCharsets.UTF_8);
     }
 
+    static byte[][] texts(String[] texts, String name) throws MPIException {
+        byte[][] all = new byte[length(texts, name)][];
+        for (int index = 0; index < all.length; index++)
+            all[index] = text(texts[index], name + "[" + index + "]");
+        return all;
+    }
+
     interface TextSource {
         void fill(byte[] text) throws MPIException;
     }

@@ -31,6 +31,7 @@ public final class Intercomm extends Comm {
         return new Intercomm(copy);
     }
 
+    /** The result {@link #isNull} unless this process was spawned. */
     public static Intercomm getParent() throws MPIException {
         return new Intercomm(C.Comm_get_parent());
     }

@@ -88,6 +88,125 @@ public class Intracomm extends Comm {
         return createDistGraphAdjacent(sources, null, destinations, null, info, reorder);
     }
 
+    /** Only the root's command, argv, maxprocs and info are used. {@code argv} and {@code errcodes} may be null. */
+    public final Intercomm spawn(String command, String[] argv, int maxprocs, Info info, int root, int[] errcodes)
+            throws MPIException {
+        byte[] program = null;
+        byte[][] words = null;
+        try {
+            if (getRank() == root) {
+                words = argv == null ? null : Arguments.texts(argv, "argv");
+                program = Arguments.text(command, "command");
+            }
+        } catch (MPIException refused) {
+            throw failEverywhere(refused, () -> C.Comm_spawn(null, null, 0, MPI.INFO_NULL, root, this, null));
+        }
+        return new Intercomm(C.Comm_spawn(program, words, maxprocs, Info.optional(info), root, this, errcodes));
+    }
+
+    /** As {@link #spawn}, for each command. {@code argv} and {@code info} may be null, and so may their entries. */
+    public final Intercomm spawnMultiple(String[] commands, String[][] argv, int[] maxprocs, Info[] info, int root,
+            int[] errcodes) throws MPIException {
+        Arguments.Query<Long> withoutPrograms =
+                () -> C.Comm_spawn_multiple(0, null, null, null, null, root, this, errcodes);
+        if (getRank() != root)
+            return new Intercomm(withoutPrograms.get());
+        Programs programs;
+        try {
+            programs = Programs.of(commands, argv, maxprocs, info);
+        } catch (MPIException refused) {
+            throw failEverywhere(refused, withoutPrograms);
+        }
+        return new Intercomm(C.Comm_spawn_multiple(commands.length, programs.commands, programs.argv, maxprocs,
+                programs.info, root, this, errcodes));
+    }
+
+    public static String openPort() throws MPIException {
+        return openPort(null);
+    }
+
+    public static String openPort(Info info) throws MPIException {
+        return Arguments.text(MPI.MAX_PORT_NAME, port -> C.Open_port(Info.optional(info), port));
+    }
+
+    public static void closePort(String port) throws MPIException {
+        C.Close_port(Arguments.text(port, "port"));
+    }
+
+    public final Intercomm accept(String port, int root) throws MPIException {
+        return accept(port, null, root);
+    }
+
+    /** Only the root's port and info are used. */
+    public final Intercomm accept(String port, Info info, int root) throws MPIException {
+        return new Intercomm(C.Comm_accept(optionalPort(port), Info.optional(info), root, this));
+    }
+
+    public final Intercomm connect(String port, int root) throws MPIException {
+        return connect(port, null, root);
+    }
+
+    /** Only the root's port and info are used. */
+    public final Intercomm connect(String port, Info info, int root) throws MPIException {
+        return new Intercomm(C.Comm_connect(optionalPort(port), Info.optional(info), root, this));
+    }
+
+    public static void publishName(String service, String port) throws MPIException {
+        publishName(service, null, port);
+    }
+
+    public static void publishName(String service, Info info, String port) throws MPIException {
+        C.Publish_name(Arguments.text(service, "service"), Info.optional(info), Arguments.text(port, "port"));
+    }
+
+    public static void unpublishName(String service, String port) throws MPIException {
+        unpublishName(service, null, port);
+    }
+
+    public static void unpublishName(String service, Info info, String port) throws MPIException {
+        C.Unpublish_name(Arguments.text(service, "service"), Info.optional(info), Arguments.text(port, "port"));
+    }
+
+    public static String lookupName(String service) throws MPIException {
+        return lookupName(service, null);
+    }
+
+    public static String lookupName(String service, Info info) throws MPIException {
+        byte[] name = Arguments.text(service, "service");
+        return Arguments.text(MPI.MAX_PORT_NAME, port -> C.Lookup_name(name, Info.optional(info), port));
+    }
+
+    /** The root's arguments of {@link #spawnMultiple}, checked and converted. */
+    private record Programs(byte[][] commands, byte[][][] argv, Info[] info) {
+        static Programs of(String[] commands, String[][] argv, int[] maxprocs, Info[] info) throws MPIException {
+            int count = Arguments.length(commands, "commands");
+            Arguments.atLeast(count, maxprocs, "maxprocs");
+            var programs = new Programs(Arguments.texts(commands, "commands"), new byte[count][][], new Info[count]);
+            for (int index = 0; index < count; index++) {
+                if (argv != null && Arguments.atLeast(count, argv, "argv")[index] != null)
+                    programs.argv[index] = Arguments.texts(argv[index], "argv[" + index + "]");
+                programs.info[index] =
+                        Info.optional(info == null ? null : Arguments.atLeast(count, info, "info")[index]);
+            }
+            return programs;
+        }
+    }
+
+    /** A root that stayed out of a spawn would leave the others waiting, so it makes one that fails on every rank. */
+    private static MPIException failEverywhere(MPIException refused, Arguments.Query<Long> invalidSpawn) {
+        try {
+            invalidSpawn.get();
+        } catch (MPIException expected) {
+            // It says less than the first.
+        }
+        return refused;
+    }
+
+    /** If the root's is null, the library fails the call on every rank. */
+    private static byte[] optionalPort(String port) throws MPIException {
+        return port == null ? null : Arguments.text(port, "port");
+    }
+
     /** Null stands for MPI_UNWEIGHTED. */
     private static int[] weights(long edges, int[] weights) throws MPIException {
         return weights == null ? null : Arguments.atLeast(edges, weights, "the array of weights");
