@@ -1,13 +1,17 @@
 # These are compiled again, with libFuzzer's coverage. They take the place of their copies in the libraries.
 fuzzed_sources = []
 foreach name : [
+    'src/base/fields',
     'src/base/ip_address',
+    'src/control/spawn',
     'src/registry/registry',
     'src/registry/settings',
     'src/datatype/buffer',
     'src/datatype/constructors',
     'src/datatype/layout',
     'src/datatype/serialize',
+    'src/dynamic/port_name',
+    'src/dynamic/spawn_hints',
     'src/io/domains',
     'src/io/exchange',
     'src/io/hints',

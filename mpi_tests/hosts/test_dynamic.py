@@ -35,7 +35,9 @@ def test_children_get_the_free_slots_and_give_them_back(hosts):
 )
 def test_the_host_key_puts_children_on_other_hosts(hosts, launcher):
     actions = f"init info=host:ash,birch:2 spawn=3 {WORKER} check disconnect finalize"
-    assert hosts.output(*launcher, *family(actions)) == [
+    # prterun does not pass on the settings with which it finds the test's hosts.
+    settings = [f"{name}={value}" for name, value in hosts.environment.items() if name.startswith("PRTE_MCA_")]
+    assert hosts.output(*launcher, "env", *settings, *family(actions)) == [
         "2 of 4 here",
         "child on ash",
         "child on birch",

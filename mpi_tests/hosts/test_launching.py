@@ -356,8 +356,15 @@ def test_ranks_get_the_shells_functions(launcher):
     assert launcher.output("bash", "-c", "greet", before=defining) == "hello\n" * 4
 
 
+def test_a_variable_is_set_for_its_own_program_alone(hosts):
+    show = ["sh", "-c", "echo $PMIX_RANK ${A-unset} ${B-unset}"]
+    command = [MPIRUN, "--host", "birch:3", "-x", "A=1", "-x", "B=1", *show, ":", *show, ":", "-x", "A=2", *show]
+    assert hosts.output(*command, env={"B": "0"}) == ["0 1 1", "1 unset 0", "2 2 0"]
+
+
 def test_a_program_that_a_rank_runs_is_a_singleton(launcher):
-    output = launcher.output(*scripted("init nested sum finalize"), env={"NESTED": f"{SCRIPTED} init place finalize"})
+    on_one_cpu = f"taskset -c {min(os.sched_getaffinity(0))} {SCRIPTED} init place finalize"
+    output = launcher.output(*scripted("init nested sum finalize"), env={"NESTED": on_one_cpu})
     assert sorted(output.splitlines()) == ["rank 0 program 0 universe 1"] * 4 + ["sum 6"]
 
 

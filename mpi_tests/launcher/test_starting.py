@@ -30,12 +30,17 @@ def test_several_programs_share_one_world(shell):
     ]
 
 
-@pytest.mark.parametrize(
-    ("options", "universe"), [("-n 3 -H localhost:2", 3), ("-n 1 -H localhost:8 -ppn 4", 4)]
-)
+@pytest.mark.parametrize(("options", "universe"), [("-n 3 -H localhost:2", 3), ("-n 1 -H localhost:8 -ppn 4", 4)])
 def test_the_universe_is_the_slots_that_were_given_and_at_least_the_job(shell, options, universe):
     lines = sorted_lines(shell, *options.split(), SCRIPTED, "init", "place", "finalize")
     assert lines[0] == f"rank 0 program 0 universe {universe}"
+
+
+def test_without_slots_the_universe_is_the_usable_cores(shell):
+    cores = len(sorted_lines(shell, SCRIPTED, "say"))
+    assert sorted_lines(shell, *scripted("1 init place finalize")) == [f"rank 0 program 0 universe {cores}"]
+    alone = shell.output(SCRIPTED, "init", "place", "finalize")
+    assert alone == f"rank 0 program 0 universe {len(os.sched_getaffinity(0))}\n"
 
 
 def test_a_rank_lists_the_process_sets_that_it_belongs_to(shell):

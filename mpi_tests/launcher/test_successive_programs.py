@@ -6,6 +6,8 @@ import shutil
 import pytest
 from launching import MPIRUN, SCRIPTED, scripted
 
+CPU = min(os.sched_getaffinity(0))  # A singleton's universe is its CPUs.
+
 
 def scripts(*parts):
     """mpirun's arguments for parts such as "2 psets; meet=2": so many ranks that run those programs in turn."""
@@ -54,14 +56,16 @@ def test_waiting_for_a_rank_that_runs_no_further_program_is_a_deadlock(shell):
     "actions", ["init nested sum finalize", "init nested=1 sum finalize", "init sum finalize nested"]
 )
 def test_a_program_that_a_rank_runs_is_a_singleton(shell, actions):
-    output = shell.output(MPIRUN, *scripted(f"2 {actions}"), env={"NESTED": f"{SCRIPTED} init place finalize"})
+    output = shell.output(
+        MPIRUN, *scripted(f"2 {actions}"), env={"NESTED": f"taskset -c {CPU} {SCRIPTED} init place finalize"}
+    )
     assert sorted(output.splitlines()) == ["rank 0 program 0 universe 1"] * 2 + ["sum 1"]
 
 
 def test_a_program_that_a_rank_runs_in_the_background_is_a_singleton(shell):
     for name in "cue", "done":
         os.mkfifo(shell.directory / name)
-    orphan = f"( (read go <cue; {SCRIPTED} init place finalize >done) & ); echo >cue; cat done"
+    orphan = f"( (read go <cue; taskset -c {CPU} {SCRIPTED} init place finalize >done) & ); echo >cue; cat done"
     output = shell.output(MPIRUN, *scripted("1 init nested finalize", "1 init finalize"), env={"NESTED": orphan})
     assert output == "rank 0 program 0 universe 1\n"
 

@@ -3,6 +3,7 @@ unit_test_sources = files(
     'command_line_test.cpp',
     'datatype_test.cpp',
     'deadlock_test.cpp',
+    'dynamic_test.cpp',
     'engine_test.cpp',
     'group_test.cpp',
     'inbox_test.cpp',

@@ -106,7 +106,4 @@ int entry_at_any_time(const char* call, ErrorObject raised_on, const Body& body)
     });
 }
 
-/// Raises MPI_ERR_UNSUPPORTED_OPERATION for a function that is not implemented.
-int refuse(const char* call, ErrorObject raised_on = nullptr);
-
 } // namespace cohort::api

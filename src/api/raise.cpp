@@ -15,7 +15,6 @@
 #include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
 
 #include <array>
-#include <set>
 
 namespace cohort::api {
 namespace {
@@ -141,12 +140,6 @@ void check_target(const ErrorHandler& handler, ErrorHandler::Target target) {
              nouns[static_cast<std::size_t>(handler.target)], nouns[static_cast<std::size_t>(target)]);
 }
 
-void warn_unimplemented_once(const char* call) {
-    static auto& said = *new std::set<std::string_view>;
-    if (said.insert(call).second)
-        warn("{} is not implemented", call);
-}
-
 std::string_view name_of_initial_handler() {
     try {
         return Launcher::if_joined() ? Launcher::get().job.initial_error_handler : settings().initial_error_handler;
@@ -214,13 +207,6 @@ int raise_current(const char* call, ErrorObject raised_on) {
     if (error.thrown)
         std::rethrow_exception(error.thrown);
     return raise(call, std::move(error), raised_on);
-}
-
-int refuse(const char* call, ErrorObject raised_on) {
-    return entry_at_any_time(call, raised_on, [&] {
-        warn_unimplemented_once(call);
-        fail(MPI_ERR_UNSUPPORTED_OPERATION, "Cohort does not implement this function");
-    });
 }
 
 } // namespace cohort::api

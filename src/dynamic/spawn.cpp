@@ -10,6 +10,8 @@
 
 #include <filesystem>
 
+#include <sys/socket.h>
+
 namespace cohort {
 namespace {
 
@@ -54,6 +56,13 @@ void send_request(const ipc::Stream& spawner, std::vector<SpawnedProgram> progra
     spawner.send(text);
 }
 
+/// Has the children killed, and waits for their mpirun to exit, so that another attempt finds their slots free.
+void give_up(ipc::Stream& spawner) {
+    shutdown(spawner.descriptor(), SHUT_WR);
+    for (const Nanoseconds deadline = now() + 10 * second; spawner.await(wait_for_input, deadline);) {
+    }
+}
+
 } // namespace
 
 std::unique_ptr<Bridge> bridge_to_children(std::vector<SpawnedProgram> programs, Nanoseconds timeout) try {
@@ -70,9 +79,12 @@ std::unique_ptr<Bridge> bridge_to_children(std::vector<SpawnedProgram> programs,
 
     if (std::unique_ptr<Bridge> bridge = port.accept(deadline, spawner.stream.descriptor()))
         return std::make_unique<ChildBridge>(std::move(bridge), std::move(spawner.stream));
-    if (const std::optional<std::string> reason = spawner.stream.await(wait_for_input, deadline))
+    const std::optional<std::string> reason = spawner.stream.await(wait_for_input, deadline);
+    const bool has_lost_mpirun = spawner.stream.has_ended();
+    give_up(spawner.stream);
+    if (reason)
         fail(MPI_ERR_SPAWN, "{}", *reason);
-    if (spawner.stream.has_ended())
+    if (has_lost_mpirun)
         fail(MPI_ERR_SPAWN, "the mpirun that was to start the children has ended");
     fail(MPI_ERR_SPAWN,
          "the children have not all called MPI_Init within {} s (COHORT_CONNECT_TIMEOUT, or the info key timeout)",
