@@ -211,6 +211,7 @@ const std::map<std::string, void (*)(Value)> actions{
     {"complain", [](Value text) { std::fprintf(stderr, "%s\n", text.c_str()); }},
     {"variable", [](Value name) { std::puts(std::getenv(name.c_str()) ? std::getenv(name.c_str()) : "unset"); }},
     {"set", [](Value name) { setenv(name.c_str(), "set", 1); }},
+    {"unset", [](Value name) { unsetenv(name.c_str()); }},
     {"cd", [](Value folder) { fs::current_path(folder); }},
     {"pwd", [](Value) { std::puts(fs::current_path().c_str()); }},
     {"touch", [](Value name) { std::ofstream{name}; }},

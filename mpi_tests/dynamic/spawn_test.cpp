@@ -116,6 +116,21 @@ TEST_CASE("a disconnect does not wait for children that have finalized") {
     }
 }
 
+TEST_CASE("a child that finalizes waits for a receive that it has freed") {
+    static std::vector<int> message(300'000); // The child's must outlast the case.
+    Family family(1);
+    if (family.is_child) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Irecv(message.data(), static_cast<int>(message.size()), MPI_INT, 0, 0, family.inter, &request);
+        MPI_Request_free(&request);
+        return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    if (rank_in() == 0)
+        CHECK(MPI_Ssend(message.data(), static_cast<int>(message.size()), MPI_INT, 0, 0, family.inter) == MPI_SUCCESS);
+    MPI_Comm_free(&family.inter);
+}
+
 TEST_CASE("children spawn and all three generations meet") {
     const bool is_first = parent() == MPI_COMM_NULL;
     const bool is_last = std::getenv("IS_GRANDCHILD") != nullptr;

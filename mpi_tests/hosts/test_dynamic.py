@@ -100,12 +100,18 @@ def test_a_job_notices_the_death_of_a_connected_one_on_another_host(hosts, each_
     assert "it has ended without finalizing MPI" in errors
 
 
-def test_jobs_that_cannot_use_the_network_both_get_an_error(hosts):
+@pytest.mark.parametrize(
+    ("transport", "reason"),
+    [("shm", "need libfabric on birch: COHORT_TRANSPORT is shm"), ("ofi", "on birch open libfabric on loopback")],
+)
+def test_jobs_that_cannot_use_the_network_both_get_an_error(hosts, transport, reason):
     port = hosts.folder / "port"
     server = hosts.start(*family(f"init return open={port} accept finalize"))
-    lines = hosts.output(*family(f"init return connect={port} finalize"), host="birch", env={"COHORT_TRANSPORT": "shm"})
+    lines = hosts.output(
+        *family(f"init return connect={port} finalize"), host="birch", env={"COHORT_TRANSPORT": transport}
+    )
     for output in finish(server).stdout, *lines:
-        assert "need libfabric on birch: COHORT_TRANSPORT is shm" in output
+        assert reason in output
 
 
 def test_rounds_of_spawning_over_libfabric_leave_nothing_behind(host, each_provider):

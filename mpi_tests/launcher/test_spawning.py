@@ -1,8 +1,10 @@
 """What becomes of a spawned job's output, signals, status and processes."""
 
 import os
+import re
 import shutil
 import signal
+import subprocess
 
 import pytest
 from launching import BUILD, FAMILY, MPIRUN, TIME_LIMIT, family, read_until
@@ -33,6 +35,13 @@ def test_children_start_with_the_roots_directory_and_variables_as_they_are_now(s
     )
     output = shell.output(*launcher, *family(f"{actions} finalize"), env={"LD_LIBRARY_PATH": str(BUILD / "src")})
     assert sorted(output.split()) == [f"{shell.directory}/sub", f"{shell.directory}/sub/deeper", "set", "set"]
+
+
+def test_children_lack_what_the_root_has_unset(shell):
+    actions = (
+        "init unset=GONE set=XDG_CACHE_HOME spawn=1 [ init variable=GONE variable=XDG_CACHE_HOME finalize ] finalize"
+    )
+    assert shell.output(MPIRUN, "-n", 1, *family(actions), env={"GONE": "here"}) == "unset\nset\n"
 
 
 def test_arguments_reach_the_children_as_they_are(shell):
@@ -131,7 +140,7 @@ def test_the_failure_of_a_connected_parent_ends_its_descendants(shell):
 
 def test_children_end_with_a_singleton_that_is_killed(shell):
     result = shell.run(*family("init spawn=2 [ init hang ] kill"))
-    assert result.stderr == "cohort: spawned job 2: ended, since its parent has without finalizing MPI\n"
+    assert result.stderr == "cohort: spawned job 2: killed, since its parent has ended without finalizing MPI\n"
     shell.wait_until_gone(shell.survivors())
 
 
@@ -183,6 +192,41 @@ def test_waiting_for_a_slow_child_is_no_deadlock_but_for_a_finished_one_is(shell
         "from rank 0 (of another job) with tag 0 on an intercommunicator, which has been finalized there"
         in result.stderr
     )
+
+
+def test_a_singleton_waits_for_children_that_are_still_connected(shell):
+    quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    assert (
+        shell.run(
+            *family("init spawn=2 [ init nap=300 disconnect touch=result finalize ] finalize"), **quietly
+        ).returncode
+        == 0
+    )
+    assert (shell.directory / "result").exists()
+    assert shell.run(*family("init spawn=1 [ init nap=300 abort=7 ] finalize"), **quietly).returncode == 7
+    assert shell.run(*family("init spawn=1 [ init receive ] finalize"), **quietly).returncode == 123
+
+
+def with_few_files(*command):
+    return ["sh", "-c", 'ulimit -n 80; exec "$@"', "sh", *command]
+
+
+@LAUNCHERS
+def test_children_that_have_exited_hold_no_descriptor_even_without_a_disconnect(shell, launcher):
+    actions = f"init {'spawn=1 [ init send finalize ] receive ' * 100} finalize"
+    assert shell.output(*with_few_files(*launcher, *family(actions))) == ""
+
+
+def test_too_many_live_children_is_an_error_that_names_the_limit(shell):
+    result = shell.run(*with_few_files(*family(f"init {'spawn=1 [ init hang ] ' * 100}")))
+    assert re.search(r"MPI_Comm_spawn: .*ulimit -n is 80.*MPI_ERR_SPAWN", result.stderr)
+
+
+def test_children_of_a_job_at_a_terminal_write_to_a_terminal(terminal):
+    script = f"test -t 1 && exec {FAMILY} init say=terminal finalize"
+    job, screen = terminal("-n", 1, FAMILY, "init", "command=sh", "spawn=1", "[", "-c", script, "]", "finalize")
+    read_until(screen, b"terminal")
+    assert job.wait(TIME_LIMIT) == 0
 
 
 @LAUNCHERS

@@ -162,6 +162,15 @@ void take_note_of(const MemberInfo& member, HostKey host, std::string_view descr
     introduce(member.process, member.job_size, {host, fields[0], fields[1], fields[2]});
 }
 
+/// Makes the connections through which each job will notice the death of another. In each pair one side speaks first,
+/// since the net provider of libfabric 1.17 can lose a message if both ends connect at the same instant.
+void make_first_contact(const Team& team) {
+    int token = 0;
+    const Buffer buffer{&token, 1, &predefined_type(MPI_INT)};
+    coll::reduce(team, buffer, buffer, predefined_op(MPI_MAX), 0).run();
+    coll::bcast(team, buffer, 0).run();
+}
+
 /// No member sends to another before the last round has shown that all know all, since it would be ignored.
 void meet_other_jobs(Communicator& inter, const Team& team, Rounds& rounds, std::span<const MemberInfo> members) {
     const std::vector<HostInfo> hosts = rounds.share(HostInfo::own());
@@ -174,8 +183,7 @@ void meet_other_jobs(Communicator& inter, const Team& team, Rounds& rounds, std:
         return "";
     });
     rounds.confirm(inter);
-    // This makes the connections through which each job will notice the death of another.
-    coll::barrier(UnionTeam(inter, CollectiveKind::connect).team()).run();
+    make_first_contact(UnionTeam(inter, CollectiveKind::connect).team());
 }
 
 Ref<Communicator> create_intercomm(Ref<Communicator> inter, const Team& team, int leader, const OpenBridge& open) {

@@ -66,7 +66,7 @@ void disconnect(Communicator& comm) {
         return coll::barrier(union_team.team()).run();
     // Before any other job can leave the barrier, and then end as it likes.
     comm.is_disconnected = true;
-    review_other_jobs();
+    note_disconnect(comm);
     barrier_across_jobs(union_team.team(), comm.context.internal);
 }
 

@@ -1,10 +1,11 @@
 #include "comm/other_jobs.hpp"
 
-#include "comm/communicator.hpp"
+#include "base/text.hpp"
 #include "comm/group_object.hpp"
 #include "control/spawn.hpp"
 #include "p2p/channel.hpp"
 #include "progress/periodic.hpp"
+#include "runtime/abort.hpp"
 
 #include <set>
 
@@ -18,7 +19,7 @@ constexpr Nanoseconds grace_period = second;
 
 // Never destroyed, since the program's exit handlers may still call MPI.
 auto& lifelines() {
-    static auto& by_job = *new std::map<JobId, ipc::Stream>;
+    static auto& by_job = *new std::map<JobId, Lifeline>;
     return by_job;
 }
 auto& times_of_death() {
@@ -93,13 +94,16 @@ void forget_unreferenced(const References& references) {
     }
 }
 
-void report_deaths() {
+void probe_peers() {
     ProcessTable& processes = engine().processes;
     Prober prober;
     for (const auto& [process, description] : processes.foreign()) {
-        const Peer* peer = processes.find_peer(process);
-        if (peer && prober.probe(*peer) == Fate::died &&
-            now() - times_of_death().try_emplace(process, now()).first->second >= grace_period)
+        Peer* peer = processes.find_peer(process);
+        const Fate fate = peer ? prober.probe(*peer) : Fate::running;
+        if (fate == Fate::exited)
+            peer->release_connection();
+        else if (fate == Fate::died &&
+                 now() - times_of_death().try_emplace(process, now()).first->second >= grace_period)
             processes.report_failure(
                 process, {MPI_ERR_PROC_ABORTED, fmt::format("{}, on host {}, has ended without finalizing MPI",
                                                             processes.describe(process), description.host_name)});
@@ -107,8 +111,28 @@ void report_deaths() {
     processes.handle_failures();
 }
 
+/// Ends this job with the status of a spawned one that has failed, as an mpirun above both would.
+void adopt_failure(const std::optional<std::string>& last_frame) {
+    if (const std::optional<int> status = number_between(last_frame.value_or(""), 1, 255))
+        abort_job(*status, "a spawned job that was still connected has failed");
+}
+
+void drop_lifelines(const std::set<JobId>& connected_jobs) {
+    for (auto entry = lifelines().begin(); entry != lifelines().end();) {
+        auto& [job, lifeline] = *entry;
+        const bool is_released = lifeline.has_disconnected && !connected_jobs.contains(job);
+        if (is_released)
+            lifeline.stream.send(spawn_frames::released);
+        const std::optional<std::string> status = lifeline.stream.receive();
+        if (connected_jobs.contains(job) && !lifeline.is_supervised)
+            adopt_failure(status);
+        const bool has_ended = status || lifeline.stream.has_ended();
+        entry = is_released || has_ended ? lifelines().erase(entry) : std::next(entry);
+    }
+}
+
 void look_after_other_jobs() {
-    report_deaths();
+    probe_peers();
     review_other_jobs();
 }
 
@@ -136,13 +160,43 @@ bool is_connected_to(ProcessId foreign) {
     return References().to(foreign) == References::connected;
 }
 
-void hold_lifeline(JobId spawned, ipc::Stream lifeline) {
+bool is_connected_to_any() {
+    if (!engine().processes.foreign().empty())
+        for (const Communicator& comm : Communicator::all())
+            if (connects(comm))
+                return true;
+    return false;
+}
+
+void hold_lifeline(JobId spawned, Lifeline lifeline) {
     lifelines().emplace(spawned, std::move(lifeline));
+}
+
+void release_lifelines() {
+    auto released = std::exchange(lifelines(), {});
+    for (const auto& [job, lifeline] : released)
+        lifeline.stream.send(spawn_frames::released);
+    // Over the network the children cannot tell that this process has finalized, and might wait for it.
+    if (engine().transports.uses_network())
+        return;
+    const Unlocked unlocked;
+    for (auto& [job, lifeline] : released)
+        if (!lifeline.is_supervised)
+            adopt_failure(lifeline.stream.await(ipc::sleep_on, forever));
+}
+
+void note_disconnect(const Communicator& comm) {
+    for (const Group* group : {&comm.local.processes, &comm.peers.processes})
+        for (int rank = 0; rank < group->size(); ++rank)
+            if (const auto entry = lifelines().find(engine().processes.name_of((*group)[rank]).job);
+                entry != lifelines().end())
+                entry->second.has_disconnected = true;
+    review_other_jobs();
 }
 
 void review_other_jobs() {
     const ProcessTable& processes = engine().processes;
-    if (processes.foreign().empty())
+    if (processes.foreign().empty() && lifelines().empty())
         return;
     const References references;
     std::set<JobId> connected_jobs;
@@ -154,14 +208,9 @@ void review_other_jobs() {
         }
     }
     engine().set_foreign_neighbours(neighbours);
-    std::erase_if(lifelines(), [&](const auto& entry) {
-        const bool is_over = !connected_jobs.contains(entry.first);
-        if (is_over)
-            entry.second.send(spawn_frames::released);
-        return is_over;
-    });
+    drop_lifelines(connected_jobs);
     forget_unreferenced(references);
-    if (processes.foreign().empty())
+    if (processes.foreign().empty() && lifelines().empty())
         set_periodic_work(nullptr);
 }
 

@@ -5,7 +5,7 @@
 /// exited or was never talked to: one that lives on keeps its half of the sequence numbers, and may be met again.
 #pragma once
 
-#include "engine/process_table.hpp"
+#include "comm/communicator.hpp"
 #include "ipc/stream.hpp"
 
 namespace cohort {
@@ -14,9 +14,22 @@ namespace cohort {
 ProcessId introduce(ProcessName name, int job_size, ForeignProcess description);
 
 bool is_connected_to(ProcessId foreign);
+bool is_connected_to_any();
 
-/// Keeps the stream to the mpirun of a spawned job (control/spawn.hpp) for as long as this process is connected to it.
-void hold_lifeline(JobId spawned, ipc::Stream lifeline);
+/// The stream to the mpirun of a job that this process has spawned (control/spawn.hpp).
+struct Lifeline {
+    ipc::Stream stream;
+    bool is_supervised;            ///< Whether this job's mpirun waits for that one, and takes its status.
+    bool has_disconnected = false; ///< From some communicator with that job. Freeing one does not count.
+};
+
+/// Keeps it until that job ends, or this process has disconnected from it.
+void hold_lifeline(JobId spawned, Lifeline lifeline);
+/// For a process that has finalized. Waits for the jobs that nobody else would wait for, and fails if one does.
+void release_lifelines();
+
+/// Call this when `comm` has been marked as disconnected.
+void note_disconnect(const Communicator& comm);
 
 /// Acts on the communicators that have come or gone. This also happens periodically.
 void review_other_jobs();

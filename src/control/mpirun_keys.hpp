@@ -25,6 +25,8 @@ inline constexpr const char* contact_variable = "MPIRUN_CONTACT";
 inline constexpr const char* spawner_variable = "MPIRUN_SPAWNER";
 /// In the environment of a spawned rank: the port to which MPI_Init connects.
 inline constexpr const char* parent_variable = "MPIRUN_PARENT_PORT";
+/// Likewise: its job's id, which the root has chosen so that it differs from those that it knows.
+inline constexpr const char* job_id_variable = "MPIRUN_JOB_ID";
 /// Likewise: the index of its command in MPI_Comm_spawn_multiple. Commands with no ranks count, unlike for a launcher.
 inline constexpr const char* app_number_variable = "MPIRUN_APPNUM";
 /// In the environment of a spawned rank, or of any if the user sets it, as for MPICH: the value of MPI_UNIVERSE_SIZE.

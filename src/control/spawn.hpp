@@ -1,9 +1,9 @@
 /// What the root of MPI_Comm_spawn and the mpirun that runs the children tell each other.
 ///
 /// The root reaches that mpirun through its own job's (tools/mpirun/spawner.hpp), or else starts it. It sends a
-/// request, and waits for the children at a port. The mpirun sends one frame at most: why the children will never come.
-/// The root sends `connected` once they have, and `released` once it has disconnected. If the stream ends before that,
-/// the children are killed.
+/// request, and waits for the children at a port. If they will never come, the mpirun sends the reason. Otherwise the
+/// root sends `connected`, and later `released`, when it has disconnected or finalized. If the stream ends before that,
+/// the children are killed. The mpirun's last frame is their status.
 #pragma once
 
 #include "base/fields.hpp"

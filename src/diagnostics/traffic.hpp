@@ -16,7 +16,7 @@ struct Traffic {
     Tag tag;
 
     /// A window's own communicator is the only one that never has a handle. A file uses that of its window.
-    bool is_on_window() const { return comm && comm->handle == 0; }
+    bool is_on_window() const { return comm && comm->handle == 0 && !comm->is_inter(); }
     /// Where a window's target is asked for a lock, any member may be holding it.
     bool may_involve_anybody() const {
         return is_on_window() && (!is_internal || collective_kind_of(tag) == CollectiveKind::one_sided);

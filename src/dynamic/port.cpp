@@ -48,7 +48,7 @@ void Port::take_clients() {
     for (ipc::Listener::Client& client : listener_.take_clients())
         clients_.push_back(std::move(client.stream));
     if (clients_.empty() && !listener_.greet_new())
-        require_descriptors("accept a connection", 8);
+        fail(MPI_ERR_OTHER, "cannot accept a connection: too many open files{}", relevant_limits(EMFILE));
 }
 
 std::unique_ptr<SocketBridge> Port::accept(Nanoseconds deadline, int other) {
@@ -59,7 +59,7 @@ std::unique_ptr<SocketBridge> Port::accept(Nanoseconds deadline, int other) {
             auto bridge = std::make_unique<SocketBridge>(std::move(clients_.front()), error_class_);
             clients_.pop_front();
             bridge->send_identification();
-            if (bridge->await_identification(deadline_after(settings().network_timeout)))
+            if (bridge->await_identification(std::min(deadline, deadline_after(settings().network_timeout))))
                 return bridge;
         } else if (now() >= deadline || sources[1].revents != 0) {
             break;

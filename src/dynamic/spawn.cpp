@@ -1,6 +1,7 @@
 #include "dynamic/spawn.hpp"
 
 #include "base/lock.hpp"
+#include "base/random.hpp"
 #include "base/resources.hpp"
 #include "comm/other_jobs.hpp"
 #include "control/mpirun_keys.hpp"
@@ -18,37 +19,40 @@ namespace {
 /// Keeps the stream to the children's mpirun open, and so the children alive.
 class ChildBridge final : public Bridge {
 public:
-    ChildBridge(std::unique_ptr<Bridge> to_leader, ipc::Stream lifeline)
+    ChildBridge(std::unique_ptr<Bridge> to_leader, Lifeline lifeline)
         : to_leader_(std::move(to_leader)), lifeline_(std::move(lifeline)) {}
 
     std::string swap(const std::string& ours) override { return to_leader_->swap(ours); }
 
     void confirm(const Communicator& inter) override {
-        lifeline_.send(spawn_frames::connected);
+        lifeline_.stream.send(spawn_frames::connected);
         hold_lifeline(engine().processes.name_of(inter.peers.processes[0]).job, std::move(lifeline_));
     }
 
 private:
     std::unique_ptr<Bridge> to_leader_;
-    ipc::Stream lifeline_;
+    Lifeline lifeline_;
 };
 
-/// The children's MPI_UNIVERSE_SIZE is their parents', or more if the two jobs outnumber that.
-int universe_size_for(const SpawnRequest& request) {
-    int ranks = engine().job.size;
-    for (const SpawnedProgram& program : request.programs)
-        ranks += program.ranks;
-    return std::clamp(ranks, engine().job.universe_size, most_ranks);
-}
-
 void send_request(const ipc::Stream& spawner, std::vector<SpawnedProgram> programs, const Port& port) {
+    int ranks = 0;
+    for (const SpawnedProgram& program : programs)
+        ranks += program.ranks;
+    JobId id = job_id_from(random_bits());
+    for (int attempts = 100; attempts > 0 && engine().processes.overlaps_known_job(id, ranks); --attempts)
+        id = job_id_from(random_bits());
+
     std::error_code ignored;
     SpawnRequest request{engine().job.host_name, std::filesystem::current_path(ignored), {}, std::move(programs)};
     for (char** assignment = environ; assignment && *assignment; ++assignment)
         request.environment.emplace_back(*assignment);
-    request.environment.push_back(fmt::format("{}={}", mpirun_keys::parent_variable, port.name()));
-    request.environment.push_back(
-        fmt::format("{}={}", mpirun_keys::universe_size_variable, universe_size_for(request)));
+    const auto set = [&](const char* name, const auto& value) {
+        request.environment.push_back(fmt::format("{}={}", name, value));
+    };
+    set(mpirun_keys::parent_variable, port.name());
+    set(mpirun_keys::job_id_variable, static_cast<int>(id));
+    set(mpirun_keys::universe_size_variable,
+        std::clamp(engine().job.size + ranks, engine().job.universe_size, most_ranks));
     const std::string text = request.text();
     if (text.size() > SpawnRequest::most_bytes)
         fail(MPI_ERR_SPAWN, "the commands and their environment have more than {} MiB", SpawnRequest::most_bytes >> 20);
@@ -78,7 +82,8 @@ std::unique_ptr<Bridge> bridge_to_children(std::vector<SpawnedProgram> programs,
     send_request(spawner.stream, std::move(programs), port);
 
     if (std::unique_ptr<Bridge> bridge = port.accept(deadline, spawner.stream.descriptor()))
-        return std::make_unique<ChildBridge>(std::move(bridge), std::move(spawner.stream));
+        return std::make_unique<ChildBridge>(std::move(bridge),
+                                             Lifeline{std::move(spawner.stream), spawner.is_own_mpirun});
     const std::optional<std::string> reason = spawner.stream.await(wait_for_input, deadline);
     const bool has_lost_mpirun = spawner.stream.has_ended();
     give_up(spawner.stream);

@@ -29,7 +29,7 @@ std::optional<Spawner> ask_own_mpirun(int slots) {
     if (!greeted) // This process may have outlived it.
         return std::nullopt;
     contact->send_hello(greeted->stream, std::to_string(slots));
-    return Spawner{std::move(greeted->stream), !contact->addresses.empty()};
+    return Spawner{std::move(greeted->stream), /*is_own_mpirun=*/true, !contact->addresses.empty()};
 }
 
 /// The one that belongs to this library, since that in PATH may be another MPI's.
@@ -67,7 +67,7 @@ Spawner Spawner::reach(int slots) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         fail_system("open a pair of sockets");
-    Spawner spawner{ipc::Stream(Descriptor(ends[0])), /*has_other_hosts=*/false};
+    Spawner spawner{ipc::Stream(Descriptor(ends[0])), /*is_own_mpirun=*/false, /*has_other_hosts=*/false};
     const std::string path = path_of_mpirun();
     if (const int error = run_mpirun(path, Descriptor(ends[1])); error != 0)
         fail(MPI_ERR_SPAWN,

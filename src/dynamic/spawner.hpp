@@ -10,6 +10,7 @@ struct Spawner {
     static Spawner reach(int slots);
 
     ipc::Stream stream;
+    bool is_own_mpirun;
     bool has_other_hosts; ///< Whether those slots may be on other hosts.
 };
 

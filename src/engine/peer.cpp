@@ -46,6 +46,15 @@ void Peer::set_connection(NewConnection made) {
     update_fast_path();
 }
 
+void Peer::release_connection() {
+    const NewConnection to_exited = Transports::connection_to_exited();
+    if (connection_ == to_exited.connection || state() != State::finalized || !engine().transports.try_disconnect(id))
+        return;
+    made_ = to_exited;
+    connection_ = made_.connection;
+    update_fast_path();
+}
+
 bool Peer::wake_if_away(PeerDemand demand, Nanoseconds time) {
     // This process may only ever have received from it.
     Connection* known =

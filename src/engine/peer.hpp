@@ -32,6 +32,9 @@ public:
     Connection* connection(bool is_urgent = true) { return connection_ ? connection_ : try_connect(is_urgent); }
     void set_connection(NewConnection made);
 
+    /// Frees the connection to a peer that has finalized and exited, if its transport is done with it.
+    void release_connection();
+
     /// For Operation::wake_peer_if_away.
     bool wake_if_away(PeerDemand demand, Nanoseconds time);
 

@@ -16,16 +16,20 @@ ProcessTable::ProcessTable(const Launcher& launcher, FailureHandler& fail_operat
     add_job(own_job_, own_size_);
 }
 
+bool ProcessTable::overlaps_known_job(JobId job, int size) const {
+    return std::ranges::any_of(jobs_, [&](const JobEntry& known) {
+        const int distance = static_cast<int>(job) - static_cast<int>(known.id);
+        return -size < distance && distance < known.size;
+    });
+}
+
 /// A job that is known keeps its ids. A new one gets the first gap that is wide enough.
 const ProcessTable::JobEntry& ProcessTable::add_job(JobId job, int size) {
     assert(size > 0 && size <= most_ranks);
-    for (const JobEntry& known : jobs_) {
-        if (known.id == job && known.size == size)
-            return known;
-        if (const int distance = static_cast<int>(job) - static_cast<int>(known.id);
-            -size < distance && distance < known.size)
-            fail(MPI_ERR_OTHER, "two jobs have drawn the same ids by chance; start one of them again");
-    }
+    if (const auto known = std::ranges::find(jobs_, job, &JobEntry::id); known != jobs_.end() && known->size == size)
+        return *known;
+    if (overlaps_known_job(job, size))
+        fail(MPI_ERR_OTHER, "two jobs have drawn the same ids by chance; start one of them again");
     int first = 0;
     auto next = jobs_.begin();
     for (; next != jobs_.end() && next->first - first < size; ++next)

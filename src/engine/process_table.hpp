@@ -32,6 +32,7 @@ public:
 
     /// Adds a process of another job, or brings its entry up to date. Throws if that job's global ids are taken.
     ProcessId add(ProcessName name, int job_size, ForeignProcess description);
+    bool overlaps_known_job(JobId job, int size) const;
     /// Forgets a foreign process, to which nothing may refer any more, unless a transport is not done with it.
     bool try_remove(ProcessId process);
     const std::map<ProcessId, ForeignProcess>& foreign() const { return foreign_; }

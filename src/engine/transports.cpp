@@ -75,9 +75,14 @@ Transports::Transports(const Launcher& launcher, ProcessTable& processes, Delive
 void Transports::open_to_other_jobs(bool on_other_hosts) {
     if (!descriptor_server_)
         descriptor_server_.emplace();
+    const Job& job = launcher_.job;
+    if (on_other_hosts && uses_loopback_only_)
+        fail(MPI_ERR_OTHER,
+             "COHORT_TRANSPORT has made this job on {} open libfabric on loopback; to reach other hosts, "
+             "unset it or set COHORT_INTERFACE",
+             job.host_name);
     if (!on_other_hosts || network_)
         return;
-    const Job& job = launcher_.job;
     try {
         if (settings().transport == TransportOrder::shm_only)
             fail(MPI_ERR_OTHER, "COHORT_TRANSPORT is shm");
@@ -127,6 +132,10 @@ NewConnection Transports::connect(ProcessId process, std::string_view address) {
              "rank {} cannot reach {} through shared memory: {}", job.rank, processes_.describe(process),
              error.message);
     }
+    return connection_to_exited();
+}
+
+NewConnection Transports::connection_to_exited() {
     static NeverDestroyed<ConnectionToExited> to_exited;
     return {&to_exited.value};
 }

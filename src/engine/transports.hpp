@@ -3,6 +3,7 @@
 /// Outside src/transport, only this, its source file and engine/fast_path.hpp name a particular transport.
 #pragma once
 
+#include "registry/settings.hpp"
 #include "runtime/launcher.hpp"
 #include "transport/shm/transport.hpp"
 
@@ -36,6 +37,8 @@ public:
 
     /// Connects through the best transport that both we and the peer's address offer. Throws if there is none.
     NewConnection connect(ProcessId process, std::string_view address);
+    /// What stands for the connection to any process that has exited.
+    static NewConnection connection_to_exited();
     NewConnection connect_to_self(ProcessId self);
 
     // These ask every transport (transport/transport.hpp).
@@ -57,6 +60,7 @@ private:
     Deliver& deliver_;
     IsWellFormed& is_well_formed_;
     std::unique_ptr<Transport> network_; ///< Null unless some peer may need it.
+    const bool uses_loopback_only_ = network_ && !launcher_.job.spans_hosts() && settings().interface.empty();
     std::optional<ipc::DescriptorServer> descriptor_server_;
     shm::Transport shared_memory_; ///< Always there, since it holds the doorbell and connects this process to itself.
     Descriptor doorbell_socket_;

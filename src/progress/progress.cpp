@@ -76,6 +76,7 @@ bool progress_or_yield() {
         return true;
     if (own_activity->operations.get() > 0)
         wake_absent_peers();
+    run_periodic_work_if_due();
     // A program with several threads in MPI may have more of them than processors, whichever has the lock's bias.
     if (!wait_environment.is_oversubscribed && Lock::handovers() == 0)
         return false;

@@ -102,8 +102,13 @@ void read_ranks(const pmix_proc_t& me, Job& job) {
     job.app_number = pmix::as_number(pmix::get_cached(me, PMIX_APPNUM)).value_or(0);
     if (const char* port = std::getenv(mpirun_keys::parent_variable)) {
         job.parent_port = port;
-        if (const char* index = std::getenv(mpirun_keys::app_number_variable))
-            job.app_number = number_between(index, 0, INT_MAX).value_or(job.app_number);
+        const auto number_in = [](const char* name, int most) {
+            const char* text = std::getenv(name);
+            return number_between(text ? text : "", 0, most);
+        };
+        job.app_number = number_in(mpirun_keys::app_number_variable, INT_MAX).value_or(job.app_number);
+        job.id =
+            JobId{number_in(mpirun_keys::job_id_variable, INT_MAX - most_ranks).value_or(static_cast<int>(job.id))};
     }
 }
 

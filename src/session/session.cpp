@@ -64,8 +64,10 @@ void close_session(Session& session, Senders senders) {
     }
     engine().set_finalized(is_last);
     session.is_closed = true;
-    review_other_jobs();
     note_session_closed(is_last);
+    if (is_last)
+        release_lifelines();
+    review_other_jobs();
 }
 
 } // namespace cohort

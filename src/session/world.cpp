@@ -2,6 +2,7 @@
 
 #include "coll/collectives.hpp"
 #include "comm/exchange.hpp"
+#include "comm/other_jobs.hpp"
 #include "dynamic/spawn.hpp"
 #include "engine/engine.hpp"
 
@@ -57,7 +58,7 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_
 void World::finalize() const {
     engine().flush(); // While the others are sure to be inside MPI.
     coll::barrier(comm_world->team(CollectiveKind::finalize, CallMode::blocking)).run();
-    close_session(*session, Senders::have_finished);
+    close_session(*session, is_connected_to_any() ? Senders::may_be_late : Senders::have_finished);
 }
 
 } // namespace cohort

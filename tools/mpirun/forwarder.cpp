@@ -75,12 +75,13 @@ void Forwarder::run() {
             wakeup.clear();
 
         const Time now = Clock::now();
-        for (std::size_t index = 0; index < streams_.size(); ++index)
+        for (auto entry = watched.begin(); Stream & stream : streams_)
             if (now >= end)
-                drain(streams_[index]);
-            else if (watched[index].revents != 0)
-                read_some(streams_[index]);
+                drain(stream);
+            else if (entry++->revents != 0)
+                read_some(stream);
         forward(now);
+        streams_.remove_if([](const Stream& stream) { return !is_live(stream) && stream.sink->writer != &stream; });
 
         wake = never;
         for (const Stream& stream : streams_)

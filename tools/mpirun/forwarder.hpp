@@ -9,7 +9,7 @@
 
 #include <array>
 #include <atomic>
-#include <deque>
+#include <list>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -78,7 +78,7 @@ private:
 
     std::mutex added_streams_lock_;
     std::vector<Stream> added_streams_;
-    std::deque<Stream> streams_;
+    std::list<Stream> streams_; ///< Those that are live.
     std::array<char, max_pending> buffer_;
 };
 

@@ -72,16 +72,17 @@ Descriptor Output::connect(int rank, int channel) {
     return std::move(ends.writer);
 }
 
-Descriptor Output::connect_launcher(int channel) {
-    Channel ends = open_channel(std::nullopt);
+Descriptor Output::connect_launcher(int channel, bool may_be_terminal) {
+    Channel ends = open_channel(may_be_terminal ? terminal_ : std::nullopt);
     shared_->forwarder.add({std::move(ends.reader), &shared_->standard_sink(channel), "", /*holds_blocks=*/false});
     return std::move(ends.writer);
 }
 
 Descriptor Output::connect_spawned_job(int channel) {
     const std::string& pattern = pattern_of(job_, channel);
-    return pattern.empty() || names_rank(pattern) ? connect_launcher(channel)
-                                                  : open_file(expand_pattern(pattern, 0, own_host_name()));
+    return pattern.empty() || names_rank(pattern)
+               ? connect_launcher(channel, /*may_be_terminal=*/channel == STDOUT_FILENO)
+               : open_file(expand_pattern(pattern, 0, own_host_name()));
 }
 
 void Output::adopt(Descriptor socket, int rank, std::string_view host, int channel) {

@@ -21,7 +21,7 @@ public:
     /// What a rank on this host gets as its STDOUT_FILENO or STDERR_FILENO: a pipe, a terminal or a file.
     Descriptor connect(int rank, int channel);
     /// The same for another launcher, whose messages get no tag and go to no file.
-    Descriptor connect_launcher(int channel);
+    Descriptor connect_launcher(int channel, bool may_be_terminal = false);
     /// The same for the mpirun of a spawned job, which adds the tags and writes its ranks' own files.
     Descriptor connect_spawned_job(int channel);
     /// Takes over the socket that carries a remote rank's standard output or error.

@@ -21,6 +21,8 @@ public:
     /// Returns whether the parent's MPI_Comm_spawn fails with `reason`. It does not if it has connected meanwhile.
     bool fail_spawn(std::string_view reason);
 
+    void send_status(int status) const { stream_.send(std::to_string(status)); }
+
     const bool is_supervised;
 
 private:

@@ -105,9 +105,13 @@ LauncherCommand translate(const std::string& prterun, const Job& job, const rlim
 
 } // namespace
 
+bool describes_launch(const std::string& name) {
+    return name.starts_with("PMIX_") || name.starts_with("PRTE_") || name.starts_with("SLURM_");
+}
+
 bool is_forwarded(const std::string& name) {
     const auto has_prefix = [&](const char* prefix) { return name.starts_with(prefix); };
-    return std::ranges::none_of(std::array{"PMIX_", "PRTE_", "SLURM_", "SSH_", "XDG_", "BASH_FUNC_"}, has_prefix) &&
+    return !describes_launch(name) && std::ranges::none_of(std::array{"SSH_", "XDG_", "BASH_FUNC_"}, has_prefix) &&
            std::ranges::count(std::array{"HOST", "HOSTNAME", "DISPLAY", "PWD", "OLDPWD", "SHLVL", "_"}, name) == 0;
 }
 

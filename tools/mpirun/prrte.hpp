@@ -8,6 +8,8 @@ namespace cohort::tools {
 /// Returns the job's status.
 int run_under_prterun(const std::string& prterun, const Job& job);
 
+/// Whether a variable is one of a launcher's own.
+bool describes_launch(const std::string& name);
 /// Ranks get the whole environment, as they do on one machine, except variables about this host or this launch.
 bool is_forwarded(const std::string& name);
 

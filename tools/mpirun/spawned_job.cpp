@@ -51,18 +51,24 @@ void detach() {
 
 /// Takes over the root's variables, through which they reach the children without showing on any command line. Returns
 /// those that are only for the children.
-Environment adopt_environment(const Fields& assignments) {
+Environment adopt_environment(const SpawnRequest& request) {
+    const auto is_adopted = [is_local = request.host == own_host_name()](const std::string& name) {
+        return is_local ? !describes_launch(name) : is_forwarded(name);
+    };
+    Environment roots;
+    for (const std::string& assignment : request.environment)
+        if (const std::size_t equals = assignment.find('='); equals != std::string::npos)
+            roots[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+    for (const auto& [name, value] : to_environment(environ))
+        if (is_adopted(name) && !roots.contains(name))
+            unsetenv(name.c_str());
+
     Environment for_children;
-    for (const std::string& assignment : assignments) {
-        const std::string name = assignment.substr(0, assignment.find('='));
-        if (name == assignment || !is_forwarded(name))
-            continue;
-        const std::string value = assignment.substr(name.size() + 1);
+    for (const auto& [name, value] : roots)
         if (std::ranges::count(loader_variables, name) != 0)
             for_children[name] = value;
-        else
+        else if (is_adopted(name))
             setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
-    }
     return for_children;
 }
 
@@ -99,11 +105,11 @@ std::string locate(const SpawnedProgram& program) {
 }
 
 Job job_of(const SpawnRequest& request, SpawnContext context) {
+    const Environment shared = adopt_environment(request);
     // The root may be on another host, with a directory that only the job's hosts have.
     const bool has_directory = chdir(request.directory.c_str()) == 0;
     if (has_directory)
         setenv("PWD", request.directory.c_str(), /*overwrite=*/1);
-    const Environment shared = adopt_environment(request.environment);
 
     Job job;
     for (const SpawnedProgram& wanted : request.programs) {

@@ -46,8 +46,7 @@ void Spawner::record_events() {
             client.stream.send(error.message);
         }
     }
-    if (!listener_->greet_new())
-        listener_.reset(); // The ranks then start their own mpiruns.
+    static_cast<void>(listener_->greet_new()); // A root that is turned away starts an mpirun of its own.
 }
 
 void Spawner::start(const ipc::Stream& root, int slots) {

@@ -195,8 +195,8 @@ private:
         job_.parent->read_news();
         if (!job_.parent->is_lost() || outcome_.must_end())
             return;
-        outcome_.record_failure(0,
-                                job_.parent->is_supervised ? "" : "ended, since its parent has without finalizing MPI");
+        outcome_.record_failure(
+            0, job_.parent->is_supervised ? "" : "killed, since its parent has ended without finalizing MPI");
         outcome_.ignore_exits();
     }
 
@@ -286,6 +286,8 @@ private:
     int report() {
         if (has_failed_spawn())
             return 0;
+        if (job_.parent)
+            job_.parent->send_status(outcome_.status());
         if (!output_.is_done())
             return outcome_.status();
         // Standard error may block too, and nobody reads the signals any more.
