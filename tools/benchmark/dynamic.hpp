@@ -3,7 +3,6 @@
 
 #include "point_to_point.hpp"
 
-#include <csignal>
 #include <filesystem>
 
 namespace benchmark {
@@ -13,6 +12,12 @@ inline MPI_Comm spawn_self(int children, char** arguments) {
     MPI_Comm_spawn(std::filesystem::read_symlink("/proc/self/exe").c_str(), arguments, children, MPI_INFO_NULL, 0,
                    MPI_COMM_SELF, &inter, MPI_ERRCODES_IGNORE);
     return inter;
+}
+
+/// False for a zombie too, which some launchers leave.
+inline bool is_running(int process) {
+    std::error_code gone;
+    return !std::filesystem::read_symlink("/proc/" + std::to_string(process) + "/exe", gone).empty();
 }
 
 /// Spawns two children, merges, runs one allreduce and disconnects. In milliseconds.
@@ -36,6 +41,7 @@ struct Spawn {
     }
 
     static int run_child() {
+        alarm(20); // Some MPIs leave the children of a parent that has failed spinning.
         MPI_Init(nullptr, nullptr);
         MPI_Comm parent = MPI_COMM_NULL;
         MPI_Comm_get_parent(&parent);
@@ -50,8 +56,9 @@ struct Spawn {
         const ProcessIds ids = meet(spawn_self(2, arguments.data()), /*is_child=*/false);
         const double seconds = seconds_now() - start;
         require(ids[0] == getpid() && ids[1] > 0 && ids[2] > 0 && ids[1] != ids[2], "wrong data");
-        while (kill(ids[1], 0) == 0 || kill(ids[2], 0) == 0) // Their exit must not slow the next trial down.
-            usleep(1000);
+        for (const int child : {ids[1], ids[2]}) // Their exit must not slow the next trial down.
+            while (is_running(child) && seconds_now() < start + seconds + 1)
+                usleep(1000);
         return 1000 * seconds;
     }
 };

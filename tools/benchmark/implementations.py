@@ -39,7 +39,7 @@ class Implementation:
     tcp: Transport | None = None
     oversubscribed_options: str = ""  # For a job with more ranks than cores.
     thread_options: str = ""  # For one whose threads share their rank's core.
-    spawn_environment: dict[str, str] = field(default_factory=dict)
+    spawning: Transport | None = None  # For a job that spawns.
     spins: bool = False  # Never yields the core, so that with more ranks than cores each call takes time slices.
 
     @property
@@ -64,7 +64,7 @@ class Implementation:
         return replace(self.variant(f"{self.name}-async", setting, "1"), spins=True)
 
     def transport(self, cell: Cell) -> Transport | None:
-        return self.tcp if cell.tcp else self.shared_memory
+        return self.spawning if cell.kind == "spawn" else self.tcp if cell.tcp else self.shared_memory
 
     def takes_part_in(self, cell: Cell) -> bool:
         if cell.cohort_only:
@@ -105,7 +105,7 @@ class Implementation:
             sharing = self.thread_options
         options = f"{transport.options} {sharing}".split()
         command = [str(self.launcher), *options, "-n", str(1 if cell.spawns_partner else cell.ranks), *program]
-        return command, os.environ | transport.environment | (self.spawn_environment if cell.kind == "spawn" else {})
+        return command, os.environ | transport.environment
 
 
 def output_of(*command: str | Path) -> str:
@@ -118,7 +118,9 @@ def cohort(build: Path) -> Implementation:
     # Single copy would let a window reach its target on this host without the network.
     tcp = Transport(environment={"COHORT_TRANSPORT": "ofi", "FI_PROVIDER": "tcp,net", "COHORT_SINGLE_COPY": "off"})
     version = output_of(wrapper, "--showme:version")
-    return Implementation(COHORT, version, [str(wrapper)], [], build / "bin/mpirun", Transport(), tcp)
+    return Implementation(
+        COHORT, version, [str(wrapper)], [], build / "bin/mpirun", Transport(), tcp, spawning=Transport()
+    )
 
 
 def without_progress_thread(own: Implementation) -> Implementation:
@@ -156,12 +158,17 @@ def open_mpi(prefix: Path) -> list[Implementation]:
         Transport(f"{own} --mca btl self,tcp --mca btl_tcp_if_include lo"),
         oversubscribed_options="--oversubscribe",  # Only where it is needed, since it also leaves the ranks unbound.
         thread_options="--mca mpi_yield_when_idle 1",
+        spawning=Transport(f"{own} --mca btl self,sm,tcp --mca btl_tcp_if_include lo"),  # Its jobs share no memory.
     )
     version = f"{plain.version} with UCX {conda_version(prefix, 'ucx')}"
     over_ucx = Transport(f"{ucx} {local}", {"UCX_TLS": "self,sm"})
     # Of the transports measured here, only TCP has a progress thread.
     threaded = replace(plain.with_progress_thread("OMPI_MCA_btl_tcp_progress_thread"), shared_memory=None)
-    return [plain, threaded, replace(plain, name="ucx", version=version, shared_memory=over_ucx, tcp=None)]
+    return [
+        plain,
+        threaded,
+        replace(plain, name="ucx", version=version, shared_memory=over_ucx, tcp=None, spawning=None),
+    ]
 
 
 def mpich_5(prefix: Path) -> list[Implementation]:
@@ -170,7 +177,7 @@ def mpich_5(prefix: Path) -> list[Implementation]:
     network = {"MPIR_CVAR_NOLOCAL": "1", "MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
     transports = Transport("-bind-to core"), Transport("-bind-to core", network)
     tools = compiler(prefix), linking(prefix), prefix / "bin/mpiexec"
-    plain = Implementation("mpich5", f"MPICH {version}", *tools, *transports, spins=True)
+    plain = Implementation("mpich5", f"MPICH {version}", *tools, *transports, spins=True, spawning=Transport())
     return [plain, plain.with_progress_thread("MPIR_CVAR_ASYNC_PROGRESS")]
 
 
@@ -191,9 +198,9 @@ def intel_mpi(prefix: Path, mpich: Path) -> list[Implementation]:
     home = {"I_MPI_ROOT": str(prefix), "FI_PROVIDER_PATH": f"{prefix}/lib", "LD_LIBRARY_PATH": f"{prefix}/lib"}
     shared_memory = Transport(environment=home | {"I_MPI_FABRICS": "shm"})
     tcp = Transport(environment=home | {"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp"})
-    spawning = {"I_MPI_SPAWN": "on", "I_MPI_FABRICS": "shm:ofi", "FI_PROVIDER": "tcp"}
+    spawning = Transport(environment=home | {"I_MPI_SPAWN": "on", "I_MPI_FABRICS": "shm:ofi", "FI_PROVIDER": "tcp"})
     tools = compiler(mpich), linking(prefix), prefix / "bin/mpiexec"
-    plain = Implementation("intel", f"Intel MPI {version}", *tools, shared_memory, tcp, spawn_environment=spawning)
+    plain = Implementation("intel", f"Intel MPI {version}", *tools, shared_memory, tcp, spawning=spawning)
     return [plain, plain.with_progress_thread("I_MPI_ASYNC_PROGRESS")]
 
 
