@@ -22,22 +22,28 @@ network_needs = [scripted, long_waits, signals, scenarios, main_job, mpicc, mpir
 network_needs += [p2p_tests, coll_tests, session_tests, family]
 cluster = files('cluster.py')
 
-forgery_tests = executable(
-    'forgery_tests',
-    'forgery_test.cpp',
+transport_tests = executable(
+    'transport_tests',
+    'transport_test.cpp',
     '../unit/main.cpp',
     dependencies: [layers, test_runner],
     override_options: test_options,
 )
-test(
-    'forged frames',
-    python,
-    args: [cluster, 'ofi', '1', forgery_tests],
-    env: pytest_environment,
-    depends: mpirun,
-    suite: 'ofi',
-    timeout: 120,
-)
+# The net provider would send no forged packet, since its peer never answers the handshake.
+foreach name, command : {
+    'forged frames': ['env', 'FI_PROVIDER=tcp', transport_tests, '[forgery]'],
+    'simultaneous connects': [transport_tests, '[connecting]'],
+}
+    test(
+        name,
+        python,
+        args: [cluster, 'ofi', '1', command],
+        env: pytest_environment,
+        depends: mpirun,
+        suite: 'ofi',
+        timeout: 120,
+    )
+endforeach
 
 foreach name, case : {
     'network on one host': {'suite': 'ofi', 'arguments': [files('test_one_host.py'), '-m', 'not slow']},

@@ -162,8 +162,7 @@ void take_note_of(const MemberInfo& member, HostKey host, std::string_view descr
     introduce(member.process, member.job_size, {host, fields[0], fields[1], fields[2]});
 }
 
-/// Makes the connections through which each job will notice the death of another. In each pair one side speaks first,
-/// since the net provider of libfabric 1.17 can lose a message if both ends connect at the same instant.
+/// Makes the connections through which each job will notice the death of another.
 void make_first_contact(const Team& team) {
     int token = 0;
     const Buffer buffer{&token, 1, &predefined_type(MPI_INT)};

@@ -18,6 +18,9 @@ constexpr std::size_t largest_checked_segment = mebibyte;
 /// retransmit the frame if it was lost.
 constexpr Nanoseconds shutdown_linger = 500 * millisecond;
 
+/// A handshake that gets no answer is repeated after this long, and then at ever longer intervals.
+constexpr Nanoseconds handshake_timeout = 10 * millisecond;
+
 } // namespace
 
 Connection::Connection(TransportState& shared, Endpoint& endpoint, InboundState& inbound, Destination peer)
@@ -36,6 +39,11 @@ Connection::Connection(TransportState& shared, Endpoint& endpoint, InboundState&
 bool Connection::try_send(const Header& header, const Buffer& payload, Count offset) {
     if (detector_.peer_has_exited()) [[unlikely]]
         return true; // No receive can match it any more.
+    if (awaits_handshake()) [[unlikely]] {
+        offer_handshake();
+        packet_is_waiting_ = true;
+        return false;
+    }
     Header stamped = header;
     stamped.stamp = next_stamp_;
     packet_is_waiting_ = !send_frame(FrameKind::packet, stamped, payload, offset);
@@ -44,6 +52,16 @@ bool Connection::try_send(const Header& header, const Buffer& payload, Count off
     ++next_stamp_;
     ++sent_;
     return true;
+}
+
+/// The handshake is a request for an ack of nothing, which is safe to lose and to repeat.
+void Connection::offer_handshake() {
+    if (now() >= next_handshake_) {
+        if (!send_control(FrameKind::ack_request))
+            return;
+        next_handshake_ = now() + ++handshakes_ * handshake_timeout;
+    }
+    accepted(-FI_EAGAIN);
 }
 
 bool Connection::send_control(FrameKind kind) {
@@ -148,7 +166,7 @@ void Connection::post_or_defer(TaggedTransfer& tagged) {
 }
 
 void Connection::handle(const CompletionEntry& entry) {
-    if (entry.error != 0)
+    if (entry.error != 0 && !awaits_handshake())
         error_ = entry.error;
     if (entry.request->kind == WorkRequest::Kind::send) {
         --sends_in_flight_;

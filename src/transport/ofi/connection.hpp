@@ -104,6 +104,8 @@ public:
 private:
     bool send_frame(FrameKind kind, const Header& header, const Buffer& payload, Count offset);
     bool send_control(FrameKind kind);
+    bool awaits_handshake() const { return !inbound_.has_ever_heard && endpoint_.needs_handshake(); }
+    void offer_handshake();
     void request_ack();
     bool has_room_for(std::size_t bytes) const;
     void count_send(std::size_t bytes);
@@ -137,6 +139,8 @@ private:
     bool packet_is_waiting_ = false;
     std::uint32_t traffic_at_shutdown_ = 0; ///< The sum of what had been sent and received.
     Nanoseconds shutdown_deadline_ = 0;
+    Nanoseconds next_handshake_ = 0;
+    int handshakes_ = 0;
     List<TaggedTransfer> transfers_;
     List<TaggedTransfer> abandoned_; ///< Kept for good, since the provider may never say that it is done with them.
 

@@ -64,6 +64,9 @@ public:
     /// message is arriving, it loses track of where the rest of that message belongs. The tests' scenario
     /// long-behind-short stalls over the udp provider without this.
     bool has_safe_tagged_messages() const { return !is_rxd(); }
+    /// Whether what is sent before anything has come from the peer may be lost. If both ends connect at once, the net
+    /// provider can mistake the connection for that of an earlier peer, and replace it.
+    bool needs_handshake() const { return offer_.provider() == "net"; }
     bool is_tcp() const { return offer_.provider().starts_with("tcp") || offer_.provider().starts_with("net"); }
     long inject(const FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
     long send(FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);

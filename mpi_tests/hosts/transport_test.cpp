@@ -1,11 +1,25 @@
-/// Two real transports in one process, one of which sends what no rank would.
+/// Two real transports in one process, so that the test decides what each sends and when it polls.
 #include "base/host_name.hpp"
 #include "p2p/packet.hpp"
 #include "support/catch.hpp"
 #include "transport/ofi/address.hpp"
 #include "transport/ofi/transport.hpp"
 
+#include <algorithm>
+#include <array>
 #include <vector>
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace {
+pid_t pid_offset = 0;
+}
+
+/// Lets a new transport pass for a new process, which a provider tells by its pid.
+pid_t getpid() noexcept {
+    return static_cast<pid_t>(syscall(SYS_getpid)) + pid_offset;
+}
 
 namespace cohort {
 namespace {
@@ -40,10 +54,10 @@ struct Process final : ProcessDirectory {
 
 } // namespace
 
-TEST_CASE("a frame with the wrong key or a malformed header is dropped, and the next good one still arrives") {
-    constexpr ProcessId receiver_id{0};
+TEST_CASE("a frame with the wrong key or a malformed header is dropped, and the next good one still arrives",
+          "[forgery]") {
     constexpr GlobalId sender_id{1};
-    const Process receiver(receiver_id);
+    const Process receiver(ProcessId{0});
     const Process sender(ProcessId{1});
     const auto poll = [&] {
         sender.transport->poll();
@@ -51,8 +65,9 @@ TEST_CASE("a frame with the wrong key or a malformed header is dropped, and the 
     };
 
     // Each connection numbers its packets from 0, so one that got through would be delivered in place of the good one.
+    int alias = 10; // A transport has one connection for each id.
     const auto send = [&](const std::string& address, const Header& header) {
-        Connection* connection = sender.transport->connect(receiver_id, address);
+        Connection* connection = sender.transport->connect(ProcessId{++alias}, address);
         while (!connection->try_send(header, bytes_at(nullptr, 0), 0))
             poll();
     };
@@ -67,6 +82,36 @@ TEST_CASE("a frame with the wrong key or a malformed header is dropped, and the 
     while (delivered.empty())
         poll();
     CHECK(delivered == std::vector<Tag>{5});
+}
+
+TEST_CASE("no packet is lost when a process and each new peer connect at once, in whatever order they poll",
+          "[connecting]") {
+    constexpr unsigned turns = 10;
+    Process parent(ProcessId{0});
+    for (unsigned schedule = 0; schedule < 1U << turns; ++schedule) {
+        ++pid_offset;
+        Process child(ProcessId{1});
+        const std::array ends{&parent, &child};
+        const std::array connections{parent.transport->connect(ProcessId{1}, child.transport->address()),
+                                     child.transport->connect(ProcessId{0}, parent.transport->address())};
+        std::array has_sent{false, false};
+        delivered.clear();
+        const Nanoseconds deadline = now() + 10 * second;
+        for (unsigned turn = 0; delivered.size() < 2 && now() < deadline; ++turn) {
+            const unsigned end = (turn < turns ? schedule >> turn : turn) & 1;
+            const Job& job = ends[end]->job;
+            const Header header{.kind = PacketKind::eager, .sender = job.self().global_id(), .tag = job.rank};
+            ends[end]->transport->poll();
+            has_sent[end] = has_sent[end] || connections[end]->try_send(header, bytes_at(nullptr, 0), 0);
+        }
+        std::ranges::sort(delivered);
+        CAPTURE(schedule);
+        REQUIRE(delivered == std::vector<Tag>{0, 1});
+        child.transport.reset();
+        do
+            parent.transport->poll();
+        while (!parent.transport->try_disconnect(ProcessId{1}));
+    }
 }
 
 } // namespace cohort
