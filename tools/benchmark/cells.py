@@ -69,9 +69,16 @@ class Cell:
         return self.kind == "child_roundtrip"
 
     @property
+    def mode(self) -> str:
+        """The first argument of measure.cpp."""
+        if self.spawns_partner:
+            return "child"
+        return "first" if self.group == "first" else "multiple" if self.thread_multiple else "single"
+
+    @property
     def needs_own_job(self) -> bool:
         """One cell's threads may change how the library locks, and its buffers would hide the next cell's."""
-        return self.thread_multiple or self.spawns_partner or self.kind == "write_memory"
+        return self.mode != "single" or self.kind == "write_memory"
 
 
 def size_text(size: int) -> str:
@@ -83,75 +90,84 @@ def size_text(size: int) -> str:
 
 SHARED_MEMORY = [
     Cell("shm", "roundtrip", 8, 0.8),
-    Cell("shm", "roundtrip", KIB, 0.9),
-    Cell("shm", "roundtrip", 4 * MIB, 1.0),
-    Cell("shm", "fresh", KIB, 0.9),
-    Cell("shm", "fresh", 16 * KIB, 1.0),
-    Cell("shm", "fresh", 256 * KIB, 1.0),
-    Cell("shm", "fresh", 4 * MIB, 1.0),
-    Cell("shm", "burst64", None, 0.5),
-    Cell("shm", "deep4096", None, 0.7),
-    Cell("shm", "vector", None, 0.8),
+    Cell("shm", "roundtrip", KIB, 0.7),
+    Cell("shm", "roundtrip", 4 * MIB, 0.8),
+    Cell("shm", "fresh", KIB, 0.7),
+    Cell("shm", "fresh", 16 * KIB, 0.9),
+    Cell("shm", "fresh", 256 * KIB, 0.8),
+    Cell("shm", "fresh", 4 * MIB, 0.6),
+    Cell("shm", "burst64", None, 0.45),
+    Cell("shm", "deep4096", None, 0.6),
+    Cell("shm", "vector", None, 0.7),
     Cell("shm", "barrier", None, 0.7),
     Cell("shm", "allreduce", 8, 0.7),
-    Cell("shm", "allreduce", 64 * KIB, 1.0),
-    Cell("shm", "allreduce", 4 * MIB, 1.0),
-    Cell("shm", "iallreduce", 8, 0.8),
-    Cell("shm", "bcast", 8, 0.9),
-    Cell("shm", "bcast", MIB, 1.0),
-    Cell("shm", "alltoall", KIB, 0.9),
-    Cell("shm", "dup", None, 0.2),
-    Cell("shm", "split", None, 0.2),
-    Cell("shm", "splittype", None, 0.2),
-    Cell("shm", "winshared", 4 * KIB, 0.5),
-    Cell("shm", "fetchop", None, 0.7),
-    Cell("shm", "fromgroup", None, 0.2),  # Last, because it ends a job of Open MPI with UCX.
+    Cell("shm", "allreduce", 64 * KIB, 0.6),
+    Cell("shm", "allreduce", 4 * MIB, 0.5),
+    Cell("shm", "iallreduce", 8, 0.4),
+    Cell("shm", "bcast", 8, 0.8),
+    Cell("shm", "bcast", MIB, 0.5),
+    Cell("shm", "alltoall", KIB, 0.75),
+    Cell("shm", "dup", None, 0.15),
+    Cell("shm", "split", None, 0.15),
+    Cell("shm", "splittype", None, 0.15),
+    Cell("shm", "winshared", 4 * KIB, 0.1),
+    Cell("shm", "fetchop", None, 0.3),
+    Cell("shm", "fromgroup", None, 0.15),  # Last, because it ends a job of Open MPI with UCX.
 ]
 
 OVERSUBSCRIBED = [
     Cell("oversubscribed", "barrier", None, 0.4, ranks=32),
     Cell("oversubscribed", "allreduce", 8, 0.4, ranks=32),
-    Cell("oversubscribed", "ring", 8, 1.0, ranks=32),
-    Cell("oversubscribed", "alltoall", KIB, 0.5, ranks=32),
-    Cell("oversubscribed", "split4", None, 0.2, ranks=32),
+    Cell("oversubscribed", "ring", 8, 0.8, ranks=32),
+    Cell("oversubscribed", "alltoall", KIB, 0.4, ranks=32),
+    Cell("oversubscribed", "split4", None, 0.15, ranks=32),
 ]
 
 TCP = [
     Cell("tcp", "roundtrip", 8, 1.0, tcp=True),
-    Cell("tcp", "burst64", None, 1.0, tcp=True),
-    Cell("tcp", "fresh", 256 * KIB, 1.0, tcp=True),
-    Cell("tcp", "fresh", 4 * MIB, 1.0, tcp=True),
+    Cell("tcp", "burst64", None, 0.35, tcp=True),
+    Cell("tcp", "fresh", 256 * KIB, 0.95, tcp=True),
+    Cell("tcp", "fresh", 4 * MIB, 0.95, tcp=True),
 ]
 
 START = [
-    Cell("start", "start", None, 0.4, method=Method.WALL_CLOCK),
-    Cell("start", "start", None, 0.2, ranks=32, method=Method.WALL_CLOCK),
+    Cell("start", "start", None, 0.2, method=Method.WALL_CLOCK),
+    Cell("start", "start", None, 0.12, ranks=32, method=Method.WALL_CLOCK),
 ]
 
 # The sweeps look for cliffs between the cells above.
 SIZES = [
-    Cell("sizes", kind, size, 1.1)
+    Cell("sizes", kind, size, 1.0)
     for kind in ("roundtrip", "fresh", "allreduce", "bcast", "alltoall")
     for size in (0, *(2**power for power in range(3, 27)))
 ]
 
-RANKS = [
-    replace(cell, group="ranks", ranks=ranks, target=1.1)
+LONG_COLLECTIVES = [
+    Cell("ranks", kind, size, 0.7, ranks=ranks)
+    for ranks in (3, 5, 8, 17, 32)
+    for kind in ("allreduce", "bcast")
+    for size in (64 * KIB, MIB, 4 * MIB)
+]
+SHORT_COLLECTIVES = [
+    replace(cell, group="ranks", ranks=ranks, target=1.0)
     for ranks in (3, 5, 8, 17)
-    for cell in (
-        *OVERSUBSCRIBED,
-        Cell("", "allreduce", MIB, None),
-        Cell("", "bcast", 8, None),
-        Cell("", "bcast", MIB, None),
-    )
+    for cell in (*OVERSUBSCRIBED, Cell("", "bcast", 8, None))
+]
+RANKS = SHORT_COLLECTIVES + LONG_COLLECTIVES
+
+FIRST_CALLS = [
+    *(replace(cell, group="first", target=target) for cell, target in zip(OVERSUBSCRIBED, (0.6, 0.6, 0.8, 0.8, 0.2))),
+    *(replace(cell, group="first", target=1.0) for cell in RANKS),
 ]
 
-MEMORY_AT_32 = Cell("memory", "pss", None, 0.6, ranks=32, method=Method.MEMORY)
+SHAREABLE = [Cell("alloc", "allocated_fresh", size, 0.6) for size in (64 * KIB, 256 * KIB, MIB, 4 * MIB)]
+
+MEMORY_AT_32 = Cell("memory", "pss", None, 0.45, ranks=32, method=Method.MEMORY)
 SPLIT_AT_32 = Cell("scale", "startsplit", None, None, ranks=32, method=Method.WALL_CLOCK, cohort_only=True)
 WITH_ONE_THREAD = Cell("threads", "roundtrip", 8, None, cohort_only=True)
 EXTRAS = [
-    Cell("instructions", "send", None, 1.0, method=Method.INSTRUCTIONS, baseline=100),
-    Cell("instructions", "recv", None, 1.0, method=Method.INSTRUCTIONS, baseline=150),
+    Cell("instructions", "send", None, 1.0, method=Method.INSTRUCTIONS, baseline=80),
+    Cell("instructions", "recv", None, 1.0, method=Method.INSTRUCTIONS, baseline=100),
     Cell("threads", "threads", None, 1.0),
     WITH_ONE_THREAD,
     replace(WITH_ONE_THREAD, kind="afterthread", target=1.1, baseline=WITH_ONE_THREAD),
@@ -218,7 +234,7 @@ DYNAMIC = [
 ]
 
 USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
-ALL = USUAL + SIZES + RANKS + EXTRAS + CPP + PROGRESS + FILES + DYNAMIC
+ALL = USUAL + SIZES + RANKS + FIRST_CALLS + SHAREABLE + EXTRAS + CPP + PROGRESS + FILES + DYNAMIC
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 

@@ -1,5 +1,6 @@
-/// Times cells in short batches. Usage: measure single|multiple|child SECONDS KIND:BYTES...
-/// The first argument is the thread level, or says that the job has one rank, which spawns the other.
+/// Times cells in short batches. Usage: measure single|multiple|child|first SECONDS KIND:BYTES...
+/// The first argument is the thread level, or says that the job has one rank, which spawns the other, or that only the
+/// job's first ten steps are timed.
 ///
 /// A cell is a class with three members, which all ranks call together: prepare(seed) sets up new data, step() is what
 /// is timed, and is_correct() says whether the steps since prepare() left the right result. Preparing and checking stay
@@ -37,13 +38,16 @@ concept TimesItself = requires(Cell cell) { cell.trial(); };
 
 class Timer : World {
 public:
-    explicit Timer(double seconds_per_cell) : seconds_per_cell_(seconds_per_cell) {
-        if (size == 2)
+    Timer(double seconds_per_cell, bool times_first_steps)
+        : seconds_per_cell_(seconds_per_cell), times_first_steps_(times_first_steps) {
+        if (size == 2 && !times_first_steps)
             probe_.emplace(static_cast<const World&>(*this));
     }
 
     template <typename Cell>
     void measure(Cell& cell) {
+        if (times_first_steps_)
+            return measure_first_steps(cell);
         check_one_step(cell, 1000);
         const long steps = steps_per_batch(cell);
         const std::vector<Sample> samples = take_samples(cell, steps);
@@ -98,6 +102,20 @@ private:
         return slowest(seconds_now() - start);
     }
 
+    /// From the moment at which the last rank is ready, until the slowest has finished. No MPI call comes before.
+    template <typename Cell>
+    void measure_first_steps(Cell& cell) const {
+        constexpr int steps = 10;
+        cell.prepare(1000);
+        const double start = meet_without_mpi(*this);
+        for (int step = 0; step < steps; ++step)
+            cell.step();
+        const double seconds = slowest(seconds_now() - start);
+        require(cell.is_correct(), "wrong data after the timed steps");
+        if (rank == 0)
+            std::printf("sample %g 0 0\n", 1e6 * seconds / steps);
+    }
+
     /// Doubles the batch until it is long enough twice running, since one delay must not leave it short. That is also
     /// the warm-up. The count is even, so that each of two ranks is a rotating root equally often.
     template <typename Cell>
@@ -125,6 +143,7 @@ private:
     }
 
     double seconds_per_cell_;
+    bool times_first_steps_;
     std::optional<Probe> probe_;
 };
 
@@ -148,6 +167,7 @@ constexpr std::array kinds{
     CellKind{"roundtrip", measure<RoundTrip>},
     CellKind{"afterthread", measure<RoundTripAfterThread>},
     CellKind{"fresh", measure<FreshRoundTrip>},
+    CellKind{"allocated_fresh", measure<AllocatedRoundTrip>},
     CellKind{"burst64", measure<Burst>},
     CellKind{"deep4096", measure<DeepQueue>},
     CellKind{"vector", measure<Strided>},
@@ -224,7 +244,7 @@ int main(int argc, char** argv) {
     if (argc == 2 && std::string_view(argv[1]) == Spawn::child_argument)
         return Spawn::run_child();
     if (argc < 4) {
-        std::fputs("Usage: measure single|multiple|child SECONDS KIND:BYTES...\n", stderr);
+        std::fputs("Usage: measure single|multiple|child|first SECONDS KIND:BYTES...\n", stderr);
         return EXIT_FAILURE;
     }
     const double seconds_per_cell = std::stod(argv[2]);
@@ -238,7 +258,7 @@ int main(int argc, char** argv) {
     if (std::string_view(argv[1]) == "child")
         pair_with_child(argv + 1);
 
-    Timer timer(seconds_per_cell);
+    Timer timer(seconds_per_cell, std::string_view(argv[1]) == "first");
     for (const std::string& cell : cells) {
         alarm(seconds_before_giving_up + static_cast<unsigned>(2 * seconds_per_cell));
         run(timer, cell);

@@ -26,7 +26,8 @@ void there_and_back(const World& world, const Send& send, const Receive& receive
 /// The two buffers of a rank, each rank with a pattern of its own.
 class Exchange : protected World {
 public:
-    explicit Exchange(std::size_t bytes) : outgoing(bytes), incoming(bytes) {}
+    explicit Exchange(std::size_t bytes, Payload::Source source = Payload::Source::system)
+        : outgoing(bytes, source), incoming(bytes, source) {}
 
     void prepare(Seed seed) {
         first_seed = seed;
@@ -85,6 +86,11 @@ public:
 
 private:
     bool all_arrived_ = true;
+};
+
+/// The same in memory from MPI_Alloc_mem.
+struct AllocatedRoundTrip : FreshRoundTrip {
+    explicit AllocatedRoundTrip(std::size_t bytes) : FreshRoundTrip(bytes, Payload::Source::mpi) {}
 };
 
 /// Each rank sends to the next and receives from the one before.

@@ -94,8 +94,7 @@ class Sampler:
     def time_batches(self, implementation: Implementation, cells: list[Cell]) -> list[Cell]:
         """Runs the cells in one job, and returns those that it did not reach."""
         seconds = self.seconds_per_cell * (1 if cells[0].ranks == 2 else 3)
-        level = "multiple" if cells[0].thread_multiple else "child" if cells[0].spawns_partner else "single"
-        arguments = [level, str(seconds), *(cell.argument for cell in cells)]
+        arguments = [cells[0].mode, str(seconds), *(cell.argument for cell in cells)]
         command, environment = implementation.launch(cells[0], [self.program(implementation, cells[0]), *arguments])
         parents = {"tmpfs": Path("/dev/shm"), "disk": self.disk or self.folder}
         with tempfile.TemporaryDirectory(dir=parents.get(cells[0].group)) as files:

@@ -13,7 +13,9 @@
 #include <string>
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace benchmark {
@@ -70,6 +72,31 @@ inline std::atomic<long>& map_shared_counter(const World& world) {
     MPI_Barrier(everybody);
     close(file);
     return *static_cast<std::atomic<long>*>(page);
+}
+
+/// A barrier, once a job, through a file in the folder BENCHMARK_FILES. Returns when the last rank came.
+inline double meet_without_mpi(const World& world) {
+    struct Meeting {
+        std::atomic<int> arrivals;
+        std::atomic<int> is_over; ///< Publishes the time.
+        double time;
+    };
+    const char* folder = std::getenv("BENCHMARK_FILES");
+    const int file = folder ? open((std::string(folder) + "/meeting").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    require(ftruncate(file, sizeof(Meeting)) == 0, "cannot make a file in BENCHMARK_FILES");
+    void* page = mmap(nullptr, sizeof(Meeting), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    require(page != MAP_FAILED, "cannot map a file in BENCHMARK_FILES");
+    close(file);
+
+    Meeting& meeting = *static_cast<Meeting*>(page);
+    if (++meeting.arrivals == world.size) {
+        meeting.time = seconds_now();
+        meeting.is_over = 1;
+        syscall(SYS_futex, &meeting.is_over, FUTEX_WAKE, world.size);
+    }
+    while (meeting.is_over == 0)
+        syscall(SYS_futex, &meeting.is_over, FUTEX_WAIT, 0, nullptr);
+    return meeting.time;
 }
 
 } // namespace benchmark
