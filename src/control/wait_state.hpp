@@ -75,11 +75,21 @@ struct WaitState {
     WaitReport report;
 };
 
-/// The entries follow it in memory.
+/// A rank's business card, if it is short, so that the others need not ask the PMIx server. It is written before the
+/// fence of MPI_Init, and read after it.
+struct ShortAddress {
+    std::uint8_t length; ///< 0 for none.
+    std::array<char, 63> bytes;
+};
+
+/// The entries follow it in memory, and then the ranks' addresses, which so share a few pages.
 struct alignas(WaitState) WaitStateTable {
-    static std::size_t bytes_for(int ranks) { return sizeof(WaitStateTable) + ranks * sizeof(WaitState); }
+    static std::size_t bytes_for(int ranks) {
+        return sizeof(WaitStateTable) + ranks * (sizeof(WaitState) + sizeof(ShortAddress));
+    }
 
     WaitState& operator[](int rank) { return reinterpret_cast<WaitState*>(this + 1)[rank]; }
+    ShortAddress& address(int rank, int ranks) { return reinterpret_cast<ShortAddress*>(&(*this)[ranks])[rank]; }
 
     /// Grows after any rank has retired contexts, so that the ranks which wait bring their reports up to date.
     std::atomic<std::uint64_t> retirements;

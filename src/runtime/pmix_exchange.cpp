@@ -127,6 +127,10 @@ private:
 
 Lookup::Lookup(const Launcher& launcher, const WaitStates* wait_states, int rank, ipc::Doorbell& doorbell)
     : launcher_(launcher), wait_states_(wait_states), rank_(rank), call_(std::make_shared<Call>(doorbell)) {
+    if (is_published_ && wait_states && !(call_->address = wait_states->address_of(rank)).empty()) {
+        call_->is_answered.store(true, std::memory_order_relaxed);
+        return;
+    }
     call_->process = name_of(launcher.job.name, rank);
     // Even after a fence, a launcher may have to fetch an address from its host, over a network that can fail.
     if (!is_published_ || !launcher.job.is_local(rank) || !may_start_lookup()) {

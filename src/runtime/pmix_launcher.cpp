@@ -151,6 +151,8 @@ public:
     void publish_address(std::string_view address) override {
         pmix::publish_address(address);
         wait_states_ = WaitStates::attach(job, wait_states_address_);
+        if (wait_states_)
+            wait_states_->publish_address(address);
     }
     std::unique_ptr<AddressLookup> look_up_address(ProcessName process, ipc::Doorbell& doorbell) override {
         return pmix::look_up_address(*this, wait_states_.get(), rank_of(process), doorbell);

@@ -43,6 +43,21 @@ void WaitStates::start_program() const {
     state.process = getpid();
 }
 
+void WaitStates::publish_address(std::string_view address) const {
+    if (!has_other_ranks())
+        return;
+    ShortAddress& own_address = table().address(job_.rank, job_.size);
+    const bool fits = address.size() <= own_address.bytes.size();
+    own_address.length = fits ? address.copy(own_address.bytes.data(), address.size()) : 0;
+}
+
+std::string WaitStates::address_of(int rank) const {
+    if (!has_other_ranks())
+        return {};
+    const ShortAddress& address = table().address(rank, job_.size);
+    return {address.bytes.data(), address.length};
+}
+
 bool WaitStates::has_stale_address(int rank) const {
     if (!has_other_ranks())
         return false;

@@ -31,6 +31,10 @@ public:
     /// In a job on several hosts the table is an agent's, with this rank's entry alone.
     bool has_other_ranks() const { return job_.under_mpirun; }
 
+    void publish_address(std::string_view address) const;
+    /// For after the fence. Empty if the launcher has to be asked.
+    std::string address_of(int rank) const;
+
     /// Whether the address that `rank` has published, if any, is that of an earlier program.
     bool has_stale_address(int rank) const;
     void note_running(int rank);
