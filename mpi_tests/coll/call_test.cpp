@@ -72,6 +72,28 @@ TEST_CASE("bcast, reduce and allreduce carry short and long data") {
     call_in_manner(form.manner, MPI_Barrier, MPI_Ibarrier, MPI_Barrier_init, world);
 }
 
+TEST_CASE("a collective of no data waits for nobody") {
+    const Form form = each_form();
+    const int rank = rank_in();
+    const Ints nothing(size_of());
+    const int in = 0;
+    int out = unset;
+    MPI_Recv(nullptr, 0, MPI_INT, rank > 0 ? rank - 1 : MPI_PROC_NULL, 0, world, MPI_STATUS_IGNORE);
+    CALL(form, Bcast, Ibcast, &out, 0, MPI_INT, size_of() - 1, world);
+    CALL(form, Gather, Igather, &in, 0, MPI_INT, &out, 0, MPI_INT, 0, world);
+    CALL(form, Scatter, Iscatter, &in, 0, MPI_INT, &out, 0, MPI_INT, size_of() - 1, world);
+    CALL(form, Allgather, Iallgather, &in, 0, MPI_INT, &out, 0, MPI_INT, world);
+    CALL(form, Alltoall, Ialltoall, &in, 0, MPI_INT, &out, 0, MPI_INT, world);
+    CALL(form, Reduce, Ireduce, &in, &out, 0, MPI_INT, MPI_SUM, 0, world);
+    CALL(form, Allreduce, Iallreduce, &in, &out, 0, MPI_INT, MPI_SUM, world);
+    CALL(form, Scan, Iscan, &in, &out, 0, MPI_INT, MPI_SUM, world);
+    CALL(form, Exscan, Iexscan, &in, &out, 0, MPI_INT, MPI_SUM, world);
+    CALL(form, Reduce_scatter_block, Ireduce_scatter_block, &in, &out, 0, MPI_INT, MPI_SUM, world);
+    CALL(form, Reduce_scatter, Ireduce_scatter, &in, &out, Counts(nothing), MPI_INT, MPI_SUM, world);
+    MPI_Send(nullptr, 0, MPI_INT, rank + 1 < size_of() ? rank + 1 : MPI_PROC_NULL, 0, world);
+    REQUIRE(out == unset);
+}
+
 TEST_CASE("gather and scatter ignore the root's arguments elsewhere, and match types by signature") {
     const Form form = each_form();
     const int root = size_of() / 2;

@@ -31,11 +31,12 @@ Collective auto Barrier(Communicator& comm) {
 Collective auto Bcast(void* buffer, Count count, TypeArgument type, int root, Communicator& comm) {
     const Role role = role_for(root, comm);
     const Buffer checked = role.is_root || role.is_member ? checked_buffer(buffer, count, type, "buffer") : no_data();
-    return plan(comm, CollectiveKind::bcast, [&comm, data = KeptBuffer(checked), root](const Team& team) {
-        if (!comm.is_inter())
-            return coll::bcast(team, data, root);
-        return root == MPI_PROC_NULL ? Task() : coll::inter::bcast(both_groups(team, comm), data, root);
-    });
+    return plan(comm, CollectiveKind::bcast, checked.bytes(),
+                [&comm, data = KeptBuffer(checked), root](const Team& team) {
+                    if (!comm.is_inter())
+                        return coll::bcast(team, data, root);
+                    return root == MPI_PROC_NULL ? Task() : coll::inter::bcast(both_groups(team, comm), data, root);
+                });
 }
 
 Collective auto Gather(const void* sendbuf, Count send_count, TypeArgument send_type, void* recvbuf,
@@ -48,7 +49,7 @@ Collective auto Gather(const void* sendbuf, Count send_count, TypeArgument send_
     if (role.is_member)
         own = role.is_root ? own_contribution(sendbuf, send_count, send_type, first.repeated()[root], SizeMatch::exact)
                            : checked_buffer(sendbuf, send_count, send_type, "sendbuf");
-    return plan(comm, CollectiveKind::gather, [&comm, own, first, root](const Team& team) {
+    return plan(comm, CollectiveKind::gather, own.bytes(), [&comm, own, first, root](const Team& team) {
         if (!comm.is_inter())
             return coll::gather(team, own, first.repeated(), root);
         return root == MPI_PROC_NULL ? Task() : coll::gatherv(peer_team(team, comm), own, first.repeated(), root);
@@ -81,7 +82,7 @@ Collective auto Scatter(const void* sendbuf, Count send_count, TypeArgument send
         own = role.is_root
                   ? own_scatter_block(recvbuf, receive_count, receive_type, first.repeated()[root], SizeMatch::exact)
                   : checked_buffer(recvbuf, receive_count, receive_type, "recvbuf");
-    return plan(comm, CollectiveKind::scatter, [&comm, own, first, root](const Team& team) {
+    return plan(comm, CollectiveKind::scatter, own.bytes(), [&comm, own, first, root](const Team& team) {
         if (!comm.is_inter())
             return coll::scatter(team, first.repeated(), own, root);
         return root == MPI_PROC_NULL ? Task() : coll::scatterv(peer_team(team, comm), first.repeated(), own, root);

@@ -19,11 +19,18 @@ struct Plan {
     Communicator& comm;
     CollectiveKind kind;
     MakeTask make_task;
+    bool is_empty; ///< If so, it sends nothing, and a blocking call is over at once.
 };
 
 template <typename MakeTask>
 Plan<MakeTask> plan(Communicator& comm, CollectiveKind kind, MakeTask make_task) {
-    return {comm, kind, std::move(make_task)};
+    return {comm, kind, std::move(make_task), /*is_empty=*/false};
+}
+
+/// For a call in which every member of an intracommunicator has the same `amount` of data, in any unit.
+template <typename MakeTask>
+Plan<MakeTask> plan(Communicator& comm, CollectiveKind kind, Count amount, MakeTask make_task) {
+    return {comm, kind, std::move(make_task), amount == 0 && !comm.is_inter()};
 }
 
 /// For a plan on an intercommunicator.
@@ -41,10 +48,10 @@ class CollectiveRequest final : public Request {
 public:
     CollectiveRequest(Plan<MakeTask> plan, Life lifetime)
         : Request(&plan.comm, lifetime), team_(plan.comm.team(plan.kind, CallMode::nonblocking)),
-          make_task_(std::move(plan.make_task)), kind_(plan.kind) {}
+          make_task_(std::move(plan.make_task)), kind_(plan.kind), is_empty_(plan.is_empty) {}
 
     void start() override {
-        task_ = make_task_(team_);
+        task_ = is_empty_ ? Task() : make_task_(team_);
         if (is_tracing) [[unlikely]]
             task_ = trace_collective(std::move(task_), owner->handle, kind_, CallMode::nonblocking);
         task_.start(completion);
@@ -59,12 +66,15 @@ private:
     MakeTask make_task_;
     Task task_;
     CollectiveKind kind_;
+    bool is_empty_;
 };
 
 template <typename MakeTask>
 void blocking(const Plan<MakeTask>& plan) {
+    if (plan.is_empty && !is_tracing) [[unlikely]]
+        return;
     const Ref<Communicator> kept = &plan.comm; // Another thread may free it meanwhile.
-    Task task = plan.make_task(plan.comm.team(plan.kind, CallMode::blocking));
+    Task task = plan.is_empty ? Task() : plan.make_task(plan.comm.team(plan.kind, CallMode::blocking));
     if (is_tracing) [[unlikely]]
         task = trace_collective(std::exchange(task, {}), plan.comm.handle, plan.kind, CallMode::blocking);
     task.run();

@@ -25,7 +25,7 @@ Collective auto Allgather(const void* sendbuf, Count send_count, TypeArgument se
     const Buffer sent = comm.is_inter() ? checked_buffer(sendbuf, send_count, send_type, "sendbuf")
                                         : own_contribution(sendbuf, send_count, send_type,
                                                            Partition::repeating(piece)[comm.rank()], SizeMatch::exact);
-    return plan(comm, CollectiveKind::allgather,
+    return plan(comm, CollectiveKind::allgather, piece.bytes(),
                 [&comm, own = KeptBuffer(sent), first = KeptBuffer(piece)](const Team& team) {
                     if (comm.is_inter())
                         return coll::inter::allgather(both_groups(team, comm), own, first.repeated());
@@ -55,7 +55,7 @@ Collective auto Alltoall(const void* sendbuf, Count send_count, TypeArgument sen
         in_place ? incoming : checked_pieces(sendbuf, send_count, send_type, comm.peers.size(), "sendbuf");
     if (!in_place && !comm.is_inter())
         check_own_block(outgoing, incoming, SizeMatch::exact);
-    return plan(comm, CollectiveKind::alltoall,
+    return plan(comm, CollectiveKind::alltoall, incoming.bytes(),
                 [&comm, in_place, out = KeptBuffer(outgoing), in = KeptBuffer(incoming)](const Team& team) {
                     if (comm.is_inter())
                         return coll::inter::alltoallv(both_groups(team, comm), out.repeated(), in.repeated());

@@ -42,7 +42,7 @@ auto plan_scan(const void* sendbuf, void* recvbuf, Count count, const Datatype& 
     const bool is_inclusive = prefix == coll::Prefix::inclusive;
     // Rank 0 gets no exclusive result. If it passes one buffer twice it still has to fail, as the others do.
     const Count result_count = is_inclusive || comm.rank() > 0 || recvbuf == sendbuf ? count : 0;
-    return plan(comm, is_inclusive ? CollectiveKind::scan : CollectiveKind::exscan,
+    return plan(comm, is_inclusive ? CollectiveKind::scan : CollectiveKind::exscan, count,
                 [prefix, call = checked_reduction(sendbuf, count, recvbuf, result_count, type, op,
                                                   is_in_place(sendbuf, comm))](const Team& whole) {
                     return coll::with_op(whole, *call.op, [&call, prefix](const Team& team, const Op& operation) {
@@ -60,7 +60,7 @@ Collective auto Reduce(const void* sendbuf, void* recvbuf, Count count, TypeArgu
     if (role.is_root || role.is_member)
         reduction = checked_reduction(sendbuf, role.is_member ? count : 0, recvbuf, role.is_root ? count : 0, type, op,
                                       role.is_root && is_in_place(sendbuf, comm));
-    return plan(comm, CollectiveKind::reduce, [&comm, root, call = std::move(reduction)](const Team& whole) {
+    return plan(comm, CollectiveKind::reduce, count, [&comm, root, call = std::move(reduction)](const Team& whole) {
         if (root == MPI_PROC_NULL)
             return Task();
         return coll::with_op(whole, *call.op, [&comm, &call, root](const Team& team, const Op& operation) {
@@ -73,7 +73,7 @@ Collective auto Reduce(const void* sendbuf, void* recvbuf, Count count, TypeArgu
 
 Collective auto Allreduce(const void* sendbuf, void* recvbuf, Count count, const Datatype& type, const Op& op,
                           Communicator& comm) {
-    return plan(comm, CollectiveKind::allreduce,
+    return plan(comm, CollectiveKind::allreduce, count,
                 [&comm, call = checked_reduction(sendbuf, count, recvbuf, count, type, op, is_in_place(sendbuf, comm))](
                     const Team& whole) {
                     return coll::with_op(whole, *call.op, [&comm, &call](const Team& team, const Op& operation) {
@@ -89,7 +89,7 @@ Collective auto Reduce_scatter_block(const void* sendbuf, void* recvbuf, Count c
     const bool in_place = is_in_place(sendbuf, comm);
     const Count total = checked_product(not_negative(count, "recvcount"), comm.size());
     Reduction reduction = checked_reduction(sendbuf, total, recvbuf, count, type, op, in_place);
-    return plan(comm, CollectiveKind::reduce_scatter_block,
+    return plan(comm, CollectiveKind::reduce_scatter_block, count,
                 [&comm, in_place, call = std::move(reduction)](const Team& team) {
                     const Partition pieces = Partition::repeating(call.input.slice(0, call.result.count));
                     return reduce_scatter(team, comm, call, pieces, in_place);
@@ -102,8 +102,9 @@ Collective auto Reduce_scatter(const void* sendbuf, void* recvbuf, Counts counts
     for (int rank = 0; rank < comm.size(); ++rank)
         sums[rank + 1] = checked_sum(sums[rank], count_at(counts, rank));
     const bool in_place = is_in_place(sendbuf, comm);
-    Reduction reduction = checked_reduction(sendbuf, sums.back(), recvbuf, counts[comm.rank()], type, op, in_place);
-    return plan(comm, CollectiveKind::reduce_scatter,
+    const Count total = sums.back();
+    Reduction reduction = checked_reduction(sendbuf, total, recvbuf, counts[comm.rank()], type, op, in_place);
+    return plan(comm, CollectiveKind::reduce_scatter, total,
                 [&comm, in_place, call = std::move(reduction), starts = std::move(sums)](const Team& team) {
                     const Partition pieces = Partition::in_units(call.input.slice(0, 1), starts.data());
                     return reduce_scatter(team, comm, call, pieces, in_place);
