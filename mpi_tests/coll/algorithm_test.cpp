@@ -58,7 +58,8 @@ void for_each_case(Count long_count, const std::function<void(const Case&)>& che
                     for (const bool in_place : {false, true})
                         run(machine, count, in_place);
     for (const bool in_place : {false, true})
-        for (const Machine& machine : {Machine::one_host(2), Machine::one_host(5), Machine::in_blocks(3, 2)})
+        for (const Machine& machine :
+             {Machine::one_host(2), Machine::one_host(5), Machine::one_host(5, true), Machine::in_blocks(3, 2)})
             run(machine, long_count, in_place);
 }
 

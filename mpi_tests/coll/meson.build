@@ -15,6 +15,7 @@ coll_tests = executable(
     'call_test.cpp',
     'error_test.cpp',
     'inter_test.cpp',
+    'staging_test.cpp',
     dependencies: mpi_test_main,
     override_options: test_options,
 )

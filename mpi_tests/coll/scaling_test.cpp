@@ -197,7 +197,17 @@ TEST_CASE("on an oversubscribed host the linear algorithms need just two rounds"
     REQUIRE(costs.allreduce(1).rounds == 2);
     REQUIRE(costs.split().rounds == 2);
     REQUIRE(costs.bcast(1).rounds == 1);
-    REQUIRE(Costs(Machine::one_host(32, true)).alltoall().rounds == 1);
+}
+
+TEST_CASE("on an oversubscribed host an alltoall goes through one rank only if that has little to do") {
+    const auto rounds = [](int size, Count count) {
+        return Costs(Machine::one_host(size, true)).alltoall(count).rounds;
+    };
+    REQUIRE(rounds(16, 1) == 2);
+    REQUIRE(rounds(64, 32) == 2);
+    REQUIRE(rounds(15, 1) == 1);
+    REQUIRE(rounds(65, 1) == 1);
+    REQUIRE(rounds(32, 33) == 1);
 }
 
 TEST_CASE("two ranks need one message each") {

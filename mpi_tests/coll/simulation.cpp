@@ -147,6 +147,10 @@ void Team::start_receive(int from, const Buffer& buffer, Completion& completion,
     network->channel(members_->processes[from], owner_of(*matching_)).receives.push_back({buffer, &completion, status});
 }
 
+void Team::start_borrowing(int from, const Buffer& buffer, Completion& completion, Loan& /*loan*/) const {
+    start_receive(from, buffer, completion, false, nullptr);
+}
+
 namespace simulation {
 
 Machine::Machine(std::string description, int size, const std::function<int(int rank)>& host_of, bool oversubscribed)

@@ -16,6 +16,7 @@ unit_test_sources = files(
     'rma_protocol_test.cpp',
     'runs_test.cpp',
     'ring_test.cpp',
+    'shareable_heap_test.cpp',
     'supervision_test.cpp',
 )
 

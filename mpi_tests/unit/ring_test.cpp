@@ -1,7 +1,7 @@
 #include "datatype/constructors.hpp"
+#include "datatype/stores.hpp"
 #include "support/catch.hpp"
 #include "transport/shm/ring.hpp"
-#include "transport/shm/stores.hpp"
 
 #include <algorithm>
 #include <memory>

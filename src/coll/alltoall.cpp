@@ -6,6 +6,9 @@ namespace {
 /// A leader copies and holds all that its host sends and receives.
 constexpr Count most_bytes_at_a_leader = 8 * mebibyte;
 
+/// The work of the one rank grows with the square of this, however many processors the others have.
+constexpr int most_ranks_through_one = 64;
+
 /// Bruck's algorithm: a piece that has `distance` to go makes one hop for each bit that is set in that number.
 Task alltoall_bruck(Team team, Partition outgoing, Partition incoming) {
     const Count piece_bytes = outgoing[0].bytes();
@@ -63,6 +66,18 @@ Task alltoall_hierarchical(Team team, const Hosts& hosts, Partition outgoing, Pa
     co_await scatter(node_local, row_of_each, incoming[all_ranks(team)], 0);
 }
 
+/// Rank 0 gathers all the pieces, transposes them and scatters them. Each rank so talks to one peer, and not to all.
+Task alltoall_gather_scatter(Team team, Partition outgoing, Partition incoming) {
+    const Count size = team.rank() == 0 ? team.size() : 0;
+    const PackedBlocks rows(size * size, outgoing[0].bytes());
+    const PackedBlocks columns(size * size, outgoing[0].bytes());
+    co_await gather(team, outgoing[all_ranks(team)], Partition::repeating(rows.pieces()[all_ranks(team)]), 0);
+    for (Count sender = 0; sender < size; ++sender)
+        for (Count receiver = 0; receiver < size; ++receiver)
+            copy(rows[sender * size + receiver], columns[receiver * size + sender]);
+    co_await scatter(team, Partition::repeating(columns.pieces()[all_ranks(team)]), incoming[all_ranks(team)], 0);
+}
+
 Task alltoall_from_copy(Team team, Partition pieces) {
     const PackedBlocks outgoing(team.size(), pieces[0].bytes());
     copy(pieces[all_ranks(team)], outgoing.whole());
@@ -110,10 +125,13 @@ Task alltoall(const Team& team, const Partition& outgoing, const Partition& inco
     if (const Hosts* hosts = piece_bytes <= tunables.alltoall_leader_bytes ? team.hosts() : nullptr)
         if (piece_bytes * team.size() <= most_bytes_at_a_leader / hosts->most_on_a_host)
             return alltoall_hierarchical(team, *hosts, outgoing, incoming);
-    // Bruck's algorithm forwards each block about log2(size) / 2 times, which pays only for many tiny ones.
-    if (team.size() >= tunables.alltoall_bruck_ranks && piece_bytes <= tunables.alltoall_bruck_bytes &&
-        !team.is_oversubscribed())
-        return alltoall_bruck(team, outgoing, incoming);
+    // Forwarding the blocks in fewer messages pays only for many tiny ones.
+    if (team.size() >= tunables.alltoall_bruck_ranks && piece_bytes <= tunables.alltoall_bruck_bytes) {
+        if (!team.is_oversubscribed())
+            return alltoall_bruck(team, outgoing, incoming);
+        if (team.size() <= most_ranks_through_one)
+            return alltoall_gather_scatter(team, outgoing, incoming);
+    }
     return alltoallv(team, outgoing, incoming);
 }
 

@@ -1,5 +1,8 @@
 #include "coll/algorithms.hpp"
+#include "coll/staging.hpp"
 #include "p2p/status.hpp"
+
+#include <array>
 
 namespace cohort::coll {
 namespace {
@@ -13,18 +16,67 @@ void check_all_arrived(const MPI_Status& status, const Buffer& data) {
              data.bytes());
 }
 
+void send_to_all(const Team& team, Batch& batch, const Buffer& data) {
+    for (int distance = 1; distance < team.size(); ++distance)
+        batch.send(team.ahead(distance), data);
+}
+
 Task bcast_linear(Team team, Buffer data, int root) {
     MPI_Status status;
     Batch batch(team);
     if (team.rank() == root) {
-        for (int distance = 1; distance < team.size(); ++distance)
-            batch.send(team.ahead(distance), data);
+        send_to_all(team, batch, data);
         co_await batch;
     } else {
         batch.receive_last(root, data, &status);
         co_await batch;
         check_all_arrived(status, data);
     }
+}
+
+/// The data as its packed stream, in which it can be cut alike by members that differ in their datatypes.
+class PackedStream {
+public:
+    PackedStream(const Buffer& data, bool is_root)
+        : data_(data), is_root_(is_root), packed_(data.is_contiguous() ? 0 : data.bytes(), byte_type()) {
+        if (is_root && !data.is_contiguous())
+            copy(data, bytes());
+    }
+
+    Buffer bytes() const { return data_.is_contiguous() ? bytes_at(data_.data(), data_.bytes()) : packed_.buffer(); }
+    void unpack() const {
+        if (!is_root_ && !data_.is_contiguous())
+            copy(bytes(), data_);
+    }
+
+private:
+    Buffer data_;
+    bool is_root_;
+    Scratch packed_;
+};
+
+/// The root copies each segment once, to memory in which all the others read it while it copies the next.
+Task bcast_one_writer(Team team, Buffer data, int root) {
+    const PackedStream stream(data, team.rank() == root);
+    const Count length = std::min(data.bytes(), tunables.bcast_segment_bytes);
+    const auto segment = [&](Count first) {
+        return stream.bytes().slice(first, std::min(length, data.bytes() - first));
+    };
+    if (team.rank() != root) {
+        for (Count first = 0; first < data.bytes(); first += length)
+            co_await bcast_linear(team, segment(first), root);
+        stream.unpack();
+        co_return;
+    }
+    const std::array stagings{Staging(team, length), Staging(team, std::min(length, data.bytes() - length))};
+    std::array batches{Batch(team), Batch(team)};
+    for (Count index = 0; index * length < data.bytes(); ++index) {
+        Batch& batch = batches[index % 2];
+        co_await batch;
+        send_to_all(team, batch, stagings[index % 2].stage(segment(index * length)));
+    }
+    for (Batch& batch : batches)
+        co_await batch;
 }
 
 Task bcast_binomial(Team team, Buffer data, int root) {
@@ -45,12 +97,10 @@ Task bcast_binomial(Team team, Buffer data, int root) {
     check_all_arrived(status, data);
 }
 
-/// Van de Geijn's algorithm: a binomial scatter, and then an allgather by recursive doubling. Members may differ in
-/// their datatypes, so the cuts are made in the packed stream.
+/// Van de Geijn's algorithm: a binomial scatter, and then an allgather by recursive doubling.
 Task bcast_scatter_allgather(Team team, Buffer data, int root) {
-    const Scratch packed(data.is_contiguous() ? 0 : data.bytes(), byte_type());
-    const Buffer stream = data.is_contiguous() ? bytes_at(data.data(), data.bytes()) : packed.buffer();
-    const Partition pieces = Partition::evenly(stream, team.size());
+    const PackedStream stream(data, team.rank() == root);
+    const Partition pieces = Partition::evenly(stream.bytes(), team.size());
     const BinomialTree tree(team, root);
 
     Count missing_bytes = 0;
@@ -60,15 +110,12 @@ Task bcast_scatter_allgather(Team team, Buffer data, int root) {
         batch.receive_last(tree.parent(), pieces[tree.subtree()], &status);
         co_await batch;
         missing_bytes = pieces[tree.subtree()].bytes() - bytes_in(status);
-    } else if (!data.is_contiguous()) {
-        copy(data, stream);
     }
     co_await scatter_to_children(team, tree, pieces);
 
     co_await allgather_recursive_doubling(team, pieces[team.rank()], pieces, root);
     check_none_missing(missing_bytes);
-    if (team.rank() != root && !data.is_contiguous())
-        copy(stream, data);
+    stream.unpack();
 }
 
 Task bcast_hierarchical(Team team, const Hosts& hosts, Buffer data, int root) {
@@ -91,6 +138,8 @@ Task bcast_hierarchical(Team team, const Hosts& hosts, Buffer data, int root) {
 Task bcast(const Team& team, const Buffer& data, int root) {
     if (const Hosts* hosts = team.hosts())
         return bcast_hierarchical(team, *hosts, data, root);
+    if (team.is_oversubscribed() && team.size() > 1 && data.bytes() > tunables.coll_short_bytes)
+        return bcast_one_writer(team, data, root);
     if (team.size() <= few_ranks || team.is_oversubscribed())
         return bcast_linear(team, data, root);
     // A tree sends all the data once per level. A scatter and an allgather send it twice in all, in twice the rounds.

@@ -1,5 +1,6 @@
 /// Reduce and allreduce.
 #include "coll/reduction.hpp"
+#include "coll/staging.hpp"
 
 namespace cohort::coll {
 namespace {
@@ -7,20 +8,30 @@ namespace {
 Task reduce_binomial(Team team, Buffer input, Buffer result, const Op& op, int root) {
     const BinomialTree tree(team, root);
     const bool is_root = team.rank() == root;
-    const Scratch partial = is_root || tree.subtree().size() == 1 ? Scratch() : scratch_like(input);
-    Accumulator sum(op, input, is_root ? result : partial.buffer());
+    const bool is_leaf = tree.subtree().size() == 1;
+    const Staging staging(team, is_root || !team.is_oversubscribed() ? 0 : input.bytes());
+    void* const shared = staging.room_for(input);
+    const Scratch partial = is_root || is_leaf || shared ? Scratch() : scratch_like(input);
+    Accumulator sum(op, input, is_root ? result : shared ? Buffer{shared, input.count, input.type} : partial.buffer());
+    Loan loan;
+    Batch batch(team);
     for (int level = 0; level < tree.height(); ++level) {
         const Ranks child = tree.child_subtree(level);
         if (child.empty())
             continue;
         const Buffer operand = sum.receive_buffer();
-        co_await team.receive(tree.root_of(child), operand);
-        sum.accumulate(operand, child.first < team.rank());
+        batch.borrow(tree.root_of(child), operand, loan);
+        co_await batch;
+        sum.accumulate(loan.message(operand), child.first < team.rank());
+        loan.give_back();
     }
-    if (is_root)
+    if (is_root) {
         sum.finish();
-    else
-        co_await team.send(tree.parent(), sum.value());
+        co_return;
+    }
+    // Not within the co_await, where GCC 12 would evaluate both branches.
+    const Buffer outgoing = is_leaf ? staging.stage(input) : sum.value();
+    co_await team.send(tree.parent(), outgoing);
 }
 
 /// Leaves the result in the last operand. Operands are combined in the same order as in the binomial tree and in
@@ -114,6 +125,33 @@ Task allreduce_rabenseifner(Team team, Buffer input, Buffer result, const Op& op
     }
 }
 
+/// Rabenseifner's algorithm for two ranks on a host. Each combines the other's operand where that has been staged.
+Task allreduce_in_shared_halves(Team team, Buffer input, Buffer result, const Op& op) {
+    const int own = team.rank();
+    const int other = 1 - own;
+    const Count length = 2 * segment_length(*input.type);
+    const Count half_bytes = (std::min(length, input.count) + 1) / 2 * input.type->size();
+    const Staging operand_staging(team, half_bytes);
+    const Staging result_staging(team, half_bytes);
+    for (Count first = 0; first < input.count; first += length) {
+        const Partition operands = Partition::evenly(segment_of(input, first, length), 2);
+        const Partition results = Partition::evenly(segment_of(result, first, length), 2);
+        Accumulator sum(op, operands[own], results[own]);
+        const Buffer operand = sum.receive_buffer();
+        Batch batch(team);
+        Loan loan;
+        Batch borrowing(team);
+        borrowing.borrow(other, operand, loan);
+        batch.send(other, operand_staging.stage(operands[other]));
+        co_await borrowing;
+        sum.accumulate(loan.message(operand), other < own);
+        loan.give_back();
+        const Buffer outgoing = result_staging.stage(results[own]);
+        co_await batch;
+        co_await team.exchange(other, outgoing, other, results[other]);
+    }
+}
+
 Task allreduce_reduce_bcast(Team team, Buffer input, Buffer result, const Op& op) {
     co_await reduce(team, input, result, op, 0);
     co_await bcast(team, result, 0);
@@ -149,6 +187,11 @@ Task allreduce(const Team& team, const Buffer& input, const Buffer& result, cons
         return allreduce_reduce_bcast(team, input, result, op);
     if (input.bytes() <= tunables.coll_short_bytes || team.size() == 1)
         return allreduce_recursive_doubling(team, input, result, op);
+    // Where the members cannot all work at once, what counts is the number of copies, and these two make the fewest.
+    if (team.is_oversubscribed())
+        return allreduce_reduce_bcast(team, input, result, op);
+    if (team.size() == 2 && !team.members().may_span_hosts && input.bytes() > 4 * tunables.coll_short_bytes)
+        return allreduce_in_shared_halves(team, input, result, op);
     return op.is_commutative() ? allreduce_rabenseifner(team, input, result, op)
                                : allreduce_reduce_bcast(team, input, result, op);
 }

@@ -21,6 +21,13 @@ void Team::start_send(int to, const Buffer& message, Completion& completion) con
         cohort::start_send(envelope, message, completion);
 }
 
+void Team::start_borrowing(int from, const Buffer& buffer, Completion& completion, Loan& loan) const {
+    if (!buffer.type->is_dense() || buffer.bytes() <= tunables.eager_limit)
+        return start_receive(from, buffer, completion, /*awaited_next=*/false, nullptr);
+    const Pattern pattern{number(engine().processes.name_of(members_->processes[from]).global_id()), tag_};
+    cohort::start_borrowing(*matching_, pattern, buffer, completion, loan);
+}
+
 void Team::start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
                          MPI_Status* status) const {
     const Pattern pattern{number(engine().processes.name_of(members_->processes[from]).global_id()), tag_};

@@ -9,6 +9,7 @@
 #include "coll/membership.hpp"
 #include "coll/task.hpp"
 #include "datatype/buffer.hpp"
+#include "p2p/loan.hpp"
 
 namespace cohort {
 
@@ -68,6 +69,7 @@ private:
     /// `awaited_next` says that nothing else will be started before this has arrived.
     void start_receive(int from, const Buffer& buffer, Completion& completion, bool awaited_next,
                        MPI_Status* status) const;
+    void start_borrowing(int from, const Buffer& buffer, Completion& completion, Loan& loan) const;
 
     const Membership* members_;
     MatchingContext* matching_;
@@ -100,6 +102,10 @@ public:
     void receive_last(int from, const Buffer& buffer, MPI_Status* status = nullptr) {
         team_.start_receive(from, buffer, completion_, true, status);
     }
+
+    /// Afterwards the message is at `loan.message(buffer)`. Declare the loan before this batch. This rank's sends
+    /// belong in another batch, which is declared before the loan and awaited once that has been given back.
+    void borrow(int from, const Buffer& buffer, Loan& loan) { team_.start_borrowing(from, buffer, completion_, loan); }
 
     Awaiting operator co_await() {
         if (!completion_.is_done() && team_.mode_ == CallMode::blocking)

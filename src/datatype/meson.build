@@ -11,4 +11,5 @@ layer_sources += files(
     'rescale.cpp',
     'serialize.cpp',
     'signature.cpp',
+    'stores.cpp',
 )

@@ -29,10 +29,12 @@ Engine::Engine(Launcher& joined, const Protocol& protocol, FailureHandler& polic
         wait_environment = {};
         throw;
     }
+    transports.open_heap();
 }
 
 void Engine::open_to_other_jobs(bool on_other_hosts) {
     transports.open_to_other_jobs(on_other_hosts);
+    transports.open_heap();
     Alarm::set_uses_network(transports.uses_network());
     if (settings().async_progress && !progress_thread_)
         progress_thread_.emplace();

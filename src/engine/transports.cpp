@@ -95,6 +95,13 @@ void Transports::open_to_other_jobs(bool on_other_hosts) {
     }
 }
 
+void Transports::open_heap() const {
+    const TransportOrder order = settings().transport;
+    if (descriptor_server_ && settings().single_copy &&
+        (order == TransportOrder::shm_then_ofi || order == TransportOrder::shm_only))
+        ipc::open_shareable_heap(shared_memory_.heap_location());
+}
+
 std::string Transports::address() const {
     const std::string shared_memory = shared_memory_.address();
     const Preamble preamble{static_cast<std::uint16_t>(shared_memory.size()), settings().transport,

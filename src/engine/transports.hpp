@@ -48,6 +48,9 @@ public:
     void set_finalized(bool finalized);
     std::optional<std::uint32_t> packet_balance() const;
 
+    /// Opens the shareable heap (ipc/shareable_heap.hpp), unless no peer is going to read from it.
+    void open_heap() const;
+
     bool uses_network() const { return network_ != nullptr; }
     ipc::Doorbell& doorbell() const { return shared_memory_.doorbell(); }
     Activity& activity() const { return shared_memory_.activity(); }

@@ -5,6 +5,7 @@ common_sources += files(
     'listener.cpp',
     'process_memory.cpp',
     'segment.cpp',
+    'shareable_heap.cpp',
     'socket.cpp',
     'stream.cpp',
     'wake_socket.cpp',

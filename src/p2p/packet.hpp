@@ -10,6 +10,9 @@
 /// Get and write are single copies by one side, for as long as the other is away from MPI (p2p/single_copy.hpp). If it
 /// comes back, the rest of the message goes by put, after a (further) clear_to_send.
 ///
+/// A message in the sender's shareable heap always goes by get, with plain loads. A reduction may borrow it
+/// (p2p/loan.hpp).
+///
 /// A speculative send saves the round trip of a rendezvous. It is used where that is slow, and the peer's receives have
 /// lately been posted in time. If the guess is wrong, the receiver keeps the message in memory of its own.
 ///

@@ -16,13 +16,25 @@
 namespace cohort {
 namespace {
 
-struct PooledReceive final : Receive, Pooled {
+struct PooledReceive : Receive, Pooled {
     using Receive::Receive;
+    virtual ~PooledReceive() = default;
 
     void complete() override {
         Receive::complete();
         delete this;
     }
+};
+
+struct BorrowingReceive final : PooledReceive {
+    BorrowingReceive(MatchingContext& matching, const Pattern& wanted, const Buffer& into, Completion& counter,
+                     Loan& result)
+        : PooledReceive(&matching, wanted, into, counter, nullptr), result_(result) {}
+
+private:
+    Loan* loan() const override { return &result_; }
+
+    Loan& result_;
 };
 
 /// The receives that have matched a request to send and not answered it: until its sender's address has come, until it
@@ -231,6 +243,8 @@ void Receive::answer_now_or_later() {
 
 void Receive::answer(Connection& connection) {
     LongMessage& message = *long_;
+    if (const std::byte* shared = bytes > 0 ? connection.find_shared(message.address, bytes) : nullptr)
+        return read_shared(shared);
     const bool has_single_copy =
         bytes > 0 && message.address != 0 && buffer.is_contiguous() && connection.has_single_copy();
     const auto read = [&](Count offset, Count length) {
@@ -256,6 +270,22 @@ void Receive::answer(Connection& connection) {
         return send_finish();
     (key == no_key ? counters.bytes_by_packets : counters.bytes_by_put) += bytes;
     send_clear(key, 0);
+}
+
+void Receive::read_shared(const std::byte* message) {
+    counters.bytes_by_get += bytes;
+    if (Loan* wanted = loan(); wanted && bytes == buffer.bytes()) {
+        wanted->begin(message, sender(), long_->sequence);
+        return complete();
+    }
+    unpack(buffer, 0, message, bytes);
+    send_finish();
+}
+
+void Loan::send_finish() const try {
+    sender_->queue.send_control(PacketKind::finish, sequence_);
+} catch (const std::exception&) {
+    abort_job_over_exception();
 }
 
 void Receive::send_finish() {
@@ -315,6 +345,15 @@ Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const 
     auto* receive = new PooledReceive(&matching, pattern, buffer, completion, status);
     receive->post(tracking);
     return receive;
+}
+
+void start_borrowing(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
+                     Loan& loan) {
+    auto* receive = new BorrowingReceive(matching, pattern, buffer, completion, loan);
+    if (UnexpectedMessage* message = matching.find_unexpected(pattern))
+        receive->start(take_unexpected(matching, *message));
+    else
+        receive->post();
 }
 
 void handle_message(const Header& header, const std::byte* payload) {

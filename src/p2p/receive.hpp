@@ -7,6 +7,7 @@
 #include "base/pool.hpp"
 #include "engine/fast_path.hpp"
 #include "p2p/context.hpp"
+#include "p2p/loan.hpp"
 #include "p2p/status.hpp"
 #include "p2p/unexpected.hpp"
 
@@ -82,6 +83,10 @@ public:
     MPI_Status* const status;
 
 private:
+    /// Null unless it may borrow its message.
+    virtual Loan* loan() const { return nullptr; }
+
+    void read_shared(const std::byte* message);
     void begin_transfer(const Header& header, Count message_bytes);
     void track_posted();
     void answer_now_or_later();
@@ -114,7 +119,11 @@ private:
 Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                        MPI_Status* status, Tracking tracking = Tracking::if_long);
 
-/// The same for a message that has been matched already.
+/// The same, but a message that fills `buffer` exactly, which must be dense, may become `loan` in place of that.
+void start_borrowing(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
+                     Loan& loan);
+
+/// The same as `start_receive` for a message that has been matched already.
 void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status);
 
 // The handlers of the packets that a receiver gets.

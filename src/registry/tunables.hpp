@@ -42,6 +42,7 @@ struct Tunables {
     Count alltoall_window = 64;
     Count bcast_scatter_ranks = 5;
     Count bcast_scatter_bytes = 256 * kibibyte;
+    Count bcast_segment_bytes = 512 * kibibyte;
     Count gather_tree_ranks = 9;
     Count gather_tree_bytes = kibibyte;
 

@@ -46,6 +46,9 @@ public:
     /// that there is no room now: try again after a poll.
     virtual bool try_send(const Header& header, const Buffer& payload, Count offset) = 0;
 
+    /// Where these bytes of the peer can be read in place, if they are in its shareable heap (ipc/shareable_heap.hpp).
+    virtual const std::byte* find_shared(std::uintptr_t /*address*/, Count /*bytes*/) { return nullptr; }
+
     /// Whether the next two are worth trying. They are single copies, which are over when they return and need nothing
     /// of the peer, but take longer than a put in which it helps.
     virtual bool has_single_copy() const { return false; }

@@ -8,8 +8,8 @@
 #include "base/bytes.hpp"
 #include "base/list.hpp"
 #include "base/pool.hpp"
+#include "datatype/stores.hpp"
 #include "transport/connection.hpp"
-#include "transport/shm/stores.hpp"
 
 #include <array>
 #include <atomic>

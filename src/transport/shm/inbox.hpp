@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ipc/doorbell.hpp"
+#include "ipc/shareable_heap.hpp"
 #include "progress/activity.hpp"
 #include "transport/shm/copy_buffer.hpp"
 #include "transport/shm/ring.hpp"
@@ -18,6 +19,7 @@ struct Inbox {
     ipc::Doorbell doorbell;
     std::atomic<bool> owner_has_finalized; ///< Publishes all that the owner has sent.
     Activity activity;
+    ipc::HeapLocation heap;
     Ring ring;
     std::array<CopyBuffer, copy_buffer_count> copy_buffers;
 };

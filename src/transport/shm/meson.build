@@ -1,6 +1,5 @@
 layer_sources += files(
     'connection.cpp',
     'copy_buffer.cpp',
-    'stores.cpp',
     'transport.cpp',
 )

@@ -1,4 +1,4 @@
-#include "transport/shm/stores.hpp"
+#include "datatype/stores.hpp"
 
 #include "base/bytes.hpp"
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <atomic>
 
-namespace cohort::shm {
+namespace cohort {
 
 void pack_streaming(const Buffer& from, Count offset, std::byte* to, Count bytes) {
     if (from.is_contiguous()) {
@@ -49,4 +49,4 @@ void Stores::write_long(const Buffer& from, Count offset, std::byte* to, Count b
     choice_.record(bytes, is_timed ? now() - start : 0);
 }
 
-} // namespace cohort::shm
+} // namespace cohort

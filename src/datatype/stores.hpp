@@ -8,7 +8,7 @@
 #include "base/clock.hpp"
 #include "datatype/buffer.hpp"
 
-namespace cohort::shm {
+namespace cohort {
 
 /// Chooses between the two kinds from the times that they took. One disturbed trial changes nothing.
 class StoreChoice {
@@ -55,4 +55,4 @@ private:
 /// `pack` with streaming stores, on processors that have them.
 void pack_streaming(const Buffer& from, Count offset, std::byte* to, Count bytes);
 
-} // namespace cohort::shm
+} // namespace cohort
