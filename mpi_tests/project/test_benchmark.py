@@ -200,6 +200,11 @@ def test_cohort_runs_the_cells_with_threads(tmp_path):
     assert list(cells) == ["threads/threads", "threads/roundtrip:8", "threads/afterthread:8"]
 
 
+def test_cohort_runs_the_cells_of_first_calls_and_of_allocated_memory(tmp_path):
+    cells = cells_of_a_short_run(tmp_path, "first@3", "alloc")
+    assert [name.partition("/")[0] for name in cells] == 12 * ["first"] + 4 * ["alloc"]
+
+
 def test_cohort_runs_the_cells_about_files(tmp_path):
     sized = {cell.kind for cell in select(["disk"]) if (cell.size or 0) > 1024}
     cells = cells_of_a_short_run(tmp_path, *(f"disk/{kind}:1M" for kind in sized), "disk/open", "tmpfs/shared_write")
