@@ -238,6 +238,7 @@ TEST_CASE("threads spawn at the same time", "[.threads]") {
     for (OwnedComm& comm : comms)
         MPI_Comm_dup(MPI_COMM_WORLD, comm.out());
     std::vector<std::jthread> threads;
+    threads.reserve(comms.size());
     for (std::size_t index = 0; index < comms.size(); ++index)
         threads.emplace_back([&, index] { talk(spawn(1, comms[index], MPI_INFO_NULL, arguments[index]), false); });
 }
