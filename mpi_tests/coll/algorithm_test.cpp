@@ -198,6 +198,21 @@ TEST_CASE("a long bcast in which the root sends too little is an error, whicheve
     REQUIRE_THROWS_WITH(Machine::one_host(8).run(start), "fewer bytes have arrived than the arguments here ask for");
 }
 
+TEST_CASE("a rank whose count in a segmented bcast differs from the root's is told so") {
+    constexpr Count segment = 512 * 1024;
+    const auto [sent, wanted] = GENERATE_COPY(table<Count, Count>(
+        {{100'000, 600'000}, {segment, 2 * segment}, {segment + 1, 3 * segment}, {segment + 1, segment}}));
+    std::vector<std::vector<std::byte>> data(3, std::vector<std::byte>(3 * segment));
+    const auto start = [&, sent = sent, wanted = wanted](const Team& team) {
+        return coll::bcast(team, bytes_at(data[team.rank()].data(), team.rank() == 1 ? wanted : sent), 0);
+    };
+    if (sent < wanted)
+        REQUIRE_THROWS_WITH(Machine::one_host(3, true).run(start),
+                            fmt::format("the root sent {} bytes, but the arguments here ask for {}", sent, wanted));
+    else
+        REQUIRE_THROWS_AS(Machine::one_host(3, true).run(start), Error);
+}
+
 TEST_CASE("gather orders the blocks by rank, and scatter distributes them") {
     for_each_case(ring_count, [](const Case& test) {
         std::vector<Numbers> own = test.arrays(test.count);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 
 namespace {
 
@@ -90,6 +91,40 @@ TEST_CASE("a long reduction combines in rank order in any layout, among all rank
     MPI_Op_free(&op);
     MPI_Type_free(&type);
     MPI_Comm_free(&comm);
+}
+
+/// Of which only `before`, `value` and `after` are sent, so that its data has no gaps but does not start it.
+struct Record {
+    int unused;
+    int before;
+    double value;
+    int after;
+};
+
+int misaligned_operands = 0;
+
+void count_misaligned(void* in, void* in_out, int* /*count*/, MPI_Datatype* /*type*/) {
+    for (const void* operand : {in, in_out})
+        misaligned_operands += reinterpret_cast<std::uintptr_t>(operand) % alignof(Record) != 0 ? 1 : 0;
+}
+
+TEST_CASE("the operands of a long reduction are aligned as the program's buffers are") {
+    constexpr int count = 20'000;
+    const std::array lengths{1, 1, 1};
+    const std::array<MPI_Aint, 3> places{offsetof(Record, before), offsetof(Record, value), offsetof(Record, after)};
+    const std::array types{MPI_INT, MPI_DOUBLE, MPI_INT};
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Type_create_struct(3, lengths.data(), places.data(), types.data(), &type);
+    MPI_Type_commit(&type);
+    MPI_Op op = MPI_OP_NULL;
+    MPI_Op_create(count_misaligned, 0, &op);
+    std::vector<Record> input(count);
+    std::vector<Record> result(count);
+    MPI_Allreduce(input.data(), result.data(), count, type, op, world);
+    MPI_Reduce(input.data(), result.data(), count, type, op, size_of() - 1, world);
+    REQUIRE(misaligned_operands == 0);
+    MPI_Op_free(&op);
+    MPI_Type_free(&type);
 }
 
 TEST_CASE("a broadcast of several segments reaches ranks whose layouts differ") {

@@ -10,10 +10,9 @@ namespace {
 /// A tree over this few ranks has no fewer rounds than the root has messages.
 constexpr int few_ranks = 3;
 
-void check_all_arrived(const MPI_Status& status, const Buffer& data) {
-    if (bytes_in(status) < data.bytes()) [[unlikely]]
-        fail(MPI_ERR_NOT_SAME, "the root sent {} bytes, but the arguments here ask for {}", bytes_in(status),
-             data.bytes());
+void check_all_arrived(Count bytes, const Buffer& data) {
+    if (bytes < data.bytes()) [[unlikely]]
+        fail(MPI_ERR_NOT_SAME, "the root sent {} bytes, but the arguments here ask for {}", bytes, data.bytes());
 }
 
 void send_to_all(const Team& team, Batch& batch, const Buffer& data) {
@@ -30,7 +29,7 @@ Task bcast_linear(Team team, Buffer data, int root) {
     } else {
         batch.receive_last(root, data, &status);
         co_await batch;
-        check_all_arrived(status, data);
+        check_all_arrived(bytes_in(status), data);
     }
 }
 
@@ -55,25 +54,34 @@ private:
     Scratch packed_;
 };
 
-/// The root copies each segment once, to memory in which all the others read it while it copies the next.
+/// The root copies each segment once, to memory in which all the others read it while it copies the next. The last
+/// segment is short, if need be empty, so that a rank notices if its count differs from the root's.
 Task bcast_one_writer(Team team, Buffer data, int root) {
     const PackedStream stream(data, team.rank() == root);
-    const Count length = std::min(data.bytes(), tunables.bcast_segment_bytes);
-    const auto segment = [&](Count first) {
+    const Count length = tunables.bcast_segment_bytes;
+    const Count segments = data.bytes() / length + 1;
+    const auto segment = [&](Count index) {
+        const Count first = std::min(index * length, data.bytes());
         return stream.bytes().slice(first, std::min(length, data.bytes() - first));
     };
     if (team.rank() != root) {
-        for (Count first = 0; first < data.bytes(); first += length)
-            co_await bcast_linear(team, segment(first), root);
+        MPI_Status status;
+        Batch batch(team);
+        for (Count index = 0; index < segments; ++index) {
+            batch.receive_last(root, segment(index), &status);
+            co_await batch;
+            if (bytes_in(status) < segment(index).bytes()) [[unlikely]]
+                check_all_arrived(index * length + bytes_in(status), data);
+        }
         stream.unpack();
         co_return;
     }
-    const std::array stagings{Staging(team, length), Staging(team, std::min(length, data.bytes() - length))};
+    const std::array stagings{Staging(team, segment(0).bytes()), Staging(team, segment(1).bytes())};
     std::array batches{Batch(team), Batch(team)};
-    for (Count index = 0; index * length < data.bytes(); ++index) {
+    for (Count index = 0; index < segments; ++index) {
         Batch& batch = batches[index % 2];
         co_await batch;
-        send_to_all(team, batch, stagings[index % 2].stage(segment(index * length)));
+        send_to_all(team, batch, stagings[index % 2].stage(segment(index)));
     }
     for (Batch& batch : batches)
         co_await batch;
@@ -94,7 +102,7 @@ Task bcast_binomial(Team team, Buffer data, int root) {
         if (const Ranks child = tree.child_subtree(level); !child.empty())
             batch.send(tree.root_of(child), arrived);
     co_await batch;
-    check_all_arrived(status, data);
+    check_all_arrived(bytes_in(status), data);
 }
 
 /// Van de Geijn's algorithm: a binomial scatter, and then an allgather by recursive doubling.

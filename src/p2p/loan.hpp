@@ -19,7 +19,7 @@ public:
 
     /// The message, once the receive into `buffer` has ended. It is in `buffer` unless it has been lent.
     Buffer message(const Buffer& buffer) const {
-        return data_ ? Buffer{displaced(data_, -buffer.type->true_lower_bound()), buffer.count, buffer.type} : buffer;
+        return data_ ? Buffer{const_cast<std::byte*>(data_), buffer.count, buffer.type} : buffer;
     }
 
     void begin(const std::byte* data, Channel& sender, Sequence sequence) {

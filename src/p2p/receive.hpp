@@ -119,7 +119,7 @@ private:
 Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                        MPI_Status* status, Tracking tracking = Tracking::if_long);
 
-/// The same, but a message that fills `buffer` exactly, which must be dense, may become `loan` in place of that.
+/// The same, but a message that fills `buffer` exactly, whose type must be plain, may become `loan` in place of that.
 void start_borrowing(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                      Loan& loan);
 
