@@ -3,6 +3,8 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 
+#include <utility>
+
 namespace cohort {
 namespace {
 
@@ -16,7 +18,11 @@ std::string with_checksum(std::string_view contact) {
 
 std::string port_name_of(ipc::Contact contact) {
     constexpr std::size_t longest = 255;
-    std::ranges::stable_partition(contact.addresses, &IpAddress::is_version_4);
+    const std::vector<IpAddress> all = std::exchange(contact.addresses, {});
+    for (const bool version_4 : {true, false})
+        for (const IpAddress& address : all)
+            if (address.is_version_4() == version_4)
+                contact.addresses.push_back(address);
     while (!contact.addresses.empty() && with_checksum(contact.text()).size() > longest)
         contact.addresses.pop_back();
     return with_checksum(contact.text());
