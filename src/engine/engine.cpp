@@ -15,6 +15,7 @@ void Engine::start(const Protocol& protocol, FailureHandler& policy) {
 Engine::Engine(Launcher& joined, const Protocol& protocol, FailureHandler& policy)
     : launcher(joined), job(joined.job), self{job.rank}, processes(joined, protocol.fail_operations, policy),
       transports(joined, processes, protocol.deliver, protocol.is_well_formed) {
+    wait_environment.doorbell = &transports.doorbell();
     set_foreign_neighbours(0);
     Alarm::set_uses_network(transports.uses_network());
     own_activity = &transports.activity();
@@ -26,7 +27,7 @@ Engine::Engine(Launcher& joined, const Protocol& protocol, FailureHandler& polic
     } catch (...) {
         progress_thread_.reset();
         own_activity = &unshared_activity;
-        wait_environment = {};
+        wait_environment.doorbell = nullptr;
         throw;
     }
     transports.open_heap();
@@ -46,8 +47,9 @@ void Engine::open_to_other_jobs(bool on_other_hosts) {
 void Engine::set_foreign_neighbours(int count) {
     const int neighbours = job.local_size() + count;
     const bool are_too_many = count > 0 && settings().oversubscribed.value_or(neighbours > job.processors);
-    wait_environment = {&transports.doorbell(), neighbours, job.oversubscribed || are_too_many,
-                        static_cast<double>(job.processors) / neighbours};
+    wait_environment.local_ranks = neighbours;
+    wait_environment.is_oversubscribed = job.oversubscribed || are_too_many;
+    wait_environment.processors_per_rank = static_cast<double>(job.processors) / neighbours;
 }
 
 void Engine::flush(bool finalizing) {

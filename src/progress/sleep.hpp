@@ -5,6 +5,7 @@
 
 #include "base/clock.hpp"
 
+#include <atomic>
 #include <cstdint>
 
 namespace cohort {
@@ -29,9 +30,11 @@ private:
 /// What waiting has to know about this process. The engine sets it as it starts.
 struct WaitEnvironment {
     ipc::Doorbell* doorbell = nullptr;
-    int local_ranks = 1;
-    bool is_oversubscribed = false;
-    double processors_per_rank = 1;
+
+    // These change as other jobs come and go, and are read without the lock. They order nothing.
+    std::atomic<int> local_ranks = 1;
+    std::atomic<bool> is_oversubscribed = false;
+    std::atomic<double> processors_per_rank = 1;
 };
 inline constinit WaitEnvironment wait_environment;
 
