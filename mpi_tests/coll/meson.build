@@ -2,6 +2,7 @@
 simulated_tests = executable(
     'simulated_tests',
     'algorithm_test.cpp',
+    'constructor_test.cpp',
     'scaling_test.cpp',
     'simulation.cpp',
     dependencies: [layers, test_runner],
@@ -14,6 +15,7 @@ coll_tests = executable(
     'coll_tests',
     'call_test.cpp',
     'error_test.cpp',
+    'flags_test.cpp',
     'inter_test.cpp',
     'staging_test.cpp',
     dependencies: mpi_test_main,
@@ -21,6 +23,14 @@ coll_tests = executable(
 )
 
 mpi_jobs += {'name': 'coll', 'program': coll_tests, 'ranks': [2, 5]}
+test(
+    'collectives on flags',
+    mpirun,
+    args: ['-n', '19', coll_tests, '[flags],[flags-used]'],
+    suite: ['shm', 'quick'],
+    timeout: 240,
+    is_parallel: false,
+)
 test(
     'collectives above 4 GiB',
     mpirun,

@@ -1,7 +1,7 @@
 /// Rounds, messages and bytes grow as docs/collectives.md says, up to 4,096 simulated ranks.
 #include "coll/collectives.hpp"
 #include "coll/simulation.hpp"
-#include "comm/exchange.hpp"
+#include "comm/members.hpp"
 #include "support/catch.hpp"
 
 #include <bit>
@@ -67,16 +67,11 @@ public:
                     [&](const Team& team, Buffer, Buffer all) { return coll::alltoall_in_place(team, cut(all)); });
     }
 
-    /// The one exchange of MPI_Comm_split, in which each rank tells all others its context, colour and key.
     Cost split() const {
-        using Choice = std::array<std::int64_t, 2>;
-        std::vector<std::vector<Choice>> choices(machine_.size());
-        const Cost cost = machine_.run([&](const Team& team) {
-            return gather_into(choices[team.rank()], team, Choice{team.rank(), -team.rank()});
+        std::vector<Membership> results(machine_.size());
+        return machine_.run([&](const Team& team) {
+            return split_members(team, {ContextId{}, team.rank() / 8, 0}, {}, results[team.rank()]);
         });
-        for (int rank = 0; rank < machine_.size(); ++rank)
-            REQUIRE((choices[rank][rank][0] == rank && choices[rank][0][0] == 0 && choices[0][rank][1] == -rank));
-        return cost;
     }
 
 private:

@@ -9,6 +9,8 @@
 #include <map>
 #include <stdexcept>
 
+#include <malloc.h>
+
 namespace cohort {
 namespace {
 
@@ -24,6 +26,11 @@ int rank_of(ProcessId process) {
 
 ContextId context_of_rank(int rank) {
     return ContextId{static_cast<std::uint64_t>(rank % 7) * 2};
+}
+
+Count allocated_bytes() {
+    const struct mallinfo2 heap = mallinfo2();
+    return static_cast<Count>(heap.uordblks + heap.hblkhd);
 }
 
 struct Tally {
@@ -58,6 +65,8 @@ public:
             if (!deliver_round())
                 throw std::logic_error("the ranks are deadlocked");
             Completion::run_due_callbacks();
+            if (machine.size() >= 1024)
+                cost.memory = std::max(cost.memory, (allocated_bytes() - allocated_at_start_) / machine.size());
         }
         for (int rank = 0; rank < machine.size(); ++rank) {
             cost.messages = std::max({cost.messages, sent_[rank].messages, received_[rank].messages});
@@ -109,6 +118,7 @@ private:
     std::vector<Tally> sent_;
     std::vector<Tally> received_;
     std::map<int, Tally> sent_by_host_;
+    const Count allocated_at_start_ = allocated_bytes();
 };
 
 Network* network = nullptr;
@@ -161,6 +171,10 @@ Machine::Machine(std::string description, int size, const std::function<int(int 
         memberships_.push_back(
             {Group::range(ProcessId{first_process}, size), contexts, rank, oversubscribed, hosts[0] >= 0});
     }
+}
+
+ContextId Machine::context_of(int rank) {
+    return context_of_rank(rank);
 }
 
 Machine Machine::one_host(int size, bool oversubscribed) {

@@ -20,6 +20,7 @@ struct Cost {
     // The most that any one host sends to the others.
     Count network_messages = 0;
     Count network_bytes = 0;
+    Count memory = 0; ///< The peak of the heap divided by the ranks, from 1,024 on. A sanitizer hides it.
 };
 
 class Machine {
@@ -35,6 +36,8 @@ public:
 
     /// Runs a task on every rank. Throws the first error of any, or if they deadlock or disagree about a length.
     Cost run(const std::function<Task(const Team&)>& start) const;
+
+    static ContextId context_of(int rank);
 
     std::string name;
     std::vector<int> hosts;

@@ -6,6 +6,13 @@ comm_tests = executable(
     override_options: test_options,
 )
 mpi_jobs += {'name': 'comm', 'program': comm_tests, 'ranks': [5]}
+mpi_jobs += {
+    'name': 'comm with scalable constructors',
+    'program': comm_tests,
+    'ranks': [5],
+    'environment': {'COHORT_TUNE_CONSTRUCTOR_SCALABLE_RANKS': '2'},
+    'is_quick': false,
+}
 mpi_jobs += {'name': 'comm threads', 'program': comm_tests, 'ranks': [5], 'arguments': thread_cases}
 
 # These two measure or pretend something about one host, so they are not repeated in the other configurations.

@@ -111,6 +111,15 @@ void mismatched_collectives() {
         MPI_Allreduce(MPI_IN_PLACE, &size, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); // allreduce
 }
 
+/// So many calls come first that the last ones use flags in shared memory.
+void after_many_barriers(void (*on_rank_2)()) {
+    for (int call = 0; call < 100; ++call)
+        MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 2)
+        on_rank_2();
+    MPI_Barrier(MPI_COMM_WORLD); // last_barrier
+}
+
 void finalizing_sender() {
     if (rank == 0)
         MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE); // probe
@@ -386,6 +395,8 @@ const Scenarios with_world{
     {"head_to_head", head_to_head},
     {"wrong_tag", wrong_tag},
     {"mismatched_collectives", mismatched_collectives},
+    {"absent_from_flags", [] { after_many_barriers([] { receive_from(0); }); }},
+    {"late_for_flags", [] { after_many_barriers(dawdle); }},
     {"finalizing_sender", finalizing_sender},
     {"cycle_beside_busy_rank", cycle_beside_busy_rank},
     {"cycle_after_second_thread", cycle_after_second_thread},

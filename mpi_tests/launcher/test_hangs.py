@@ -38,6 +38,12 @@ DEADLOCKS = {
         rank 0: running: computing, polling or communicating
         ranks 1-2: in MPI_Recv at <receive>
           waits for a message from ranks 2,1 respectively (there ranks 1,0 respectively) with tag 7 on pair"""),
+    "absent_from_flags": (5, """
+        deadlock: ranks 0-4 can never go on
+        ranks 0-1,3-4: in MPI_Barrier at <last_barrier>
+          waits for a message from rank 2 in barrier on MPI_COMM_WORLD
+        rank 2: in MPI_Recv at <receive>
+          waits for a message from rank 0 with tag 7 on MPI_COMM_WORLD"""),
     "lock_never_released": (3, """
         deadlock: ranks 0-2 can never go on
         ranks 0,2: in MPI_Recv at <receive>
@@ -71,6 +77,7 @@ SLOW = {
     "slow_wildcard": 3,
     "slow_alternative": 3,
     "slow_root": 4,
+    "late_for_flags": 5,
     "slow_partition": 2,
     "slow_receiver_of_buffered_send": 3,
     "slow_holder_of_shared_memory": 3,

@@ -23,9 +23,15 @@ def test_the_counters_show_how_a_long_message_went(shell):
     assert receiver["unexpected_bytes"] == 0
 
 
+def test_a_message_within_the_staged_limit_is_read_where_its_sender_has_put_it(shell):
+    for kibibytes, path in (33, "bytes_by_get"), (256, "bytes_by_get"), (257, "bytes_by_put"):
+        assert counters_of_transfer(shell, kibibytes)[1][path] == kibibytes << 10
+    assert counters_of_transfer(shell, 64, STAGED_LIMIT="0")[1]["bytes_by_put"] == 64 << 10
+
+
 def test_the_eager_limit_decides_between_the_protocols(shell):
     assert counters_of_transfer(shell, 16)[0]["rendezvous_sends"] == 0
-    sender, receiver = counters_of_transfer(shell, 16, EAGER_LIMIT="8K")
+    sender, receiver = counters_of_transfer(shell, 16, EAGER_LIMIT="8K", STAGED_LIMIT="0")
     assert (sender["rendezvous_sends"], receiver["bytes_by_packets"]) == (1, 16 << 10)
 
 

@@ -108,8 +108,8 @@ void run_first_messages(MPI_Comm comm) {
 TEST_CASE("a message on either side of each protocol's limit finishes while one end is away", "[messages]") {
     const Away away = GENERATE(Away::sender, Away::receiver);
     const bool receives_first = GENERATE(true, false);
-    // A ring's slot, a bundle, the eager limit, single copy, a copy buffer and a speculative send.
-    for (const int limit : {0, 32, 1024, 32 * kibibyte, 128 * kibibyte, 256 * kibibyte, 512 * kibibyte})
+    // A ring's slot, a bundle, the eager limit, a TCP frame, single copy, a staged copy and a speculative send.
+    for (const int limit : {0, 32, 1024, 32 * kibibyte, 63 * kibibyte, 128 * kibibyte, 256 * kibibyte, 512 * kibibyte})
         for (const int bytes : {limit, limit + 1})
             for (const StartSend start : {MPI_Isend, MPI_Issend})
                 Transfer{.away = away, .bytes = bytes, .start_send = start, .receives_first = receives_first}.run();

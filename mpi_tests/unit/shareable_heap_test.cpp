@@ -6,21 +6,17 @@ using namespace cohort::ipc;
 
 namespace {
 
-const HeapLocation& open_heap() {
-    static HeapLocation location{};
-    open_shareable_heap(location);
-    return location;
-}
-
-std::uintptr_t address_of(const std::byte* byte) {
-    return reinterpret_cast<std::uintptr_t>(byte);
+const ShareableHeap& open_heap() {
+    static ShareableHeap heap;
+    open_shareable_heap(heap);
+    return heap;
 }
 
 } // namespace
 
 TEST_CASE("the shareable heap reuses the first gap that fits, and refuses what does not") {
     open_heap();
-    constexpr Count quarter = shareable_heap_bytes / 4;
+    constexpr Count quarter = ShareableHeap::messages_capacity / 4;
     std::optional<ShareableBlock> first(quarter);
     const ShareableBlock second(quarter - 1);
     const std::byte* start = first->data();
@@ -32,19 +28,15 @@ TEST_CASE("the shareable heap reuses the first gap that fits, and refuses what d
     CHECK(ShareableBlock(2 * quarter + 1).data() == nullptr);
 }
 
-TEST_CASE("a peer finds exactly the bytes that lie in the shareable heap") {
-    const HeapLocation& location = open_heap();
-    const ShareableBlock whole(shareable_heap_bytes);
-    constexpr Count last = shareable_heap_bytes - 1;
-    whole.data()[last] = std::byte{42};
-    const std::uintptr_t start = address_of(whole.data());
-
-    PeerHeap peer;
-    const std::byte* found = peer.find(location, start + last, 1);
-    REQUIRE(found != nullptr);
-    CHECK(*found == std::byte{42});
-    CHECK(peer.find(location, start + last, 2) == nullptr);
-    CHECK(peer.find(location, start - 1, 2) == nullptr);
-    CHECK(peer.find(location, 0, 1) == nullptr);
-    CHECK(peer.find(HeapLocation{}, 0, 1) == nullptr);
+TEST_CASE("each arena of the shareable heap fills up by itself") {
+    const ShareableHeap& heap = open_heap();
+    const ShareableBlock flags(ShareableHeap::flags_capacity, ShareableHeap::Arena::flags);
+    CHECK(ShareableBlock(1, ShareableHeap::Arena::flags).data() == nullptr);
+    CHECK(ShareableBlock(ShareableHeap::messages_capacity + 1).data() == nullptr);
+    const ShareableBlock messages(ShareableHeap::messages_capacity);
+    CHECK(ShareableBlock(1).data() == nullptr);
+    CHECK(offset_in_own_heap(messages.data()) == 0);
+    CHECK(offset_in_own_heap(flags.data()) == ShareableHeap::messages_capacity);
+    CHECK(!offset_in_own_heap(heap.bytes.data() + heap.bytes.size()));
+    CHECK(!offset_in_own_heap(&heap.streamed));
 }

@@ -6,8 +6,9 @@
 namespace cohort {
 namespace {
 
-/// From about here on, malloc gives freed memory back to the system, and the next block costs a fault for each page.
-constexpr std::size_t least_cached = std::size_t{64} * 1024;
+/// From about here on, a few freed blocks make malloc give memory back to the system, and the next ones then cost a
+/// fault for each page.
+constexpr std::size_t least_cached = std::size_t{8} * 1024;
 constexpr std::size_t cache_limit = std::size_t{8} << 20;
 
 struct CachedBlock {
@@ -24,6 +25,12 @@ bool is_worth_caching(std::size_t bytes) {
     return bytes >= least_cached && bytes <= cache_limit / 2;
 }
 
+/// Eight classes for each power of two, since many blocks are a header and a power of two.
+std::size_t capacity_for(std::size_t bytes) {
+    const std::size_t step = std::bit_floor(bytes) / 8;
+    return (bytes + step - 1) / step * step;
+}
+
 void* take_cached(CachedBlock* entry) {
     const CachedBlock block = *entry;
     cache_end = std::shift_left(entry, cache_end, 1);
@@ -36,7 +43,7 @@ void* take_cached(CachedBlock* entry) {
 void* Pool::allocate_large(std::size_t bytes) {
     if (!recycles || !is_worth_caching(bytes))
         return ::operator new(bytes);
-    const std::size_t capacity = std::bit_ceil(bytes);
+    const std::size_t capacity = capacity_for(bytes);
     for (CachedBlock* entry = cache_end; entry != cache.data();)
         if ((--entry)->capacity == capacity)
             return take_cached(entry);
@@ -46,7 +53,7 @@ void* Pool::allocate_large(std::size_t bytes) {
 void Pool::free_slow(void* block, std::size_t bytes) {
     if (!recycles || !is_worth_caching(bytes))
         return ::operator delete(block);
-    const std::size_t capacity = std::bit_ceil(bytes);
+    const std::size_t capacity = capacity_for(bytes);
     while (cached_bytes + capacity > cache_limit)
         ::operator delete(take_cached(cache.data()));
     *cache_end++ = {block, capacity};

@@ -1,4 +1,4 @@
-#include "coll/algorithms.hpp"
+#include "coll/flags.hpp"
 
 namespace cohort::coll {
 namespace {
@@ -29,10 +29,14 @@ Task barrier_linear(Team team, const Membership* leaders) {
 
 } // namespace
 
-Task barrier(const Team& team) {
+Task barrier_by_messages(const Team& team) {
     if (const Hosts* hosts = team.hosts())
         return barrier_linear(team.with(hosts->node_local), &hosts->leaders);
     return prefers_linear(team, 0) ? barrier_linear(team, nullptr) : barrier_dissemination(team);
+}
+
+Task barrier(const Team& team) {
+    return may_use_flags(team) ? allreduce_on_flags(team, no_data(), no_data(), nullptr) : barrier_by_messages(team);
 }
 
 } // namespace cohort::coll

@@ -41,11 +41,25 @@ public:
     int levels() const { return levels_; }
 
     /// This member's half at a level. Above the last level, that is all ranks.
-    Ranks own(int level) const { return part(leaf_ >> level, level); }
+    Ranks own(int level) const { return part(own_index(level), level); }
+    Count own_index(int level) const { return leaf_ >> level; }
     Halves operator[](int level) const { return {own(level), part((leaf_ >> level) ^ 1, level), rank_}; }
 
-    int parts(int level) const { return 1 << (levels_ - level); }
     Ranks part(Count index, int level) const { return {first_rank(index << level), first_rank((index + 1) << level)}; }
+
+    /// Calls `visit(lower, upper)` for the halves that meet from `level` up, within this member's part at `top`.
+    template <typename Visit>
+    void for_each_meeting(int level, int top, const Visit& visit) const {
+        for (; level < top; ++level) {
+            const Count first = own_index(top) << (top - level);
+            for (Count index = first; index < first + (Count{1} << (top - level)); index += 2) {
+                const Ranks lower = part(index, level);
+                const Ranks upper = part(index + 1, level);
+                if (!lower.empty() && !upper.empty())
+                    visit(lower, upper);
+            }
+        }
+    }
 
 private:
     int first_rank(Count leaf) const { return static_cast<int>(leaf * size_ >> levels_); }

@@ -44,14 +44,14 @@ int Hosts::node_local_rank(int rank) const {
 }
 
 const Hosts* Team::find_hosts() const {
-    HostsCache& cache = members_->hosts;
-    if (!cache.is_known && members_->may_span_hosts) {
+    MembershipCache<const Hosts>& cache = members_->hosts;
+    if (cache.lookups == 0 && members_->may_span_hosts) {
         std::vector<int> host_of_rank = number_hosts(members_->processes);
         if (const int hosts = std::ranges::max(host_of_rank) + 1; 1 < hosts && hosts < size())
-            cache.layout = std::make_shared<Hosts>(*members_, std::move(host_of_rank));
+            cache.value = std::make_shared<Hosts>(*members_, std::move(host_of_rank));
     }
-    cache.is_known = true;
-    return cache.layout.get();
+    ++cache.lookups;
+    return cache.value.get();
 }
 
 } // namespace cohort

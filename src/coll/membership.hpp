@@ -47,20 +47,23 @@ private:
 };
 
 class Hosts;
+class CombiningTree;
 
-/// The layout of a membership's hosts (coll/hosts.hpp), once a collective has asked for it. A copy of a membership is
-/// mostly made in order to be changed, so its cache starts empty.
-struct HostsCache {
-    HostsCache() = default;
-    HostsCache(const HostsCache& /*other*/) noexcept {}
-    HostsCache& operator=(const HostsCache& /*other*/) noexcept { // NOLINT(bugprone-unhandled-self-assignment)
-        is_known = false;
-        layout = nullptr;
+/// What collectives have worked out about a membership. A copy of a membership is mostly made in order to be changed,
+/// so its caches start empty.
+template <typename T>
+struct MembershipCache {
+    MembershipCache() = default;
+    MembershipCache(const MembershipCache& /*other*/) noexcept {}
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+    MembershipCache& operator=(const MembershipCache& /*other*/) noexcept {
+        lookups = 0;
+        value = nullptr;
         return *this;
     }
 
-    bool is_known = false;
-    std::shared_ptr<const Hosts> layout;
+    Count lookups = 0;
+    std::shared_ptr<T> value;
 };
 
 /// A value, and cheap to copy.
@@ -72,7 +75,8 @@ struct Membership {
     /// agreed on it. Those on other hosts may have agreed otherwise.
     bool host_is_oversubscribed = false;
     bool may_span_hosts = false;
-    mutable HostsCache hosts{};
+    mutable MembershipCache<const Hosts> hosts{};
+    mutable MembershipCache<CombiningTree> flags{};
 
     int size() const { return processes.size(); }
 };

@@ -3,6 +3,8 @@ layer_sources += files(
     'alltoall.cpp',
     'barrier.cpp',
     'bcast.cpp',
+    'combining_tree.cpp',
+    'flags.cpp',
     'gather.cpp',
     'hosts.cpp',
     'inter.cpp',

@@ -1,4 +1,5 @@
 /// Reduce and allreduce.
+#include "coll/flags.hpp"
 #include "coll/reduction.hpp"
 #include "coll/staging.hpp"
 
@@ -9,7 +10,7 @@ Task reduce_binomial(Team team, Buffer input, Buffer result, const Op& op, int r
     const BinomialTree tree(team, root);
     const bool is_root = team.rank() == root;
     const bool is_leaf = tree.subtree().size() == 1;
-    const Staging staging(team, is_root || !team.is_oversubscribed() ? 0 : input.bytes());
+    const Staging staging(team, is_root || is_leaf ? 0 : input.bytes());
     void* const shared = staging.room_for(input);
     const Scratch partial = is_root || is_leaf || shared ? Scratch() : scratch_like(input);
     Accumulator sum(op, input, is_root ? result : shared ? Buffer{shared, input.count, input.type} : partial.buffer());
@@ -29,22 +30,15 @@ Task reduce_binomial(Team team, Buffer input, Buffer result, const Op& op, int r
         sum.finish();
         co_return;
     }
-    // Not within the co_await, where GCC 12 would evaluate both branches.
-    const Buffer outgoing = is_leaf ? staging.stage(input) : sum.value();
-    co_await team.send(tree.parent(), outgoing);
+    co_await team.send(tree.parent(), sum.value());
 }
 
 /// Leaves the result in the last operand. Operands are combined in the same order as in the binomial tree and in
 /// recursive doubling, so the linear algorithm rounds as those do.
 void fold(const Op& op, const Operands& operands, const Halving& halving) {
-    for (int level = 0; level < halving.levels(); ++level) {
-        for (int index = 0; index < halving.parts(level); index += 2) {
-            const Ranks lower = halving.part(index, level);
-            const Ranks upper = halving.part(index + 1, level);
-            if (!lower.empty() && !upper.empty())
-                combine(op, operands[lower.end - 1], operands[upper.end - 1], operands[upper.end - 1]);
-        }
-    }
+    halving.for_each_meeting(0, halving.levels(), [&](Ranks lower, Ranks upper) {
+        combine(op, operands[lower.end - 1], operands[upper.end - 1], operands[upper.end - 1]);
+    });
 }
 
 Task reduce_linear(Team team, Buffer input, Buffer result, const Op& op, int root) {
@@ -65,7 +59,8 @@ Task reduce_linear(Team team, Buffer input, Buffer result, const Op& op, int roo
 
 /// Pipelined: the levels of the tree work on successive segments at the same time.
 Task reduce_binomial_segmented(Team team, Buffer input, Buffer result, const Op& op, int root) {
-    const Count length = segment_length(*input.type);
+    // Eager segments let a child run ahead of its parent, if it has a processor to run on.
+    const Count length = segment_length(*input.type, team.is_oversubscribed() ? INT64_MAX : least_packet_limit);
     const Buffer output{result.base, input.count, input.type};
     for (Count first = 0; first < input.count; first += length)
         co_await reduce_binomial(team, segment_of(input, first, length), segment_of(output, first, length), op, root);
@@ -125,33 +120,6 @@ Task allreduce_rabenseifner(Team team, Buffer input, Buffer result, const Op& op
     }
 }
 
-/// Rabenseifner's algorithm for two ranks on a host. Each combines the other's operand where that has been staged.
-Task allreduce_in_shared_halves(Team team, Buffer input, Buffer result, const Op& op) {
-    const int own = team.rank();
-    const int other = 1 - own;
-    const Count length = 2 * segment_length(*input.type);
-    const Count half_bytes = (std::min(length, input.count) + 1) / 2 * input.type->size();
-    const Staging operand_staging(team, half_bytes);
-    const Staging result_staging(team, half_bytes);
-    for (Count first = 0; first < input.count; first += length) {
-        const Partition operands = Partition::evenly(segment_of(input, first, length), 2);
-        const Partition results = Partition::evenly(segment_of(result, first, length), 2);
-        Accumulator sum(op, operands[own], results[own]);
-        const Buffer operand = sum.receive_buffer();
-        Batch batch(team);
-        Loan loan;
-        Batch borrowing(team);
-        borrowing.borrow(other, operand, loan);
-        batch.send(other, operand_staging.stage(operands[other]));
-        co_await borrowing;
-        sum.accumulate(loan.message(operand), other < own);
-        loan.give_back();
-        const Buffer outgoing = result_staging.stage(results[own]);
-        co_await batch;
-        co_await team.exchange(other, outgoing, other, results[other]);
-    }
-}
-
 Task allreduce_reduce_bcast(Team team, Buffer input, Buffer result, const Op& op) {
     co_await reduce(team, input, result, op, 0);
     co_await bcast(team, result, 0);
@@ -161,7 +129,7 @@ Task allreduce_hierarchical(Team team, const Hosts& hosts, Buffer input, Buffer 
     const Team node_local = team.with(hosts.node_local);
     co_await reduce(node_local, input, result, op, 0);
     if (hosts.is_leader())
-        co_await allreduce(team.with(hosts.leaders), result, result, op);
+        co_await allreduce_by_messages(team.with(hosts.leaders), result, result, op);
     co_await bcast(node_local, result, 0);
 }
 
@@ -180,7 +148,7 @@ Task reduce(const Team& team, const Buffer& input, const Buffer& result, const O
     return reduce_binomial_segmented(team, input, result, op, root);
 }
 
-Task allreduce(const Team& team, const Buffer& input, const Buffer& result, const Op& op) {
+Task allreduce_by_messages(const Team& team, const Buffer& input, const Buffer& result, const Op& op) {
     if (const Hosts* hosts = hosts_for(team, op))
         return allreduce_hierarchical(team, *hosts, input, result, op);
     if (prefers_linear(team, input.bytes()))
@@ -190,10 +158,14 @@ Task allreduce(const Team& team, const Buffer& input, const Buffer& result, cons
     // Where the members cannot all work at once, what counts is the number of copies, and these two make the fewest.
     if (team.is_oversubscribed())
         return allreduce_reduce_bcast(team, input, result, op);
-    if (team.size() == 2 && !team.members().may_span_hosts && input.bytes() > 4 * tunables.coll_short_bytes)
-        return allreduce_in_shared_halves(team, input, result, op);
     return op.is_commutative() ? allreduce_rabenseifner(team, input, result, op)
                                : allreduce_reduce_bcast(team, input, result, op);
+}
+
+Task allreduce(const Team& team, const Buffer& input, const Buffer& result, const Op& op) {
+    if (may_use_flags(team) && fits_flags(input, op))
+        return allreduce_on_flags(team, input, result, &op);
+    return allreduce_by_messages(team, input, result, op);
 }
 
 } // namespace cohort::coll

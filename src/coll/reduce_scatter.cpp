@@ -3,7 +3,8 @@
 namespace cohort::coll {
 namespace {
 
-/// The sum of each piece starts just after its owner, and grows on its way around the ring. Needs a commutative op.
+/// The sum of each piece starts just after its owner, and grows on its way around the ring. On one host, a rank adds
+/// to it where its neighbour has staged it. Needs a commutative op.
 Task reduce_scatter_ring(Team team, Partition input, Buffer result, const Op& op) {
     // One sum leaves while the next arrives. The last arrives right in the result, unless that still holds an operand.
     const bool is_in_place = result.base == input[team.rank()].base;
@@ -14,15 +15,22 @@ Task reduce_scatter_ring(Team team, Partition input, Buffer result, const Op& op
     const Operands sums(slots, longest, *result.type);
 
     Buffer leaving = input[team.behind(1)];
+    Batch sending(team);
+    Loan loan;
+    Batch borrowing(team);
     for (int step = 2; step <= team.size(); ++step) {
         const Buffer own = input[team.behind(step)];
         const bool is_last = step == team.size();
         const Buffer arriving = is_last && !is_in_place ? result : sums[step % 2].slice(0, own.count);
-        co_await team.exchange(team.ahead(1), leaving, team.behind(1), arriving);
+        sending.send(team.ahead(1), leaving);
+        borrowing.borrow(team.behind(1), arriving, loan);
+        co_await borrowing;
         if (is_last && is_in_place)
-            combine(op, arriving, own, result);
+            combine(op, loan.message(arriving), own, result);
         else
-            combine(op, own, arriving, arriving);
+            combine(op, own, loan.message(arriving), arriving);
+        loan.give_back();
+        co_await sending;
         leaving = arriving;
     }
 }

@@ -48,8 +48,8 @@ inline const Hosts* hosts_for(const Team& team, const Op& op) {
 }
 
 /// How many elements a long reduction works on at a time, so that what arrives is still cached when it is combined.
-inline Count segment_length(const Datatype& type) {
-    return std::max<Count>(1, tunables.coll_segment_bytes / std::max<Count>(1, type.size()));
+inline Count segment_length(const Datatype& type, Count most_bytes = INT64_MAX) {
+    return std::max<Count>(1, std::min(tunables.coll_segment_bytes, most_bytes) / std::max<Count>(1, type.size()));
 }
 
 /// The `length` elements from `first` on, or as many as there are.

@@ -23,7 +23,7 @@ void Team::start_send(int to, const Buffer& message, Completion& completion) con
 
 void Team::start_borrowing(int from, const Buffer& buffer, Completion& completion, Loan& loan) const {
     if (buffer.plain_bytes() <= tunables.eager_limit) // Elements of any other type would be packed, or misaligned.
-        return start_receive(from, buffer, completion, /*awaited_next=*/false, nullptr);
+        return start_receive(from, buffer, completion, /*awaited_next=*/true, nullptr);
     const Pattern pattern{number(engine().processes.name_of(members_->processes[from]).global_id()), tag_};
     cohort::start_borrowing(*matching_, pattern, buffer, completion, loan);
 }

@@ -40,6 +40,8 @@ public:
     const Membership& members() const { return *members_; }
     int size() const { return members_->size(); }
     int rank() const { return members_->rank; }
+    MatchingContext& matching() const { return *matching_; }
+    Tag tag() const { return tag_; }
     CallMode mode() const { return mode_; }
     /// The same for all members.
     bool is_oversubscribed() const { return members_->host_is_oversubscribed && !members_->may_span_hosts; }
@@ -103,8 +105,8 @@ public:
         team_.start_receive(from, buffer, completion_, true, status);
     }
 
-    /// Afterwards the message is at `loan.message(buffer)`. Declare the loan before this batch. This rank's sends
-    /// belong in another batch, which is declared before the loan and awaited once that has been given back.
+    /// Like `receive_last`, but afterwards the message is at `loan.message(buffer)`. Declare the loan before this
+    /// batch. This rank's sends belong in another, which is declared before the loan and awaited once that is over.
     void borrow(int from, const Buffer& buffer, Loan& loan) { team_.start_borrowing(from, buffer, completion_, loan); }
 
     Awaiting operator co_await() {

@@ -1,6 +1,7 @@
 #include "comm/construct.hpp"
 
 #include "comm/exchange.hpp"
+#include "comm/members.hpp"
 
 #include <algorithm>
 
@@ -8,40 +9,35 @@ namespace cohort {
 namespace {
 
 Task fill_duplicate(Ref<Communicator> parent, Team team, Ref<Communicator> copy) {
+    if (!parent->is_inter()) {
+        Membership members;
+        co_await exchange_context_ids(team, copy->context.id(), members);
+        copy->set_members(members);
+        co_return;
+    }
     const UnionTeam union_team(*parent, team);
     std::vector<ContextId> ids;
     co_await gather_into(ids, union_team.team(), copy->context.id());
     copy->set_members(with_contexts(parent->local, union_team.local_part(ids)));
-    if (parent->is_inter())
-        copy->set_remote_members(with_contexts(parent->peers, union_team.remote_part(ids)));
+    copy->set_remote_members(with_contexts(parent->peers, union_team.remote_part(ids)));
 }
 
-/// What each rank contributes to the allgather of a split.
-struct SplitEntry {
-    ContextId context;
-    int color;
-    int key;
-};
+Membership located(Membership members) {
+    members.may_span_hosts = engine().processes.may_span_hosts(members.processes);
+    return members;
+}
 
-/// The `candidates` that passed `color`, sorted by key and then by rank.
-Membership members_with_color(const Membership& candidates, std::span<const SplitEntry> entries, int color,
-                              const Group* within) {
-    std::vector<int> ranks;
-    ranks.reserve(entries.size());
-    for (int rank = 0; rank < candidates.size(); ++rank)
-        if (entries[rank].color == color && (!within || within->contains(candidates.processes[rank])))
-            ranks.push_back(rank);
-    if (ranks.empty())
-        return {};
-    std::ranges::sort(ranks, {}, [&](int rank) { return std::pair(entries[rank].key, rank); });
-
-    std::vector<ProcessId> processes(ranks.size());
-    std::ranges::transform(ranks, processes.begin(), [&](int rank) { return candidates.processes[rank]; });
-    const auto own = std::ranges::find(ranks, candidates.rank);
-    return make_membership(
-        Group::adopt(std::move(processes)),
-        ContextIds(static_cast<int>(ranks.size()), [&](int rank) { return entries[ranks[rank]].context; }),
-        own == ranks.end() ? MPI_UNDEFINED : static_cast<int>(own - ranks.begin()), candidates.host_is_oversubscribed);
+Ref<Communicator> split_intercommunicator(Communicator& parent, int color, int key, const Group* within) {
+    Ref<Communicator> child = child_of(parent);
+    const UnionTeam union_team(parent, CollectiveKind::split);
+    const std::vector<SplitEntry> entries =
+        gather_from_all(union_team.team(), SplitEntry{child->context.id(), color, key});
+    if (color == MPI_UNDEFINED)
+        return nullptr;
+    child->set_members(located(members_with_color(parent.local, union_team.local_part(entries), color, within)));
+    child->set_remote_members(
+        located(members_with_color(parent.peers, union_team.remote_part(entries), color, within)));
+    return child->peers.size() > 0 ? child : nullptr;
 }
 
 /// The members of `group`, under the context ids that they have in `parent`.
@@ -61,7 +57,9 @@ Membership subgroup_membership(const Communicator& parent, const Group& group) {
 
 /// Makes `child` a communicator of exactly the members of `team`.
 Ref<Communicator> create_from_team(const Team& team, Ref<Communicator> child) {
-    child->set_members(with_contexts(team.members(), gather_from_all(team, child->context.id())));
+    Membership members;
+    exchange_context_ids(team, child->context.id(), members).run();
+    child->set_members(members);
     return child;
 }
 
@@ -80,17 +78,20 @@ Ref<Communicator> duplicate(Communicator& parent) {
 }
 
 Ref<Communicator> split(Communicator& parent, int color, int key, const Group* within) {
+    if (parent.is_inter())
+        return split_intercommunicator(parent, color, key, within);
     Ref<Communicator> child = child_of(parent);
-    const UnionTeam union_team(parent, CollectiveKind::split);
-    const std::vector<SplitEntry> entries =
-        gather_from_all(union_team.team(), SplitEntry{child->context.id(), color, key});
+    SplitDomain domain;
+    if (within && !within->empty())
+        domain = {within, engine().processes.name_of((*within)[0]).global_id()};
+    Membership members;
+    split_members(parent.team(CollectiveKind::split, CallMode::blocking), {child->context.id(), color, key}, domain,
+                  members)
+        .run();
     if (color == MPI_UNDEFINED)
         return nullptr;
-
-    child->set_members(members_with_color(parent.local, union_team.local_part(entries), color, within));
-    if (parent.is_inter())
-        child->set_remote_members(members_with_color(parent.peers, union_team.remote_part(entries), color, within));
-    return child->peers.size() > 0 ? child : nullptr;
+    child->set_members(located(std::move(members)));
+    return child;
 }
 
 Ref<Communicator> create(Communicator& parent, const Group& group) {
@@ -138,7 +139,7 @@ Ref<Communicator> merge(Communicator& inter, bool high) {
     const UnionTeam union_team(inter, CollectiveKind::merge);
     const std::vector<SplitEntry> entries =
         gather_from_all(union_team.team(), SplitEntry{child->context.id(), 0, high ? 1 : 0});
-    child->set_members(members_with_color(union_team.team().members(), entries, 0, nullptr));
+    child->set_members(located(members_with_color(union_team.team().members(), entries, 0, nullptr)));
     return child;
 }
 

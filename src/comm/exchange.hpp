@@ -90,11 +90,6 @@ private:
     int remote_start_ = 0;
 };
 
-template <typename T>
-Buffer bytes_of(std::vector<T>& values) {
-    return bytes_at(values.data(), std::ssize(values) * Count{sizeof(T)});
-}
-
 /// An allgather of one value from each rank into `all`.
 template <typename T>
 Task gather_into(std::vector<T>& all, const Team& team, const T& own) {

@@ -8,6 +8,7 @@ layer_sources += files(
     'factors.cpp',
     'hints.cpp',
     'locality.cpp',
+    'members.cpp',
     'other_jobs.cpp',
     'tags.cpp',
     'topology.cpp',

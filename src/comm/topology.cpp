@@ -1,23 +1,17 @@
 #include "comm/topology.hpp"
 
-#include "coll/collectives.hpp"
-
-#include <numeric>
+#include "coll/sparse_exchange.hpp"
 
 namespace cohort {
 namespace {
 
-/// Where each of a row of pieces starts, and where the last one ends.
-std::vector<Count> starts_of(const std::vector<Count>& lengths) {
-    std::vector<Count> starts(lengths.size() + 1);
-    std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
-    return starts;
-}
-
-template <typename T>
-Buffer first_element(const std::vector<T>& values) {
-    return bytes_at(values.data(), sizeof(T));
-}
+/// An edge on its way to one of its ends.
+struct EdgeInTransit {
+    Edge edge;
+    int destination;
+    std::int64_t origin;
+    std::int64_t index; ///< Among the edges that the origin was given.
+};
 
 } // namespace
 
@@ -56,28 +50,19 @@ std::span<const int> Graph::neighbours_of(int rank) const {
 }
 
 Task DistributedGraph::distribute_edges(Team team, std::span<const Edge> edges) {
-    const auto for_each_end = [&](const auto& visit) {
-        for (const Edge& edge : edges) {
-            visit(edge.source, edge);
-            if (edge.destination != edge.source)
-                visit(edge.destination, edge);
-        }
-    };
-    std::vector<Count> counts(team.size());
-    for_each_end([&](int end, const Edge&) { ++counts[end]; });
-    const std::vector<Count> outgoing_starts = starts_of(counts);
-    std::vector<Count> next = outgoing_starts;
-    std::vector<Edge> outgoing(outgoing_starts.back());
-    for_each_end([&](int end, const Edge& edge) { outgoing[next[end]++] = edge; });
-
-    co_await coll::alltoall_in_place(team, Partition::repeating(first_element(counts)));
-    const std::vector<Count> incoming_starts = starts_of(counts);
-    std::vector<Edge> incoming(incoming_starts.back());
-    co_await coll::alltoallv(team, Partition::in_units(first_element(outgoing), outgoing_starts.data()),
-                             Partition::in_units(first_element(incoming), incoming_starts.data()));
+    std::vector<EdgeInTransit> ends;
+    for (Count index = 0; index < std::ssize(edges); ++index) {
+        const Edge& edge = edges[index];
+        ends.push_back({edge, edge.source, team.rank(), index});
+        if (edge.destination != edge.source)
+            ends.push_back({edge, edge.destination, team.rank(), index});
+    }
+    co_await coll::sparse_exchange(team, ends);
 
     // Both ends see repeated edges in the same order, so their blocks match in a neighbourhood collective.
-    for (const Edge& edge : incoming) {
+    std::ranges::sort(ends, {}, [](const EdgeInTransit& end) { return std::pair(end.origin, end.index); });
+    for (const EdgeInTransit& end : ends) {
+        const Edge& edge = end.edge;
         if (edge.destination == team.rank()) {
             sources.push_back(edge.source);
             source_weights.push_back(edge.weight);

@@ -44,6 +44,11 @@ inline Buffer bytes_at(const void* address, Count bytes) {
     return {const_cast<void*>(address), bytes, &byte_type()};
 }
 
+/// The memory of a vector or a span.
+inline Buffer bytes_of(const auto& values) {
+    return bytes_at(values.data(), static_cast<Count>(values.size() * sizeof values[0]));
+}
+
 namespace detail {
 void gather(const Buffer& buffer, Count offset, std::byte* out, Count bytes);
 void scatter(const Buffer& buffer, Count offset, const std::byte* in, Count bytes);

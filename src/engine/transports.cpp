@@ -99,7 +99,7 @@ void Transports::open_heap() const {
     const TransportOrder order = settings().transport;
     if (descriptor_server_ && settings().single_copy &&
         (order == TransportOrder::shm_then_ofi || order == TransportOrder::shm_only))
-        ipc::open_shareable_heap(shared_memory_.heap_location());
+        ipc::open_shareable_heap(shared_memory_.heap());
 }
 
 std::string Transports::address() const {

@@ -1,81 +1,66 @@
 #include "ipc/shareable_heap.hpp"
 
-#include "base/bytes.hpp"
-#include "base/error.hpp"
+#include "base/never_destroyed.hpp"
 
-#include <map>
-#include <utility>
+#include <algorithm>
+#include <vector>
 
 namespace cohort::ipc {
 namespace {
 
-/// First fit, which reuses the pages that have been touched. Blocks are long, so there are never many.
-class Heap {
-public:
-    HeapLocation* location = nullptr;
-
-    std::byte* try_allocate(Count bytes) {
-        if (!segment_ && !try_create())
-            return nullptr;
-        std::byte* start = segment_->data();
-        for (const auto& [block, end] : blocks_) {
-            if (block - start >= bytes)
-                break;
-            start = end;
-        }
-        if (segment_->data() + shareable_heap_bytes - start < bytes)
-            return nullptr;
-        constexpr auto line = static_cast<Count>(cache_line);
-        blocks_.emplace(start, start + (bytes + line - 1) / line * line);
-        return start;
-    }
-
-    void free(std::byte* block) { blocks_.erase(block); }
-
-private:
-    bool try_create() try {
-        if (!location)
-            return false;
-        segment_ = Segment::create(shareable_heap_bytes);
-        location->segment = segment_->address();
-        location->start.store(reinterpret_cast<std::uintptr_t>(segment_->data()), std::memory_order_release);
-        return true;
-    } catch (const Error&) {
-        return false;
-    }
-
-    std::optional<Segment> segment_;
-    std::map<std::byte*, std::byte*> blocks_; ///< Where each starts and ends.
+struct Extent {
+    Count start;
+    Count end;
 };
 
-Heap& heap() {
-    static Heap& instance = *new Heap; // Outlives the program's exit handlers.
-    return instance;
+ShareableHeap* own_heap = nullptr;
+constinit NeverDestroyed<std::vector<Extent>> blocks; // In order.
+
+Extent extent_of(ShareableHeap::Arena arena) {
+    constexpr Count border = ShareableHeap::messages_capacity;
+    return arena == ShareableHeap::Arena::messages ? Extent{0, border}
+                                                   : Extent{border, border + ShareableHeap::flags_capacity};
+}
+
+auto first_block_from(Count offset) {
+    return std::ranges::lower_bound(blocks.value, offset, {}, &Extent::start);
 }
 
 } // namespace
 
-void open_shareable_heap(HeapLocation& location) {
-    heap().location = &location;
+void open_shareable_heap(ShareableHeap& heap) {
+    own_heap = &heap;
 }
 
-ShareableBlock::ShareableBlock(Count bytes) : start_(bytes > 0 ? heap().try_allocate(bytes) : nullptr) {}
-
-ShareableBlock::~ShareableBlock() {
-    if (start_)
-        heap().free(start_);
+ShareableHeap* own_shareable_heap() {
+    return own_heap;
 }
 
-const std::byte* PeerHeap::find(const HeapLocation& location, std::uintptr_t address, Count bytes) try {
-    const std::uintptr_t start = location.start.load(std::memory_order_acquire);
-    const auto offset = static_cast<Count>(address - start);
-    if (start == 0 || offset < 0 || bytes > shareable_heap_bytes - offset)
-        return nullptr;
-    if (!std::exchange(has_tried_to_map_, true))
-        mapping_ = Segment::attach(location.segment);
-    return mapping_ ? mapping_->data() + offset : nullptr;
-} catch (const Error&) { // The message can come another way.
-    return nullptr;
+std::optional<Count> offset_in_own_heap(const void* address) {
+    if (!own_heap)
+        return std::nullopt;
+    const auto offset =
+        reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(own_heap->bytes.data());
+    return offset < own_heap->bytes.size() ? std::optional(static_cast<Count>(offset)) : std::nullopt;
+}
+
+/// First fit, which reuses the pages that have been touched.
+ShareableBlock::ShareableBlock(Count bytes, ShareableHeap::Arena arena) {
+    if (!own_heap || bytes == 0)
+        return;
+    auto [start, end] = extent_of(arena);
+    auto next = first_block_from(start);
+    for (; next != blocks.value.end() && next->start < std::min(start + bytes, end); ++next)
+        start = next->end;
+    if (end - start < bytes)
+        return;
+    constexpr auto unit = static_cast<Count>(false_sharing_range);
+    blocks.value.insert(next, {start, start + (bytes + unit - 1) / unit * unit});
+    start_ = &own_heap->bytes[start];
+}
+
+void ShareableBlock::release() const {
+    blocks.value.erase(first_block_from(start_ - own_heap->bytes.data()));
 }
 
 } // namespace cohort::ipc

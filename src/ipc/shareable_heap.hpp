@@ -1,53 +1,62 @@
-/// Memory that the other processes on this host can map, so that they read a message from it in one plain copy.
+/// Memory of this process that the others on its host have mapped, so that they can use what it holds in place.
 ///
-/// It is one segment, which is made when it is first needed and stays for good. So a peer maps it once, and no mapping
-/// ever goes stale. It takes memory only where it has been touched.
+/// It lies in the process's inbox, so a peer needs no second mapping, and none ever goes stale. It takes memory only
+/// where it has been touched.
 #pragma once
 
+#include "base/bytes.hpp"
 #include "base/types.hpp"
-#include "ipc/segment.hpp"
 
+#include <array>
 #include <atomic>
+#include <optional>
+#include <utility>
 
 namespace cohort::ipc {
 
-constexpr Count shareable_heap_bytes = 4 * mebibyte;
+/// Valid when zero-filled.
+struct ShareableHeap {
+    /// Blocks that last long have an arena of their own, so that they never crowd out messages.
+    enum class Arena : std::uint8_t { flags, messages };
+    static constexpr Count flags_capacity = 256 * kibibyte;
+    static constexpr Count messages_capacity = 2 * mebibyte;
 
-/// Where a process tells its peers about its heap. Valid when zero-filled.
-struct HeapLocation {
-    std::atomic<std::uintptr_t> start; ///< In the owner, or 0 while there is no heap. Publishes `segment`.
-    Segment::Address segment;
+    /// How many bytes the owner has ever copied in while their reader may have been waiting. Publishes them.
+    alignas(false_sharing_range) std::atomic<Count> streamed;
+    alignas(false_sharing_range) std::array<std::byte, messages_capacity + flags_capacity> bytes;
 };
 
-/// Until this is called, nothing is shareable. `location` must last as long as the process.
-void open_shareable_heap(HeapLocation& location);
+/// Until this is called, nothing is shareable. `heap` must last as long as the process.
+void open_shareable_heap(ShareableHeap& heap);
+/// Null until then.
+ShareableHeap* own_shareable_heap();
 
-/// Owns a block of this process's heap, which starts a cache line.
+/// Where `address` lies in this process's heap, if it does.
+std::optional<Count> offset_in_own_heap(const void* address);
+
+/// Owns a block of this process's heap, which shares no cache line with another.
 class ShareableBlock {
 public:
-    /// Empty if the heap is closed or full, or the system's limits leave no room for it.
-    explicit ShareableBlock(Count bytes);
-    ShareableBlock(const ShareableBlock&) = delete;
-    ShareableBlock& operator=(const ShareableBlock&) = delete;
-    ~ShareableBlock();
+    ShareableBlock() = default;
+    /// Empty if the heap is closed or the arena is full.
+    explicit ShareableBlock(Count bytes, ShareableHeap::Arena arena = ShareableHeap::Arena::messages);
+    ShareableBlock(ShareableBlock&& other) noexcept : start_(std::exchange(other.start_, nullptr)) {}
+    ShareableBlock& operator=(ShareableBlock&& other) noexcept {
+        std::swap(start_, other.start_);
+        return *this;
+    }
+    ~ShareableBlock() {
+        if (start_)
+            release();
+    }
 
     /// Null if it is empty.
     std::byte* data() const { return start_; }
 
 private:
+    void release() const;
+
     std::byte* start_ = nullptr;
-};
-
-/// This process's mapping of one peer's heap.
-class PeerHeap {
-public:
-    /// Where the peer's `bytes` at `address` can be read here. Null unless they are in its heap, and that can be
-    /// mapped.
-    const std::byte* find(const HeapLocation& location, std::uintptr_t address, Count bytes);
-
-private:
-    bool has_tried_to_map_ = false;
-    std::optional<Segment> mapping_;
 };
 
 } // namespace cohort::ipc

@@ -1,6 +1,7 @@
 /// The state of the point-to-point protocols (p2p/packet.hpp) between this process and one peer.
 #pragma once
 
+#include "datatype/stores.hpp"
 #include "p2p/send_queue.hpp"
 
 namespace cohort {
@@ -31,6 +32,7 @@ public:
     /// How many rendezvous in a row have found their receive posted, so that a speculative send would have paid.
     Count posted_in_time_streak = 0;
     bool has_speculative_put = false;
+    Stores stores; ///< For staged copies.
 
     // The peer's messages that need an answer.
     Sequence last_received = 0;

@@ -11,6 +11,7 @@ layer_sources += files(
     'send_buffer.cpp',
     'send_queue.cpp',
     'speculative_tail.cpp',
+    'staged_copy.cpp',
     'tracing.cpp',
     'unexpected.cpp',
 )

@@ -10,8 +10,8 @@
 /// Get and write are single copies by one side, for as long as the other is away from MPI (p2p/single_copy.hpp). If it
 /// comes back, the rest of the message goes by put, after a (further) clear_to_send.
 ///
-/// A message in the sender's shareable heap always goes by get, with plain loads. A reduction may borrow it
-/// (p2p/loan.hpp).
+/// A staged message (p2p/staged_copy.hpp) always goes by get, with plain loads from the sender's shareable heap. A
+/// reduction may borrow it (p2p/loan.hpp).
 ///
 /// A speculative send saves the round trip of a rendezvous. It is used where that is slow, and the peer's receives have
 /// lately been posted in time. If the guess is wrong, the receiver keeps the message in memory of its own.
@@ -45,6 +45,7 @@ enum class PacketKind : std::uint16_t {
     throttle,
     resume,
     mispredicted,
+    wake,   ///< Only ends the receiver's sleep, so that it looks at memory that the two share.
     bundle, ///< Holds packets of the other kinds (p2p/bundle.hpp).
 };
 
@@ -52,9 +53,14 @@ enum class PacketKind : std::uint16_t {
 using Sequence = std::uint64_t;
 
 struct RequestToSend {
+    static constexpr std::int32_t not_staged = -1;
+    static constexpr Count all_there = -1;
+
     Count bytes;
     std::uintptr_t address;     ///< Of the data in the sender, or 0 if it is not contiguous.
-    std::uint64_t sender_helps; ///< Whether it waits, or its progress thread has a processor to spare.
+    std::uint32_t sender_helps; ///< Whether it waits, or its progress thread has a processor to spare.
+    std::int32_t heap_offset = not_staged;
+    Count streamed_before = all_there; ///< The heap's count of streamed bytes, if this message's are yet to be added.
 };
 
 struct ClearToSend {
@@ -123,6 +129,7 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
     case PacketKind::skip:
     case PacketKind::throttle:
     case PacketKind::resume:
+    case PacketKind::wake:
     case PacketKind::mispredicted: return header.bytes == 0;
     case PacketKind::bundle:
         return for_each_bundled(header, payload, [&](const Header& inner, const std::byte* its_payload) {

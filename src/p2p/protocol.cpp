@@ -33,6 +33,7 @@ namespace {
     case throttle:
     case resume: return Channel::to(header.sender).queue.set_throttled(header.kind == throttle);
     case mispredicted: Channel::to(header.sender).posted_in_time_streak = 0; return;
+    case wake: return;
     case bundle: return deliver_bundle(header, payload);
     }
 }

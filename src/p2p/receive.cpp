@@ -6,6 +6,7 @@
 #include "p2p/channel.hpp"
 #include "p2p/single_copy.hpp"
 #include "p2p/speculative_tail.hpp"
+#include "p2p/staged_copy.hpp"
 #include "p2p/tracing.hpp"
 #include "progress/idle_processor.hpp"
 #include "registry/counters.hpp"
@@ -52,7 +53,8 @@ private:
         const Count read_before = counters.bytes_by_get;
         bool advanced = false;
         for (Receive& receive : receives_) {
-            if (Connection* connection = receive.sender().peer().connection()) {
+            if (Connection* connection = receive.sender().peer().connection();
+                connection && !receive.awaits_staging(*connection)) {
                 List<Receive, PostedKey>::remove(receive);
                 receive.answer(*connection);
                 advanced = true;
@@ -223,9 +225,8 @@ void Receive::take_request_to_send(const Header& header, const RequestToSend& re
                                    bool was_posted) {
     begin_transfer(header, request.bytes);
     long_->sequence = sequence;
-    long_->address = request.address;
+    long_->request = request;
     long_->was_posted = was_posted;
-    long_->sender_helps = request.sender_helps != 0;
     answer_now_or_later();
 }
 
@@ -243,12 +244,12 @@ void Receive::answer_now_or_later() {
 
 void Receive::answer(Connection& connection) {
     LongMessage& message = *long_;
-    if (const std::byte* shared = bytes > 0 ? connection.find_shared(message.address, bytes) : nullptr)
-        return read_shared(shared);
-    const bool has_single_copy =
-        bytes > 0 && message.address != 0 && buffer.is_contiguous() && connection.has_single_copy();
+    if (is_staged_on(connection))
+        return read_staged(*connection.peer_heap());
+    const std::uintptr_t address = message.request.address;
+    const bool has_single_copy = bytes > 0 && address != 0 && buffer.is_contiguous() && connection.has_single_copy();
     const auto read = [&](Count offset, Count length) {
-        const bool has_read = connection.try_read(message.address + offset, buffer.data() + offset, length);
+        const bool has_read = connection.try_read(address + offset, buffer.data() + offset, length);
         counters.bytes_by_get += has_read ? length : 0;
         return has_read;
     };
@@ -256,7 +257,7 @@ void Receive::answer(Connection& connection) {
     // thread, and this process has nothing better to do with its processor.
     const bool is_long = bytes + message.read > tunables.single_copy_alone_bytes;
     const bool sender_is_away = has_single_copy && (is_long || !wait_environment.is_oversubscribed) &&
-                                !message.sender_helps && !connection.peer_is_waiting();
+                                message.request.sender_helps == 0 && !connection.peer_is_waiting();
 
     if (sender_is_away && copy_last_chunk(bytes, message.read, read))
         return bytes > 0 ? deferred_answers.value.add(*this) : send_finish();
@@ -265,21 +266,37 @@ void Receive::answer(Connection& connection) {
         message.write = LongMessage::Write::awaited;
         return send_clear(no_key, reinterpret_cast<std::uintptr_t>(buffer.data()));
     }
-    const RemoteKey key = bytes > 0 ? connection.register_target(*this, message.address != 0) : no_key;
+    const RemoteKey key = bytes > 0 ? connection.register_target(*this, address != 0) : no_key;
     if (bytes == 0 || (key == no_key && has_single_copy && bytes > tunables.single_copy_bytes && read(0, bytes)))
         return send_finish();
     (key == no_key ? counters.bytes_by_packets : counters.bytes_by_put) += bytes;
     send_clear(key, 0);
 }
 
-void Receive::read_shared(const std::byte* message) {
-    counters.bytes_by_get += bytes;
-    if (Loan* wanted = loan(); wanted && bytes == buffer.bytes()) {
-        wanted->begin(message, sender(), long_->sequence);
-        return complete();
+bool Receive::is_staged_on(const Connection& connection) const {
+    return long_->request.heap_offset != RequestToSend::not_staged && connection.peer_heap();
+}
+
+bool Receive::awaits_staging(const Connection& connection) const {
+    if (!is_staged_on(connection))
+        return false;
+    return staged_so_far(long_->request, *connection.peer_heap(), needed_from_staging()) < needed_from_staging();
+}
+
+void Receive::read_staged(const ipc::ShareableHeap& heap) {
+    const std::byte* message = &heap.bytes[long_->request.heap_offset];
+    const Count ready = std::min(bytes, staged_so_far(long_->request, heap, needed_from_staging()));
+    if (!borrows()) {
+        unpack(buffer, long_->arrived, message + long_->arrived, ready - long_->arrived);
+        counters.bytes_by_get += ready - std::exchange(long_->arrived, ready);
     }
-    unpack(buffer, 0, message, bytes);
-    send_finish();
+    if (ready < bytes)
+        return deferred_answers.value.add(*this);
+    if (!borrows())
+        return send_finish();
+    counters.bytes_by_get += bytes;
+    loan()->begin(message, sender(), long_->sequence);
+    complete();
 }
 
 void Loan::send_finish() const try {

@@ -74,6 +74,8 @@ public:
 
     /// Answers the request to send, or else gets a chunk of the message and has this called again.
     void answer(Connection& connection);
+    /// Whether `answer` would have to wait for the sender to stage more of the message.
+    bool awaits_staging(const Connection& connection) const;
     void take_data(const std::byte* payload, Count length);
     /// The sender has written all but `left` bytes.
     void take_written(Count left);
@@ -86,7 +88,10 @@ private:
     /// Null unless it may borrow its message.
     virtual Loan* loan() const { return nullptr; }
 
-    void read_shared(const std::byte* message);
+    bool is_staged_on(const Connection& connection) const;
+    bool borrows() const { return loan() && bytes == buffer.bytes(); }
+    Count needed_from_staging() const { return borrows() ? bytes : std::min(bytes, long_->arrived + 1); }
+    void read_staged(const ipc::ShareableHeap& heap);
     void begin_transfer(const Header& header, Count message_bytes);
     void track_posted();
     void answer_now_or_later();
@@ -105,11 +110,10 @@ private:
         Channel& sender;
         // For a rendezvous.
         Sequence sequence = 0;
-        std::uintptr_t address = 0;
-        Count arrived = 0; ///< In `data` packets.
+        RequestToSend request{};
+        Count arrived = 0; ///< In `data` packets, or from a staged copy.
         Count read = 0;    ///< By single copy.
         bool was_posted = false;
-        bool sender_helps = false;
         enum class Write : std::uint8_t { not_asked_for, awaited, over } write = Write::not_asked_for;
     };
     std::unique_ptr<LongMessage> long_; ///< Null until it has matched one.

@@ -2,6 +2,7 @@
 
 #include "base/pool.hpp"
 #include "p2p/single_copy.hpp"
+#include "p2p/staged_copy.hpp"
 #include "p2p/status.hpp"
 #include "p2p/tracing.hpp"
 #include "registry/counters.hpp"
@@ -40,6 +41,7 @@ public:
     MPI_Status* status = nullptr; ///< Learns whether a cancellation has succeeded.
 
 private:
+    bool send_request();
     void forget();
     bool is_writing() const { return Hook<UnansweredSend>::is_linked(); }
 
@@ -50,6 +52,7 @@ private:
     bool is_being_cancelled_ = false;
     bool is_answered_ = false; ///< For good. After an answer that asks for a write, another may come.
 
+    StagedCopy staged_;
     std::uintptr_t target_address_ = 0; ///< Not 0 once the receiver has asked for a write.
     Count written_ = 0;
 };
@@ -166,6 +169,12 @@ bool should_speculate(const Channel& channel, const Buffer& message) {
 [[gnu::noinline]] bool try_send_speculatively(Channel& channel, const Envelope& envelope, const Buffer& message,
                                               Completion& completion) {
     Connection& connection = *channel.peer().if_connected();
+    if (const Count bytes = message.bytes(); bytes <= connection.packet_limit) {
+        channel.queue.send(header_for(envelope, PacketKind::eager, bytes), message, bytes, completion);
+        if (is_tracing) [[unlikely]]
+            trace_send(envelope, PacketKind::eager, bytes);
+        return true;
+    }
     struct {
         SpeculativeHead head;
         std::array<std::byte, SpeculativeHead::length> start;
@@ -203,17 +212,13 @@ void poll_now_and_then(ProcessId destination, Count bytes) {
 } // namespace
 
 Sequence UnansweredSend::start(bool is_eager) {
-    const bool overlaps = buffer.bytes() >= least_bytes_for_overlap && Alarm::can_overlap();
+    bool overlaps = false;
     channel_.unanswered[sequence_] = this;
     try {
-        if (is_eager) {
+        if (is_eager)
             channel_.queue.send(header_for(envelope_, PacketKind::synchronous, 0), buffer, buffer.bytes(), *completion);
-        } else {
-            const auto address = buffer.is_contiguous() ? reinterpret_cast<std::uintptr_t>(buffer.data()) : 0;
-            const RequestToSend request{buffer.bytes(), address, overlaps || own_activity->waiters.get() > 0};
-            channel_.queue.send_value(header_for(envelope_, PacketKind::request_to_send, 0), &request, sizeof request);
-            ++counters.rendezvous_sends;
-        }
+        else
+            overlaps = send_request();
     } catch (const std::exception&) {
         channel_.unanswered.erase(sequence_);
         throw;
@@ -225,6 +230,21 @@ Sequence UnansweredSend::start(bool is_eager) {
     if (overlaps)
         Alarm::set_for_overlap();
     return sequence_;
+}
+
+/// Returns whether the progress thread should help to move the data.
+bool UnansweredSend::send_request() {
+    RequestToSend request{.bytes = buffer.bytes(),
+                          .address = buffer.is_contiguous() ? reinterpret_cast<std::uintptr_t>(buffer.data()) : 0,
+                          .sender_helps = 0};
+    staged_.prepare(channel_, buffer, request);
+    const bool overlaps = request.heap_offset == RequestToSend::not_staged &&
+                          buffer.bytes() >= least_bytes_for_overlap && Alarm::can_overlap();
+    request.sender_helps = overlaps || own_activity->waiters.get() > 0;
+    channel_.queue.send_value(header_for(envelope_, PacketKind::request_to_send, 0), &request, sizeof request);
+    staged_.stream(channel_, buffer);
+    ++counters.rendezvous_sends;
+    return overlaps;
 }
 
 void UnansweredSend::handle(const ClearToSend& clear) {

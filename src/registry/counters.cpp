@@ -105,6 +105,8 @@ std::vector<Variable> describe_counters() {
         counter("sleep_time", progress, nanoseconds, &Counters::sleep_time, "How long waiting threads have slept."),
         counter("progress_thread_wakeups", progress, events, &Counters::progress_thread_wakeups,
                 "How often the progress thread has woken and found the program outside MPI."),
+        counter("collectives_on_flags", collectives, events, &Counters::collectives_on_flags,
+                "Barriers and short allreduces that have used flags in shared memory."),
         counter("two_phase_accesses", files, events, &Counters::two_phase_accesses,
                 "Collective reads and writes of files that have used two-phase I/O."),
         counter("lock_handovers", progress, events, Lock::handovers,

@@ -41,6 +41,7 @@ struct Counters {
     Count rendezvous_sends = 0;
     Count speculative_sends = 0;
     Count mispredicted_sends = 0;
+    Count collectives_on_flags = 0;
     Count bytes_by_get = 0;
     Count bytes_by_put = 0;
     Count bytes_by_packets = 0;

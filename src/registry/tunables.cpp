@@ -70,6 +70,9 @@ std::vector<Variable> describe_tunables() {
         tunable("COHORT_TUNE_SPECULATION_STREAK", messages, at_any_time, &Tunables::speculation_streak, 1, gibibyte,
                 "After how many rendezvous in a row that found their receive posted a long message goes over TCP "
                 "without one."),
+        tunable("COHORT_TUNE_STAGED_LIMIT", transports, at_any_time, &Tunables::staged_limit, 0, 2 * mebibyte,
+                "The longest message on one host that its sender copies to shared memory without waiting for the "
+                "receiver."),
         tunable("COHORT_TUNE_SINGLE_COPY_BYTES", transports, at_any_time, &Tunables::single_copy_bytes, 0, gibibyte,
                 "A longer message on one host is read with process_vm_readv if no copy buffer is free."),
         tunable("COHORT_TUNE_SINGLE_COPY_ALONE_BYTES", transports, at_any_time, &Tunables::single_copy_alone_bytes, 0,
@@ -81,7 +84,7 @@ std::vector<Variable> describe_tunables() {
         tunable("COHORT_TUNE_OFI_SENDS_IN_FLIGHT", transports, before_start, &Tunables::ofi_sends_in_flight, 1,
                 kibibyte, "How many sends to one peer may be pending in libfabric."),
         tunable("COHORT_TUNE_OFI_POSTED_RECEIVES", transports, before_start, &Tunables::ofi_posted_receives, 8,
-                kibibyte, "How many buffers of 32 KiB each libfabric endpoint keeps posted."),
+                kibibyte, "How many buffers of 32 KiB each libfabric endpoint keeps posted, except over TCP."),
         tunable("COHORT_TUNE_OFI_TCP_SEGMENT", transports, before_start, &Tunables::ofi_tcp_segment, 64 * kibibyte,
                 gibibyte, "The most of a long message that is given to a TCP provider at once."),
         tunable("COHORT_TUNE_COLL_SHORT_BYTES", collectives, between_collectives, &Tunables::coll_short_bytes, 0,
@@ -90,6 +93,9 @@ std::vector<Variable> describe_tunables() {
                 gibibyte, "From this size of a rank's block, allgather and reduce-scatter use a ring."),
         tunable("COHORT_TUNE_COLL_SEGMENT_BYTES", collectives, between_collectives, &Tunables::coll_segment_bytes,
                 kibibyte, gibibyte, "How much of a long reduction is received and combined at a time."),
+        tunable("COHORT_TUNE_COLL_FLAGS_CALLS", collectives, before_start, &Tunables::coll_flags_calls, 0, gibibyte,
+                "How many barriers and short allreduces of a communicator use messages, before it sets up flags in "
+                "shared memory."),
         tunable("COHORT_TUNE_ALLTOALL_BRUCK_RANKS", collectives, between_collectives, &Tunables::alltoall_bruck_ranks,
                 2, gibibyte,
                 "The fewest ranks for which alltoall forwards its blocks: by Bruck's algorithm, or on an "
@@ -111,6 +117,9 @@ std::vector<Variable> describe_tunables() {
                 gibibyte, "The fewest ranks for which gather and scatter use a binomial tree."),
         tunable("COHORT_TUNE_GATHER_TREE_BYTES", collectives, between_collectives, &Tunables::gather_tree_bytes, 0,
                 mebibyte, "The largest block for which they do."),
+        tunable("COHORT_TUNE_CONSTRUCTOR_SCALABLE_RANKS", collectives, between_collectives,
+                &Tunables::constructor_scalable_ranks, 2, gibibyte,
+                "The fewest ranks for which making a communicator avoids an allgather among them all."),
         tunable("COHORT_TUNE_RMA_PENDING_OPERATIONS", windows, at_any_time, &Tunables::rma_pending_operations, 1,
                 mebibyte,
                 "How many operations may be pending on a window that is reached by messages, before the next waits."),

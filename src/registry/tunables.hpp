@@ -25,6 +25,7 @@ struct Tunables {
     Count speculation_streak = 2;
 
     // Transports.
+    Count staged_limit = 256 * kibibyte;
     Count single_copy_bytes = 128 * kibibyte;
     Count single_copy_alone_bytes = mebibyte;
     Count streaming_copy_bytes = 8 * mebibyte;
@@ -36,6 +37,7 @@ struct Tunables {
     Count coll_short_bytes = 16 * kibibyte;
     Count coll_ring_bytes = 64 * kibibyte;
     Count coll_segment_bytes = 256 * kibibyte;
+    Count coll_flags_calls = 16;
     Count alltoall_bruck_ranks = 16;
     Count alltoall_bruck_bytes = 256;
     Count alltoall_leader_bytes = kibibyte;
@@ -45,6 +47,7 @@ struct Tunables {
     Count bcast_segment_bytes = 512 * kibibyte;
     Count gather_tree_ranks = 9;
     Count gather_tree_bytes = kibibyte;
+    Count constructor_scalable_ranks = 16 * kibibyte;
 
     // Windows.
     Count rma_pending_operations = 256;

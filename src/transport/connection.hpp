@@ -5,6 +5,7 @@
 #pragma once
 
 #include "datatype/buffer.hpp"
+#include "ipc/shareable_heap.hpp"
 #include "progress/absent_peers.hpp"
 #include "progress/operation.hpp"
 #include "transport/header.hpp"
@@ -46,8 +47,8 @@ public:
     /// that there is no room now: try again after a poll.
     virtual bool try_send(const Header& header, const Buffer& payload, Count offset) = 0;
 
-    /// Where these bytes of the peer can be read in place, if they are in its shareable heap (ipc/shareable_heap.hpp).
-    virtual const std::byte* find_shared(std::uintptr_t /*address*/, Count /*bytes*/) { return nullptr; }
+    /// Null unless the two processes have mapped each other's.
+    virtual ipc::ShareableHeap* peer_heap() const { return nullptr; }
 
     /// Whether the next two are worth trying. They are single copies, which are over when they return and need nothing
     /// of the peer, but take longer than a put in which it helps.

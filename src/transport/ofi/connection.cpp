@@ -24,8 +24,8 @@ constexpr Nanoseconds handshake_timeout = 10 * millisecond;
 } // namespace
 
 Connection::Connection(TransportState& shared, Endpoint& endpoint, InboundState& inbound, Destination peer)
-    : cohort::Connection(Medium::network, ofi::packet_limit), shared_(shared), endpoint_(endpoint), inbound_(inbound),
-      peer_(std::move(peer)), fabric_address_(endpoint.insert_address(peer_.address)),
+    : cohort::Connection(Medium::network, endpoint.packet_limit()), shared_(shared), endpoint_(endpoint),
+      inbound_(inbound), peer_(std::move(peer)), fabric_address_(endpoint.insert_address(peer_.address)),
       segment_limit_(static_cast<Count>(
           std::min({largest_segment, peer_.address.largest_message, endpoint.address().largest_message}))),
       detector_(peer_.address, peer_.key, shared.self) {
@@ -113,7 +113,7 @@ bool Connection::accepted(long result) {
 // Transfers. A key is the tag of the first segment.
 
 RemoteKey Connection::register_target(Transfer& target, bool source_is_contiguous) {
-    if (target.bytes <= packet_limit || !source_is_contiguous || !target.buffer.is_contiguous() ||
+    if (target.bytes <= least_packet_limit || !source_is_contiguous || !target.buffer.is_contiguous() ||
         !endpoint_.has_safe_tagged_messages())
         return no_key;
     const RemoteKey first_tag = endpoint_.reserve_tags((target.bytes - 1) / segment_limit_ + 1);

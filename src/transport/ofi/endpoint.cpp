@@ -33,7 +33,7 @@ WorkRequest* request_of(void* context) {
 Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
     fi_info* info = offer_.info.get();
     const std::string action = fmt::format("open libfabric's provider {} on {}", offer_.provider(), offer_.interface);
-    if (info->ep_attr->max_msg_size < largest_frame)
+    if (info->ep_attr->max_msg_size < frame_limit())
         fail(MPI_ERR_OTHER, "cannot {}: its messages hold only {} bytes", action, info->ep_attr->max_msg_size);
     // The kernel's TCP moves a long message faster when it gets it in several calls.
     address_.largest_message =
@@ -61,7 +61,10 @@ Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
     // The provider may keep the high bits of a tag for itself. Starting in the lower half leaves room to count.
     const std::uint64_t format = info->ep_attr->mem_tag_format;
     next_tag_ = (random_bits() >> 1 >> (format == 0 ? 0 : std::countl_zero(format))) + 1;
-    while (unposted_.size() < std::min(static_cast<std::size_t>(tunables.ofi_posted_receives), info->rx_attr->size))
+    // The buffers are used in turn. Over TCP, frames can wait in the kernel, so a few that stay cached are enough.
+    constexpr Count buffers_for_tcp = 8;
+    const Count buffers = is_tcp() ? buffers_for_tcp : tunables.ofi_posted_receives;
+    while (unposted_.size() < std::min(static_cast<std::size_t>(buffers), info->rx_attr->size))
         unposted_.push_back(&new_buffer(WorkRequest::Kind::receive));
     post_receives();
 
@@ -97,7 +100,8 @@ fi_addr_t Endpoint::insert_address(const EndpointAddress& other) {
 
 FrameBuffer& Endpoint::new_buffer(WorkRequest::Kind kind) {
     FrameBuffer& buffer = buffers_.emplace_back(kind);
-    check(register_memory(buffer, buffer.bytes, kind == WorkRequest::Kind::receive ? FI_RECV : FI_SEND),
+    check(register_memory(buffer, std::span(buffer.bytes).first(frame_limit()),
+                          kind == WorkRequest::Kind::receive ? FI_RECV : FI_SEND),
           "register memory with libfabric (is 'ulimit -l' too low?)");
     return buffer;
 }
@@ -127,7 +131,7 @@ void Endpoint::recycle(FrameBuffer& buffer) {
 void Endpoint::post_receives() {
     for (; !unposted_.empty(); unposted_.pop_back()) {
         FrameBuffer& buffer = *unposted_.back();
-        const long result = fi_recv(endpoint_.get(), buffer.bytes.data(), buffer.bytes.size(), buffer.descriptor(),
+        const long result = fi_recv(endpoint_.get(), buffer.bytes.data(), frame_limit(), buffer.descriptor(),
                                     FI_ADDR_UNSPEC, buffer.context());
         if (result == -FI_EAGAIN)
             return;

@@ -68,6 +68,7 @@ public:
     /// provider can mistake the connection for that of an earlier peer, and replace it.
     bool needs_handshake() const { return offer_.provider() == "net"; }
     bool is_tcp() const { return offer_.provider().starts_with("tcp") || offer_.provider().starts_with("net"); }
+    Count packet_limit() const { return is_tcp() ? ofi::packet_limit : least_packet_limit; }
     long inject(const FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
     long send(FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
     /// Takes back a buffer whose send or receive has completed.
@@ -97,6 +98,7 @@ private:
     static constexpr std::size_t batch = 32;
 
     bool is_rxd() const { return offer_.info->ep_attr->protocol == FI_PROTO_RXD; }
+    std::size_t frame_limit() const { return sizeof(Frame) + packet_limit(); }
     void open_queue();
     FrameBuffer& new_buffer(WorkRequest::Kind kind);
     void post_receives();

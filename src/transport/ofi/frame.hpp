@@ -13,8 +13,9 @@
 
 namespace cohort::ofi {
 
-/// The longest payload of a frame. Up to this size, a copy at each end costs less than the round trip of a rendezvous.
-constexpr Count packet_limit = 32 * kibibyte;
+/// The longest payload of a frame over TCP, which is what fits one segment. Up to this size, a copy at each end costs
+/// less than a second message. Other providers, which may have to pin their buffers, carry `least_packet_limit`.
+constexpr Count packet_limit = 63 * kibibyte;
 
 /// The counts in these frames are of packets and transfers, modulo 2^32.
 enum class FrameKind : std::uint32_t {

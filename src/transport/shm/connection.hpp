@@ -45,9 +45,7 @@ public:
     static constexpr Count medium_limit = Stores::least_bytes - 1;
 
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
-    const std::byte* find_shared(std::uintptr_t address, Count bytes) override {
-        return peer_heap_.find(peer_inbox().heap, address, bytes);
-    }
+    ipc::ShareableHeap* peer_heap() const override { return &peer_inbox().heap; }
     bool has_single_copy() const override { return may_read_peer_; }
     bool try_read(std::uintptr_t address, std::byte* into, Count bytes) override;
     bool try_write(std::uintptr_t address, const std::byte* from, Count bytes) override;
@@ -71,7 +69,6 @@ private:
     ipc::Segment segment_;
     RingWriter writer_;
     Stores stores_;
-    ipc::PeerHeap peer_heap_;
     Pipeline inbound_{*this, true};
     Pipeline outbound_{*this, false};
 

@@ -19,8 +19,8 @@ struct Inbox {
     ipc::Doorbell doorbell;
     std::atomic<bool> owner_has_finalized; ///< Publishes all that the owner has sent.
     Activity activity;
-    ipc::HeapLocation heap;
     Ring ring;
+    ipc::ShareableHeap heap;
     std::array<CopyBuffer, copy_buffer_count> copy_buffers;
 };
 

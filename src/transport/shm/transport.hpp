@@ -32,7 +32,7 @@ public:
 
     bool has_transfers() const { return !pipelines_.empty(); }
     ipc::Doorbell& doorbell() const { return inbox().doorbell; }
-    ipc::HeapLocation& heap_location() const { return inbox().heap; }
+    ipc::ShareableHeap& heap() const { return inbox().heap; }
     Activity& activity() const { return inbox().activity; }
 
     RingReader reader; ///< The fast path of a receive takes packets from it without a poll.
