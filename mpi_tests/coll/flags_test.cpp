@@ -81,7 +81,22 @@ TEST_CASE("counts that differ in a short allreduce are an error, however many ca
     REQUIRE(values[1] == size_of());
 }
 
-// These two hold for five or more ranks on one host, with the default settings.
+TEST_CASE("ranks may lay out the operands of a short allreduce differently", "[flags]") {
+    const Part part(size_of());
+    const int stride = rank_in() == 1 ? 2 : 1;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Type_vector(2, 1, stride, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    for (int call = 0; call < many_calls; ++call) {
+        Ints values{1, 0, 0};
+        values[stride] = call;
+        MPI_Allreduce(MPI_IN_PLACE, values.data(), 1, type, MPI_SUM, part.comm);
+        REQUIRE((values[0] == size_of() && values[stride] == call * size_of() && values[3 - stride] == 0));
+    }
+    MPI_Type_free(&type);
+}
+
+// These hold for five or more ranks on one host, with the default settings.
 
 TEST_CASE("a communicator changes to flags after 16 calls, and gives their memory back", "[.flags-used]") {
     const Meter meter("collectives_on_flags");
@@ -90,6 +105,24 @@ TEST_CASE("a communicator changes to flags after 16 calls, and gives their memor
         Part(size_of()).warm_up();
         REQUIRE(meter.read() == (made + 1ULL) * (many_calls - 16));
     }
+}
+
+TEST_CASE("the last rank to reach a barrier takes in what was sent before it", "[.flags-used]") {
+    const Part part(size_of());
+    part.warm_up();
+    int value = rank_in();
+    if (rank_in() == 0) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Irecv(&value, 1, MPI_INT, 1, 0, part.comm, &request);
+        MPI_Request_free(&request);
+    }
+    MPI_Barrier(part.comm);
+    if (rank_in() == 0)
+        usleep(50'000);
+    if (rank_in() == 1)
+        MPI_Send(&value, 1, MPI_INT, 0, 0, part.comm);
+    MPI_Barrier(part.comm);
+    REQUIRE(value == std::max(1, rank_in()));
 }
 
 TEST_CASE("communicators whose flags find no room go on with messages", "[.flags-used]") {

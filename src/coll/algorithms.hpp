@@ -51,8 +51,7 @@ private:
     Count block_bytes_;
 };
 
-/// These never use flags (coll/flags.hpp).
-Task barrier_by_messages(const Team& team);
+/// Never uses flags (coll/flags.hpp).
 Task allreduce_by_messages(const Team& team, const Buffer& input, const Buffer& result, const Op& op);
 
 /// A gather of pieces whose lengths may differ, but are known to every rank. Except at the root, `all` gives only those

@@ -13,6 +13,8 @@
 namespace cohort::coll {
 
 Task barrier(const Team& team);
+/// Never uses flags (coll/flags.hpp). So on one host, it ends only when all that was sent before it has been taken in.
+Task barrier_by_messages(const Team& team);
 
 Task bcast(const Team& team, const Buffer& data, int root);
 

@@ -16,6 +16,8 @@ constexpr int levels_per_node = 2;
 constexpr std::uint64_t mismatch = UINT64_MAX;
 
 std::uint64_t signature_of(const Team& team, const Buffer& input) {
+    if (input.plain_bytes() < 0)
+        return mismatch;
     return static_cast<std::uint64_t>(team.tag()) << 8 | static_cast<std::uint64_t>(input.bytes());
 }
 
@@ -68,8 +70,13 @@ public:
     std::optional<Error> error;
 
 private:
-    /// Another thread may find the result first, and must then wake this one.
-    bool poll() override { return is_over() && !std::exchange(has_reported_, true); }
+    /// Another thread may find the result first, and must then wake this one. An arrival outdates a hang report.
+    bool poll() override {
+        if (described_ && has_arrived(*described_))
+            return std::exchange(described_, std::nullopt).has_value();
+        return is_over() && !std::exchange(has_reported_, true);
+    }
+    bool has_arrived(int rank) const { return tree_.slot(rank).call.load(std::memory_order_relaxed) == tree_.call_; }
     bool arm() override {
         tree_.slot(tree_.rank_).has_sleeper = is_armed_ = true;
         result_.has_sleeper = true;
@@ -88,8 +95,8 @@ private:
                                .tag = team_.tag()};
         };
         for (int rank = 0; rank < team_.size(); ++rank)
-            if (tree_.slot(rank).call.load(std::memory_order_relaxed) != tree_.call_)
-                return waits_for(rank);
+            if (!has_arrived(rank))
+                return waits_for(described_.emplace(rank));
         const bool leader_is_busy = !is_over() && tree_.shared_->for_leader.call == tree_.call_;
         return leader_is_busy ? waits_for(0) : Description{.kind = Kind::transfer, .peer = std::nullopt};
     }
@@ -101,6 +108,7 @@ private:
     const CombiningTree& tree_;
     const Team& team_;
     Line& result_;
+    mutable std::optional<int> described_; ///< The rank that it has said it waits for.
     bool is_armed_ = false;
     bool has_reported_ = false;
 };
@@ -178,7 +186,7 @@ bool CombiningTree::try_combine(int level, const Buffer& model, const Op* op) co
         Line& right = slot(upper.end - 1);
         if (left.signature != right.signature)
             right.signature = mismatch;
-        else if (op)
+        else if (op && left.signature != mismatch && model.plain_bytes() > 0)
             op->combine(left.data.data(), right.data.data(), right.data.data(), model.count, *model.type);
     });
     return true;
@@ -190,9 +198,12 @@ void CombiningTree::publish(Line& line, const Line& from, const void* data, Coun
     line.call = call_;
     if (!line.has_sleeper || !line.has_sleeper.exchange(false))
         return;
+    Completion sent;
     for (int rank = 0; rank < processes_.size(); ++rank)
         if (slot(rank).has_sleeper)
-            Channel::to(processes_[rank]).queue.send_control(PacketKind::wake);
+            Channel::to(processes_[rank])
+                .queue.send({.kind = PacketKind::wake, .sender = engine().global_self}, no_data(), 0, sent);
+    wait_for(sent);
 }
 
 bool CombiningTree::wait(const Team& team, const Buffer& result, bool as_leader) {
@@ -203,6 +214,7 @@ bool CombiningTree::wait(const Team& team, const Buffer& result, bool as_leader)
         if (wait.error)
             throw Error(*wait.error);
     }
+    poll_events(); // Programs count on a barrier to take in what was sent before it.
     if (line.signature == mismatch)
         return false;
     unpack(result, 0, line.data.data(), result.bytes());

@@ -33,7 +33,8 @@ public:
     /// Starts a call. `op` is null if there is no data. With `for_leader_only`, the others go on waiting until rank 0
     /// calls `release`.
     void arrive(const Team& team, const Buffer& input, const Op* op, bool for_leader_only);
-    /// False on all members if their tags or lengths have differed, and then `result` is untouched.
+    /// False on all members if their tags or lengths have differed, or the type of any is not plain.
+    /// `result` is then untouched.
     bool wait(const Team& team, const Buffer& result, bool as_leader);
     void release(const Buffer& result);
 

@@ -1,5 +1,6 @@
 #include "coll/flags.hpp"
 
+#include "coll/combining_tree.hpp"
 #include "registry/counters.hpp"
 
 namespace cohort::coll {
@@ -7,6 +8,13 @@ namespace {
 
 Task by_messages(const Team& team, const Buffer& input, const Buffer& result, const Op* op) {
     return op ? allreduce_by_messages(team, input, result, *op) : barrier_by_messages(team);
+}
+
+/// The same for all members, whatever their datatypes. Any rank may apply the operation to others' operands, so it must
+/// not be the program's own. The pairs of a value and its location have padding.
+bool fits_flags(const Buffer& input, const Op& op) {
+    return input.bytes() <= std::min(CombiningTree::most_bytes, tunables.coll_short_bytes) && op.is_predefined() &&
+           &op != &predefined_op(MPI_MINLOC) && &op != &predefined_op(MPI_MAXLOC);
 }
 
 /// Either all members get a tree, or none does.
@@ -33,7 +41,7 @@ Task allreduce_on_flags(Team team, Buffer input, Buffer result, const Op* op) {
         co_await set_up_flags(local);
 
     // If the members' calls differ, messages will show how: as an error, or as a deadlock that mpirun explains.
-    CombiningTree* tree = local.members().flags.value.get();
+    CombiningTree* tree = !op || fits_flags(input, *op) ? local.members().flags.value.get() : nullptr;
     bool calls_match = false;
     if (tree) {
         ++counters.collectives_on_flags;

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "coll/algorithms.hpp"
-#include "coll/combining_tree.hpp"
 
 namespace cohort::coll {
 
@@ -14,13 +13,7 @@ inline bool may_use_flags(const Team& team) {
     return team.size() > (team.is_oversubscribed() ? 2 : 4) && team.mode() == CallMode::blocking;
 }
 
-/// Any rank may apply the operation to others' operands, so it must not be the program's own.
-inline bool fits_flags(const Buffer& input, const Op& op) {
-    const Count bytes = input.plain_bytes();
-    return op.is_predefined() && 0 < bytes && bytes <= std::min(CombiningTree::most_bytes, tunables.coll_short_bytes);
-}
-
-/// A barrier if `op` is null. Uses messages while there are no flags.
+/// A barrier if `op` is null. Uses messages while there are no flags, and for what does not fit them.
 Task allreduce_on_flags(Team team, Buffer input, Buffer result, const Op* op);
 
 } // namespace cohort::coll

@@ -163,7 +163,7 @@ Task allreduce_by_messages(const Team& team, const Buffer& input, const Buffer& 
 }
 
 Task allreduce(const Team& team, const Buffer& input, const Buffer& result, const Op& op) {
-    if (may_use_flags(team) && fits_flags(input, op))
+    if (may_use_flags(team))
         return allreduce_on_flags(team, input, result, &op);
     return allreduce_by_messages(team, input, result, op);
 }

@@ -51,10 +51,10 @@ void barrier_across_jobs(const Team& team, MatchingContext& matching) {
     const Membership& all = team.members();
     const RanksByJob ranks(all);
     const Membership own_job = subset(all, ranks.own);
-    coll::barrier(team.with(own_job)).run();
+    coll::barrier_by_messages(team.with(own_job)).run();
     if (own_job.rank == 0)
         meet_leaders(all, ranks.other_leaders, matching, collective_tag(CollectiveKind::disconnect));
-    coll::barrier(team.with(own_job)).run();
+    coll::barrier_by_messages(team.with(own_job)).run();
 }
 
 } // namespace
@@ -63,7 +63,7 @@ void disconnect(Communicator& comm) {
     Request::wait_for_abandoned([&](const Request& request) { return request.owner.get() == &comm; });
     const UnionTeam union_team(comm, CollectiveKind::disconnect);
     if (!comm.spans_jobs)
-        return coll::barrier(union_team.team()).run();
+        return coll::barrier_by_messages(union_team.team()).run();
     // Before any other job can leave the barrier, and then end as it likes.
     comm.is_disconnected = true;
     note_disconnect(comm);

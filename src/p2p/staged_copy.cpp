@@ -8,7 +8,8 @@ void StagedCopy::prepare(Channel& channel, const Buffer& message, RequestToSend&
         return;
     std::optional<Count> offset = message.is_contiguous() ? ipc::offset_in_own_heap(message.data()) : std::nullopt;
     // More copies at once would only push each other out of the cache.
-    if (!offset && message.bytes() <= tunables.staged_limit && total_bytes_ < 2 * tunables.staged_limit) {
+    const bool has_fitting_size = tunables.eager_limit < message.bytes() && message.bytes() <= tunables.staged_limit;
+    if (!offset && has_fitting_size && total_bytes_ < 2 * tunables.staged_limit) {
         block_ = ipc::ShareableBlock(message.bytes());
         if (!block_.data())
             return;

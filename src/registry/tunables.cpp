@@ -84,7 +84,7 @@ std::vector<Variable> describe_tunables() {
         tunable("COHORT_TUNE_OFI_SENDS_IN_FLIGHT", transports, before_start, &Tunables::ofi_sends_in_flight, 1,
                 kibibyte, "How many sends to one peer may be pending in libfabric."),
         tunable("COHORT_TUNE_OFI_POSTED_RECEIVES", transports, before_start, &Tunables::ofi_posted_receives, 8,
-                kibibyte, "How many buffers of 32 KiB each libfabric endpoint keeps posted, except over TCP."),
+                kibibyte, "How many buffers, each for one packet, a libfabric endpoint keeps posted."),
         tunable("COHORT_TUNE_OFI_TCP_SEGMENT", transports, before_start, &Tunables::ofi_tcp_segment, 64 * kibibyte,
                 gibibyte, "The most of a long message that is given to a TCP provider at once."),
         tunable("COHORT_TUNE_COLL_SHORT_BYTES", collectives, between_collectives, &Tunables::coll_short_bytes, 0,
@@ -94,7 +94,7 @@ std::vector<Variable> describe_tunables() {
         tunable("COHORT_TUNE_COLL_SEGMENT_BYTES", collectives, between_collectives, &Tunables::coll_segment_bytes,
                 kibibyte, gibibyte, "How much of a long reduction is received and combined at a time."),
         tunable("COHORT_TUNE_COLL_FLAGS_CALLS", collectives, before_start, &Tunables::coll_flags_calls, 0, gibibyte,
-                "How many barriers and short allreduces of a communicator use messages, before it sets up flags in "
+                "How many barriers and allreduces of a communicator use messages, before it sets up flags in "
                 "shared memory."),
         tunable("COHORT_TUNE_ALLTOALL_BRUCK_RANKS", collectives, between_collectives, &Tunables::alltoall_bruck_ranks,
                 2, gibibyte,

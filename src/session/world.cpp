@@ -57,7 +57,7 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_
 
 void World::finalize() const {
     engine().flush(); // While the others are sure to be inside MPI.
-    coll::barrier(comm_world->team(CollectiveKind::finalize, CallMode::blocking)).run();
+    coll::barrier_by_messages(comm_world->team(CollectiveKind::finalize, CallMode::blocking)).run();
     close_session(*session, is_connected_to_any() ? Senders::may_be_late : Senders::have_finished);
 }
 

@@ -61,10 +61,7 @@ Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
     // The provider may keep the high bits of a tag for itself. Starting in the lower half leaves room to count.
     const std::uint64_t format = info->ep_attr->mem_tag_format;
     next_tag_ = (random_bits() >> 1 >> (format == 0 ? 0 : std::countl_zero(format))) + 1;
-    // The buffers are used in turn. Over TCP, frames can wait in the kernel, so a few that stay cached are enough.
-    constexpr Count buffers_for_tcp = 8;
-    const Count buffers = is_tcp() ? buffers_for_tcp : tunables.ofi_posted_receives;
-    while (unposted_.size() < std::min(static_cast<std::size_t>(buffers), info->rx_attr->size))
+    while (unposted_.size() < std::min(static_cast<std::size_t>(tunables.ofi_posted_receives), info->rx_attr->size))
         unposted_.push_back(&new_buffer(WorkRequest::Kind::receive));
     post_receives();
 
