@@ -11,6 +11,7 @@
 #include "registry/settings.hpp"
 #include "runtime/debugging.hpp"
 #include "runtime/nesting.hpp"
+#include "runtime/pmi_launcher.hpp"
 #include "runtime/pmix_launcher.hpp"
 
 #include <cstdlib>
@@ -31,10 +32,7 @@ public:
     }
 
     std::unique_ptr<Fence> start_fence(ipc::Doorbell& /*doorbell*/) override {
-        struct Complete final : Fence {
-            bool poll() override { return true; }
-        };
-        return std::make_unique<Complete>();
+        return std::make_unique<CompletedFence>();
     }
 };
 
@@ -44,8 +42,8 @@ void refuse_foreign_launcher() {
         const char* value = std::getenv(variable);
         if (value && std::strtol(value, nullptr, 10) > 1)
             fail(MPI_ERR_OTHER,
-                 "this program was started as one of {} ranks ({} is set) by a launcher that offers no PMIx; start it "
-                 "with Cohort's mpirun, with prterun or with 'srun --mpi=pmix'",
+                 "this program was started as one of {} ranks ({} is set) by a launcher that offers neither PMIx nor "
+                 "PMI_FD; start it with mpirun, or give srun --mpi=pmix or --mpi=pmi2",
                  value, variable);
     }
 }
@@ -66,10 +64,12 @@ std::unique_ptr<Launcher> choose_launcher() {
     job.initial_error_handler = settings().initial_error_handler;
     job.oversubscribed = settings().oversubscribed.value_or(false);
     job.universe_size = requested_universe_size();
-    if (!std::getenv("PMIX_NAMESPACE"))
-        refuse_foreign_launcher();
-    else if (!is_nested_in_rank())
+    if (has_pmi_server()) // Cohort's mpirun passes on no PMI_FD, so of the two this launcher is the nearer.
+        return join_pmi_server(std::move(job));
+    if (std::getenv("PMIX_NAMESPACE") && !is_nested_in_pmi_rank() && !is_nested_in_rank())
         return join_pmix_server(std::move(job));
+    if (!std::getenv("PMIX_NAMESPACE") && !is_nested_in_pmi_rank())
+        refuse_foreign_launcher();
     job.id = job_id_from(random_bits());
     job.processors = processors_of(getpid());
     if (job.universe_size == 0)

@@ -1,7 +1,9 @@
-/// The interface to whatever has started this process: a PMIx server (runtime/pmix_launcher.hpp), or nothing.
+/// The interface to whatever has started this process: a PMIx server (runtime/pmix_launcher.hpp), a PMI one
+/// (runtime/pmi_launcher.hpp), or nothing.
 ///
-/// Joining is local, and no call here waits for another rank. The launcher stays until the process exits, since
-/// PMIx cannot be relied on to start a second time, and since an abort needs it before and after the engine runs.
+/// Joining is local, and except under PMI no call here waits for another rank. The launcher stays until the process
+/// exits, since PMIx cannot be relied on to start a second time, and since an abort needs it before and after the
+/// engine runs.
 #pragma once
 
 #include "base/clock.hpp"
@@ -38,6 +40,10 @@ public:
 
     /// Returns whether it is complete. Throws if it never will be.
     virtual bool poll() = 0;
+};
+
+struct CompletedFence final : Fence {
+    bool poll() override { return true; }
 };
 
 struct AbortRequest {

@@ -7,6 +7,8 @@ layer_sources += files(
     'lifeline.cpp',
     'name_service.cpp',
     'nesting.cpp',
+    'pmi_client.cpp',
+    'pmi_launcher.cpp',
     'pmix_exchange.cpp',
     'pmix_launcher.cpp',
     'wait_states.cpp',
