@@ -23,6 +23,7 @@ subdir('include')
 relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 subdir('src')
 subdir('bindings/fortran')
+subdir('bindings/foreign')
 subdir('bindings/java')
 subdir('tools')
 if have_tests

@@ -7,48 +7,39 @@
 #include <span>
 #include <string_view>
 
-extern "C" int cohort_bottom_[], cohort_in_place_[], cohort_buffer_automatic_[];
-extern "C" int cohort_unweighted_[], cohort_weights_empty_[], cohort_errcodes_ignore_[];
-
 namespace cohort::fortran {
 namespace {
 
+using enum SpecialConstant;
+
 /// What the program last passed for MPI_BUFFER_AUTOMATIC, and expects back when it detaches that. It orders nothing.
-std::atomic<void*> automatic_buffer = cohort_buffer_automatic_;
+std::atomic<void*> automatic_buffer = [] {
+    const auto* found = std::ranges::find(sentinels, buffer_automatic, &Sentinel::constant);
+    return found == sentinels.end() ? nullptr : const_cast<void*>(found->block);
+}();
 
 } // namespace
 
 void* c_buffer(void* buffer) {
-    const SpecialConstant copied = copied_constant(buffer);
-    if (buffer == cohort_bottom_ || copied == SpecialConstant::bottom)
-        return MPI_BOTTOM;
-    if (buffer == cohort_in_place_ || copied == SpecialConstant::in_place)
-        return MPI_IN_PLACE;
-    if (buffer != cohort_buffer_automatic_ && copied != SpecialConstant::buffer_automatic)
-        return buffer;
-    automatic_buffer.store(buffer, std::memory_order_relaxed);
-    return MPI_BUFFER_AUTOMATIC;
+    switch (constant_at<bottom, in_place, buffer_automatic>(buffer)) {
+    case bottom: return MPI_BOTTOM;
+    case in_place: return MPI_IN_PLACE;
+    case buffer_automatic: automatic_buffer.store(buffer, std::memory_order_relaxed); return MPI_BUFFER_AUTOMATIC;
+    default: return buffer;
+    }
 }
 
 int* c_weights(int* weights) {
-    const SpecialConstant copied = copied_constant(weights);
-    if (weights == cohort_unweighted_ || copied == SpecialConstant::unweighted)
-        return MPI_UNWEIGHTED;
-    return weights == cohort_weights_empty_ || copied == SpecialConstant::weights_empty ? MPI_WEIGHTS_EMPTY : weights;
+    const SpecialConstant constant = constant_at<unweighted, weights_empty>(weights);
+    return constant == unweighted ? MPI_UNWEIGHTED : constant == weights_empty ? MPI_WEIGHTS_EMPTY : weights;
 }
 
 int* c_errcodes(int* errcodes) {
-    const bool ignored =
-        errcodes == cohort_errcodes_ignore_ || copied_constant(errcodes) == SpecialConstant::errcodes_ignore;
-    return ignored ? MPI_ERRCODES_IGNORE : errcodes;
+    return constant_at<errcodes_ignore>(errcodes) == errcodes_ignore ? MPI_ERRCODES_IGNORE : errcodes;
 }
 
 MPI_Status* c_status(MPI_Status* status) {
-    const void* address = status;
-    const bool ignored = address == MPI_F_STATUS_IGNORE || address == MPI_F_STATUSES_IGNORE ||
-                         address == MPI_F08_STATUS_IGNORE || address == MPI_F08_STATUSES_IGNORE ||
-                         copied_constant(address) == SpecialConstant::status_ignore;
-    return ignored ? MPI_STATUS_IGNORE : status;
+    return constant_at<status_ignore>(status) == status_ignore ? MPI_STATUS_IGNORE : status;
 }
 
 std::string input_string(const char* text, std::size_t length) {

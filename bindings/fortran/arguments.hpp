@@ -4,15 +4,14 @@
 /// below lives as a temporary in the call of the C function, and stores its result when it is destroyed.
 #pragma once
 
+#include "../common/trampolines.hpp"
+
 #include <mpi.h>
 
 #include <cstddef>
 #include <string>
 
 namespace cohort::fortran {
-
-/// A subroutine of the program. The caller casts it to its real signature.
-using Procedure = void (*)();
 
 /// Stores `code`, unless the optional `ierror` is absent.
 inline void set_ierror(int* ierror, int code) {

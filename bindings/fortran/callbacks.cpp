@@ -4,8 +4,6 @@
 #include "handles.hpp"
 
 #include <algorithm>
-#include <mutex>
-#include <utility>
 
 // MPI_CONVERSION_FN_NULL and its large-count form are recognised by their addresses, and never called.
 extern "C" {
@@ -16,34 +14,7 @@ void mpi_conversion_fn_null_c_() {}
 namespace cohort::fortran {
 namespace {
 
-/// C passes an operation or an error handler no state, so each Fortran subroutine needs a C function of its own.
-/// That trampoline is `Trampoline::call<&slot>`, which calls the subroutine in `slot`. Slots are never freed.
-template <typename Trampoline>
-class TrampolinePool {
-public:
-    static constexpr std::size_t capacity = 128;
-
-    /// Null if all slots are taken.
-    static typename Trampoline::Function* to(Procedure subroutine) {
-        const std::scoped_lock lock(mutex_);
-        for (std::size_t i = 0; i < capacity; ++i) {
-            if (!slots_[i])
-                slots_[i] = subroutine;
-            if (slots_[i] == subroutine)
-                return functions(std::make_index_sequence<capacity>())[i];
-        }
-        return nullptr;
-    }
-
-private:
-    template <std::size_t... index>
-    static constexpr auto functions(std::index_sequence<index...> /*slots*/) {
-        return std::array<typename Trampoline::Function*, capacity>{Trampoline::template call<&slots_[index]>...};
-    }
-
-    static inline std::mutex mutex_;
-    static inline Procedure slots_[capacity] = {};
-};
+constexpr std::size_t most_subroutines = 128;
 
 template <typename Count>
 struct OperationTrampoline {
@@ -70,11 +41,10 @@ struct HandlerTrampoline {
 template <typename Trampoline, typename... Rest>
 int create_with(int (*create)(typename Trampoline::Function*, Rest...), const char* call, Procedure subroutine,
                 Rest... rest) {
-    if (const auto trampoline = TrampolinePool<Trampoline>::to(subroutine))
+    if (const auto trampoline = TrampolinePool<Trampoline, most_subroutines>::to(subroutine))
         return create(trampoline, rest...);
-    const int code =
-        error_code(MPI_ERR_OTHER, std::string(call) + ": a program can pass at most " +
-                                      std::to_string(TrampolinePool<Trampoline>::capacity) + " different subroutines");
+    const int code = error_code(MPI_ERR_OTHER, std::string(call) + ": a program can pass at most " +
+                                                   std::to_string(most_subroutines) + " different subroutines");
     PMPI_Comm_call_errhandler(MPI_COMM_SELF, code);
     return code;
 }

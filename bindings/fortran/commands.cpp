@@ -3,14 +3,11 @@
 #include "arguments.hpp"
 #include "common_blocks.hpp"
 
-extern "C" char cohort_argv_null_[], cohort_argvs_null_[];
-
 namespace cohort::fortran {
 namespace {
 
 bool means_no_arguments(const char* entries) {
-    return entries == cohort_argv_null_ || entries == cohort_argvs_null_ ||
-           copied_constant(entries) == SpecialConstant::argv_null;
+    return constant_at<SpecialConstant::argv_null>(entries) == SpecialConstant::argv_null;
 }
 
 } // namespace

@@ -1,6 +1,5 @@
 #include "common_blocks.hpp"
 
-#include <array>
 #include <atomic>
 #include <mutex>
 #include <string>
@@ -10,34 +9,10 @@
 #include <dlfcn.h>
 #include <link.h>
 
-extern "C" int cohort_bottom_[], cohort_in_place_[], cohort_buffer_automatic_[];
-extern "C" int cohort_unweighted_[], cohort_weights_empty_[], cohort_status_ignore_[], cohort_statuses_ignore_[];
-extern "C" int cohort_errcodes_ignore_[];
-extern "C" char cohort_argv_null_[], cohort_argvs_null_[];
-
 namespace cohort::fortran {
 namespace {
 
 using Blocks = std::unordered_map<const void*, SpecialConstant>;
-
-struct CommonBlock {
-    const char* name;
-    const void* own; ///< The definition that this library is bound to. A later RTLD_GLOBAL load does not change it.
-    SpecialConstant constant;
-};
-
-constexpr std::array<CommonBlock, 10> common_blocks{{
-    {"cohort_bottom_", cohort_bottom_, SpecialConstant::bottom},
-    {"cohort_in_place_", cohort_in_place_, SpecialConstant::in_place},
-    {"cohort_buffer_automatic_", cohort_buffer_automatic_, SpecialConstant::buffer_automatic},
-    {"cohort_unweighted_", cohort_unweighted_, SpecialConstant::unweighted},
-    {"cohort_weights_empty_", cohort_weights_empty_, SpecialConstant::weights_empty},
-    {"cohort_status_ignore_", cohort_status_ignore_, SpecialConstant::status_ignore},
-    {"cohort_statuses_ignore_", cohort_statuses_ignore_, SpecialConstant::status_ignore},
-    {"cohort_errcodes_ignore_", cohort_errcodes_ignore_, SpecialConstant::errcodes_ignore},
-    {"cohort_argv_null_", cohort_argv_null_, SpecialConstant::argv_null},
-    {"cohort_argvs_null_", cohort_argvs_null_, SpecialConstant::argv_null},
-}};
 
 /// Grows whenever a library is loaded or unloaded.
 std::uint64_t loader_generation() {
@@ -67,9 +42,9 @@ Blocks copies_in_loaded_libraries() {
         void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
         if (!library)
             continue;
-        for (const auto& [name, own, constant] : common_blocks)
-            if (const void* address = dlsym(library, name); address && address != own)
-                blocks.emplace(address, constant);
+        for (const Sentinel& sentinel : sentinels)
+            if (const void* block = dlsym(library, sentinel.block_name); block && block != sentinel.block)
+                blocks.emplace(sentinel.within(block), sentinel.constant);
         dlclose(library);
     }
     dlerror(); // The program must not find a failed search of ours there.
@@ -108,7 +83,7 @@ private:
 
 bool is_in_global_scope() noexcept {
     void* program = dlopen(nullptr, RTLD_LAZY);
-    const bool found = program && dlsym(program, "cohort_in_place_") == cohort_in_place_;
+    const bool found = program && dlsym(program, sentinels[1].block_name) == sentinels[1].block;
     dlerror();
     return found;
 }

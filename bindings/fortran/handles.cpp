@@ -11,9 +11,9 @@ Handles<Handle>::Handles(int* variables, MPI_Count count, Intent intent)
     : variables_(variables), count_(std::max<MPI_Count>(count, 0)), intent_(intent),
       heap_storage_(count_ > inline_storage_.size() ? count_ : 0),
       handles_(heap_storage_.empty() ? inline_storage_.data() : heap_storage_.data()) {
-    // No valid handle is a null pointer, so null after the call means that the call did not store one.
+    // No handle that a call creates is zero, so zero afterwards means that it has stored none.
     for (std::size_t i = 0; i < count_; ++i)
-        handles_[i] = intent == Intent::out ? nullptr : to_c<Handle>(variables[i]);
+        handles_[i] = intent == Intent::out ? Handle{} : to_c<Handle>(variables[i]);
 }
 
 template <typename Handle>
@@ -21,7 +21,7 @@ Handles<Handle>::~Handles() {
     if (intent_ == Intent::in)
         return;
     for (std::size_t i = 0; i < count_; ++i)
-        if (handles_[i])
+        if (intent_ == Intent::inout || handles_[i] != Handle{})
             variables_[i] = to_fortran(handles_[i]);
 }
 

@@ -1,4 +1,21 @@
 # The binding counts on how GNU Fortran names procedures and passes their arguments.
+
+# All that mpif.h and the mpi module need. It is C++, and is also built for other MPIs' binaries.
+fortran_binding_sources = files(
+    'adapters.cpp',
+    'arguments.cpp',
+    'attributes.cpp',
+    'callbacks.cpp',
+    'commands.cpp',
+    'common_blocks.cpp',
+    'copies.cpp',
+    'errors.cpp',
+    'footprint.cpp',
+    'handles.cpp',
+    'removed.cpp',
+    'section.cpp',
+)
+
 fortran_option = get_option('fortran')
 have_fortran = add_languages('fortran', required: fortran_option, native: false)
 if have_fortran
@@ -36,22 +53,13 @@ libmpifort_abi = shared_library(
     generated_fortran.get('mpi.f90'),
     generated_fortran.get('mpi_f08.f90'),
     generated_fortran.get('procedures.cpp'),
-    'adapters.cpp',
-    'arguments.cpp',
-    'attributes.cpp',
+    fortran_binding_sources,
     'buffers.cpp',
-    'callbacks.cpp',
     'cohort_callbacks.f90',
-    'commands.cpp',
-    'common_blocks.cpp',
     'compiler.f90',
-    'copies.cpp',
     'descriptor.cpp',
-    'errors.cpp',
-    'footprint.cpp',
-    'handles.cpp',
-    'section.cpp',
     'special_constants.cpp',
+    include_directories: 'standard',
     fortran_args: '-Wno-c-binding-type', # The standard's interfaces have default integers, which are C's int.
     dependencies: [mpi, threads],
     link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],

@@ -93,6 +93,12 @@ def integer_constants(*c_types: str) -> Iterator[str]:
         yield f"      integer {name}\n      parameter ({name} = {value})"
 
 
+def integer_handles() -> Iterator[str]:
+    yield from integer_constants(*table.HANDLES)
+    for marker in table.BOUND_MARKERS:
+        yield f"      integer {marker.name}\n      parameter ({marker.name} = {marker.value})"
+
+
 def f08_handle_constants() -> Iterator[str]:
     for c_type, name, value in constants(*table.HANDLES):
         yield f"type({c_type}), parameter :: {name} = {c_type}({value})"
@@ -116,7 +122,7 @@ def handle_comparisons() -> Iterator[str]:
 
 PARTS: dict[str, Callable[[], Iterable[str]]] = {
     "constants": lambda: integer_constants("int"),
-    "integer_handles": lambda: integer_constants(*table.HANDLES),
+    "integer_handles": integer_handles,
     "f08_handles": f08_handle_constants,
     "handle_types": handle_types,
     "handle_comparisons": handle_comparisons,

@@ -79,9 +79,9 @@ def unlisted_adapters() -> Iterator[str]:
     yield table.forbid((name for name in table.body_names() if name not in ADAPTERS), "NotListedInFortranAdaptersTxt")
 
 
-def definitions() -> Iterator[str]:
+def definitions(with_f08: bool = True) -> Iterator[str]:
     defined: dict[tuple[str, str], str] = {}
-    for each in procedures(f08=False) + procedures(f08=True):
+    for each in procedures(f08=False) + procedures(f08=True) * with_f08:
         body = call_c_with_sections(each) if each.f08 and each.buffers else call_c(each)
         name = each.specific_name.lower()
         symbol = defined.setdefault((each.function.name, body), f"p{name}_")

@@ -72,6 +72,10 @@ class Constant:
     value: str
 
 
+# MPI 3 removed these, so they are outside the ABI. include/mpi.h.in has the same values.
+BOUND_MARKERS = [Constant("MPI_Datatype", "MPI_LB", "4097"), Constant("MPI_Datatype", "MPI_UB", "4098")]
+
+
 @dataclass(frozen=True)
 class Body:
     name: str
@@ -80,7 +84,7 @@ class Body:
     has_fast_path: bool
 
 
-def _lines(file: str) -> Iterator[str]:
+def lines(file: str) -> Iterator[str]:
     return (line for line in (TABLE / file).read_text().splitlines() if line and not line.startswith("#"))
 
 
@@ -97,7 +101,7 @@ def _parameter(text: str, large: bool) -> Parameter:
 
 
 def _functions(file: str) -> Iterator[Function]:
-    for line in _lines(file):
+    for line in lines(file):
         returns, name, inside, notes = _fields(r"(\w+) (\w+)\((.*)\)(.*)", line)
         texts = [text for text in inside.split(", ") if text not in ("", "...")]
         for large in (False, True) if "|" in inside else (False,):
@@ -118,7 +122,7 @@ def callbacks() -> list[Function]:
 def constants() -> list[Constant]:
     found = []
     c_type = ""
-    for line in _lines("constants.txt"):
+    for line in lines("constants.txt"):
         if line.startswith("["):
             c_type = line.strip("[]")
         else:
@@ -144,7 +148,7 @@ def _check_names(file: str, names: list[str]) -> None:
 def bodies() -> list[Body]:
     found = []
     chapter = ""
-    for line in _lines("bodies.txt"):
+    for line in lines("bodies.txt"):
         if line.startswith("["):
             chapter = line.strip("[]")
         else:
@@ -155,7 +159,7 @@ def bodies() -> list[Body]:
 
 
 def fortran_adapters() -> list[str]:
-    names = list(_lines("fortran_adapters.txt"))
+    names = list(lines("fortran_adapters.txt"))
     _check_names("fortran_adapters.txt", names)
     return names
 

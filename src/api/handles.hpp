@@ -76,9 +76,9 @@ using ObjectOf = typename HandleTraits<H>::Type;
 class HandleTable {
 public:
     /// The ABI keeps the numbers below this one for predefined handles. This one is the library's own: the request of
-    /// every send that is complete when its call returns.
+    /// every send that is complete when its call returns. MPI_LB and MPI_UB follow it.
     static constexpr std::uint32_t finished_request = 4096;
-    static constexpr std::uint32_t first_ordinary = finished_request + 1;
+    static constexpr std::uint32_t first_ordinary = finished_request + 3;
 
     /// `kind` must not be none.
     [[gnu::always_inline]] static Object* find(Kind kind, std::uintptr_t handle) {

@@ -14,7 +14,8 @@ namespace {
 /// Stands for every handle that was freed before it was converted.
 constexpr std::uint32_t freed = HandleTable::first_ordinary;
 constexpr std::uint32_t first_number = freed + 1;
-constexpr std::uint32_t last_number = std::numeric_limits<int>::max();
+/// mpi.h promises this, so that a binding can keep two bits of an int for itself.
+constexpr std::uint32_t last_number = (1 << 30) - 1;
 
 /// A hash table without collisions: a number is passed over if a live handle has its slot.
 class Numbers {

@@ -49,6 +49,8 @@ void define_predefined_handles() {
     define(from_bits<MPI_Request>(HandleTable::finished_request), *make<Request>(nullptr));
     for (Datatype* type : predefined_types())
         define(handle_of<MPI_Datatype>(*type), *type);
+    for (Datatype* type : bound_markers())
+        define(handle_of<MPI_Datatype>(*type), *type);
     for (Op* op : predefined_ops())
         define(handle_of<MPI_Op>(*op), *op);
     defined = true;

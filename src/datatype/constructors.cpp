@@ -44,12 +44,14 @@ void TypeBuilder::add_blocks(Count displacement, Count count, Count stride, Coun
         const Bounds added{checked_sum(places.lower, lower_bound), checked_sum(places.upper, lower_bound + extent)};
         bounds = bounds ? Bounds{std::min(bounds->lower, added.lower), std::max(bounds->upper, added.upper)} : added;
     };
-    if (part.has_markers)
-        widen(markers_, part.lower_bound, part.extent);
+    if (part.has_lower_marker)
+        widen(lower_markers_, part.lower_bound, 0);
+    if (part.has_upper_marker)
+        widen(upper_markers_, part.lower_bound + part.extent, 0);
     if (part.size == 0)
         return;
     widen(data_, part.true_lower_bound, part.true_extent);
-    if (covers_padding_ && !part.has_markers)
+    if (covers_padding_ && !(part.has_lower_marker && part.has_upper_marker))
         widen(elements_, part.lower_bound, part.extent);
 
     const Count elements = checked_product(count, length);
@@ -72,7 +74,7 @@ void TypeBuilder::extend_signature(const Datatype& type, Count count) {
 }
 
 void TypeBuilder::resize(Count lower_bound, Count extent) {
-    markers_ = Bounds{lower_bound, checked_sum(lower_bound, extent)};
+    lower_markers_ = upper_markers_ = Bounds{lower_bound, checked_sum(lower_bound, extent)};
 }
 
 TypeMap TypeBuilder::finish() && {
@@ -80,13 +82,16 @@ TypeMap TypeBuilder::finish() && {
     map_.true_lower_bound = data.lower;
     map_.true_extent = checked_difference(data.upper, data.lower);
 
-    // Without markers the extent is that of the data, padded as a C compiler pads a struct.
-    const auto padded = [&](const Bounds& covered) {
-        const Count excess = checked_difference(covered.upper, covered.lower) % map_.alignment;
-        return Bounds{covered.lower, checked_sum(covered.upper, (map_.alignment - excess) % map_.alignment)};
-    };
-    const Bounds bounds = markers_ ? *markers_ : padded(elements_.value_or(data));
-    map_.has_markers = markers_.has_value();
+    // Without an upper marker the extent is padded, as a C compiler pads a struct.
+    Bounds bounds = elements_ ? *elements_ : data_ ? data : lower_markers_.value_or(upper_markers_.value_or(data));
+    if (lower_markers_)
+        bounds.lower = lower_markers_->lower;
+    if (upper_markers_)
+        bounds.upper = upper_markers_->upper;
+    else if (const Count excess = checked_difference(bounds.upper, bounds.lower) % map_.alignment; excess > 0)
+        bounds.upper = checked_sum(bounds.upper, map_.alignment - excess);
+    map_.has_lower_marker = lower_markers_.has_value();
+    map_.has_upper_marker = upper_markers_.has_value();
     map_.lower_bound = bounds.lower;
     map_.extent = checked_difference(bounds.upper, bounds.lower);
 

@@ -59,8 +59,9 @@ private:
     TypeMap map_;
     Concatenation layout_;
     std::optional<Bounds> data_;
-    std::optional<Bounds> elements_; ///< Their data with their padding.
-    std::optional<Bounds> markers_;
+    std::optional<Bounds> elements_;      ///< Their data with their padding.
+    std::optional<Bounds> lower_markers_; ///< Of the parts that have one.
+    std::optional<Bounds> upper_markers_;
     bool covers_padding_ = false;
 };
 

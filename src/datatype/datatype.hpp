@@ -48,7 +48,9 @@ struct TypeMap {
     Count extent = 0;
     Count true_lower_bound = 0;
     Count true_extent = 0;
-    bool has_markers = false; ///< The bounds were set by resizing, and so outrank the data's in any parent.
+    // A bound that was set by resizing, or by MPI_LB or MPI_UB, outranks the data's in any parent.
+    bool has_lower_marker = false;
+    bool has_upper_marker = false;
     Count alignment = 1;
     int depth = 0;           ///< How many constructors are nested.
     Count primitives = 0;    ///< What MPI_Get_elements counts: a pair has two.
@@ -132,6 +134,9 @@ public: // After the fields above, so that those share a cache line.
 
 /// Every named type. Each has its constant's value as its handle, and is never destroyed.
 std::span<Datatype* const> predefined_types();
+
+/// MPI_LB and MPI_UB, which MPI 3 removed. They have no data, and handles outside the ABI.
+std::span<Datatype* const> bound_markers();
 
 /// Throws an Error unless `handle` is the constant of a named type.
 Datatype& predefined_type(MPI_Datatype handle);

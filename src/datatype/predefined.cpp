@@ -137,6 +137,15 @@ void define_fortran_types() {
 
 #undef NAMED
 
+Datatype* new_marker(MPI_Datatype handle, const char* name, bool TypeMap::* bound) {
+    TypeMap map;
+    map.*bound = true;
+    auto* type = new Datatype(std::move(map), Family::none, none);
+    type->handle = reinterpret_cast<std::uintptr_t>(handle);
+    type->name = name;
+    return type;
+}
+
 /// Runs before every ordinary static initialiser, so that no use of a named type needs a guard.
 [[gnu::constructor(101)]] void define_types() {
     define_c_types();
@@ -150,6 +159,12 @@ const Datatype* detail::byte_type = nullptr;
 
 std::span<Datatype* const> predefined_types() {
     return {in_order.data(), type_count};
+}
+
+std::span<Datatype* const> bound_markers() {
+    static const std::array markers{new_marker(MPI_ABI_LB, "MPI_LB", &TypeMap::has_lower_marker),
+                                    new_marker(MPI_ABI_UB, "MPI_UB", &TypeMap::has_upper_marker)};
+    return markers;
 }
 
 Datatype& predefined_type(MPI_Datatype handle) {
