@@ -25,6 +25,7 @@ subdir('src')
 subdir('bindings/fortran')
 subdir('bindings/java')
 subdir('tools')
+subdir('docs/man')
 if have_tests
     subdir('mpi_tests')
 endif

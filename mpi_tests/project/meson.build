@@ -1,5 +1,5 @@
 # What the project promises as a whole: its layers, its interface, its installation, its manual and its tools.
-everything_installed = [libmpi, mpicc, mpirun, cohort_info]
+everything_installed = [libmpi, mpicc, mpirun, cohort_info, function_pages]
 if have_fortran
     everything_installed += fortran_interfaces
 endif
@@ -8,8 +8,8 @@ if have_java
 endif
 
 topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'abi', 'benchmark']
-topics += ['interface', 'install', 'package', 'docs', 'objectless_errors']
-quick_topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'interface']
+topics += ['interface', 'install', 'package', 'docs', 'objectless_errors', 'man_pages']
+quick_topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'interface', 'man_pages']
 foreach topic : topics
     test(
         topic,

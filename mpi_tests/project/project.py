@@ -32,6 +32,12 @@ def install(build, destination):
     return next(stage.glob("**/bin/mpirun")).parents[1].rename(destination)
 
 
+def man_page_found(commands, *names):
+    """The file that man shows to a user who has a folder of commands first in PATH."""
+    search = {"PATH": f"{commands}:{os.environ['PATH']}", "MANPATH": ""}
+    return Path(run("man", "--where", *names, environment=search).stdout.strip())
+
+
 def repository_of(folder, destination, tag="tested"):
     """Commits the files of a folder to a new repository, and returns its URL."""
     git = ["git", f"--git-dir={destination}", f"--work-tree={folder}", "-c", "user.name=test", "-c", "user.email="]

@@ -103,4 +103,4 @@ def test_every_command_has_a_man_page_with_all_its_options(installed):
 
 @pytest.mark.skipif(not shutil.which("mandoc"), reason="mandoc is not installed")
 def test_the_man_pages_draw_no_warning():
-    assert run("mandoc", "-T", "lint", "-W", "warning", *MAN.iterdir()).stdout == ""
+    assert run("mandoc", "-T", "lint", "-W", "warning", *MAN.glob("*.[0-9]")).stdout == ""

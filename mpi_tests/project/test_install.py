@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from project import BIN, BUILD, CHECKOUT, EXAMPLES, MAIN_JOB, assert_is_main_jobs_output, run
+from project import BIN, BUILD, CHECKOUT, EXAMPLES, MAIN_JOB, assert_is_main_jobs_output, man_page_found, run
 
 pytestmark = pytest.mark.usefixtures("as_a_user")
 
@@ -60,6 +60,13 @@ def test_the_wrappers_answer_in_words_that_a_shell_can_read(installed):
     assert answer("-show") == ["ccache", "c++", *compile_flags, *link_flags]
     assert answer("-show", "-c", "a 'b'.cpp") == ["ccache", "c++", *compile_flags, "-c", "a 'b'.cpp"]
     assert re.fullmatch(r"Cohort \d+\.\d+\.\d+", " ".join(answer("--showme:version")))
+
+
+@pytest.mark.skipif(not shutil.which("man"), reason="man is not installed")
+def test_man_finds_the_page_of_a_function_through_the_path(installed):
+    pages = installed / "share/man/man3"
+    assert man_page_found(installed / "bin", "MPI_Allreduce") == pages / "MPI_Allreduce.3"
+    assert sorted(os.listdir(pages)) == sorted(os.listdir(BUILD / "share/man/man3"))
 
 
 @without_the_wrappers

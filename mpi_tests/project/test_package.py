@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from project import BUILD, CHECKOUT, MAIN_JOB, assert_is_main_jobs_output, run
+from project import BUILD, CHECKOUT, MAIN_JOB, assert_is_main_jobs_output, man_page_found, run
 
 pytestmark = [
     pytest.mark.usefixtures("as_a_user"),
@@ -40,6 +40,15 @@ def test_no_other_mpi_can_have_a_file_in_common_with_it(root):
     files = [path.relative_to(root) for path in root.glob("usr/**/*") if path.is_symlink() or path.is_file()]
     assert Path("usr/share/man/man1/mpiexec.cohort.1.gz") in files
     assert [file for file in files if "cohort" not in str(file)] == []
+
+
+@pytest.mark.skipif(not shutil.which("man"), reason="man is not installed")
+def test_man_finds_the_page_of_a_function_with_or_without_the_path(root):
+    tree, system = root / "usr/lib/cohort", root / "usr/share/man"
+    assert man_page_found(tree / "bin", "MPI_Allreduce") == tree / "share/man/man3/MPI_Allreduce.3"
+    for section in ([], ["3cohort"]):
+        found = man_page_found(root / "usr/bin", *section, "MPI_Allreduce")
+        assert found == system / "man3/MPI_Allreduce.3cohort.gz"
 
 
 def test_pkg_config_knows_where_it_is(root):
