@@ -26,6 +26,7 @@ subdir('bindings/fortran')
 subdir('bindings/foreign')
 subdir('bindings/java')
 subdir('tools')
+subdir('docs/man')
 if have_tests
     subdir('mpi_tests')
 endif
