@@ -100,4 +100,14 @@ int Error_string(int code, char* string, int* length) {
     return core.Error_string(latest_code_of(code), string, length);
 }
 
+/// Programs conclude from it which constants their mpi.h had.
+int Get_version(int* major, int* minor) {
+    const int code = core.Get_version(major, minor);
+    if (code == MPI_SUCCESS) {
+        *major = version;
+        *minor = subversion;
+    }
+    return code;
+}
+
 } // namespace cohort::foreign

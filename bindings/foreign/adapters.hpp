@@ -21,6 +21,7 @@ int Type_get_contents_c(MPI_Datatype type, MPI_Count max_integers, MPI_Count max
 // adapters.cpp: the other MPI gives them more to do.
 int Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm* result);
 int Error_string(int code, char* string, int* length);
+int Get_version(int* major, int* minor);
 
 // callbacks.cpp
 int Op_create(Procedure operation, int commute, MPI_Op* op);

@@ -34,6 +34,8 @@ int foreign_code(int code) {
     if (code >= MPI_ERR_LASTCODE)
         return static_cast<int>(std::min<std::intptr_t>(code - MPI_ERR_LASTCODE + err_lastcode, INT_MAX));
     constexpr int first_code_with_message = 2048;
+    if (code < 0 || (code > MPI_ERR_ABI && code < MPI_T_ERR_CANNOT_INIT))
+        return code; // The program's own number, which it has put into a status or returned from a callback.
     int error_class = MPI_ERR_OTHER;
     if (code >= first_code_with_message && core.Error_class(code, &error_class) == MPI_SUCCESS) {
         if (!returns_error_classes && error_class != MPI_ERR_IN_STATUS)

@@ -46,7 +46,7 @@ def groups(abi: Abi) -> Iterator[str]:
 def scalars(abi: Abi) -> Iterator[str]:
     pattern = "MPI_(MAX_.*|ERR_LASTCODE|IN_PLACE|BUFFER_AUTOMATIC|UNWEIGHTED|WEIGHTS_EMPTY|STATUS_IGNORE|.*_CURRENT)"
     for name, constant in STANDARD.items():
-        if re.fullmatch(pattern + "|MPI_T_PVAR_ALL_HANDLES", name):
+        if re.fullmatch(pattern + "|MPI_T_PVAR_ALL_HANDLES|MPI_(SUB)?VERSION", name):
             value = abi.get(name)
             yield f"inline constexpr std::intptr_t {name[4:].lower()} = {value.c if value else constant.value};"
 

@@ -86,7 +86,7 @@ def test_a_call_at_the_wrong_time_says_so(shell, before, complaint):
 def test_under_a_launcher_without_pmix_the_program_says_how_to_start_it(shell, variable, start):
     result = shell.run(SCRIPTED, start, "ready", env={variable: "4"})
     [line] = result.stderr.splitlines()
-    assert f"one of 4 ranks ({variable} is set) by a launcher that offers no PMIx; start it with Cohort's" in line
+    assert f"one of 4 ranks ({variable} is set) by a launcher that offers neither PMIx nor PMI_FD; start it" in line
     assert result.returncode != 0
     assert shell.output(SCRIPTED, "init", "sum", "finalize", env={variable: "1"}) == "sum 0\n"
 

@@ -1,5 +1,5 @@
 # What the project promises as a whole: its layers, its interface, its installation, its manual and its tools.
-everything_installed = [libmpi, mpicc, mpirun, cohort_info, function_pages]
+everything_installed = [libmpi, mpicc, mpirun, cohort_info, function_pages, foreign_libraries]
 if have_fortran
     everything_installed += fortran_interfaces
 endif
@@ -9,6 +9,7 @@ endif
 
 topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'abi', 'benchmark']
 topics += ['interface', 'install', 'package', 'docs', 'objectless_errors', 'man_pages']
+topics += ['foreign_values', 'foreign_binaries']
 quick_topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'interface', 'man_pages']
 foreach topic : topics
     test(

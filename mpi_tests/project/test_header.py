@@ -18,7 +18,7 @@ def program():
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("standard", ["c99", "c17", "c++11", "c++20"])
+@pytest.mark.parametrize("standard", ["c90", "c99", "c17", "c++11", "c++20"])
 def test_the_header_draws_no_warning(compiler, standard):
     if not shutil.which(compiler):
         pytest.skip(f"{compiler} is not installed")
