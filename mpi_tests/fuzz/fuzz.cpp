@@ -18,7 +18,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
             {"contact", contact},         {"agent-messages", agent_messages},
             {"file-hints", file_hints},   {"file-piece", file_piece},
             {"file-view", file_view},     {"port-name", port_name},
-            {"spawn-hints", spawn_hints}, {"spawn-request", spawn_request}};
+            {"spawn-hints", spawn_hints}, {"spawn-request", spawn_request},
+            {"rank-file", rank_file},     {"application-file", application_file}};
         const char* name = std::getenv("FUZZ_TARGET");
         require(name && targets.contains(name));
         return targets.at(name);

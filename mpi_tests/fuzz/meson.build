@@ -29,9 +29,13 @@ foreach name : [
     'tools/mpirun/agent_protocol',
     'tools/mpirun/agent_reports',
     'tools/mpirun/wait_state_mirror',
+    'tools/mpirun/cpu_list',
     'tools/mpirun/hosts',
+    'tools/mpirun/mapping_text',
+    'tools/mpirun/option_table',
     'tools/mpirun/options',
-    'tools/mpirun/placement',
+    'tools/mpirun/rank_file',
+    'tools/mpirun/text_file',
 ]
     fuzzed_sources += files('../..' / name + '.cpp')
 endforeach

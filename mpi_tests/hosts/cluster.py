@@ -77,7 +77,7 @@ class Cluster:
         self.hosts = list(HOSTS)[:host_count]
         self._folder = tempfile.TemporaryDirectory(prefix="cohort")
         self.folder = Path(self._folder.name)
-        foreign = ("SLURM_", "PMIX_", "PMI_", "PRTE_")
+        foreign = ("SLURM_", "PMIX_", "PMI_", "PRTE_", "PBS_", "LSB_", "PE_HOSTFILE")
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
         self.environment |= {
             "PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin:{PRRTE}",

@@ -162,7 +162,8 @@ def test_bindings_are_reported(shell):
 
 def test_mca_options_get_one_notice(shell):
     result = shell.run(MPIRUN, "--mca", "btl", "self", "-mca", "pml", "ob1", "-n", 2, "true")
-    assert result.stderr == "cohort: ignoring Open MPI's --mca 'btl', 'pml'; cohort-info lists Cohort's settings\n"
+    notice = "ignoring options for other MPIs: --mca 'btl', -mca 'pml'; cohort-info lists Cohort's settings"
+    assert result.stderr == f"cohort: {notice}\n"
     assert result.returncode == 0
 
 

@@ -34,7 +34,8 @@ def test_a_recorded_command_line_is_accepted(installed, words):
 
 
 def test_every_command_and_every_option_of_mpirun_is_recorded():
-    lists = re.findall(r'\{\{("[^}]*")\}, (?:flag|valued)', (CHECKOUT / "tools/mpirun/options.cpp").read_text())
+    tables = [(CHECKOUT / f"tools/mpirun/{name}.cpp").read_text() for name in ("option_table", "foreign_options")]
+    lists = re.findall(r'\{\{("[^}]*")\}, (?:flag|valued)', "".join(tables))
     options = set(re.findall(r'"(.*?)"', " ".join(lists)))
     advice = "add a line to mpi_tests/project/interface/commands.txt"
     assert options == {words[1].lstrip("-") for words in COMMAND_LINES if words[0] == "mpirun"}, advice

@@ -1,7 +1,10 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "mpirun/allocation.hpp"
 #include "mpirun/hosts.hpp"
+#include "mpirun/option_table.hpp"
 #include "mpirun/options.hpp"
+#include "mpirun/rank_file.hpp"
 #include "support/catch.hpp"
 
 #include <algorithm>
@@ -146,7 +149,7 @@ TEST_CASE("a bad command line gets a complaint that names the cause") {
     CHECK(complaint("-n 16777216 a : b") == "the programs have more than 16777216 ranks in all");
     CHECK(complaint("a :") == "there is no program to run after ':'; mpirun --help shows how to give one");
     CHECK(complaint("--bind-to rack a").starts_with("--bind-to is 'rack', but must be one of none, hwthread, core"));
-    CHECK(complaint("--map-by core:NOLOCAL a").starts_with("--map-by has no modifier 'NOLOCAL'"));
+    CHECK(complaint("--map-by core:INHERIT a").starts_with("--map-by has no modifier 'INHERIT'"));
     CHECK(complaint("--pset mpi://WORLD a").starts_with("'mpi://WORLD' cannot name a process set"));
 }
 
@@ -180,4 +183,73 @@ TEST_CASE("a name or a line may be as long as its limit, and no longer") {
     CHECK(complaint_of([&] { parse({"--pset", set + 's', "a"}); }).find("up to 1023 bytes") != std::string::npos);
     CHECK(hosts_in(line + '#' + line) == "a:1");
     CHECK(complaint_of([&] { hosts_in(line + ' '); }).starts_with("hosts:1: the line has 4097 bytes, but the limit"));
+}
+
+TEST_CASE("no option has two meanings") {
+    std::set<std::string> names;
+    for (const std::vector<Option>& table : {own_options(), ignored_options()})
+        for (const Option& option : table)
+            for (const char* name : option.names) {
+                CAPTURE(name);
+                CHECK(names.insert(name).second);
+                CHECK_FALSE(alternative_to(name));
+            }
+}
+
+TEST_CASE("rank files read the same however they are saved") {
+    const std::vector<Seat> seats{{"a", "0:1,2"}, {"+n1", ""}};
+    for (const char* text : {"rank 0=a slot=0:1,2\nrank 1=+n1\n", "\uFEFFrank 1=+n1\r\n\r\nrank 0=a slot=0:1,2",
+                             "# seats\n RANK\t0 = a  Slots = 0:1, 2 # first\rrank\u00A01=+n1#second",
+                             "rank 0='a' \\ \r\n slot=\"0:1,2\"\nrank 1=+n1 # it's last \\\n"}) {
+        CAPTURE(text);
+        CHECK(parse_rank_file(text, "seats") == seats);
+    }
+}
+
+TEST_CASE("a bad rank file gets a complaint that names the line") {
+    const auto complaint = [](std::string_view text) { return complaint_of([&] { parse_rank_file(text, "seats"); }); };
+    CHECK(complaint("rank 0=a\nrank 0=b") == "seats:2: rank 0 has a line already");
+    CHECK(complaint("rank 0=a\nrank 2=b") == "seats has no line for rank 1");
+    CHECK(complaint("# none") == "seats has no line for rank 0");
+    CHECK(complaint("a slots=2") == "seats:1: cannot read 'a slots=2'; a line is like 'rank 0=host slot=0-2'");
+    CHECK(complaint("rank 0=a slot=65535") == "accepted");
+    CHECK(complaint("rank 0=a slot=" + std::string(4083, '0')).starts_with("seats:1: the line has 4097 bytes"));
+    for (const char* line : {"rank 0=a slot=65536", "rank 0=a slot=2-1", "rank 0=a slot=0 1", "rank 0=a slot=",
+                             "rank 0=a slot=1:", "rank 0=-v", "rank -1=a", "rank 16777216=a", "rank 0='a", "''"})
+        CHECK(complaint(line).starts_with("seats:1: "));
+}
+
+TEST_CASE("application files read the same however they are saved") {
+    for (const char* text :
+         {"-n 2 one 'a b' c#d ''\n-x A=1 two \"it's\"\n", "-n 2 one a\\ b c#d \"\" : -x A=1 two it\\'s",
+          "\uFEFF# job\r\n-n 2 \\\r\n\tone \"a b\" 'c#d' '' # first\r\n\r\n-x A=1\r\ntwo \"it's\" \\",
+          "-n 2 one 'a b' c#d '' :\n-x A=1 two \"it's\" :", "-n 2 one 'a b' c#d ''\n: -x A=1 two \"it's\""}) {
+        CAPTURE(text);
+        const Job job = parse_application_file(text, "job");
+        REQUIRE(job.programs.size() == 2);
+        CHECK(job.programs[0].command == Words{"one", "a b", "c#d", ""});
+        CHECK(job.programs[0].environment.empty());
+        CHECK(job.programs[1].command == Words{"two", "it's"});
+        CHECK(job.programs[1].environment == Environment{{"A", "1"}});
+        CHECK(job.size() == 3);
+    }
+}
+
+TEST_CASE("a bad application file gets a complaint that names the line") {
+    const auto complaint = [](std::string_view text) {
+        return complaint_of([&] { parse_application_file(text, "job"); });
+    };
+    CHECK(complaint("a\n-n x b") == "job:2: -n is 'x', but must be a number from 1 to 16777216");
+    CHECK(complaint("a 'b\nc") == "job:1: the line lacks a closing '");
+    CHECK(complaint("--app job") == "job:1: --app names a second application file, but a job can have only one");
+    CHECK(complaint("# none") == "job names no program");
+    CHECK(complaint("a\n-n 2") == "job ends with options that no program follows");
+}
+
+TEST_CASE("Slurm's ranges of hosts and counts are expanded") {
+    CHECK(to_host_list(parse_host_ranges("n[08-10,7],login,r[1-2]c[0]")) ==
+          "n08:1,n09:1,n10:1,n7:1,login:1,r1c0:1,r2c0:1");
+    CHECK(expand_slurm_counts("4(x2),8") == std::vector{4, 4, 8});
+    for (const char* list : {"n[1", "n[2-1]", "n[a]", "n[]", "-[1]"})
+        CHECK(complaint_of([&] { parse_host_ranges(list); }) != "accepted");
 }

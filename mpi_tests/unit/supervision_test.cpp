@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "common/cpu_quota.hpp"
+#include "mpirun/mapping_text.hpp"
 #include "mpirun/outcome.hpp"
 #include "mpirun/placement.hpp"
 #include "support/catch.hpp"

@@ -22,6 +22,10 @@ namespace {
 /// By name. Null until a tool writes one, and never destroyed.
 std::map<std::string_view, std::string>* overrides = nullptr;
 
+/// These tell a rank's script its position, and are not settings.
+constexpr std::array<std::string_view, 4> set_by_mpirun{"COHORT_RANK", "COHORT_SIZE", "COHORT_LOCAL_RANK",
+                                                        "COHORT_LOCAL_SIZE"};
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), 0);
@@ -90,7 +94,7 @@ std::vector<std::string> misspelt_settings() {
     for (char** entry = environ; *entry; ++entry) {
         const std::string_view assignment = *entry;
         const std::string_view name = assignment.substr(0, assignment.find('='));
-        if (!name.starts_with("COHORT_"))
+        if (!name.starts_with("COHORT_") || std::ranges::count(set_by_mpirun, name) != 0)
             continue;
         if (const auto [distance, nearest] = nearest_to(name); distance > 3)
             warnings.push_back(fmt::format("{} is not a setting; cohort-info lists them", printable(name)));

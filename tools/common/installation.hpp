@@ -18,5 +18,11 @@ struct Folder {
 
 inline constexpr Folder header_folder{COHORT_BINDIR_TO_INCLUDEDIR, "../include"};
 inline constexpr Folder library_folder{COHORT_BINDIR_TO_LIBDIR, "../src"};
+inline constexpr Folder foreign_folder{COHORT_BINDIR_TO_LIBDIR "/cohort", "../bindings/foreign"};
+
+/// For LD_AUDIT: the library that makes binaries for other MPIs load Cohort. A build may lack it.
+inline std::string audit_library() {
+    return foreign_folder.path() + "/audit.so";
+}
 
 } // namespace cohort::tools

@@ -37,8 +37,12 @@ Machine::Machine(const char* synthetic) {
         fail_system("read this machine's topology");
 
     const CpuSet allowed(hwloc_bitmap_alloc());
-    if (hwloc_get_cpubind(topology(), allowed.get(), HWLOC_CPUBIND_THREAD) == 0 &&
-        !hwloc_bitmap_isincluded(cpus(), allowed.get()) && hwloc_topology_restrict(topology(), allowed.get(), 0) != 0)
+    if (hwloc_get_cpubind(topology(), allowed.get(), HWLOC_CPUBIND_THREAD) == 0)
+        restrict_to(allowed.get());
+}
+
+void Machine::restrict_to(hwloc_const_cpuset_t allowed) {
+    if (!hwloc_bitmap_isincluded(cpus(), allowed) && hwloc_topology_restrict(topology(), allowed, 0) != 0)
         fail_system("restrict the topology to the allowed CPUs");
 }
 
@@ -58,6 +62,12 @@ std::vector<hwloc_const_cpuset_t> Machine::cpusets(hwloc_obj_type_t type) const 
         hwloc_bitmap_or(covered.get(), covered.get(), part);
     }
     return found;
+}
+
+std::vector<hwloc_const_cpuset_t> Machine::level(hwloc_obj_type_t type) const {
+    const std::vector<hwloc_const_cpuset_t> found = cpusets(type);
+    const bool is_upper = type == HWLOC_OBJ_PACKAGE || type == HWLOC_OBJ_NUMANODE || type == HWLOC_OBJ_L3CACHE;
+    return found.empty() ? cpusets(is_upper ? HWLOC_OBJ_MACHINE : HWLOC_OBJ_PU) : found;
 }
 
 } // namespace cohort::tools

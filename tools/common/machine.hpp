@@ -28,6 +28,12 @@ public:
 
     /// The CPU set of each hwloc object of this type, leaving out those whose CPUs smaller ones cover.
     std::vector<hwloc_const_cpuset_t> cpusets(hwloc_obj_type_t type) const;
+    /// The same, but never empty. Virtual machines may lack a level: a missing package, NUMA node or L3 cache counts as
+    /// the whole machine, and a missing lower level as one object for each CPU.
+    std::vector<hwloc_const_cpuset_t> level(hwloc_obj_type_t type) const;
+
+    /// Forgets all other CPUs. The sets that were returned before become invalid.
+    void restrict_to(hwloc_const_cpuset_t allowed);
 
 private:
     std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> topology_{nullptr, hwloc_topology_destroy};

@@ -13,6 +13,8 @@
 
 #include <pmix.h>
 
+#include <filesystem>
+
 namespace cohort::tools {
 namespace {
 
@@ -180,14 +182,19 @@ int inform(std::span<const std::string> words) {
         read_settings();
     } else if (request == "--markdown") {
         print_registry_as_markdown();
+    } else if (request == "--audit-library") {
+        if (!std::filesystem::exists(audit_library()))
+            fail(MPI_ERR_OTHER, "this build of Cohort has no {}", audit_library());
+        fmt::print("{}\n", audit_library());
     } else if (request == "--version") {
         fmt::print("Cohort {}\n", COHORT_VERSION);
     } else if (request == "--help" || request == "-h") {
-        fmt::print("Usage: cohort-info [--markdown | --version]\n"
+        fmt::print("Usage: cohort-info [--audit-library | --markdown | --version]\n"
                    "Shows Cohort's version and build, this machine's topology, and every setting, tunable, counter and "
                    "event.\n"
-                   "  --markdown  only those four lists, as a Markdown page\n"
-                   "  --version   only the version\n");
+                   "  --audit-library  only the path that LD_AUDIT needs to run binaries for other MPIs on Cohort\n"
+                   "  --markdown       only those four lists, as a Markdown page\n"
+                   "  --version        only the version\n");
     } else {
         fail(MPI_ERR_ARG, "unknown option {}; cohort-info --help lists the options", in_quotes(request));
     }

@@ -9,6 +9,7 @@
 #include "ipc/abstract_socket.hpp"
 #include "ipc/segment.hpp"
 #include "ipc/socket_message.hpp"
+#include "mpirun/agent_binding.hpp"
 #include "mpirun/agent_protocol.hpp"
 #include "mpirun/executable.hpp"
 #include "mpirun/hang_report.hpp"
@@ -16,7 +17,6 @@
 #include "mpirun/output.hpp"
 #include "mpirun/processes.hpp"
 #include "mpirun/signal_relay.hpp"
-#include "mpirun/slurm_binding.hpp"
 #include "mpirun/wait_state_mirror.hpp"
 
 #include <fcntl.h>
@@ -73,9 +73,21 @@ private:
 Job job_of(std::span<const std::string> command, const AgentSettings& settings) {
     Job job;
     job.programs.emplace_back().command.assign(command.begin(), command.end());
+    job.programs.front().path = settings.path;
+    job.programs.front().umask = settings.umask;
+    job.style.merges_errors = settings.merges_errors;
+    job.style.copies_files = settings.copies_files;
     job.output_pattern = settings.output_pattern;
     job.error_pattern = settings.error_pattern;
     return job;
+}
+
+/// Slurm tells each task its position.
+Position position_in_step(int rank) {
+    const auto neighbours = static_cast<int>(split_at(variable("SLURM_GTIDS"), ",").size());
+    return {rank, number_between(variable("SLURM_STEP_NUM_TASKS"), 1, most_ranks),
+            number_between(variable("SLURM_LOCALID"), 0, most_ranks - 1),
+            neighbours == 0 ? std::nullopt : std::optional(neighbours)};
 }
 
 /// Runs one rank. The agent's own standard output and error are the connections to mpirun.
@@ -87,7 +99,7 @@ public:
           signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
           output_(job_, settings_.terminal), processes_(inherited) {}
 
-    /// `input` is for rank 0. Returns the agent's status, or nothing if it has lost its control connection.
+    /// `input` may be empty. Returns the agent's status, or nothing if it has lost its control connection.
     std::optional<int> run(Descriptor input) {
         try {
             start_rank(std::move(input));
@@ -137,11 +149,15 @@ private:
     void start_rank(Descriptor input) {
         const Program& program = job_.programs.front();
         const std::string executable = find_executable(program);
-        const CpuSet cpus = bind_in_step(settings_, rank_);
+        const CpuSet cpus = bind_in_agent(settings_, program.command.front());
         create_output_directory(settings_.output_directory);
 
         Environment environment = to_environment(environ);
         environment.merge(settings_.environment);
+        for (const std::string& name : settings_.withheld)
+            environment.erase(name);
+        for (const auto& [name, value] : variables_of(settings_.position))
+            environment[name] = value;
         environment[mpirun_keys::agent_variable] = socket_.name();
         environment[mpirun_keys::wait_states_variable] = to_hexadecimal(
             {reinterpret_cast<const char*>(&wait_state_memory_.address()), sizeof(ipc::Segment::Address)});
@@ -152,8 +168,7 @@ private:
             reader = std::move(ends.reader);
             forward_input(std::move(input), std::move(ends.writer));
         }
-        const Descriptor output = output_.connect(rank_, STDOUT_FILENO);
-        const Descriptor errors = output_.connect(rank_, STDERR_FILENO);
+        const auto [output, errors] = output_.connect(rank_);
         processes_.start(rank_,
                          {executable, program, environment, {reader.get(), output.get(), errors.get()}, cpus.get()});
     }
@@ -262,7 +277,7 @@ std::string unset_variables_of_others(const Program& program, const Job& job) {
 
 Program wrap_in_agent(Program program, const Job& job) {
     std::string script =
-        unset_variables_of_others(program, job) +
+        unset_variables_of_others(program, job) + export_position(job.size()) +
         fmt::format(R"([ ! -x "$0" ] || exec "$0" {} "$@"; echo "cohort: rank $PMIX_RANK{}its host has no $0" >&2; )",
                     agent_option, runs_without_agent);
     for (const char* name : loader_variables)
@@ -295,7 +310,11 @@ int run_agent(std::span<const std::string> command) {
     if (!rank)
         fail(MPI_ERR_ARG, "the launcher has not set PMIX_RANK");
 
-    std::map<int, Connection> connections = connect_to_mpirun(*contact, *rank);
+    const std::string_view readers = variable(input_ranks_variable);
+    const bool reads_input = InputRanks::parse(input_ranks_variable, readers.empty() ? "0" : readers).contains(*rank);
+    unsetenv(input_ranks_variable);
+
+    std::map<int, Connection> connections = connect_to_mpirun(*contact, *rank, reads_input);
     if (connections.empty()) {
         warn("rank {}{}its host cannot connect to port {} of {}", *rank, runs_without_agent, contact->port,
              contact->host);
@@ -306,6 +325,10 @@ int run_agent(std::span<const std::string> command) {
     std::optional<AgentSettings> settings = await_start(mpirun);
     if (!settings)
         return 0;
+    settings->position.rank = rank;
+    if (!settings->position.size && !std::getenv("PRTE_LAUNCHED")) // PRRTE's daemons may be the tasks of a step.
+        settings->position = position_in_step(*rank);
+    unsetenv("PMI_PORT"); // The shell has set it for a job that may turn out to have one rank.
 
     InheritedState inherited;
     if (settings->open_files)
@@ -320,7 +343,7 @@ int run_agent(std::span<const std::string> command) {
     const std::array launchers_pipes{duplicate(STDOUT_FILENO), duplicate(STDERR_FILENO)};
     for (const int channel : {STDOUT_FILENO, STDERR_FILENO})
         dup2(connections.at(channel).release().get(), channel);
-    Descriptor input = *rank == 0 ? connections.at(STDIN_FILENO).release() : Descriptor();
+    Descriptor input = reads_input ? connections.at(STDIN_FILENO).release() : Descriptor();
     if (const std::optional<int> status =
             Agent(*rank, command, std::move(*settings), mpirun, inherited, signals).run(std::move(input)))
         return *status;

@@ -36,10 +36,10 @@ std::optional<Message> Connection::receive() {
                    frame->substr(start)};
 }
 
-std::map<int, Connection> connect_to_mpirun(const ipc::Contact& contact, int rank) {
+std::map<int, Connection> connect_to_mpirun(const ipc::Contact& contact, int rank, bool reads_input) {
     std::map<int, Connection> connections;
     std::vector<IpAddress> addresses = contact.candidates();
-    for (int channel = rank == 0 ? STDIN_FILENO : STDOUT_FILENO; channel <= control_channel; ++channel) {
+    for (int channel = reads_input ? STDIN_FILENO : STDOUT_FILENO; channel <= control_channel; ++channel) {
         std::optional<ipc::Contact::Greeted> success =
             contact.connect(addresses, ipc::sleep_on, now() + connect_timeout);
         if (!success)
@@ -73,15 +73,24 @@ std::string lost_connection(int rank, std::string_view host) {
 
 /// Each field ends with a null character, and the environment's assignments come last.
 std::string AgentSettings::text() const {
+    const auto number = [](std::optional<int> value) { return value ? std::to_string(*value) : ""; };
     std::vector<std::string> fields{output_directory,
                                     output_pattern,
                                     error_pattern,
                                     terminal ? std::to_string(terminal->ws_row) : "",
                                     terminal ? std::to_string(terminal->ws_col) : "",
-                                    open_files ? std::to_string(*open_files) : "",
-                                    map_by,
-                                    bind_to,
-                                    report_bindings ? "report" : ""};
+                                    number(open_files),
+                                    merges_errors ? "merge" : "",
+                                    copies_files ? "copy" : "",
+                                    number(position.size),
+                                    number(position.local_rank),
+                                    number(position.local_size),
+                                    binding,
+                                    report_map ? "report" : "",
+                                    report_bindings ? "report" : "",
+                                    path,
+                                    number(umask),
+                                    join(withheld, "=")};
     std::ranges::move(to_assignments(environment), std::back_inserter(fields));
     return join(fields, std::string(1, '\0')) + '\0';
 }
@@ -100,9 +109,17 @@ AgentSettings AgentSettings::parse(std::string_view text) {
     if (const std::optional<int> columns = number_between(next(), 0, USHRT_MAX); rows && columns)
         settings.terminal = winsize{static_cast<unsigned short>(*rows), static_cast<unsigned short>(*columns), 0, 0};
     settings.open_files = number_between(next(), 0, INT_MAX);
-    settings.map_by = next();
-    settings.bind_to = next();
+    settings.merges_errors = !next().empty();
+    settings.copies_files = !next().empty();
+    settings.position.size = number_between(next(), 1, most_ranks);
+    settings.position.local_rank = number_between(next(), 0, most_ranks - 1);
+    settings.position.local_size = number_between(next(), 1, most_ranks);
+    settings.binding = next();
+    settings.report_map = !next().empty();
     settings.report_bindings = !next().empty();
+    settings.path = next();
+    settings.umask = number_between(next(), 0, 0777);
+    settings.withheld = split_at(next(), "=");
     std::vector<std::string> assignments;
     while (!text.empty())
         assignments.push_back(next());

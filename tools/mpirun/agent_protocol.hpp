@@ -1,12 +1,13 @@
 /// The TCP protocol between mpirun and its agents on the job's hosts.
 ///
-/// An agent opens a control connection, one for each of its rank's output streams and, for rank 0, one for the input.
+/// An agent opens a control connection, one for each of its rank's output streams and perhaps one for the input.
 /// Each starts with the handshake of ipc/contact.hpp. After that only the control connection carries messages: the
 /// others carry plain bytes, so that TCP's flow control makes a writer wait for its reader.
 #pragma once
 
 #include "common/environment.hpp"
 #include "ipc/listener.hpp"
+#include "mpirun/rank_environment.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -50,7 +51,7 @@ public:
 };
 
 /// A connection for each channel that the rank needs. Empty if any fails; mpirun has then received no hello.
-std::map<int, Connection> connect_to_mpirun(const ipc::Contact& contact, int rank);
+std::map<int, Connection> connect_to_mpirun(const ipc::Contact& contact, int rank, bool reads_input);
 
 /// An authenticated connection from an agent.
 struct AgentConnection {
@@ -76,11 +77,16 @@ struct AgentSettings {
     std::string error_pattern;
     std::optional<winsize> terminal;
     std::optional<int> open_files; ///< The rank's soft limit.
-    /// The values of --map-by and --bind-to, for a binding that the launcher cannot do.
-    std::string map_by;
-    std::string bind_to;
+    bool merges_errors = false;
+    bool copies_files = false;
+    Position position;   ///< What mpirun knows of it.
+    std::string binding; ///< A `binding_text`, if the agent binds its rank in place of the launcher.
+    bool report_map = false;
     bool report_bindings = false;
-    Environment environment; ///< Variables that the launcher would not forward.
+    std::string path; ///< The program's, as `umask` is.
+    std::optional<int> umask;
+    std::vector<std::string> withheld; ///< Variables that the rank must not inherit.
+    Environment environment;           ///< Variables that the launcher would not forward.
 };
 
 /// If an agent cannot start or cannot reach mpirun, its rank runs directly under the launcher. The warning on standard

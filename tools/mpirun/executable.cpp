@@ -43,6 +43,8 @@ std::string find_executable(const Program& program) {
     const bool is_bare = name.find('/') == std::string::npos;
     const auto own_path = program.environment.find("PATH");
     const char* folders = own_path != program.environment.end() ? own_path->second.c_str() : std::getenv("PATH");
+    if (const std::optional<std::string> found = name.starts_with('/') ? std::nullopt : search_path(name, program.path))
+        return *found;
     if (is_bare)
         if (const std::optional<std::string> found = search_path(name, folders ? folders : "/usr/bin:/bin"))
             return *found;

@@ -5,7 +5,7 @@
 
 namespace cohort::tools {
 
-/// The path to run for a program, looked for in its PATH and then in its directory. Fails if there is none.
+/// The path to run for a program, looked for in its --path, its PATH and then in its directory. Fails if there is none.
 std::string find_executable(const Program& program);
 
 /// The path of mpirun itself.

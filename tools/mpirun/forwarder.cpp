@@ -3,6 +3,8 @@
 #include "base/text.hpp"
 #include "base/write_all.hpp"
 
+#include <ctime>
+
 namespace cohort::tools {
 namespace {
 
@@ -24,6 +26,20 @@ Time line_deadline(const Stream& stream) {
     if (stream.waiting_since != never)
         return std::max(stream.waiting_since, stream.sink->last_progress) + line_timeout;
     return stream.held_since == never ? never : stream.held_since + line_timeout;
+}
+
+bool is_tagged(const Stream& stream) {
+    return stream.has_timestamps || !stream.tag.empty();
+}
+
+std::string timestamp() {
+    timespec time{};
+    clock_gettime(CLOCK_REALTIME, &time);
+    std::tm local{};
+    localtime_r(&time.tv_sec, &local);
+    std::array<char, 32> text{};
+    std::strftime(text.data(), text.size(), "%F %T", &local);
+    return fmt::format("[{}.{:03}] ", text.data(), time.tv_nsec / 1'000'000);
 }
 
 /// Records whether the unfinished line is a progress bar, which is redrawn after a carriage return.
@@ -97,6 +113,10 @@ bool Forwarder::read_some(Stream& stream) {
     if (size > 0) {
         const std::string_view bytes(buffer_.data(), size);
         stream.pending += bytes;
+        if (const int error = stream.copy ? write_all(stream.copy.get(), bytes) : 0; error != 0) {
+            stream.copy = {};
+            record_write_error(error);
+        }
         stream.awaits_rest_of_line =
             stream.holds_blocks && size % stdio_block == 0 && bytes.find('\0') == std::string_view::npos;
     } else if (size == 0 || errno != EAGAIN) { // A pseudo-terminal reports end of file as EIO.
@@ -166,11 +186,10 @@ void Forwarder::send(Stream& stream, std::size_t size, Time now) {
     stream.waiting_since = never;
 
     const std::string_view bytes = std::string_view(stream.pending).substr(0, size);
-    if (stream.tag.empty())
+    if (const std::string tag = stream.has_timestamps ? timestamp() + stream.tag : stream.tag; tag.empty())
         emit(sink, bytes);
     else
-        emit(sink, (sink.writer ? "" : stream.tag) + replace_all(bytes.substr(0, size - 1), "\n", "\n" + stream.tag) +
-                       bytes.back());
+        emit(sink, (sink.writer ? "" : tag) + replace_all(bytes.substr(0, size - 1), "\n", "\n" + tag) + bytes.back());
     if (!sink.is_mid_line || size >= stdio_block)
         sink.last_progress = Clock::now();
     sink.writer = sink.is_mid_line ? &stream : nullptr;
@@ -182,7 +201,7 @@ void Forwarder::send(Stream& stream, std::size_t size, Time now) {
 
 /// Stops waiting for the sink's unfinished line. Tagged output gets a line break, since a tag must start a line.
 void Forwarder::release(Sink& sink) {
-    if (sink.writer && !sink.writer->tag.empty())
+    if (sink.writer && is_tagged(*sink.writer))
         emit(sink, "\n");
     sink.writer = nullptr;
 }
@@ -196,10 +215,14 @@ void Forwarder::emit(Sink& sink, std::string_view bytes) {
     idle_since = Clock::now();
     if (error != 0) {
         sink.is_broken = true;
-        if (write_error == 0)
-            write_error = error;
-        notifier.notify();
+        record_write_error(error);
     }
+}
+
+void Forwarder::record_write_error(int error) {
+    if (write_error == 0)
+        write_error = error;
+    notifier.notify();
 }
 
 } // namespace cohort::tools

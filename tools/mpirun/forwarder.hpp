@@ -36,6 +36,8 @@ struct Stream {
     std::string tag;
     /// Whether to treat a read of whole 4 KiB blocks as a full stdio buffer, and hold its last line until that ends.
     bool holds_blocks;
+    bool has_timestamps = false; ///< Whether the time of forwarding goes before each tag.
+    Descriptor copy = {};        ///< A file that gets the same bytes, untagged.
 
     // Private to the forwarder.
     std::string pending = {};
@@ -74,6 +76,7 @@ private:
     bool may_show_unfinished_line(Stream& stream, Time now);
     void send(Stream& stream, std::size_t size, Time now);
     void release(Sink& sink);
+    void record_write_error(int error);
     void emit(Sink& sink, std::string_view bytes);
 
     std::mutex added_streams_lock_;

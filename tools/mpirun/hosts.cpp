@@ -5,28 +5,16 @@
 #include "base/ip_address.hpp"
 #include "base/quotes.hpp"
 #include "base/text.hpp"
+#include "mpirun/cpu_list.hpp"
+#include "mpirun/text_file.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <cstring>
-#include <fstream>
 
 namespace cohort::tools {
 namespace {
 
-std::string checked_name(std::string_view name) {
-    constexpr std::size_t longest = 253;
-    const auto is_allowed = [](unsigned char letter) {
-        return std::isalnum(letter) || letter == '.' || letter == '-' || letter == '_';
-    };
-    if (name.empty() || name.size() > longest || !std::isalnum(static_cast<unsigned char>(name.front())) ||
-        !std::ranges::all_of(name, is_allowed))
-        fail(MPI_ERR_ARG,
-             "{} is not a host name, which is a letter or digit and then up to {} of those, '.', '-' or '_'",
-             in_quotes(name), longest - 1);
-    return std::string(name);
-}
+constexpr std::size_t longest_name = 253;
 
 int checked_slots(std::string_view text) {
     const std::optional<int> slots = number_between(text, 1, most_ranks);
@@ -38,7 +26,7 @@ int checked_slots(std::string_view text) {
 /// "name" or "name:slots"
 Host parse_host(std::string_view word) {
     const std::size_t colon = word.find(':');
-    return {checked_name(word.substr(0, colon)),
+    return {checked_host_name(word.substr(0, colon)),
             colon == std::string_view::npos ? 1 : checked_slots(word.substr(colon + 1))};
 }
 
@@ -69,30 +57,27 @@ Host parse_line(const std::vector<std::string>& words) {
     return host;
 }
 
-/// Sums the slots of repeated hosts, and keeps the hosts in the order of their first mention.
-class HostTally {
-public:
-    void add(const Host& host) {
-        if ((total_ += host.slots) > most_ranks)
-            fail(MPI_ERR_ARG, "the hosts have more than {} slots in all", most_ranks);
-        const auto [place, is_new] = places_.try_emplace(host.name, hosts_.size());
-        if (is_new)
-            hosts_.push_back(host);
-        else
-            hosts_[place->second].slots += host.slots;
-    }
+void add_slots(int& total, const Host& host) {
+    if ((total += host.slots) > most_ranks)
+        fail(MPI_ERR_ARG, "the hosts have more than {} slots in all", most_ranks);
+}
 
-    std::vector<Host> hosts(std::string_view source) const {
-        if (hosts_.empty())
-            fail(MPI_ERR_ARG, "{} names no host", source);
-        return hosts_;
+/// Adds the hosts of one name, which may have several ranges. Each number is as wide as the first of its range.
+void expand_ranges(std::vector<Host>& hosts, const std::string& name) {
+    constexpr std::size_t most_hosts = 1 << 20;
+    const std::size_t open = name.find('[');
+    const std::size_t close = name.find(']', open);
+    if (hosts.size() == most_hosts)
+        fail(MPI_ERR_ARG, "the ranges name more than {} hosts", most_hosts);
+    if (close == std::string::npos || open > longest_name || close == open + 1) {
+        hosts.push_back(parse_host(name));
+        return;
     }
-
-private:
-    std::vector<Host> hosts_;
-    std::map<std::string, std::size_t> places_;
-    int total_ = 0;
-};
+    for (const std::string& range : split_at(name.substr(open + 1, close - open - 1), ","))
+        for (const int number : parse_numbers("a range of hosts", range, most_ranks))
+            expand_ranges(hosts, fmt::format("{}{:0{}}{}", name.substr(0, open), number,
+                                             std::min(range.find('-'), range.size()), name.substr(close + 1)));
+}
 
 bool is_own_address(const std::string& text) {
     const std::optional<IpAddress> address = IpAddress::parse(text);
@@ -101,11 +86,57 @@ bool is_own_address(const std::string& text) {
 
 } // namespace
 
-std::vector<Host> parse_host_list(std::string_view list) {
-    HostTally tally;
+std::string checked_host_name(std::string_view name) {
+    const auto is_allowed = [](unsigned char letter) {
+        return std::isalnum(letter) || letter == '.' || letter == '-' || letter == '_';
+    };
+    if (name.empty() || name.size() > longest_name || !std::isalnum(static_cast<unsigned char>(name.front())) ||
+        !std::ranges::all_of(name, is_allowed))
+        fail(MPI_ERR_ARG,
+             "{} is not a host name, which is a letter or digit and then up to {} of those, '.', '-' or '_'",
+             in_quotes(name), longest_name - 1);
+    return std::string(name);
+}
+
+std::optional<int> relative_host(std::string_view name) {
+    return name.starts_with("+n") ? number_between(name.substr(2), 0, most_ranks - 1) : std::nullopt;
+}
+
+std::vector<Host> tally(std::span<const Host> entries, std::string_view source) {
+    if (total_slots(entries) == 0)
+        fail(MPI_ERR_ARG, "{} names no host", source);
+    std::vector<Host> hosts;
+    std::map<std::string_view, std::size_t> places;
+    for (const Host& host : entries)
+        if (const auto [place, is_new] = places.try_emplace(host.name, hosts.size()); is_new)
+            hosts.push_back(host);
+        else
+            hosts[place->second].slots += host.slots;
+    return hosts;
+}
+
+std::vector<Host> parse_host_entries(std::string_view list) {
+    std::vector<Host> entries;
     for (const std::string& word : split_at(list, ", \t\r\n"))
-        tally.add(parse_host(word));
-    return tally.hosts("the host list");
+        entries.push_back(parse_host(word));
+    return entries;
+}
+
+std::vector<Host> parse_host_list(std::string_view list) {
+    return tally(parse_host_entries(list), "the host list");
+}
+
+std::vector<Host> parse_host_ranges(std::string_view list) {
+    std::string separated(list);
+    for (bool is_in_range = false; char& letter : separated) {
+        is_in_range = letter == '[' || (is_in_range && letter != ']');
+        if (letter == ',' && !is_in_range)
+            letter = ' ';
+    }
+    std::vector<Host> hosts;
+    for (const std::string& name : split_at(separated, " "))
+        expand_ranges(hosts, name);
+    return tally(hosts, "the host list");
 }
 
 std::string to_host_list(std::span<const Host> hosts) {
@@ -115,46 +146,28 @@ std::string to_host_list(std::span<const Host> hosts) {
     return join(entries, ",");
 }
 
-std::vector<Host> parse_host_file(std::string_view text, std::string_view file_name) {
-    if (text.find('\0') != std::string_view::npos)
-        fail(MPI_ERR_ARG, "{} is not plain text; save it as ASCII or UTF-8", file_name);
-    // Files that were joined with cat have a byte-order mark in the middle, and web pages give no-break spaces.
-    std::string plain = replace_all(replace_all(text, "\xef\xbb\xbf", ""), "\xc2\xa0", " ");
-    plain = replace_all(replace_all(plain, "\r\n", "\n"), "\r", "\n");
+std::vector<Host> parse_host_file_entries(std::string_view text, std::string_view file_name) {
+    std::vector<Host> entries;
+    int slots = 0;
+    for_each_line(text, file_name, [&](std::string_view line) {
+        if (const std::vector<std::string> words = words_of(line); !words.empty())
+            add_slots(slots, entries.emplace_back(parse_line(words)));
+    });
+    return entries;
+}
 
-    HostTally tally;
-    std::string_view rest = plain;
-    for (int number = 1; !rest.empty(); ++number) {
-        const std::string_view line = rest.substr(0, rest.find('\n'));
-        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-        try {
-            if (const std::vector<std::string> words = words_of(line); !words.empty())
-                tally.add(parse_line(words));
-        } catch (const Error& error) {
-            fail(MPI_ERR_ARG, "{}:{}: {}", file_name, number, error.message);
-        }
-    }
-    return tally.hosts(file_name);
+std::vector<Host> parse_host_file(std::string_view text, std::string_view file_name) {
+    return tally(parse_host_file_entries(text, file_name), file_name);
 }
 
 std::vector<Host> read_host_file(const std::string& path) {
-    std::ifstream file(path, std::ios::binary);
-    std::string text;
-    for (std::array<char, 4096> block{}; file && text.size() <= largest_host_file;)
-        text.append(block.data(), file.read(block.data(), block.size()).gcount());
-    if (text.size() > largest_host_file)
-        fail(MPI_ERR_ARG, "the host file {} is larger than the limit of {} MiB", in_quotes(path),
-             largest_host_file >> 20);
-    if (!file.eof())
-        fail(MPI_ERR_ARG, "cannot read the host file {}: {}", in_quotes(path), std::strerror(errno));
-    return parse_host_file(text, path);
+    return parse_host_file(read_text_file(path, "host file"), path);
 }
 
 int total_slots(std::span<const Host> hosts) {
     int slots = 0;
     for (const Host& host : hosts)
-        if ((slots += host.slots) > most_ranks)
-            fail(MPI_ERR_ARG, "the hosts have more than {} slots in all", most_ranks);
+        add_slots(slots, host);
     return slots;
 }
 

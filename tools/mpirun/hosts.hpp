@@ -11,15 +11,27 @@
 
 namespace cohort::tools {
 
-inline constexpr std::size_t largest_host_file = 16 << 20;
+std::string checked_host_name(std::string_view name);
+
+/// The 2 of "+n2", which in a rank file stands for the job's third host.
+std::optional<int> relative_host(std::string_view name);
+
+/// Sums the slots of repeated hosts, and keeps the hosts in the order of their first mention. Fails if there is none.
+std::vector<Host> tally(std::span<const Host> entries, std::string_view source);
 
 /// "a,b:4". Here and in files a name stands for one slot unless it says more, and the slots of a repeated name add up.
 std::vector<Host> parse_host_list(std::string_view list);
 std::string to_host_list(std::span<const Host> hosts);
+/// Slurm's "node[01-03,7],login".
+std::vector<Host> parse_host_ranges(std::string_view list);
 
 /// `file_name` is for messages.
 std::vector<Host> parse_host_file(std::string_view text, std::string_view file_name);
 std::vector<Host> read_host_file(const std::string& path);
+
+/// Each mention in a list or a file, before they are summed.
+std::vector<Host> parse_host_entries(std::string_view list);
+std::vector<Host> parse_host_file_entries(std::string_view text, std::string_view file_name);
 
 int total_slots(std::span<const Host> hosts);
 

@@ -5,8 +5,11 @@
 #include "mpirun/executable.hpp"
 #include "mpirun/hang_report.hpp"
 #include "mpirun/hosts.hpp"
+#include "mpirun/input.hpp"
+#include "mpirun/layout.hpp"
 #include "mpirun/placement.hpp"
 #include "mpirun/processes.hpp"
+#include "mpirun/rank_environment.hpp"
 #include "mpirun/server.hpp"
 #include "mpirun/supervisor.hpp"
 
@@ -25,6 +28,11 @@ struct Plan {
         for (const Program& program : job.programs)
             executables.push_back(find_executable(program));
 
+        confine_to_cpu_set(machine, job.mapping);
+        if (seats_have_cpus(job)) {
+            job.mapping.cpu_lists.resize(job.seats.size());
+            std::ranges::transform(job.seats, job.mapping.cpu_lists.begin(), &Seat::cpus);
+        }
         const int usable_cpus = std::min(hwloc_bitmap_weight(machine.cpus()), cpu_quota().value_or(INT_MAX));
         if (Program& only = job.programs.front(); only.ranks == 0)
             only.ranks = only.hosts.empty() || job.mapping.ranks_per_resource != 0 || job.mapping.ranks_per_host != 0
@@ -33,14 +41,36 @@ struct Plan {
         if (job.size() > most_local_ranks)
             fail(MPI_ERR_ARG, "{} ranks are too many for one machine, where the limit is {}", job.size(),
                  most_local_ranks);
+        check_input_ranks(job);
+        if (job.mapping.forbids_oversubscription && job.programs.front().hosts.empty())
+            refuse_oversubscription(usable_cpus);
         const int slots =
             job.mapping.ranks_per_host != 0 ? job.mapping.ranks_per_host : total_slots(job.programs.front().hosts);
         universe_size = std::max(job.size(), slots != 0 ? slots : default_job_size(machine, {}, usable_cpus));
-        is_oversubscribed = job.size() > usable_cpus;
         bindings = place_ranks(machine, job.mapping, job.size(), usable_cpus);
+        is_oversubscribed = job.size() > std::min(usable_cpus, listed_cpus());
         if (const int width = job.mapping.cpus_per_rank; width != 0 && overlap(bindings))
             warn("there are too few cores for {} ranks with PE={} on CPUs {}, so ranks share them", job.size(), width,
                  to_text(machine.cpus()));
+    }
+
+    void refuse_oversubscription(int usable_cpus) const {
+        if (const int slots = default_job_size(machine, job.mapping, usable_cpus); job.size() > slots)
+            fail(MPI_ERR_ARG, "{} ranks do not fit {} slots, and --nooversubscribe is given", job.size(), slots);
+    }
+
+    /// How many CPUs the ranks have among them, if the user has listed them.
+    int listed_cpus() const {
+        const CpuSet used(hwloc_bitmap_alloc());
+        for (const CpuSet& cpus : bindings)
+            hwloc_bitmap_or(used.get(), used.get(), cpus.get());
+        return job.mapping.cpu_lists.empty() ? INT_MAX : hwloc_bitmap_weight(used.get());
+    }
+
+    void report_map() const {
+        for (int rank = 0; rank < job.size(); ++rank)
+            report_place(rank, job.program_of(rank).command.front(),
+                         bindings.empty() ? machine.cpus() : bindings[rank].get());
     }
 
     void report_bindings() const {
@@ -72,29 +102,41 @@ public:
 
     void start(const std::function<bool()>& should_continue) override {
         const Descriptor null_device = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
+        const int size = plan_.job.size();
+        std::vector<Descriptor> input_copies;
         int rank = 0;
         for (auto executable = plan_.executables.begin(); const Program& program : plan_.job.programs) {
             Environment shared = program.environment;
             if (!program.directory.empty())
                 shared.emplace("PWD", std::filesystem::canonical(program.directory));
             shared.insert(environment_.begin(), environment_.end());
+            for (const std::string& name : withheld_variables(program))
+                shared.erase(name);
 
             for (const int end = rank + program.ranks; rank < end; ++rank) {
                 // A large job takes seconds to start, so check for a failure or Ctrl-C along the way.
                 if ((rank + 1) % 64 == 0 && !should_continue())
                     return;
                 Environment environment = server_.client_environment(rank);
+                environment.merge(variables_of({rank, size, rank, size}));
                 environment.insert(shared.begin(), shared.end());
-                const Descriptor output = output_.connect(rank, STDOUT_FILENO);
-                const Descriptor errors = output_.connect(rank, STDERR_FILENO);
-                // Rank 0 reads mpirun's own standard input, which needs no copy and no read-ahead.
-                const int input = rank == 0 ? STDIN_FILENO : null_device.get();
+                const auto [output, errors] = output_.connect(rank);
+                // A lone reader gets mpirun's own standard input, which needs no copy and no read-ahead.
+                int input = plan_.job.input.contains(rank) ? STDIN_FILENO : null_device.get();
+                Channel copy;
+                if (input == STDIN_FILENO && plan_.job.input.count(size) > 1) {
+                    copy = open_pipe();
+                    input = copy.reader.get();
+                    input_copies.push_back(std::move(copy.writer));
+                }
                 processes_.start(
                     rank,
                     {*executable, program, environment, {input, output.get(), errors.get()}, plan_.cpus_of(rank)});
             }
             ++executable;
         }
+        if (!input_copies.empty())
+            forward_input(duplicate(STDIN_FILENO), std::move(input_copies));
     }
 
     int descriptor() const override { return server_.descriptor(); }
@@ -155,6 +197,8 @@ int run_locally(Job job) {
     reserve_descriptors(inherited, plan.job.size());
     if (plan.job.report_bindings)
         plan.report_bindings();
+    if (plan.job.report_map)
+        plan.report_map();
     return supervise(plan.job, inherited, {}, [&](Output& output, Outcome& outcome) {
         return std::make_unique<LocalRanks>(plan, inherited, output, outcome);
     });

@@ -6,10 +6,12 @@
 #include "control/spawn.hpp"
 #include "mpirun/agent.hpp"
 #include "mpirun/external_launcher.hpp"
+#include "mpirun/layout.hpp"
 #include "mpirun/local_ranks.hpp"
 #include "mpirun/options.hpp"
 #include "mpirun/output.hpp"
 #include "mpirun/prrte_watchdog.hpp"
+#include "mpirun/rank_environment.hpp"
 #include "mpirun/slurm_binding.hpp"
 #include "mpirun/spawned_job.hpp"
 #include "registry/registry.hpp"
@@ -30,6 +32,8 @@ void check_settings_of(const Job& job) {
     for (const Program& program : job.programs) {
         Environment variables = program.environment;
         variables.merge(to_environment(own_environment));
+        for (const std::string& name : withheld_variables(program))
+            variables.erase(name);
         const std::vector<std::string> assignments = to_assignments(variables);
         std::vector<char*> pointers = c_strings(assignments);
 
@@ -43,6 +47,7 @@ void check_settings_of(const Job& job) {
 }
 
 int run(Job job) {
+    prepare_environment(job);
     check_settings_of(job);
     for (Program& program : job.programs)
         add_binding_if_java(program.command);
@@ -76,6 +81,7 @@ int launch(std::span<const std::string> words) {
     }
 
     unsetenv(mpirun_keys::parent_variable); // A spawned rank may have started this mpirun.
+    settle_hosts(job);
     return run(std::move(job));
 }
 

@@ -3,36 +3,36 @@
 #include "base/error.hpp"
 #include "base/quotes.hpp"
 #include "base/text.hpp"
+#include "mpirun/cpu_list.hpp"
 #include "mpirun/hosts.hpp"
-#include "mpirun/placement.hpp"
+#include "mpirun/option_table.hpp"
+#include "mpirun/rank_file.hpp"
+#include "mpirun/text_file.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <cstdlib>
-#include <set>
-
-#include <getopt.h>
 
 namespace cohort::tools {
 
 const std::string_view usage = R"(Usage: mpirun [OPTION]... PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM ...]...
-Runs an MPI job. Options take one dash or two. See also: man mpirun
-For each program:
+Runs an MPI job. It takes the options of Open MPI, MPICH and Intel MPI, with
+one dash or two; man mpirun lists them all. For each program:
   -n, -np N                  start N ranks (default: one for each core or slot)
-  -x NAME[=VALUE]            set an environment variable; also -env NAME VALUE
+  -x NAME[=VALUE]            set a variable; -genv NAME VALUE for all programs
   -wdir DIR                  start in this directory
   --pset NAME                put the ranks in a named process set
-  --host A,B:4               run on these hosts, through PRRTE or Slurm
-  --hostfile, -f FILE        the same, from lines such as "B slots=4" or "B:4"
+  --host A,B:4, -f FILE      run on these hosts, through PRRTE or Slurm
 For the whole job:
-  -genv NAME VALUE           set an environment variable for all programs
+  --app FILE                 take the programs from the lines of a file
+  --own-mpi                  run each binary on the MPI that it was linked with
   -ppn N                     put N ranks on each host
   --bind-to LEVEL            none, hwthread, core, l3cache, numa or package
   --map-by LEVEL[:PE=N]      map ranks by slot, node, LEVEL or ppr:N:LEVEL
-  --report-bindings          show each rank's CPUs
+  --cpu-set LIST             use only these cores; see also --rankfile
+  --display-map              show each rank's host and CPUs
+  --stdin RANK|all|none      choose who reads the input (default: rank 0)
   -l, --tag-output           start each line of output with its rank
   --output-filename DIR      write DIR/rank.N.out and DIR/rank.N.err
-  -outfile-pattern FILE      write to FILE (%r rank, %h host); -errfile-pattern
   --timeout SECONDS          end the job after this time (or MPIEXEC_TIMEOUT)
   -initial-errhandler NAME   mpi_errors_are_fatal, _abort or _return
   -h, --help, -V, --version
@@ -40,200 +40,190 @@ For the whole job:
 
 namespace {
 
-using Value = const std::string&;
-
-/// The parser's state: the job so far, and the words that remain.
-struct Reader {
-    std::span<const std::string> rest;
-    std::string option; ///< The current option, as the user spelt it.
-    Job job;
-    Environment shared_environment;
-    std::vector<std::string> mca_parameters;
-    std::set<std::pair<std::size_t, std::string>> memberships; ///< Pairs of program number and process set.
-
-    Program& program() { return job.programs.back(); }
-
-    const std::string& second_value() {
-        if (rest.empty())
-            fail(MPI_ERR_ARG, "{} needs a name and a value", option);
-        return std::exchange(rest, rest.subspan(1)).front();
+/// Reads a job from a command line and its application file. Names of options are never abbreviated, since new options
+/// would break that.
+class Parser {
+public:
+    Parser() {
+        std::ranges::move(ignored_options(), std::back_inserter(table_));
+        if (const char* timeout = std::getenv("MPIEXEC_TIMEOUT"); timeout && *timeout)
+            in_.job.timeout_seconds = parse_timeout("MPIEXEC_TIMEOUT", timeout);
+        in_.job.programs.emplace_back();
     }
 
-    int count(Value text) const {
-        const std::optional<int> number = number_between(text, 1, most_ranks);
-        if (!number)
-            fail(MPI_ERR_ARG, "{} is {}, but must be a number from 1 to {}", option, in_quotes(text), most_ranks);
-        return *number;
+    /// Returns false if the words ask for something other than a job.
+    bool read_command_line(std::span<const std::string> words) {
+        read_programs(words);
+        return in_.job.request == Job::Request::Run;
     }
 
-    std::string name(Value text) const {
-        if (text.empty())
-            fail(MPI_ERR_ARG, "{} needs a name, but got an empty one", option);
-        return text;
+    const std::optional<std::string>& application_file() const { return in_.application_file; }
+
+    /// Each line is like a command line. One with only options is for the program that follows. What the command line
+    /// has said of a program holds for all.
+    void read_application_file(std::string_view text, const std::string& name) {
+        if (in_.job.programs.size() > 1 || has_command())
+            fail(MPI_ERR_ARG, "{} gives the programs, so the command line must give none", printable(name));
+        in_.application_file = name;
+        defaults_ = in_.program();
+        defaults_.process_sets.clear();
+        in_.shared.hosts = defaults_.hosts.empty() ? in_.shared.hosts : defaults_.hosts;
+        defaults_.hosts.clear();
+        in_.program().hosts.clear();
+        are_hosts_shared_ = !in_.shared.hosts.empty();
+        for_each_line_of_words(text, name, [&](const std::vector<std::string>& words) {
+            if (has_command())
+                in_.job.programs.push_back(defaults_);
+            // A line break separates programs already, so a colon beside one adds nothing.
+            const std::span rest = std::span(words).subspan(words.front() == ":" ? 1 : 0);
+            read_programs(rest);
+            if (!rest.empty() && rest.back() == ":" && !has_command() && in_.job.programs.size() > 1)
+                in_.job.programs.pop_back();
+        });
+        if (!has_command() && in_.job.request == Job::Request::Run)
+            fail(MPI_ERR_ARG, "{} {}", printable(name),
+                 in_.job.programs.size() > 1 ? "ends with options that no program follows" : "names no program");
     }
 
-    /// "NAME=VALUE", or "NAME" with the value in the next word.
-    void assign(Environment& environment, Value text) {
-        const std::size_t equals = text.find('=');
-        const std::string variable = name(text.substr(0, equals));
-        environment[variable] = equals == std::string::npos ? second_value() : text.substr(equals + 1);
+    Job finish() {
+        if (in_.job.request != Job::Request::Run)
+            return in_.job;
+        require_command();
+        complete_programs();
+        complete_placement();
+        complete_output();
+        if (!in_.ignored.empty() && !in_.is_quiet)
+            in_.job.warnings.push_back(fmt::format(
+                "ignoring options for other MPIs: {}; cohort-info lists Cohort's settings", join(in_.ignored, ", ")));
+        return in_.job;
     }
 
-    void export_variable(Value text) {
-        if (name(text).find('=') != std::string::npos)
-            assign(program().environment, text);
-        else if (const char* value = std::getenv(text.c_str()))
-            program().environment[text] = value;
+private:
+    bool has_command() { return !in_.program().command.empty(); }
+
+    void require_command() {
+        if (!has_command())
+            fail(MPI_ERR_ARG, "there is no program to run{}; mpirun --help shows how to give one",
+                 in_.job.programs.size() > 1 ? " after ':'" : "");
     }
 
-    void add_hosts(const std::vector<Host>& hosts) {
-        program().hosts.insert(program().hosts.end(), hosts.begin(), hosts.end());
+    /// The last program may be left without a command.
+    void read_programs(std::span<const std::string> words) {
+        for (in_.rest = words;; in_.job.programs.push_back(defaults_)) {
+            while (in_.job.request == Job::Request::Run && read_option()) {
+            }
+            if (in_.job.request != Job::Request::Run)
+                return;
+            const auto colon = std::ranges::find(in_.rest, ":");
+            in_.program().command.assign(in_.rest.begin(), colon);
+            if (colon == in_.rest.end())
+                return;
+            require_command();
+            in_.rest = {colon + 1, in_.rest.end()};
+        }
     }
 
-    void add_process_set(Value set) {
-        constexpr std::size_t longest = MPI_MAX_PSET_NAME_LEN - 1;
-        if (name(set).size() > longest || set.find(',') != std::string::npos || set.starts_with("mpi://") ||
-            set.starts_with("mpix://"))
-            fail(MPI_ERR_ARG, "{} cannot name a process set: use up to {} bytes, with no comma, mpi:// or mpix://",
-                 in_quotes(set), longest);
-        if (memberships.emplace(job.programs.size(), set).second)
-            program().process_sets.push_back(set);
+    /// Reads the option at the front, if there is one.
+    bool read_option() {
+        if (in_.rest.empty() || in_.rest.front().size() < 2 || !in_.rest.front().starts_with('-'))
+            return false;
+        const std::string& word = std::exchange(in_.rest, in_.rest.subspan(1)).front();
+        if (word == "--")
+            return false;
+        const std::size_t equals = word.find('=');
+        in_.option = word.substr(0, equals);
+        const std::string name = in_.option.substr(in_.option.starts_with("--") ? 2 : 1);
+
+        const auto known = std::ranges::find_if(
+            table_, [&](const Option& option) { return std::ranges::count(option.names, name) != 0; });
+        if (const auto alternative = known == table_.end() ? alternative_to(name) : std::nullopt)
+            fail(MPI_ERR_ARG, "{} is not supported; {}", in_.option, *alternative);
+        if (known == table_.end() || (!known->has_value && equals != std::string::npos))
+            fail(MPI_ERR_ARG, "unknown option {}; mpirun --help lists the options", in_quotes(word));
+        if (!known->has_value || equals != std::string::npos)
+            known->apply(in_, known->has_value ? word.substr(equals + 1) : "");
+        else if (in_.rest.empty())
+            fail(MPI_ERR_ARG, "{} needs a value", in_.option);
+        else
+            known->apply(in_, std::exchange(in_.rest, in_.rest.subspan(1)).front());
+        return true;
     }
 
-    void ignore_mca(Value parameter) {
-        second_value();
-        mca_parameters.push_back(in_quotes(parameter));
+    /// Applies the options for every program to each.
+    void complete_programs() {
+        const Program& shared = in_.shared;
+        std::vector<Program>& programs = in_.job.programs;
+        for (int ranks = 0; Program & program : programs) {
+            if (program.ranks == 0 && programs.size() > 1)
+                program.ranks = 1;
+            if ((ranks += program.ranks) > most_ranks)
+                fail(MPI_ERR_ARG, "the programs have more than {} ranks in all", most_ranks);
+            program.environment.insert(shared.environment.begin(), shared.environment.end());
+            program.withheld.insert(shared.withheld.begin(), shared.withheld.end());
+            program.inherited = program.inherited ? program.inherited : shared.inherited;
+            program.umask = program.umask ? program.umask : shared.umask;
+            program.directory = program.directory.empty() ? shared.directory : program.directory;
+            program.path = program.path.empty() ? shared.path : program.path;
+            if (!program.hosts.empty()) // Several options may name one host.
+                program.hosts = tally(program.hosts, "the host list");
+            else if (&program != programs.data() && !are_hosts_shared_)
+                program.hosts = programs.front().hosts;
+            else if (!shared.hosts.empty())
+                program.hosts = tally(shared.hosts, "the host list");
+        }
     }
+
+    void complete_placement() {
+        Mapping& mapping = in_.job.mapping;
+        if (mapping.order == Mapping::Order::RankFile) {
+            if (mapping.file.empty())
+                fail(MPI_ERR_ARG, "--map-by rankfile needs a file, as in rankfile:FILE=ranks");
+            in_.job.seats = parse_rank_file(read_text_file(mapping.file, "rank file"), mapping.file);
+        } else if (mapping.order == Mapping::Order::HostSequence) {
+            if (!mapping.file.empty())
+                in_.host_sequence = parse_host_file_entries(read_text_file(mapping.file, "host file"), mapping.file);
+            if (in_.host_sequence.empty())
+                fail(MPI_ERR_ARG, "--map-by seq needs hosts, from --hostfile or as in seq:FILE=hosts");
+            in_.job.seats.clear();
+            for (const Host& host : in_.host_sequence)
+                in_.job.seats.push_back({host.name, ""});
+        }
+        if (mapping.is_cpu_set_ordered)
+            for (const int cpu : parse_numbers("an ordered --cpu-list", mapping.cpu_set, largest_cpu_number))
+                mapping.cpu_lists.push_back(std::to_string(cpu));
+        if (mapping.is_cpu_set_ordered)
+            mapping.cpu_set.clear();
+    }
+
+    void complete_output() {
+        Job& job = in_.job;
+        const std::string directory = replace_all(job.output_directory, "%", "%%");
+        if (!directory.empty() && job.output_pattern.empty())
+            job.output_pattern = directory + "/rank.%r.out";
+        if (!directory.empty() && job.error_pattern.empty())
+            job.error_pattern = directory + "/rank.%r.err";
+    }
+
+    std::vector<Option> table_ = own_options();
+    OptionReader in_;
+    Program defaults_;              ///< What each further program starts as.
+    bool are_hosts_shared_ = false; ///< Whether a program with no hosts gets the shared ones, and not the first's.
 };
-
-int seconds(std::string_view source, std::string_view text) {
-    const std::optional<int> number = number_between(text, 0, INT_MAX);
-    if (!number)
-        fail(MPI_ERR_ARG, "{} is {}, but must be a whole number of seconds, or 0 for no limit", source,
-             in_quotes(text));
-    return *number;
-}
-
-struct Option {
-    std::vector<const char*> names;
-    int argument;
-    void (*apply)(Reader& in, Value value);
-};
-
-constexpr int flag = no_argument;
-constexpr int valued = required_argument;
-
-// clang-format off
-std::vector<Option> options() {
-    return {
-        {{"n", "np", "c"}, valued, [](Reader& in, Value value) { in.program().ranks = in.count(value); }},
-        {{"x"}, valued, [](Reader& in, Value value) { in.export_variable(value); }},
-        {{"env"}, valued, [](Reader& in, Value value) { in.assign(in.program().environment, value); }},
-        {{"genv"}, valued, [](Reader& in, Value value) { in.assign(in.shared_environment, value); }},
-        {{"wdir", "wd"}, valued, [](Reader& in, Value value) { in.program().directory = in.name(value); }},
-        {{"pset"}, valued, [](Reader& in, Value value) { in.add_process_set(value); }},
-        {{"host", "hosts", "H"}, valued, [](Reader& in, Value value) { in.add_hosts(parse_host_list(value)); }},
-        {{"hostfile", "machinefile", "f"}, valued,
-         [](Reader& in, Value value) { in.add_hosts(read_host_file(value)); }},
-        {{"ppn", "npernode", "N"}, valued,
-         [](Reader& in, Value value) { in.job.mapping.ranks_per_host = in.count(value); }},
-        {{"map-by"}, valued, [](Reader& in, Value value) { parse_map_by(value, in.job.mapping); }},
-        {{"bind-to"}, valued, [](Reader& in, Value value) { parse_bind_to(value, in.job.mapping); }},
-        {{"report-bindings"}, flag, [](Reader& in, Value) { in.job.report_bindings = true; }},
-        {{"l", "prepend-rank"}, flag, [](Reader& in, Value) { in.job.tagging = Tagging::Rank; }},
-        {{"tag-output"}, flag, [](Reader& in, Value) { in.job.tagging = Tagging::RankAndStream; }},
-        {{"output-filename"}, valued, [](Reader& in, Value value) { in.job.output_directory = in.name(value); }},
-        {{"outfile-pattern"}, valued, [](Reader& in, Value value) { in.job.output_pattern = in.name(value); }},
-        {{"errfile-pattern"}, valued, [](Reader& in, Value value) { in.job.error_pattern = in.name(value); }},
-        {{"timeout"}, valued, [](Reader& in, Value value) { in.job.timeout_seconds = seconds(in.option, value); }},
-        {{"initial-errhandler"}, valued,
-         [](Reader& in, Value value) { in.shared_environment["COHORT_INITIAL_ERRHANDLER"] = value; }},
-        {{"oversubscribe", "allow-run-as-root"}, flag, [](Reader&, Value) {}},
-        {{"mca", "gmca"}, valued, [](Reader& in, Value value) { in.ignore_mca(value); }},
-        {{"help", "h"}, flag, [](Reader& in, Value) { in.job.request = Job::Request::Help; }},
-        {{"version", "V"}, flag, [](Reader& in, Value) { in.job.request = Job::Request::Version; }},
-    };
-}
-// clang-format on
-
-/// Reads the option at the front, if there is one.
-bool read_option(Reader& in, const std::vector<Option>& table) {
-    if (in.rest.empty())
-        return false;
-    in.option = in.rest.front().substr(0, in.rest.front().find('='));
-    const std::string name = in.option.substr(std::min(in.option.find_first_not_of('-'), in.option.size()));
-
-    // getopt is given only the option with this exact name. It would accept abbreviations, which new options break.
-    const auto known =
-        std::ranges::find_if(table, [&](const Option& option) { return std::ranges::count(option.names, name) != 0; });
-    std::vector<option> offered;
-    if (known != table.end())
-        offered.push_back({name.c_str(), known->argument, nullptr, 0});
-    offered.push_back({});
-
-    std::vector<char*> words = c_strings(in.rest.first(std::min<std::size_t>(in.rest.size(), 2)));
-    words.insert(words.begin(), in.option.data());
-    optind = 0;
-    const int result =
-        getopt_long_only(static_cast<int>(words.size() - 1), words.data(), "+:", offered.data(), nullptr);
-    if (result == ':')
-        fail(MPI_ERR_ARG, "{} needs a value", in.option);
-    if (result > 0)
-        fail(MPI_ERR_ARG, "unknown option {}; mpirun --help lists the options", in_quotes(in.rest.front()));
-    in.rest = in.rest.subspan(optind - 1);
-    if (result == 0)
-        known->apply(in, known->argument == valued ? optarg : "");
-    return result == 0;
-}
-
-/// Applies the job-wide options to every program.
-Job complete(Reader& in) {
-    Job& job = in.job;
-    for (Program& program : job.programs) {
-        program.environment.insert(in.shared_environment.begin(), in.shared_environment.end());
-        // Printing and parsing the list again sums the slots of a host that several options name.
-        program.hosts =
-            program.hosts.empty() ? job.programs.front().hosts : parse_host_list(to_host_list(program.hosts));
-    }
-    const std::string directory = replace_all(job.output_directory, "%", "%%");
-    if (!directory.empty() && job.output_pattern.empty())
-        job.output_pattern = directory + "/rank.%r.out";
-    if (!directory.empty() && job.error_pattern.empty())
-        job.error_pattern = directory + "/rank.%r.err";
-    if (!in.mca_parameters.empty())
-        job.warnings.push_back(fmt::format("ignoring Open MPI's --mca {}; cohort-info lists Cohort's settings",
-                                           join(in.mca_parameters, ", ")));
-    return job;
-}
 
 } // namespace
 
 Job parse_command_line(std::span<const std::string> words) {
-    const std::vector<Option> table = options();
-    Reader in;
-    in.rest = words.subspan(1);
-    if (const char* timeout = std::getenv("MPIEXEC_TIMEOUT"); timeout && *timeout)
-        in.job.timeout_seconds = seconds("MPIEXEC_TIMEOUT", timeout);
+    Parser parser;
+    if (parser.read_command_line(words.subspan(1)))
+        if (const std::optional<std::string> path = parser.application_file())
+            parser.read_application_file(read_text_file(*path, "application file"), *path);
+    return parser.finish();
+}
 
-    for (int ranks = 0;;) {
-        in.job.programs.emplace_back();
-        while (read_option(in, table))
-            if (in.job.request != Job::Request::Run)
-                return in.job;
-
-        const auto colon = std::ranges::find(in.rest, ":");
-        in.program().command.assign(in.rest.begin(), colon);
-        if (in.program().command.empty())
-            fail(MPI_ERR_ARG, "there is no program to run{}; mpirun --help shows how to give one",
-                 in.job.programs.size() > 1 ? " after ':'" : "");
-        if (in.program().ranks == 0 && (colon != in.rest.end() || in.job.programs.size() > 1))
-            in.program().ranks = 1;
-        if ((ranks += in.program().ranks) > most_ranks)
-            fail(MPI_ERR_ARG, "the programs have more than {} ranks in all", most_ranks);
-        if (colon == in.rest.end())
-            return complete(in);
-        in.rest = {colon + 1, in.rest.end()};
-    }
+Job parse_application_file(std::string_view text, const std::string& file_name) {
+    Parser parser;
+    parser.read_application_file(text, file_name);
+    return parser.finish();
 }
 
 } // namespace cohort::tools

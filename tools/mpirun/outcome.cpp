@@ -56,6 +56,7 @@ void Outcome::record(const RankEvent& event) {
 void Outcome::record_exit(int number, int wait_status) {
     Rank& rank = rank_at(number);
     rank.exited = true;
+    rank.wait_status = wait_status;
     has_late_failure_ |= ignores_exits_ && WIFSIGNALED(wait_status) && !is_request_to_end(WTERMSIG(wait_status));
     if (ignores_exits_ || rank.aborted)
         return;
@@ -146,6 +147,19 @@ std::vector<std::string> Outcome::report() const {
     if (!others.empty())
         lines.push_back(describe_ranks(others) + ": failed too, with other messages");
     lines.insert(lines.end(), details_.begin(), details_.end());
+    return lines;
+}
+
+std::vector<std::string> Outcome::list_statuses() const {
+    std::map<std::string, std::set<int>> ranks_by_end;
+    for (int number = 0; const Rank& rank : ranks_)
+        ranks_by_end[!rank.exited                    ? "no exit status"
+                     : WIFSIGNALED(rank.wait_status) ? "ended by " + signal_name(WTERMSIG(rank.wait_status))
+                                                     : fmt::format("exit status {}", WEXITSTATUS(rank.wait_status))]
+            .insert(number++);
+    std::vector<std::string> lines;
+    for (const auto& [end, ranks] : ranks_by_end)
+        lines.push_back(describe_ranks(ranks) + ": " + end);
     return lines;
 }
 

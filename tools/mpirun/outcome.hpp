@@ -43,6 +43,8 @@ public:
 
     int status() const { return failures_.empty() ? 0 : failures_.front().status; }
     std::vector<std::string> report() const;
+    /// How each rank has ended, with a line for each way.
+    std::vector<std::string> list_statuses() const;
 
 private:
     struct Rank {
@@ -50,6 +52,7 @@ private:
         bool finalized = false;
         bool aborted = false;
         bool exited = false;
+        int wait_status = 0;
     };
 
     struct Failure {

@@ -63,12 +63,21 @@ struct Output::Shared {
 Output::Output(const Job& job, std::optional<winsize> terminal)
     : job_(job), terminal_(terminal), shared_(std::make_shared<Shared>()) {}
 
-Descriptor Output::connect(int rank, int channel) {
-    if (const std::string& pattern = pattern_of(job_, channel); !pattern.empty())
-        return open_file(expand_pattern(pattern, rank, own_host_name()));
+std::pair<Descriptor, Descriptor> Output::connect(int rank) {
+    Descriptor output = connect_stream(rank, STDOUT_FILENO);
+    Descriptor errors = job_.style.merges_errors ? duplicate(output.get()) : connect_stream(rank, STDERR_FILENO);
+    return {std::move(output), std::move(errors)};
+}
+
+Descriptor Output::connect_stream(int rank, int channel) {
+    const std::string& pattern = pattern_of(job_, channel);
+    Descriptor file = pattern.empty() ? Descriptor() : open_file(expand_pattern(pattern, rank, own_host_name()));
+    if (file && !(job_.style.copies_files && names_rank(pattern)))
+        return file;
     Channel ends = open_channel(channel == STDOUT_FILENO ? terminal_ : std::nullopt);
-    shared_->forwarder.add({std::move(ends.reader), &shared_->standard_sink(channel), tag_of(rank, channel),
-                            /*holds_blocks=*/job_.size() != 1});
+    shared_->forwarder.add({std::move(ends.reader), &shared_->standard_sink(channel),
+                            tag_of(rank, own_host_name(), channel), /*holds_blocks=*/job_.size() != 1,
+                            job_.style.has_timestamps, std::move(file)});
     return std::move(ends.writer);
 }
 
@@ -86,7 +95,8 @@ Descriptor Output::connect_spawned_job(int channel) {
 }
 
 void Output::adopt(Descriptor socket, int rank, std::string_view host, int channel) {
-    Stream stream{std::move(socket), &shared_->standard_sink(channel), tag_of(rank, channel), /*holds_blocks=*/false};
+    Stream stream{std::move(socket), &shared_->standard_sink(channel), tag_of(rank, host, channel),
+                  /*holds_blocks=*/false, job_.style.has_timestamps};
     // Several hosts cannot safely append to one file, so a file that ranks share is written here.
     if (const std::string& pattern = pattern_of(job_, channel); !pattern.empty() && !names_rank(pattern)) {
         const std::string name = expand_pattern(pattern, rank, host);
@@ -94,14 +104,17 @@ void Output::adopt(Descriptor socket, int rank, std::string_view host, int chann
             shared_->merged_files.emplace(name, Shared::File{open_file(name)});
         stream.sink = &shared_->merged_files.at(name).sink;
         stream.tag.clear();
+        stream.has_timestamps = false;
     }
     shared_->forwarder.add(std::move(stream));
 }
 
-std::string Output::tag_of(int rank, int channel) const {
-    if (job_.tagging == Tagging::RankAndStream)
+std::string Output::tag_of(int rank, std::string_view host, int channel) const {
+    if (!job_.style.prefix.empty())
+        return expand_pattern(job_.style.prefix, rank, host);
+    if (job_.style.tagging == Tagging::RankAndStream)
         return fmt::format("[{},{}]<{}>: ", job_.label, rank, channel == STDERR_FILENO ? "stderr" : "stdout");
-    if (job_.tagging == Tagging::Rank)
+    if (job_.style.tagging == Tagging::Rank)
         return job_.parent ? fmt::format("[{},{}] ", job_.label, rank) : fmt::format("[{}] ", rank);
     return "";
 }

@@ -18,9 +18,9 @@ public:
     /// With a `terminal`, each rank's standard output is a pseudo-terminal of that size, so that it is line-buffered.
     Output(const Job& job, std::optional<winsize> terminal);
 
-    /// What a rank on this host gets as its STDOUT_FILENO or STDERR_FILENO: a pipe, a terminal or a file.
-    Descriptor connect(int rank, int channel);
-    /// The same for another launcher, whose messages get no tag and go to no file.
+    /// What a rank on this host gets as its standard output and error: pipes, a terminal or files.
+    std::pair<Descriptor, Descriptor> connect(int rank);
+    /// One of them, STDOUT_FILENO or STDERR_FILENO, for another launcher: with no tag and to no file.
     Descriptor connect_launcher(int channel, bool may_be_terminal = false);
     /// The same for the mpirun of a spawned job, which adds the tags and writes its ranks' own files.
     Descriptor connect_spawned_job(int channel);
@@ -46,7 +46,8 @@ public:
 private:
     struct Shared;
 
-    std::string tag_of(int rank, int channel) const;
+    Descriptor connect_stream(int rank, int channel);
+    std::string tag_of(int rank, std::string_view host, int channel) const;
     Descriptor open_file(const std::string& name);
 
     const Job& job_;

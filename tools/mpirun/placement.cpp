@@ -1,61 +1,37 @@
 #include "mpirun/placement.hpp"
 
 #include "base/error.hpp"
+#include "base/host_name.hpp"
 #include "base/quotes.hpp"
-#include "base/text.hpp"
+#include "mpirun/cpu_list.hpp"
 
 #include <algorithm>
-#include <array>
 #include <climits>
-#include <utility>
 
 namespace cohort::tools {
 namespace {
 
 using CpuSets = std::vector<hwloc_const_cpuset_t>;
 
-constexpr std::array levels{
-    Level{"hwthread", HWLOC_OBJ_PU},     Level{"core", HWLOC_OBJ_CORE},       Level{"l1cache", HWLOC_OBJ_L1CACHE},
-    Level{"l2cache", HWLOC_OBJ_L2CACHE}, Level{"l3cache", HWLOC_OBJ_L3CACHE}, Level{"numa", HWLOC_OBJ_NUMANODE},
-    Level{"package", HWLOC_OBJ_PACKAGE},
-};
-
-/// `machine_names` are the option's words for the whole machine.
-Level parse_level(std::string_view option, std::string_view word, std::initializer_list<const char*> machine_names) {
-    std::vector<Level> choices;
-    for (const char* name : machine_names)
-        choices.push_back({name, HWLOC_OBJ_MACHINE});
-    choices.insert(choices.end(), levels.begin(), levels.end());
-
-    std::vector<std::string> names;
-    for (const Level& level : choices) {
-        if (equal_ignoring_case(equal_ignoring_case(word, "socket") ? "package" : word, level.name))
-            return level;
-        names.emplace_back(level.name);
+/// The objects of a level, of which each `width` in a row count as one.
+class Groups {
+public:
+    Groups(const CpuSets& objects, int width) {
+        const std::size_t step = std::min<std::size_t>(width, objects.size());
+        for (std::size_t first = 0; first + step <= objects.size(); first += step) {
+            hwloc_cpuset_t group = owned_.emplace_back(hwloc_bitmap_alloc()).get();
+            for (const hwloc_const_cpuset_t object : std::span(objects).subspan(first, step))
+                hwloc_bitmap_or(group, group, object);
+            cpusets_.push_back(group);
+        }
     }
-    fail(MPI_ERR_ARG, "{} is {}, but must be one of {}", option, in_quotes(word), join(names, ", "));
-}
 
-int parse_count(std::string_view what, std::string_view text) {
-    const std::optional<int> count = number_between(text, 1, SHRT_MAX);
-    if (!count)
-        fail(MPI_ERR_ARG, "the number of {} is {}, but must be from 1 to {}", what, in_quotes(text), SHRT_MAX);
-    return *count;
-}
+    const CpuSets& cpusets() const { return cpusets_; }
 
-/// Open MPI's modifiers that have no effect, since Cohort always allows what they permit.
-bool is_ignored_modifier(std::string_view word) {
-    return std::ranges::any_of(std::array{"oversubscribe", "overload-allowed", "if-supported", "span"},
-                               [&](const char* known) { return equal_ignoring_case(word, known); });
-}
-
-/// The CPUs of each object of a level. Virtual machines may lack a level: a missing package, NUMA node or L3 cache
-/// counts as the whole machine, and a missing lower level as one object for each CPU.
-CpuSets cpusets_of(const Machine& machine, hwloc_obj_type_t type) {
-    const CpuSets cpusets = machine.cpusets(type);
-    const bool is_upper = type == HWLOC_OBJ_PACKAGE || type == HWLOC_OBJ_NUMANODE || type == HWLOC_OBJ_L3CACHE;
-    return cpusets.empty() ? machine.cpusets(is_upper ? HWLOC_OBJ_MACHINE : HWLOC_OBJ_PU) : cpusets;
-}
+private:
+    std::vector<CpuSet> owned_;
+    CpuSets cpusets_;
+};
 
 std::vector<CpuSet> equal_shares(const Machine& machine, int ranks) {
     hwloc_obj_t root = hwloc_get_root_obj(machine.topology());
@@ -85,6 +61,8 @@ std::vector<CpuSet> map_round_robin(const CpuSets& targets, const CpuSets& units
         CpuSets nearby = units;
         std::erase_if(nearby,
                       [&](hwloc_const_cpuset_t unit) { return !hwloc_bitmap_intersects(unit, targets[target]); });
+        if (nearby.empty())
+            fail(MPI_ERR_ARG, "--bind-to has no whole group of objects on the CPUs {}", to_text(targets[target]));
         if (std::ssize(nearby) < width)
             fail(MPI_ERR_ARG, "--map-by asks for PE={}, but the CPUs {} have room for only {}", width,
                  to_text(targets[target]), nearby.size());
@@ -95,72 +73,96 @@ std::vector<CpuSet> map_round_robin(const CpuSets& targets, const CpuSets& units
     return shares;
 }
 
+/// Takes the lists in turn, and round again. An empty one stands for all CPUs.
+std::vector<CpuSet> listed_shares(const Machine& machine, const Mapping& mapping, int ranks) {
+    std::vector<CpuSet> shares;
+    for (int rank = 0; rank < ranks; ++rank) {
+        const std::string list = mapping.cpu_lists.empty() ? "" : mapping.cpu_lists[rank % mapping.cpu_lists.size()];
+        shares.push_back(resolve_cpu_list(machine, list.empty() ? "*" : list, mapping.counts_hwthreads));
+    }
+    return shares;
+}
+
+std::vector<CpuSet> mapped_shares(const Machine& machine, const Mapping& mapping, int ranks) {
+    hwloc_obj_type_t target = mapping.map_by ? mapping.map_by->type : HWLOC_OBJ_MACHINE;
+    hwloc_obj_type_t unit = mapping.bind_to ? mapping.bind_to->type : target;
+    if (mapping.cpus_per_rank != 0) {
+        unit = unit == HWLOC_OBJ_PU || (mapping.counts_hwthreads && !mapping.bind_to) ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE;
+        // "core:PE=4" means four cores in a row, not four within one.
+        if (target == HWLOC_OBJ_CORE || target == HWLOC_OBJ_PU)
+            target = HWLOC_OBJ_MACHINE;
+    }
+    CpuSets units = machine.level(unit);
+    if (is_named(mapping.bind_to, "rr"))
+        std::ranges::sort(units, {}, hwloc_bitmap_first);
+    return map_round_robin(Groups(machine.level(target), mapping.map_width).cpusets(),
+                           Groups(units, mapping.bind_to ? mapping.bind_width : mapping.map_width).cpusets(),
+                           std::max(1, mapping.ranks_per_resource), std::max(1, mapping.cpus_per_rank), ranks);
+}
+
+/// Puts the shares in the order of the topology, or deals them from one object of the ranking's level after another.
+std::vector<CpuSet> in_rank_order(const Machine& machine, const Mapping& mapping, std::vector<CpuSet> shares) {
+    if (!mapping.rank_by || is_named(mapping.rank_by, "slot") || is_named(mapping.rank_by, "node"))
+        return shares;
+    hwloc_obj_type_t level =
+        is_named(mapping.rank_by, "span") && mapping.map_by ? mapping.map_by->type : mapping.rank_by->type;
+    if (level == HWLOC_OBJ_CORE || level == HWLOC_OBJ_PU)
+        level = HWLOC_OBJ_MACHINE;
+    const auto first_in = [](const CpuSets& objects, const CpuSet& share) {
+        const auto meets = [&](hwloc_const_cpuset_t object) { return hwloc_bitmap_intersects(object, share.get()); };
+        return std::ranges::find_if(objects, meets) - objects.begin();
+    };
+    const CpuSets processors = machine.level(HWLOC_OBJ_PU);
+    std::multimap<std::ptrdiff_t, CpuSet> by_processor;
+    for (CpuSet& share : shares) {
+        const std::ptrdiff_t processor = first_in(processors, share);
+        by_processor.emplace(processor, std::move(share));
+    }
+    const CpuSets objects = machine.level(level);
+    std::map<std::ptrdiff_t, int> dealt;
+    std::map<std::pair<int, std::ptrdiff_t>, CpuSet> by_turn;
+    for (auto& [processor, share] : by_processor) {
+        const std::ptrdiff_t object = first_in(objects, share);
+        by_turn.emplace(std::pair(dealt[object]++, object), std::move(share));
+    }
+    std::ranges::transform(by_turn, shares.begin(), [](auto& turn) { return std::move(turn.second); });
+    return shares;
+}
+
 } // namespace
 
-void parse_map_by(std::string_view text, Mapping& mapping) {
-    const std::vector<std::string> words = split_at(text, ":,");
-    auto word = words.begin();
-    const bool has_level = !text.starts_with(':');
-    if (has_level && words.size() >= 3 && equal_ignoring_case(*word, "ppr")) {
-        mapping.ranks_per_resource = parse_count("ranks for each resource", words[1]);
-        word += 2;
-    }
-    if (has_level)
-        mapping.map_by = parse_level("--map-by", word == words.end() ? "" : *word++, {"slot", "node"});
-    if (mapping.ranks_per_resource != 0 && mapping.map_by->type == HWLOC_OBJ_MACHINE) {
-        mapping.ranks_per_host = std::exchange(mapping.ranks_per_resource, 0);
-        mapping.map_by.reset();
-    }
-    for (; word != words.end(); ++word)
-        if (equal_ignoring_case(word->substr(0, 3), "pe="))
-            mapping.cpus_per_rank = parse_count("CPUs for each rank", word->substr(3));
-        else if (!is_ignored_modifier(*word))
-            fail(MPI_ERR_ARG, "--map-by has no modifier {}; it takes PE=N and OVERSUBSCRIBE", in_quotes(*word));
-}
-
-void parse_bind_to(std::string_view text, Mapping& mapping) {
-    const std::string_view level = text.substr(0, text.find(':'));
-    mapping.bind_to = parse_level("--bind-to", level, {"none"});
-    for (const std::string& modifier : split_at(text.substr(level.size()), ":,"))
-        if (!is_ignored_modifier(modifier))
-            fail(MPI_ERR_ARG, "--bind-to has no modifier {}; --map-by slot:PE=N gives each rank N cores",
-                 in_quotes(modifier));
-}
-
-std::string map_by_text(const Mapping& mapping) {
-    std::string text = mapping.map_by ? mapping.map_by->name : "slot";
-    if (mapping.ranks_per_resource != 0)
-        text = fmt::format("ppr:{}:{}", mapping.ranks_per_resource, text);
-    return mapping.cpus_per_rank == 0 ? text : fmt::format("{}:PE={}", text, mapping.cpus_per_rank);
+void confine_to_cpu_set(Machine& machine, const Mapping& mapping) {
+    if (!mapping.cpu_set.empty())
+        machine.restrict_to(resolve_cpu_list(machine, mapping.cpu_set, mapping.counts_hwthreads).get());
 }
 
 int default_job_size(const Machine& machine, const Mapping& mapping, int usable_cpus) {
     if (mapping.ranks_per_host != 0)
         return mapping.ranks_per_host;
     if (mapping.ranks_per_resource != 0)
-        return mapping.ranks_per_resource * static_cast<int>(cpusets_of(machine, mapping.map_by->type).size());
-    const bool by_thread = mapping.map_by && mapping.map_by->type == HWLOC_OBJ_PU;
-    const int units = static_cast<int>(cpusets_of(machine, by_thread ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE).size());
+        return mapping.ranks_per_resource * static_cast<int>(machine.level(mapping.map_by->type).size());
+    if (mapping.is_cpu_set_ordered)
+        return static_cast<int>(mapping.cpu_lists.size());
+    const bool by_thread = mapping.counts_hwthreads || (mapping.map_by && mapping.map_by->type == HWLOC_OBJ_PU);
+    const int units = static_cast<int>(machine.level(by_thread ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE).size());
     return std::max(1, std::min(units, usable_cpus) / std::max(1, mapping.cpus_per_rank));
 }
 
 std::vector<CpuSet> place_ranks(const Machine& machine, const Mapping& mapping, int ranks, int usable_cpus) {
     const bool is_binding_asked = mapping.bind_to || mapping.cpus_per_rank != 0;
-    if (is_binding_asked ? mapping.bind_to && mapping.bind_to->type == HWLOC_OBJ_MACHINE : ranks > usable_cpus)
+    const bool has_level = is_binding_asked || (mapping.map_by && mapping.map_by->type != HWLOC_OBJ_MACHINE);
+    const bool is_unbound =
+        is_binding_asked ? mapping.bind_to && mapping.bind_to->type == HWLOC_OBJ_MACHINE : ranks > usable_cpus;
+    if (!mapping.cpu_lists.empty() || (!mapping.cpu_set.empty() && (is_unbound || !has_level)))
+        return listed_shares(machine, mapping, ranks);
+    if (is_unbound)
         return {};
-    hwloc_obj_type_t target = mapping.map_by ? mapping.map_by->type : HWLOC_OBJ_MACHINE;
-    if (!is_binding_asked && target == HWLOC_OBJ_MACHINE)
-        return equal_shares(machine, ranks);
+    return in_rank_order(machine, mapping,
+                         has_level ? mapped_shares(machine, mapping, ranks) : equal_shares(machine, ranks));
+}
 
-    hwloc_obj_type_t unit = mapping.bind_to ? mapping.bind_to->type : target;
-    if (mapping.cpus_per_rank != 0) {
-        unit = unit == HWLOC_OBJ_PU ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE;
-        // "core:PE=4" means four cores in a row, not four within one.
-        if (target == HWLOC_OBJ_CORE || target == HWLOC_OBJ_PU)
-            target = HWLOC_OBJ_MACHINE;
-    }
-    return map_round_robin(cpusets_of(machine, target), cpusets_of(machine, unit),
-                           std::max(1, mapping.ranks_per_resource), std::max(1, mapping.cpus_per_rank), ranks);
+void report_place(int rank, const std::string& program, hwloc_const_cpuset_t cpus) {
+    warn("rank {} runs {} on CPUs {} of host {}", rank, printable(program), to_text(cpus), own_host_name());
 }
 
 bool overlap(std::span<const CpuSet> shares) {

@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -86,6 +87,8 @@ void exec_rank(const Launch& launch, const ExecArguments& prepared, const Inheri
             return;
     if (!launch.program.directory.empty() && chdir(launch.program.directory.c_str()) != 0)
         return;
+    if (launch.program.umask)
+        umask(*launch.program.umask);
 
     // PMIx does not mark its sockets close-on-exec.
     unsigned first = 0;
@@ -170,10 +173,12 @@ std::string output_of(const Program& program) {
     const InheritedState inherited;
     const Descriptor null_device = opened(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null");
     Channel output = open_pipe();
+    Environment environment = program.environment;
+    environment.merge(to_environment(environ));
     const pid_t child = start_child("a command",
                                     {program.command.front(),
                                      program,
-                                     to_environment(environ),
+                                     environment,
                                      {null_device.get(), output.writer.get(), null_device.get()},
                                      /*cpus=*/nullptr},
                                     inherited);

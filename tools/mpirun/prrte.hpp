@@ -5,8 +5,11 @@
 
 namespace cohort::tools {
 
+/// The program through which PRRTE starts its daemons, in place of ssh.
+inline constexpr const char* remote_shell_variable = "PRTE_MCA_plm_ssh_agent";
+
 /// Returns the job's status.
-int run_under_prterun(const std::string& prterun, const Job& job);
+int run_under_prterun(const std::string& prterun, Job job);
 
 /// Whether a variable is one of a launcher's own.
 bool describes_launch(const std::string& name);

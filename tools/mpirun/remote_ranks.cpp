@@ -6,6 +6,8 @@
 #include "mpirun/agent_reports.hpp"
 #include "mpirun/input.hpp"
 #include "mpirun/launcher_process.hpp"
+#include "mpirun/layout.hpp"
+#include "mpirun/mapping_text.hpp"
 #include "mpirun/supervisor.hpp"
 #include "mpirun/wait_state_mirror.hpp"
 
@@ -29,6 +31,7 @@ struct Agent {
     std::string host;
     std::optional<Connection> connection; ///< Until the agent has finished.
     bool is_running = true;               ///< Whether its rank is running.
+    bool has_started = false;             ///< Whether it has been told to start its rank.
     bool has_reported_exit = false;
     std::optional<std::string> description = {};
     std::string sample = {};
@@ -39,8 +42,10 @@ class RemoteRanks final : public Ranks {
 public:
     RemoteRanks(const Job& job, const std::function<LauncherCommand(const Job&)>& translate,
                 const InheritedState& inherited, Output& output, Outcome& outcome)
-        : inherited_(inherited), output_(output), outcome_(outcome), size_(job.size()) {
+        : job_(job), inherited_(inherited), output_(output), outcome_(outcome), size_(job.size()) {
         setenv(mpirun_keys::contact_variable, listener_.contact().text().c_str(), /*overwrite=*/1);
+        if (job.input.text() != InputRanks().text())
+            setenv(input_ranks_variable, job.input.text().c_str(), /*overwrite=*/1);
         Job with_agents = job;
         for (Program& program : with_agents.programs)
             program = wrap_in_agent(program, job);
@@ -52,6 +57,10 @@ public:
         settings.output_pattern = absolute_pattern_for_ranks(job.output_pattern);
         settings.error_pattern = absolute_pattern_for_ranks(job.error_pattern);
         settings.terminal = size_of_terminal();
+        settings.merges_errors = job.style.merges_errors;
+        settings.copies_files = job.style.copies_files;
+        settings.report_map = job.report_map;
+        settings.report_bindings = job.report_bindings;
     }
 
     void start(const std::function<bool()>& /*should_continue*/) override {
@@ -75,9 +84,8 @@ public:
                 receive_from_agent(rank->second);
 
         launcher_->notifier().clear();
-        if (launcher_->needs_input())
-            if (Descriptor input = launcher_->take_input())
-                forward_input(duplicate(STDIN_FILENO), std::move(input));
+        start_agents();
+        start_input();
         if (launcher_->status()) {
             record_launcher_exit(*launcher_->status());
             return never;
@@ -117,7 +125,7 @@ public:
         send_to_all({Kind::Describe});
         const Time deadline = Clock::now() + agent_timeout;
         const auto is_reply_pending = [](const auto& entry) {
-            return entry.second.connection && !entry.second.description;
+            return entry.second.connection && entry.second.has_started && !entry.second.description;
         };
         while (std::ranges::any_of(agents_, is_reply_pending) && Clock::now() < deadline) {
             pollfd notifier{descriptor(), POLLIN, 0};
@@ -129,8 +137,10 @@ public:
         for (int rank = 0; rank < size_; ++rank)
             descriptions[rank] = fmt::format("{}not started, or without an agent", agent_rank_prefix);
         for (const auto& [rank, agent] : agents_)
-            descriptions[rank] = agent.description.value_or(
-                std::string(agent_rank_prefix) + (agent.connection ? "no answer from host " + agent.host : "exited"));
+            if (agent.has_started)
+                descriptions[rank] =
+                    agent.description.value_or(std::string(agent_rank_prefix) +
+                                               (agent.connection ? "no answer from host " + agent.host : "exited"));
         return merge_descriptions(descriptions);
     }
 
@@ -151,16 +161,72 @@ public:
 private:
     void register_connection(AgentConnection& incoming) {
         if (incoming.channel == STDIN_FILENO) {
-            forward_input(duplicate(STDIN_FILENO), incoming.connection.release());
+            input_readers_.push_back(incoming.connection.release());
         } else if (incoming.channel != control_channel) {
             adopt_output(incoming);
         } else if (!outcome_.must_end() && !agents_.contains(incoming.rank)) { // Else the agent just exits.
-            incoming.connection.send({Kind::Start, 0, launch_.settings.text()});
+            unstarted_.push_back(incoming.rank);
             poller_.add(incoming.connection.descriptor());
             ranks_by_descriptor_[incoming.connection.descriptor()] = incoming.rank;
             agents_.emplace(incoming.rank, Agent{incoming.host, std::move(incoming.connection)});
             ++running_;
             has_unreleased_agents_ = true;
+        }
+    }
+
+    /// Ranks without agents never answer a roll call, so the others then start without their local positions.
+    void start_agents() {
+        const bool is_complete = launch_.needs_roll_call && size_ != 0 && std::ssize(agents_) >= size_;
+        const bool must_wait =
+            launch_.needs_roll_call && size_ != 0 && !is_complete && !launcher_->has_ranks_without_agent();
+        if (unstarted_.empty() || must_wait || outcome_.must_end())
+            return;
+        std::map<std::string, std::vector<int>> ranks_on;
+        if (is_complete)
+            for (const auto& [rank, agent] : agents_)
+                ranks_on[agent.host].push_back(rank);
+        for (const int rank : std::exchange(unstarted_, {})) {
+            Agent& agent = agents_.at(rank);
+            agent.has_started = true;
+            if (agent.connection)
+                agent.connection->send({Kind::Start, 0, settings_for(rank, ranks_on[agent.host]).text()});
+        }
+    }
+
+    /// `neighbours` are the ranks of its host, in order, if they are known.
+    AgentSettings settings_for(int rank, const std::vector<int>& neighbours) const {
+        AgentSettings settings = launch_.settings;
+        if (launch_.needs_roll_call && job_.size() != 0)
+            settings.position.size = job_.size();
+        if (!neighbours.empty()) {
+            settings.position.local_rank = std::ranges::lower_bound(neighbours, rank) - neighbours.begin();
+            settings.position.local_size = neighbours.size();
+        }
+        const Program& program = job_.program_of(rank);
+        settings.path = program.path;
+        settings.umask = program.umask;
+        settings.withheld = withheld_variables(program);
+        if (launch_.agents_bind) {
+            Mapping mapping = job_.mapping;
+            if (binds_by_seats_)
+                mapping.cpu_lists = {rank < std::ssize(job_.seats) ? job_.seats[rank].cpus : ""};
+            settings.binding = binding_text(mapping);
+        }
+        return settings;
+    }
+
+    /// Every reader must get the input from its start. Of those without an agent, a launcher can reach only rank 0.
+    void start_input() {
+        if (launcher_->needs_input())
+            if (Descriptor input = launcher_->take_input(); input && job_.input.contains(0))
+                input_readers_.push_back(std::move(input));
+        if (input_readers_.empty() || has_started_input_) {
+            input_readers_.clear();
+        } else if (std::ssize(input_readers_) >= job_.input.count(size_)) {
+            has_started_input_ = true;
+            forward_input(duplicate(STDIN_FILENO), std::exchange(input_readers_, {}));
+        } else if (launcher_->has_ranks_without_agent()) {
+            outcome_.record_failure(1, "the input cannot be for several ranks, since some have no agent");
         }
     }
 
@@ -205,8 +271,10 @@ private:
     }
 
     void send_to_all(const Message& command) const {
+        const bool ends_job = command.kind == Kind::Interrupt || command.kind == Kind::Kill ||
+                              (command.kind == Kind::Signal && command.number == SIGTERM);
         for (const auto& [rank, agent] : agents_)
-            if (agent.connection)
+            if (agent.connection && (agent.has_started || ends_job)) // Any other command than Start makes it exit.
                 agent.connection->send(command);
     }
 
@@ -267,6 +335,8 @@ private:
             }
     }
 
+    const Job& job_;
+    const bool binds_by_seats_ = seats_have_cpus(job_);
     const InheritedState& inherited_;
     Output& output_;
     Outcome& outcome_;
@@ -278,6 +348,9 @@ private:
     std::map<int, int> ranks_by_descriptor_; ///< Only for agents that have not finished.
     /// Finished agents' connections, held open so that none exits before the rest, which could end a Slurm step.
     std::vector<Descriptor> finished_;
+    std::vector<int> unstarted_;            ///< The ranks whose agents wait for Start.
+    std::vector<Descriptor> input_readers_; ///< Until all have connected.
+    bool has_started_input_ = false;
     std::optional<WaitStateMirror> mirror_;
     bool is_sampling_all_ = false;
     int size_; ///< 0 if the launcher decides it, until a rank reports it.

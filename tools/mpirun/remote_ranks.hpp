@@ -13,6 +13,9 @@ struct LauncherCommand {
     std::vector<std::string> command;
     Environment environment; ///< Added to mpirun's own, for the launcher.
     AgentSettings settings;  ///< The agents' settings that depend on the launcher.
+    bool agents_bind = false;
+    /// Whether the launcher tells an agent only its rank. Ranks then start once all agents have named their hosts.
+    bool needs_roll_call = false;
 };
 
 /// Returns the job's status. `translate` is given the job with each program wrapped in an agent. By then the agents'

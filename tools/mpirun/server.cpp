@@ -189,7 +189,7 @@ void describe_node(Attributes& attributes, int size) {
 void describe_programs(Attributes& attributes, const Job& job) {
     // PMIx sends every rank's attributes to every rank, which would double the start-up time of 512 ranks. So a job
     // whose ranks are all alike registers attributes for the last rank only: PMIx 4 fails if that one has no entry.
-    const bool is_uniform = job.programs.size() == 1 && job.programs.front().process_sets.empty();
+    const bool is_uniform = job.programs.size() == 1 && job.programs.front().process_sets.empty() && !job.keeps_own_mpi;
 
     for (int number = 0, first = 0; const Program& program : job.programs) {
         // The PMIx standard has arrays of names, but PRRTE gives one string, and that is what clients expect.
@@ -209,6 +209,10 @@ void describe_programs(Attributes& attributes, const Job& job) {
             member.add_number(PMIX_APPNUM, number);
             member.add_number(PMIX_NODEID, 0);
             member.add_text(PMIX_HOSTNAME, node_name());
+            if (const auto local_rank = static_cast<std::uint16_t>(rank); job.keeps_own_mpi) { // Open MPI needs these.
+                member.add(PMIX_LOCAL_RANK, &local_rank, PMIX_UINT16);
+                member.add(PMIX_NODE_RANK, &local_rank, PMIX_UINT16);
+            }
             if (!process_sets.empty())
                 member.add_text(PMIX_PSET_NAMES, process_sets);
             attributes.add_array(PMIX_PROC_INFO_ARRAY, member);

@@ -17,7 +17,7 @@ Slots::Slots(const Job& job) {
     }
     for (const Program& program : job.programs)
         add(program.hosts);
-    if (job.mapping.map_by && job.mapping.map_by->name == std::string_view("node"))
+    if (is_named(job.mapping.map_by, "node"))
         spread(job.size(), [](int ranks, int slots) { return ranks + (ranks < slots ? 0.0 : most_ranks); });
     else
         take(job.size());

@@ -1,20 +1,17 @@
 #include "mpirun/slurm.hpp"
 
 #include "base/text.hpp"
-#include "base/write_all.hpp"
-#include "mpirun/placement.hpp"
+#include "mpirun/agent_binding.hpp"
+#include "mpirun/allocation.hpp"
+#include "mpirun/layout.hpp"
 #include "mpirun/slurm_binding.hpp"
 #include "mpirun/system.hpp"
 #include "mpirun/translation.hpp"
 
-#include <sys/mman.h>
+#include <numeric>
 
 namespace cohort::tools {
 namespace {
-
-bool is_round_robin(const Mapping& mapping) {
-    return mapping.map_by && mapping.map_by->name == std::string_view("node");
-}
 
 /// The value of srun's --cpu-bind for a level. There is none for a cache.
 std::optional<std::string> slurm_name(hwloc_obj_type_t type) {
@@ -28,29 +25,22 @@ std::optional<std::string> slurm_name(hwloc_obj_type_t type) {
     }
 }
 
-bool is_bound_by_agents(const Mapping& mapping) {
+bool is_bound_by_agents(const Job& job) {
+    const Mapping& mapping = job.mapping;
+    if (needs_agents_to_bind(job))
+        return true;
     if (mapping.bind_to && mapping.bind_to->type == HWLOC_OBJ_MACHINE)
         return false;
     return mapping.ranks_per_resource != 0 || (mapping.bind_to && !slurm_name(mapping.bind_to->type)) ||
            (mapping.map_by && !slurm_name(mapping.map_by->type));
 }
 
-/// The host of each rank, one a line: mapped by slot or by node, and wrapping around if oversubscribed.
-std::string slurm_node_list(const Program& program, const Mapping& mapping) {
-    Words names;
-    while (std::ssize(names) < program.ranks)
-        for (const Host& host : program.hosts)
-            names.insert(names.end(), is_round_robin(mapping) ? 1 : host.slots, host.name);
-    names.resize(program.ranks);
-    return join(names, "\n") + '\n';
-}
-
-/// The kernel takes no argument above 128 KiB, so the list is a file. It lasts as long as this process.
-std::string path_of_node_list(const std::string& list) {
-    Descriptor file = opened(memfd_create("nodes", MFD_CLOEXEC), "create the list of nodes");
-    if ((errno = write_all(file.get(), list)) != 0)
-        fail_system("write the list of nodes");
-    return fmt::format("/proc/{}/fd/{}", getpid(), file.release());
+/// The host of each rank, one a line.
+std::string slurm_node_list(const Job& job) {
+    std::string lines;
+    for (const Seat& seat : job.seats.empty() ? seats_by_mapping(job.programs.front(), job.mapping) : job.seats)
+        lines += seat.host + '\n';
+    return lines;
 }
 
 void add_slurm_placement(Words& command, const Job& job) {
@@ -59,9 +49,8 @@ void add_slurm_placement(Words& command, const Job& job) {
     if (program.ranks != 0)
         add(command, {fmt::format("--ntasks={}", program.ranks)});
     if (!program.hosts.empty())
-        add(command,
-            {"--distribution=arbitrary", "--nodelist=" + path_of_node_list(slurm_node_list(program, mapping))});
-    else if (is_round_robin(mapping))
+        add(command, {"--distribution=arbitrary", "--nodelist=" + path_of_file_with(slurm_node_list(job))});
+    else if (mapping.alternates_hosts())
         add(command, {"--distribution=cyclic"});
     if (program.hosts.empty() && mapping.ranks_per_host != 0)
         add(command, {fmt::format("--ntasks-per-node={}", mapping.ranks_per_host)});
@@ -72,11 +61,9 @@ void add_slurm_placement(Words& command, const Job& job) {
 void add_slurm_binding(LauncherCommand& launch, const Job& job) {
     const Mapping& mapping = job.mapping;
     Words binding;
-    if (is_bound_by_agents(mapping)) {
+    if (is_bound_by_agents(job)) {
         add(binding, {"none"});
-        launch.settings.map_by = map_by_text(mapping);
-        launch.settings.bind_to = mapping.bind_to ? mapping.bind_to->name : "";
-        launch.settings.report_bindings = job.report_bindings;
+        launch.agents_bind = true;
     } else {
         if (job.report_bindings)
             add(binding, {"verbose"});
@@ -94,6 +81,8 @@ LauncherCommand translate(const std::string& srun, const Job& job) {
         program.environment,
         {},
     };
+    if (job.mapping.forbids_oversubscription)
+        std::erase(launch.command, "--overcommit");
     if (job.parent) // Its step may hold all of the allocation.
         add(launch.command, {"--overlap"});
     add_slurm_placement(launch.command, job);
@@ -120,14 +109,10 @@ void set_slots_from_ppr(const std::string& srun, Job& job) {
         host.slots = slots.contains(host.name) ? slots.at(host.name) : host.slots;
 }
 
-/// From a list such as "4(x2),8". 0 if Slurm does not say.
+/// 0 if Slurm does not say.
 std::int64_t allocated_cpus() {
-    std::int64_t cpus = 0;
-    for (const std::string& entry : split_at(variable("SLURM_JOB_CPUS_PER_NODE"), ","))
-        if (const Words numbers = split_at(entry, "(x)"); !numbers.empty())
-            cpus += std::int64_t{number_between(numbers.front(), 0, INT_MAX).value_or(0)} *
-                    (numbers.size() == 1 ? 1 : number_between(numbers.back(), 0, INT_MAX).value_or(0));
-    return cpus;
+    const std::vector<int> counts = expand_slurm_counts(variable("SLURM_JOB_CPUS_PER_NODE"));
+    return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
 }
 
 } // namespace
@@ -137,6 +122,8 @@ std::optional<std::string_view> unsupported_by_srun(const Job& job) {
         return "':'";
     if (!job.programs.front().process_sets.empty())
         return "--pset";
+    if (is_named(job.mapping.rank_by, "span") && maps_within_host(job.mapping))
+        return "--rank-by span";
     // PRRTE maps these by itself, with no step beforehand to ask the nodes.
     if (const Mapping& mapping = job.mapping;
         mapping.ranks_per_resource != 0 &&

@@ -1,8 +1,8 @@
 #include "mpirun/slurm_binding.hpp"
 
-#include "base/host_name.hpp"
 #include "base/text.hpp"
 #include "mpirun/executable.hpp"
+#include "mpirun/mapping_text.hpp"
 #include "mpirun/placement.hpp"
 #include "mpirun/processes.hpp"
 
@@ -45,25 +45,6 @@ void print_slots(std::string_view map_by) {
     // The option marks the line, since a site's task prolog may print too.
     fmt::print("{} {} {} {}\n", slots_option, variable("SLURM_NODEID"), variable("SLURMD_NODENAME"),
                default_job_size(machine, mapping, hwloc_bitmap_weight(machine.cpus())));
-}
-
-CpuSet bind_in_step(const AgentSettings& settings, int rank) {
-    if (settings.map_by.empty())
-        return nullptr;
-    Mapping mapping;
-    parse_map_by(settings.map_by, mapping);
-    if (!settings.bind_to.empty())
-        parse_bind_to(settings.bind_to, mapping);
-
-    // With a level given, a rank's CPUs do not depend on how many ranks follow it.
-    const int local_rank = number_between(variable("SLURM_LOCALID"), 0, most_ranks).value_or(0);
-    const Machine machine;
-    std::vector<CpuSet> shares = place_ranks(machine, mapping, local_rank + 1, /*usable_cpus=*/INT_MAX);
-    if (shares.empty())
-        return nullptr;
-    if (settings.report_bindings)
-        warn("rank {} is bound to CPUs {} of host {}", rank, to_text(shares.back().get()), own_host_name());
-    return hwloc_topology_is_thissystem(machine.topology()) ? std::move(shares.back()) : nullptr;
 }
 
 } // namespace cohort::tools

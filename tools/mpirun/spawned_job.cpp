@@ -7,8 +7,8 @@
 #include "mpirun/agent.hpp"
 #include "mpirun/executable.hpp"
 #include "mpirun/hosts.hpp"
+#include "mpirun/mapping_text.hpp"
 #include "mpirun/parent.hpp"
-#include "mpirun/placement.hpp"
 #include "mpirun/prrte.hpp"
 #include "mpirun/signal_relay.hpp"
 #include "mpirun/system.hpp"
@@ -24,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t words_of_context = 6;
+constexpr std::size_t words_of_context = 11;
 
 SpawnContext parse_context(std::span<const std::string> words) {
     if (words.size() != words_of_context)
@@ -33,7 +33,8 @@ SpawnContext parse_context(std::span<const std::string> words) {
         return list.empty() ? std::vector<Host>() : parse_host_list(list);
     };
     const int tagging = number_between(words[3], 0, static_cast<int>(Tagging::RankAndStream)).value_or(0);
-    return {words[0], hosts(words[1]), hosts(words[2]), static_cast<Tagging>(tagging), words[4], words[5]};
+    const OutputStyle style{static_cast<Tagging>(tagging), words[4], words[5] == "1", words[6] == "1", words[7] == "1"};
+    return {words[0], hosts(words[1]), hosts(words[2]), style, words[8], words[9], words[10] == "1"};
 }
 
 /// Leaves behind what belongs to the process that has started this one: its descriptors, blocked signals and binding.
@@ -130,7 +131,8 @@ Job job_of(const SpawnRequest& request, SpawnContext context) {
             if (program.hosts.empty())
                 program.hosts = {{request.host, program.ranks}};
     parse_bind_to("none", job.mapping); // Other jobs use the same processors.
-    job.tagging = context.tagging;
+    job.style = context.style;
+    job.keeps_own_mpi = context.keeps_own_mpi;
     job.output_pattern = context.output_pattern;
     job.error_pattern = context.error_pattern;
     job.label = context.label;
@@ -141,14 +143,20 @@ Job job_of(const SpawnRequest& request, SpawnContext context) {
 } // namespace
 
 std::vector<std::string> SpawnContext::command(const std::string& mpirun) const {
+    const auto digit = [](auto value) { return std::to_string(static_cast<int>(value)); };
     return {mpirun,
             std::string(spawned_option),
             label,
             to_host_list(hosts),
             to_host_list(spare_hosts),
-            std::to_string(static_cast<int>(tagging)),
+            digit(style.tagging),
+            style.prefix,
+            digit(style.has_timestamps),
+            digit(style.merges_errors),
+            digit(style.copies_files),
             output_pattern,
-            error_pattern};
+            error_pattern,
+            digit(keeps_own_mpi)};
 }
 
 int run_spawned_job(std::span<const std::string> words, int (*run)(Job job)) {

@@ -14,9 +14,10 @@ struct SpawnContext {
     std::string label;
     std::vector<Host> hosts; ///< For the programs that name none.
     std::vector<Host> spare_hosts;
-    Tagging tagging = Tagging::None;
+    OutputStyle style = {};
     std::string output_pattern; ///< Only for files of one rank.
     std::string error_pattern;
+    bool keeps_own_mpi = false;
 };
 
 /// `words` follow the option. Returns the job's status, which is 0 if it has never come to be connected to its parent.

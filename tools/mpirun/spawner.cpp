@@ -60,9 +60,10 @@ void Spawner::start(const ipc::Stream& root, int slots) {
         const SpawnContext context{.label = (job_.parent ? job_.label + "." : "") + std::to_string(number),
                                    .hosts = spawned.slots,
                                    .spare_hosts = slots_->spare(),
-                                   .tagging = job_.tagging,
+                                   .style = job_.style,
                                    .output_pattern = with_job_number(job_.output_pattern, number),
-                                   .error_pattern = with_job_number(job_.error_pattern, number)};
+                                   .error_pattern = with_job_number(job_.error_pattern, number),
+                                   .keeps_own_mpi = job_.keeps_own_mpi};
         Program program;
         program.command = context.command(own_executable());
         spawned.mpirun.emplace(Launch{program.command.front(),

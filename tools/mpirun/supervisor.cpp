@@ -301,6 +301,8 @@ private:
         if (!has_reported_ && !outcome_.report().empty() && output_.left_error_line_open())
             std::fputc('\n', stderr);
         write_all(STDERR_FILENO, take_report());
+        if (job_.report_statuses)
+            write_all(STDERR_FILENO, as_message(outcome_.list_statuses()));
         return outcome_.status();
     }
 
