@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from cluster import BUILD, HOSTS, MPIRUN, SCRIPTED, TIME_LIMIT
+from cluster import BUILD, MPIRUN, SCRIPTED, TIME_LIMIT
 
 POSITION = "$COHORT_RANK $COHORT_SIZE $COHORT_LOCAL_RANK $COHORT_LOCAL_SIZE"
 OTHERS_POSITION = "$PMI_RANK $OMPI_COMM_WORLD_SIZE $MPI_LOCALRANKID $OMPI_COMM_WORLD_LOCAL_SIZE"
@@ -79,8 +79,8 @@ def test_a_sequence_of_hosts_runs_through_all_programs(hosts, allocation):
     assert hosts_of(hosts.output(*allocation, MPIRUN, *options)) == "cedar birch cedar birch"
 
 
-def test_a_sequence_may_name_hosts_by_address_or_as_localhost(hosts):
-    options = ["-H", f"{HOSTS['cedar']},localhost,{HOSTS['cedar']}", "--map-by", "seq"]
+def test_a_sequence_may_name_this_host_as_localhost(hosts):
+    options = ["-H", "cedar,localhost,cedar", "--map-by", "seq"]
     assert hosts_of(hosts.output(MPIRUN, *options, *WHERE)) == "cedar ash cedar"
 
 

@@ -250,6 +250,6 @@ TEST_CASE("Slurm's ranges of hosts and counts are expanded") {
     CHECK(to_host_list(parse_host_ranges("n[08-10,7],login,r[1-2]c[0]")) ==
           "n08:1,n09:1,n10:1,n7:1,login:1,r1c0:1,r2c0:1");
     CHECK(expand_slurm_counts("4(x2),8") == std::vector{4, 4, 8});
-    for (const char* list : {"n[1", "n[2-1]", "n[a]", "n[]", "-[1]"})
+    for (const char* list : {"n[1", "n[2-1]", "n[a]", "n[]", "n[,],m", "-[1]"})
         CHECK(complaint_of([&] { parse_host_ranges(list); }) != "accepted");
 }

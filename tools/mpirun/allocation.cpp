@@ -19,7 +19,7 @@ bool is_within_rank() {
 
 /// A container that runs in an allocation may get its variables without its files.
 std::optional<std::string> file_named_by(const char* name) {
-    const std::string path(variable(name));
+    std::string path(variable(name));
     if (path.empty())
         return std::nullopt;
     if (access(path.c_str(), F_OK) == 0)

@@ -69,7 +69,7 @@ void expand_ranges(std::vector<Host>& hosts, const std::string& name) {
     const std::size_t close = name.find(']', open);
     if (hosts.size() == most_hosts)
         fail(MPI_ERR_ARG, "the ranges name more than {} hosts", most_hosts);
-    if (close == std::string::npos || open > longest_name || close == open + 1) {
+    if (close == std::string::npos || open > longest_name || name[open + 1] == ']' || name[open + 1] == ',') {
         hosts.push_back(parse_host(name));
         return;
     }

@@ -107,12 +107,14 @@ std::vector<Seat> seats_by_mapping(const Program& program, const Mapping& mappin
     if (mapping.rank_by) { // It keeps the number of ranks on each host, and changes their order.
         std::vector<int> counts(program.hosts.size());
         std::vector<std::pair<int, std::size_t>> turns;
+        turns.reserve(places.size());
         for (const std::size_t place : places)
             turns.emplace_back(mapping.alternates_hosts() ? counts[place]++ : 0, place);
         std::ranges::sort(turns);
         std::ranges::transform(turns, places.begin(), [](const auto& turn) { return turn.second; });
     }
     std::vector<Seat> seats;
+    seats.reserve(places.size());
     for (const std::size_t place : places)
         seats.push_back({program.hosts[place].name, ""});
     return seats;

@@ -116,7 +116,7 @@ void set_rank_file(Reader& in, Value path) {
 
 void set_rank_map(Reader& in, Value list) {
     in.job.seats.clear();
-    for (const int host : parse_numbers(in.option, list, most_ranks - 1))
+    for (const int host : parse_numbers(in.option, list, UINT16_MAX))
         in.job.seats.push_back({fmt::format("+n{}", host), ""});
 }
 

@@ -158,6 +158,7 @@ std::vector<std::string> Outcome::list_statuses() const {
                                                      : fmt::format("exit status {}", WEXITSTATUS(rank.wait_status))]
             .insert(number++);
     std::vector<std::string> lines;
+    lines.reserve(ranks_by_end.size());
     for (const auto& [end, ranks] : ranks_by_end)
         lines.push_back(describe_ranks(ranks) + ": " + end);
     return lines;
