@@ -1,11 +1,19 @@
-/// Fuzzing targets for spawning and connecting.
+/// Fuzzing targets for starting, spawning and connecting.
 #pragma once
 
 #include "dynamic/port_name.hpp"
 #include "dynamic/spawn_hints.hpp"
 #include "fuzz/input.hpp"
+#include "runtime/pmi_client.hpp"
 
 namespace cohort::fuzz {
+
+inline void pmi_reply(Input input) {
+    const int size = 1 + input.take<std::uint8_t>();
+    for (const auto& [key, value] : pmi::parse_reply(input.rest))
+        if (const std::optional<std::vector<int>> hosts = pmi::parse_process_mapping(value, size))
+            require(std::ssize(*hosts) == size && std::ranges::min(*hosts) >= 0);
+}
 
 /// A fuzzer would not guess a checksum, so the input is also given the right one.
 inline void port_name(Input input) {

@@ -25,6 +25,7 @@ foreach name : [
     'src/p2p/send_queue',
     'src/p2p/unexpected',
     'src/rma/protocol',
+    'src/runtime/pmi_client',
     'src/transport/ofi/address',
     'tools/mpirun/agent_protocol',
     'tools/mpirun/agent_reports',

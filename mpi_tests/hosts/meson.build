@@ -19,7 +19,7 @@ large_host = shared_module(
     override_options: test_options,
 )
 network_needs = [scripted, long_waits, signals, scenarios, main_job, mpicc, mpirun, strict_provider, large_host]
-network_needs += [p2p_tests, coll_tests, session_tests, family]
+network_needs += [p2p_tests, coll_tests, session_tests, family, cohort_info, foreign_libraries]
 cluster = files('cluster.py')
 
 transport_tests = executable(
@@ -50,6 +50,7 @@ foreach name, case : {
     'network on three hosts': {'suite': 'hosts', 'arguments': [files('test_hosts.py'), '-m', 'not slow']},
     'launching on three hosts': {'suite': 'hosts', 'arguments': [files('test_launching.py'), '-m', 'not slow']},
     'options on three hosts': {'suite': 'hosts', 'arguments': [files('test_options.py'), '-m', 'not slow']},
+    'other MPIs on three hosts': {'suite': 'hosts', 'arguments': [files('test_other_mpis.py'), '-m', 'not slow']},
     'jobs that meet on three hosts': {'suite': 'hosts', 'arguments': [files('test_dynamic.py'), '-m', 'not slow']},
     'other providers, and Slurm': {'suite': 'slow', 'arguments': [meson.current_source_dir(), '-m', 'slow']},
 }

@@ -92,3 +92,12 @@ def test_the_universe_is_the_step_and_not_the_allocation(slurm):
             "salloc", "--nodes=3", "--ntasks=6", *launcher, "-n", 2, SCRIPTED, "init", "place", "finalize"
         )
         assert lines == [f"rank {rank} program 0 universe 2" for rank in range(2)]
+
+
+def test_the_library_runs_under_sruns_pmi(slurm):
+    srun = ["srun", "--mpi=pmi2", "--nodes=3", "--ntasks=4"]
+    for scenario in "exchange", "exchange-in-session":
+        assert slurm.output(*srun, SCENARIOS, scenario) == ["0 ash", "1 ash", "2 birch", "3 cedar"]
+    places = slurm.output(*srun, "--distribution=cyclic", SCENARIOS, "exchange")
+    assert places == ["0 ash", "1 birch", "2 cedar", "3 ash"]
+    assert slurm.run(*srun, SCENARIOS, "abort").returncode != 0

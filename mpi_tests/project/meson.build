@@ -9,7 +9,7 @@ endif
 
 topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'abi', 'benchmark']
 topics += ['interface', 'install', 'package', 'docs', 'objectless_errors', 'man_pages']
-topics += ['foreign_values', 'foreign_binaries']
+topics += ['foreign_values', 'foreign_binaries', 'removed']
 quick_topics = ['main_job', 'layers', 'header', 'exports', 'profiling', 'interface', 'man_pages']
 foreach topic : topics
     test(

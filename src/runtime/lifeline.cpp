@@ -2,14 +2,12 @@
 
 #include "control/mpirun_keys.hpp"
 #include "control/pmix.hpp"
-#include "runtime/abort.hpp"
+#include "runtime/exit_check.hpp"
 
 #include <atomic>
 #include <cstdlib>
 
-#include <dlfcn.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 namespace cohort {
 namespace {
@@ -35,26 +33,6 @@ void watch_launcher() {
     PMIx_Register_event_handler(&event, 1, nullptr, 0, handle_loss, nullptr, nullptr);
 }
 
-pid_t rank_without_agent = 0; ///< A forked child is not the rank.
-bool exits_with_zero = false;
-
-/// mpirun has PRRTE leave an exit without finalizing to the agents, so a rank without one must end the job itself.
-/// A destructor runs after the program's exit handlers, which may still finalize.
-[[gnu::destructor]] void check_exit() {
-    if (rank_without_agent == getpid() && exits_with_zero && ends_with_launcher)
-        abort_job(EXIT_FAILURE, "exited with status 0 without finalizing MPI");
-}
-
-void watch_exit() {
-    if (watched_job->under_mpirun || !std::getenv(mpirun_keys::contact_variable))
-        return;
-    rank_without_agent = getpid();
-    // Only on_exit tells the status, and dlclose would not take its handler back.
-    if (Dl_info library{}; dladdr(&rank_without_agent, &library) != 0)
-        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-    on_exit([](int status, void*) { exits_with_zero = (status & 0xff) == 0; }, nullptr);
-}
-
 } // namespace
 
 void set_ends_with_launcher(const Job& job, bool ends) {
@@ -62,8 +40,10 @@ void set_ends_with_launcher(const Job& job, bool ends) {
     if (!watched_job) {
         watched_job = &job;
         watch_launcher();
-        watch_exit();
     }
+    // mpirun has PRRTE leave an exit without finalizing to the agents, so a rank without one must end the job itself.
+    if (!job.under_mpirun && std::getenv(mpirun_keys::contact_variable))
+        set_must_finalize(ends);
 }
 
 } // namespace cohort

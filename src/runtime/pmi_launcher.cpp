@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "registry/settings.hpp"
 #include "runtime/debugging.hpp"
+#include "runtime/exit_check.hpp"
 #include "runtime/pmi_client.hpp"
 
 #include <fmt/format.h> // Clang cannot link to the format_to of a libfmt that GCC has built.
@@ -15,7 +16,9 @@
 #include <cstdlib>
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace cohort {
@@ -52,6 +55,17 @@ std::vector<int> find_hosts(pmi::Client& client, const Job& job) {
     return hosts;
 }
 
+/// Hydra drops what it has not yet read of a rank's output when it hears of an abort. Gives up after a second.
+void wait_until_output_is_read() {
+    const auto is_unread = [](int stream) {
+        struct stat file{};
+        int bytes = 0;
+        return fstat(stream, &file) == 0 && S_ISFIFO(file.st_mode) && ioctl(stream, FIONREAD, &bytes) == 0 && bytes > 0;
+    };
+    for (int round = 0; round < 1000 && (is_unread(STDOUT_FILENO) || is_unread(STDERR_FILENO)); ++round)
+        usleep(1000);
+}
+
 class PmiLauncher final : public Launcher {
 public:
     PmiLauncher(Job description, pmi::Client client, std::vector<int> hosts)
@@ -82,12 +96,16 @@ public:
         return std::make_unique<CompletedFence>();
     }
 
-    void set_finalized(bool finalized) override { is_finalized_ = finalized; }
+    void set_finalized(bool finalized) override {
+        is_finalized_ = finalized;
+        set_must_finalize(!finalized);
+    }
 
     /// The launcher ends the whole job, and this process too.
     void abort(const AbortRequest& request) override {
         print_fatal_message(request.reason);
         request.reason_is_printed = 1;
+        wait_until_output_is_read();
         std::array<char, 64> line{};
         fmt::format_to(line.data(), "cmd=abort exitcode={}\n", request.status);
         client_.tell(line.data());
