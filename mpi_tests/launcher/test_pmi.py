@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from launching import BUILD, SCRIPTED, SOURCE
+from launching import BUILD, MPIRUN, SCRIPTED, SOURCE
 
 INTEL = SOURCE / "external/impi"
 LAUNCHERS = {
@@ -55,3 +55,9 @@ def test_a_rank_that_exits_without_finalizing_ends_the_job(shell, mpiexec):
     assert result.returncode != 0
     assert "cohort: rank 1: exited with status 0 without finalizing MPI" in result.stderr
     shell.wait_until_gone(shell.survivors())
+
+
+@pytest.mark.parametrize(("launcher", "total"), [("", 0), (f"{MPIRUN} -n 3", 3)], ids=["alone", "under mpirun"])
+def test_a_program_that_a_rank_starts_is_a_job_of_its_own(shell, mpiexec, launcher, total):
+    nested = {"NESTED": f"{launcher} {SCRIPTED} init sum finalize"}
+    assert shell.output(*mpiexec, "-n", 2, SCRIPTED, "init", "nested", "finalize", env=nested) == f"sum {total}\n" * 2

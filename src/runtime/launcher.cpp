@@ -66,7 +66,7 @@ std::unique_ptr<Launcher> choose_launcher() {
     job.universe_size = requested_universe_size();
     if (has_pmi_server()) // Cohort's mpirun passes on no PMI_FD, so of the two this launcher is the nearer.
         return join_pmi_server(std::move(job));
-    if (std::getenv("PMIX_NAMESPACE") && !is_nested_in_pmi_rank() && !is_nested_in_rank())
+    if (std::getenv("PMIX_NAMESPACE") && !is_nested_in_rank())
         return join_pmix_server(std::move(job));
     if (!std::getenv("PMIX_NAMESPACE") && !is_nested_in_pmi_rank())
         refuse_foreign_launcher();

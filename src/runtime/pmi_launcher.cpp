@@ -151,6 +151,7 @@ std::unique_ptr<Launcher> join_pmi_server(Job job) {
     pmi::Client client(socket);
     fcntl(socket, F_SETFD, FD_CLOEXEC);
     setenv("PMI_FD", taken, /*overwrite=*/1);
+    unsetenv("PMIX_NAMESPACE"); // An outer launcher's, which a program that this rank starts must not join.
 
     job.name = client.job_name();
     job.id = job_id_from(hash_of(job.name));
