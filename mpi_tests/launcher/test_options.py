@@ -217,6 +217,7 @@ def test_the_command_lines_options_hold_for_every_program_of_an_application_file
 
 def test_the_fork_launcher_runs_every_hosts_ranks_here(shell):
     assert lines(shell, "-launcher", "fork", "-hosts", "a.invalid:2,b.invalid", *SHOW_RANK) == ["0", "1", "2"]
+    assert lines(shell, "-launcher", "fork", "-hosts", "a.invalid,b.invalid", "-ppn", 2, *SHOW_RANK) == list("0123")
 
 
 @pytest.mark.parametrize(

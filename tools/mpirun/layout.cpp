@@ -60,6 +60,20 @@ void refuse_oversubscription(const Job& job) {
     }
 }
 
+/// This host takes the slots of all. The jobs that the job spawns then stay here too.
+void move_to_this_host(Job& job) {
+    const int per_host = job.mapping.ranks_per_host;
+    for (Program& program : job.programs) {
+        if (program.hosts.empty())
+            continue;
+        if (per_host != 0)
+            for (Host& host : program.hosts)
+                host.slots = per_host;
+        program.hosts = {{"localhost", total_slots(program.hosts)}};
+        job.mapping.ranks_per_host = 0;
+    }
+}
+
 void report_hosts(const Job& job) {
     const std::vector<Host>& given = job.programs.front().hosts;
     const std::vector<Host> hosts = given.empty() ? hosts_from_slurm() : given;
@@ -87,10 +101,8 @@ void settle_hosts(Job& job) {
         assign_seats(job);
     if (job.mapping.forbids_oversubscription)
         refuse_oversubscription(job);
-    if (job.launcher == Job::Launcher::ThisHost) // The jobs that it spawns get these hosts too.
-        for (Program& program : job.programs)
-            if (!program.hosts.empty())
-                program.hosts = {{"localhost", total_slots(program.hosts)}};
+    if (job.launcher == Job::Launcher::ThisHost)
+        move_to_this_host(job);
 }
 
 bool seats_have_cpus(const Job& job) {
