@@ -113,6 +113,10 @@ void parse_map_by(std::string_view text, Mapping& mapping) {
     if (has_level && words.size() >= 3 && equal_ignoring_case(first, "ppr")) {
         mapping.ranks_per_resource = parse_count("ranks for each resource", words[1]);
         word += 2;
+    } else if (has_level && mapping.ranks_per_resource != 0) {
+        if (!is_named(mapping.map_by, parse_level("--map-by", first, {"slot", "node"}).name))
+            fail(MPI_ERR_ARG, "the mapping is both ppr:{}:{} and {}; give one, and order the ranks with --rank-by",
+                 mapping.ranks_per_resource, mapping.map_by->name, in_quotes(first));
     }
     if (has_level && is_one_of(first, {"rankfile", "seq"})) {
         mapping.order = is_one_of(*word++, {"seq"}) ? Mapping::Order::HostSequence : Mapping::Order::RankFile;
