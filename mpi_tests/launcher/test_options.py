@@ -139,6 +139,8 @@ def test_options_for_the_insides_of_other_mpis_share_one_notice(shell):
         ("-genvlist A -envlist B", "- b"),
         ("-genvexcl A", "- b"),
         ("--unset-env B --set-env A=c", "c -"),
+        ("--unset-env A*", "- b"),
+        ("-genvlist B*", "- b"),
         ("--prepend-env A 1 --append-env B[,] 2", "1:a b,2"),
     ],
 )

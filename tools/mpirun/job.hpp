@@ -6,6 +6,7 @@
 
 #include <hwloc.h>
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <set>
@@ -23,11 +24,17 @@ struct Host {
     bool operator==(const Host&) const = default;
 };
 
+/// A pattern is a variable's name, or the start of names with a star after it.
+inline bool matches_name(std::string_view pattern, std::string_view name) {
+    return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern;
+}
+
 /// One application context: a part of the command line, between colons.
 struct Program {
     /// Whether the ranks get this variable of mpirun's.
     bool inherits(const std::string& name) const {
-        return !withheld.contains(name) && (!inherited || inherited->contains(name) || inherited->contains("*"));
+        const auto matches = [&](std::string_view pattern) { return matches_name(pattern, name); };
+        return std::ranges::none_of(withheld, matches) && (!inherited || std::ranges::any_of(*inherited, matches));
     }
 
     std::vector<std::string> command;
@@ -36,7 +43,7 @@ struct Program {
     std::string path; ///< Folders to look for the command in, before PATH.
     std::optional<int> umask;
     Environment environment;
-    std::optional<std::set<std::string>> inherited; ///< The only variables of mpirun's that it gets. "*" is all.
+    std::optional<std::set<std::string>> inherited; ///< The only variables of mpirun's that it gets, as patterns.
     std::set<std::string> withheld;
     std::vector<std::string> process_sets;
     std::vector<Host> hosts;
