@@ -228,6 +228,7 @@ def test_the_fork_launcher_runs_every_hosts_ranks_here(shell):
     ("variable", "value", "file"),
     [
         ("PBS_NODEFILE", "nodes", "localhost\nlocalhost\nlocalhost\n"),
+        ("PBS_NODEFILE", "nodes", "alias.invalid\n" * 3),
         ("LSB_MCPU_HOSTS", "localhost 3 ", ""),
         ("PE_HOSTFILE", "nodes", "localhost 2 all.q@localhost UNDEFINED\nlocalhost 1 long.q@localhost <NULL>\n"),
     ],

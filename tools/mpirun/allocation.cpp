@@ -48,6 +48,16 @@ std::vector<Host> hosts_from_grid_engine(const std::string& path) {
     return tally(hosts, path);
 }
 
+std::vector<Host> listed_hosts() {
+    if (const std::optional<std::string> path = file_named_by("PBS_NODEFILE"))
+        return read_host_file(*path);
+    if (const std::string_view pairs = variable("LSB_MCPU_HOSTS"); !pairs.empty())
+        return hosts_from_lsf(pairs);
+    if (const std::optional<std::string> path = file_named_by("PE_HOSTFILE"))
+        return hosts_from_grid_engine(*path);
+    return {};
+}
+
 } // namespace
 
 bool is_in_slurm_allocation() {
@@ -68,13 +78,11 @@ std::vector<Host> hosts_from_slurm() {
 std::vector<Host> hosts_from_other_batch_system() {
     if (is_in_slurm_allocation() || is_within_rank())
         return {};
-    if (const std::optional<std::string> path = file_named_by("PBS_NODEFILE"))
-        return read_host_file(*path);
-    if (const std::string_view pairs = variable("LSB_MCPU_HOSTS"); !pairs.empty())
-        return hosts_from_lsf(pairs);
-    if (const std::optional<std::string> path = file_named_by("PE_HOSTFILE"))
-        return hosts_from_grid_engine(*path);
-    return {};
+    std::vector<Host> hosts = listed_hosts();
+    // These systems run a job's script on one of its hosts, and their name for it need not be its host name.
+    if (hosts.size() == 1 && !is_this_machine(hosts.front()))
+        hosts.front().name = "localhost";
+    return hosts;
 }
 
 std::vector<int> expand_slurm_counts(std::string_view list) {
