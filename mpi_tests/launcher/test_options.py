@@ -71,6 +71,10 @@ def test_an_everyday_line_starts_one_job_of_two_ranks(shell, script):
         ("-n 3 -bind-to core:2", "0-3 4-7 0-3"),
         ("-n 2 -bind-to hwthread -map-by core:2", "0 4"),
         ("-n 2 -bind-to rr", "0 1"),
+        ("-n 2 --mca hwloc_base_binding_policy none", "0-7 0-7"),
+        ("-n 2 --bind-to core --mca hwloc_base_binding_policy none", "0-1 2-3"),
+        ("-n 2 --prtemca rmaps_default_mapping_policy core", "0-1 2-3"),
+        ("-n 2 --mca rmaps_base_mapping_policy ppr:2:core --map-by package", "0-3 4-7"),
         ("-rf seats", "6-7 0-3 0-7 2-5"),
         ("-n 2 --map-by rankfile:file=seats", "6-7 0-3"),
     ],
@@ -141,6 +145,7 @@ def test_options_for_the_insides_of_other_mpis_share_one_notice(shell):
         ("--unset-env B --set-env A=c", "c -"),
         ("--unset-env A*", "- b"),
         ("-genvlist B*", "- b"),
+        ("-genvnone --mca mca_base_env_list A=c;B", "c b"),
         ("--prepend-env A 1 --append-env B[,] 2", "1:a b,2"),
     ],
 )

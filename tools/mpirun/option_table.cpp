@@ -46,11 +46,11 @@ void assign(Reader& in, Program& program, Value text) {
     program.environment[variable] = equals == std::string::npos ? in.second_value() : text.substr(equals + 1);
 }
 
-void export_variable(Reader& in, Value text) {
+void export_variable(Reader& in, Program& program, Value text) {
     if (name(in, text).find('=') != std::string::npos)
-        assign(in, in.program(), text);
+        assign(in, program, text);
     else if (const char* value = std::getenv(text.c_str()))
-        in.program().environment[text] = value;
+        program.environment[text] = value;
 }
 
 /// "NAME[:]", where the brackets hold the separator, with the addition in the next word.
@@ -223,13 +223,32 @@ void set_launcher(Reader& in, Value launcher) {
     }
 }
 
+/// Open MPI 4 and 5 have different names for these. Returns false for another parameter.
+bool set_placement_parameter(Reader& in, Value parameter, Value value) {
+    if (parameter == "rmaps_base_mapping_policy" || parameter == "rmaps_default_mapping_policy")
+        in.default_map_by = value;
+    else if (parameter == "hwloc_base_binding_policy" || parameter == "hwloc_default_binding_policy")
+        in.default_bind_to = value;
+    else
+        return false;
+    return true;
+}
+
+void set_prrte_parameter(Reader& in, Value parameter) {
+    if (const std::string& value = in.second_value(); !set_placement_parameter(in, parameter, value))
+        in.job.prrte_settings["PRTE_MCA_" + name(in, parameter)] = value;
+}
+
 void set_mca(Reader& in, Value parameter) {
     const std::string& value = in.second_value();
-    if (parameter == "plm_rsh_agent" || parameter == "plm_ssh_agent" || parameter == "orte_rsh_agent")
+    if (parameter == "mca_base_env_list")
+        for (const std::string& entry : split_at(value, ";"))
+            export_variable(in, in.shared, entry);
+    else if (parameter == "plm_rsh_agent" || parameter == "plm_ssh_agent" || parameter == "orte_rsh_agent")
         in.job.prrte_settings[remote_shell_variable] = value;
     else if (parameter == "plm_rsh_args" || parameter == "plm_ssh_args")
         in.job.prrte_settings["PRTE_MCA_plm_ssh_args"] = value;
-    else
+    else if (!set_placement_parameter(in, parameter, value))
         in.ignore(parameter);
 }
 
@@ -278,7 +297,7 @@ std::vector<Option> own_options() {
         {{"own-mpi"}, flag, [](Reader& in, Value) { in.job.keeps_own_mpi = true; }},
 
         // The environment
-        {{"x"}, valued, export_variable},
+        {{"x"}, valued, [](Reader& in, Value value) { export_variable(in, in.program(), value); }},
         {{"env", "set-env"}, valued, [](Reader& in, Value value) { assign(in, in.program(), value); }},
         {{"genv"}, valued, [](Reader& in, Value value) { assign(in, in.shared, value); }},
         {{"prepend-env"}, valued, [](Reader& in, Value value) { extend_variable(in, value, /*is_at_front=*/true); }},
@@ -312,8 +331,7 @@ std::vector<Option> own_options() {
          [](Reader& in, Value value) { in.job.prrte_settings[remote_shell_variable] = name(in, value); }},
         {{"bootstrap-exec-args"}, valued,
          [](Reader& in, Value value) { in.job.prrte_settings["PRTE_MCA_plm_ssh_args"] = value; }},
-        {{"prtemca"}, valued,
-         [](Reader& in, Value value) { in.job.prrte_settings["PRTE_MCA_" + name(in, value)] = in.second_value(); }},
+        {{"prtemca"}, valued, set_prrte_parameter},
         {{"mca", "gmca"}, valued, set_mca},
 
         // Placement

@@ -23,6 +23,8 @@ struct OptionReader {
     Program shared;                  ///< What the options for every program have said.
     std::vector<Host> host_sequence; ///< Every mention of a host, in order.
     std::optional<std::string> application_file;
+    std::string default_map_by; ///< These two are from Open MPI's parameters, and yield to options.
+    std::string default_bind_to;
     std::vector<std::string> ignored;
     bool is_quiet = false;                                     ///< Whether to leave out the notice of those.
     std::set<std::pair<std::size_t, std::string>> memberships; ///< Pairs of program number and process set.

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "mpirun/cpu_list.hpp"
 #include "mpirun/hosts.hpp"
+#include "mpirun/mapping_text.hpp"
 #include "mpirun/option_table.hpp"
 #include "mpirun/rank_file.hpp"
 #include "mpirun/text_file.hpp"
@@ -175,6 +176,13 @@ private:
 
     void complete_placement() {
         Mapping& mapping = in_.job.mapping;
+        const bool has_mapping =
+            mapping.map_by || mapping.ranks_per_host != 0 || mapping.order != Mapping::Order::ByLevel;
+        if (!has_mapping && !in_.default_map_by.empty())
+            parse_map_by(in_.default_map_by, mapping);
+        const bool has_binding = mapping.bind_to || mapping.cpus_per_rank != 0 || !mapping.cpu_lists.empty();
+        if (!has_binding && !in_.default_bind_to.empty())
+            parse_bind_to(in_.default_bind_to, mapping);
         if (mapping.order == Mapping::Order::RankFile) {
             if (mapping.file.empty())
                 fail(MPI_ERR_ARG, "--map-by rankfile needs a file, as in rankfile:FILE=ranks");
