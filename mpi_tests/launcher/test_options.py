@@ -211,6 +211,12 @@ def test_output_goes_to_files_and_is_shown_too_unless_told_otherwise(shell, dire
     assert (result.stdout, result.stderr) == (written if is_shown else ("", ""))
 
 
+def test_lines_are_tagged_in_a_file_that_ranks_share_and_not_in_a_ranks_own(shell):
+    assert lines(shell, "-n", 2, "-l", "-outfile-pattern", "all", "-errfile-pattern", "own.%r", *BOTH_STREAMS) == []
+    assert sorted((shell.directory / "all").read_text().splitlines()) == ["[0] end", "[0] out", "[1] end", "[1] out"]
+    assert (shell.directory / "own.1").read_text() == "err\n"
+
+
 def test_every_ranks_exit_status_can_be_listed(shell):
     script = f"{SCRIPTED} init finalize; exit $((COHORT_RANK / 2 * 3))"
     result = shell.run(MPIRUN, "-n", 3, "-print-all-exitcodes", "sh", "-c", script)

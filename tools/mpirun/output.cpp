@@ -71,14 +71,30 @@ std::pair<Descriptor, Descriptor> Output::connect(int rank) {
 
 Descriptor Output::connect_stream(int rank, int channel) {
     const std::string& pattern = pattern_of(job_, channel);
-    Descriptor file = pattern.empty() ? Descriptor() : open_file(expand_pattern(pattern, rank, own_host_name()));
+    const std::string host = own_host_name();
+    std::string tag = tag_of(rank, host, channel);
+    const bool is_tagged = !tag.empty() || job_.style.has_timestamps;
+    Descriptor file;
+    if (!pattern.empty() && (names_rank(pattern) || !is_tagged))
+        file = open_file(expand_pattern(pattern, rank, host));
     if (file && !(job_.style.copies_files && names_rank(pattern)))
         return file;
-    Channel ends = open_channel(channel == STDOUT_FILENO ? terminal_ : std::nullopt);
-    shared_->forwarder.add({std::move(ends.reader), &shared_->standard_sink(channel),
-                            tag_of(rank, own_host_name(), channel), /*holds_blocks=*/job_.size() != 1,
+    Sink& sink = sink_of(rank, host, channel);
+    Channel ends = open_channel(&sink == shared_->sinks.data() && channel == STDOUT_FILENO ? terminal_ : std::nullopt);
+    shared_->forwarder.add({std::move(ends.reader), &sink, std::move(tag), /*holds_blocks=*/job_.size() != 1,
                             job_.style.has_timestamps, std::move(file)});
     return std::move(ends.writer);
+}
+
+/// A file that ranks share is a sink, since their lines may need tags, and several hosts cannot safely append to it.
+Sink& Output::sink_of(int rank, std::string_view host, int channel) {
+    const std::string& pattern = pattern_of(job_, channel);
+    if (pattern.empty() || names_rank(pattern))
+        return shared_->standard_sink(channel);
+    const std::string name = expand_pattern(pattern, rank, host);
+    if (!shared_->merged_files.contains(name))
+        shared_->merged_files.emplace(name, Shared::File{open_file(name)});
+    return shared_->merged_files.at(name).sink;
 }
 
 Descriptor Output::connect_launcher(int channel, bool may_be_terminal) {
@@ -95,18 +111,8 @@ Descriptor Output::connect_spawned_job(int channel) {
 }
 
 void Output::adopt(Descriptor socket, int rank, std::string_view host, int channel) {
-    Stream stream{std::move(socket), &shared_->standard_sink(channel), tag_of(rank, host, channel),
-                  /*holds_blocks=*/false, job_.style.has_timestamps};
-    // Several hosts cannot safely append to one file, so a file that ranks share is written here.
-    if (const std::string& pattern = pattern_of(job_, channel); !pattern.empty() && !names_rank(pattern)) {
-        const std::string name = expand_pattern(pattern, rank, host);
-        if (!shared_->merged_files.contains(name))
-            shared_->merged_files.emplace(name, Shared::File{open_file(name)});
-        stream.sink = &shared_->merged_files.at(name).sink;
-        stream.tag.clear();
-        stream.has_timestamps = false;
-    }
-    shared_->forwarder.add(std::move(stream));
+    shared_->forwarder.add({std::move(socket), &sink_of(rank, host, channel), tag_of(rank, host, channel),
+                            /*holds_blocks=*/false, job_.style.has_timestamps});
 }
 
 std::string Output::tag_of(int rank, std::string_view host, int channel) const {

@@ -10,6 +10,8 @@
 
 namespace cohort::tools {
 
+struct Sink;
+
 /// How long to go on reading, after a successful job, from a pipe that a rank's child still holds open.
 inline constexpr std::chrono::seconds output_linger_time{1};
 
@@ -48,6 +50,7 @@ private:
 
     Descriptor connect_stream(int rank, int channel);
     std::string tag_of(int rank, std::string_view host, int channel) const;
+    Sink& sink_of(int rank, std::string_view host, int channel);
     Descriptor open_file(const std::string& name);
 
     const Job& job_;
