@@ -75,6 +75,7 @@ def test_an_everyday_line_starts_one_job_of_two_ranks(shell, script):
         ("-n 2 --bind-to core --mca hwloc_base_binding_policy none", "0-1 2-3"),
         ("-n 2 --prtemca rmaps_default_mapping_policy core", "0-1 2-3"),
         ("-n 2 --mca rmaps_base_mapping_policy ppr:2:core --map-by package", "0-3 4-7"),
+        ("-n 2 --gprtemca hwloc_default_binding_policy core --gpu-support false --do-not-resolve", "0-1 2-3"),
         ("-rf seats", "6-7 0-3 0-7 2-5"),
         ("-n 2 --map-by rankfile:file=seats", "6-7 0-3"),
     ],

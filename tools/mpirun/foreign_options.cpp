@@ -23,10 +23,11 @@ std::vector<Option> ignored_options() {
         // Open MPI's
         {{"omca", "gomca", "pmixmca", "gpmixmca"}, valued, ignore_setting},
         {{"tune", "am", "prefix", "pmix-prefix", "app-pmix-prefix", "launch-agent", "tmpdir", "personality",
-          "max-vm-size", "spawn-timeout", "stream-buffering", "ompi-server", "forward-signals"}, valued, ignore},
+          "max-vm-size", "spawn-timeout", "stream-buffering", "ompi-server", "forward-signals",
+          "gpu-support"}, valued, ignore},
         {{"noprefix", "no-app-prefix", "hetero-nodes", "hetero-apps", "novm", "show-progress", "v", "verbose", "d",
           "debug-devel", "debug-daemons", "debug-daemons-file", "leave-session-attached", "display-topo",
-          "report-child-jobs-separately", "disable-recovery"}, flag, ignore},
+          "report-child-jobs-separately", "disable-recovery", "do-not-resolve"}, flag, ignore},
         // MPICH's
         {{"rmk", "demux", "topolib", "nameserver", "localhost", "memory-alloc-kinds"}, valued, ignore},
         {{"enable-x", "disable-x", "enable-hostname-propagation", "disable-hostname-propagation", "hybrid-hosts",

@@ -331,7 +331,7 @@ std::vector<Option> own_options() {
          [](Reader& in, Value value) { in.job.prrte_settings[remote_shell_variable] = name(in, value); }},
         {{"bootstrap-exec-args"}, valued,
          [](Reader& in, Value value) { in.job.prrte_settings["PRTE_MCA_plm_ssh_args"] = value; }},
-        {{"prtemca"}, valued, set_prrte_parameter},
+        {{"prtemca", "gprtemca"}, valued, set_prrte_parameter},
         {{"mca", "gmca"}, valued, set_mca},
 
         // Placement
