@@ -55,6 +55,7 @@ def test_an_everyday_line_starts_one_job_of_two_ranks(shell, script):
         ("--use-hwthread-cpus --cpus-per-proc 4", "0-3 4-7"),
         ("--cpus-per-rank 2", "0-3 4-7"),
         ("--npersocket 2", "0-3 0-3 4-7 4-7"),
+        ("--npersocket 2 --map-by socket:PE=1", "0-1 2-3 4-5 6-7"),
         ("--pernode", "0-7"),
         ("-perhost 2", "0-3 4-7"),
         ("-n 2 --bysocket --bind-to-core", "0-1 4-5"),
@@ -70,6 +71,11 @@ def test_an_everyday_line_starts_one_job_of_two_ranks(shell, script):
         ("-n 3 -bind-to core:2", "0-3 4-7 0-3"),
         ("-n 2 -bind-to hwthread -map-by core:2", "0 4"),
         ("-n 2 -bind-to rr", "0 1"),
+        ("-n 2 --mca hwloc_base_binding_policy none", "0-7 0-7"),
+        ("-n 2 --bind-to core --mca hwloc_base_binding_policy none", "0-1 2-3"),
+        ("-n 2 --prtemca rmaps_default_mapping_policy core", "0-1 2-3"),
+        ("-n 2 --mca rmaps_base_mapping_policy ppr:2:core --map-by package", "0-3 4-7"),
+        ("-n 2 --gprtemca hwloc_default_binding_policy core --gpu-support false --do-not-resolve", "0-1 2-3"),
         ("-rf seats", "6-7 0-3 0-7 2-5"),
         ("-n 2 --map-by rankfile:file=seats", "6-7 0-3"),
     ],
@@ -98,6 +104,7 @@ def test_listed_cpus_are_the_ranks_affinity(shell):
         ("-bind-to user:8", "there is no CPU 8 in host"),
         ("-n 5 --nooversubscribe", "5 ranks do not fit 4 slots"),
         ("-n 3 -H localhost:2 --map-by :NOOVERSUBSCRIBE", "3 ranks do not fit 2 slots"),
+        ("--npersocket 2 --bycore", "the mapping is both ppr:2:package and 'core'"),
         ("--nolocal -H localhost", "--nolocal leaves no host"),
         ("-n 2 --stdin 2", "the input is for rank 2, but the job has ranks 0-1"),
         ("-n 2 -rankmap 0", "the job has 2 ranks, but its rank file or sequence of hosts places only 1"),
@@ -137,6 +144,9 @@ def test_options_for_the_insides_of_other_mpis_share_one_notice(shell):
         ("-genvlist A -envlist B", "- b"),
         ("-genvexcl A", "- b"),
         ("--unset-env B --set-env A=c", "c -"),
+        ("--unset-env A*", "- b"),
+        ("-genvlist B*", "- b"),
+        ("-genvnone --mca mca_base_env_list A=c;B", "c b"),
         ("--prepend-env A 1 --append-env B[,] 2", "1:a b,2"),
     ],
 )
@@ -202,6 +212,12 @@ def test_output_goes_to_files_and_is_shown_too_unless_told_otherwise(shell, dire
     assert (result.stdout, result.stderr) == (written if is_shown else ("", ""))
 
 
+def test_lines_are_tagged_in_a_file_that_ranks_share_and_not_in_a_ranks_own(shell):
+    assert lines(shell, "-n", 2, "-l", "-outfile-pattern", "all", "-errfile-pattern", "own.%r", *BOTH_STREAMS) == []
+    assert sorted((shell.directory / "all").read_text().splitlines()) == ["[0] end", "[0] out", "[1] end", "[1] out"]
+    assert (shell.directory / "own.1").read_text() == "err\n"
+
+
 def test_every_ranks_exit_status_can_be_listed(shell):
     script = f"{SCRIPTED} init finalize; exit $((COHORT_RANK / 2 * 3))"
     result = shell.run(MPIRUN, "-n", 3, "-print-all-exitcodes", "sh", "-c", script)
@@ -217,12 +233,14 @@ def test_the_command_lines_options_hold_for_every_program_of_an_application_file
 
 def test_the_fork_launcher_runs_every_hosts_ranks_here(shell):
     assert lines(shell, "-launcher", "fork", "-hosts", "a.invalid:2,b.invalid", *SHOW_RANK) == ["0", "1", "2"]
+    assert lines(shell, "-launcher", "fork", "-hosts", "a.invalid,b.invalid", "-ppn", 2, *SHOW_RANK) == list("0123")
 
 
 @pytest.mark.parametrize(
     ("variable", "value", "file"),
     [
         ("PBS_NODEFILE", "nodes", "localhost\nlocalhost\nlocalhost\n"),
+        ("PBS_NODEFILE", "nodes", "alias.invalid\n" * 3),
         ("LSB_MCPU_HOSTS", "localhost 3 ", ""),
         ("PE_HOSTFILE", "nodes", "localhost 2 all.q@localhost UNDEFINED\nlocalhost 1 long.q@localhost <NULL>\n"),
     ],
