@@ -1,5 +1,6 @@
 #include "runtime/nesting.hpp"
 
+#include "base/environment.hpp"
 #include "base/text.hpp"
 #include "control/ancestors.hpp"
 #include "ipc/abstract_socket.hpp"
@@ -16,11 +17,6 @@ namespace {
 /// The rank's process id, for a program in the background whose shell has exited. The variable alone would not do,
 /// since Python, for one, starts programs from a copy of the environment that it made earlier.
 constexpr const char* rank_process_variable = "PMIX_COHORT_RANK_PROCESS";
-
-std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-}
 
 /// A rank marks itself by binding an abstract socket of this name. Every user can list those, so it must not show the
 /// job's name.

@@ -1,5 +1,6 @@
 #include "runtime/pmi_launcher.hpp"
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/quotes.hpp"
@@ -26,11 +27,6 @@ namespace {
 
 /// What PMI_FD becomes once this process has taken the socket, for the programs that it starts.
 constexpr const char* taken = "taken";
-
-std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-}
 
 int number_in(const char* name, int least, int most) {
     const std::optional<int> number = number_between(variable(name), least, most);

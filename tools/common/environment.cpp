@@ -31,9 +31,4 @@ std::vector<std::string> to_assignments(const Environment& variables) {
     return assignments;
 }
 
-std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-}
-
 } // namespace cohort::tools

@@ -1,6 +1,8 @@
 /// Environment variables, and the argv and envp arrays for exec.
 #pragma once
 
+#include "base/environment.hpp"
+
 #include <map>
 #include <span>
 #include <string>
@@ -17,8 +19,5 @@ using Environment = std::map<std::string, std::string>;
 /// From a null-terminated array of "NAME=VALUE".
 Environment to_environment(char** assignments);
 std::vector<std::string> to_assignments(const Environment& variables);
-
-/// The value of one of this process's variables. Empty if it is not set.
-std::string_view variable(const char* name);
 
 } // namespace cohort::tools

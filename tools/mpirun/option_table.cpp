@@ -59,7 +59,7 @@ void extend_variable(Reader& in, Value text, bool is_at_front) {
     const std::string variable = name(in, has_separator ? text.substr(0, text.size() - 3) : text);
     const char separator = has_separator ? text[text.size() - 2] : ':';
     std::string& value =
-        in.program().environment.try_emplace(variable, tools::variable(variable.c_str())).first->second;
+        in.program().environment.try_emplace(variable, cohort::variable(variable.c_str())).first->second;
     const std::string& addition = in.second_value();
     value = value.empty() ? addition : is_at_front ? addition + separator + value : value + separator + addition;
 }
