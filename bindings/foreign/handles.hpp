@@ -134,6 +134,16 @@ Standard to_standard(Foreign<Standard> handle) {
     return try_to_standard(handle, standard) ? standard : search_for_standard<Standard>(handle);
 }
 
+/// For an argument that a call may ignore, and that the program may therefore have left uninitialized. This follows no
+/// pointer.
+template <typename Standard>
+Standard to_standard_if_valid(Foreign<Standard> handle) {
+    if constexpr (std::is_pointer_v<Foreign<Standard>>)
+        if (!is_issued(handle))
+            return search_for_standard<Standard>(handle);
+    return to_standard<Standard>(handle);
+}
+
 template <typename Standard>
 Foreign<Standard> to_foreign(Standard handle) {
     for (const Predefined& each : predefined<Standard>)

@@ -85,6 +85,16 @@ def length(function: Function, parameter: Parameter) -> str:
     return f"is_root(root, comm) ? {name} : 0" if "root" in parameter.notes else name
 
 
+def may_be_ignored(function: Function, parameter: Parameter) -> bool:
+    """Whether this handle matters only at a root or a leader, or not with MPI_IN_PLACE or MPI_NO_OP."""
+    names = [other.name for other in function.parameters]
+    if parameter.name == "sendtype":
+        return "dest" not in names and "neighbor" not in function.name.lower()
+    if parameter.name == "origin_datatype":
+        return "result_addr" in names
+    return parameter.name == "peer_comm" or (parameter.name in ("recvtype", "info") and "root" in names)
+
+
 def declaration(parameter: Parameter) -> str:
     base = parameter.base_type
     if "function" in base:
@@ -100,7 +110,9 @@ def argument(function: Function, parameter: Parameter) -> str:
     if base in table.HANDLES:
         if is_array:
             return f"Handles<{base}, {intent}>({name}, {length(function, parameter)}).get()"
-        return f"OneHandle<{base}, {intent}>({name}).get()" if parameter.is_pointer else f"to_standard<{base}>({name})"
+        if parameter.is_pointer:
+            return f"OneHandle<{base}, {intent}>({name}).get()"
+        return f"to_standard{'_if_valid' if may_be_ignored(function, parameter) else ''}<{base}>({name})"
     if base == "MPI_Status":
         if is_array:
             return f"Statuses({name}, {length(function, parameter)}).get()"

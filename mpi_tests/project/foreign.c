@@ -132,6 +132,18 @@ static void collectives(void) {
     CHECK(received[0] == rank && received[1] == 10 + rank);
 }
 
+static void ignored_handles_may_hold_anything(void) {
+    MPI_Datatype no_type;
+    memset(&no_type, 0x10, sizeof(MPI_Datatype));
+
+    int ranks[2] = {-1, -1};
+    MPI_Gather(&rank, 1, MPI_INT, ranks, 1, rank == 0 ? MPI_INT : no_type, 0, MPI_COMM_WORLD);
+    MPI_Scatter(ranks, 1, rank == 0 ? MPI_INT : no_type, rank == 0 ? MPI_IN_PLACE : &ranks[1], 1,
+                rank == 0 ? no_type : MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Allgather(MPI_IN_PLACE, 0, no_type, ranks, 1, MPI_INT, MPI_COMM_WORLD);
+    CHECK(ranks[0] == 0 && ranks[1] == 1);
+}
+
 static int deletions;
 
 static int on_delete(MPI_Comm comm, int keyval, void* value, void* state) {
@@ -253,6 +265,7 @@ int main(int count, char** arguments) {
     arrays_of_requests();
     datatypes();
     collectives();
+    ignored_handles_may_hold_anything();
     communicators_and_attributes();
     errors();
     windows_and_files();
