@@ -2,6 +2,7 @@
 
 #include "arguments.hpp"
 
+#include <cstring>
 #include <set>
 
 namespace cohort::foreign {
@@ -81,6 +82,20 @@ int Type_get_contents_c(MPI_Datatype type, MPI_Count max_integers, MPI_Count max
     const int code = core.Type_get_contents_c(type, max_integers, max_addresses, max_counts, max_types, integers,
                                               addresses, counts, types);
     return with_foreign_contents(code, type, integers);
+}
+
+/// Leaves out the hints whose keys are too long for the other MPI. The program would list them cut short, and then not
+/// find them.
+int Comm_get_info(MPI_Comm comm, MPI_Info* info) {
+    const int code = core.Comm_get_info(comm, info);
+    int count = 0;
+    if (code == MPI_SUCCESS)
+        core.Info_get_nkeys(*info, &count);
+    std::array<char, MPI_MAX_INFO_KEY + 1> key{};
+    while (count-- > 0)
+        if (core.Info_get_nthkey(*info, count, key.data()) == MPI_SUCCESS && std::strlen(key.data()) >= max_info_key)
+            core.Info_delete(*info, key.data());
+    return code;
 }
 
 int Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm* result) {

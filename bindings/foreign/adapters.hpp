@@ -19,6 +19,7 @@ int Type_get_contents_c(MPI_Datatype type, MPI_Count max_integers, MPI_Count max
                         MPI_Datatype* types);
 
 // adapters.cpp: the other MPI gives them more to do.
+int Comm_get_info(MPI_Comm comm, MPI_Info* info);
 int Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm* result);
 int Error_string(int code, char* string, int* length);
 int Get_version(int* major, int* minor);

@@ -54,7 +54,7 @@ STRING_LIMITS = {
 # These need more than a conversion of each argument, as does every function that takes a callback. They call the
 # function of their name in adapters.hpp, with the arguments converted as usual.
 ADAPTED = {"Attr_get", "Comm_get_attr", "Win_get_attr", "Type_get_contents"}
-ADAPTED |= {"Comm_split_type", "Error_string", "Get_version"}
+ADAPTED |= {"Comm_get_info", "Comm_split_type", "Error_string", "Get_version"}
 
 LENGTHS = ("count", "incount", "n", "ndims", "max_datatypes")
 

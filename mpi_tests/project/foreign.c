@@ -188,6 +188,22 @@ static void communicators_and_attributes(void) {
     MPI_Comm_free(&comm);
 }
 
+static void listed_hints_have_values(void) {
+    int count = 0;
+    MPI_Info info;
+    MPI_Comm_get_info(MPI_COMM_WORLD, &info);
+    MPI_Info_get_nkeys(info, &count);
+    for (int index = 0; index < count; ++index) {
+        char key[MPI_MAX_INFO_KEY];
+        int length = 0;
+        int is_found = 0;
+        MPI_Info_get_nthkey(info, index, key);
+        MPI_Info_get_string(info, key, &length, NULL, &is_found);
+        CHECK(is_found);
+    }
+    MPI_Info_free(&info);
+}
+
 static int handled_class;
 
 /* NOLINTNEXTLINE(readability-non-const-parameter) */
@@ -267,6 +283,7 @@ int main(int count, char** arguments) {
     collectives();
     ignored_handles_may_hold_anything();
     communicators_and_attributes();
+    listed_hints_have_values();
     errors();
     windows_and_files();
 
