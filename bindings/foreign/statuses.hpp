@@ -14,13 +14,20 @@ inline bool is_ignored(const Status* status) {
 /// mpi.h says what the private fields hold.
 inline constexpr MPI_Status unwritten_status{unwritten, unwritten, unwritten, {-1, -1, 0}};
 
-inline MPI_Status to_standard(const Status& status) {
-    MPI_Status result{standard_number<ranks>(status.source),
-                      standard_number<tags>(status.tag),
-                      standard_number<error_classes>(status.error),
-                      {0, 0, status.is_cancelled() ? 1 : 0}};
-    const MPI_Count bytes = status.bytes();
+/// Leaves the source, the tag and the error unwritten. The status may be uninitialized, and a negative size would keep
+/// `store` from storing whether it is cancelled.
+inline MPI_Status private_fields_of(const Status& status) {
+    MPI_Status result{unwritten, unwritten, unwritten, {0, 0, status.is_cancelled() ? 1 : 0}};
+    const MPI_Count bytes = std::max<MPI_Count>(status.bytes(), 0);
     std::memcpy(result.MPI_internal, &bytes, sizeof bytes);
+    return result;
+}
+
+inline MPI_Status to_standard(const Status& status) {
+    MPI_Status result = private_fields_of(status);
+    result.MPI_SOURCE = standard_number<ranks>(status.source);
+    result.MPI_TAG = standard_number<tags>(status.tag);
+    result.MPI_ERROR = standard_number<error_classes>(status.error);
     return result;
 }
 
@@ -37,15 +44,14 @@ inline MPI_Status to_standard(const Status& status) {
         to.set(bytes, from.MPI_internal[2] != 0);
 }
 
-template <Intent intent>
+/// `convert` gives the fields that the call may read.
+template <Intent intent, MPI_Status (*convert)(const Status&) = private_fields_of>
 class OneStatus {
 public:
     [[gnu::always_inline]] explicit OneStatus(Variable<Status, intent>* variable) : variable_(variable) {
         if (is_ignored(variable))
             return;
-        status_ = intent == Intent::out ? unwritten_status : to_standard(*variable);
-        if (intent == Intent::inout) // These may hold anything, and no call that changes a status reads them.
-            status_.MPI_SOURCE = status_.MPI_TAG = status_.MPI_ERROR = unwritten;
+        status_ = intent == Intent::out ? unwritten_status : convert(*variable);
     }
     OneStatus(const OneStatus&) = delete;
     [[gnu::always_inline]] ~OneStatus() {

@@ -116,7 +116,8 @@ def argument(function: Function, parameter: Parameter) -> str:
     if base == "MPI_Status":
         if is_array:
             return f"Statuses({name}, {length(function, parameter)}).get()"
-        return f"OneStatus<{intent}>({name}).get()"
+        conversion = ", to_standard" if function.stem.startswith("Status_get_") else ""
+        return f"OneStatus<{intent}{conversion}>({name}).get()"
     if group := group_of(function, parameter):
         if is_array:
             return f"Numbers<{group}, {intent}>({name}, {length(function, parameter)}).get()"

@@ -43,6 +43,12 @@ static void statuses_and_wildcards(void) {
     MPI_Mrecv(received, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
     CHECK(message == MPI_MESSAGE_NULL);
 
+    int is_cancelled = 1;
+    memset(&status, 0xff, sizeof status);
+    MPI_Status_set_cancelled(&status, 0);
+    MPI_Test_cancelled(&status, &is_cancelled);
+    CHECK(!is_cancelled);
+
     MPI_Count elements = 0;
     MPI_Status_set_elements_x(&status, MPI_BYTE, (MPI_Count)5 << 32);
     MPI_Get_elements_x(&status, MPI_BYTE, &elements);
