@@ -102,6 +102,14 @@ static void datatypes(void) {
     MPI_Type_free(&type);
     CHECK(type == MPI_DATATYPE_NULL);
 
+#ifdef MPICH /* Open MPI 5 has no MPI_LB. */
+    const MPI_Datatype marker = MPI_LB;
+    MPI_Type_create_struct(1, lengths, &places[1], &marker, &type);
+    MPI_Type_get_extent(type, &addresses[0], &addresses[1]);
+    CHECK(addresses[0] == 8 && addresses[1] == -8);
+    MPI_Type_free(&type);
+#endif
+
     const int size = 8;
     const int cyclic = MPI_DISTRIBUTE_CYCLIC;
     const int usual = MPI_DISTRIBUTE_DFLT_DARG;

@@ -82,8 +82,9 @@ TypeMap TypeBuilder::finish() && {
     map_.true_lower_bound = data.lower;
     map_.true_extent = checked_difference(data.upper, data.lower);
 
-    // Without an upper marker the extent is padded, as a C compiler pads a struct.
-    Bounds bounds = elements_ ? *elements_ : data_ ? data : lower_markers_.value_or(upper_markers_.value_or(data));
+    // Without an upper marker the extent is padded, as a C compiler pads a struct. Without data, a bound that
+    // no marker sets is 0, as in MPICH.
+    Bounds bounds = elements_.value_or(data);
     if (lower_markers_)
         bounds.lower = lower_markers_->lower;
     if (upper_markers_)
