@@ -8,6 +8,9 @@
 #include <array>
 #include <cstdint>
 
+#include <fcntl.h>
+#include <sys/syscall.h>
+
 namespace {
 
 struct Replacement {
@@ -61,6 +64,57 @@ void find_folder(const char* list) {
     }
 }
 
+const char* file_of(const char* name) {
+    const char* file = name;
+    for (; *name != '\0'; ++name)
+        if (*name == '/')
+            file = name + 1;
+    return file;
+}
+
+#if defined(__x86_64__)
+/// Returns a negative number on failure.
+long system_call(long number, long first, const char* second = nullptr, long third = 0, long fourth = 0) {
+    register long r10 asm("r10") = fourth;
+    asm volatile("syscall" : "+a"(number) : "D"(first), "S"(second), "d"(third), "r"(r10) : "rcx", "r11", "memory");
+    return number;
+}
+#else
+long system_call(auto... /*arguments*/) {
+    return -1;
+}
+#endif
+
+/// The name of the file that the symbolic links from `name` lead to, or else `name`.
+const char* target_of(const char* name) {
+    static std::array<char, 4096> target;
+    static std::array<char, 32> link{"/proc/self/fd/"};
+    const long descriptor = system_call(SYS_openat, AT_FDCWD, name, O_PATH | O_CLOEXEC);
+    if (descriptor < 0)
+        return name;
+    char* end = link.data() + (file_of(link.data()) - link.data());
+    for (long rest = descriptor; rest >= 10; rest /= 10)
+        ++end;
+    end[1] = '\0';
+    for (long rest = descriptor; *end != '/'; rest /= 10)
+        *end-- = static_cast<char>('0' + rest % 10);
+    const long length =
+        system_call(SYS_readlinkat, AT_FDCWD, link.data(), reinterpret_cast<long>(target.data()), target.size() - 1);
+    system_call(SYS_close, descriptor);
+    if (length < 0)
+        return name;
+    target[length] = '\0';
+    return target.data();
+}
+
+/// Whether this is a path to the link that compilers use, which does not say whose library it is.
+bool is_unversioned(const char* name) {
+    const char* file = file_of(name);
+    const char* rest = after(file, "libmpi.so");
+    rest = rest ? rest : after(file, "libmpich.so");
+    return file != name && rest && *rest == '\0';
+}
+
 /// glibc passes a constructor what main gets.
 [[gnu::constructor]] void start(int /*count*/, char** /*arguments*/, char** environment) {
     for (; *environment; ++environment)
@@ -76,10 +130,7 @@ extern "C" EXPORTED unsigned la_version(unsigned /*newest*/) {
 
 /// A name may have a folder and further version numbers, as when a program opens a library that it has searched for.
 extern "C" EXPORTED const char* la_objsearch(const char* name, std::uintptr_t* /*requester*/, unsigned /*stage*/) {
-    const char* file = name;
-    for (const char* place = name; *place != '\0'; ++place)
-        if (*place == '/')
-            file = place + 1;
+    const char* file = file_of(is_unversioned(name) ? target_of(name) : name);
     for (const auto& [wanted, given] : replacements) {
         if (const char* rest = after(file, wanted); name_in_path && rest && (*rest == '\0' || *rest == '.')) {
             char* to = name_in_path;

@@ -2,8 +2,11 @@
 
 #include "numbers.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <fstream>
 
 #include <dlfcn.h>
 
@@ -15,13 +18,27 @@ namespace {
     std::_Exit(127);
 }
 
+/// The file that this library is mapped from. The loader has another name for it if the auditor has put it in the place
+/// of one that a search found.
+std::string own_path() {
+    const auto own = reinterpret_cast<std::uintptr_t>(&own_path);
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        char* rest = nullptr;
+        const std::uintptr_t start = std::strtoull(line.c_str(), &rest, 16);
+        if (start <= own && own < std::strtoull(rest + 1, nullptr, 16))
+            return line.substr(std::min(line.find('/'), line.size()));
+    }
+    return {};
+}
+
 } // namespace
 
 /// By a path from this library's own. The program's RPATH may lead to another MPI's library of the same name.
 void* open_core() {
     Dl_info own{};
     dladdr(reinterpret_cast<void*>(&open_core), &own);
-    const std::string path = own.dli_fname;
+    const std::string path = std::strstr(own.dli_fname, "/libmpi_for_") ? own.dli_fname : own_path();
     for (const char* folder : {"../", "../../src/"}) // Installed, and in a build tree.
         if (void* library = dlopen((path.substr(0, path.rfind('/') + 1) + folder + "libmpi_abi.so.1").c_str(),
                                    RTLD_LAZY | RTLD_LOCAL))

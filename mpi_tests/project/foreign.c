@@ -1,5 +1,6 @@
 /* Is compiled for another MPI, and uses each kind of thing that its ABI represents in its own way. Needs two ranks.
  * Its first line of output is the library's version. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -278,6 +279,11 @@ static void windows_and_files(void) {
     CHECK(file == MPI_FILE_NULL);
 }
 
+/* Interpreters load MPI by this name. */
+static void the_unversioned_library_is_the_loaded_one(void) {
+    CHECK(dlopen("libmpi.so", RTLD_LAZY | RTLD_NOLOAD) != NULL);
+}
+
 int main(int count, char** arguments) {
     int provided = 0;
     int size = 0;
@@ -291,6 +297,7 @@ int main(int count, char** arguments) {
     CHECK(size == 2 && provided == MPI_THREAD_FUNNELED && version == MPI_VERSION && subversion == MPI_SUBVERSION);
     other = 1 - rank;
 
+    the_unversioned_library_is_the_loaded_one();
     statuses_and_wildcards();
     arrays_of_requests();
     datatypes();
