@@ -232,8 +232,10 @@ static void errors(void) {
     MPI_Comm_create_errhandler(on_error, &handler);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     MPI_Errhandler_free(&handler);
-    CHECK(class_of(MPI_Send(&rank, 1, MPI_INT, 2, 0, MPI_COMM_WORLD)) == MPI_ERR_RANK);
+    MPI_Send(&rank, 1, MPI_INT, 2, 0, MPI_COMM_WORLD); /* MPICH returns success after a handler. */
     CHECK(handled_class == MPI_ERR_RANK);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    CHECK(class_of(MPI_Send(&rank, 1, MPI_INT, 2, 0, MPI_COMM_WORLD)) == MPI_ERR_RANK);
     CHECK(class_of(MPI_Send(&rank, 1, MPI_INT, 0, MPI_ANY_TAG, MPI_COMM_WORLD)) == MPI_ERR_TAG);
 
     int added = 0;
