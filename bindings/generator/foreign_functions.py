@@ -54,7 +54,7 @@ STRING_LIMITS = {
 # These need more than a conversion of each argument, as does every function that takes a callback. They call the
 # function of their name in adapters.hpp, with the arguments converted as usual.
 ADAPTED = {"Attr_get", "Comm_get_attr", "Win_get_attr", "Type_get_contents"}
-ADAPTED |= {"Comm_split_type", "Error_string", "Get_version"}
+ADAPTED |= {"Comm_get_info", "Comm_split_type", "Error_string", "Get_version"}
 
 LENGTHS = ("count", "incount", "n", "ndims", "max_datatypes")
 
@@ -85,6 +85,16 @@ def length(function: Function, parameter: Parameter) -> str:
     return f"is_root(root, comm) ? {name} : 0" if "root" in parameter.notes else name
 
 
+def may_be_ignored(function: Function, parameter: Parameter) -> bool:
+    """Whether this handle matters only at a root or a leader, or not with MPI_IN_PLACE or MPI_NO_OP."""
+    names = [other.name for other in function.parameters]
+    if parameter.name == "sendtype":
+        return "dest" not in names and "neighbor" not in function.name.lower()
+    if parameter.name == "origin_datatype":
+        return "result_addr" in names
+    return parameter.name == "peer_comm" or (parameter.name in ("recvtype", "info") and "root" in names)
+
+
 def declaration(parameter: Parameter) -> str:
     base = parameter.base_type
     if "function" in base:
@@ -100,11 +110,14 @@ def argument(function: Function, parameter: Parameter) -> str:
     if base in table.HANDLES:
         if is_array:
             return f"Handles<{base}, {intent}>({name}, {length(function, parameter)}).get()"
-        return f"OneHandle<{base}, {intent}>({name}).get()" if parameter.is_pointer else f"to_standard<{base}>({name})"
+        if parameter.is_pointer:
+            return f"OneHandle<{base}, {intent}>({name}).get()"
+        return f"to_standard{'_if_valid' if may_be_ignored(function, parameter) else ''}<{base}>({name})"
     if base == "MPI_Status":
         if is_array:
             return f"Statuses({name}, {length(function, parameter)}).get()"
-        return f"OneStatus<{intent}>({name}).get()"
+        conversion = ", to_standard" if function.stem.startswith("Status_get_") else ""
+        return f"OneStatus<{intent}{conversion}>({name}).get()"
     if group := group_of(function, parameter):
         if is_array:
             return f"Numbers<{group}, {intent}>({name}, {length(function, parameter)}).get()"

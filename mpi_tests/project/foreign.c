@@ -1,5 +1,6 @@
 /* Is compiled for another MPI, and uses each kind of thing that its ABI represents in its own way. Needs two ranks.
  * Its first line of output is the library's version. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,12 @@ static void statuses_and_wildcards(void) {
     CHECK(message == MPI_MESSAGE_NO_PROC && status.MPI_SOURCE == MPI_PROC_NULL && status.MPI_TAG == MPI_ANY_TAG);
     MPI_Mrecv(received, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
     CHECK(message == MPI_MESSAGE_NULL);
+
+    int is_cancelled = 1;
+    memset(&status, 0xff, sizeof status);
+    MPI_Status_set_cancelled(&status, 0);
+    MPI_Test_cancelled(&status, &is_cancelled);
+    CHECK(!is_cancelled);
 
     MPI_Count elements = 0;
     MPI_Status_set_elements_x(&status, MPI_BYTE, (MPI_Count)5 << 32);
@@ -96,6 +103,14 @@ static void datatypes(void) {
     MPI_Type_free(&type);
     CHECK(type == MPI_DATATYPE_NULL);
 
+#ifdef MPICH /* Open MPI 5 has no MPI_LB. */
+    const MPI_Datatype marker = MPI_LB;
+    MPI_Type_create_struct(1, lengths, &places[1], &marker, &type);
+    MPI_Type_get_extent(type, &addresses[0], &addresses[1]);
+    CHECK(addresses[0] == 8 && addresses[1] == -8);
+    MPI_Type_free(&type);
+#endif
+
     const int size = 8;
     const int cyclic = MPI_DISTRIBUTE_CYCLIC;
     const int usual = MPI_DISTRIBUTE_DFLT_DARG;
@@ -130,6 +145,18 @@ static void collectives(void) {
     MPI_Ialltoallw(sent, ones, places, types, received, ones, places, types, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK(received[0] == rank && received[1] == 10 + rank);
+}
+
+static void ignored_handles_may_hold_anything(void) {
+    MPI_Datatype no_type;
+    memset(&no_type, 0x10, sizeof(MPI_Datatype));
+
+    int ranks[2] = {-1, -1};
+    MPI_Gather(&rank, 1, MPI_INT, ranks, 1, rank == 0 ? MPI_INT : no_type, 0, MPI_COMM_WORLD);
+    MPI_Scatter(ranks, 1, rank == 0 ? MPI_INT : no_type, rank == 0 ? MPI_IN_PLACE : &ranks[1], 1,
+                rank == 0 ? no_type : MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Allgather(MPI_IN_PLACE, 0, no_type, ranks, 1, MPI_INT, MPI_COMM_WORLD);
+    CHECK(ranks[0] == 0 && ranks[1] == 1);
 }
 
 static int deletions;
@@ -176,6 +203,22 @@ static void communicators_and_attributes(void) {
     MPI_Comm_free(&comm);
 }
 
+static void listed_hints_have_values(void) {
+    int count = 0;
+    MPI_Info info;
+    MPI_Comm_get_info(MPI_COMM_WORLD, &info);
+    MPI_Info_get_nkeys(info, &count);
+    for (int index = 0; index < count; ++index) {
+        char key[MPI_MAX_INFO_KEY];
+        int length = 0;
+        int is_found = 0;
+        MPI_Info_get_nthkey(info, index, key);
+        MPI_Info_get_string(info, key, &length, NULL, &is_found);
+        CHECK(is_found);
+    }
+    MPI_Info_free(&info);
+}
+
 static int handled_class;
 
 /* NOLINTNEXTLINE(readability-non-const-parameter) */
@@ -189,8 +232,10 @@ static void errors(void) {
     MPI_Comm_create_errhandler(on_error, &handler);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     MPI_Errhandler_free(&handler);
-    CHECK(class_of(MPI_Send(&rank, 1, MPI_INT, 2, 0, MPI_COMM_WORLD)) == MPI_ERR_RANK);
+    MPI_Send(&rank, 1, MPI_INT, 2, 0, MPI_COMM_WORLD); /* MPICH returns success after a handler. */
     CHECK(handled_class == MPI_ERR_RANK);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    CHECK(class_of(MPI_Send(&rank, 1, MPI_INT, 2, 0, MPI_COMM_WORLD)) == MPI_ERR_RANK);
     CHECK(class_of(MPI_Send(&rank, 1, MPI_INT, 0, MPI_ANY_TAG, MPI_COMM_WORLD)) == MPI_ERR_TAG);
 
     int added = 0;
@@ -236,6 +281,11 @@ static void windows_and_files(void) {
     CHECK(file == MPI_FILE_NULL);
 }
 
+/* Interpreters load MPI by this name. */
+static void the_unversioned_library_is_the_loaded_one(void) {
+    CHECK(dlopen("libmpi.so", RTLD_LAZY | RTLD_NOLOAD) != NULL);
+}
+
 int main(int count, char** arguments) {
     int provided = 0;
     int size = 0;
@@ -249,11 +299,14 @@ int main(int count, char** arguments) {
     CHECK(size == 2 && provided == MPI_THREAD_FUNNELED && version == MPI_VERSION && subversion == MPI_SUBVERSION);
     other = 1 - rank;
 
+    the_unversioned_library_is_the_loaded_one();
     statuses_and_wildcards();
     arrays_of_requests();
     datatypes();
     collectives();
+    ignored_handles_may_hold_anything();
     communicators_and_attributes();
+    listed_hints_have_values();
     errors();
     windows_and_files();
 
