@@ -83,17 +83,23 @@ private:
 template <typename Standard>
 constexpr bool is_cached = std::is_same_v<Standard, MPI_Comm> || std::is_same_v<Standard, MPI_Datatype>;
 
+/// Of a size that one instruction can index.
+struct LookupEntry {
+    int foreign;
+    unsigned standard;
+};
+
 /// Predefined handles that are numbers, by their low byte. Where two share that, the lesser number has the entry unless
 /// it is the null handle, which leaves the rest to a search.
 template <typename Standard>
 inline constexpr auto by_low_byte = [] {
-    std::array<typename decltype(predefined<Standard>)::value_type, 256> table{};
+    std::array<LookupEntry, 256> table{};
     for (const auto& handle : predefined<Standard>) {
         const auto number = static_cast<unsigned>(handle.foreign);
         auto& entry = table[number % table.size()];
-        if (entry.standard == 0 || entry.standard == predefined<Standard>[0].standard ||
+        if (entry.standard == 0 || entry.foreign == predefined<Standard>[0].foreign ||
             number < static_cast<unsigned>(entry.foreign))
-            entry = handle;
+            entry = {handle.foreign, static_cast<unsigned>(handle.standard)};
     }
     return table;
 }();
@@ -106,9 +112,9 @@ template <typename Standard, typename Theirs>
             result = from_bits<Standard>(*handle);
             return true;
         }
-    } else if (const Predefined& entry = by_low_byte<Standard>[static_cast<std::uint8_t>(handle)];
+    } else if (const LookupEntry& entry = by_low_byte<Standard>[static_cast<std::uint8_t>(handle)];
                entry.foreign == handle) [[likely]] {
-        result = from_bits<Standard>(static_cast<unsigned>(entry.standard));
+        result = from_bits<Standard>(entry.standard);
         return true;
     }
     return is_cached<Standard> && HandleCache<Standard>::try_find(handle, result);

@@ -48,6 +48,7 @@ STRING_LIMITS = {
     "Get_library_version": "library_version_string",
     "Error_string": "error_string",
     "Info_get_nthkey": "info_key",
+    "Lookup_name": "port_name",
     **{f"{kind}_get_name": "object_name" for kind in ("Comm", "Type", "Win")},
 }
 
@@ -146,24 +147,32 @@ def call(function: Function, arguments: list[str]) -> str:
 
 
 def with_fast_path(function: Function, parameters: str, in_full: str) -> str:
-    """The body of a short send or receive. Its usual case calls nothing before the library, and so saves nothing."""
-    name = f"{function.stem}_in_full"
-    locals_, tests, arguments = [], [], []
+    """A short send or receive. Its usual case calls nothing before the library, and so saves no registers."""
+    stem = function.stem
+    locals_, tests, converted, arguments = [], [], [], []
     for each in function.parameters:
         if each.type in table.HANDLES:
             locals_.append(f"{each.type} standard_{each.name};")
             tests.append(f"try_to_standard({each.name}, standard_{each.name})")
+            converted.append(f"{each.type} standard_{each.name}")
             arguments.append(f"standard_{each.name}")
-        elif group_of(function, each):
+            continue
+        if is_number := group_of(function, each):
             tests.append(f"{each.name} >= 0")
-            arguments.append(each.name)
-        else:
-            arguments.append(argument(function, each))
+        converted.append(declaration(each))
+        arguments.append(each.name if is_number else argument(function, each))
+    helpers = f"[[gnu::noinline]] static int {stem}_in_full({parameters}) {{\n    return {in_full};\n}}\n"
+    usual = f"return {call(function, arguments)};"
+    if function.parameters[-1].name == "status":  # Only a call that wants one pays for the room on the stack.
+        helpers += f"[[gnu::noinline]] static int {stem}_with_status({', '.join(converted)}) {{\n    {usual}\n}}\n"
+        usual = (
+            f"return is_ignored(status) ? {call(function, [*arguments[:-1], 'MPI_STATUS_IGNORE'])}"
+            f" : {stem}_with_status({', '.join(arguments[:-1])}, status);"
+        )
     return (
-        f"[[gnu::noinline]] static int {name}({parameters}) {{\n    return {in_full};\n}}\n"
-        f"FOREIGN(int, {function.stem}, ({parameters})) {{\n    {' '.join(locals_)}\n"
-        f"    if ({' && '.join(tests)}) [[likely]]\n        return {call(function, arguments)};\n"
-        f"    return {name}({', '.join(each.name for each in function.parameters)});\n}}"
+        f"{helpers}FOREIGN(int, {stem}, ({parameters})) {{\n    {' '.join(locals_)}\n"
+        f"    if ({' && '.join(tests)}) [[likely]]\n        {usual}\n"
+        f"    return {stem}_in_full({', '.join(each.name for each in function.parameters)});\n}}"
     )
 
 

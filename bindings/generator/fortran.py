@@ -95,8 +95,8 @@ def integer_constants(*c_types: str) -> Iterator[str]:
 
 def integer_handles() -> Iterator[str]:
     yield from integer_constants(*table.HANDLES)
-    for marker in table.BOUND_MARKERS:
-        yield f"      integer {marker.name}\n      parameter ({marker.name} = {marker.value})"
+    for removed in table.BOUND_MARKERS + table.REMOVED_COMBINERS:
+        yield f"      integer {removed.name}\n      parameter ({removed.name} = {removed.value})"
 
 
 def f08_handle_constants() -> Iterator[str]:

@@ -74,6 +74,11 @@ class Constant:
 
 # MPI 3 removed these, so they are outside the ABI. include/mpi.h.in has the same values.
 BOUND_MARKERS = [Constant("MPI_Datatype", "MPI_LB", "4097"), Constant("MPI_Datatype", "MPI_UB", "4098")]
+REMOVED_COMBINERS = [
+    Constant("int", "MPI_COMBINER_HVECTOR_INTEGER", "-105"),
+    Constant("int", "MPI_COMBINER_HINDEXED_INTEGER", "-107"),
+    Constant("int", "MPI_COMBINER_STRUCT_INTEGER", "-110"),
+]
 
 
 @dataclass(frozen=True)

@@ -30,10 +30,10 @@ public:
     Rescaler(const PrimitiveSize& size_of, bool keeps_gaps) : size_of_(size_of), keeps_gaps_(keeps_gaps) {}
 
     const Datatype& operator()(const Datatype& type) {
-        if (keeps_gaps_ && type.is_predefined() && type.size() == 0) // A bound marker.
-            return type;
         Ref<const Datatype>& result = done_[&type];
-        if (!result)
+        if (keeps_gaps_ && type.is_predefined() && type.size() == 0) // A bound marker.
+            result = Ref(&type);
+        else if (!result)
             result = keeps_gaps_ && !type.is_predefined() ? construct(type.contents) : concatenate(type);
         return *result;
     }
