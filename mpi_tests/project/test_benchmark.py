@@ -200,6 +200,12 @@ def test_cohort_runs_the_cells_with_threads(tmp_path):
     assert list(cells) == ["threads/threads", "threads/roundtrip:8", "threads/afterthread:8"]
 
 
+@pytest.mark.unsanitized("the peer's binary does not link the sanitizers' runtime")
+@pytest.mark.skipif(not (CHECKOUT / "external/openmpi").exists(), reason="tools/setup test installs Open MPI")
+def test_cohort_runs_a_peers_binary(tmp_path):
+    assert list(cells_of_a_short_run(tmp_path, "foreign/openmpi_roundtrip")) == ["foreign/openmpi_roundtrip:8"]
+
+
 def test_cohort_runs_the_cells_of_first_calls_and_of_allocated_memory(tmp_path):
     cells = cells_of_a_short_run(tmp_path, "first@3", "alloc")
     assert [name.partition("/")[0] for name in cells] == 12 * ["first"] + 4 * ["alloc"]

@@ -44,6 +44,7 @@ class Cell:
     cohort_only: bool = False
     bound: Bound | None = None
     unit: str = ""  # Where it is not the method's.
+    binary_for: str = ""  # The peer whose build of the program Cohort runs. Its name is a prefix of the kind.
 
     @property
     def name(self) -> str:
@@ -51,9 +52,13 @@ class Cell:
         return f"{self.group}/{self.kind}{size}" + ("" if self.ranks == 2 else f"@{self.ranks}")
 
     @property
+    def operation(self) -> str:
+        """What the programs call the kind. A prefix only tells apart the transports or the binaries of a group."""
+        return self.kind.removeprefix(f"{self.binary_for or 'tcp'}_")
+
+    @property
     def argument(self) -> str:
-        """What measure.cpp calls the cell. A prefix only tells apart the transports of a group that has both."""
-        return f"{self.kind.removeprefix('tcp_')}:{self.size or 0}"
+        return f"{self.operation}:{self.size or 0}"
 
     @property
     def uses_files(self) -> bool:
@@ -165,9 +170,11 @@ SHAREABLE = [Cell("alloc", "allocated_fresh", size, 0.6) for size in (64 * KIB, 
 MEMORY_AT_32 = Cell("memory", "pss", None, 0.45, ranks=32, method=Method.MEMORY)
 SPLIT_AT_32 = Cell("scale", "startsplit", None, None, ranks=32, method=Method.WALL_CLOCK, cohort_only=True)
 WITH_ONE_THREAD = Cell("threads", "roundtrip", 8, None, cohort_only=True)
+SEND = Cell("instructions", "send", None, 1.0, method=Method.INSTRUCTIONS, baseline=80)
+RECEIVE = replace(SEND, kind="recv", baseline=100)
 EXTRAS = [
-    Cell("instructions", "send", None, 1.0, method=Method.INSTRUCTIONS, baseline=80),
-    Cell("instructions", "recv", None, 1.0, method=Method.INSTRUCTIONS, baseline=100),
+    SEND,
+    RECEIVE,
     Cell("threads", "threads", None, 1.0),
     WITH_ONE_THREAD,
     replace(WITH_ONE_THREAD, kind="afterthread", target=1.1, baseline=WITH_ONE_THREAD),
@@ -233,8 +240,19 @@ DYNAMIC = [
     replace(WITHIN_JOB, kind="child_roundtrip", target=1.1, baseline=WITHIN_JOB),
 ]
 
+# The counts' targets allow 25 instructions for translation.
+FOREIGN = [
+    replace(cell, group="foreign", kind=f"{peer}_{cell.kind}", binary_for=peer)
+    for peer in ("mpich5", "openmpi")
+    for cell in (
+        replace(SEND, target=1.25, baseline=SEND, cohort_only=True),
+        replace(RECEIVE, target=1.2, baseline=RECEIVE, cohort_only=True),
+        *(Cell("", kind, 8, 1.0) for kind in ("roundtrip", "allreduce")),
+    )
+]
+
 USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
-ALL = USUAL + SIZES + RANKS + FIRST_CALLS + SHAREABLE + EXTRAS + CPP + PROGRESS + FILES + DYNAMIC
+ALL = USUAL + SIZES + RANKS + FIRST_CALLS + SHAREABLE + EXTRAS + CPP + PROGRESS + FILES + DYNAMIC + FOREIGN
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 

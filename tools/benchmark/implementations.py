@@ -69,6 +69,8 @@ class Implementation:
     def takes_part_in(self, cell: Cell) -> bool:
         if cell.cohort_only:
             return self.name == COHORT
+        if cell.binary_for:
+            return self.name in (COHORT, cell.binary_for)
         if cell.uses_files:
             return self.name in (COHORT, "openmpi", "mpich5")  # One each with OMPIO and ROMIO, even if it spins.
         if self.is_variant and cell.group != "progress":

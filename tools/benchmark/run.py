@@ -55,7 +55,7 @@ def choose_implementations(options: argparse.Namespace, cells: list[Cell]) -> li
         own = cohort(options.build.resolve())
         found = [own, without_progress_thread(own), *found]
     names = [implementation.library for implementation in found]
-    for name in wanted:
+    for name in wanted + [cell.binary_for for cell in cells if cell.binary_for]:
         if name not in names:
             raise ValueError(f"'{name}' is not installed; tools/setup peers installs {', '.join(NAMES[1:])}")
     chosen = [each for each in found if each.library in (wanted or names)]
@@ -98,10 +98,10 @@ def run_round(
     is_due: Callable[[Cell, str], bool],
 ) -> None:
     """Gives each implementation a turn at each kind of job, so that changes in the machine's speed affect all alike."""
-    jobs: dict[tuple[str, int, bool], list[Cell]] = {}
+    jobs: dict[tuple[str, int, bool, str, Method], list[Cell]] = {}
     for cell in cells:
-        jobs.setdefault((cell.group, cell.ranks, cell.tcp), []).append(cell)
-    for (group, ranks, _), job in jobs.items():
+        jobs.setdefault((cell.group, cell.ranks, cell.tcp, cell.binary_for, cell.method), []).append(cell)
+    for (group, ranks, *_), job in jobs.items():
         for each in implementations:
             due = [cell for cell in job if each.takes_part_in(cell) and is_due(cell, each.name)]
             if due := [cell for cell in due if each.name not in sampler.results.failures[cell]]:
@@ -165,7 +165,8 @@ def main() -> int:
         results.warning = slow_build_warning(options.build)
     if results.warning:
         print(results.warning, file=sys.stderr)
-    sampler = Sampler(results, programs, options.seconds or (0.02 if options.quick else 0.06), options.disk)
+    seconds = options.seconds or (0.02 if options.quick else 0.06)
+    sampler = Sampler(results, programs, seconds, options.disk, installed_peers(options.peers))
     measure(cells, implementations, sampler, options.rounds or (2 if options.quick else 6))
 
     for name, with_targets in ("results", True), ("performance", False):

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,10 +73,12 @@ class Sampler:
     folder: Path  # For the programs.
     seconds_per_cell: float
     disk: Path | None = None  # For the files of the group "disk", if not `folder`.
+    peers: Sequence[Implementation] = ()  # For the cells in which Cohort runs their binaries.
 
     def program(self, implementation: Implementation, cell: Cell) -> str:
         name = "cpp_api" if cell.group == "cpp" else "measure" if cell.method is Method.BATCHES else "job"
-        return str(implementation.build(name, self.folder))
+        builder = next((peer for peer in self.peers if peer.name == cell.binary_for), implementation)
+        return str(builder.build(name, self.folder))
 
     def sample(self, implementation: Implementation, cells: list[Cell]) -> None:
         """Samples cells that share their method, rank count and transport. One that fails does not lose the others."""
@@ -115,7 +118,7 @@ class Sampler:
 
     def measure_job(self, implementation: Implementation, cell: Cell) -> float:
         def run(*tool: str) -> Job:
-            launch = implementation.launch(cell, [*tool, self.program(implementation, cell), cell.kind])
+            launch = implementation.launch(cell, [*tool, self.program(implementation, cell), cell.operation])
             job = run_job(*launch, SECONDS_PER_JOB)
             if job.status != 0:
                 raise JobError(job.complaint)
@@ -126,7 +129,7 @@ class Sampler:
         if cell.method is Method.MEMORY:
             return run().figure()
         with tempfile.TemporaryDirectory() as folder:
-            options = f"--toggle-collect=counted_{cell.kind}", f"--callgrind-out-file={folder}/%p"
+            options = f"--toggle-collect=counted_{cell.operation}", f"--callgrind-out-file={folder}/%p"
             calls = run("valgrind", "--quiet", "--tool=callgrind", *options).figure()
             profiles = "".join(path.read_text() for path in Path(folder).iterdir())
         return sum(map(int, re.findall(r"^totals: (\d+)", profiles, re.MULTILINE))) / calls
