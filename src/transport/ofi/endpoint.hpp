@@ -68,7 +68,9 @@ public:
     /// provider can mistake the connection for that of an earlier peer, and replace it.
     bool needs_handshake() const { return offer_.provider() == "net"; }
     bool is_tcp() const { return offer_.provider().starts_with("tcp") || offer_.provider().starts_with("net"); }
-    Count packet_limit() const { return is_tcp() ? ofi::packet_limit : least_packet_limit; }
+    Count packet_limit() const {
+        return is_tcp() && offer_.info->ep_attr->max_msg_size >= largest_frame ? ofi::packet_limit : least_packet_limit;
+    }
     long inject(const FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
     long send(FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
     /// Takes back a buffer whose send or receive has completed.
