@@ -2,18 +2,21 @@
 foreign_folder = get_option('libdir') / 'cohort'
 foreign_exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
 
-foreign_libraries = [
-    shared_module(
+foreign_libraries = []
+if host_machine.cpu_family() in ['x86_64', 'aarch64'] # It makes system calls by itself.
+    foreign_libraries += shared_module(
         'audit',
-        'audit.cpp',
+        'audit/replacements.cpp',
+        'audit/static_tls.cpp',
         name_prefix: '',
         cpp_args: ['-ffreestanding', '-fno-builtin', '-fno-exceptions', '-fno-stack-protector', '-U_GLIBCXX_ASSERTIONS'],
+        gnu_symbol_visibility: 'hidden',
         link_args: ['-nostdlib', '-Wl,--no-undefined'],
         override_options: ['b_sanitize=none', 'b_coverage=false', 'optimization=2'],
         install: true,
         install_dir: foreign_folder,
-    ),
-]
+    )
+endif
 
 foreach family : ['mpich', 'openmpi']
     generated = {}

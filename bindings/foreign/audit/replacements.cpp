@@ -1,16 +1,12 @@
 /// An auditor of the dynamic loader (rtld-audit(7)), which gives a program Cohort's library where it asks for another
 /// MPI's. Unlike LD_LIBRARY_PATH that beats an RPATH, and unlike LD_PRELOAD it loads nothing until it is asked for.
-///
-/// Every process of a job loads this, in a namespace of its own. It links no library, not even libc, so that it costs
-/// next to nothing.
-#include "export.hpp"
+#include "../export.hpp"
+#include "freestanding.hpp"
 
 #include <array>
 #include <cstdint>
 
-#include <fcntl.h>
-#include <sys/syscall.h>
-
+namespace cohort::audit {
 namespace {
 
 struct Replacement {
@@ -42,14 +38,6 @@ constexpr std::array replacements{
 std::array<char, 4096 + 64> path;
 char* name_in_path = nullptr;
 
-/// Where `text` goes on if it starts with `start`, or else null.
-const char* after(const char* text, const char* start) {
-    for (; *start != '\0'; ++text, ++start)
-        if (*text != *start)
-            return nullptr;
-    return text;
-}
-
 /// Takes the folder from this library's entry in the list of auditors.
 void find_folder(const char* list) {
     for (const char *entry = list, *place = list; *place != '\0'; ++place) {
@@ -72,34 +60,15 @@ const char* file_of(const char* name) {
     return file;
 }
 
-#if defined(__x86_64__)
-/// Returns a negative number on failure.
-long system_call(long number, long first, const char* second = nullptr, long third = 0, long fourth = 0) {
-    register long r10 asm("r10") = fourth;
-    asm volatile("syscall" : "+a"(number) : "D"(first), "S"(second), "d"(third), "r"(r10) : "rcx", "r11", "memory");
-    return number;
-}
-#else
-long system_call(auto... /*arguments*/) {
-    return -1;
-}
-#endif
-
 /// The name of the file that the symbolic links from `name` lead to, or else `name`.
 const char* target_of(const char* name) {
     static std::array<char, 4096> target;
-    static std::array<char, 32> link{"/proc/self/fd/"};
+    static std::array<char, 32> link;
     const long descriptor = system_call(SYS_openat, AT_FDCWD, name, O_PATH | O_CLOEXEC);
     if (descriptor < 0)
         return name;
-    char* end = link.data() + (file_of(link.data()) - link.data());
-    for (long rest = descriptor; rest >= 10; rest /= 10)
-        ++end;
-    end[1] = '\0';
-    for (long rest = descriptor; *end != '/'; rest /= 10)
-        *end-- = static_cast<char>('0' + rest % 10);
-    const long length =
-        system_call(SYS_readlinkat, AT_FDCWD, link.data(), reinterpret_cast<long>(target.data()), target.size() - 1);
+    append(append(link.data(), "/proc/self/fd/"), descriptor);
+    const long length = system_call(SYS_readlinkat, AT_FDCWD, link.data(), target.data(), target.size() - 1);
     system_call(SYS_close, descriptor);
     if (length < 0)
         return name;
@@ -133,11 +102,11 @@ extern "C" EXPORTED const char* la_objsearch(const char* name, std::uintptr_t* /
     const char* file = file_of(is_unversioned(name) ? target_of(name) : name);
     for (const auto& [wanted, given] : replacements) {
         if (const char* rest = after(file, wanted); name_in_path && rest && (*rest == '\0' || *rest == '.')) {
-            char* to = name_in_path;
-            for (const char* from = given; (*to++ = *from++) != '\0';) {
-            }
+            append(name_in_path, given);
             return path.data();
         }
     }
     return name;
 }
+
+} // namespace cohort::audit
