@@ -70,6 +70,7 @@ tools_library = static_library(
     'mpirun/layout.cpp',
     'mpirun/local_ranks.cpp',
     'mpirun/mapping_text.cpp',
+    'mpirun/needed_libraries.cpp',
     'mpirun/option_table.cpp',
     'mpirun/options.cpp',
     'mpirun/outcome.cpp',

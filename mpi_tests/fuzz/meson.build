@@ -34,6 +34,7 @@ foreach name : [
     'tools/mpirun/hosts',
     'tools/mpirun/mapping_text',
     'tools/mpirun/option_table',
+    'tools/mpirun/needed_libraries',
     'tools/mpirun/options',
     'tools/mpirun/rank_file',
     'tools/mpirun/text_file',

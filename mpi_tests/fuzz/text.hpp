@@ -5,6 +5,7 @@
 #include "mpirun/cpu_list.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/mapping_text.hpp"
+#include "mpirun/needed_libraries.hpp"
 #include "mpirun/options.hpp"
 #include "mpirun/rank_file.hpp"
 #include "mpirun/text_file.hpp"
@@ -87,6 +88,12 @@ inline void command_line(Input input) {
     require_runnable(job);
     for (const tools::Program& program : job.programs)
         require(!std::ranges::search(words, program.command).empty());
+}
+
+inline void executable(Input input) {
+    const std::string file = "\177ELF\2" + std::string(input.rest);
+    for (const std::string_view name : tools::needed_libraries(file))
+        require(file.find(name) != std::string::npos);
 }
 
 inline void setting(Input input) {

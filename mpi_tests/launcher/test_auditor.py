@@ -1,7 +1,7 @@
 """The library in LD_AUDIT does no harm to programs that load no other MPI."""
 
 import pytest
-from launching import MPIRUN
+from launching import MPIRUN, SCRIPTED
 
 PROGRAM = """
 #include <stdio.h>
@@ -41,3 +41,11 @@ def test_a_program_whose_storage_need_not_be_static_is_left_alone(shell):
     shell.environment.pop("GLIBC_TUNABLES", None)
     program = program_with_libraries(shell, 1_000_000, "global-dynamic", "*first() + *second()")
     assert shell.output(MPIRUN, "-n", 1, program, "word") == "word 6 none\n"
+
+
+@pytest.mark.parametrize("tool", [[], ["env", "-u", "NOTHING"]], ids=["alone", "behind a tool"])
+def test_a_binary_for_cohort_gets_no_auditor(shell, tool):
+    report = {"NESTED": 'echo "[$LD_AUDIT]"'}
+    assert shell.output(MPIRUN, "-n", 1, *tool, SCRIPTED, "nested", env=report) == "[]\n"
+    hidden = shell.output(MPIRUN, "-n", 1, *tool, "sh", "-c", f"{SCRIPTED} nested", env=report)
+    assert hidden.endswith("/audit.so]\n")

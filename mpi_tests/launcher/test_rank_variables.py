@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from launching import BUILD, MPIRUN, SCRIPTED, SOURCE, family
+from launching import BUILD, FAMILY, MPIRUN, SCRIPTED, SOURCE, family
 
 RANK_NAMES = "COHORT_RANK COHORT_LOCAL_RANK OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_LOCAL_RANK PMI_RANK MPI_LOCALRANKID"
 SIZE_NAMES = "COHORT_SIZE COHORT_LOCAL_SIZE OMPI_COMM_WORLD_SIZE OMPI_COMM_WORLD_LOCAL_SIZE PMI_SIZE MPI_LOCALNRANKS"
@@ -60,7 +60,10 @@ def test_an_audit_library_whose_path_has_a_colon_is_left_out(shell):
 @pytest.mark.parametrize("options", [[], ["--own-mpi"]])
 def test_a_spawned_job_follows_its_parents_choice_of_mpi(shell, options):
     mpirun, _, library = copy_of_commands(shell, "tree")
-    actions = family("init spawn=1 [ init variable=LD_AUDIT finalize ] finalize")
+    script = shell.directory / "child"  # A binary for Cohort would get no audit library either way.
+    script.write_text(f'#!/bin/sh\nexec {FAMILY} "$@"\n')
+    script.chmod(0o755)
+    actions = family(f"init command={script} spawn=1 [ init variable=LD_AUDIT finalize ] finalize")
     output = shell.output(mpirun, "-n", 1, *options, "env", "-u", "LD_AUDIT", *actions)
     assert output == ("unset\n" if options else f"{library}\n")
 

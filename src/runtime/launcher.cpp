@@ -15,7 +15,6 @@
 #include "runtime/pmix_launcher.hpp"
 
 #include <cstdlib>
-#include <exception>
 
 namespace cohort {
 namespace {
@@ -83,8 +82,6 @@ std::unique_ptr<Launcher> choose_launcher() {
 Launcher& Launcher::join() {
     joined_ = choose_launcher().release();
     watch_fatal_signals();
-    // Under LD_AUDIT a thread's first exception would allocate its state, which an error for lack of memory cannot.
-    [[maybe_unused]] const volatile int exceptions = std::uncaught_exceptions();
     if (joined_->job.rank == 0 && !joined_->job.under_mpirun)
         for (const std::string& warning : misspelt_settings())
             warn("{}", warning);

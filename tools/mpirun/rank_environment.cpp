@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 #include "common/installation.hpp"
+#include "mpirun/executable.hpp"
+#include "mpirun/needed_libraries.hpp"
 #include "mpirun/prrte.hpp"
 
 #include <fmt/core.h>
@@ -40,6 +42,18 @@ constexpr std::array<PositionVariable, 12> position_variables{{
 constexpr const char* pmi_port_refusal =
     "[cohort] this program uses its own MPICH or Intel MPI, which the mpirun of Cohort cannot start. Start it with the "
     "mpiexec of that MPI, or link it dynamically and leave out --own-mpi";
+
+/// Such a program is spared the audit library, which has side effects in glibc: valgrind, for one, reports false
+/// errors. It may stand behind a tool and that tool's options.
+bool runs_binary_for_cohort(const Program& program) {
+    constexpr std::size_t most_words = 16;
+    const auto words = std::span(program.command).first(std::min(program.command.size(), most_words));
+    return std::ranges::any_of(words, [&](const std::string& word) {
+        const std::optional<std::string> path =
+            word.starts_with('-') ? std::nullopt : look_for_executable(program, word);
+        return path && is_linked_with_cohort(*path);
+    });
+}
 
 void set_audit_library(Program& program, bool is_wanted) {
     const std::string library = audit_library();
@@ -88,7 +102,8 @@ void prepare_environment(Job& job) {
     for (const auto& [name, value] : job.prrte_settings) // Here the mpiruns of spawned jobs find them too.
         setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
     for (Program& program : job.programs)
-        set_audit_library(program, !job.keeps_own_mpi);
+        if (job.keeps_own_mpi || !runs_binary_for_cohort(program))
+            set_audit_library(program, !job.keeps_own_mpi);
     // Ranks without agents inherit whatever their launcher has.
     if (job.keeps_own_mpi && variable("LD_AUDIT") == audit_library())
         unsetenv("LD_AUDIT");
