@@ -3,6 +3,7 @@
 #
 # A step is a function named step_<name>. It counts as the Meson tests that it ran, or as one check if it ran none.
 source tools/install.sh
+source .ci/debian.sh
 
 step_test_log=$(mktemp)
 trap 'rm -f "$step_test_log"' EXIT
@@ -32,6 +33,13 @@ configure_sanitized() {
     install_system_packages clang-19 libclang-rt-19-dev llvm-19
     CC=clang-19 CXX=clang++-19 configure "$1" -Db_sanitize="$2" -Db_lundef=false -Dwerror=true -Doptimization=0 \
         -Dassertions=true -Dcpp_args='-gline-tables-only -fno-sanitize-recover=all' -Dauto_features=disabled
+}
+
+# Runs the tests on an emulated verbs device that pytest's arguments select. Needs the build of the tests step.
+test_in_guest() {
+    install_system_packages ibverbs-providers kmod qemu-system-x86
+    unpack_packages amd64 busybox-static linux-image-amd64
+    pytest-3 -q -rs mpi_tests/hosts/test_verbs.py "$@"
 }
 
 count_results() {

@@ -72,6 +72,17 @@ class Unavailable(Exception):
     """This machine lacks something that the test needs."""
 
 
+def link_new_libfabric(folder):
+    """Returns the variables that make a program load libfabric 2 through links in this folder."""
+    if not NEW_LIBFABRIC.exists():
+        raise Unavailable("libfabric 2 is not in external/libfabric; .ci/full installs it")
+    # Only this library, and those that it alone needs: the rest of its prefix must not replace the system's.
+    for name in "fabric", "rdmacm", "efa", "ibverbs", "nl-3", "nl-route-3", "atomic":
+        for library in NEW_LIBFABRIC.parent.glob(f"lib{name}.so.*"):
+            (folder / library.name).symlink_to(library)
+    return {"LD_LIBRARY_PATH": str(folder)}
+
+
 class Cluster:
     def __init__(self, host_count=1):
         self.hosts = list(HOSTS)[:host_count]
@@ -157,13 +168,7 @@ class Cluster:
         (self.folder / f"{host}.hosts").write_text("".join(f"{to} {name}\n" for name, to in names.items() if to))
 
     def use_new_libfabric(self):
-        if not NEW_LIBFABRIC.exists():
-            raise Unavailable("libfabric 2 is not in external/libfabric; .ci/full installs it")
-        # Only this library, and those that it alone needs: the rest of its prefix must not replace the system's.
-        for name in "fabric", "rdmacm", "efa", "ibverbs", "nl-3", "nl-route-3", "atomic":
-            for library in NEW_LIBFABRIC.parent.glob(f"lib{name}.so.*"):
-                (self.folder / library.name).symlink_to(library)
-        self.environment["LD_LIBRARY_PATH"] = str(self.folder)
+        self.environment |= link_new_libfabric(self.folder)
 
     def start_slurm(self):
         """With its controller on the first host, and two CPUs on each."""

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <filesystem>
 #include <map>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include <dlfcn.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace {
@@ -234,6 +236,40 @@ void eager_long_sends(const Ranks& ranks, int /*seconds*/) {
     ranks.exchange_with_all();
 }
 
+/// Long messages from and into memory that a device may be unable to register, or may have registered in another life.
+void unusual_memory(const Ranks& ranks, int /*seconds*/) {
+    constexpr int bytes = 4 << 20;
+    constexpr int writable = PROT_READ | PROT_WRITE;
+    const auto pass_through = [&](int seed, void* place, int flags, int file, bool sends_read_only) {
+        void* const memory = mmap(place, bytes, writable, flags, file, 0);
+        require(memory != MAP_FAILED, "the memory cannot be mapped");
+        madvise(memory, bytes, MADV_HUGEPAGE);
+        const std::vector<char> message = pattern(bytes, seed);
+        if (ranks.rank == 0) {
+            std::memcpy(memory, message.data(), bytes);
+            mprotect(memory, bytes, sends_read_only ? PROT_READ : writable);
+            MPI_Send(memory, bytes, MPI_CHAR, ranks.last(), 0, ranks.comm);
+        } else if (ranks.rank == ranks.last()) {
+            MPI_Recv(memory, bytes, MPI_CHAR, 0, 0, ranks.comm, MPI_STATUS_IGNORE);
+            require(std::memcmp(memory, message.data(), bytes) == 0, "a message has changed on its way");
+        }
+        return memory;
+    };
+    constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
+    const int file = memfd_create("file", 0);
+    require(ftruncate(file, bytes) == 0, "the file cannot grow");
+    void* const place = pass_through(1, nullptr, anonymous, -1, false);
+    pass_through(2, place, anonymous | MAP_FIXED, -1, false); // Other pages at the same address.
+    munmap(place, bytes);
+    pass_through(3, place, anonymous | MAP_FIXED, -1, false);
+    pass_through(4, nullptr, anonymous, -1, true);
+    pass_through(5, nullptr, MAP_SHARED, file, false);
+    pass_through(6, nullptr, MAP_SHARED, file, true);
+    pass_through(7, nullptr, MAP_PRIVATE, file, true);
+    for (int round = 0; round < 3; ++round) // Each buffer is freed, and the next takes its place.
+        ranks.rank == 0 ? ranks.send(ranks.last(), bytes + round) : ranks.receive(0, bytes + round);
+}
+
 /// Rank 0 polls so seldom that short messages pile up in the provider, and are still there when a long one's payload
 /// comes.
 void long_behind_short(const Ranks& ranks, int /*seconds*/) {
@@ -420,6 +456,7 @@ const std::map<std::string, Scenario> scenarios{
     {"head-to-head", in_world<send_head_to_head>},
     {"eager-long-sends", in_world<eager_long_sends>},
     {"long-behind-short", in_world<long_behind_short>},
+    {"unusual-memory", in_world<unusual_memory>},
     {"idle", in_world<idle>},
     {"count-descriptors", in_world<count_descriptors>},
     {"abort", in_world<abort_on_last>},

@@ -146,12 +146,26 @@ std::span<std::byte> Connection::next_segment(const TaggedTransfer& tagged) cons
             static_cast<std::size_t>(std::min(transfer.bytes - tagged.done, segment_limit_))};
 }
 
-long Connection::post(TaggedTransfer& tagged) {
+/// The verbs provider's cache registers everything for writing, which read-only memory refuses.
+long Connection::register_segment(TaggedTransfer& tagged) {
     const std::span<std::byte> segment = next_segment(tagged);
+    if (tagged.copy.empty()) {
+        const long result = endpoint_.register_memory(tagged, segment, tagged.is_inbound ? FI_RECV : FI_SEND);
+        if (result == 0 || result == -FI_EAGAIN || result == -FI_ENOMEM || tagged.is_inbound)
+            return result;
+        tagged.copy.assign(segment.begin(), segment.end());
+    }
+    return endpoint_.register_memory(tagged, tagged.copy, FI_SEND);
+}
+
+long Connection::post(TaggedTransfer& tagged) {
+    std::span<std::byte> segment = next_segment(tagged);
     tagged.is_posted = false;
     if (!tagged.is_inbound && !has_room_for(segment.size()))
         return -FI_EAGAIN;
-    long result = tagged.region ? 0 : endpoint_.register_memory(tagged, segment, tagged.is_inbound ? FI_RECV : FI_SEND);
+    long result = tagged.region ? 0 : register_segment(tagged);
+    if (!tagged.copy.empty())
+        segment = tagged.copy;
     if (result == 0)
         result = tagged.is_inbound ? endpoint_.receive_tagged(tagged, segment, tagged.tag)
                                    : endpoint_.send_tagged(tagged, segment, fabric_address_, tagged.tag);
@@ -187,6 +201,7 @@ void Connection::complete_segment(TaggedTransfer& tagged, std::size_t bytes) {
     if (tagged.is_inbound && bytes != expected)
         return report_failure(fmt::format("{} bytes of a message arrived in place of {}", bytes, expected));
     tagged.region.reset();
+    tagged.copy.clear();
     tagged.done += static_cast<Count>(expected);
     ++tagged.tag;
     if (tagged.done < tagged.transfer->bytes)

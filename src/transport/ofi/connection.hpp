@@ -40,6 +40,7 @@ struct TaggedTransfer : WorkRequest, Hook<>, Pooled {
     const bool is_inbound;
     Count done = 0;
     bool is_posted = false;
+    std::vector<std::byte> copy; ///< Of the segment to send, if the provider cannot register it where it is.
 };
 
 /// What this process is working towards.
@@ -113,6 +114,7 @@ private:
 
     void start_transfer(Transfer& transfer, RemoteKey key, bool inbound);
     std::span<std::byte> next_segment(const TaggedTransfer& tagged) const;
+    long register_segment(TaggedTransfer& tagged);
     long post(TaggedTransfer& tagged);
     void post_or_defer(TaggedTransfer& tagged);
     void complete_segment(TaggedTransfer& tagged, std::size_t bytes);

@@ -54,7 +54,8 @@ Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
     endpoint_ = opened<fid_ep>(action, [&](auto to) { return fi_endpoint(domain_.get(), info, to, nullptr); });
     check(fi_ep_bind(endpoint_.get(), &address_vector_->fid, 0), action);
     check(fi_ep_bind(endpoint_.get(), &queue_->fid, FI_TRANSMIT | FI_RECV), action);
-    check(fi_enable(endpoint_.get()), action);
+    // This is where the rxm layer makes the device's completion queue.
+    check(fi_enable(endpoint_.get()), action + " (is 'ulimit -l' too low, or FI_UNIVERSE_SIZE too high?)");
     std::size_t length = address_.name.size();
     check(fi_getname(&endpoint_->fid, address_.name.data(), &length), action);
 

@@ -48,6 +48,7 @@ class Endpoint {
 public:
     explicit Endpoint(Offer offer);
 
+    const Offer& offer() const { return offer_; }
     const EndpointAddress& address() const { return address_; }
     fi_addr_t insert_address(const EndpointAddress& other);
     void remove_address(fi_addr_t other) { fi_av_remove(address_vector_.get(), &other, 1, 0); }

@@ -8,17 +8,19 @@
 #include <bit>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <list>
 #include <tuple>
 
+#include <glob.h>
 #include <ifaddrs.h>
 
 namespace cohort::ofi {
 namespace {
 
-/// The providers that work on any Ethernet, the fastest first. Every other one stands for special hardware.
-constexpr std::array<std::string_view, 7> software_providers{"tcp",         "net",  "tcp;ofi_rxm", "net;ofi_rxm",
-                                                             "udp;ofi_rxd", "psm3", "sockets"};
+/// The providers that move data in software, the fastest first. Every other one stands for special hardware.
+constexpr std::array<std::string_view, 8> software_providers{
+    "tcp", "net", "tcp;ofi_rxm", "net;ofi_rxm", "verbs;ofi_rxd", "udp;ofi_rxd", "psm3", "sockets"};
 
 /// Each costs an endpoint, and a host that runs containers can have any number.
 constexpr std::size_t most_interfaces = 8;
@@ -40,6 +42,25 @@ Owned<fi_info> requirements(std::uint64_t reach) {
         hints->fabric_attr->prov_name = strdup("^sockets");
     return hints;
 }
+
+/// Sets FI_UNIVERSE_SIZE while libfabric starts, unless the user has. Jobs that this one spawns must not inherit it.
+class UniverseSize {
+public:
+    explicit UniverseSize(int job_size) {
+        // The rxm layer's completion queue has 256 entries for each peer. With libfabric's own 1,024 peers, that is
+        // more than some devices have. The least leaves room for other jobs; above the most, memory would go to waste.
+        setenv(name, std::to_string(std::clamp(job_size, 64, 1024)).c_str(), /*overwrite=*/0);
+    }
+    UniverseSize(const UniverseSize&) = delete;
+    ~UniverseSize() {
+        if (!was_set_)
+            unsetenv(name);
+    }
+
+private:
+    static constexpr const char* name = "FI_UNIVERSE_SIZE";
+    const bool was_set_ = std::getenv(name) != nullptr;
+};
 
 /// Null if nothing fits.
 Owned<fi_info> ask_libfabric(std::uint64_t reach) {
@@ -157,7 +178,22 @@ bool Offer::is_private_bridge() const {
                                [&](const char* prefix) { return interface.starts_with(prefix); });
 }
 
-std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts) {
+bool Offer::is_for_special_hardware() const {
+    return std::ranges::count(software_providers, provider()) == 0;
+}
+
+std::optional<std::string> active_rdma_device() {
+    glob_t ports{};
+    const std::unique_ptr<glob_t, void (*)(glob_t*)> found(&ports, globfree);
+    if (glob("/sys/class/infiniband/*/ports/*/state", 0, nullptr, &ports) == 0)
+        for (const char* path : std::span(ports.gl_pathv, ports.gl_pathc))
+            if (std::string state; std::getline(std::ifstream(path), state) && state.ends_with("ACTIVE"))
+                return split_at(path, "/").at(3);
+    return std::nullopt;
+}
+
+std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts, int job_size) {
+    const UniverseSize universe_size(job_size);
     std::list<Offer> offers = all_offers();
     offers.sort([](const Offer& one, const Offer& other) { return rank_of(one) < rank_of(other); });
 

@@ -21,10 +21,14 @@ struct Offer {
 
     std::string_view provider() const { return info->fabric_attr->prov_name; }
     bool is_private_bridge() const;
+    bool is_for_special_hardware() const;
 };
 
 /// The offers worth opening, grouped by provider, the best first. Never empty: it throws the reason instead. Honours
-/// FI_PROVIDER and COHORT_INTERFACE.
-std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts);
+/// FI_PROVIDER and COHORT_INTERFACE. Providers size their queues for `job_size` peers.
+std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts, int job_size);
+
+/// The name of an RDMA device of this host that has an active port, if there is one.
+std::optional<std::string> active_rdma_device();
 
 } // namespace cohort::ofi

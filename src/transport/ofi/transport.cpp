@@ -35,6 +35,22 @@ int descriptors_for(const Job& job) {
     return besides_peers + 2 * std::min(job.size, INT_MAX / 4);
 }
 
+/// One rank of each host says why it does not use the best that the host has. `failure` is that of a better provider.
+void warn_of_slower_provider(const Job& job, const Offer& used, const std::string& failure) {
+    if (job.rank != (job.local_ranks.empty() ? 0 : job.local_ranks.front()))
+        return;
+    const bool is_chosen = std::getenv("FI_PROVIDER") || !settings().interface.empty();
+    const bool may_neglect_device = !used.is_for_special_hardware() && (!is_chosen || !failure.empty());
+    const std::optional<std::string> device = may_neglect_device ? active_rdma_device() : std::nullopt;
+    if (device)
+        warn("host {} uses libfabric's provider {}, and not its RDMA device {}: {}. RDMA needs an IP address on the "
+             "device and 'ulimit -l unlimited'; FI_PROVIDER='{}' silences this",
+             job.host_name, used.provider(), *device, failure.empty() ? "libfabric has no provider for it" : failure,
+             used.provider());
+    else if (!failure.empty())
+        warn("host {} uses libfabric's provider {}, and not a faster one: {}", job.host_name, used.provider(), failure);
+}
+
 /// Opens the first provider that works on any interface.
 std::deque<Endpoint> open_endpoints(const Job& job, bool for_other_hosts, std::string& provider) {
     constexpr int descriptors_of_an_endpoint = 16; // Without them, providers vanish or report input/output errors.
@@ -44,7 +60,8 @@ std::deque<Endpoint> open_endpoints(const Job& job, bool for_other_hosts, std::s
     const StartingLibraryThreads starting;
     std::deque<Endpoint> endpoints;
     std::string first_failure;
-    for (std::vector<Offer>& offers : find_offers(for_other_hosts)) {
+    for (std::vector<Offer>& offers : find_offers(for_other_hosts, job.size)) {
+        const std::string failure_of_better = first_failure;
         provider = offers.front().provider();
         for (Offer& offer : offers) {
             try {
@@ -54,8 +71,10 @@ std::deque<Endpoint> open_endpoints(const Job& job, bool for_other_hosts, std::s
                     first_failure = error.message;
             }
         }
-        if (!endpoints.empty())
+        if (!endpoints.empty()) {
+            warn_of_slower_provider(job, endpoints.front().offer(), failure_of_better);
             return endpoints;
+        }
     }
     throw Error(MPI_ERR_OTHER, first_failure);
 }
