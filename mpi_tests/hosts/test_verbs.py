@@ -10,14 +10,16 @@ from cluster import BUILD, MPIRUN, SCENARIOS, Unavailable, link_new_libfabric
 from guest import DEVICE, Guest
 
 BOTH_RANKS = ["0 guest", "1 guest"]
-NETWORK = {"COHORT_TRANSPORT": "ofi", "COHORT_SINGLE_COPY": "off"}
+NETWORK = {"COHORT_TRANSPORT": "ofi"}
 
 
 def jobs_of_the_ofi_suite():
+    """The chapters' programs, each as its number of ranks and its command."""
     for test in json.loads((BUILD / "meson-info/intro-tests.json").read_text()):
-        if "cohort:ofi" in test["suite"] and test["cmd"][1].endswith("cluster.py"):
+        if "cohort:ofi" in test["suite"] and test["cmd"][1].endswith("cluster.py") and " on " in test["name"]:
+            job = [BUILD / word if word.startswith("mpi_tests/") else word for word in test["cmd"][3:]]
             settings = {name: value for name, value in test["env"].items() if name.startswith("COHORT_")}
-            yield pytest.param(test["cmd"][3:], settings, id=test["name"].removesuffix(" (ofi)"))
+            yield pytest.param(job, settings, id=test["name"].removesuffix(" (ofi)"))
 
 
 @pytest.fixture(scope="module")
