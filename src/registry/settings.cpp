@@ -47,8 +47,9 @@ bool parse_switch(std::string_view text, Settings& settings) {
     return is_on || word == "off" || word == "0" || word == "false" || word == "no";
 }
 
-bool parse_oversubscribed(std::string_view text, Settings& settings) {
-    return lower_case(text) == "auto" || parse_switch<&Settings::oversubscribed>(text, settings);
+template <std::optional<bool> Settings::* field>
+bool parse_switch_or_auto(std::string_view text, Settings& settings) {
+    return lower_case(text) == "auto" || parse_switch<field>(text, settings);
 }
 
 constexpr std::string_view a_size = "a number of bytes, with K, M or G for powers of 1024";
@@ -103,8 +104,9 @@ Count seconds_in(const Settings& settings) {
     return settings.*field == forever ? -1 : settings.*field / second;
 }
 
-Count oversubscribed_in(const Settings& settings) {
-    return settings.oversubscribed ? Count{*settings.oversubscribed} : 2;
+template <std::optional<bool> Settings::* field>
+Count position_in(const Settings& settings) {
+    return settings.*field ? Count{*(settings.*field)} : 2;
 }
 
 /// How a setting is parsed, and how tools see it.
@@ -118,6 +120,8 @@ struct Form {
 
 template <bool Settings::* field>
 constexpr Form as_switch{parse_switch<field>, number_in<field>, switch_positions};
+template <std::optional<bool> Settings::* field>
+constexpr Form as_switch_or_auto{parse_switch_or_auto<field>, position_in<field>, switch_positions_or_auto};
 template <std::string Settings::* field>
 constexpr Form as_text{.parse = parse_text<field>, .text_in = field};
 
@@ -178,7 +182,11 @@ std::vector<Variable> describe_settings() {
         setting("COHORT_OVERSUBSCRIBED", progress, "auto", "auto, on or off",
                 "Whether ranks assume that they outnumber the processors. If so, they yield in place of spinning, and "
                 "collectives take the fewest rounds. With auto, the launcher's processors are counted.",
-                {parse_oversubscribed, oversubscribed_in, switch_positions_or_auto}),
+                as_switch_or_auto<&Settings::oversubscribed>),
+        setting("COHORT_RDMA", transports, "auto", "auto, on or off",
+                "Whether windows use the reads, writes and atomics of libfabric's provider. With auto, they do on "
+                "special hardware. With on, they also do where a provider emulates those over TCP.",
+                as_switch_or_auto<&Settings::rdma>),
         setting("COHORT_SINGLE_COPY", transports, "on", on_or_off,
                 "Whether a rank may read and write the memory of another on its host, for messages and windows. Where "
                 "the system forbids that, Cohort copies through shared memory whatever this says.",

@@ -26,6 +26,7 @@ struct Settings {
     std::string interface;
     Nanoseconds network_timeout = 0;
     std::optional<bool> oversubscribed; ///< Nothing for "auto".
+    std::optional<bool> rdma;           ///< Likewise.
     bool single_copy = false;
     bool startup_report = false;
     TransportOrder transport = TransportOrder::shm_then_ofi;

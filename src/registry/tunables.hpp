@@ -32,6 +32,8 @@ struct Tunables {
     Count ofi_sends_in_flight = 64;
     Count ofi_posted_receives = 64;
     Count ofi_tcp_segment = 512 * kibibyte;
+    Count ofi_rails = 2;
+    Count ofi_stripe_bytes = 512 * kibibyte;
 
     // Collectives.
     Count coll_short_bytes = 16 * kibibyte;

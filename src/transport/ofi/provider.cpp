@@ -63,10 +63,9 @@ private:
 };
 
 /// Null if nothing fits.
-Owned<fi_info> ask_libfabric(std::uint64_t reach) {
+Owned<fi_info> ask_libfabric(const fi_info& hints) {
     fi_info* found = nullptr;
-    const int result =
-        Library::get().get_info(FI_VERSION(1, 14), nullptr, nullptr, 0, requirements(reach).get(), &found);
+    const int result = Library::get().get_info(FI_VERSION(1, 14), nullptr, nullptr, 0, &hints, &found);
     if (result != -FI_ENODATA)
         check(result, "ask libfabric for its providers");
     return Owned<fi_info>(found);
@@ -83,10 +82,15 @@ bool uses_ip_addresses(const fi_info& info) {
     return info.addr_format == FI_SOCKADDR || info.addr_format == FI_SOCKADDR_IN || info.addr_format == FI_SOCKADDR_IN6;
 }
 
-Offer offer_of(const fi_info& info, const ifaddrs* interfaces) {
-    Offer offer{Owned<fi_info>(Library::get().duplicate_info(&info)), info.domain_attr->name, std::nullopt};
-    if (!offer.info)
+Owned<fi_info> duplicate(const fi_info& info) {
+    Owned<fi_info> copy(Library::get().duplicate_info(&info));
+    if (!copy)
         throw std::bad_alloc();
+    return copy;
+}
+
+Offer offer_of(const fi_info& info, const ifaddrs* interfaces) {
+    Offer offer{duplicate(info), info.domain_attr->name, std::nullopt};
     if (!uses_ip_addresses(info))
         return offer;
     const std::optional<IpAddress> address = IpAddress::of(static_cast<const sockaddr*>(info.src_addr));
@@ -111,7 +115,7 @@ std::list<Offer> all_offers() {
 
     std::list<Offer> offers;
     const auto add = [&](std::uint64_t reach, const auto& is_useful) {
-        const Owned<fi_info> infos = ask_libfabric(reach);
+        const Owned<fi_info> infos = ask_libfabric(*requirements(reach));
         for (const fi_info* info = infos.get(); info; info = info->next)
             if (Offer offer = offer_of(*info, interfaces.get()); is_useful(offer))
                 offers.push_back(std::move(offer));
@@ -128,6 +132,24 @@ std::list<Offer> all_offers() {
     if (offers.empty())
         fail(MPI_ERR_OTHER, "libfabric has no provider of reliable datagrams here; is any network interface up?");
     return offers;
+}
+
+/// Asks again for the same device, with reads and writes, and with atomics if it has those too.
+void add_rdma(Offer& offer) {
+    const fi_info& plain = *offer.info;
+    for (const std::uint64_t wanted : {FI_RMA | FI_ATOMIC, FI_RMA}) {
+        const Owned<fi_info> hints = requirements(wanted | (plain.caps & (FI_LOCAL_COMM | FI_REMOTE_COMM)));
+        std::free(std::exchange(hints->fabric_attr->prov_name, strdup(plain.fabric_attr->prov_name)));
+        hints->domain_attr->name = strdup(plain.domain_attr->name);
+        const Owned<fi_info> infos = ask_libfabric(*hints);
+        for (const fi_info* info = infos.get(); info; info = info->next) {
+            if (info->fabric_attr->prov_name == offer.provider() && info->src_addrlen == plain.src_addrlen &&
+                std::memcmp(info->src_addr, plain.src_addr, plain.src_addrlen) == 0) {
+                offer.info = duplicate(*info);
+                return;
+            }
+        }
+    }
 }
 
 bool is_allowed(const Offer& offer, bool job_spans_hosts) {
@@ -210,6 +232,9 @@ std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts, int job_size) 
     }
     if (groups.empty())
         fail_for_want_of_interface(offers, job_spans_hosts);
+    for (std::vector<Offer>& group : groups)
+        if (settings().rdma.value_or(group.front().is_for_special_hardware()))
+            std::ranges::for_each(group, add_rdma);
     return groups;
 }
 

@@ -18,10 +18,15 @@ struct Offer {
     Owned<fi_info> info;
     std::string interface;
     std::optional<Subnet> subnet; ///< Nothing on a network that has no IP addresses.
+    int distance = 0;             ///< From the caller's cores to the device. Lower is nearer.
+    std::uint64_t link_speed = 0; ///< In bits a second, or 0 if that is not known.
 
     std::string_view provider() const { return info->fabric_attr->prov_name; }
     bool is_private_bridge() const;
     bool is_for_special_hardware() const;
+    /// Whether windows are to use its reads and writes, and its atomics.
+    bool has_rdma() const { return (info->caps & FI_RMA) != 0; }
+    bool has_atomics() const { return has_rdma() && (info->caps & FI_ATOMIC) != 0; }
 };
 
 /// The offers worth opening, grouped by provider, the best first. Never empty: it throws the reason instead. Honours
