@@ -25,8 +25,8 @@ inline void address(Input input) {
         return;
     require(ofi::Address::decode(address.encode()).describe() == address.describe());
     for (const bool same_host : {false, true})
-        if (const std::optional<ofi::Route> route = choose_route(address, address, same_host))
-            require(route->first < address.endpoints.size() && route->second < address.endpoints.size());
+        for (const ofi::Route& route : choose_rails(address, address, same_host))
+            require(route.first < address.endpoints.size() && route.second < address.endpoints.size());
 }
 
 inline void frames(Input input) {

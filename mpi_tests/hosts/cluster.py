@@ -21,6 +21,7 @@ MPIRUN = BUILD / "bin/mpirun"
 SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
 LONG_WAITS = BUILD / "mpi_tests/launcher/long_waits"
 SCENARIOS = BUILD / "mpi_tests/hosts/scenarios"
+DEVICES = BUILD / "mpi_tests/hosts/devices"
 FAMILY = BUILD / "mpi_tests/dynamic/family"
 PRRTE = SOURCE / "external/openmpi/bin"
 NEW_LIBFABRIC = SOURCE / "external/libfabric/lib/libfabric.so.1"
@@ -162,6 +163,13 @@ class Cluster:
                 f"ip -n {host} link set {interface} up",
             )
 
+    def add_rail(self, number, is_connected=True):
+        """A further network like the first, with a switch of its own."""
+        addresses = {host: address.replace("10.77.0", f"10.77.{number}") for host, address in HOSTS.items()}
+        if is_connected:
+            self.configure(f"ip link add name switch{number} up type bridge")
+        self.add_network(f"eth{number}", addresses, f"switch{number}" if is_connected else None)
+
     def resolve_own_name(self, host, address):
         """To nothing at all, if `address` is None."""
         names = {"localhost": "127.0.0.1"} | HOSTS | {host: address}
@@ -214,6 +222,11 @@ class Cluster:
         counts = [max(1, ranks // (3 * place)) for place in range(1, len(hosts))]
         slots = ",".join(f"{host}:{count}" for host, count in zip(hosts, [ranks - sum(counts), *counts]))
         return [MPIRUN, "--host", slots, "-n", ranks]
+
+
+def figures_in(lines):
+    """What a scenario of devices.cpp has printed."""
+    return {name: float(figure) for name, figure in map(str.split, lines)}
 
 
 def finish(process):

@@ -4,6 +4,14 @@ scenarios = executable(
     dependencies: [mpi, dependency('dl')],
     override_options: test_options,
 )
+devices = executable(
+    'devices',
+    'devices.cpp',
+    dependencies: [mpi, dependency('dl')],
+    export_dynamic: true,
+    gnu_symbol_visibility: 'default',
+    override_options: test_options,
+)
 main_job = executable('training_split', '../../examples/training_split.cpp', dependencies: mpi)
 strict_provider = shared_module(
     'strict_provider',
@@ -19,7 +27,7 @@ large_host = shared_module(
     override_options: test_options,
 )
 network_needs = [scripted, long_waits, signals, scenarios, main_job, mpicc, mpirun, strict_provider, large_host]
-network_needs += [p2p_tests, coll_tests, session_tests, family, cohort_info, foreign_libraries]
+network_needs += [devices, rma_tests, p2p_tests, coll_tests, session_tests, family, cohort_info, foreign_libraries]
 cluster = files('cluster.py')
 
 transport_tests = executable(
@@ -48,6 +56,7 @@ endforeach
 foreach name, case : {
     'network on one host': {'suite': 'ofi', 'arguments': [files('test_one_host.py'), '-m', 'not slow']},
     'network on three hosts': {'suite': 'hosts', 'arguments': [files('test_hosts.py'), '-m', 'not slow']},
+    'RDMA and rails': {'suite': 'hosts', 'arguments': [files('test_devices.py'), '-m', 'not slow']},
     'launching on three hosts': {'suite': 'hosts', 'arguments': [files('test_launching.py'), '-m', 'not slow']},
     'options on three hosts': {'suite': 'hosts', 'arguments': [files('test_options.py'), '-m', 'not slow']},
     'other MPIs on three hosts': {'suite': 'hosts', 'arguments': [files('test_other_mpis.py'), '-m', 'not slow']},

@@ -1,7 +1,7 @@
 /// An MPI program that runs the scenario which its first argument names, for a test that arranges the network around
 /// it. A second argument is a number of seconds. A scenario that finds something wrong ends with a status that is not
 /// 0.
-#include <mpi.h>
+#include "scenario.hpp"
 
 #include <array>
 #include <csignal>
@@ -19,69 +19,6 @@
 #include <unistd.h>
 
 namespace {
-
-/// A size for each protocol: inject, send from a buffer, the longest eager message, and rendezvous.
-constexpr std::array sizes{8, 5000, 32 * 1024, 300'001};
-
-void require(bool holds, const char* what) {
-    if (holds)
-        return;
-    std::fprintf(stderr, "wrong: %s\n", what);
-    std::_Exit(3);
-}
-
-void say(const std::string& line) {
-    std::puts(line.c_str());
-    std::fflush(stdout);
-}
-
-std::vector<char> pattern(int size, int seed) {
-    std::vector<char> bytes(size);
-    for (int index = 0; index < size; index += 7)
-        bytes[index] = static_cast<char>(index % 251 + seed);
-    return bytes;
-}
-
-struct Ranks {
-    explicit Ranks(MPI_Comm of) : comm(of) {
-        MPI_Comm_rank(comm, &rank);
-        MPI_Comm_size(comm, &size);
-    }
-
-    int last() const { return size - 1; }
-    void send(int to, int bytes) const { MPI_Send(pattern(bytes, rank).data(), bytes, MPI_CHAR, to, 0, comm); }
-    void receive(int from, int bytes) const {
-        std::vector<char> message(bytes);
-        MPI_Recv(message.data(), bytes, MPI_CHAR, from, 0, comm, MPI_STATUS_IGNORE);
-        require(message == pattern(bytes, from), "a message has changed on its way");
-    }
-
-    /// Both ends of every pair connect at the same moment.
-    void exchange_with_all() const {
-        for (const int bytes : sizes) {
-            const std::vector<char> message = pattern(bytes, rank);
-            std::vector<MPI_Request> requests(size);
-            for (int other = 0; other < size; ++other)
-                MPI_Isend(message.data(), bytes, MPI_CHAR, other, 0, comm, &requests[other]);
-            for (int other = 0; other < size; ++other)
-                receive(other, bytes);
-            MPI_Waitall(size, requests.data(), MPI_STATUSES_IGNORE);
-        }
-    }
-
-    MPI_Comm comm;
-    int rank = 0;
-    int size = 0;
-};
-
-using Scenario = void (*)(int seconds);
-
-template <void (*body)(const Ranks&, int seconds)>
-void in_world(int seconds) {
-    MPI_Init(nullptr, nullptr);
-    body(Ranks(MPI_COMM_WORLD), seconds);
-    MPI_Finalize();
-}
 
 /// Unlike MPI_Finalize, finalizing a session does not synchronize the ranks.
 template <void (*body)(const Ranks&, int seconds)>
@@ -237,7 +174,8 @@ void eager_long_sends(const Ranks& ranks, int /*seconds*/) {
 }
 
 /// Long messages from and into memory that a device may be unable to register, or may have registered in another life.
-void unusual_memory(const Ranks& ranks, int /*seconds*/) {
+/// The argument says whether the host has set huge pages aside.
+void unusual_memory(const Ranks& ranks, int huge_pages) {
     constexpr int bytes = 4 << 20;
     constexpr int writable = PROT_READ | PROT_WRITE;
     const auto pass_through = [&](int seed, void* place, int flags, int file, bool sends_read_only) {
@@ -266,6 +204,8 @@ void unusual_memory(const Ranks& ranks, int /*seconds*/) {
     pass_through(5, nullptr, MAP_SHARED, file, false);
     pass_through(6, nullptr, MAP_SHARED, file, true);
     pass_through(7, nullptr, MAP_PRIVATE, file, true);
+    if (huge_pages != 0)
+        pass_through(8, nullptr, anonymous | MAP_HUGETLB, -1, false);
     for (int round = 0; round < 3; ++round) // Each buffer is freed, and the next takes its place.
         ranks.rank == 0 ? ranks.send(ranks.last(), bytes + round) : ranks.receive(0, bytes + round);
 }

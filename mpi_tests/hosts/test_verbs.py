@@ -6,11 +6,12 @@ A job that used any other provider there would say so, which makes an empty stan
 import json
 
 import pytest
-from cluster import BUILD, MPIRUN, SCENARIOS, Unavailable, link_new_libfabric
+from cluster import BUILD, DEVICES, MPIRUN, SCENARIOS, Unavailable, figures_in, link_new_libfabric
 from guest import DEVICE, Guest
 
 BOTH_RANKS = ["0 guest", "1 guest"]
 NETWORK = {"COHORT_TRANSPORT": "ofi"}
+NO_SINGLE_COPY = {"COHORT_SINGLE_COPY": "off"}  # Or else the kernel would carry a window's puts and gets.
 
 
 def jobs_of_the_ofi_suite():
@@ -51,8 +52,24 @@ def test_messages_of_every_protocol_arrive(output):
     assert output(2, SCENARIOS, "exchange") == BOTH_RANKS
 
 
-def test_read_only_file_backed_and_remapped_memory_can_be_sent(output):
-    output(2, SCENARIOS, "unusual-memory")
+def test_read_only_file_backed_huge_and_remapped_memory_can_be_sent(guest, output):
+    guest.run("sysctl", "vm.nr_hugepages=8")
+    output(2, SCENARIOS, "unusual-memory", 1)
+
+
+def test_a_buffer_is_registered_once_and_moves_by_rdma(output):
+    counts = figures_in(output(2, DEVICES, "send-one-buffer", 20))
+    assert (counts["registrations_of_sender"], counts["registrations_of_receiver"]) == (1, 1)
+    assert 1 <= counts["send_verbs_per_message"] <= 8  # In sends of the provider's buffers it would take 64.
+
+
+def test_a_target_serves_no_message_and_its_key_dies_with_the_window(output):
+    counts = figures_in(output(2, DEVICES, "access-window", settings=NO_SINGLE_COPY))
+    assert (counts["served"], counts["keys_of_open_window"], counts["keys_of_freed_window"]) == (0, 1, 0)
+
+
+def test_puts_and_gets_complete_while_their_target_is_stopped(output):
+    assert output(2, DEVICES, "access-stopped-target", settings=NO_SINGLE_COPY) == ["target_is_still_stopped 1"]
 
 
 def test_a_short_stress_run(output):
@@ -73,7 +90,7 @@ def test_a_job_of_the_ofi_suite(output, job, settings):
 @pytest.mark.parametrize(
     ("obstacle", "advice"),
     [
-        ("ulimit -l 64", "cannot register memory with libfabric (is 'ulimit -l' too low?)"),
+        ("ulimit -l 8192", "cannot register memory with libfabric (is 'ulimit -l' too low?)"),
         ("export FI_UNIVERSE_SIZE=1024", "verbs;ofi_rxm on d0 (is 'ulimit -l' too low, or FI_UNIVERSE_SIZE too high?)"),
         ("ip address del 10.88.0.1/24 dev d0", "RDMA needs an IP address on the device"),
         ("mount -t tmpfs none /etc/libibverbs.d", "libfabric has no provider for it"),

@@ -37,7 +37,40 @@ void check_that_no_addition_is_lost(int flavor, MPI_Datatype type, int misalignm
     }
 }
 
+/// Each rank applies every operation to elements of its own at the next rank, singly and together.
+template <typename T>
+void check_every_operation(int flavor, MPI_Datatype type) {
+    CAPTURE(sizeof(T), std::is_signed_v<T>);
+    const std::vector<T> start{5, 0, static_cast<T>(-3), 12};
+    const std::vector<T> operands{static_cast<T>(-2), 7, 6, 0};
+    const TestWindow<T> window(flavor, 4);
+    const SharedEpoch epoch(window);
+    const int to = window.next;
+    for (MPI_Op op : {MPI_MIN, MPI_MAX, MPI_SUM, MPI_PROD, MPI_LOR, MPI_LAND, MPI_LXOR, MPI_BOR, MPI_BAND, MPI_BXOR}) {
+        std::vector<T> expected = start;
+        MPI_Reduce_local(operands.data(), expected.data(), 4, type, op);
+        std::vector<T> old(4), singly(4), together(4);
+        MPI_Accumulate(start.data(), 4, type, to, window.at(to), 4, type, MPI_REPLACE, window);
+        for (int index = 0; index < 4; ++index)
+            MPI_Fetch_and_op(&operands[index], &old[index], type, to, window.at(to, index), op, window);
+        MPI_Get_accumulate(start.data(), 4, type, singly.data(), 4, type, to, window.at(to), 4, type, MPI_REPLACE,
+                           window);
+        MPI_Accumulate(operands.data(), 4, type, to, window.at(to), 4, type, op, window);
+        MPI_Get_accumulate(nullptr, 0, type, together.data(), 4, type, to, window.at(to), 4, type, MPI_NO_OP, window);
+        MPI_Win_flush(to, window);
+        CHECK((old == start && singly == expected && together == expected));
+    }
+}
+
 } // namespace
+
+TEST_CASE("every operation on integers gives what a local reduction does") {
+    FOR_EACH_FLAVOR(flavor);
+    check_every_operation<int>(flavor, MPI_INT);
+    check_every_operation<unsigned>(flavor, MPI_UNSIGNED);
+    check_every_operation<long>(flavor, MPI_LONG);
+    check_every_operation<unsigned long>(flavor, MPI_UNSIGNED_LONG);
+}
 
 TEST_CASE("puts and gets move data of any length between any layouts") {
     FOR_EACH_FLAVOR(flavor);

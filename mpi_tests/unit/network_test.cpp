@@ -32,7 +32,10 @@ void record(const Header& header, const std::byte* payload) {
 Address address_with(std::initializer_list<const char*> subnets) {
     Address address{.key = 7, .network_namespace = 1, .host = "ash", .provider = "tcp", .endpoints = {}};
     for (const char* subnet : subnets)
-        address.endpoints.push_back({.largest_message = 1 << 20, .subnet = *Subnet::parse(subnet), .liveness_port = 1});
+        address.endpoints.push_back({.largest_message = 1 << 20,
+                                     .subnet = *Subnet::parse(subnet),
+                                     .liveness_port = 1,
+                                     .interface = static_cast<std::uint8_t>(address.endpoints.size())});
     return address;
 }
 
@@ -102,7 +105,7 @@ TEST_CASE("whatever is done to a frame, what gets through is safe to deliver") {
         REQUIRE((frame->key == filter.key && header.sender != filter.self));
         REQUIRE(sizeof(Frame) + header.bytes == bytes.size());
         if (frame->kind != FrameKind::packet)
-            REQUIRE((frame->kind <= FrameKind::shutdown_ack && header.bytes == 0));
+            REQUIRE((frame->kind <= FrameKind::rail_probe_ack && header.bytes == 0));
         else if (header.kind <= PacketKind::request_to_send)
             REQUIRE((message_bytes(header, payload) >= 0 && header.tag >= 0 && header.source >= 0));
         else if (header.kind == PacketKind::clear_to_send)
@@ -144,8 +147,32 @@ TEST_CASE("a route stays within a subnet if it can, unless that is a bridge for 
     CHECK(choose_route(first, second, false) == Route{0, 0});
 }
 
+TEST_CASE("further rails have interfaces of their own, of the first one's grade, and need no router") {
+    Address first = address_with({"10.0.0.1/24", "10.1.0.1/24", "10.2.0.1/24", "10.3.0.1/24"});
+    Address second = address_with({"10.0.0.2/24", "10.2.0.2/24", "10.1.0.2/24", "10.9.0.2/24"});
+    CHECK(choose_rails(first, second, false) == std::vector<Route>{{0, 0}, {1, 2}, {2, 1}});
+    CHECK(choose_rails(first, second, true) == std::vector<Route>{{0, 0}});
+    second.endpoints[2].grade = 1;
+    CHECK(choose_rails(first, second, false) == std::vector<Route>{{0, 0}, {2, 1}});
+    first.endpoints[2].interface = 0;
+    CHECK(choose_rails(first, second, false) == std::vector<Route>{{0, 0}});
+    CHECK(choose_rails(first, address_with({"fd00::2/64"}), false).empty());
+}
+
+TEST_CASE("a connection has four rails at most") {
+    const Address first = address_with({"10.0.0.1/24", "10.0.0.2/24", "10.0.0.3/24", "10.0.0.4/24", "10.0.0.5/24"});
+    const Address second =
+        address_with({"10.0.0.11/24", "10.0.0.12/24", "10.0.0.13/24", "10.0.0.14/24", "10.0.0.15/24"});
+    CHECK(choose_rails(first, second, false) == std::vector<Route>{{0, 0}, {1, 1}, {2, 2}, {3, 3}});
+}
+
 TEST_CASE("an address decodes to what was encoded") {
-    const Address address = Address::decode(address_with({"10.0.0.1/24", "fd00::1/64"}).encode());
+    Address original = address_with({"10.0.0.1/24", "fd00::1/64"});
+    original.endpoints[1].name = std::string(300, '\0');
+    original.endpoints[1].grade = 3;
+    const Address address = Address::decode(original.encode());
+    CHECK(address.endpoints[1].name == original.endpoints[1].name);
+    CHECK((address.endpoints[1].interface == 1 && address.endpoints[1].grade == 3));
     CHECK(address.describe() == "on host ash (10.0.0.1, fd00::1)");
     CHECK((address.key == 7 && address.provider == "tcp"));
 }

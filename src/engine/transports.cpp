@@ -102,6 +102,11 @@ void Transports::open_heap() const {
         ipc::open_shareable_heap(shared_memory_.heap());
 }
 
+RdmaDevice* Transports::rdma_device(bool spans_hosts) const {
+    const bool uses_network = network_ && (spans_hosts || settings().transport != TransportOrder::shm_then_ofi);
+    return uses_network ? network_->rdma_device() : nullptr;
+}
+
 std::string Transports::address() const {
     const std::string shared_memory = shared_memory_.address();
     const Preamble preamble{static_cast<std::uint16_t>(shared_memory.size()), settings().transport,

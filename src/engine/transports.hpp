@@ -51,6 +51,9 @@ public:
     /// Opens the shareable heap (ipc/shareable_heap.hpp), unless no peer is going to read from it.
     void open_heap() const;
 
+    /// Null unless the network has RDMA, and carries the messages of a group that does or does not span hosts.
+    RdmaDevice* rdma_device(bool spans_hosts) const;
+
     bool uses_network() const { return network_ != nullptr; }
     ipc::Doorbell& doorbell() const { return shared_memory_.doorbell(); }
     Activity& activity() const { return shared_memory_.activity(); }

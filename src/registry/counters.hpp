@@ -45,6 +45,9 @@ struct Counters {
     Count bytes_by_get = 0;
     Count bytes_by_put = 0;
     Count bytes_by_packets = 0;
+    Count striped_receives = 0;
+    Count rdma_operations = 0;
+    Count window_operations_served = 0;
     Count unexpected_messages = 0;
     Count unexpected_bytes = 0;
     Count unexpected_queue_length = 0;

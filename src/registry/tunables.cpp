@@ -87,6 +87,9 @@ std::vector<Variable> describe_tunables() {
                 kibibyte, "How many buffers, each for one packet, a libfabric endpoint keeps posted."),
         tunable("COHORT_TUNE_OFI_TCP_SEGMENT", transports, before_start, &Tunables::ofi_tcp_segment, 64 * kibibyte,
                 gibibyte, "The most of a long message that is given to a TCP provider at once."),
+        tunable("COHORT_TUNE_OFI_COHERENT_ATOMICS", transports, before_start, &Tunables::ofi_coherent_atomics, 0, 1,
+                "Whether the atomics of a provider that emulates them with the processor's are trusted to exclude "
+                "those. All ranks need the same value."),
         tunable("COHORT_TUNE_OFI_RAILS", transports, before_start, &Tunables::ofi_rails, 1, 4,
                 "Over how many equally near and fast interfaces one long message may be striped."),
         tunable("COHORT_TUNE_OFI_STRIPE_BYTES", transports, at_any_time, &Tunables::ofi_stripe_bytes, 64 * kibibyte,

@@ -32,6 +32,7 @@ struct Tunables {
     Count ofi_sends_in_flight = 64;
     Count ofi_posted_receives = 64;
     Count ofi_tcp_segment = 512 * kibibyte;
+    Count ofi_coherent_atomics = 1;
     Count ofi_rails = 2;
     Count ofi_stripe_bytes = 512 * kibibyte;
 

@@ -59,12 +59,6 @@ void update_word(std::byte* target, const Datatype& element, const PackedUpdate&
         std::memcpy(update.result, &old, sizeof old);
 }
 
-PackedUpdate advanced(PackedUpdate update, Count bytes) {
-    update.operand = update.operand ? update.operand + bytes : nullptr;
-    update.result = update.result ? update.result + bytes : nullptr;
-    return update;
-}
-
 /// Computes all the new values at once, with the vector kernel, and then swaps in those whose old value still stands.
 ///
 /// Others may update single elements of these words meanwhile. C++ is silent on atomic accesses of different widths to
@@ -99,10 +93,10 @@ void update_elements(std::byte* target, Count bytes, const Datatype& element, co
     for (Count done = 0; done < bytes;) {
         const Count words = std::min(bytes - done, batch_bytes) / word_bytes;
         if (words > 1 && reinterpret_cast<std::uintptr_t>(target + done) % word_bytes == 0) {
-            update_words(target + done, words, element, advanced(update, done));
+            update_words(target + done, words, element, update.advanced(done));
             done += words * word_bytes;
         } else {
-            update_element(target + done, element, advanced(update, done));
+            update_element(target + done, element, update.advanced(done));
             done += element.size();
         }
     }
@@ -139,9 +133,9 @@ void update_shared(const Buffer& target, Count offset, Count bytes, const Packed
     Count done = 0;
     visit_runs(target, offset, bytes, [&](std::byte* run, Count length) {
         if (is_lock_free(element, run))
-            update_elements(run, length, element, advanced(update, done));
+            update_elements(run, length, element, update.advanced(done));
         else
-            update_exclusively({run, length / element.size(), &element}, 0, length, advanced(update, done));
+            update_exclusively({run, length / element.size(), &element}, 0, length, update.advanced(done));
         done += length;
         return true;
     });

@@ -22,6 +22,11 @@ bool is_lock_free(const Buffer& target);
 
 /// Part of an update, as plain bytes. Each pointer is null where the update's is.
 struct PackedUpdate {
+    /// What is left of it after `bytes`.
+    PackedUpdate advanced(Count bytes) const {
+        return {op, operand ? operand + bytes : nullptr, result ? result + bytes : nullptr, expected};
+    }
+
     const Op* op;
     const std::byte* operand;
     std::byte* result;

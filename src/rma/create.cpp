@@ -75,7 +75,9 @@ private:
 
         // For a window that allocates.
         bool allows_gaps;
-        std::uint8_t alignment_exponent;
+        std::uint8_t alignment_exponent : 7;
+
+        bool has_rdma : 1;
     };
     static_assert(std::has_unique_object_representations_v<Member>, "no padding may travel");
     static_assert(sizeof(Member) <= 64, "a second cache line shows in the cost of a small window");
@@ -103,12 +105,14 @@ private:
     HostMemory share_parts();
     RegionTable* region_table(const HostMemory& memory, int rank) const;
     std::vector<SingleCopyOrigin::Target> single_copy_targets(const HostMemory& memory) const;
+    Exposure expose_to_network(std::byte* base) const;
     /// The last step. It fills in the sharers of `memory`.
     Ref<Window> open(HostMemory memory, PrivateMemory allocated = nullptr);
 
     Flavor flavor_;
     Ref<Communicator> comm_;
     std::vector<int> local_ranks_;
+    RdmaDevice* rdma_device_ = nullptr;
     CachedSegment cached_;
     std::vector<Member> members_;
     Membership host_;          ///< The local ranks.
@@ -121,6 +125,8 @@ WindowBuilder::WindowBuilder(Communicator& parent, Flavor flavor, const WindowAr
     const bool allocates = flavor == Flavor::allocated || flavor == Flavor::shared;
     if (local_ranks_.size() > 1 || (allocates && parent.size() == 1))
         cached_ = CachedSegment::take();
+    if (flavor == Flavor::created || flavor == Flavor::allocated)
+        rdma_device_ = engine().transports.rdma_device(std::ssize(local_ranks_) < parent.size());
     // What must be zeroed is known already, so the allgather can serve as the barrier after it.
     if (!allocates && cached_.leads)
         std::memset(cached_.memory->data(), 0, std::min<Count>(control_bytes(), cached_.memory->address().bytes));
@@ -137,7 +143,8 @@ WindowBuilder::WindowBuilder(Communicator& parent, Flavor flavor, const WindowAr
                                       .allows_reads = !allocates && settings().single_copy,
                                       .allows_writes = !allocates && ipc::accepts_writes(),
                                       .allows_gaps = arguments.allows_gaps,
-                                      .alignment_exponent = static_cast<std::uint8_t>(exponent)});
+                                      .alignment_exponent = static_cast<std::uint8_t>(exponent),
+                                      .has_rdma = rdma_device_ != nullptr});
     set_members(parent.local);
 }
 
@@ -268,6 +275,23 @@ std::vector<SingleCopyOrigin::Target> WindowBuilder::single_copy_targets(const H
     return targets;
 }
 
+/// A part that cannot be registered is reached by messages. The keys go to the members and nowhere else.
+Exposure WindowBuilder::expose_to_network(std::byte* base) const {
+    if (comm_->size() == 1 || std::ranges::none_of(members_, [](const Member& member) { return member.has_rdma; }))
+        return {};
+    Exposure exposure{.device = rdma_device_};
+    try {
+        if (rdma_device_ && own().size > 0 && base)
+            exposure.own = rdma_device_->expose(std::span(base, own().size));
+    } catch (const Error& error) {
+        // Memory that is read-only or mapped from a file is refused whatever the user changes.
+        if (static bool has_warned = false; error.error_class == MPI_ERR_NO_MEM && !std::exchange(has_warned, true))
+            warn("a window is reached by messages, and not by RDMA (is 'ulimit -l' too low?): {}", error.message);
+    }
+    exposure.regions = gather_from_all(*team_, exposure.own ? exposure.own->remote : RemoteRegion{});
+    return exposure;
+}
+
 Ref<Window> WindowBuilder::open(HostMemory memory, PrivateMemory allocated) {
     std::vector<Window::Part> parts(comm_->size());
     for (int rank = 0; rank < comm_->size(); ++rank)
@@ -278,11 +302,14 @@ Ref<Window> WindowBuilder::open(HostMemory memory, PrivateMemory allocated) {
                                           region_table(memory, comm_->rank())};
     const std::vector<SingleCopyOrigin::Target> targets = single_copy_targets(memory);
     memory.sharers = memory.segment ? std::move(local_ranks_) : std::vector{comm_->rank()};
-    if (is_all_shared)
+    if (is_all_shared) {
         window->open(std::make_unique<SharedMemoryBackend>(comm_->local, std::move(memory)));
-    else
-        window->open(std::make_unique<RoutingBackend>(*comm_, std::move(memory), own().size, dynamic, targets),
-                     std::move(allocated));
+        return window;
+    }
+    Exposure exposure = expose_to_network(memory.bases[comm_->rank()]);
+    window->open(
+        std::make_unique<RoutingBackend>(*comm_, std::move(memory), own().size, dynamic, targets, std::move(exposure)),
+        std::move(allocated));
     return window;
 }
 

@@ -167,9 +167,14 @@ void MessageOrigin::start_flush(int rank) {
     });
 }
 
+bool MessageOrigin::has_operations_under_way(int rank) const {
+    const auto found = targets_.find(rank);
+    return found != targets_.end() && (found->second.has_unconfirmed_writes || !found->second.pending.empty());
+}
+
 bool MessageOrigin::probe(int rank, Nanoseconds patience) {
     Target& probed = target(rank);
-    if (probed.has_unconfirmed_writes || !probed.pending.empty())
+    if (has_operations_under_way(rank))
         return true;
     const Completion& answered = probed.probe_answered;
     if (!answered.is_done())

@@ -32,6 +32,9 @@ public:
     /// Waits for all that has been started so far.
     void await_operations(int rank);
 
+    /// Whether an operation that was sent to the target may not have taken effect yet.
+    bool has_operations_under_way(int rank) const;
+
     /// Whether messages to the target would hold up nothing: it answers within `patience`, or the next flush has to
     /// wait for it anyway. No flush waits for an answer that is late.
     bool probe(int rank, Nanoseconds patience);

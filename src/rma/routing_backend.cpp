@@ -2,6 +2,7 @@
 
 #include "engine/engine.hpp"
 #include "registry/settings.hpp"
+#include "rma/device_atomics.hpp"
 
 #include <array>
 
@@ -20,12 +21,14 @@ constexpr Count few_runs = 16;
 } // namespace
 
 RoutingBackend::RoutingBackend(Communicator& comm, HostMemory memory, Count own_bytes, Dynamic dynamic,
-                               const std::vector<SingleCopyOrigin::Target>& single_copy_targets)
+                               const std::vector<SingleCopyOrigin::Target>& single_copy_targets, Exposure exposure)
     : members_(comm.local.processes), dynamic_(dynamic), shared_memory_(comm.local, std::move(memory)),
       locks_(shared_memory_.locks()), single_copy_(locks_, single_copy_targets),
+      rdma_(comm.local, std::move(exposure), deferred_errors),
       messages_(comm, dynamic.attached != nullptr, deferred_errors),
       target_handler_(comm, locks_,
-                      {shared_memory_.own_base(), own_bytes, dynamic.attached, shared_memory_.is_shared_memory()}) {}
+                      {shared_memory_.own_base(), own_bytes, dynamic.attached, shared_memory_.is_shared_memory(),
+                       &rdma_.exposure()}) {}
 
 /// Memory that this process has not attached is left to its target handler, which reports it as it does to any origin.
 bool RoutingBackend::is_mapped(const TargetBuffer& target_buffer) const {
@@ -48,18 +51,34 @@ void RoutingBackend::get(const TargetBuffer& target_buffer, const Buffer& into, 
 }
 
 void RoutingBackend::update(const TargetBuffer& target_buffer, const Update& update, Request* request) {
-    if (is_mapped(target_buffer))
+    const bool has_region = rdma_.has_region(target_buffer.rank);
+    if (is_mapped(target_buffer) && !(has_region && is_reserved_for(*rdma_.exposure().device, *target_buffer.type)))
         shared_memory_.update(target_buffer, update, request);
+    else if (has_region)
+        update_remotely(target_buffer, update, request);
     else
         messages_.update(target_buffer, update, request);
 }
 
+void RoutingBackend::update_remotely(const TargetBuffer& target_buffer, const Update& update, Request* request) {
+    // While this thread waits for the target's address or for earlier updates, another may free the types.
+    const std::array<Ref<const Datatype>, 3> kept{target_buffer.type, update.operand ? update.operand->type : nullptr,
+                                                  update.result ? update.result->type : nullptr};
+    if (!messages_.has_operations_under_way(target_buffer.rank) && rdma_.try_update(target_buffer, update, request))
+        return;
+    rdma_.await_updates(target_buffer.rank);
+    messages_.update(target_buffer, update, request);
+}
+
 void RoutingBackend::transfer(Direction direction, const TargetBuffer& target_buffer, const Buffer& own,
                               Request* request) {
-    if (!single_copy_.reaches(target_buffer.rank, direction))
-        return send(direction, target_buffer, own, request);
-    // While this thread waits for the answer to a probe, another may free the types.
+    // While this thread waits for the target's address or for the answer to a probe, another may free the types.
     const std::array<Ref<const Datatype>, 2> kept{target_buffer.type, own.type};
+    if (!single_copy_.reaches(target_buffer.rank, direction)) {
+        if (!rdma_.has_region(target_buffer.rank) || !rdma_.try_transfer(direction, target_buffer, own, request))
+            send(direction, target_buffer, own, request);
+        return;
+    }
     const Count bytes = direction == Direction::write ? own.bytes() : target_buffer.bytes();
     if (prefers_messages(target_buffer) ||
         !single_copy_.try_transfer(direction, target_buffer, own, bytes, /*may_queue=*/!request))
@@ -103,7 +122,7 @@ void RoutingBackend::send_refused_copies() {
         send(copy->direction, copy->target_buffer(), copy->own_buffer(), nullptr);
 }
 
-/// Afterwards only operations by messages are left.
+/// Afterwards only operations by messages and by RDMA are left.
 void RoutingBackend::complete_direct_operations(int rank) {
     single_copy_.flush(rank);
     std::atomic_thread_fence(std::memory_order_seq_cst); // Keeps their stores, the kernel's too, before later loads.
@@ -143,6 +162,7 @@ void RoutingBackend::lock_all() {
 
 void RoutingBackend::unlock(int rank, LockMode mode) {
     complete_direct_operations(rank);
+    rdma_.await_operations(rank, CompletionScope::remote);
     messages_.start_unlock(rank, mode);
     messages_.start_flush(rank);
     messages_.await_operations(rank);
@@ -160,6 +180,7 @@ void RoutingBackend::flush(int rank, CompletionScope scope) {
             messages_.start_flush(rank);
         progress_or_yield();
     }
+    rdma_.await_operations(rank, scope);
     messages_.await_operations(rank);
 }
 

@@ -5,11 +5,16 @@
 ///   private, and its locks are in the segment  single copy or messages  messages      directly
 ///   elsewhere                                  messages                 messages      messages
 ///
-/// The accumulates to one target all take one route, which keeps them in order. Puts and gets have no order, so each
-/// may take the cheaper route, or fall back on messages. A lock is released only when all routes have completed.
+/// Where the network has RDMA, that replaces messages for the puts, gets and accumulates that suit it. A type that is
+/// reserved for the network's device (rma/device_atomics.hpp) is never updated through shared memory.
+///
+/// The accumulates to one target change their route only when the earlier ones have taken effect, which keeps them in
+/// order. Puts and gets have no order, so each may take the cheaper route, or fall back on messages. A lock is released
+/// only when all routes have completed.
 #pragma once
 
 #include "rma/message_origin.hpp"
+#include "rma/rdma_origin.hpp"
 #include "rma/shared_memory_backend.hpp"
 #include "rma/single_copy_origin.hpp"
 #include "rma/target_handler.hpp"
@@ -26,7 +31,7 @@ public:
 
     /// Every origin is a target too, so this starts a TargetHandler for the `own_bytes` of this process's part.
     RoutingBackend(Communicator& comm, HostMemory memory, Count own_bytes, Dynamic dynamic,
-                   const std::vector<SingleCopyOrigin::Target>& single_copy_targets);
+                   const std::vector<SingleCopyOrigin::Target>& single_copy_targets, Exposure exposure);
 
     bool is_shared_memory() const override { return false; }
     void put(const TargetBuffer& target_buffer, const Buffer& data, Request* request) override;
@@ -43,6 +48,7 @@ public:
 private:
     bool is_mapped(const TargetBuffer& target_buffer) const;
     void transfer(Direction direction, const TargetBuffer& target_buffer, const Buffer& own, Request* request);
+    void update_remotely(const TargetBuffer& target_buffer, const Update& update, Request* request);
     bool is_waiting(int rank) const;
     bool prefers_messages(const TargetBuffer& target_buffer);
     void send(Direction direction, const TargetBuffer& target_buffer, const Buffer& own, Request* request);
@@ -55,6 +61,7 @@ private:
     SharedMemoryBackend shared_memory_;
     HostLocks& locks_;
     SingleCopyOrigin single_copy_;
+    RdmaOrigin rdma_;
     MessageOrigin messages_;
     TargetHandler target_handler_;
 };

@@ -2,7 +2,8 @@
 
 #include "datatype/serialize.hpp"
 #include "p2p/receive.hpp"
-#include "rma/atomics.hpp"
+#include "registry/counters.hpp"
+#include "rma/device_atomics.hpp"
 #include "runtime/abort.hpp"
 
 namespace cohort::rma {
@@ -68,6 +69,7 @@ Task TargetHandler::serve(Listener& listener, int origin) try {
 
 Task TargetHandler::transfer(const OperationMessage& operation, const Exchange& exchange) {
     const OperationMessage::Header& header = operation.header;
+    ++counters.window_operations_served;
     Ref<const Datatype> type;
     if (header.description_bytes == 0) {
         type = &operation.named_type();
@@ -111,14 +113,19 @@ Task TargetHandler::update(const OperationMessage& operation, const Exchange& ex
         packed.expected = operation.data.data() + header.bytes;
 
     const auto apply = part_.is_shared ? update_shared : update_exclusively;
-    const bool needs_lock = part_.is_shared && !is_lock_free(target);
+    const Exposure& exposure = *part_.exposure;
+    const bool needs_device = exposure.own && is_reserved_for(*exposure.device, *target.type);
+    const bool needs_lock = part_.is_shared && !needs_device && !is_lock_free(target);
     for (Count offset = 0; offset < header.bytes; offset += chunk) {
         const Count bytes = std::min(chunk, header.bytes - offset);
         if (operand_follows)
             co_await exchange.receive(operand.buffer());
         if (needs_lock) // For one chunk, so that this host's origins never wait for the network.
             co_await locks_.acquire_in_background(locks_.own().updates, LockMode::exclusive);
-        apply(target, offset, bytes, packed);
+        if (needs_device)
+            co_await update_through(*exposure.device, exposure.own->remote, target, offset, bytes, packed);
+        else
+            apply(target, offset, bytes, packed);
         if (needs_lock)
             locks_.release(locks_.own().updates, LockMode::exclusive);
         if (fetches)

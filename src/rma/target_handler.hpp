@@ -5,10 +5,12 @@
 ///
 /// It takes the same locks as the origins on this host. An update to private memory is atomic because each chunk is
 /// applied under the library's lock, and one to shared memory because it uses the same means as they do.
+/// Types that are reserved for a network device go through that (rma/device_atomics.hpp).
 #pragma once
 
 #include "rma/host_locks.hpp"
 #include "rma/protocol.hpp"
+#include "rma/rdma_origin.hpp"
 #include "rma/regions.hpp"
 
 #include <list>
@@ -27,6 +29,7 @@ public:
         Count bytes;             ///< All addresses, in a dynamic window.
         const Regions* attached; ///< Null unless the window is dynamic.
         bool is_shared;          ///< Whether other processes update it too.
+        const Exposure* exposure;
     };
 
     /// What the arguments refer to must outlive the handler.

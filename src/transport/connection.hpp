@@ -2,6 +2,7 @@
 ///
 /// It must carry packets: a header and a bounded payload, delivered reliably and in the order sent. That is enough for
 /// any message. Single copies, put and the registration of a put's target are optional, and move long payloads.
+/// RDMA is optional too, and serves windows.
 #pragma once
 
 #include "datatype/buffer.hpp"
@@ -9,6 +10,7 @@
 #include "progress/absent_peers.hpp"
 #include "progress/operation.hpp"
 #include "transport/header.hpp"
+#include "transport/rdma.hpp"
 
 namespace cohort {
 
@@ -17,6 +19,7 @@ class Transfer : public Operation {
 public:
     Buffer buffer;
     Count bytes = 0; ///< The same at both ends, and at least 1.
+    int stripes = 0; ///< For the transport: how many parts of it have not ended.
 
 protected:
     Transfer(const Buffer& memory, Completion* counter) : Operation(counter), buffer(memory) {}
@@ -70,6 +73,9 @@ public:
     virtual RemoteKey new_speculative_key() { return no_key; }
     /// The peer must call this as soon as it has the key, since all later packets may be held up until then.
     virtual void register_speculative_target(Transfer& /*target*/, RemoteKey /*key*/) {}
+
+    /// Null unless the regions that the peer has exposed can be reached from here now.
+    virtual RdmaPath* rdma_path() { return nullptr; }
 
     /// Wakes the peer if it sleeps, to see what this process has stored in memory that they share.
     virtual void wake_peer() {}

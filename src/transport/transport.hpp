@@ -54,6 +54,9 @@ public:
     /// exit.
     virtual bool try_flush(bool finalizing) = 0;
 
+    /// Null unless windows are to use RDMA over this transport.
+    virtual RdmaDevice* rdma_device() { return nullptr; }
+
     /// Whether this process has finalized all its sessions. It may open another later.
     virtual void set_finalized(bool /*finalized*/) {}
 

@@ -32,22 +32,31 @@ std::string take_text(std::string_view& bytes) {
 
 /// Field by field, so that no padding travels.
 void append_endpoint(std::string& bytes, const EndpointAddress& endpoint) {
-    append(bytes, endpoint.name);
+    append(bytes, static_cast<std::uint16_t>(endpoint.name.size()));
+    bytes += endpoint.name;
     append(bytes, endpoint.largest_message);
     append(bytes, endpoint.subnet);
     append(bytes, endpoint.liveness_port);
     append(bytes, endpoint.delivery_port);
+    append(bytes, endpoint.interface);
+    append(bytes, endpoint.grade);
     append(bytes, endpoint.is_private_bridge);
 }
 
 EndpointAddress take_endpoint(std::string_view& bytes) {
     EndpointAddress endpoint;
     std::uint8_t is_private_bridge = 0;
-    take(bytes, endpoint.name);
+    std::uint16_t name_length = 0;
+    take(bytes, name_length);
+    expect(bytes.size() >= name_length);
+    endpoint.name = bytes.substr(0, name_length);
+    bytes.remove_prefix(name_length);
     take(bytes, endpoint.largest_message);
     take(bytes, endpoint.subnet);
     take(bytes, endpoint.liveness_port);
     take(bytes, endpoint.delivery_port);
+    take(bytes, endpoint.interface);
+    take(bytes, endpoint.grade);
     take(bytes, is_private_bridge);
     expect(endpoint.largest_message > 0 && endpoint.subnet.bits <= 8 * sizeof(IpAddress) && is_private_bridge <= 1);
     endpoint.is_private_bridge = is_private_bridge == 1;
@@ -61,14 +70,42 @@ bool would_loop_back(const Address& sender, const EndpointAddress& endpoint) {
     return endpoint.has_ip_address() && (address.is_loopback() || std::ranges::any_of(sender.endpoints, is_the_same));
 }
 
+bool needs_router(const EndpointAddress& one, const EndpointAddress& other) {
+    return !one.subnet.contains(other.subnet.address) || !other.subnet.contains(one.subnet.address);
+}
+
+/// The best of the routes that work and that `is_wanted` accepts.
+std::optional<Route> best_route(const Address& first, const Address& second, bool same_host, const auto& is_wanted) {
+    const bool share_interfaces = same_host && first.network_namespace == second.network_namespace;
+    const auto works = [&](const EndpointAddress& one, const EndpointAddress& other) {
+        return one.subnet.address.is_version_4() == other.subnet.address.is_version_4() &&
+               (share_interfaces || !(would_loop_back(first, other) || would_loop_back(second, one))) &&
+               is_wanted(one, other);
+    };
+    const auto drawbacks = [&](const Route& route) {
+        const EndpointAddress& one = first.endpoints[route.first];
+        const EndpointAddress& other = second.endpoints[route.second];
+        return std::tuple(one.is_private_bridge + other.is_private_bridge, needs_router(one, other),
+                          route.first + route.second);
+    };
+
+    std::optional<Route> best;
+    for (Route route{0, 0}; route.first < first.endpoints.size(); ++route.first)
+        for (route.second = 0; route.second < second.endpoints.size(); ++route.second)
+            if (works(first.endpoints[route.first], second.endpoints[route.second]) &&
+                (!best || drawbacks(route) < drawbacks(*best)))
+                best = route;
+    return best;
+}
+
 } // namespace
 
 std::string EndpointAddress::text() const {
     if (has_ip_address())
         return subnet.address.text();
     std::string digits;
-    for (const std::byte byte : name)
-        digits += fmt::format("{:02x}", static_cast<int>(byte));
+    for (const char byte : name)
+        digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));
     return digits.substr(0, digits.find_last_not_of('0') / 2 * 2 + 2);
 }
 
@@ -108,26 +145,24 @@ std::string Address::describe() const {
 std::optional<Route> choose_route(const Address& first, const Address& second, bool same_host) {
     if (!first.can_talk_to(second))
         return std::nullopt;
-    const bool share_interfaces = same_host && first.network_namespace == second.network_namespace;
-    const auto works = [&](const EndpointAddress& one, const EndpointAddress& other) {
-        return one.subnet.address.is_version_4() == other.subnet.address.is_version_4() &&
-               (share_interfaces || !(would_loop_back(first, other) || would_loop_back(second, one)));
-    };
-    const auto drawbacks = [&](const Route& route) {
-        const EndpointAddress& one = first.endpoints[route.first];
-        const EndpointAddress& other = second.endpoints[route.second];
-        const bool needs_router =
-            !one.subnet.contains(other.subnet.address) || !other.subnet.contains(one.subnet.address);
-        return std::tuple(one.is_private_bridge + other.is_private_bridge, needs_router, route.first + route.second);
-    };
+    return best_route(first, second, same_host, [](const EndpointAddress&, const EndpointAddress&) { return true; });
+}
 
-    std::optional<Route> best;
-    for (Route route{0, 0}; route.first < first.endpoints.size(); ++route.first)
-        for (route.second = 0; route.second < second.endpoints.size(); ++route.second)
-            if (works(first.endpoints[route.first], second.endpoints[route.second]) &&
-                (!best || drawbacks(route) < drawbacks(*best)))
-                best = route;
-    return best;
+std::vector<Route> choose_rails(const Address& first, const Address& second, bool same_host) {
+    std::vector<Route> rails;
+    const auto adds_a_rail = [&](const EndpointAddress& one, const EndpointAddress& other) {
+        const auto complements = [](const EndpointAddress& endpoint, const EndpointAddress& taken) {
+            return endpoint.interface != taken.interface && endpoint.grade == taken.grade &&
+                   !endpoint.is_private_bridge;
+        };
+        return !needs_router(one, other) && std::ranges::all_of(rails, [&](const Route& rail) {
+            return complements(one, first.endpoints[rail.first]) && complements(other, second.endpoints[rail.second]);
+        });
+    };
+    for (std::optional<Route> route = choose_route(first, second, same_host); route;
+         route = same_host || rails.size() == most_rails ? std::nullopt : best_route(first, second, false, adds_a_rail))
+        rails.push_back(*route);
+    return rails;
 }
 
 } // namespace cohort::ofi

@@ -6,9 +6,6 @@
 
 #include "base/ip_address.hpp"
 
-#include <rdma/fabric.h>
-
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,12 +16,14 @@ namespace cohort::ofi {
 
 /// One endpoint of a process, as plain data.
 struct EndpointAddress {
-    std::array<std::byte, FI_NAME_MAX> name{}; ///< The provider's address.
+    std::string name{}; ///< The provider's address, as bytes.
     std::uint64_t largest_message = 0;
     Subnet subnet;                   ///< Around its IP address, if it has one.
     bool is_private_bridge = false;  ///< By its name, the interface serves the host's containers or virtual machines.
     std::uint16_t liveness_port = 0; ///< For a LivenessProbe. 0 on a network that has no IP addresses.
     std::uint16_t delivery_port = 0; ///< For a DeliveryCheck, likewise.
+    std::uint8_t interface = 0;      ///< The same for the process's endpoints that are on one interface.
+    std::uint8_t grade = 0;          ///< The same for those that are equally near to it and equally fast.
 
     bool has_ip_address() const { return liveness_port != 0; }
     std::string text() const;
@@ -56,5 +55,12 @@ struct Route {
 
 /// Both peers must pass the addresses in the same order. Nothing if no two endpoints can reach each other.
 std::optional<Route> choose_route(const Address& first, const Address& second, bool same_host);
+
+/// The most routes that a connection has.
+constexpr std::size_t most_rails = 4;
+
+/// The same route, followed by those that could carry stripes of a long message beside it. Each has interfaces of its
+/// own, which are as good as the first's at both ends, and needs no router. Empty if there is no route.
+std::vector<Route> choose_rails(const Address& first, const Address& second, bool same_host);
 
 } // namespace cohort::ofi

@@ -7,9 +7,6 @@
 namespace cohort::ofi {
 namespace {
 
-/// Some providers report no limit, but cannot count further.
-constexpr std::uint64_t largest_segment = std::uint64_t{1} << 30;
-
 /// The delivery check is suspended while a longer segment is being sent, since that may take any time and shows no
 /// progress until it has arrived. If it is lost, the provider says so.
 constexpr std::size_t largest_checked_segment = mebibyte;
@@ -23,13 +20,15 @@ constexpr Nanoseconds handshake_timeout = 10 * millisecond;
 
 } // namespace
 
-Connection::Connection(TransportState& shared, Endpoint& endpoint, InboundState& inbound, Destination peer)
-    : cohort::Connection(Medium::network, endpoint.packet_limit()), shared_(shared), endpoint_(endpoint),
-      inbound_(inbound), peer_(std::move(peer)), fabric_address_(endpoint.insert_address(peer_.address)),
+Connection::Connection(TransportState& shared, InboundState& inbound, const Destination& peer)
+    : cohort::Connection(Medium::network, peer.rails.front().endpoint->packet_limit()), shared_(shared),
+      endpoint_(*peer.rails.front().endpoint), inbound_(inbound), process_(peer.process), is_foreign_(peer.is_foreign),
+      has_rdma_(peer.reaches_regions && endpoint_.offer().has_rdma()), key_(peer.key),
+      failure_prefix_(peer.failure_prefix), rails_(peer.rails), fabric_address_(rails_.address(0)),
       segment_limit_(static_cast<Count>(
-          std::min({largest_segment, peer_.address.largest_message, endpoint.address().largest_message}))),
-      detector_(peer_.address, peer_.key, shared.self) {
-    endpoint.in_use = true;
+          std::min({largest_segment, peer.rails.front().remote.largest_message, endpoint_.address().largest_message}))),
+      detector_(peer.rails.front().remote, peer.key, shared.self) {
+    endpoint_.in_use = true;
     inbound.connection = this;
     shared.has_deferred_work = true; // The peer may have asked for an ack already.
 }
@@ -78,7 +77,7 @@ bool Connection::send_frame(FrameKind kind, const Header& header, const Buffer& 
         return accepted(-FI_EAGAIN);
     FrameBuffer& buffer = endpoint_.free_buffer();
     buffer.connection = this;
-    new (buffer.bytes.data()) Frame{peer_.key, inbound_.count, kind, header};
+    new (buffer.bytes.data()) Frame{key_, inbound_.count, kind, header};
     pack(payload, offset, buffer.bytes.data() + sizeof(Frame), header.bytes);
     if (!accepted(injects ? endpoint_.inject(buffer, bytes, fabric_address_)
                           : endpoint_.send(buffer, bytes, fabric_address_)))
@@ -110,75 +109,6 @@ bool Connection::accepted(long result) {
     return result == 0;
 }
 
-// Transfers. A key is the tag of the first segment.
-
-RemoteKey Connection::register_target(Transfer& target, bool source_is_contiguous) {
-    if (target.bytes <= least_packet_limit || !source_is_contiguous || !target.buffer.is_contiguous() ||
-        !endpoint_.has_safe_tagged_messages())
-        return no_key;
-    const RemoteKey first_tag = endpoint_.reserve_tags((target.bytes - 1) / segment_limit_ + 1);
-    auto tagged = std::make_unique<TaggedTransfer>(target, first_tag, /*inbound=*/true);
-    tagged->connection = this;
-    if (post(*tagged) != 0)
-        return no_key; // The provider is full, or cannot register the buffer. Packets need neither.
-    transfers_.push_back(*tagged.release());
-    return first_tag;
-}
-
-void Connection::put(Transfer& source, RemoteKey key) {
-    if (!source.buffer.is_contiguous()) // The failure ends the transfer.
-        return report_failure("it asked for a scattered message in one piece");
-    ++sent_;
-    start_transfer(source, key, /*inbound=*/false);
-}
-
-void Connection::start_transfer(Transfer& transfer, RemoteKey key, bool inbound) {
-    assert(transfer.bytes >= 1);
-    TaggedTransfer& tagged = *new TaggedTransfer(transfer, key, inbound);
-    tagged.connection = this;
-    transfers_.push_back(tagged);
-    post_or_defer(tagged);
-}
-
-std::span<std::byte> Connection::next_segment(const TaggedTransfer& tagged) const {
-    const Transfer& transfer = *tagged.transfer;
-    return {transfer.buffer.data() + tagged.done,
-            static_cast<std::size_t>(std::min(transfer.bytes - tagged.done, segment_limit_))};
-}
-
-/// The verbs provider's cache registers everything for writing, which read-only memory refuses.
-long Connection::register_segment(TaggedTransfer& tagged) {
-    const std::span<std::byte> segment = next_segment(tagged);
-    if (tagged.copy.empty()) {
-        const long result = endpoint_.register_memory(tagged, segment, tagged.is_inbound ? FI_RECV : FI_SEND);
-        if (result == 0 || result == -FI_EAGAIN || result == -FI_ENOMEM || tagged.is_inbound)
-            return result;
-        tagged.copy.assign(segment.begin(), segment.end());
-    }
-    return endpoint_.register_memory(tagged, tagged.copy, FI_SEND);
-}
-
-long Connection::post(TaggedTransfer& tagged) {
-    std::span<std::byte> segment = next_segment(tagged);
-    tagged.is_posted = false;
-    if (!tagged.is_inbound && !has_room_for(segment.size()))
-        return -FI_EAGAIN;
-    long result = tagged.region ? 0 : register_segment(tagged);
-    if (!tagged.copy.empty())
-        segment = tagged.copy;
-    if (result == 0)
-        result = tagged.is_inbound ? endpoint_.receive_tagged(tagged, segment, tagged.tag)
-                                   : endpoint_.send_tagged(tagged, segment, fabric_address_, tagged.tag);
-    tagged.is_posted = result == 0;
-    if (tagged.is_posted && !tagged.is_inbound)
-        count_send(segment.size());
-    return result;
-}
-
-void Connection::post_or_defer(TaggedTransfer& tagged) {
-    shared_.has_deferred_work |= !accepted(post(tagged));
-}
-
 void Connection::handle(const CompletionEntry& entry) {
     if (entry.error != 0 && !awaits_handshake())
         error_ = entry.error;
@@ -187,41 +117,13 @@ void Connection::handle(const CompletionEntry& entry) {
         endpoint_.recycle(static_cast<FrameBuffer&>(*entry.request));
         return;
     }
-    auto& tagged = static_cast<TaggedTransfer&>(*entry.request);
-    if (!tagged.is_inbound) {
+    auto& stripe = static_cast<Stripe&>(*entry.request);
+    if (!stripe.is_inbound) {
         --sends_in_flight_;
         segment_has_left_lately_ = true;
     }
-    if (tagged.transfer && entry.error == 0)
-        complete_segment(tagged, entry.bytes);
-}
-
-void Connection::complete_segment(TaggedTransfer& tagged, std::size_t bytes) {
-    const std::size_t expected = next_segment(tagged).size();
-    if (tagged.is_inbound && bytes != expected)
-        return report_failure(fmt::format("{} bytes of a message arrived in place of {}", bytes, expected));
-    tagged.region.reset();
-    tagged.copy.clear();
-    tagged.done += static_cast<Count>(expected);
-    ++tagged.tag;
-    if (tagged.done < tagged.transfer->bytes)
-        return post_or_defer(tagged);
-    const std::unique_ptr<TaggedTransfer> finished(&tagged);
-    tagged.unlink();
-    if (tagged.is_inbound) {
-        ++inbound_.count;
-        shared_.has_deferred_work |= inbound_.ack_wanted_at.has_value();
-    }
-    tagged.transfer->complete();
-}
-
-/// Returns the transfer, for the caller to end.
-Transfer& Connection::abandon(TaggedTransfer& tagged) {
-    if (tagged.is_inbound && tagged.is_posted)
-        endpoint_.cancel(tagged);
-    tagged.unlink();
-    abandoned_.push_back(tagged);
-    return *std::exchange(tagged.transfer, nullptr);
+    if (stripe.transfer && entry.error == 0)
+        complete_segment(stripe, entry.bytes);
 }
 
 // Acknowledgements and shutdown.
@@ -234,9 +136,9 @@ void Connection::request_ack() {
 void Connection::send_deferred(Phase phase) {
     if (is_over())
         return;
-    for (TaggedTransfer& tagged : transfers_)
-        if (!tagged.is_posted)
-            post_or_defer(tagged);
+    for (Stripe& stripe : stripes_)
+        if (!stripe.is_posted)
+            post_or_defer(stripe);
 
     const bool flushes = phase != Phase::running;
     if (flushes)
@@ -268,20 +170,21 @@ bool Connection::is_flushed(Phase phase) const {
 FailureDetector::Evidence Connection::take_evidence(Phase phase) {
     const bool may_wait_for_exited_peer =
         phase == Phase::running ? peer_has_shut_down() && needs_peer() : !is_flushed(phase);
+    const long loss = error_ != 0 ? error_ : rdma_.error();
     FailureDetector::Evidence evidence{
-        .provider_error = error_ != 0 || refusal_ == -FI_EAGAIN ? error_ : refusal_,
+        .provider_error = loss != 0 || refusal_ == -FI_EAGAIN ? loss : refusal_,
         .has_ever_heard = inbound_.has_ever_heard,
         .has_heard_lately = std::exchange(inbound_.has_heard_lately, false),
         .peer_has_shut_down = peer_has_shut_down(),
         .needs_peer = needs_peer(),
-        .is_receiving = false,
-        .is_urgent = refusal_ != 0 || error_ != 0 || !transfers_.empty() || may_wait_for_exited_peer,
+        .is_receiving = rdma_.is_busy(),
+        .is_urgent = refusal_ != 0 || loss != 0 || is_transferring() || may_wait_for_exited_peer,
         .awaits_delivery = std::exchange(was_refused_lately_, false) || inbound_.confirmed != sent_,
-        .is_foreign = peer_.is_foreign,
+        .is_foreign = is_foreign_,
     };
-    for (const TaggedTransfer& tagged : transfers_) {
-        evidence.is_receiving |= tagged.is_inbound;
-        evidence.awaits_delivery &= tagged.is_inbound || next_segment(tagged).size() <= largest_checked_segment;
+    for (const Stripe& stripe : stripes_) {
+        evidence.is_receiving |= stripe.is_inbound;
+        evidence.awaits_delivery &= stripe.is_inbound || next_segment(stripe).size() <= largest_checked_segment;
     }
     evidence.awaits_delivery &= !std::exchange(segment_has_left_lately_, false);
     packet_is_waiting_ = false; // Until the next attempt, unless it has been cancelled.
@@ -296,29 +199,31 @@ void Connection::check_peer(Nanoseconds time, Phase phase) {
     // A peer behind a firewall that refuses the probes may have had no reason to send anything.
     if (detector_.is_refused() && !inbound_.has_ever_heard)
         request_ack();
-    if (detector_.peer_has_exited()) // It has finalized, so it wants no more data.
-        for (TaggedTransfer& tagged : transfers_)
-            if (!tagged.is_inbound)
-                abandon(tagged).complete();
+    if (!detector_.peer_has_exited())
+        return rails_.probe(time, inbound_.rails, {key_, inbound_.count, {}, {.sender = shared_.self}});
+    for (Stripe& stripe : stripes_) // It has finalized, so it wants no more data.
+        if (Transfer* transfer = stripe.is_inbound ? nullptr : abandon(stripe))
+            transfer->complete();
 }
 
 void Connection::report_failure(std::string_view reason) {
     has_failed_ = true;
-    shared_.directory.report_failure(peer_.process,
-                                     {MPI_ERR_OTHER, fmt::format("{}: {}", peer_.failure_prefix, reason)});
+    shared_.directory.report_failure(process_, {MPI_ERR_OTHER, fmt::format("{}: {}", failure_prefix_, reason)});
 }
 
 bool Connection::try_remove() {
-    if (sends_in_flight_ > 0 || !transfers_.empty() || !abandoned_.empty())
+    if (sends_in_flight_ > 0 || is_transferring() || !abandoned_.empty() || rdma_.has_abandoned_work())
         return false;
-    endpoint_.remove_address(fabric_address_);
+    rails_.remove_addresses();
     return true;
 }
 
 void Connection::close(const Error& error) {
     has_failed_ = true;
-    while (!transfers_.empty())
-        abandon(transfers_.front()).fail(error);
+    while (!stripes_.empty())
+        if (Transfer* transfer = abandon(stripes_.front()))
+            transfer->fail(error);
+    rdma_.fail_all(error);
 }
 
 } // namespace cohort::ofi

@@ -1,4 +1,4 @@
-/// A connection through libfabric. A packet is one frame, and a put is a tagged message into the program's buffer.
+/// A connection through libfabric. A packet is one frame, and a put is tagged messages into the program's buffer.
 ///
 /// A provider's completion does not say that the peer has a message, and a process that exits takes with it what its
 /// provider or its kernel has not sent yet. So every frame acknowledges what its sender has received, and a process may
@@ -9,6 +9,8 @@
 #include "base/pool.hpp"
 #include "transport/ofi/endpoint.hpp"
 #include "transport/ofi/failure_detector.hpp"
+#include "transport/ofi/rails.hpp"
+#include "transport/ofi/rdma_queue.hpp"
 #include "transport/transport.hpp"
 
 namespace cohort::ofi {
@@ -24,21 +26,25 @@ struct InboundState {
     std::optional<std::uint32_t> count_at_shutdown; ///< How many it had sent when it last finalized.
     bool wants_shutdown_ack = false;
     bool has_acked_shutdown = false; ///< This process's latest shutdown frame.
+    RailNews rails;
     Connection* connection = nullptr;
 
     bool has_shut_down() const { return count_at_shutdown == count; }
     bool ack_is_due() const { return ack_wanted_at && !is_after(*ack_wanted_at, count); }
 };
 
-/// One end of a put. It moves in segments of the largest message size, one at a time, each with the next tag.
-struct TaggedTransfer : WorkRequest, Hook<>, Pooled {
-    TaggedTransfer(Transfer& whole, std::uint64_t first_tag, bool inbound)
-        : WorkRequest(Kind::tagged), transfer(&whole), tag(first_tag), is_inbound(inbound) {}
+/// What one rail carries of a put, at one end. It moves in segments of the largest message size, one at a time, each
+/// with the next tag.
+struct Stripe : WorkRequest, Hook<>, Pooled {
+    Stripe(Transfer& whole, std::span<std::byte> part, std::size_t over, std::uint64_t first_tag, bool inbound)
+        : WorkRequest(Kind::tagged), transfer(&whole), rest(part), rail(over), tag(first_tag), is_inbound(inbound) {}
 
     Transfer* transfer; ///< Null once it has been ended without waiting for the provider.
+    std::span<std::byte> rest;
+    const std::size_t rail;
     std::uint64_t tag;
     const bool is_inbound;
-    Count done = 0;
+    bool is_registered = false;
     bool is_posted = false;
     std::vector<std::byte> copy; ///< Of the segment to send, if the provider cannot register it where it is.
 };
@@ -50,6 +56,7 @@ enum class Phase : std::uint8_t { running, flushing, finalizing };
 struct TransportState {
     ProcessDirectory& directory;
     const GlobalId self;
+    std::uint64_t next_tag = 0;     ///< Nobody outside the job can guess it.
     bool has_deferred_work = false; ///< Set when some connection needs `send_deferred`.
     bool has_posted = false;        ///< Set when some connection has given the provider work.
 };
@@ -60,24 +67,29 @@ public:
         ProcessId process;
         bool is_foreign;
         std::uint64_t key;
-        EndpointAddress address;
+        std::vector<Rails::Ends> rails;
+        bool reaches_regions;       ///< Whether the first rail ends where the peer exposes its memory.
         std::string failure_prefix; ///< Opens the message of a failure, and names both ends.
     };
 
-    Connection(TransportState& shared, Endpoint& endpoint, InboundState& inbound, Destination peer);
+    Connection(TransportState& shared, InboundState& inbound, const Destination& peer);
+
+    /// A random value for TransportState::next_tag.
+    static std::uint64_t first_tag(const Endpoint& endpoint);
 
     bool try_send(const Header& header, const Buffer& payload, Count offset) override;
     RemoteKey register_target(Transfer& target, bool source_is_contiguous) override;
     void put(Transfer& source, RemoteKey key) override;
     bool allows_speculative_put(Count bytes) const override { return endpoint_.is_tcp() && bytes <= segment_limit_; }
-    RemoteKey new_speculative_key() override { return endpoint_.reserve_tags(1); }
+    RemoteKey new_speculative_key() override { return new_key(1, RailSet(1)); }
     void register_speculative_target(Transfer& target, RemoteKey key) override {
         start_transfer(target, key, /*inbound=*/true);
     }
+    RdmaPath* rdma_path() override { return has_rdma_ && !awaits_handshake() && !is_over() ? &rdma_ : nullptr; }
     bool peer_has_finalized() const override { return detector_.peer_has_exited(); }
     void close(const Error& error) override;
 
-    /// Handles the completion of a frame's send, or of a segment of a transfer.
+    /// Handles the completion of a frame's send, or of a segment of a stripe.
     void handle(const CompletionEntry& entry);
 
     /// Posts what the provider had no room for, and sends the control frames that are due. From flushing on, those
@@ -97,7 +109,7 @@ public:
     bool has_confirmed(std::uint32_t count) const { return !is_after(count, inbound_.confirmed); }
     bool peer_has_shut_down() const { return inbound_.has_shut_down(); }
     /// Whether an error of the provider's may be due to the peer's end, and be no news.
-    bool explains_errors() const { return peer_has_shut_down() || (peer_.is_foreign && detector_.is_refused()); }
+    bool explains_errors() const { return peer_has_shut_down() || (is_foreign_ && detector_.is_refused()); }
 
     /// Takes the peer out of the provider's address vector, unless the provider still refers to this connection.
     bool try_remove();
@@ -112,24 +124,36 @@ private:
     void count_send(std::size_t bytes);
     bool accepted(long result);
 
+    // These are in connection_transfers.cpp.
+    using Stripes = std::array<std::unique_ptr<Stripe>, most_rails>;
+    RemoteKey new_key(Count segments, RailSet rails);
+    Stripes cut_into_stripes(Transfer& transfer, RemoteKey key, bool inbound);
     void start_transfer(Transfer& transfer, RemoteKey key, bool inbound);
-    std::span<std::byte> next_segment(const TaggedTransfer& tagged) const;
-    long register_segment(TaggedTransfer& tagged);
-    long post(TaggedTransfer& tagged);
-    void post_or_defer(TaggedTransfer& tagged);
-    void complete_segment(TaggedTransfer& tagged, std::size_t bytes);
-    Transfer& abandon(TaggedTransfer& tagged);
+    void start(Stripes stripes);
+    std::span<std::byte> next_segment(const Stripe& stripe) const;
+    long register_segment(Stripe& stripe);
+    long post(Stripe& stripe);
+    void post_or_defer(Stripe& stripe);
+    void complete_segment(Stripe& stripe, std::size_t bytes);
+    Transfer* retire(Stripe& stripe);
+    Transfer* abandon(Stripe& stripe);
 
     bool is_over() const { return has_failed_ || detector_.peer_has_exited(); }
-    bool needs_peer() const { return packet_is_waiting_ || !transfers_.empty() || inbound_.confirmed != sent_; }
+    bool is_transferring() const { return !stripes_.empty() || rdma_.is_busy(); }
+    bool needs_peer() const { return packet_is_waiting_ || is_transferring() || inbound_.confirmed != sent_; }
     bool owes_shutdown() const { return sent_ + inbound_.count != traffic_at_shutdown_; }
     FailureDetector::Evidence take_evidence(Phase phase);
 
     TransportState& shared_;
     Endpoint& endpoint_;
     InboundState& inbound_;
-    const Destination peer_;
-    const fi_addr_t fabric_address_;
+    const ProcessId process_;
+    const bool is_foreign_;
+    const bool has_rdma_;
+    const std::uint64_t key_;
+    const std::string failure_prefix_;
+    Rails rails_;
+    const fi_addr_t fabric_address_; ///< That of the first rail.
     const Count segment_limit_;
 
     std::uint32_t next_stamp_ = 0;
@@ -143,8 +167,9 @@ private:
     Nanoseconds shutdown_deadline_ = 0;
     Nanoseconds next_handshake_ = 0;
     int handshakes_ = 0;
-    List<TaggedTransfer> transfers_;
-    List<TaggedTransfer> abandoned_; ///< Kept for good, since the provider may never say that it is done with them.
+    List<Stripe> stripes_;
+    List<Stripe> abandoned_; ///< Kept for good, since the provider may never say that it is done with them.
+    RdmaQueue rdma_{endpoint_, fabric_address_};
 
     FailureDetector detector_;
     long refusal_ = 0; ///< Why the provider turned the last attempt down, if it did.

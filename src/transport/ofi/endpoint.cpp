@@ -8,13 +8,16 @@
 #include <rdma/fi_tagged.h>
 
 #include <algorithm>
-#include <bit>
 
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 
 namespace cohort::ofi {
 namespace {
+
+/// The verbs provider's own flag for a registration that its cache does not keep.
+constexpr std::uint64_t bypass_cache = std::uint64_t{1} << 60;
 
 /// Opens a libfabric object with `open`, which stores it through its argument.
 template <typename T>
@@ -22,6 +25,19 @@ Owned<T> opened(std::string_view action, const auto& open) {
     T* object = nullptr;
     check(open(&object), action);
     return Owned<T>(object);
+}
+
+std::string name_of(fid_ep& endpoint, std::string_view action) {
+    std::string name(FI_NAME_MAX, '\0');
+    std::size_t length = name.size();
+    int result = fi_getname(&endpoint.fid, name.data(), &length);
+    if (result == -FI_ETOOSMALL) {
+        name.resize(length);
+        result = fi_getname(&endpoint.fid, name.data(), &length);
+    }
+    check(result, action);
+    name.resize(length);
+    return name;
 }
 
 WorkRequest* request_of(void* context) {
@@ -44,9 +60,19 @@ Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
         address_.liveness_port = liveness_listener_.emplace(offer_.subnet->address).port();
     }
 
+    // With atomics, the rxm layer refuses a second region with the key of an open one, which is what the cache below
+    // it hands out for memory that it knows. Its own registrations have no such limit, but fail too late to go another
+    // way. So it makes them, and ours only find out whether it can, and fill the cache.
+    if (info->ep_attr->protocol == FI_PROTO_RXM && offer_.has_atomics() && offer_.provider().starts_with("verbs")) {
+        only_tries_registrations_ = true;
+        info->domain_attr->mr_mode &= ~FI_MR_LOCAL;
+    }
+
     fabric_ =
         opened<fid_fabric>(action, [&](auto to) { return Library::get().open_fabric(info->fabric_attr, to, {}); });
     domain_ = opened<fid_domain>(action, [&](auto to) { return fi_domain(fabric_.get(), info, to, nullptr); });
+    if (offer_.provider().starts_with("verbs"))
+        check_locked_memory_limit();
     open_queue();
     fi_av_attr table{};
     table.type = info->domain_attr->av_type;
@@ -56,12 +82,8 @@ Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
     check(fi_ep_bind(endpoint_.get(), &queue_->fid, FI_TRANSMIT | FI_RECV), action);
     // This is where the rxm layer makes the device's completion queue.
     check(fi_enable(endpoint_.get()), action + " (is 'ulimit -l' too low, or FI_UNIVERSE_SIZE too high?)");
-    std::size_t length = address_.name.size();
-    check(fi_getname(&endpoint_->fid, address_.name.data(), &length), action);
+    address_.name = name_of(*endpoint_, action);
 
-    // The provider may keep the high bits of a tag for itself. Starting in the lower half leaves room to count.
-    const std::uint64_t format = info->ep_attr->mem_tag_format;
-    next_tag_ = (random_bits() >> 1 >> (format == 0 ? 0 : std::countl_zero(format))) + 1;
     while (unposted_.size() < std::min(static_cast<std::size_t>(tunables.ofi_posted_receives), info->rx_attr->size))
         unposted_.push_back(&new_buffer(WorkRequest::Kind::receive));
     post_receives();
@@ -73,6 +95,18 @@ Endpoint::Endpoint(Offer offer) : offer_(std::move(offer)) {
         descriptor_ = -1;
     if (descriptor_ >= 0 && !(edges_ = Descriptor(epoll_create1(EPOLL_CLOEXEC))))
         fail_system(action);
+}
+
+/// The provider registers its buffers only as it connects, when it is too late to take another one.
+void Endpoint::check_locked_memory_limit() {
+    constexpr rlim_t least = 64 * mebibyte;
+    rlimit limit{};
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur >= least)
+        return;
+    std::vector<std::byte> too_much(limit.rlim_cur + 1); // A privileged process is not held to the limit.
+    Owned<fid_mr> region;
+    check(open_region(region, too_much, FI_RECV, ++next_region_key_, bypass_cache),
+          "register memory with libfabric (is 'ulimit -l' too low?)");
 }
 
 void Endpoint::open_queue() {
@@ -98,9 +132,12 @@ fi_addr_t Endpoint::insert_address(const EndpointAddress& other) {
 
 FrameBuffer& Endpoint::new_buffer(WorkRequest::Kind kind) {
     FrameBuffer& buffer = buffers_.emplace_back(kind);
-    check(register_memory(buffer, std::span(buffer.bytes).first(frame_limit()),
-                          kind == WorkRequest::Kind::receive ? FI_RECV : FI_SEND),
-          "register memory with libfabric (is 'ulimit -l' too low?)");
+    const std::uint64_t access = kind == WorkRequest::Kind::receive ? FI_RECV
+                                 : kind == WorkRequest::Kind::send  ? FI_SEND
+                                                                    : FI_READ | FI_WRITE;
+    if (!only_tries_registrations_)
+        check(register_memory(buffer, std::span(buffer.bytes).first(frame_limit()), access),
+              "register memory with libfabric (is 'ulimit -l' too low?)");
     return buffer;
 }
 
@@ -121,9 +158,20 @@ long Endpoint::send(FrameBuffer& buffer, std::size_t bytes, fi_addr_t to) {
     return result;
 }
 
+FrameBuffer& Endpoint::take_bounce_buffer() {
+    if (free_bounce_buffers_.empty())
+        return new_buffer(WorkRequest::Kind::rdma);
+    FrameBuffer& buffer = *free_bounce_buffers_.back();
+    free_bounce_buffers_.pop_back();
+    return buffer;
+}
+
 void Endpoint::recycle(FrameBuffer& buffer) {
     // A receive is posted by the next poll, so that this does not delay the answer to what it brought.
-    (buffer.kind == WorkRequest::Kind::send ? free_ : unposted_).push_back(&buffer);
+    if (buffer.kind == WorkRequest::Kind::receive)
+        unposted_.push_back(&buffer);
+    else
+        (buffer.kind == WorkRequest::Kind::send ? free_ : free_bounce_buffers_).push_back(&buffer);
 }
 
 void Endpoint::post_receives() {
@@ -137,25 +185,42 @@ void Endpoint::post_receives() {
     }
 }
 
-std::uint64_t Endpoint::reserve_tags(std::uint64_t count) {
-    return std::exchange(next_tag_, next_tag_ + count);
+long Endpoint::open_region(Owned<fid_mr>& region, std::span<std::byte> memory, std::uint64_t access, std::uint64_t key,
+                           std::uint64_t flags) {
+    fid_mr* made = nullptr;
+    long result = fi_mr_reg(domain_.get(), memory.data(), memory.size(), access, 0, key, flags, &made, nullptr);
+    if (result != 0)
+        return result;
+    region.reset(made);
+    if ((offer_.info->domain_attr->mr_mode & FI_MR_ENDPOINT) != 0 &&
+        (result = fi_mr_bind(made, &endpoint_->fid, 0)) == 0)
+        result = fi_mr_enable(made);
+    if (result != 0)
+        region.reset(); // Or else the next attempt would take it for usable.
+    return result;
 }
 
 long Endpoint::register_memory(WorkRequest& request, std::span<std::byte> memory, std::uint64_t access) {
-    const int mode = offer_.info->domain_attr->mr_mode;
-    if ((mode & FI_MR_LOCAL) == 0)
+    if ((offer_.info->domain_attr->mr_mode & FI_MR_LOCAL) == 0 && !only_tries_registrations_)
         return 0;
-    fid_mr* region = nullptr;
-    long result =
-        fi_mr_reg(domain_.get(), memory.data(), memory.size(), access, 0, ++next_region_key_, 0, &region, nullptr);
-    if (result != 0)
-        return result;
-    request.region.reset(region);
-    if ((mode & FI_MR_ENDPOINT) != 0 && (result = fi_mr_bind(region, &endpoint_->fid, 0)) == 0)
-        result = fi_mr_enable(region);
-    if (result != 0)
-        request.region.reset(); // Or else the next attempt would take it for usable.
+    const long result = open_region(request.region, memory, access, ++next_region_key_, 0);
+    if (only_tries_registrations_)
+        request.region.reset();
     return result;
+}
+
+Owned<fid_mr> Endpoint::expose(std::span<std::byte> memory) {
+    // A key from the cache would also serve other memory, and outlive the region.
+    const std::uint64_t flags = offer_.provider().starts_with("verbs") ? bypass_cache : 0;
+    // Where the provider leaves the key to us, nobody else must be able to guess it. Its top bit may be reserved.
+    const std::size_t key_bytes = std::clamp<std::size_t>(offer_.info->domain_attr->mr_key_size, 1, 8);
+    Owned<fid_mr> region;
+    long result = -FI_ENOKEY;
+    for (int attempt = 0; attempt < 8 && result == -FI_ENOKEY; ++attempt)
+        result =
+            open_region(region, memory, FI_REMOTE_READ | FI_REMOTE_WRITE, random_bits() >> (65 - 8 * key_bytes), flags);
+    check(result, fmt::format("register {} bytes with libfabric's provider {}", memory.size(), offer_.provider()));
+    return region;
 }
 
 void Endpoint::cancel(WorkRequest& request) {

@@ -17,21 +17,24 @@ namespace cohort::ofi {
 
 class Connection;
 
+/// The most that is given to a provider at once. Some report no limit, but cannot count further.
+constexpr std::uint64_t largest_segment = std::uint64_t{1} << 30;
+
 /// An operation that has been posted to libfabric. It must not move until it completes. The base class is the
 /// provider's scratch space (FI_CONTEXT2).
 struct WorkRequest : fi_context2 {
-    enum class Kind : std::uint8_t { receive, send, tagged };
+    enum class Kind : std::uint8_t { receive, send, tagged, rdma };
 
     explicit WorkRequest(Kind what) : fi_context2{}, kind(what) {}
     void* context() { return static_cast<fi_context2*>(this); }
     void* descriptor() const { return region ? fi_mr_desc(region.get()) : nullptr; }
 
     const Kind kind;
-    Connection* connection = nullptr; ///< Null for the receive of a frame, which can come from any peer.
+    Connection* connection = nullptr; ///< That of a frame's send or of a transfer. Null for a rail probe.
     Owned<fid_mr> region;             ///< Null unless the provider wants memory registered.
 };
 
-/// Room for one frame.
+/// Room for one frame, or the bounce buffer of an RDMA operation.
 struct FrameBuffer : WorkRequest {
     explicit FrameBuffer(Kind what) : WorkRequest(what) {} // Leaves the pages untouched.
 
@@ -74,13 +77,14 @@ public:
     }
     long inject(const FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
     long send(FrameBuffer& buffer, std::size_t bytes, fi_addr_t to);
-    /// Takes back a buffer whose send or receive has completed.
+    FrameBuffer& take_bounce_buffer();
+    /// Takes back a buffer whose operation has completed.
     void recycle(FrameBuffer& buffer);
 
-    /// Sets `count` consecutive tags aside, and returns the first. Nobody outside the job can guess it.
-    std::uint64_t reserve_tags(std::uint64_t count);
-    /// Registers memory for `request` if the provider wants that. `access` is FI_SEND or FI_RECV.
+    /// Registers memory for `request`, with a local kind of access, if the provider needs that.
     long register_memory(WorkRequest& request, std::span<std::byte> memory, std::uint64_t access);
+    /// Registers memory for peers to read and write, until the result is closed.
+    Owned<fid_mr> expose(std::span<std::byte> memory);
     /// Takes back a receive if the provider has not matched it yet.
     void cancel(WorkRequest& request);
     long send_tagged(WorkRequest& request, std::span<std::byte> memory, fi_addr_t to, std::uint64_t tag);
@@ -94,16 +98,23 @@ public:
     std::optional<int> prepare_to_sleep();
     bool has_descriptor() const { return descriptor_ >= 0; }
 
-    /// Until this is set, the endpoint need not be polled every time.
+    fid_ep* handle() const { return endpoint_.get(); }
+    fid_domain* domain() const { return domain_.get(); }
+
+    /// Unless one of these is set, the endpoint need not be polled every time.
     bool in_use = false;
+    int transfers = 0;
 
 private:
     static constexpr std::size_t batch = 32;
 
     bool is_rxd() const { return offer_.info->ep_attr->protocol == FI_PROTO_RXD; }
     std::size_t frame_limit() const { return sizeof(Frame) + packet_limit(); }
+    void check_locked_memory_limit();
     void open_queue();
     FrameBuffer& new_buffer(WorkRequest::Kind kind);
+    long open_region(Owned<fid_mr>& region, std::span<std::byte> memory, std::uint64_t access, std::uint64_t key,
+                     std::uint64_t flags);
     void post_receives();
 
     // In the order of their opening, since they must close in the reverse.
@@ -122,8 +133,9 @@ private:
     bool has_watched_edges_ = false; ///< Not from the start, since that costs each arrival a little.
     std::vector<FrameBuffer*> free_;
     std::vector<FrameBuffer*> unposted_;
+    std::vector<FrameBuffer*> free_bounce_buffers_;
     std::uint64_t next_region_key_ = 0;
-    std::uint64_t next_tag_ = 0;
+    bool only_tries_registrations_ = false;
 
     std::array<fi_cq_msg_entry, batch> entries_{};
     std::array<CompletionEntry, batch> completions_{};

@@ -22,7 +22,7 @@ public:
         bool has_heard_lately;   ///< Since the previous check.
         bool peer_has_shut_down; ///< And all that it sent before has arrived.
         bool needs_peer;         ///< Whether anything is unsent, unacknowledged or in the middle of a transfer.
-        bool is_receiving;       ///< Whether a transfer from the peer is incomplete.
+        bool is_receiving;       ///< Whether a transfer from the peer, or an access to its memory, is incomplete.
         bool is_urgent;          ///< Whether a few milliseconds of silence are reason enough to probe.
         bool awaits_delivery;    ///< Whether the peer's count of what it has received should be rising.
         bool is_foreign;         ///< Whether no launcher will end this job if the peer dies.

@@ -24,6 +24,8 @@ enum class FrameKind : std::uint32_t {
     ack_request, ///< Asks for an ack once the receiver's count has reached the header's stamp.
     shutdown,    ///< The sender is finalizing. The header's stamp is the count of all that it has sent.
     shutdown_ack,
+    rail_probe, ///< Asks whether the rail that it travels on works. The header's stamp is that rail's number.
+    rail_probe_ack,
 };
 
 /// A packet's payload follows it.
@@ -59,7 +61,7 @@ struct FrameFilter {
             return std::nullopt;
         const bool is_sound = frame.kind == FrameKind::packet
                                   ? is_well_formed(header, bytes.data() + sizeof frame)
-                                  : frame.kind <= FrameKind::shutdown_ack && header.bytes == 0;
+                                  : frame.kind <= FrameKind::rail_probe_ack && header.bytes == 0;
         return is_sound ? std::optional(frame) : std::nullopt;
     }
 };

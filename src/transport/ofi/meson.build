@@ -2,6 +2,7 @@ layer_sources += files(
     'accept_queue.cpp',
     'address.cpp',
     'connection.cpp',
+    'connection_transfers.cpp',
     'delivery_check.cpp',
     'endpoint.cpp',
     'failure_detector.cpp',
@@ -9,6 +10,9 @@ layer_sources += files(
     'liveness_probe.cpp',
     'lost_frames.cpp',
     'provider.cpp',
+    'rails.cpp',
+    'rdma_device.cpp',
+    'rdma_queue.cpp',
     'tcp.cpp',
     'transport.cpp',
 )

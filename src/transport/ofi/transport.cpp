@@ -8,6 +8,7 @@
 #include "transport/ofi/accept_queue.hpp"
 #include "transport/ofi/connection.hpp"
 #include "transport/ofi/lost_frames.hpp"
+#include "transport/ofi/rdma_device.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -79,6 +80,12 @@ std::deque<Endpoint> open_endpoints(const Job& job, bool for_other_hosts, std::s
     throw Error(MPI_ERR_OTHER, first_failure);
 }
 
+/// The index of the first endpoint whose offer agrees with that of `endpoint` in `property`.
+std::uint8_t first_alike(const std::deque<Endpoint>& endpoints, const Endpoint& endpoint, const auto& property) {
+    const auto of = [&](const Endpoint& each) { return std::invoke(property, each.offer()); };
+    return static_cast<std::uint8_t>(std::ranges::find(endpoints, of(endpoint), of) - endpoints.begin());
+}
+
 /// The next rank of the job that is on another host. Each process monitors that one, so a partition of the network is
 /// noticed on both sides, even by a process that waits for a peer to which it has no connection.
 ProcessId next_remote_process(const Job& job) {
@@ -104,6 +111,7 @@ public:
     bool is_idle() const override;
     bool try_flush(bool finalizing) override;
     std::optional<std::uint32_t> packet_balance() const override;
+    RdmaDevice* rdma_device() override { return rdma_device_ ? &*rdma_device_ : nullptr; }
 
 private:
     bool has_descriptors() const { return std::ranges::all_of(endpoints_, &Endpoint::has_descriptor); }
@@ -119,6 +127,7 @@ private:
     TransportState shared_;
     Address address_;
     std::deque<Endpoint> endpoints_;
+    std::optional<RdmaDevice> rdma_device_;
     std::vector<DeliveryCheckServer> delivery_servers_;
     AcceptQueueMonitor accept_queue_;
     LostFrames lost_frames_;
@@ -146,10 +155,16 @@ FabricTransport::FabricTransport(const Job& job, bool for_other_hosts, ProcessDi
     address_.host = job.host_name;
     for (const Endpoint& endpoint : endpoints_) {
         EndpointAddress& own = address_.endpoints.emplace_back(endpoint.address());
+        own.interface = first_alike(endpoints_, endpoint, &Offer::interface);
+        own.grade = first_alike(endpoints_, endpoint,
+                                [](const Offer& offer) { return std::pair(offer.distance, offer.link_speed); });
         if (own.has_ip_address())
             own.delivery_port = delivery_servers_.emplace_back(own.subnet.address, address_.key).port();
     }
     endpoints_.front().in_use = endpoints_.size() == 1;
+    shared_.next_tag = Connection::first_tag(endpoints_.front());
+    if (endpoints_.front().offer().has_rdma())
+        rdma_device_.emplace(endpoints_.front());
     if (job.spans_hosts() && settings().network_timeout != 0)
         time_to_monitor_neighbour_ = now() + settings().network_timeout / 8; // A short job is spared the lookup.
 }
@@ -158,13 +173,13 @@ Connection* FabricTransport::connect(ProcessId process, std::string_view address
     const Address other = Address::decode(address);
     const bool same_host = shared_.directory.is_local(process);
     const bool is_first = shared_.self < shared_.directory.name_of(process).global_id();
-    const std::optional<Route> route =
-        is_first ? choose_route(address_, other, same_host) : choose_route(other, address_, same_host);
+    const std::vector<Route> routes =
+        is_first ? choose_rails(address_, other, same_host) : choose_rails(other, address_, same_host);
     const auto failure = [&](const std::string& here, const std::string& there) {
         return fmt::format("rank {} {} cannot reach {} {} through libfabric's provider {}", job_.rank, here,
                            shared_.directory.describe(process), there, address_.provider);
     };
-    if (!route)
+    if (routes.empty())
         fail(MPI_ERR_OTHER, "{}: {}", failure(address_.describe(), other.describe()),
              !address_.can_talk_to(other)
                  ? fmt::format("that rank uses {}; set FI_PROVIDER to one that both have, and "
@@ -172,14 +187,19 @@ Connection* FabricTransport::connect(ProcessId process, std::string_view address
                                other.provider)
                  : "none of these addresses leads from one to the other; see COHORT_INTERFACE");
 
-    Endpoint& endpoint = endpoints_[is_first ? route->first : route->second];
-    const EndpointAddress& remote = other.endpoints[is_first ? route->second : route->first];
-    const Connection::Destination destination{
-        process, shared_.directory.is_foreign(process), other.key, remote,
-        failure(fmt::format("on host {} ({})", address_.host, endpoint.address().text()),
-                fmt::format("on host {} ({})", other.host, remote.text()))};
-    Connection& connection =
-        owned_.try_emplace(process, shared_, endpoint, inbound_from(process), destination).first->second;
+    Connection::Destination peer{.process = process,
+                                 .is_foreign = shared_.directory.is_foreign(process),
+                                 .key = other.key,
+                                 .rails = {},
+                                 .reaches_regions = (is_first ? routes.front().second : routes.front().first) == 0,
+                                 .failure_prefix = {}};
+    for (const Route& route : routes)
+        peer.rails.push_back({&endpoints_[is_first ? route.first : route.second],
+                              other.endpoints[is_first ? route.second : route.first]});
+    const Rails::Ends& ends = peer.rails.front();
+    peer.failure_prefix = failure(fmt::format("on host {} ({})", address_.host, ends.endpoint->address().text()),
+                                  fmt::format("on host {} ({})", other.host, ends.remote.text()));
+    Connection& connection = owned_.try_emplace(process, shared_, inbound_from(process), peer).first->second;
     connections_.push_back(&connection);
     std::erase(unconnected_, process);
     return &connection;
@@ -211,7 +231,7 @@ bool FabricTransport::poll() {
     const bool check_is_due = time >= next_check_;
     bool advanced = false;
     for (Endpoint& endpoint : endpoints_)
-        if (endpoint.in_use || check_is_due)
+        if (endpoint.in_use || endpoint.transfers > 0 || check_is_due)
             advanced |= poll(endpoint);
     if (std::exchange(shared_.has_deferred_work, false))
         for (Connection* connection : connections_)
@@ -229,14 +249,17 @@ bool FabricTransport::poll(Endpoint& endpoint) {
     const std::span<const CompletionEntry> entries = endpoint.poll();
     for (const CompletionEntry& entry : entries) {
         if (!entry.request) [[unlikely]] {
-            lost_frames_.note(entry.error, connections_);
-        } else if (entry.request->kind != WorkRequest::Kind::receive) {
+            if (endpoint.in_use) // Nothing is injected on a further rail.
+                lost_frames_.note(entry.error, connections_);
+        } else if (entry.request->connection) {
             entry.request->connection->handle(entry);
+        } else if (entry.request->kind == WorkRequest::Kind::rdma) {
+            RdmaQueue::handle(entry);
         } else {
             // A failed receive was too long to be a frame, or was cut short by a failure that its sender or a probe
             // will notice.
             auto& buffer = static_cast<FrameBuffer&>(*entry.request);
-            if (entry.error == 0)
+            if (entry.error == 0 && buffer.kind == WorkRequest::Kind::receive)
                 receive_frame({buffer.bytes.data(), entry.bytes});
             endpoint.recycle(buffer);
         }
@@ -265,6 +288,8 @@ void FabricTransport::receive_frame(std::span<const std::byte> bytes) {
         shared_.has_deferred_work = inbound.wants_shutdown_ack = true;
         break;
     case FrameKind::shutdown_ack: inbound.has_acked_shutdown = true; break;
+    case FrameKind::rail_probe: inbound.rails.probed.set(frame->header.stamp % most_rails); break;
+    case FrameKind::rail_probe_ack: inbound.rails.confirmed.set(frame->header.stamp % most_rails); break;
     }
     shared_.has_deferred_work |= inbound.ack_is_due();
 }
@@ -286,6 +311,8 @@ void FabricTransport::check_peers(Nanoseconds time) {
             return process && inbound_.contains(*process) ? inbound_[*process].count : 0;
         });
     accept_queue_.check(time, address_.endpoints);
+    if (rdma_device_)
+        rdma_device_->check_loopback();
     if (time >= time_to_monitor_neighbour_) {
         time_to_monitor_neighbour_ = forever;
         inbound_from(next_remote_process(job_));
