@@ -10,12 +10,13 @@ from guest import Guest
 
 LINK_RATE = "1gbit"
 ROUNDS = 3
-PEERS = 8
+PEERS = 17  # The verbs provider adds buffers for eight at a time.
+LARGE_JOB = 128
 NETWORK = {"COHORT_TRANSPORT": "ofi", "COHORT_SINGLE_COPY": "off"}
 
 
 def show(cell, figure, target=""):
-    print(f"{cell:<58}{figure:>10.4g}  {target}", flush=True)
+    print(f"{cell:<68}{round(figure, 2):>10g}  {target}", flush=True)
 
 
 def show_cost_per_peer(provider, counts):
@@ -45,8 +46,12 @@ def rails():
 
 def tcp():
     with Cluster(1) as host:
-        lines = host.output(*host.mpirun(PEERS + 1), DEVICES, "contact-one-then-all", env=NETWORK)
-    show_cost_per_peer("tcp", figures_in(lines))
+        small, large = (
+            figures_in(host.output(*host.mpirun(ranks), DEVICES, "contact-one-then-all", env=NETWORK))
+            for ranks in (PEERS + 1, LARGE_JOB)
+        )
+    show_cost_per_peer("tcp", small)
+    show(f"tcp: kibibytes with one peer, among {LARGE_JOB} ranks", large["kibibytes_with_one"])
 
 
 def verbs():
