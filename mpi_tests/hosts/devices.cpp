@@ -199,8 +199,9 @@ void add_from_all(const Ranks& ranks, int rounds) {
     MPI_Barrier(ranks.comm);
     MPI_Win_lock_all(0, window);
     const long one = 1;
-    for (int round = 0; round < rounds; ++round)
-        MPI_Accumulate(&one, 1, MPI_LONG, 0, 0, 1, MPI_LONG, MPI_SUM, window);
+    std::vector<long> olds(rounds);
+    for (long& old : olds)
+        MPI_Fetch_and_op(&one, &old, MPI_LONG, 0, 0, MPI_SUM, window);
     MPI_Win_unlock_all(window);
     MPI_Barrier(ranks.comm);
     unsigned long long by_devices = started.read();

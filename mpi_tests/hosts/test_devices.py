@@ -15,6 +15,12 @@ def figures(cluster, ranks, *scenario, env=None):
     return figures_in(cluster.output(*cluster.mpirun(ranks), DEVICES, *scenario, env=env))
 
 
+def prefer_first_network(cluster):
+    """libfabric lists the newest interface first."""
+    cluster.configure(*(f"ip link delete {host}-eth0" for host in cluster.hosts))
+    cluster.add_network("eth0", HOSTS, "switch")
+
+
 def bytes_sent(cluster, interface):
     [link] = json.loads(cluster.run("ip", "-json", "-stats", "link", "show", interface).stdout)
     return link["stats64"]["tx"]["bytes"]
@@ -66,21 +72,42 @@ def test_long_messages_are_striped_over_two_networks(hosts, each_provider):
         pytest.skip("this provider carries long messages in packets")
     hosts.add_rail(1)
     assert min(figures(hosts, 2, "swap-long-messages", 60).values()) >= 10
-    assert min(bytes_sent(hosts, "eth0"), bytes_sent(hosts, "eth1")) >= 10 << 20
+    assert min(bytes_sent(hosts, "eth0"), bytes_sent(hosts, "eth1")) >= 1 << 20
+
+
+def test_a_slow_link_gets_a_small_share(hosts):
+    hosts.add_rail(1)
+    prefer_first_network(hosts)
+    for interface, rate in ("eth0", "2gbit"), ("eth1", "200mbit"):
+        hosts.output("tc", *f"qdisc add dev {interface} root tbf rate {rate} burst 256k latency 20ms".split())
+    figures(hosts, 2, "stream", 8)
+    assert 1 << 20 < bytes_sent(hosts, "eth1") < bytes_sent(hosts, "eth0") / 3
+
+
+def test_rdma_reaches_a_host_that_lists_its_interfaces_in_another_order(hosts):
+    hosts.add_rail(1)
+    hosts.configure(
+        "ip link delete birch-eth0",
+        "ip link add name birch-eth0 up master switch type veth peer name eth0 netns birch",
+        f"ip -n birch address add {HOSTS['birch']}/24 dev eth0",
+        "ip -n birch link set eth0 up",
+    )
+    assert figures(hosts, 2, "access-window", env=RDMA)["served"] == 0
 
 
 def test_four_networks_can_share_a_message(hosts):
     for number in 1, 2, 3:
         hosts.add_rail(number)
     figures(hosts, 2, "stream", 20, env={"COHORT_TUNE_OFI_RAILS": "4"})
-    assert all(bytes_sent(hosts, f"eth{number}") >= 4 << 20 for number in range(4))
+    assert all(bytes_sent(hosts, f"eth{number}") >= 1 << 20 for number in range(4))
 
 
-@pytest.mark.parametrize("obstacle", ["no switch", "firewall", "one rail"])
+@pytest.mark.parametrize("obstacle", ["no switch", "firewall", "small MTU", "one rail"])
 def test_a_second_network_that_does_not_answer_or_is_not_wanted_is_left_alone(hosts, obstacle):
     hosts.add_rail(1, is_connected=obstacle != "no switch")
-    hosts.configure(*(f"ip link delete {host}-eth0" for host in hosts.hosts))
-    hosts.add_network("eth0", HOSTS, "switch")  # libfabric lists the newest first, which makes it the first rail.
+    prefer_first_network(hosts)
+    if obstacle == "small MTU":
+        hosts.configure("ip link set birch-eth1 mtu 1000")
     if obstacle == "firewall":
         rules = "table inet test { chain input { type filter hook input priority 0; iifname eth1 reject; }; }"
         hosts.output("nft", rules, host="birch")

@@ -105,7 +105,7 @@ TEST_CASE("whatever is done to a frame, what gets through is safe to deliver") {
         REQUIRE((frame->key == filter.key && header.sender != filter.self));
         REQUIRE(sizeof(Frame) + header.bytes == bytes.size());
         if (frame->kind != FrameKind::packet)
-            REQUIRE((frame->kind <= FrameKind::rail_probe_ack && header.bytes == 0));
+            REQUIRE((frame->kind <= FrameKind::shutdown_ack && header.bytes == 0));
         else if (header.kind <= PacketKind::request_to_send)
             REQUIRE((message_bytes(header, payload) >= 0 && header.tag >= 0 && header.source >= 0));
         else if (header.kind == PacketKind::clear_to_send)

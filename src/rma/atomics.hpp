@@ -17,7 +17,12 @@ inline bool is_lock_free(const Datatype& element, const std::byte* address) {
     return size <= word_bytes && element.is_dense() && (reinterpret_cast<std::uintptr_t>(address) & (size - 1)) == 0;
 }
 
-/// Whether all its elements are.
+/// Whether a network device may update elements of this type, on a thread or a processor of its own.
+inline bool suits_device_atomics(const Datatype& type) {
+    return type.family() == Family::integer;
+}
+
+/// Whether all its elements are lock-free.
 bool is_lock_free(const Buffer& target);
 
 /// Part of an update, as plain bytes. Each pointer is null where the update's is.

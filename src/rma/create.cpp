@@ -307,6 +307,7 @@ Ref<Window> WindowBuilder::open(HostMemory memory, PrivateMemory allocated) {
         return window;
     }
     Exposure exposure = expose_to_network(memory.bases[comm_->rank()]);
+    memory.is_exposed = exposure.own != nullptr;
     window->open(
         std::make_unique<RoutingBackend>(*comm_, std::move(memory), own().size, dynamic, targets, std::move(exposure)),
         std::move(allocated));

@@ -34,11 +34,6 @@ struct RdmaOrigin::Operation : Hook<>, Hook<InUpdates>, Pooled {
         arriving = std::span(from, bytes);
     }
 
-    bool overlaps(const Operation& other) const {
-        return atomic.offset < other.atomic.offset + other.atomic.bytes &&
-               other.atomic.offset < atomic.offset + atomic.bytes;
-    }
-
     static void retire(void* argument) {
         const std::unique_ptr<Operation> self(static_cast<Operation*>(argument));
         RdmaOrigin& origin = self->origin;
@@ -78,7 +73,8 @@ RdmaPath* RdmaOrigin::path_to(int rank) {
         wait_until([&] { return peer.connection() || peer.has_failed(); },
                    {.is_external = true, .longest_sleep = millisecond});
     Connection* connection = peer.if_connected();
-    return connection ? connection->rdma_path() : nullptr;
+    RdmaPath* path = connection ? connection->rdma_path() : nullptr;
+    return path && path->reaches(exposure_.regions[rank]) ? path : nullptr;
 }
 
 RdmaOrigin::Operation& RdmaOrigin::add(int rank, Request* request, bool is_locally_complete) {
@@ -139,7 +135,10 @@ bool RdmaOrigin::try_update(const TargetBuffer& target_buffer, const Update& upd
         !is_lock_free(element, remote.data()))
         return false;
     RdmaPath* const path = path_to(target_buffer.rank);
-    if (!path)
+    const auto offset = static_cast<Count>(reinterpret_cast<std::uintptr_t>(remote.data()) - region.base);
+    // Held updates take a round trip each, whereas messages stream.
+    if (!path || (!update.result && exposure_.device->has_coherent_atomics() &&
+                  is_being_updated(targets_[target_buffer.rank], offset, bytes)))
         return false;
 
     Operation& operation = add(target_buffer.rank, request, /*is_locally_complete=*/!update.result);
@@ -156,7 +155,7 @@ bool RdmaOrigin::try_update(const TargetBuffer& target_buffer, const Update& upd
     operation.path = path;
     operation.atomic = {.kind = RdmaAccess::Kind::atomic,
                         .region = region,
-                        .offset = static_cast<Count>(reinterpret_cast<std::uintptr_t>(remote.data()) - region.base),
+                        .offset = offset,
                         .bytes = bytes,
                         .source = update.operand ? operand : nullptr,
                         .result = update.result ? result : nullptr,
@@ -169,13 +168,19 @@ bool RdmaOrigin::try_update(const TargetBuffer& target_buffer, const Update& upd
     return true;
 }
 
+bool RdmaOrigin::is_being_updated(const Target& target, Count offset, Count bytes) {
+    for (const Operation& update : target.updates_in_flight)
+        if (update.atomic.offset < offset + bytes && offset < update.atomic.offset + update.atomic.bytes)
+            return true;
+    return false;
+}
+
 /// Starts the held updates, up to the first that must wait.
 void RdmaOrigin::release_updates(Target& target) {
     while (!target.held_updates.empty()) {
         Operation& next = target.held_updates.front();
-        for (const Operation& earlier : target.updates_in_flight)
-            if (earlier.overlaps(next))
-                return;
+        if (is_being_updated(target, next.atomic.offset, next.atomic.bytes))
+            return;
         target.updates_in_flight.push_back(target.held_updates.pop_front());
         start_access(*next.path, next.atomic, processes_[target.rank], next.completion);
         if (next.completion.is_done()) // The peer has failed.

@@ -54,6 +54,7 @@ private:
 
     RdmaPath* path_to(int rank);
     Operation& add(int rank, Request* request, bool is_locally_complete);
+    static bool is_being_updated(const Target& target, Count offset, Count bytes);
     void release_updates(Target& target);
     void limit_pending();
 

@@ -37,7 +37,7 @@ void fence_after_atomic_update() {
 SharedMemoryBackend::SharedMemoryBackend(const Membership& members, HostMemory memory)
     : segment_(std::move(memory.segment)), bases_(std::move(memory.bases)),
       locks_(members, std::move(memory.sharers), memory.controls), own_rank_(members.rank),
-      shares_parts_(memory.holds_parts) {}
+      shares_parts_(memory.holds_parts), is_exposed_(memory.is_exposed) {}
 
 SharedMemoryBackend::~SharedMemoryBackend() {
     if (segment_)
@@ -76,7 +76,8 @@ void SharedMemoryBackend::update(const TargetBuffer& target_buffer, const Update
     const PackedUpdate packed{update.op, update.operand ? operand.data() : nullptr,
                               update.result ? result.data() : nullptr, update.expected};
     // A part that only this process maps is guarded by the library's lock, which its target handler holds too.
-    const auto apply = shares_parts_ ? update_shared : update_exclusively;
+    const auto apply =
+        shares_parts_ || (is_exposed_ && suits_device_atomics(*target.type)) ? update_shared : update_exclusively;
     HostLocks::Held held;
     if (shares_parts_ && !is_lock_free(target))
         held = locks_.hold(locks_.of(target_buffer.rank).updates, LockMode::exclusive);

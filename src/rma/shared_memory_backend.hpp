@@ -20,6 +20,7 @@ struct HostMemory {
     std::vector<int> sharers;      ///< The ranks that map the segment, ascending. Just this process if there is none.
     Control* controls = nullptr;   ///< In the segment, one for each sharer.
     bool holds_parts = false;      ///< Whether the sharers' parts are there too. Otherwise each has its own to itself.
+    bool is_exposed = false;       ///< Whether this process's part is exposed to the network too.
     std::vector<std::byte*> bases; ///< By rank, for the parts that are mapped here.
 };
 
@@ -53,6 +54,7 @@ private:
     HostLocks locks_;
     int own_rank_;
     bool shares_parts_;
+    bool is_exposed_;
     bool has_unfenced_stores_ = false;
     unsigned polls_ = 0;
 };

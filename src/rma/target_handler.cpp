@@ -112,8 +112,9 @@ Task TargetHandler::update(const OperationMessage& operation, const Exchange& ex
     if (header.opcode == Opcode::compare_and_swap)
         packed.expected = operation.data.data() + header.bytes;
 
-    const auto apply = part_.is_shared ? update_shared : update_exclusively;
     const Exposure& exposure = *part_.exposure;
+    const bool has_rivals = part_.is_shared || (exposure.own && suits_device_atomics(*target.type));
+    const auto apply = has_rivals ? update_shared : update_exclusively;
     const bool needs_device = exposure.own && is_reserved_for(*exposure.device, *target.type);
     const bool needs_lock = part_.is_shared && !needs_device && !is_lock_free(target);
     for (Count offset = 0; offset < header.bytes; offset += chunk) {

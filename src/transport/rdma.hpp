@@ -7,6 +7,7 @@
 #include "datatype/datatype.hpp"
 #include "progress/operation.hpp"
 
+#include <array>
 #include <memory>
 #include <span>
 
@@ -15,10 +16,11 @@ namespace cohort {
 /// What another process needs in order to reach exposed memory. Whoever has it may read and write all of that.
 struct RemoteRegion {
     std::uint64_t base = 0; ///< The address in its owner's memory, or 0 if there is no region.
-    std::uint64_t key = 0;
+    std::uint64_t key_count = 0;
+    std::array<std::uint64_t, 4> keys{}; ///< One for each of its owner's devices that it is exposed on.
 };
 
-/// The key is void once this has been destroyed.
+/// The keys are void once this has been destroyed.
 class ExposedRegion {
 public:
     virtual ~ExposedRegion() = default;
@@ -62,6 +64,9 @@ struct RdmaAccess {
 /// The way to one process's regions.
 class RdmaPath {
 public:
+    /// Whether it leads to a device that the region is exposed on.
+    virtual bool reaches(const RemoteRegion& region) const = 0;
+
     /// The path completes `operation` from a poll, or fails it if the peer fails: at once, if that is known already.
     /// The memory that `access` refers to must stay until then.
     virtual void start(const RdmaAccess& access, Operation& operation) = 0;

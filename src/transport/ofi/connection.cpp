@@ -23,10 +23,10 @@ constexpr Nanoseconds handshake_timeout = 10 * millisecond;
 Connection::Connection(TransportState& shared, InboundState& inbound, const Destination& peer)
     : cohort::Connection(Medium::network, peer.rails.front().endpoint->packet_limit()), shared_(shared),
       endpoint_(*peer.rails.front().endpoint), inbound_(inbound), process_(peer.process), is_foreign_(peer.is_foreign),
-      has_rdma_(peer.reaches_regions && endpoint_.offer().has_rdma()), key_(peer.key),
-      failure_prefix_(peer.failure_prefix), rails_(peer.rails), fabric_address_(rails_.address(0)),
+      key_(peer.key), failure_prefix_(peer.failure_prefix), rails_(peer.rails), fabric_address_(rails_.address(0)),
       segment_limit_(static_cast<Count>(
           std::min({largest_segment, peer.rails.front().remote.largest_message, endpoint_.address().largest_message}))),
+      rdma_(endpoint_, fabric_address_, peer.endpoint_index),
       detector_(peer.rails.front().remote, peer.key, shared.self) {
     endpoint_.in_use = true;
     inbound.connection = this;
@@ -208,7 +208,12 @@ void Connection::check_peer(Nanoseconds time, Phase phase) {
 
 void Connection::report_failure(std::string_view reason) {
     has_failed_ = true;
-    shared_.directory.report_failure(process_, {MPI_ERR_OTHER, fmt::format("{}: {}", failure_prefix_, reason)});
+    std::string message = fmt::format("{}: {}", failure_prefix_, reason);
+    for (std::size_t rail = 1; rail < rails_.size(); ++rail)
+        if (rails_.is_in_use(rail))
+            message += fmt::format("; long messages also go from {}, unless COHORT_TUNE_OFI_RAILS is 1",
+                                   rails_.describe(rail));
+    shared_.directory.report_failure(process_, {MPI_ERR_OTHER, std::move(message)});
 }
 
 bool Connection::try_remove() {

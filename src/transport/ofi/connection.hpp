@@ -37,13 +37,16 @@ struct InboundState {
 /// with the next tag.
 struct Stripe : WorkRequest, Hook<>, Pooled {
     Stripe(Transfer& whole, std::span<std::byte> part, std::size_t over, std::uint64_t first_tag, bool inbound)
-        : WorkRequest(Kind::tagged), transfer(&whole), rest(part), rail(over), tag(first_tag), is_inbound(inbound) {}
+        : WorkRequest(Kind::tagged), transfer(&whole), rest(part), bytes(std::ssize(part)), rail(over), tag(first_tag),
+          is_inbound(inbound) {}
 
     Transfer* transfer; ///< Null once it has been ended without waiting for the provider.
     std::span<std::byte> rest;
+    const Count bytes;
     const std::size_t rail;
     std::uint64_t tag;
     const bool is_inbound;
+    Nanoseconds timed_from = 0; ///< Set at the receiver, if the put has other stripes.
     bool is_registered = false;
     bool is_posted = false;
     std::vector<std::byte> copy; ///< Of the segment to send, if the provider cannot register it where it is.
@@ -68,7 +71,7 @@ public:
         bool is_foreign;
         std::uint64_t key;
         std::vector<Rails::Ends> rails;
-        bool reaches_regions;       ///< Whether the first rail ends where the peer exposes its memory.
+        std::size_t endpoint_index; ///< Among the peer's, of the one at which the first rail ends.
         std::string failure_prefix; ///< Opens the message of a failure, and names both ends.
     };
 
@@ -81,11 +84,13 @@ public:
     RemoteKey register_target(Transfer& target, bool source_is_contiguous) override;
     void put(Transfer& source, RemoteKey key) override;
     bool allows_speculative_put(Count bytes) const override { return endpoint_.is_tcp() && bytes <= segment_limit_; }
-    RemoteKey new_speculative_key() override { return new_key(1, RailSet(1)); }
+    RemoteKey new_speculative_key() override { return new_key(1, first_rail_alone); }
     void register_speculative_target(Transfer& target, RemoteKey key) override {
         start_transfer(target, key, /*inbound=*/true);
     }
-    RdmaPath* rdma_path() override { return has_rdma_ && !awaits_handshake() && !is_over() ? &rdma_ : nullptr; }
+    RdmaPath* rdma_path() override {
+        return endpoint_.offer().has_rdma() && !awaits_handshake() && !is_over() ? &rdma_ : nullptr;
+    }
     bool peer_has_finalized() const override { return detector_.peer_has_exited(); }
     void close(const Error& error) override;
 
@@ -126,7 +131,7 @@ private:
 
     // These are in connection_transfers.cpp.
     using Stripes = std::array<std::unique_ptr<Stripe>, most_rails>;
-    RemoteKey new_key(Count segments, RailSet rails);
+    RemoteKey new_key(Count segments, const Shares& shares);
     Stripes cut_into_stripes(Transfer& transfer, RemoteKey key, bool inbound);
     void start_transfer(Transfer& transfer, RemoteKey key, bool inbound);
     void start(Stripes stripes);
@@ -149,7 +154,6 @@ private:
     InboundState& inbound_;
     const ProcessId process_;
     const bool is_foreign_;
-    const bool has_rdma_;
     const std::uint64_t key_;
     const std::string failure_prefix_;
     Rails rails_;
@@ -169,7 +173,7 @@ private:
     int handshakes_ = 0;
     List<Stripe> stripes_;
     List<Stripe> abandoned_; ///< Kept for good, since the provider may never say that it is done with them.
-    RdmaQueue rdma_{endpoint_, fabric_address_};
+    RdmaQueue rdma_;
 
     FailureDetector detector_;
     long refusal_ = 0; ///< Why the provider turned the last attempt down, if it did.

@@ -1,5 +1,5 @@
-/// The puts of a Connection. The receiver chooses the rails and the first tag, and the key tells the sender both. Each
-/// rail then carries an equal stripe.
+/// The puts of a Connection. The receiver chooses the rails' shares and the first tag, and the key tells the sender
+/// both.
 #include "base/random.hpp"
 #include "registry/counters.hpp"
 #include "registry/tunables.hpp"
@@ -7,16 +7,23 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace cohort::ofi {
 namespace {
 
-RailSet rails_in(RemoteKey key) {
-    return {key};
+/// A key has the shares in its low bits, and the first tag above them.
+constexpr int tag_shift = share_bits * most_rails;
+
+Shares shares_in(RemoteKey key) {
+    Shares shares{};
+    for (std::size_t rail = 0; rail < most_rails; ++rail)
+        shares[rail] = key >> rail * share_bits & ((1 << share_bits) - 1);
+    return shares;
 }
 
-std::uint64_t first_tag_in(RemoteKey key) {
-    return key >> most_rails;
+std::size_t total_of(const Shares& shares) {
+    return std::reduce(shares.begin(), shares.end(), std::size_t{0});
 }
 
 } // namespace
@@ -24,22 +31,25 @@ std::uint64_t first_tag_in(RemoteKey key) {
 /// The provider may keep the high bits of a tag for itself. Starting in the lower half leaves room to count.
 std::uint64_t Connection::first_tag(const Endpoint& endpoint) {
     const std::uint64_t format = endpoint.offer().info->ep_attr->mem_tag_format;
-    return random_bits() >> 1 >> std::max<int>(format == 0 ? 0 : std::countl_zero(format), most_rails);
+    return random_bits() >> 1 >> std::max<int>(format == 0 ? 0 : std::countl_zero(format), tag_shift);
 }
 
-RemoteKey Connection::new_key(Count segments, RailSet rails) {
-    return std::exchange(shared_.next_tag, shared_.next_tag + segments) << most_rails | rails.to_ullong();
+RemoteKey Connection::new_key(Count segments, const Shares& shares) {
+    RemoteKey key = std::exchange(shared_.next_tag, shared_.next_tag + segments) << tag_shift;
+    for (std::size_t rail = 0; rail < most_rails; ++rail)
+        key |= RemoteKey{shares[rail]} << rail * share_bits;
+    return key;
 }
 
 Connection::Stripes Connection::cut_into_stripes(Transfer& transfer, RemoteKey key, bool inbound) {
-    const RailSet rails = rails_in(key);
+    const Shares shares = shares_in(key);
     Stripes stripes;
     std::span rest(transfer.buffer.data(), transfer.bytes);
-    for (std::size_t rail = 0, index = 0; index < rails.count(); ++rail) {
-        if (!rails[rail])
+    for (std::size_t rail = 0, index = 0, left = total_of(shares); left > 0; left -= shares[rail++]) {
+        if (shares[rail] == 0)
             continue;
-        const std::size_t bytes = rest.size() / (rails.count() - index);
-        stripes[index] = std::make_unique<Stripe>(transfer, rest.first(bytes), rail, first_tag_in(key), inbound);
+        const std::size_t bytes = shares[rail] == left ? rest.size() : rest.size() / left * shares[rail];
+        stripes[index] = std::make_unique<Stripe>(transfer, rest.first(bytes), rail, key >> tag_shift, inbound);
         stripes[index++]->connection = this;
         rest = rest.subspan(bytes);
     }
@@ -50,13 +60,18 @@ RemoteKey Connection::register_target(Transfer& target, bool source_is_contiguou
     if (target.bytes <= least_packet_limit || !source_is_contiguous || !target.buffer.is_contiguous() ||
         !endpoint_.has_safe_tagged_messages())
         return no_key;
-    const RailSet rails = target.bytes > tunables.ofi_stripe_bytes ? rails_.choose(inbound_.rails) : RailSet(1);
-    const RemoteKey key = new_key((target.bytes - 1) / segment_limit_ + 1, rails);
+    const Shares shares = target.bytes > tunables.ofi_stripe_bytes ? rails_.choose(inbound_.rails) : first_rail_alone;
+    const RemoteKey key = new_key((target.bytes - 1) / segment_limit_ + 1, shares);
     Stripes stripes = cut_into_stripes(target, key, /*inbound=*/true);
     const auto is_unusable = [&](const auto& stripe) { return stripe && register_segment(*stripe) != 0; };
     if (std::ranges::any_of(stripes, is_unusable) || post(*stripes.front()) != 0)
         return no_key; // The provider is full, or cannot register the buffer. Packets need neither.
-    counters.striped_receives += rails.count() > 1 ? 1 : 0;
+    if (stripes[1]) {
+        ++counters.striped_receives;
+        for (const Nanoseconds time = now(); const std::unique_ptr<Stripe>& stripe : stripes)
+            if (stripe)
+                stripe->timed_from = time;
+    }
     start(std::move(stripes));
     return key;
 }
@@ -69,7 +84,9 @@ void Connection::put(Transfer& source, RemoteKey key) {
 }
 
 void Connection::start_transfer(Transfer& transfer, RemoteKey key, bool inbound) {
-    if (!rails_.has(rails_in(key)) || std::cmp_less(transfer.bytes, rails_in(key).count()))
+    const Shares shares = shares_in(key);
+    if (total_of(shares) == 0 || std::cmp_less(transfer.bytes, total_of(shares)) ||
+        std::any_of(shares.begin() + rails_.size(), shares.end(), std::identity()))
         return report_failure("it named rails that cannot carry the message");
     start(cut_into_stripes(transfer, key, inbound));
 }
@@ -141,6 +158,8 @@ void Connection::complete_segment(Stripe& stripe, std::size_t bytes) {
     if (!stripe.rest.empty())
         return post_or_defer(stripe);
     const std::unique_ptr<Stripe> finished(&stripe);
+    if (stripe.timed_from != 0)
+        rails_.note_stripe(stripe.rail, stripe.bytes, now() - stripe.timed_from);
     Transfer* const transfer = retire(stripe);
     if (!transfer)
         return;

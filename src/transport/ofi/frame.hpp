@@ -37,6 +37,9 @@ struct Frame {
 };
 static_assert(sizeof(Frame) == 48);
 
+/// The payload of a rail probe and of its ack. It is more than a jumbo frame holds, so that a wrong MTU stops them.
+constexpr std::uint16_t rail_probe_padding = 12 * kibibyte;
+
 constexpr std::size_t largest_frame = sizeof(Frame) + packet_limit;
 
 /// Whether one count that wraps is ahead of another.
@@ -59,9 +62,10 @@ struct FrameFilter {
         const Header& header = frame.header;
         if (frame.key != key || header.bytes != bytes.size() - sizeof frame || header.sender == self)
             return std::nullopt;
+        const int padding = frame.kind >= FrameKind::rail_probe ? rail_probe_padding : 0;
         const bool is_sound = frame.kind == FrameKind::packet
                                   ? is_well_formed(header, bytes.data() + sizeof frame)
-                                  : frame.kind <= FrameKind::rail_probe_ack && header.bytes == 0;
+                                  : frame.kind <= FrameKind::rail_probe_ack && header.bytes == padding;
         return is_sound ? std::optional(frame) : std::nullopt;
     }
 };

@@ -8,11 +8,7 @@ namespace cohort::ofi {
 namespace {
 
 struct Region final : ExposedRegion {
-    Region(Owned<fid_mr> registered, const std::byte* base) : registration(std::move(registered)) {
-        remote = {reinterpret_cast<std::uintptr_t>(base), fi_mr_key(registration.get())};
-    }
-
-    Owned<fid_mr> registration;
+    std::vector<Owned<fid_mr>> registrations;
 };
 
 /// In bytes, over all the forms that `op` is used in.
@@ -32,7 +28,8 @@ Count query_limit(const Endpoint& endpoint, AtomicOp op, fi_datatype type) {
 
 } // namespace
 
-RdmaDevice::RdmaDevice(Endpoint& endpoint) : endpoint_(endpoint) {
+RdmaDevice::RdmaDevice(std::deque<Endpoint>& endpoints) : endpoints_(endpoints) {
+    const Endpoint& endpoint = endpoint_;
     using enum Representation;
     for (const Representation type : {int32, uint32, int64, uint64}) {
         const std::optional<fi_datatype> name = to_libfabric(type);
@@ -44,8 +41,19 @@ RdmaDevice::RdmaDevice(Endpoint& endpoint) : endpoint_(endpoint) {
 }
 
 std::unique_ptr<ExposedRegion> RdmaDevice::expose(std::span<std::byte> memory) {
-    endpoint_.in_use = true; // A provider that emulates RDMA does so when it is polled.
-    return std::make_unique<Region>(endpoint_.expose(memory), memory.data());
+    auto region = std::make_unique<Region>();
+    RemoteRegion& remote = region->remote;
+    remote.base = reinterpret_cast<std::uintptr_t>(memory.data());
+    const std::size_t most = has_coherent_atomics() || atomic_limits_.empty() ? remote.keys.size() : 1;
+    for (Endpoint& endpoint : endpoints_) {
+        if (remote.key_count == most || !endpoint.offer().has_rdma() ||
+            endpoint.offer().link_speed != endpoint_.offer().link_speed)
+            break;
+        endpoint.in_use = true; // A provider that emulates RDMA does so when it is polled.
+        remote.keys.at(remote.key_count++) =
+            fi_mr_key(region->registrations.emplace_back(endpoint.expose(memory)).get());
+    }
+    return region;
 }
 
 Count RdmaDevice::atomic_limit(AtomicOp op, Representation type) const {
@@ -62,7 +70,7 @@ bool RdmaDevice::has_coherent_atomics() const {
 
 RdmaPath& RdmaDevice::loopback() {
     if (!loopback_)
-        loopback_.emplace(endpoint_, endpoint_.insert_address(endpoint_.address()));
+        loopback_.emplace(endpoint_, endpoint_.insert_address(endpoint_.address()), 0);
     return *loopback_;
 }
 

@@ -1,6 +1,7 @@
 /// The target's side of RDMA over libfabric: exposing memory, and what the provider's atomics can do.
 ///
-/// Memory is exposed on one endpoint, which is the process's first.
+/// Memory is exposed on the process's first endpoint, and on the equally fast ones that follow it, since a peer's route
+/// may end at any of those. Two devices' atomics need not exclude each other either, so that takes coherent ones.
 #pragma once
 
 #include "transport/ofi/rdma_queue.hpp"
@@ -11,7 +12,7 @@ namespace cohort::ofi {
 
 class RdmaDevice final : public cohort::RdmaDevice {
 public:
-    explicit RdmaDevice(Endpoint& endpoint);
+    explicit RdmaDevice(std::deque<Endpoint>& endpoints);
 
     std::unique_ptr<ExposedRegion> expose(std::span<std::byte> memory) override;
     Count atomic_limit(AtomicOp op, Representation type) const override;
@@ -22,7 +23,8 @@ public:
     void check_loopback() const;
 
 private:
-    Endpoint& endpoint_;
+    std::deque<Endpoint>& endpoints_;
+    Endpoint& endpoint_ = endpoints_.front();
     std::map<std::pair<Representation, AtomicOp>, Count> atomic_limits_;
     std::optional<RdmaQueue> loopback_;
 };

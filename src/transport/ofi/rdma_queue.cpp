@@ -64,7 +64,7 @@ bool RdmaQueue::has_work() const {
     return !unposted_.empty() && in_flight_ < tunables.ofi_sends_in_flight && error_ == 0;
 }
 
-bool RdmaQueue::retry() {
+bool RdmaQueue::retry() try {
     bool advanced = false;
     for (; has_work(); advanced = true) {
         Work& work = unposted_.front();
@@ -79,6 +79,9 @@ bool RdmaQueue::retry() {
         ++in_flight_;
     }
     return advanced;
+} catch (const std::exception&) { // There is no memory for a bounce buffer, or none that may be locked.
+    error_ = FI_ENOMEM;
+    return false;
 }
 
 void RdmaQueue::prepare_segment(Work& work) {
@@ -108,7 +111,7 @@ long RdmaQueue::post_transfer(Work& work) const {
     const auto bytes = static_cast<std::size_t>(work.segment_bytes);
     const iovec local{work.bounce ? work.bounce->bytes.data() : local_memory(work.access) + work.done, bytes};
     void* descriptor = work.bounce ? work.bounce->descriptor() : work.descriptor();
-    const fi_rma_iov remote{remote_address(work), bytes, work.access.region.key};
+    const fi_rma_iov remote{remote_address(work), bytes, work.access.region.keys.at(key_index_)};
     const fi_msg_rma message{&local, &descriptor, 1, target_, &remote, 1, work.context(), 0};
     return work.access.kind == RdmaAccess::Kind::read ? fi_readmsg(endpoint_.handle(), &message, FI_COMPLETION)
                                                       : fi_writemsg(endpoint_.handle(), &message, once_delivered);
@@ -123,7 +126,7 @@ long RdmaQueue::post_atomic(Work& work) const {
     const fi_ioc expected{bounce + expected_offset, count};
     fi_ioc result{bounce + result_offset, count};
     void* descriptor = work.bounce->descriptor();
-    const fi_rma_ioc remote{remote_address(work), count, access.region.key};
+    const fi_rma_ioc remote{remote_address(work), count, access.region.keys.at(key_index_)};
     const fi_msg_atomic message{
         &operand, &descriptor, 1, target_, &remote, 1, type, to_libfabric(access.op), work.context(), 0};
     if (access.expected)

@@ -23,9 +23,12 @@ std::optional<fi_datatype> to_libfabric(Representation type);
 
 class RdmaQueue final : public RdmaPath, private PendingWork {
 public:
-    RdmaQueue(Endpoint& endpoint, fi_addr_t target) : endpoint_(endpoint), target_(target) {}
+    /// `key_index` is that of `target` among its process's endpoints.
+    RdmaQueue(Endpoint& endpoint, fi_addr_t target, std::size_t key_index)
+        : endpoint_(endpoint), target_(target), key_index_(key_index) {}
     ~RdmaQueue();
 
+    bool reaches(const RemoteRegion& region) const override { return key_index_ < region.key_count; }
     void start(const RdmaAccess& access, Operation& operation) override;
 
     /// For a completion of the kind `rdma`.
@@ -64,6 +67,7 @@ private:
 
     Endpoint& endpoint_;
     const fi_addr_t target_;
+    const std::size_t key_index_;
     List<Work> unposted_;
     List<Work> posted_;
     List<Work> abandoned_; ///< Kept for good, since the provider may never say that it is done with them.

@@ -164,7 +164,7 @@ FabricTransport::FabricTransport(const Job& job, bool for_other_hosts, ProcessDi
     endpoints_.front().in_use = endpoints_.size() == 1;
     shared_.next_tag = Connection::first_tag(endpoints_.front());
     if (endpoints_.front().offer().has_rdma())
-        rdma_device_.emplace(endpoints_.front());
+        rdma_device_.emplace(endpoints_);
     if (job.spans_hosts() && settings().network_timeout != 0)
         time_to_monitor_neighbour_ = now() + settings().network_timeout / 8; // A short job is spared the lookup.
 }
@@ -191,7 +191,7 @@ Connection* FabricTransport::connect(ProcessId process, std::string_view address
                                  .is_foreign = shared_.directory.is_foreign(process),
                                  .key = other.key,
                                  .rails = {},
-                                 .reaches_regions = (is_first ? routes.front().second : routes.front().first) == 0,
+                                 .endpoint_index = is_first ? routes.front().second : routes.front().first,
                                  .failure_prefix = {}};
     for (const Route& route : routes)
         peer.rails.push_back({&endpoints_[is_first ? route.first : route.second],
