@@ -30,11 +30,11 @@ void record(const Header& header, const std::byte* /*payload*/) {
     delivered.push_back(header.tag);
 }
 
-/// One of three ranks on a host, which connects only where the test does.
+/// One of the ranks on a host, which connects only where the test does.
 struct Process final : ProcessDirectory {
-    explicit Process(ProcessId id) {
+    explicit Process(ProcessId id, int job_size = 3) {
         job.rank = number(id);
-        job.size = 3;
+        job.size = job_size;
         job.host_name = own_host_name();
         transport = ofi::open_transport(job, /*for_other_hosts=*/false, *this, record, is_well_formed);
     }
@@ -112,6 +112,24 @@ TEST_CASE("no packet is lost when a process and each new peer connect at once, i
             parent.transport->poll();
         while (!parent.transport->try_disconnect(ProcessId{1}));
     }
+}
+
+// Soft-RoCE can open the completion queue that these get only along with a shared receive queue.
+TEST_CASE("ranks of a huge job use a verbs device with short queues", "[.verbs]") {
+    const std::array<Process, 2> ends{Process(ProcessId{0}, 100'000), Process(ProcessId{1}, 100'000)};
+    CHECK(ofi::Address::decode(ends[0].transport->address()).provider == "verbs;ofi_rxm");
+    const std::array connections{ends[0].transport->connect(ProcessId{1}, ends[1].transport->address()),
+                                 ends[1].transport->connect(ProcessId{0}, ends[0].transport->address())};
+    constexpr std::size_t each_way = 5000; // More than the shared queue holds.
+    std::array<std::size_t, 2> sent{};
+    delivered.clear();
+    for (std::size_t end = 0; delivered.size() < 2 * each_way; end ^= 1) {
+        const Header header{.kind = PacketKind::eager, .sender = ends[end].job.self().global_id(), .tag = Tag(end)};
+        while (sent[end] < each_way && connections[end]->try_send(header, bytes_at(nullptr, 0), 0))
+            ++sent[end];
+        ends[end].transport->poll();
+    }
+    CHECK(std::ranges::count(delivered, 1) == each_way);
 }
 
 } // namespace cohort

@@ -3,6 +3,7 @@ unit_test_sources = files(
     'command_line_test.cpp',
     'datatype_test.cpp',
     'deadlock_test.cpp',
+    'device_choice_test.cpp',
     'dynamic_test.cpp',
     'engine_test.cpp',
     'group_test.cpp',
@@ -13,12 +14,17 @@ unit_test_sources = files(
     'matching_test.cpp',
     'network_test.cpp',
     'op_test.cpp',
+    'queue_sizes_test.cpp',
     'rma_protocol_test.cpp',
     'runs_test.cpp',
     'ring_test.cpp',
     'shareable_heap_test.cpp',
     'supervision_test.cpp',
 )
+
+foreach recording : ['four_boards.xml', 'twelve_blades.xml', 'two_packages.xml']
+    configure_file(input: 'topologies' / recording, output: recording, copy: true)
+endforeach
 
 unit_tests = executable(
     'unit_tests',

@@ -1,6 +1,7 @@
 layer_sources += files(
     'abort.cpp',
     'debugging.cpp',
+    'device_topology.cpp',
     'exit_check.cpp',
     'fortran_output.cpp',
     'hardware.cpp',

@@ -112,7 +112,7 @@ void Endpoint::check_locked_memory_limit() {
 void Endpoint::open_queue() {
     fi_cq_attr attributes{};
     attributes.format = FI_CQ_FORMAT_MSG;
-    attributes.wait_obj = FI_WAIT_FD;
+    attributes.wait_obj = offer_.can_wake_sleeper() ? FI_WAIT_FD : FI_WAIT_NONE;
     fid_cq* queue = nullptr;
     if (fi_cq_open(domain_.get(), &attributes, &queue, nullptr) != 0) {
         attributes.wait_obj = FI_WAIT_NONE;

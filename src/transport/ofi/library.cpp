@@ -26,6 +26,7 @@ Library load() {
     if (!handle)
         fail(MPI_ERR_OTHER, "cannot load libfabric: {}", dlerror());
     Library library{};
+    find(handle, "fi_version", "FABRIC_1.0", library.version);
     find(handle, "fi_getinfo", "FABRIC_1.3", library.get_info);
     find(handle, "fi_dupinfo", "FABRIC_1.3", library.duplicate_info);
     find(handle, "fi_freeinfo", "FABRIC_1.3", library.free_info);
@@ -58,7 +59,7 @@ KeepSignalHandlers::KeepSignalHandlers() {
 
 KeepSignalHandlers::~KeepSignalHandlers() {
     for (int signal = 1; signal < NSIG; ++signal) {
-        struct sigaction current{};
+        struct sigaction current {};
         if (sigaction(signal, nullptr, &current) == 0 && current.sa_handler != saved_[signal].sa_handler)
             sigaction(signal, &saved_[signal], nullptr);
     }

@@ -16,6 +16,7 @@ struct Library {
     /// Throws if it cannot be loaded.
     static const Library& get();
 
+    decltype(&fi_version) version;
     decltype(&fi_getinfo) get_info;
     decltype(&fi_dupinfo) duplicate_info;
     decltype(&fi_freeinfo) free_info;

@@ -3,27 +3,38 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "registry/settings.hpp"
+#include "registry/tunables.hpp"
+#include "transport/ofi/device_choice.hpp"
+#include "transport/ofi/verbs_devices.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <list>
 #include <tuple>
 
-#include <glob.h>
 #include <ifaddrs.h>
 
 namespace cohort::ofi {
 namespace {
 
-/// The providers that move data in software, the fastest first. Every other one stands for special hardware.
-constexpr std::array<std::string_view, 8> software_providers{
-    "tcp", "net", "tcp;ofi_rxm", "net;ofi_rxm", "verbs;ofi_rxd", "udp;ofi_rxd", "psm3", "sockets"};
+/// The best first. One that is not listed is made for a single kind of hardware, as efa, cxi and opx are, and comes
+/// before them all.
+constexpr std::array<std::string_view, 11> providers{"verbs;ofi_rxm", "ucx",           "psm3",        "tcp",
+                                                     "net",           "tcp;ofi_rxm",   "net;ofi_rxm", "verbs;ofi_rxd",
+                                                     "udp;ofi_rxd",   "psm3 over TCP", "sockets"};
+
+constexpr int standing_of(std::string_view provider) {
+    const auto* found = std::ranges::find(providers, provider);
+    return found == providers.end() ? -1 : static_cast<int>(found - providers.begin());
+}
+
+/// From this one on, they move data in software.
+constexpr int first_in_software = standing_of("tcp");
 
 /// Each costs an endpoint, and a host that runs containers can have any number.
-constexpr std::size_t most_interfaces = 8;
+constexpr Count most_interfaces = 8;
 
 Owned<fi_info> requirements(std::uint64_t reach) {
     Owned<fi_info> hints(Library::get().duplicate_info(nullptr));
@@ -43,29 +54,13 @@ Owned<fi_info> requirements(std::uint64_t reach) {
     return hints;
 }
 
-/// Sets FI_UNIVERSE_SIZE while libfabric starts, unless the user has. Jobs that this one spawns must not inherit it.
-class UniverseSize {
-public:
-    explicit UniverseSize(int job_size) {
-        // The rxm layer's completion queue has 256 entries for each peer. With libfabric's own 1,024 peers, that is
-        // more than some devices have. The least leaves room for other jobs; above the most, memory would go to waste.
-        setenv(name, std::to_string(std::clamp(job_size, 64, 1024)).c_str(), /*overwrite=*/0);
-    }
-    UniverseSize(const UniverseSize&) = delete;
-    ~UniverseSize() {
-        if (!was_set_)
-            unsetenv(name);
-    }
-
-private:
-    static constexpr const char* name = "FI_UNIVERSE_SIZE";
-    const bool was_set_ = std::getenv(name) != nullptr;
-};
-
 /// Null if nothing fits.
 Owned<fi_info> ask_libfabric(const fi_info& hints) {
+    // Below version 1.18 of the interface, EFA leaves the RDMA of its earlier devices unused. Later versions have
+    // longer structures than the headers that Cohort may have been built with.
+    const std::uint32_t version = std::min<std::uint32_t>(Library::get().version(), FI_VERSION(1, 18));
     fi_info* found = nullptr;
-    const int result = Library::get().get_info(FI_VERSION(1, 14), nullptr, nullptr, 0, &hints, &found);
+    const int result = Library::get().get_info(version, nullptr, nullptr, 0, &hints, &found);
     if (result != -FI_ENODATA)
         check(result, "ask libfabric for its providers");
     return Owned<fi_info>(found);
@@ -89,8 +84,20 @@ Owned<fi_info> duplicate(const fi_info& info) {
     return copy;
 }
 
+int standing_of(const fi_info& info) {
+    const std::string_view provider = info.fabric_attr->prov_name;
+    if (provider == "psm3") { // Its domain is named after an RDMA device or an IP interface, or lists several.
+        const std::vector<std::string> names = split_at(info.domain_attr->name, ":;");
+        if (std::ranges::find_first_of(names, active_rdma_devices()) == names.end())
+            return standing_of("psm3 over TCP");
+    }
+    // The rxd layer does everything in software, whichever device carries its datagrams.
+    return standing_of(provider.ends_with(";ofi_rxd") && provider != "udp;ofi_rxd" ? "verbs;ofi_rxd" : provider);
+}
+
 Offer offer_of(const fi_info& info, const ifaddrs* interfaces) {
     Offer offer{duplicate(info), info.domain_attr->name, std::nullopt};
+    offer.standing = standing_of(info);
     if (!uses_ip_addresses(info))
         return offer;
     const std::optional<IpAddress> address = IpAddress::of(static_cast<const sockaddr*>(info.src_addr));
@@ -134,22 +141,50 @@ std::list<Offer> all_offers() {
     return offers;
 }
 
-/// Asks again for the same device, with reads and writes, and with atomics if it has those too.
-void add_rdma(Offer& offer) {
-    const fi_info& plain = *offer.info;
-    for (const std::uint64_t wanted : {FI_RMA | FI_ATOMIC, FI_RMA}) {
-        const Owned<fi_info> hints = requirements(wanted | (plain.caps & (FI_LOCAL_COMM | FI_REMOTE_COMM)));
-        std::free(std::exchange(hints->fabric_attr->prov_name, strdup(plain.fabric_attr->prov_name)));
-        hints->domain_attr->name = strdup(plain.domain_attr->name);
-        const Owned<fi_info> infos = ask_libfabric(*hints);
-        for (const fi_info* info = infos.get(); info; info = info->next) {
-            if (info->fabric_attr->prov_name == offer.provider() && info->src_addrlen == plain.src_addrlen &&
-                std::memcmp(info->src_addr, plain.src_addr, plain.src_addrlen) == 0) {
-                offer.info = duplicate(*info);
-                return;
-            }
-        }
+bool is_same_endpoint(const fi_info& one, const fi_info& other) {
+    const auto identity = [](const fi_info& info) {
+        return std::array<std::string_view, 3>{info.fabric_attr->prov_name, info.domain_attr->name,
+                                               std::string_view(static_cast<char*>(info.src_addr), info.src_addrlen)};
+    };
+    return identity(one) == identity(other);
+}
+
+/// Asks one provider for the same devices with more capabilities, and with the hints that suit it best. Changes nothing
+/// and returns false unless it offers them all.
+bool try_asking_again(std::vector<Offer>& group, std::uint64_t capabilities) {
+    const Offer& first = group.front();
+    const Owned<fi_info> hints = requirements(capabilities | FI_LOCAL_COMM | (is_loopback(first) ? 0 : FI_REMOTE_COMM));
+    std::free(std::exchange(hints->fabric_attr->prov_name, strdup(first.info->fabric_attr->prov_name)));
+    if (first.provider() == "efa") {
+        // It reaches its own host through the device too: FI_LOCAL_COMM only adds shared memory, and a second queue to
+        // poll. And it caches registrations only for a caller that makes none.
+        hints->caps &= ~FI_LOCAL_COMM;
+        hints->domain_attr->mr_mode &= ~FI_MR_LOCAL;
     }
+    const Owned<fi_info> infos = ask_libfabric(*hints);
+    std::vector<Owned<fi_info>> answers;
+    for (const Offer& offer : group) {
+        const fi_info* info = infos.get();
+        while (info && !is_same_endpoint(*info, *offer.info))
+            info = info->next;
+        if (!info)
+            return false;
+        answers.push_back(duplicate(*info));
+    }
+    for (std::size_t index = 0; index < group.size(); ++index)
+        group[index].info = std::move(answers[index]);
+    return true;
+}
+
+/// The first query had to suit every provider. This gets the most out of one: reads and writes, and atomics.
+void refine(std::vector<Offer>& group) {
+    const bool wants_rdma = settings().rdma.value_or(group.front().is_for_special_hardware());
+    const bool can_query_atomics = group.front().provider() != "opx"; // Its fi_query_atomic is a null pointer.
+    if (wants_rdma &&
+        ((can_query_atomics && try_asking_again(group, FI_RMA | FI_ATOMIC)) || try_asking_again(group, FI_RMA)))
+        return;
+    if (group.front().provider() == "efa")
+        try_asking_again(group, 0);
 }
 
 bool is_allowed(const Offer& offer, bool job_spans_hosts) {
@@ -163,20 +198,68 @@ bool is_allowed(const Offer& offer, bool job_spans_hosts) {
 
 /// Lower is better. Among equals libfabric's own order decides.
 auto rank_of(const Offer& offer) {
-    const auto* software = std::ranges::find(software_providers, offer.provider());
-    return std::tuple(software == software_providers.end() ? -1 : software - software_providers.begin(),
-                      !is_loopback(offer), offer.is_private_bridge(),
+    return std::tuple(offer.standing, !is_loopback(offer), offer.is_private_bridge(),
                       offer.subnet && !offer.subnet->address.is_version_4());
 }
 
-/// Whether `offer` may reach a process that the better ones of its provider do not.
+/// These take the device nearest to the caller themselves, and opx does so whichever of its domains is opened.
+bool picks_own_device(const Offer& offer) {
+    return offer.provider() == "opx" || offer.provider() == "ucx" || offer.provider().starts_with("psm");
+}
+
+/// Whether `offer` may reach a process, or use a device, that the better ones of its provider do not.
 bool adds_to(const std::vector<Offer>& better, const Offer& offer, bool job_spans_hosts) {
     const auto covers_it = [&](const Offer& other) {
-        return other.interface == offer.interface && other.subnet &&
-               (other.subnet->address == offer.subnet->address || !offer.subnet->address.is_version_4());
+        return other.interface == offer.interface &&
+               (!offer.subnet || (other.subnet && other.subnet->address == offer.subnet->address) ||
+                !offer.subnet->address.is_version_4());
     };
-    return job_spans_hosts && offer.subnet && better.size() < most_interfaces &&
-           std::ranges::none_of(better, covers_it);
+    return job_spans_hosts && !picks_own_device(offer) && std::ranges::none_of(better, covers_it);
+}
+
+Device device_of(const Offer& offer) {
+    // The kernel knows each port's speed, where the verbs provider gives one for the whole device.
+    Device device = offer.subnet ? device_of_interface(offer.interface) : Device{offer.interface, std::nullopt};
+    const fid_nic* nic = offer.info->nic;
+    if (nic && nic->bus_attr && nic->bus_attr->bus_type == FI_BUS_PCI) {
+        const fi_pci_attr& pci = nic->bus_attr->attr.pci;
+        device.address = {pci.domain_id, pci.bus_id, pci.device_id, pci.function_id};
+    }
+    if (nic && nic->link_attr && device.link_speed == 0 && nic->link_attr->state != FI_LINK_DOWN)
+        device.link_speed = nic->link_attr->speed;
+    return device;
+}
+
+int local_rank_of(const Job& job) {
+    const std::vector<int>& ranks = job.local_ranks;
+    return job.spans_hosts() ? static_cast<int>(std::ranges::lower_bound(ranks, job.rank) - ranks.begin()) : job.rank;
+}
+
+/// Puts this rank's own device first, and drops the offers that are not worth an endpoint.
+void choose_devices(std::vector<Offer>& group, int local_rank) {
+    std::vector<Device> devices;
+    const auto device_for = [&](const Offer& offer) {
+        return std::ranges::find(devices, offer.interface, &Device::name);
+    };
+    for (const Offer& offer : group)
+        if (rank_of(offer) == rank_of(group.front()) && device_for(offer) == devices.end())
+            devices.push_back(device_of(offer));
+    order_devices(devices, local_rank, [] { return DeviceTopology(); });
+
+    for (Offer& offer : group) {
+        const auto device = device_for(offer);
+        // What is only a last resort must not pass for an equal of the others.
+        offer.distance = device == devices.end() ? Device::off_bus + 1 : device->distance;
+        offer.link_speed = device == devices.end() ? 0 : device->link_speed;
+    }
+    std::ranges::stable_sort(group, {},
+                             [&](const Offer& offer) { return std::pair(rank_of(offer), device_for(offer)); });
+
+    // Without IP addresses every device reaches every peer, and more than one serve only as rails.
+    const Count rails =
+        std::ranges::count_if(devices, [&](const Device& each) { return each.is_as_good_as(devices[0]); });
+    const Count most = group.front().subnet ? most_interfaces : std::min(rails, tunables.ofi_rails);
+    group.erase(group.begin() + std::min<Count>(most, std::ssize(group)), group.end());
 }
 
 [[noreturn]] void fail_for_want_of_interface(const std::list<Offer>& offers, bool job_spans_hosts) {
@@ -201,21 +284,15 @@ bool Offer::is_private_bridge() const {
 }
 
 bool Offer::is_for_special_hardware() const {
-    return std::ranges::count(software_providers, provider()) == 0;
+    return standing < first_in_software;
 }
 
 std::optional<std::string> active_rdma_device() {
-    glob_t ports{};
-    const std::unique_ptr<glob_t, void (*)(glob_t*)> found(&ports, globfree);
-    if (glob("/sys/class/infiniband/*/ports/*/state", 0, nullptr, &ports) == 0)
-        for (const char* path : std::span(ports.gl_pathv, ports.gl_pathc))
-            if (std::string state; std::getline(std::ifstream(path), state) && state.ends_with("ACTIVE"))
-                return split_at(path, "/").at(3);
-    return std::nullopt;
+    const std::vector<std::string> devices = active_rdma_devices();
+    return devices.empty() ? std::nullopt : std::optional(devices.front());
 }
 
-std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts, int job_size) {
-    const UniverseSize universe_size(job_size);
+std::vector<std::vector<Offer>> find_offers(const Job& job, bool job_spans_hosts) {
     std::list<Offer> offers = all_offers();
     offers.sort([](const Offer& one, const Offer& other) { return rank_of(one) < rank_of(other); });
 
@@ -232,9 +309,11 @@ std::vector<std::vector<Offer>> find_offers(bool job_spans_hosts, int job_size) 
     }
     if (groups.empty())
         fail_for_want_of_interface(offers, job_spans_hosts);
-    for (std::vector<Offer>& group : groups)
-        if (settings().rdma.value_or(group.front().is_for_special_hardware()))
-            std::ranges::for_each(group, add_rdma);
+    for (std::vector<Offer>& group : groups) {
+        if (group.size() > 1)
+            choose_devices(group, local_rank_of(job));
+        refine(group);
+    }
     return groups;
 }
 

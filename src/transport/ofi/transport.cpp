@@ -8,6 +8,7 @@
 #include "transport/ofi/accept_queue.hpp"
 #include "transport/ofi/connection.hpp"
 #include "transport/ofi/lost_frames.hpp"
+#include "transport/ofi/queue_sizes.hpp"
 #include "transport/ofi/rdma_device.hpp"
 
 #include <algorithm>
@@ -59,9 +60,10 @@ std::deque<Endpoint> open_endpoints(const Job& job, bool for_other_hosts, std::s
     require_descriptors("open libfabric", descriptors_of_an_endpoint);
     const KeepSignalHandlers keep;
     const StartingLibraryThreads starting;
+    const QueueEnvironment queue_sizes(job.size);
     std::deque<Endpoint> endpoints;
     std::string first_failure;
-    for (std::vector<Offer>& offers : find_offers(for_other_hosts, job.size)) {
+    for (std::vector<Offer>& offers : find_offers(job, for_other_hosts)) {
         const std::string failure_of_better = first_failure;
         provider = offers.front().provider();
         for (Offer& offer : offers) {
@@ -278,8 +280,8 @@ void FabricTransport::receive_frame(std::span<const std::byte> bytes) {
     if (is_after(frame->received, inbound.confirmed))
         inbound.confirmed = frame->received;
     switch (frame->kind) {
-    [[likely]] case FrameKind::packet:
-        inbound.count += inbound.reorder_buffer.accept(frame->header, bytes.data() + sizeof(Frame), deliver_);
+        [[likely]] case FrameKind::packet : inbound.count +=
+            inbound.reorder_buffer.accept(frame->header, bytes.data() + sizeof(Frame), deliver_);
         break;
     case FrameKind::ack: break;
     case FrameKind::ack_request: inbound.ack_wanted_at = frame->header.stamp; break;
