@@ -179,6 +179,44 @@ def test_the_transport_works_with_the_strictest_provider(host, chapter, ranks):
     host.output(*host.mpirun(ranks), *STRICT_PROVIDER, BUILD / f"mpi_tests/{chapter}/{chapter}_tests")
 
 
+def uses_of(result):
+    """What the strict provider has seen in a job that must succeed."""
+    assert result.returncode == 0, (result.stdout, result.stderr)
+    return {line.removeprefix("uses ") for line in result.stderr.splitlines() if line.startswith("uses ")}
+
+
+@pytest.mark.parametrize("provider", ["cxi", "efa", "opx", "psm3"])
+def test_messages_keep_to_what_a_provider_for_special_hardware_demands(host, provider):
+    job = [*host.mpirun(2), *STRICT_PROVIDER, BUILD / "mpi_tests/p2p/p2p_tests"]
+    assert f"{provider}_0" in uses_of(host.run(*job, env={"POSE_AS": provider, "REPORT_USE": "1"}))
+
+
+@pytest.mark.parametrize(
+    ("settings", "operations"),
+    [
+        ({"FI_PROVIDER": "tcp;ofi_rxm", "COHORT_RDMA": "on"}, {"reads", "writes", "atomics"}),
+        ({"POSE_AS": "cxi"}, {"reads", "writes", "atomics"}),
+        ({"POSE_AS": "efa"}, {"reads", "writes", "atomics"}),
+        ({"POSE_AS": "opx"}, {"reads", "writes"}),
+        ({"POSE_AS": "efa", "COHORT_RDMA": "off"}, set()),
+        ({"POSE_AS": "psm3"}, set()),
+    ],
+    ids=["strictest", "cxi", "efa", "opx", "efa without RDMA", "psm3 without an RDMA device"],
+)
+def test_windows_keep_to_what_a_provider_demands_of_rdma(host, settings, operations):
+    job = [*host.mpirun(2), *STRICT_PROVIDER, BUILD / "mpi_tests/rma/rma_tests"]
+    assert uses_of(host.run(*job, env=settings | {"REPORT_USE": "1"})) & {"reads", "writes", "atomics"} == operations
+
+
+def test_psm3_counts_as_special_hardware_on_an_rdma_device(host):
+    port = "/sys/class/infiniband/psm3_0/ports/1"
+    script = f'mount -t tmpfs none /sys/class; mkdir -p {port}; echo 4: ACTIVE >{port}/state; exec "$@"'
+    job = [*host.mpirun(2), *STRICT_PROVIDER, BUILD / "mpi_tests/rma/rma_tests"]
+    result = host.run("sh", "-ec", script, "sh", *job, env={"POSE_AS": "psm3", "REPORT_USE": "1"})
+    assert uses_of(result) == {"psm3_0", "reads", "writes", "atomics"}
+    assert "and not its RDMA device" not in result.stderr
+
+
 @pytest.mark.parametrize("failure", ["FAIL_PAYLOADS", "FAIL_INJECTIONS"])
 def test_an_error_completion_ends_the_job_with_its_reason(host, failure):
     result = host.run(*host.mpirun(2), *STRICT_PROVIDER, SCENARIOS, "exchange", env={failure: "1"})
