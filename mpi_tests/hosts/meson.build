@@ -57,7 +57,7 @@ foreach name, case : {
     'network on one host': {'suite': 'ofi', 'arguments': [files('test_one_host.py'), '-m', 'not slow']},
     'network on three hosts': {'suite': 'hosts', 'arguments': [files('test_hosts.py'), '-m', 'not slow']},
     'RDMA and rails': {'suite': 'hosts', 'arguments': [files('test_devices.py'), '-m', 'not slow']},
-    'device choice on three hosts': {'suite': 'hosts', 'arguments': [files('test_device_choice.py')]},
+    'providers and their devices': {'suite': 'hosts', 'arguments': [files('test_providers.py'), '-m', 'not slow']},
     'launching on three hosts': {'suite': 'hosts', 'arguments': [files('test_launching.py'), '-m', 'not slow']},
     'options on three hosts': {'suite': 'hosts', 'arguments': [files('test_options.py'), '-m', 'not slow']},
     'other MPIs on three hosts': {'suite': 'hosts', 'arguments': [files('test_other_mpis.py'), '-m', 'not slow']},

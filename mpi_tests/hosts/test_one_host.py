@@ -9,6 +9,7 @@ from cluster import BUILD, HOSTS, MPIRUN, SCENARIOS, TIME_LIMIT, finish
 SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
 NO_PROVIDER = {"FI_PROVIDER": "carrier-pigeon"}
 STRICT_PROVIDER = ["-x", f"LD_PRELOAD={BUILD}/mpi_tests/hosts/libstrict_provider.so"]
+WINDOWS_BY_RDMA = {"COHORT_SINGLE_COPY": "off", "REPORT_USE": "1"}  # Or ranks of one host would need none.
 BOTH_RANKS = ["0 ash", "1 ash"]
 
 without_sanitizers = pytest.mark.unsanitized("sanitizers need descriptors themselves")
@@ -205,14 +206,14 @@ def test_messages_keep_to_what_a_provider_for_special_hardware_demands(host, pro
 )
 def test_windows_keep_to_what_a_provider_demands_of_rdma(host, settings, operations):
     job = [*host.mpirun(2), *STRICT_PROVIDER, BUILD / "mpi_tests/rma/rma_tests"]
-    assert uses_of(host.run(*job, env=settings | {"REPORT_USE": "1"})) & {"reads", "writes", "atomics"} == operations
+    assert uses_of(host.run(*job, env=settings | WINDOWS_BY_RDMA)) & {"reads", "writes", "atomics"} == operations
 
 
 def test_psm3_counts_as_special_hardware_on_an_rdma_device(host):
     port = "/sys/class/infiniband/psm3_0/ports/1"
     script = f'mount -t tmpfs none /sys/class; mkdir -p {port}; echo 4: ACTIVE >{port}/state; exec "$@"'
     job = [*host.mpirun(2), *STRICT_PROVIDER, BUILD / "mpi_tests/rma/rma_tests"]
-    result = host.run("sh", "-ec", script, "sh", *job, env={"POSE_AS": "psm3", "REPORT_USE": "1"})
+    result = host.run("sh", "-ec", script, "sh", *job, env={"POSE_AS": "psm3"} | WINDOWS_BY_RDMA)
     assert uses_of(result) == {"psm3_0", "reads", "writes", "atomics"}
     assert "and not its RDMA device" not in result.stderr
 

@@ -106,3 +106,14 @@ def test_a_slower_provider_is_used_with_one_message_that_says_what_to_change(gue
     [message] = result.stderr.splitlines()
     assert message.startswith(f"cohort: host guest uses libfabric's provider net, and not its RDMA device {DEVICE}: ")
     assert advice in message
+
+
+@pytest.mark.parametrize("version", ["system", pytest.param("new", marks=pytest.mark.slow)])
+def test_a_huge_job_fits_its_queues_to_the_device(guest, tmp_path, version):
+    try:
+        library = link_new_libfabric(tmp_path) if version == "new" else {}
+    except Unavailable as reason:
+        pytest.skip(str(reason))
+    result = guest.run(BUILD / "mpi_tests/hosts/transport_tests", "[verbs]", env=library)
+    assert (result.returncode, result.stderr) == (0, ""), result.stdout
+    assert "in 1 test case" in result.stdout

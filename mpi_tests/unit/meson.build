@@ -22,13 +22,15 @@ unit_test_sources = files(
     'supervision_test.cpp',
 )
 
+recordings = []
 foreach recording : ['four_boards.xml', 'twelve_blades.xml', 'two_packages.xml']
-    configure_file(input: 'topologies' / recording, output: recording, copy: true)
+    recordings += import('fs').copyfile('topologies' / recording)
 endforeach
 
 unit_tests = executable(
     'unit_tests',
     unit_test_sources,
+    recordings,
     dependencies: [layers, test_runner, tools],
     override_options: test_options,
 )

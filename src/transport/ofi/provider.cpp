@@ -244,7 +244,14 @@ void choose_devices(std::vector<Offer>& group, int local_rank) {
     for (const Offer& offer : group)
         if (rank_of(offer) == rank_of(group.front()) && device_for(offer) == devices.end())
             devices.push_back(device_of(offer));
-    order_devices(devices, local_rank, [] { return DeviceTopology(); });
+    // An Ethernet port on another network may lead nowhere, and taking turns would be sure to send some pair that way.
+    const auto is_on_first_network = [&](const Offer& offer) {
+        const std::optional<Subnet>& first = group.front().subnet;
+        return rank_of(offer) != rank_of(group.front()) || !first ||
+               (offer.subnet && first->contains(offer.subnet->address));
+    };
+    const bool takes_turns = group.front().is_for_special_hardware() || std::ranges::all_of(group, is_on_first_network);
+    order_devices(devices, takes_turns ? local_rank : 0, [] { return DeviceTopology(); });
 
     for (Offer& offer : group) {
         const auto device = device_for(offer);

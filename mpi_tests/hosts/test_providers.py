@@ -1,13 +1,13 @@
-"""Which devices a rank opens in a job on several hosts, where the strict provider offers four and one is down.
+"""The strict provider in jobs on several hosts, and which devices a rank opens there.
 
-Every host passes for the one in two_packages.xml, where device 1 is on the package of CPUs 0-7, and 0 and 3 are on the
-other.
+In a disguise it offers four devices, of which one is down. Every host passes for the one in two_packages.xml, where
+device 1 is on the package of CPUs 0-7, and 0 and 3 are on the other.
 """
 
 import os
 
 import pytest
-from cluster import BUILD, MPIRUN, SCENARIOS, SOURCE
+from cluster import BUILD, HOSTS, MPIRUN, SCENARIOS, SOURCE
 
 SETTINGS = {
     "LD_PRELOAD": BUILD / "mpi_tests/hosts/libstrict_provider.so",
@@ -45,3 +45,25 @@ def test_the_setting_for_the_interface_names_a_device(hosts, tmp_path):
 
 def test_a_provider_that_picks_its_own_device_is_opened_once(hosts, tmp_path):
     assert devices_of_ranks(hosts, tmp_path, POSE_AS="opx") == [["opx_0"]] * 4
+
+
+def test_ranks_do_not_take_turns_with_an_ethernet_port_on_another_network(hosts):
+    hosts.add_rail(1, is_connected=False)
+    hosts.configure(*(f"ip link delete {host}-eth0" for host in hosts.hosts))
+    hosts.add_network("eth0", HOSTS, "switch")  # libfabric lists the newest first.
+    job = [MPIRUN, "--host", "ash:2,birch:2", "-n", 4, SCENARIOS, "exchange"]
+    assert len(hosts.output(*job, env={"COHORT_NETWORK_TIMEOUT": "10"})) == 4
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        pytest.param(["FI_PROVIDER=tcp;ofi_rxm", "COHORT_RDMA=on"], id="strictest"),
+        pytest.param(["POSE_AS=cxi"], id="cxi", marks=pytest.mark.slow),
+    ],
+)
+def test_windows_across_hosts_keep_to_what_a_provider_demands_of_rdma(hosts, settings):
+    strictly = ["env", f"LD_PRELOAD={SETTINGS['LD_PRELOAD']}", "REPORT_USE=1", *settings]
+    result = hosts.run(*hosts.mpirun(2), *strictly, BUILD / "mpi_tests/rma/rma_tests")
+    assert result.returncode == 0, (result.stdout, result.stderr)
+    assert {"uses reads", "uses writes", "uses atomics"} <= set(result.stderr.splitlines())
