@@ -179,9 +179,7 @@ bool try_asking_again(std::vector<Offer>& group, std::uint64_t capabilities) {
 /// The first query had to suit every provider. This gets the most out of one: reads and writes, and atomics.
 void refine(std::vector<Offer>& group) {
     const bool wants_rdma = settings().rdma.value_or(group.front().is_for_special_hardware());
-    const bool can_query_atomics = group.front().provider() != "opx"; // Its fi_query_atomic is a null pointer.
-    if (wants_rdma &&
-        ((can_query_atomics && try_asking_again(group, FI_RMA | FI_ATOMIC)) || try_asking_again(group, FI_RMA)))
+    if (wants_rdma && (try_asking_again(group, FI_RMA | FI_ATOMIC) || try_asking_again(group, FI_RMA)))
         return;
     if (group.front().provider() == "efa")
         try_asking_again(group, 0);
