@@ -106,10 +106,9 @@ def test_four_networks_can_share_a_message(hosts):
 def test_a_second_network_that_does_not_answer_or_is_not_wanted_is_left_alone(hosts, obstacle):
     hosts.add_rail(1, is_connected=obstacle != "no switch")
     prefer_first_network(hosts)
-    if obstacle == "small MTU":
-        hosts.configure("ip link set birch-eth1 mtu 1000")
-    if obstacle == "firewall":
-        rules = "table inet test { chain input { type filter hook input priority 0; iifname eth1 reject; }; }"
-        hosts.output("nft", rules, host="birch")
+    # A rule stands for the MTU, since a virtual link lets offloaded segments of any length through.
+    if rule := {"firewall": "reject", "small MTU": "meta length > 1000 drop"}.get(obstacle):
+        rules = "table inet test { chain input { type filter hook input priority 0; iifname eth1 %s; }; }"
+        hosts.output("nft", rules % rule, host="birch")
     settings = {"COHORT_TUNE_OFI_RAILS": "1"} if obstacle == "one rail" else {}
     assert figures(hosts, 2, "swap-long-messages", 2, env=settings) == {"striped_at_0": 0, "striped_at_1": 0}

@@ -16,7 +16,7 @@
 namespace cohort::ofi {
 namespace {
 
-/// The verbs provider's own flag for a registration that its cache does not keep.
+/// The flag of the verbs provider, and of early versions of EFA's, for a registration that their cache does not keep.
 constexpr std::uint64_t bypass_cache = std::uint64_t{1} << 60;
 
 /// Opens a libfabric object with `open`, which stores it through its argument.
@@ -211,14 +211,16 @@ long Endpoint::register_memory(WorkRequest& request, std::span<std::byte> memory
 
 Owned<fid_mr> Endpoint::expose(std::span<std::byte> memory) {
     // A key from the cache would also serve other memory, and outlive the region.
-    const std::uint64_t flags = offer_.provider().starts_with("verbs") ? bypass_cache : 0;
+    std::uint64_t flags = offer_.provider().starts_with("verbs") || offer_.provider() == "efa" ? bypass_cache : 0;
     // Where the provider leaves the key to us, nobody else must be able to guess it. Its top bit may be reserved.
     const std::size_t key_bytes = std::clamp<std::size_t>(offer_.info->domain_attr->mr_key_size, 1, 8);
     Owned<fid_mr> region;
     long result = -FI_ENOKEY;
-    for (int attempt = 0; attempt < 8 && result == -FI_ENOKEY; ++attempt)
+    for (int attempt = 0; attempt < 8 && (result == -FI_ENOKEY || result == -FI_EBADFLAGS); ++attempt) {
+        flags = result == -FI_EBADFLAGS ? 0 : flags;
         result =
             open_region(region, memory, FI_REMOTE_READ | FI_REMOTE_WRITE, random_bits() >> (65 - 8 * key_bytes), flags);
+    }
     check(result, fmt::format("register {} bytes with libfabric's provider {}", memory.size(), offer_.provider()));
     return region;
 }
