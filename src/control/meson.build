@@ -2,6 +2,7 @@ common_sources += files(
     'agent.cpp',
     'ancestors.cpp',
     'pmix.cpp',
+    'profile_record.cpp',
     'spawn.cpp',
     'symbols.cpp',
 )

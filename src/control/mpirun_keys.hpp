@@ -19,6 +19,9 @@ inline constexpr const char* user_variable = "PMIX_COHORT_SERVER_UID";
 /// hexadecimal the address of its wait-state table, which has an entry for this rank alone.
 inline constexpr const char* agent_variable = "PMIX_COHORT_AGENT";
 inline constexpr const char* wait_states_variable = "PMIX_COHORT_WAIT_STATES";
+/// In the environment of a rank that is profiled: in hexadecimal, the address of its record
+/// (control/profile_record.hpp).
+inline constexpr const char* profile_variable = "PMIX_COHORT_PROFILE";
 /// In the environment of an agent: how to reach mpirun. A rank has it only if its agent could not run or connect.
 inline constexpr const char* contact_variable = "MPIRUN_CONTACT";
 /// In the environment of a rank: how to reach the mpirun that starts the jobs which it spawns (control/spawn.hpp).

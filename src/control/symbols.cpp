@@ -5,7 +5,9 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 
 #include <cxxabi.h>
@@ -31,6 +33,10 @@ std::string demangled(const char* symbol) {
         return symbol ? symbol : "";
     const Allocated<char> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
     return name ? name.get() : symbol;
+}
+
+std::string_view file_name_of(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
 }
 
 std::string location(const char* file, Dwarf_Word line) {
@@ -96,8 +102,54 @@ std::vector<Frame> frames_at(Dwfl_Module* module, const char* path, Dwarf_Addr a
 
 } // namespace
 
+bool is_entry_point(const Frame& frame) {
+    return frame.function.starts_with("PMPI_") || frame.function.starts_with("MPI_");
+}
+
+bool is_part_of_mpi(const Frame& frame) {
+    return file_name_of(frame.module).starts_with("libmpi") || is_entry_point(frame) ||
+           frame.location.find("/include/cohort") != std::string::npos;
+}
+
+struct Symbols::File {
+    explicit File(const std::string& path) {
+        if (std::error_code ignored; !session || !std::filesystem::is_regular_file(path, ignored))
+            return;
+        module = LIBDW(dwfl_report_elf)(session.get(), path.c_str(), path.c_str(), -1, 0, /*add_p_vaddr=*/true);
+        LIBDW(dwfl_report_end)(session.get(), nullptr, nullptr);
+    }
+
+    const Dwfl_Callbacks callbacks{nullptr, LIBDW(dwfl_build_id_find_debuginfo), nullptr, nullptr};
+    const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session{LIBDW(dwfl_begin)(&callbacks), LIBDW(dwfl_end)};
+    Dwfl_Module* module = nullptr; ///< Null if the file cannot be read.
+};
+
 Symbols::Symbols() {
     library();
+}
+
+Symbols::File& Symbols::open(const std::string& module) {
+    std::shared_ptr<File>& file = files_[module];
+    return *(file ? file : file = std::make_shared<File>(module));
+}
+
+std::string Symbols::function_of(const std::string& module, std::uint64_t return_address) {
+    Dwfl_Module* file = open(module).module;
+    return file ? demangled(LIBDW(dwfl_module_addrname)(file, return_address - 1)) : "";
+}
+
+std::string Symbols::place_of(const std::string& module, std::uint64_t return_address) {
+    if (module.empty())
+        return "an unknown place";
+    const std::string offset = fmt::format("{}+{:#x}", file_name_of(module), return_address);
+    Dwfl_Module* file = open(module).module;
+    if (!file)
+        return offset;
+    const std::vector<Frame> frames = frames_at(file, module.c_str(), return_address - 1);
+    const Frame& frame = *std::find_if_not(frames.begin(), frames.end() - 1, is_part_of_mpi);
+    if (!frame.location.empty())
+        return frame.location;
+    return frame.function.empty() ? offset : fmt::format("{} ({})", frame.function, offset);
 }
 
 std::vector<Frame> Symbols::frames(pid_t process, std::span<void* const> return_addresses) {

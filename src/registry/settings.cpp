@@ -59,6 +59,10 @@ bool parse_size(std::string_view text, Settings& settings) {
     return (settings.*field = parse_amount(text).value_or(-1)) >= 0;
 }
 
+bool parse_profile_events(std::string_view text, Settings& settings) {
+    return parse_size<&Settings::profile_events>(text, settings) && settings.profile_events <= 1024 * mebibyte;
+}
+
 Count error_handler_in(const Settings& settings) {
     return std::ranges::find(error_handlers, settings.initial_error_handler) - error_handlers.begin();
 }
@@ -156,6 +160,9 @@ std::vector<Variable> describe_settings() {
                 "Whether a rank that aborts or crashes prints its call stack.", as_switch<&Settings::backtrace>),
         setting("COHORT_CC", job, "", "a command",
                 "The compiler that mpicc runs, in place of the one that built Cohort.", as_text<&Settings::cc>),
+        setting("COHORT_CHECK", job, "off", on_or_off,
+                "Whether the program's use of MPI is checked, as with mpirun --check. All ranks need the same value.",
+                as_switch<&Settings::check>),
         setting("COHORT_CONNECT_TIMEOUT", transports, "180", "a whole number of seconds, or 0 for never",
                 "How long MPI_Comm_connect waits to be accepted, and MPI_Comm_spawn for the children to call MPI_Init. "
                 "The info key timeout overrides it.",
@@ -183,6 +190,16 @@ std::vector<Variable> describe_settings() {
                 "Whether ranks assume that they outnumber the processors. If so, they yield in place of spinning, and "
                 "collectives take the fewest rounds. With auto, the launcher's processors are counted.",
                 as_switch_or_auto<&Settings::oversubscribed>),
+        setting("COHORT_PROFILE", job, "off", on_or_off,
+                "Whether the job ends with a profile, as with mpirun --profile. All ranks need the same value.",
+                as_switch<&Settings::profile>),
+        setting("COHORT_PROFILE_DIR", job, "", "a directory",
+                "Where the profile's files are written, as with mpirun --profile-dir. It turns the profile on.",
+                as_text<&Settings::profile_directory>),
+        setting("COHORT_PROFILE_EVENTS", job, "512K", "a number up to 1G, with K, M or G for powers of 1024",
+                "How many calls the trace in that directory may have, in equal shares for the ranks. The longest are "
+                "kept.",
+                {parse_profile_events, number_in<&Settings::profile_events>}),
         setting("COHORT_RDMA", transports, "auto", "auto, on or off",
                 "Whether windows use the reads, writes and atomics of libfabric's provider. With auto, they do on "
                 "special hardware. With on, they also do where a provider emulates those over TCP.",

@@ -14,10 +14,15 @@ enum class TransportOrder : std::uint8_t { shm_then_ofi, ofi_then_shm, shm_only,
 
 /// The value of each setting. settings.cpp says what they mean.
 struct Settings {
+    bool profiles() const { return profile || !profile_directory.empty(); }
+    /// How many calls the job's trace may have.
+    Count traced_events() const { return profile_directory.empty() ? 0 : profile_events; }
+
     Nanoseconds abort_delay = 0;
     bool async_progress = false;
     bool backtrace = false;
     std::string cc;
+    bool check = false;
     Nanoseconds connect_timeout = 0;
     std::string cxx;
     bool deadlock_detection = false;
@@ -26,7 +31,10 @@ struct Settings {
     std::string interface;
     Nanoseconds network_timeout = 0;
     std::optional<bool> oversubscribed; ///< Nothing for "auto".
-    std::optional<bool> rdma;           ///< Likewise.
+    bool profile = false;
+    std::string profile_directory;
+    Count profile_events = 0;
+    std::optional<bool> rdma; ///< Nothing for "auto".
     bool single_copy = false;
     bool startup_report = false;
     TransportOrder transport = TransportOrder::shm_then_ofi;

@@ -30,17 +30,6 @@ bool is_stopped(pid_t process) {
     return after_name.starts_with(" T") || after_name.starts_with(" t");
 }
 
-bool is_entry_point(const Frame& frame) {
-    return frame.function.starts_with("PMPI_") || frame.function.starts_with("MPI_");
-}
-
-/// The library and its bindings, a profiling tool's wrapper, or the C++ header.
-bool is_part_of_mpi(const Frame& frame) {
-    const std::string_view file = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
-    return file.starts_with("libmpi") || is_entry_point(frame) ||
-           frame.location.find("/include/cohort") != std::string::npos;
-}
-
 /// As in "in MPI_Recv at ring.c:12".
 std::string describe_call(const std::vector<Frame>& stack) {
     const auto entry = std::ranges::find_if(stack, is_entry_point);
