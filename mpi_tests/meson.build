@@ -59,6 +59,7 @@ subdir('launcher')
 subdir('errors')
 
 subdir('hosts')
+subdir('check')
 subdir('progress')
 subdir('stress')
 subdir('fuzz')

@@ -50,6 +50,7 @@ subdir('rma')
 subdir('diagnostics')
 subdir('dynamic')
 subdir('io')
+subdir('analysis')
 subdir('session')
 subdir('tool')
 

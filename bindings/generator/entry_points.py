@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import observed_calls
 import table
 from table import Body, Function, Parameter
 
@@ -46,21 +47,48 @@ def define(function: Function, statement: str) -> str:
     )
 
 
+def takes_lock(function: Function) -> bool:
+    return function.returns == "int" and not function.name.endswith(("_toint", "_Abort"))
+
+
+def is_observed(function: Function) -> bool:
+    is_exempt = function.anytime or function.name.startswith("MPI_T_") or function.stem in ("Comm_rank", "Comm_size")
+    return takes_lock(function) and not is_exempt
+
+
 def enter(function: Function, call: str) -> str:
     """The statement that runs `call` as the body of `function`."""
-    if function.returns != "int" or function.name.endswith(("_toint", "_Abort")):
+    if not takes_lock(function):
         return f"return {call};"
     if function.name.startswith("MPI_T_"):
         entry = "tool_entry_at_any_time" if function.name == "MPI_T_init_thread" else "tool_entry"
         return f"return {entry}([&] {{ return {call}; }});"
-    entry = "entry_at_any_time" if function.anytime else "entry"
-    return f'return {entry}("{function.name}", {subject(function)}, [&]() COHORT_INLINE {{ return {call}; }});'
+    arguments = f'"{function.name}", {subject(function)}, [&]() COHORT_INLINE {{ return {call}; }}'
+    if not is_observed(function):
+        return f"return {'entry_at_any_time' if function.anytime else 'signal_safe_entry'}({arguments});"
+    observe = f"{observed_calls.name_of(function)}({', '.join(each.name for each in function.parameters)})"
+    return f"return entry({arguments}, [&]() COHORT_INLINE {{ return {observe}; }});"
+
+
+def define_plain(function: Function, text: str) -> str:
+    if not is_observed(function):
+        return define(function, enter(function, text))
+    local_name = f"local_{function.name.lower()}"
+    return (
+        f'static {function.prototype(local_name)} __attribute__((alias("P{function.name}")));\n'
+        + observed_calls.wrapper(function, local_name)
+        + define(function, enter(function, text))
+    )
 
 
 def define_with_fast_path(function: Function, text: str, fast_path: str) -> str:
     arguments = ", ".join(parameter.name for parameter in function.parameters)
     in_full = f"in_full_{function.name.lower()}"
-    return f"[[gnu::noinline]] static {function.prototype(in_full)} {{\n    {enter(function, text)}\n}}\n" + define(
+    full_path = f"[[gnu::noinline]] static {function.prototype(in_full)}"
+    before = (
+        f"{full_path};\n{observed_calls.wrapper(function, in_full)}{full_path} {{\n    {enter(function, text)}\n}}\n"
+    )
+    return before + define(
         function,
         f"if (try_fast_path([&]() COHORT_INLINE {{ return {fast_path}({arguments}); }})) [[likely]]\n"
         f"        return MPI_SUCCESS;\n    return without_tail_call({in_full}({arguments}));",
@@ -101,7 +129,7 @@ def chapter(name: str) -> Iterator[str]:
             if body.has_fast_path:
                 yield define_with_fast_path(function, text, f"{body.name}_fast_path")
             else:
-                yield define(function, enter(function, text))
+                yield define_plain(function, text)
 
     # These do not depend on the other chapters, so a new body there rebuilds nothing here.
     unlisted = sorted(set(table.body_names()) - {body.name for body in bodies})

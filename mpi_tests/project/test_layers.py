@@ -22,7 +22,7 @@ LAYERS = [
     {"coll"},
     {"comm"},
     {"rma", "diagnostics", "dynamic"},
-    {"io"},
+    {"io", "analysis"},
     {"session", "tool"},
     {"api"},
 ]

@@ -4,12 +4,14 @@
 /// each named after its function, and ends by including its entry points, which bindings/generator/entry_points.py
 /// writes for the bodies that bindings/api/bodies.txt lists. For the body
 ///
-///     void Comm_rank(const Communicator& comm, int& rank) { rank = comm.rank(); }
+///     void Comm_test_inter(const Communicator& comm, int& flag) { flag = comm.is_inter(); }
 ///
-/// that is MPI_Comm_rank and
+/// that is MPI_Comm_test_inter and
 ///
-///     int PMPI_Comm_rank(MPI_Comm comm, int* rank) {
-///         return entry("MPI_Comm_rank", comm, [&] { Comm_rank(Argument(comm, "comm"), Argument(rank, "rank")); });
+///     int PMPI_Comm_test_inter(MPI_Comm comm, int* flag) {
+///         return entry("MPI_Comm_test_inter", comm,
+///                      [&] { Comm_test_inter(Argument(comm, "comm"), Argument(flag, "flag")); },
+///                      [&] { return observed_mpi_comm_test_inter(comm, flag); });
 ///     }
 ///
 /// One body serves the large-count form too, or an overload does. One marked @collective serves the blocking,
@@ -27,6 +29,7 @@
 #include "api/arguments.hpp"
 #include "api/handles.hpp"
 #include "api/lifetime.hpp"
+#include "api/observed_call.hpp"
 #include "base/lock.hpp"
 
 #include <concepts>
@@ -73,13 +76,39 @@ template <typename Body>
     }
 }
 
+/// For MPI_Comm_rank and MPI_Comm_size. Signal handlers ask for these, perhaps in the middle of another call
+/// (base/lock.hpp), so they deliver no events and are not observed.
 template <ReturnsNothing Body>
-[[gnu::always_inline]] inline int entry(const char* call, ErrorObject raised_on, const Body& body) {
+[[gnu::always_inline]] inline int signal_safe_entry(const char* call, ErrorObject raised_on, const Body& body) {
     return guarded(call, raised_on, [&]() COHORT_INLINE {
-        if (Lifetime::calls_need_preparing) [[unlikely]]
-            Lifetime::prepare_call(call);
+        if (Lifetime::open_sessions == 0) [[unlikely]]
+            reject_uninitialized();
         body();
     });
+}
+
+/// Keeps the caller's frame on the stack during the call that yields `code`, since a hang's report names it.
+[[gnu::always_inline]] inline int without_tail_call(int code) {
+    asm volatile("");
+    return code;
+}
+
+/// `observe` calls the function's wrapper for the profile and the checks (api/observed_call.hpp).
+template <ReturnsNothing Body, typename Observe>
+[[gnu::always_inline]] inline int entry(const char* call, ErrorObject raised_on, const Body& body,
+                                        const Observe& observe) {
+    {
+        const Locked locked;
+        try {
+            if (!Lifetime::calls_need_preparing || !Lifetime::prepare_or_divert_call()) [[likely]] {
+                body();
+                return MPI_SUCCESS;
+            }
+        } catch (const std::exception&) {
+            return raise_current(call, raised_on);
+        }
+    }
+    return without_tail_call(observe());
 }
 
 template <typename FastPath>
@@ -89,12 +118,6 @@ template <typename FastPath>
     const bool is_done = fast_path();
     Lock::release_as_owner();
     return __builtin_expect(is_done, true);
-}
-
-/// Keeps the caller's frame on the stack during the call that yields `code`, since a hang's report names it.
-[[gnu::always_inline]] inline int without_tail_call(int code) {
-    asm volatile("");
-    return code;
 }
 
 /// For the functions that may be called before MPI is initialized and after it is finalized.

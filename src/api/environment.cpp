@@ -1,4 +1,6 @@
 /// Starting and ending the world model, and what a program may ask about its environment.
+#include "analysis/analysis.hpp"
+#include "api/checked_call.hpp"
 #include "api/entry.hpp"
 #include "api/raise.hpp"
 #include "base/clock.hpp"
@@ -47,6 +49,7 @@ void Finalize() {
     // Libraries clean up from these callbacks, with all of MPI still working.
     world->comm_self->attributes.clear(*world->comm_self);
     world->comm_world->attributes.clear(*world->comm_world);
+    check_before_finalizing(world->comm_world.get());
     const tool::Silence silence(Lifetime::open_sessions == 1);
     world->finalize();
     HandleTable::undefine(bits(MPI_COMM_WORLD));
@@ -102,8 +105,11 @@ double Wtick() {
     return static_cast<double>(resolution.tv_sec * second + resolution.tv_nsec) / second;
 }
 
-/// Only a profiling tool gives it a meaning.
-void Pcontrol(int /*level*/) {}
+/// The standard leaves the levels above 1 to each tool.
+void Pcontrol(int level) {
+    if (level == 0 || level == 1)
+        analysis::set_profile_wanted(level == 1);
+}
 
 } // namespace cohort::api
 

@@ -1,7 +1,9 @@
 #include "api/lifetime.hpp"
 
+#include "analysis/analysis.hpp"
 #include "api/group.hpp"
 #include "api/handles.hpp"
+#include "api/observed_call.hpp"
 #include "base/error.hpp"
 #include "datatype/datatype.hpp"
 #include "datatype/op.hpp"
@@ -17,6 +19,7 @@ namespace cohort::api {
 void Lifetime::count_opened_session() {
     ++open_sessions;
     ever_opened = true;
+    analysis::note_sessions(/*any_is_open=*/true);
     for (const Datatype* type : predefined_types())
         plain_sizes.at(type->handle - bits(MPI_DATATYPE_NULL)) = std::max<Count>(type->plain_size(), 0);
 }
@@ -25,16 +28,18 @@ void Lifetime::count_closed_session() {
     if (--open_sessions == 0)
         plain_sizes = {};
     calls_need_preparing = true;
+    analysis::note_sessions(open_sessions > 0);
 }
 
-void Lifetime::prepare_call(const char* call) {
-    // Signal handlers ask for these, perhaps in the middle of another call (base/lock.hpp).
-    if (const std::string_view name = call; name != "MPI_Comm_rank" && name != "MPI_Comm_size") {
-        tool::deliver_events();
-        calls_need_preparing = open_sessions == 0 || tool::may_have_events();
-    }
+bool Lifetime::prepare_or_divert_call() {
+    const bool is_observed = analysis::is_active();
+    if (is_observed && !ObservedCall::is_entering_again() && open_sessions > 0)
+        return true;
+    tool::deliver_events();
+    calls_need_preparing = is_observed || open_sessions == 0 || tool::may_have_events();
     if (open_sessions == 0)
         reject_uninitialized();
+    return false;
 }
 
 void define_predefined_handles() {

@@ -10,11 +10,12 @@ struct Lifetime {
     static void count_opened_session();
     static void count_closed_session();
 
-    /// Set while no session is open, and while a tool listens to events, so that an entry point makes one test for
-    /// both.
+    /// Set while no session is open, while a tool listens to events, and while calls are observed, so that an entry
+    /// point makes one test for all three.
     static inline bool calls_need_preparing = true;
-    /// Delivers the events that have been buffered, and throws unless MPI is initialized.
-    [[gnu::cold]] static void prepare_call(const char* call);
+    /// Delivers the events that have been buffered, and throws unless MPI is initialized. Returns true instead if the
+    /// call must first go through its wrapper (api/observed_call.hpp).
+    [[gnu::cold]] static bool prepare_or_divert_call();
 
     /// The size of each predefined datatype without gaps, by its handle's distance from MPI_DATATYPE_NULL. All are 0
     /// while no session is open, so that a fast path needs no separate test for initialization.

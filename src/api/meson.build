@@ -43,11 +43,16 @@ chapters = [
 api_sources = files(
     'arguments.cpp',
     'buffer.cpp',
+    'call_arguments.cpp',
+    'checked_call.cpp',
+    'checked_collective.cpp',
+    'checked_handles.cpp',
     'collective_arguments.cpp',
     'error_codes.cpp',
     'handles.cpp',
     'integer_handles.cpp',
     'lifetime.cpp',
+    'observed_call.cpp',
     'point_to_point.cpp',
     'raise.cpp',
     'tool_entry.cpp',
@@ -63,5 +68,5 @@ api_sources += custom_target(
     'entry_points',
     output: entry_point_files,
     command: [python, generate_entry_points, '@OUTPUT@'],
-    depend_files: [api_table, api_bodies],
+    depend_files: [api_table, api_bodies, generate_observed_calls],
 )

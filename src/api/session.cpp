@@ -1,6 +1,7 @@
 /// Sessions and their process sets.
 #include "session/session.hpp"
 
+#include "api/checked_call.hpp"
 #include "api/entry.hpp"
 #include "api/group.hpp"
 #include "api/raise.hpp"
@@ -59,6 +60,7 @@ void Session_init(const Info* info, ErrorHandler* handler, MPI_Session& result) 
 
 void Session_finalize(MPI_Session& handle) {
     const Ref<Session> session = &resolve(handle, "session");
+    check_before_finalizing(nullptr);
     release_handle(handle); // At once, since closing drops the lock and must happen only once.
     const tool::Silence silence(Lifetime::open_sessions == 1);
     close_session(*session);

@@ -2,6 +2,7 @@
 
 #include "coll/combining_tree.hpp"
 #include "registry/counters.hpp"
+#include "registry/settings.hpp"
 
 namespace cohort::coll {
 namespace {
@@ -23,7 +24,8 @@ Task set_up_flags(Team team) {
     co_await bcast(team, bytes_at(&offset, sizeof offset), 0);
     if (offset == CombiningTree::nowhere)
         co_return;
-    int is_reachable = CombiningTree::is_reachable(team.members()) ? 1 : 0;
+    // A profile learns from the messages who was late.
+    int is_reachable = !settings().profiles() && CombiningTree::is_reachable(team.members()) ? 1 : 0;
     const Buffer vote{&is_reachable, 1, &predefined_type(MPI_INT)};
     co_await allreduce_by_messages(team, vote, vote, predefined_op(MPI_MIN));
     if (is_reachable != 0)

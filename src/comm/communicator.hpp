@@ -52,6 +52,12 @@ public:
         return {local, context.internal, collective_tag(kind, call), mode};
     }
 
+    /// The same for comparing the members' calls, which have one order whatever their form
+    /// (analysis/collective_check.hpp).
+    Team team_for_check(CallMode mode) {
+        return {local, context.internal, collective_tag(CollectiveKind::check, ++checked_calls_), mode};
+    }
+
     /// Its name for an error message, or a generic phrase if it has none.
     std::string description() const;
 
@@ -81,6 +87,7 @@ private:
 
     std::uint64_t blocking_calls_ = 0;
     std::uint64_t nonblocking_calls_ = 0;
+    std::uint64_t checked_calls_ = 0;
 };
 
 } // namespace cohort

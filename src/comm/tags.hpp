@@ -64,6 +64,8 @@ enum class CollectiveKind : std::uint8_t {
     file_read,
     file_read_reply,
     file_write,
+    profile,
+    check,
     one_sided,
 };
 

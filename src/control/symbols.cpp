@@ -39,6 +39,12 @@ std::string_view file_name_of(std::string_view path) {
     return path.substr(path.rfind('/') + 1);
 }
 
+/// A template's name comes after its return type.
+bool is_in_namespace_mpi(std::string_view function) {
+    const std::string_view name = function.substr(0, function.find_first_of("<("));
+    return name.substr(name.rfind(' ') + 1).starts_with("mpi::");
+}
+
 std::string location(const char* file, Dwarf_Word line) {
     return file && line > 0 ? fmt::format("{}:{}", file, line) : "";
 }
@@ -108,7 +114,7 @@ bool is_entry_point(const Frame& frame) {
 
 bool is_part_of_mpi(const Frame& frame) {
     return file_name_of(frame.module).starts_with("libmpi") || is_entry_point(frame) ||
-           frame.location.find("/include/cohort") != std::string::npos;
+           is_in_namespace_mpi(frame.function) || frame.location.find("/include/cohort") != std::string::npos;
 }
 
 struct Symbols::File {

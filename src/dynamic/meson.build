@@ -9,6 +9,7 @@ installation.set_quoted('COHORT_LIBDIR_TO_BINDIR', libdir_to_bindir.stdout())
 configure_file(output: 'installation.hpp', configuration: installation)
 
 layer_sources += files(
+    'own_mpirun.cpp',
     'port.cpp',
     'port_name.cpp',
     'socket_bridge.cpp',

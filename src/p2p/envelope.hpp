@@ -22,6 +22,13 @@ struct Envelope {
     Tag tag;
 };
 
+enum class SendMode : std::uint8_t {
+    standard,
+    synchronous,
+    nonblocking, ///< Standard, but it may be held back for a bundle, since the program must call again to wait.
+    buffered,    ///< Standard, of a copy whose original the program has been told is sent.
+};
+
 struct Pattern {
     int source; ///< Or MPI_ANY_SOURCE.
     Tag tag;    ///< Or MPI_ANY_TAG.

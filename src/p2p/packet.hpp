@@ -47,6 +47,7 @@ enum class PacketKind : std::uint16_t {
     mispredicted,
     wake,   ///< Only ends the receiver's sleep, so that it looks at memory that the two share.
     bundle, ///< Holds packets of the other kinds (p2p/bundle.hpp).
+    note,   ///< From one MessageObserver to another (p2p/tracing.hpp), whose kind is in `source`.
 };
 
 /// Counts from 1 for each pair of processes and direction. 0 stands for a message that needs no answer.
@@ -122,6 +123,7 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
     case PacketKind::clear_to_send:
         return header.bytes == sizeof(ClearToSend) && read_payload<ClearToSend>(payload).bytes > 0;
     case PacketKind::data: return true;
+    case PacketKind::note: return header.source >= 0;
     case PacketKind::written: return header.bytes == sizeof(Count) && read_payload<Count>(payload) >= 0;
     case PacketKind::finish:
     case PacketKind::cancel:

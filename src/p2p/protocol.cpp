@@ -3,6 +3,7 @@
 #include "p2p/operations.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/send.hpp"
+#include "p2p/tracing.hpp"
 
 namespace cohort {
 namespace {
@@ -34,6 +35,7 @@ namespace {
     case resume: return Channel::to(header.sender).queue.set_throttled(header.kind == throttle);
     case mispredicted: Channel::to(header.sender).posted_in_time_streak = 0; return;
     case wake: return;
+    case note: return handle_note(header, payload);
     case bundle: return deliver_bundle(header, payload);
     }
 }

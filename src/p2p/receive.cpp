@@ -104,8 +104,6 @@ Error truncation(const Header& header, Count bytes, Count room) {
 /// Fills in the status for a message of `bytes` that has matched, and returns how many of them fit the buffer.
 [[gnu::always_inline]] inline Count report_match(const Header& header, Count bytes, const Buffer& buffer,
                                                  Completion& completion, MPI_Status* status) {
-    if (is_tracing) [[unlikely]]
-        trace_match(header, bytes);
     if (bytes > buffer.bytes()) [[unlikely]]
         bytes = truncate(header, bytes, buffer.bytes(), completion);
     else if (!buffer.type->is_dense() && bytes < buffer.bytes()) [[unlikely]]
@@ -125,12 +123,21 @@ Error truncation(const Header& header, Count bytes, Count room) {
         Channel::to(header.sender).queue.send_control(PacketKind::finish, sequence);
 }
 
-Receive* take_posted_for(const Header& header, MatchingContext* matching) {
+[[gnu::always_inline]] inline void trace_unexpected_match(const UnexpectedMessage& message, const Buffer& buffer,
+                                                          const Completion& completion) {
+    if (is_tracing) [[unlikely]]
+        trace_match(message.header, {message_bytes(message.header, message.payload()), buffer, completion, true});
+}
+
+Receive* take_posted_for(const Header& header, const std::byte* payload, MatchingContext* matching) {
     PostedReceive* posted = matching ? matching->take_posted(header.source, header.tag) : nullptr;
     if (!posted)
         return nullptr;
     own_activity->posted_receives.add(-1);
-    return &Receive::from(*posted);
+    Receive& receive = Receive::from(*posted);
+    if (is_tracing) [[unlikely]]
+        trace_match(header, {message_bytes(header, payload), receive.buffer, *receive.completion, false});
+    return &receive;
 }
 
 } // namespace
@@ -198,6 +205,7 @@ bool Receive::wake_peer_if_away(Nanoseconds time) {
 void Receive::start(const OwnedMessage& message) try {
     completion->expect();
     long_.reset();
+    trace_unexpected_match(*message, buffer, *completion);
     const Header& header = message->header;
     if (header.kind == PacketKind::request_to_send) [[unlikely]]
         take_request_to_send(header, read_payload<RequestToSend>(message->payload()), message->sequence,
@@ -348,9 +356,9 @@ void Receive::take_speculative(const Header& header, const std::byte* payload, S
 
 void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status) {
     if (message->header.kind == PacketKind::request_to_send || message->header.kind == PacketKind::speculative)
-        (new PooledReceive(nullptr, {}, buffer, completion, status))->start(message);
-    else
-        copy_eager(message->header, message->payload(), message->sequence, buffer, completion, status);
+        return (new PooledReceive(nullptr, {}, buffer, completion, status))->start(message);
+    trace_unexpected_match(*message, buffer, completion);
+    copy_eager(message->header, message->payload(), message->sequence, buffer, completion, status);
 }
 
 Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
@@ -376,7 +384,7 @@ void start_borrowing(MatchingContext& matching, const Pattern& pattern, const Bu
 void handle_message(const Header& header, const std::byte* payload) {
     const Sequence sequence = header.kind == PacketKind::eager ? 0 : ++Channel::to(header.sender).last_received;
     MatchingContext* matching = Context::find(MatchingId{header.context});
-    Receive* receive = take_posted_for(header, matching);
+    Receive* receive = take_posted_for(header, payload, matching);
     if (receive && header.kind == PacketKind::request_to_send) [[unlikely]]
         receive->take_request_to_send(header, read_payload<RequestToSend>(payload), sequence, /*was_posted=*/true);
     else if (receive)
@@ -395,7 +403,7 @@ void handle_speculative(const Header& header, const std::byte* payload) {
     if (!connection || !connection->allows_speculative_put(head.bytes))
         return;
     MatchingContext* matching = Context::find(MatchingId{header.context});
-    Receive* receive = take_posted_for(header, matching);
+    Receive* receive = take_posted_for(header, payload, matching);
     const bool is_in_place = receive && SpeculativeTail::fits(head.bytes, receive->buffer);
     SpeculativeTail& tail =
         *new SpeculativeTail(sender.peer().id, head.bytes, is_in_place ? &receive->buffer : nullptr);

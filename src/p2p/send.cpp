@@ -334,6 +334,7 @@ void UnansweredSend::cancel() {
 
 namespace {
 
+template <bool traces>
 [[gnu::always_inline]] inline Sequence start_by_protocol(Channel& channel, const Envelope& envelope,
                                                          const Buffer& message, Completion& completion, SendMode mode) {
     const Count bytes = message.bytes();
@@ -344,7 +345,7 @@ namespace {
             channel.queue.send_or_hold_back(header, message, bytes, completion);
         else
             channel.queue.send(header, message, bytes, completion);
-        if (is_tracing) [[unlikely]]
+        if (traces)
             trace_send(envelope, PacketKind::eager, bytes);
         return 0;
     }
@@ -362,12 +363,19 @@ namespace {
     return sequence;
 }
 
+[[gnu::noinline]] Sequence start_traced(Channel& channel, const Envelope& envelope, const Buffer& message,
+                                        Completion& completion, SendMode mode) {
+    return start_by_protocol<true>(channel, envelope, message, completion, trace_before_send(envelope, message, mode));
+}
+
 } // namespace
 
 Sequence start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
     poll_now_and_then(envelope.destination, message.bytes());
     Channel& channel = Channel::to(envelope.destination);
-    const Sequence sequence = start_by_protocol(channel, envelope, message, completion, mode);
+    const Sequence sequence = __builtin_expect(is_tracing, false)
+                                  ? start_traced(channel, envelope, message, completion, mode)
+                                  : start_by_protocol<false>(channel, envelope, message, completion, mode);
     if (!channel.peer().if_connected()) [[unlikely]] // The program may now compute for long, with the peer unreachable.
         engine().processes.handle_failures();
     return sequence;

@@ -6,12 +6,6 @@
 
 namespace cohort {
 
-enum class SendMode : std::uint8_t {
-    standard,
-    synchronous,
-    nonblocking, ///< Standard, but it may be held back for a bundle, since the program must call again to wait.
-};
-
 /// Starts any send, and never blocks. `completion` counts it for as long as `message` is needed. Returns the sequence
 /// number by which it can be cancelled, or 0 if it cannot be. If it throws, nothing has been started.
 Sequence start_send(const Envelope& envelope, const Buffer& message, Completion& completion,

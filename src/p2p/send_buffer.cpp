@@ -43,7 +43,7 @@ void SendBuffer::send(const Envelope& envelope, const Buffer& message, ErrorHand
         return;
 
     const Ref<Copy> copy = make<Copy>(*this, message, owner);
-    start_send(envelope, copy->data.buffer(), copy->completion);
+    start_send(envelope, copy->data.buffer(), copy->completion, SendMode::buffered);
     if (copy->completion.is_done())
         copy->dispose();
     else

@@ -1,6 +1,7 @@
 #include "p2p/tracing.hpp"
 
 #include "engine/engine.hpp"
+#include "p2p/channel.hpp"
 #include "p2p/context.hpp"
 #include "progress/activity.hpp"
 #include "registry/events.hpp"
@@ -42,7 +43,13 @@ void trace(EventKind event, TrafficCounters* traffic, ProcessId peer, MatchingId
     raise_event(event, {world_rank, tag, bytes, protocol, transport, is_internal(matching) ? 1 : 0});
 }
 
-} // namespace
+std::array<MessageObserver*, 2> observers{}; ///< By their kind.
+
+/// A note that waits in a send queue. It destroys itself when it has left.
+struct QueuedNote {
+    std::vector<std::byte> bytes;
+    Completion completion;
+};
 
 void set_tracing(bool traces) {
     if (std::exchange(is_tracing, traces) == traces)
@@ -57,6 +64,46 @@ void set_tracing(bool traces) {
     }
 }
 
+} // namespace
+
+void TracingDemand::set(bool needs_tracing) {
+    if (std::exchange(is_made_, needs_tracing) == needs_tracing)
+        return;
+    demands_ += needs_tracing ? 1 : -1;
+    set_tracing(demands_ > 0);
+}
+
+MessageObserver::MessageObserver(Kind kind) : kind_(kind) {
+    observers.at(static_cast<std::size_t>(kind)) = this;
+    tracing_.set(true);
+}
+
+void MessageObserver::send_note(ProcessId peer, MatchingId about, std::span<const std::byte> note) const {
+    const Header header{.kind = PacketKind::note,
+                        .sender = engine().global_self,
+                        .source = static_cast<std::int32_t>(kind_),
+                        .context = static_cast<std::uint64_t>(about)};
+    SendQueue& queue = Channel::to(peer).queue;
+    if (queue.try_send_value(header, note.data(), note.size()))
+        return;
+    auto queued = std::make_unique<QueuedNote>();
+    queued->bytes.assign(note.begin(), note.end());
+    queue.send(header, bytes_at(queued->bytes.data(), std::ssize(note)), std::ssize(note), queued->completion);
+    if (Completion& completion = queued->completion; !completion.is_done())
+        completion.then([](void* self) { delete static_cast<QueuedNote*>(self); }, queued.release());
+}
+
+void handle_note(const Header& header, const std::byte* payload) {
+    if (std::cmp_less(header.source, observers.size()) && observers[header.source])
+        observers[header.source]->note_has_arrived(header, {payload, header.bytes});
+}
+
+SendMode trace_before_send(const Envelope& envelope, const Buffer& message, SendMode mode) {
+    for (MessageObserver* observer : observers)
+        mode = observer ? observer->before_send(envelope, message, mode) : mode;
+    return mode;
+}
+
 void sample_counters() {
     counters.posted_queue_length = own_activity->posted_receives.get();
 }
@@ -68,11 +115,17 @@ void trace_send(const Envelope& envelope, PacketKind kind, Count bytes) {
 void trace_unexpected(const Header& header, Count bytes) {
     trace(EventKind::message_unexpected, nullptr, engine().processes.id_of(header.sender), MatchingId{header.context},
           header.tag, header.kind, bytes);
+    for (MessageObserver* observer : observers)
+        if (observer)
+            observer->message_is_unexpected(header);
 }
 
-void trace_match(const Header& header, Count bytes) {
+void trace_match(const Header& header, const Match& match) {
+    for (MessageObserver* observer : observers)
+        if (observer)
+            observer->message_has_matched(header, match);
     trace(EventKind::message_matched, &counters.received, engine().processes.id_of(header.sender),
-          MatchingId{header.context}, header.tag, header.kind, bytes);
+          MatchingId{header.context}, header.tag, header.kind, match.bytes);
 }
 
 } // namespace cohort

@@ -35,7 +35,7 @@ void add_unexpected(MatchingContext& matching, const Header& header, const std::
     matching.add_unexpected(*message);
     ++counters.unexpected_queue_length;
     if (is_tracing) [[unlikely]]
-        trace_unexpected(header, message_bytes(header, payload));
+        trace_unexpected(message->header, message_bytes(header, payload));
     notify_threads();
 
     Channel& sender = Channel::to(header.sender);

@@ -1,5 +1,6 @@
 #include "session/world.hpp"
 
+#include "analysis/analysis.hpp"
 #include "coll/collectives.hpp"
 #include "comm/exchange.hpp"
 #include "comm/other_jobs.hpp"
@@ -53,11 +54,13 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_
     if (job.size > 1)
         meet_other_ranks(*comm_world);
     comm_parent = connect_to_parents(*comm_world);
+    analysis::note_world_started(*comm_world);
 }
 
 void World::finalize() const {
     engine().flush(); // While the others are sure to be inside MPI.
     coll::barrier_by_messages(comm_world->team(CollectiveKind::finalize, CallMode::blocking)).run();
+    analysis::note_world_finished(*comm_world);
     close_session(*session, is_connected_to_any() ? Senders::may_be_late : Senders::have_finished);
 }
 

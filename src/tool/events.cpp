@@ -1,8 +1,8 @@
 #include "tool/events.hpp"
 
 #include "base/callback.hpp"
+#include "p2p/tracing.hpp"
 #include "tool/handles.hpp"
-#include "tool/tracing.hpp"
 
 #include <algorithm>
 #include <deque>

@@ -3,9 +3,9 @@
 /// The counters themselves are never stopped or reset. A handle keeps the difference, so no handle affects another.
 #pragma once
 
+#include "p2p/tracing.hpp"
 #include "registry/registry.hpp"
 #include "tool/handles.hpp"
-#include "tool/tracing.hpp"
 
 namespace cohort::tool {
 
