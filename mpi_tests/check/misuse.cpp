@@ -126,6 +126,11 @@ void overlapping_receives() {
     MPI_Recv(&numbers[5], 2, MPI_INT, 1, 1, world, MPI_STATUS_IGNORE);        // <second>
 }
 
+void short_variable() {
+    std::array<int, 3> sums{};
+    MPI_Gather(&rank, 1, MPI_INT, &sums[1], 1, MPI_INT, 0, world); // <gather>
+}
+
 void relies_on_buffering() {
     if (rank > 1)
         return;
@@ -190,6 +195,8 @@ void correct() {
         MPI_Bcast(numbers.data(), 4, MPI_INT, 0, world);
     MPI_Gather(rank == 0 ? MPI_IN_PLACE : others.data(), rank == 0 ? -1 : 2, rank == 0 ? MPI_DATATYPE_NULL : MPI_INT,
                numbers.data(), rank == 0 ? 1 : -1, rank == 0 ? pair : MPI_DATATYPE_NULL, 0, world);
+    std::array<int, 2> local{};
+    MPI_Allreduce(MPI_IN_PLACE, &local[1], 1, MPI_INT, MPI_SUM, world);
     std::thread([] { MPI_Barrier(world); }).join();
     MPI_Type_free(&strided);
     MPI_Type_free(&pair);
@@ -208,6 +215,7 @@ const std::map<std::string, std::function<void()>> scenarios{
     {"other_type_when_posted", other_type_when_posted},
     {"changed_buffer", changed_buffer},
     {"overlapping_receives", overlapping_receives},
+    {"short_variable", short_variable},
     {"relies_on_buffering", relies_on_buffering},
     {"early_ready_send", early_ready_send},
     {"never_received", never_received},

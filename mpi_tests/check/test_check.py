@@ -75,6 +75,12 @@ def test_a_program_that_relies_on_buffering_is_stuck_only_when_it_is_checked():
     assert "rank 2: in MPI_Finalize at <finalize>" in report
 
 
+@pytest.mark.unsanitized("Clang and its sanitizers do not give a variable's place from the top of its frame")
+def test_a_buffer_that_overruns_a_local_variable_is_reported():
+    report = "the buffer of MPI_Gather at <gather> is 3 of MPI_INT, or 12 bytes, but it has only 8 of the variable sums"
+    assert run(MPIRUN, "-n", 3, MISUSE, "short_variable") == (FAILED_CHECK, f"cohort: rank 0: check: {report}\n")
+
+
 def test_leaked_handles_are_only_listed():
     listed = "cohort: ranks 0-2: check: 3 handles from MPI_Comm_dup at <dup> were never freed\n"
     assert run(MPIRUN, "-n", 3, MISUSE, "leaks") == (0, listed)

@@ -1,7 +1,6 @@
 #include "analysis/call_sites.hpp"
 
 #include "base/error.hpp"
-#include "control/symbols.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -50,8 +49,7 @@ std::vector<ReturnAddress> return_addresses(const std::byte* anchor) {
 }
 
 std::string function_at(const std::string& module, std::uint64_t address) try {
-    static auto& symbols = *new Symbols; // The program's exit handlers may call MPI.
-    return symbols.function_of(module, address);
+    return own_symbols().function_of(module, address);
 } catch (const Error&) {
     return "";
 }
@@ -66,13 +64,37 @@ std::optional<Site> site_in_program(const char* function, std::uintptr_t address
     std::error_code error;
     const Site site{function,
                     std::filesystem::canonical(*object->l_name != '\0' ? object->l_name : "/proc/self/exe", error),
-                    address - object->l_addr};
+                    address - object->l_addr, address};
     if (is_part_of_mpi({site.module, "", ""}) || is_part_of_mpi({"", function_at(site.module, site.address), ""}))
         return std::nullopt;
     return site;
 }
 
 } // namespace
+
+Symbols& own_symbols() {
+    static auto& symbols = *new Symbols; // The program's exit handlers may call MPI.
+    return symbols;
+}
+
+const std::byte* frame_top_at(const Site& site) {
+    struct Search {
+        std::uintptr_t address;
+        bool is_found = false;
+        std::uintptr_t top = 0;
+    } search{site.loaded_address};
+    const auto visit = [](_Unwind_Context* context, void* state) {
+        auto& [address, is_found, top] = *static_cast<Search*>(state);
+        if (is_found) {
+            top = _Unwind_GetCFA(context);
+            return _URC_END_OF_STACK;
+        }
+        is_found = _Unwind_GetIP(context) == address;
+        return _URC_NO_REASON;
+    };
+    _Unwind_Backtrace(visit, &search);
+    return reinterpret_cast<const std::byte*>(search.top); // NOLINT(performance-no-int-to-ptr)
+}
 
 /// A frame on the way from the program to a function, as reached through one chain of callers.
 struct CallSites::Frame {

@@ -4,6 +4,8 @@
 /// the stack each of those lies. Later calls just read them there, up to the first that is outside MPI.
 #pragma once
 
+#include "control/symbols.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -15,8 +17,15 @@ struct Site {
     const char* function;
     std::string module{};      ///< The path of the program or library. Empty if the stack cannot be unwound so far.
     std::uint64_t address = 0; ///< The return address, as that file numbers them.
+    std::uintptr_t loaded_address = 0; ///< The same in this process.
     int index_in_profile = -1;
 };
+
+/// The one reader of this process's debug information. Throws if there can be none.
+Symbols& own_symbols();
+
+/// The top of the innermost frame on this thread's stack that has called from `site`, or null. It unwinds the stack.
+const std::byte* frame_top_at(const Site& site);
 
 /// The sites of one function. Valid when zero-filled, so that a static one costs start-up nothing.
 class CallSites {

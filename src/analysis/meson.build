@@ -1,5 +1,6 @@
 layer_sources += files(
     'analysis.cpp',
+    'bounds_check.cpp',
     'buffer_check.cpp',
     'call_sites.cpp',
     'collective_check.cpp',

@@ -1,13 +1,11 @@
 #include "analysis/misuse.hpp"
 
-#include "control/symbols.hpp"
 #include "runtime/abort.hpp"
 
 namespace cohort::analysis {
 
 std::string CallPlace::describe() const try {
-    static auto& symbols = *new Symbols; // The program's exit handlers may call MPI.
-    return fmt::format("{} at {}", function.view(), symbols.place_of(std::string(module.view()), address));
+    return fmt::format("{} at {}", function.view(), own_symbols().place_of(std::string(module.view()), address));
 } catch (const Error&) {
     return fmt::format("{} at {}+{:#x}", function.view(), module.view(), address);
 }

@@ -1,6 +1,7 @@
 #include "api/checked_call.hpp"
 
 #include "analysis/analysis.hpp"
+#include "analysis/bounds_check.hpp"
 #include "analysis/buffer_check.hpp"
 #include "api/observed_call.hpp"
 #include "base/lock.hpp"
@@ -38,10 +39,14 @@ void ObservedCall::check_arguments() {
     analysis::CurrentCall& current = analysis::current_call;
     switch (role_) {
     case CallRole::send:
-    case CallRole::ready_send: current.outgoing = outgoing_of(arguments_); return;
-    case CallRole::send_and_receive: current.outgoing = outgoing_of(arguments_); [[fallthrough]];
+    case CallRole::ready_send:
+    case CallRole::send_and_receive:
     case CallRole::receive:
-        incoming_ = incoming_of(arguments_);
+        current.outgoing = outgoing_of(arguments_);
+        incoming_ = current.receives ? incoming_of(arguments_) : std::nullopt;
+        for (const std::optional<Buffer>& buffer : {current.outgoing, incoming_})
+            if (buffer)
+                analysis::check_bounds(*buffer, *current.site);
         if (incoming_ && !arguments_.has("request"))
             analysis::buffer_check->expect_free(*incoming_, *current.site);
         return;

@@ -1,10 +1,12 @@
 /// Describes a collective call for its check. An argument that has no meaning on this rank is never read.
+#include "analysis/bounds_check.hpp"
 #include "analysis/collective_check.hpp"
 #include "api/checked_call.hpp"
 #include "base/hash.hpp"
 #include "datatype/op.hpp"
 
 #include <cctype>
+#include <climits>
 
 namespace cohort::api {
 namespace {
@@ -113,6 +115,34 @@ private:
     CollectiveCall& call_;
 };
 
+/// For the collectives whose blocks are equal and follow each other.
+void check_bounds(const CallArguments& arguments, std::string_view operation, const Communicator& comm,
+                  const analysis::Site& site) {
+    const auto check = [&](std::string_view base, std::string_view count, std::string_view type, Count blocks) {
+        if (const std::optional<Buffer> all = CallArguments::valid_buffer(
+                arguments.pointer<void*>(base), std::clamp<Count>(arguments.number(count), 0, INT_MAX) * blocks,
+                arguments.pointer<MPI_Datatype>(type)))
+            analysis::check_bounds(*all, site);
+    };
+    const Count at_root = arguments.number("root") == comm.rank() ? 1 : 0;
+    const auto check_blocks = [&](Count sent, Count received) {
+        check("sendbuf", "sendcount", "sendtype", sent);
+        check("recvbuf", "recvcount", "recvtype", received);
+    };
+    if (operation == "bcast") {
+        check("buffer", "count", "datatype", 1);
+    } else if (operation == "reduce" || operation == "allreduce" || operation == "scan") {
+        check("sendbuf", "count", "datatype", 1);
+        check("recvbuf", "count", "datatype", operation == "reduce" ? at_root : 1);
+    } else if (operation == "gather") {
+        check_blocks(1, at_root * comm.size());
+    } else if (operation == "scatter") {
+        check_blocks(at_root * comm.size(), 1);
+    } else if (operation == "allgather" || operation == "alltoall") {
+        check_blocks(operation == "alltoall" ? comm.size() : 1, comm.size());
+    }
+}
+
 Communicator* communicator_of(const CallArguments& arguments) {
     for (const char* name : {"comm", "comm_old", "local_comm", "intercomm"})
         if (arguments.has(name))
@@ -131,8 +161,11 @@ void check_collective_call(const CallArguments& arguments, const analysis::Site&
     call.common.root = arguments.number("root");
     if (const Op* op = arguments.has("op") ? find(arguments.pointer<MPI_Op>("op")) : nullptr)
         call.common.op = std::string_view(op->name);
-    if (!comm->is_inter())
-        Describer(arguments, *comm, call).describe(operation_of(site.function, mode));
+    if (!comm->is_inter()) {
+        const std::string operation = operation_of(site.function, mode);
+        check_bounds(arguments, operation, *comm, site);
+        Describer(arguments, *comm, call).describe(operation);
+    }
     analysis::check_collective(*comm, std::move(call), mode);
 }
 

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <optional>
 
 #include <cxxabi.h>
 #include <dlfcn.h>
@@ -69,8 +70,8 @@ std::string location_of_call(Dwarf_Die* unit, Dwarf_Die* inlined) {
     return location(LIBDW(dwarf_filesrc)(files, number(DW_AT_call_file), nullptr, nullptr), number(DW_AT_call_line));
 }
 
-/// The functions that have been inlined at `address`, the innermost first.
-std::vector<Dwarf_Die> inlined_at(Dwarf_Die* unit, Dwarf_Addr address) {
+/// The blocks and functions around `address`, the innermost first.
+std::vector<Dwarf_Die> scopes_at(Dwarf_Die* unit, Dwarf_Addr address) {
     // The first list goes on with the scopes in which an inlined function was written, and not those it was called in.
     Dwarf_Die* scopes = nullptr;
     if (LIBDW(dwarf_getscopes)(unit, address, &scopes) <= 0)
@@ -80,27 +81,62 @@ std::vector<Dwarf_Die> inlined_at(Dwarf_Die* unit, Dwarf_Addr address) {
     if (count <= 0)
         return {};
     const Allocated<Dwarf_Die> called(scopes, std::free);
-    std::vector<Dwarf_Die> functions;
-    for (Dwarf_Die& scope : std::span(scopes, count))
-        if (LIBDW(dwarf_tag)(&scope) == DW_TAG_inlined_subroutine)
-            functions.push_back(scope);
-    return functions;
+    return {scopes, scopes + count};
 }
 
-std::vector<Frame> frames_at(Dwfl_Module* module, const char* path, Dwarf_Addr address) {
-    // Clang writes no index from addresses to units, so each unit is asked.
-    Dwarf_Addr bias = 0;
+/// Clang writes no index from addresses to units, so each unit is asked.
+Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
     Dwarf_Die* unit = LIBDW(dwfl_module_nextcu)(module, nullptr, &bias);
     while (unit && LIBDW(dwarf_haspc)(unit, address - bias) != 1)
         unit = LIBDW(dwfl_module_nextcu)(module, unit, &bias);
+    return unit;
+}
 
+/// Null unless that attribute is an expression of the one operation `atom`.
+const Dwarf_Op* sole_operation(Dwarf_Die* entry, unsigned name, std::uint8_t atom) {
+    Dwarf_Attribute attribute;
+    Dwarf_Op* operations = nullptr;
+    std::size_t count = 0;
+    const bool is_read =
+        LIBDW(dwarf_attr)(entry, name, &attribute) && LIBDW(dwarf_getlocation)(&attribute, &operations, &count) == 0;
+    return is_read && count == 1 && operations->atom == atom ? operations : nullptr;
+}
+
+std::optional<LocalVariable> local_variable(Dwarf_Die* entry) {
+    const Dwarf_Op* place = sole_operation(entry, DW_AT_location, DW_OP_fbreg);
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    Dwarf_Word bytes = 0;
+    const char* name = LIBDW(dwarf_diename)(entry);
+    if (!place || !name ||
+        !LIBDW(dwarf_formref_die)(LIBDW(dwarf_attr_integrate)(entry, DW_AT_type, &attribute), &type) ||
+        LIBDW(dwarf_aggregate_size)(&type, &bytes) != 0)
+        return std::nullopt;
+    return LocalVariable{name, static_cast<std::int64_t>(place->number), bytes};
+}
+
+/// GCC records its options.
+bool describes_whole_frames(Dwarf_Die* unit) {
+    Dwarf_Attribute attribute;
+    const char* text = LIBDW(dwarf_formstring)(LIBDW(dwarf_attr)(unit, DW_AT_producer, &attribute));
+    const std::string_view producer = text ? text : "";
+    const bool is_c = producer.starts_with("GNU C") && !producer.starts_with("GNU C++");
+    const std::size_t level = producer.rfind(" -O");
+    return is_c || (producer.find(" -g") != std::string_view::npos &&
+                    (level == std::string_view::npos || producer.substr(level).starts_with(" -O0")));
+}
+
+std::vector<Frame> frames_at(Dwfl_Module* module, const char* path, Dwarf_Addr address) {
+    Dwarf_Addr bias = 0;
+    Dwarf_Die* unit = unit_at(module, address, bias);
     std::vector<Frame> frames;
     std::string where;
     if (unit) {
         where = location_of_address(unit, address - bias);
-        for (Dwarf_Die& inlined : inlined_at(unit, address - bias))
-            frames.push_back({path, demangled(LIBDW(dwarf_diename)(&inlined)),
-                              std::exchange(where, location_of_call(unit, &inlined))});
+        for (Dwarf_Die& scope : scopes_at(unit, address - bias))
+            if (LIBDW(dwarf_tag)(&scope) == DW_TAG_inlined_subroutine)
+                frames.push_back({path, demangled(LIBDW(dwarf_diename)(&scope)),
+                                  std::exchange(where, location_of_call(unit, &scope))});
     }
     frames.push_back({path, demangled(LIBDW(dwfl_module_addrname)(module, address)), where});
     return frames;
@@ -142,6 +178,25 @@ Symbols::File& Symbols::open(const std::string& module) {
 std::string Symbols::function_of(const std::string& module, std::uint64_t return_address) {
     Dwfl_Module* file = open(module).module;
     return file ? demangled(LIBDW(dwfl_module_addrname)(file, return_address - 1)) : "";
+}
+
+std::vector<LocalVariable> Symbols::locals_at(const std::string& module, std::uint64_t return_address) {
+    Dwfl_Module* file = open(module).module;
+    Dwarf_Addr bias = 0;
+    Dwarf_Die* unit = file ? unit_at(file, return_address - 1, bias) : nullptr;
+    if (!unit || !describes_whole_frames(unit))
+        return {};
+    std::vector<LocalVariable> locals;
+    for (Dwarf_Die& scope : scopes_at(unit, return_address - 1 - bias)) {
+        Dwarf_Die entry;
+        for (int end = LIBDW(dwarf_child)(&scope, &entry); end == 0; end = LIBDW(dwarf_siblingof)(&entry, &entry))
+            if (std::optional<LocalVariable> variable = local_variable(&entry))
+                locals.push_back(std::move(*variable));
+        if (LIBDW(dwarf_tag)(&scope) == DW_TAG_subprogram)
+            return sole_operation(&scope, DW_AT_frame_base, DW_OP_call_frame_cfa) ? locals
+                                                                                  : std::vector<LocalVariable>();
+    }
+    return {};
 }
 
 std::string Symbols::place_of(const std::string& module, std::uint64_t return_address) {

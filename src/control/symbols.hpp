@@ -21,6 +21,13 @@ struct Frame {
     std::string location; ///< "FILE:LINE", or empty where there is no debug information.
 };
 
+/// A variable in a function's frame on the stack.
+struct LocalVariable {
+    std::string name;
+    std::int64_t offset; ///< From the top of the frame, which is DWARF's canonical frame address.
+    std::uint64_t bytes;
+};
+
 bool is_entry_point(const Frame& frame);
 /// The library and its bindings, a profiling tool's wrapper, or the C++ header.
 bool is_part_of_mpi(const Frame& frame);
@@ -33,12 +40,15 @@ public:
     /// The innermost first. A function that has been inlined gets a frame of its own. Empty if the process has gone.
     std::vector<Frame> frames(pid_t process, std::span<void* const> return_addresses);
 
-    // These two take a return address as the file `module` numbers it, and need no process.
+    // These take a return address as the file `module` numbers it, and need no process.
 
     /// As in "ring.c:12". Without debug information "exchange (ring+0x11d4)", and without the file "ring+0x11d4".
     std::string place_of(const std::string& module, std::uint64_t return_address);
     /// Reads only the symbol table, which is much quicker. Empty if that does not tell.
     std::string function_of(const std::string& module, std::uint64_t return_address);
+    /// Those in scope at the call, of fixed size and place. None where an optimizing compiler may have lent their
+    /// memory to a temporary that the debug information does not describe, which is in any language but C.
+    std::vector<LocalVariable> locals_at(const std::string& module, std::uint64_t return_address);
 
 private:
     struct File;
