@@ -24,11 +24,15 @@ inline void interpret(const tools::Message& message) {
         require(tools::AgentSettings::parse(text).text() == text);
     } else if (message.kind == Kind::Sample) {
         tools::WaitStateMirror mirror(1);
-        mirror.update(0, message.text, /*has_exited=*/false);
+        const std::string text = tools::Sample::parse(message.text).text();
+        require(tools::Sample::parse(text).text() == text);
+        mirror.update(0, tools::Sample::parse(message.text), /*has_exited=*/false);
         require(mirror.find_deadlock().empty());
     } else if (message.kind == Kind::Description) {
-        require(tools::merge_descriptions({{0, message.text}, {1, message.text}}).size() ==
-                tools::merge_descriptions({{0, message.text}}).size());
+        const auto description = tools::AgentDescription::parse(message.text);
+        require(tools::AgentDescription::parse(description.text()).text() == description.text());
+        require(tools::merge_descriptions({description, description}).size() ==
+                tools::merge_descriptions({description}).size());
     }
 }
 

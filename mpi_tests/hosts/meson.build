@@ -59,6 +59,7 @@ foreach name, case : {
     'RDMA and rails': {'suite': 'hosts', 'arguments': [files('test_devices.py'), '-m', 'not slow']},
     'providers and their devices': {'suite': 'hosts', 'arguments': [files('test_providers.py'), '-m', 'not slow']},
     'launching on three hosts': {'suite': 'hosts', 'arguments': [files('test_launching.py'), '-m', 'not slow']},
+    'hangs on three hosts': {'suite': 'hosts', 'arguments': [files('test_hangs_across_hosts.py'), '-m', 'not slow']},
     'options on three hosts': {'suite': 'hosts', 'arguments': [files('test_options.py'), '-m', 'not slow']},
     'other MPIs on three hosts': {'suite': 'hosts', 'arguments': [files('test_other_mpis.py'), '-m', 'not slow']},
     'jobs that meet on three hosts': {'suite': 'hosts', 'arguments': [files('test_dynamic.py'), '-m', 'not slow']},

@@ -233,7 +233,8 @@ def test_the_time_limit_ends_the_job_and_says_what_the_ranks_were_doing(launcher
 def test_a_deadlock_across_hosts_ends_the_job(launcher, scenario):
     ranks = 4 if scenario == "cycle" else 2
     result = launcher.run("-n", ranks, "-ppn", 1, LONG_WAITS, scenario)
-    assert result.stderr.startswith(f"cohort: deadlock: ranks 0-{ranks - 1} can never go on\ncohort: rank 0: in MPI_")
+    first = "rank 0" if scenario == "wrong_tag" else f"ranks 0-{ranks - 1}"
+    assert result.stderr.startswith(f"cohort: deadlock: ranks 0-{ranks - 1} can never go on\ncohort: {first}: in MPI_")
     assert result.returncode == 123
 
 

@@ -24,7 +24,8 @@ std::array<char, 1 << 20> large;
 
 /// Longer than mpirun takes to find a deadlock.
 void dawdle() {
-    usleep(3'500'000);
+    const char* seconds = std::getenv("DAWDLE_SECONDS"); // That takes longer on several hosts.
+    usleep(seconds ? std::stoi(seconds) * 1'000'000 : 3'500'000);
 }
 
 void send_to(int peer, MPI_Comm comm = MPI_COMM_WORLD, int tag = 7) {
@@ -155,6 +156,38 @@ void cycle_at_highest_thread_level() {
     receive_from(1 - session.own_rank, session.comm);
 }
 
+void probe_for(int peer) {
+    MPI_Probe(peer, 8, MPI_COMM_WORLD, MPI_STATUS_IGNORE); // thread_probe
+}
+
+/// A handler could wake a thread that waits for a semaphore, but none that waits in MPI or joins another.
+void cycle_on_two_threads() {
+    std::signal(SIGINT, [](int) {});
+    const std::jthread prober(probe_for, 1 - rank);
+    cycle();
+}
+
+void cycle_behind_join() {
+    std::signal(SIGINT, [](int) {});
+    std::thread(cycle).join();
+}
+
+void cycle_on_many_threads() {
+    for (int thread = 0; thread < 9; ++thread)
+        std::thread(cycle).detach();
+    cycle();
+}
+
+/// Ranks 0 and 1 could be released by their second threads, which do so when the file "go" appears.
+void cycle_beside_thread(void (*pass_time)()) {
+    const std::jthread sender([pass_time] {
+        while (access("go", F_OK) != 0)
+            pass_time();
+        send_to(1 - rank);
+    });
+    cycle();
+}
+
 /// The report has to find the communicator of each send.
 void many_communicators() {
     std::vector<MPI_Request> requests(150'000);
@@ -178,7 +211,53 @@ void exited_member() {
         const Session second;
 }
 
+void message_to_exited_rank() {
+    const Session session;
+    if (session.own_rank == 0) {
+        usleep(500'000);
+        send_to(1, session.comm);
+        receive_from(1, session.comm);
+    }
+}
+
 // These scenarios are only slow.
+
+/// Rank 0's main thread and rank 1 wait for each other, but rank 0's other thread waits for a rank that is slow.
+void slow_peer_of_second_thread() {
+    if (rank == 0) {
+        const std::jthread relay([] {
+            MPI_Probe(2, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            receive_from(2);
+            send_to(1);
+        });
+        return receive_from(1);
+    }
+    rank == 1 ? receive_from(0) : dawdle();
+    send_to(0);
+}
+
+/// Two threads of rank 0 wait in MPI, and a third is yet to call it.
+void slow_third_thread() {
+    if (rank == 1) {
+        receive_from(0);
+        send_to(0);
+        return send_to(0);
+    }
+    const std::jthread receiver([] { receive_from(1); });
+    const std::jthread sender([] {
+        dawdle();
+        send_to(1);
+    });
+    receive_from(1);
+}
+
+void slow_behind_join() {
+    std::thread([] {
+        rank == 0 ? receive_from(1) : dawdle();
+        if (rank == 1)
+            send_to(0);
+    }).join();
+}
 
 void slow_chain() {
     rank == size - 1 ? dawdle() : receive_from(rank + 1);
@@ -401,6 +480,14 @@ const Scenarios with_world{
     {"cycle_beside_busy_rank", cycle_beside_busy_rank},
     {"cycle_after_second_thread", cycle_after_second_thread},
     {"cycle_beside_idle_pool", cycle_beside_idle_pool},
+    {"cycle_on_two_threads", cycle_on_two_threads},
+    {"cycle_on_many_threads", cycle_on_many_threads},
+    {"cycle_behind_join", cycle_behind_join},
+    {"cycle_beside_sleeping_thread", [] { cycle_beside_thread([] { usleep(100'000); }); }},
+    {"cycle_beside_computing_thread", [] { cycle_beside_thread([] {}); }},
+    {"slow_peer_of_second_thread", slow_peer_of_second_thread},
+    {"slow_third_thread", slow_third_thread},
+    {"slow_behind_join", slow_behind_join},
     {"many_communicators", many_communicators},
     {"private_lock_never_released", [] { contend_for_lock(false, [] { receive_from(1); }); }},
     {"lock_never_released", [] { contend_for_lock(true, [] { receive_from(1); }); }},
@@ -425,6 +512,7 @@ const Scenarios with_sessions{
     {"finalized_session", finalized_session},
     {"cycle_at_highest_thread_level", cycle_at_highest_thread_level},
     {"exited_member", exited_member},
+    {"message_to_exited_rank", message_to_exited_rank},
     {"slow_thread", slow_thread},
     {"slow_between_sessions", slow_between_sessions},
     {"slow_in_second_session", slow_in_second_session},

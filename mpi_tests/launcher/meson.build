@@ -11,7 +11,7 @@ failing_allocation = executable(
 signals = executable('signals', 'signals.cpp', dependencies: [mpi, threads], override_options: test_options)
 chapters = [coll_tests, comm_tests, p2p_tests, rma_tests, session_tests]
 launcher_needs = [scripted, long_waits, failing_allocation, signals, family, chapters, first_call]
-launcher_needs += [mpirun, mpicc, cohort_info, libmpi]
+launcher_needs += [mpirun, mpicc, cohort_info, libmpi, foreign_libraries]
 
 # These are tests of their own, so that the quick suite can have them.
 ignored = []

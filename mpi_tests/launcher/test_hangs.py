@@ -1,106 +1,23 @@
 """mpirun says what waiting ranks do, ends a job that is deadlocked, and leaves alone one that is only slow."""
 
+import os
 import signal
 import subprocess
 import termios
-import textwrap
+import time
 
 import pytest
-from launching import BUILD, LONG_WAITS, MPIRUN, TIME_LIMIT, Shell, read_until, scripted, with_named_lines
-
-CYCLE = """
-    ranks 0-3: in MPI_Recv at <receive>
-      waits for a message from ranks 1-3,0 respectively with tag 7 on MPI_COMM_WORLD"""
-
-# For each scenario, the number of ranks and the report.
-DEADLOCKS = {
-    "cycle": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
-    "cycle_beside_idle_pool": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
-    "cycle_after_second_thread": (4, "\n    deadlock: ranks 0-3 can never go on" + CYCLE),
-    "cycle_at_highest_thread_level": (2, """
-        deadlock: ranks 0-1 can never go on
-        ranks 0-1: in MPI_Recv at <receive>
-          waits for a message from ranks 1,0 respectively with tag 7 on a communicator of 2"""),
-    "head_to_head": (2, """
-        deadlock: ranks 0-1 can never go on
-        ranks 0-1: in MPI_Send at <send>
-          waits for a receive of its 1048576 bytes by ranks 1,0 respectively with tag 7 on MPI_COMM_WORLD
-          holds an unmatched message of 1048576 bytes from ranks 1,0 respectively with tag 7 on MPI_COMM_WORLD"""),
-    "wrong_tag": (2, """
-        deadlock: ranks 0-1 can never go on
-        rank 0: in MPI_Recv at <receive>
-          waits for a message from rank 1 with tag 7 on MPI_COMM_WORLD
-        rank 1: in MPI_Recv at <receive>
-          waits for a message from rank 0 with tag 7 on MPI_COMM_WORLD
-          holds an unmatched message of 4 bytes from rank 0 with tag 8 on MPI_COMM_WORLD"""),
-    "cycle_beside_busy_rank": (3, """
-        deadlock: ranks 1-2 can never go on
-        rank 0: running: computing, polling or communicating
-        ranks 1-2: in MPI_Recv at <receive>
-          waits for a message from ranks 2,1 respectively (there ranks 1,0 respectively) with tag 7 on pair"""),
-    "absent_from_flags": (5, """
-        deadlock: ranks 0-4 can never go on
-        ranks 0-1,3-4: in MPI_Barrier at <last_barrier>
-          waits for a message from rank 2 in barrier on MPI_COMM_WORLD
-        rank 2: in MPI_Recv at <receive>
-          waits for a message from rank 0 with tag 7 on MPI_COMM_WORLD"""),
-    "lock_never_released": (3, """
-        deadlock: ranks 0-2 can never go on
-        ranks 0,2: in MPI_Recv at <receive>
-          waits for a message from rank 1 with tag 7 on MPI_COMM_WORLD
-        rank 1: in MPI_Win_lock at <lock>"""),
-    "private_lock_never_released": (3, """
-        deadlock: ranks 0-2 can never go on
-        ranks 0,2: in MPI_Recv at <receive>
-          waits for a message from rank 1 with tag 7 on MPI_COMM_WORLD
-        rank 1: in MPI_Win_lock at <lock>"""),
-    "finalized_session": (2, """
-        deadlock: rank 0 can never go on
-        rank 0: in MPI_Recv at <receive>
-          waits for a message from rank 1 with tag 7 on a communicator of 2, which has been finalized there
-        rank 1: running, after MPI is finalized"""),
-    "exited_member": (2, """
-        deadlock: rank 0 can never go on
-        rank 0: in MPI_Comm_create_from_group at <create>
-          waits for a message from rank 1 in comm_create_from_group
-        rank 1: finalized and exited"""),
-}  # fmt: skip
-
-# The messages of a collective depend on its algorithm, so here only each rank's call is pinned.
-DEADLOCKS_IN_COLLECTIVES = {
-    "mismatched_collectives": (2, ["rank 0: in MPI_Barrier at <barrier>", "rank 1: in MPI_Allreduce at <allreduce>"]),
-    "finalizing_sender": (2, ["rank 0: in MPI_Probe at <probe>", "rank 1: in MPI_Finalize at <finalize>"]),
-}
-
-SLOW = {
-    "slow_chain": 3,
-    "slow_wildcard": 3,
-    "slow_alternative": 3,
-    "slow_root": 4,
-    "late_for_flags": 5,
-    "slow_partition": 2,
-    "slow_receiver_of_buffered_send": 3,
-    "slow_holder_of_shared_memory": 3,
-    "slow_holder_of_private_memory": 3,
-    "slow_generalized_request": 1,
-    "slow_generalized_alternative": 2,
-    "slow_thread": 2,
-    "late_thread": 2,
-    "sleeping_sender": 2,
-    "sender_with_time_limit": 2,
-    "sender_woken_by_signal": 2,
-    "slow_between_sessions": 2,
-    "slow_in_second_session": 2,
-    "stopped_receiver": 2,
-}
+from hangs import CYCLE, DEADLOCKS, DEADLOCKS_IN_COLLECTIVES, SLOW, STALL, lines_of, report_in
+from launching import BUILD, LONG_WAITS, MPIRUN, SOURCE, TIME_LIMIT, Shell, read_until, scripted
 
 
-def report_in(errors):
-    return [line.removeprefix("cohort: ") for line in with_named_lines(errors.decode()).splitlines()]
-
-
-def lines_of(text):
-    return textwrap.dedent(text).strip().splitlines()
+@pytest.fixture(scope="module", autouse=True)
+def stalling_job(tmp_path_factory):
+    """Starts before all other tests, which run while mpirun's patience lasts."""
+    folder = tmp_path_factory.mktemp("stall")
+    shell = Shell(folder)
+    yield shell.start(MPIRUN, "-n", 2, LONG_WAITS, "cycle_beside_sleeping_thread"), folder
+    shell.kill_survivors()
 
 
 @pytest.fixture(scope="module")
@@ -196,3 +113,45 @@ def test_the_terminals_quit_key_tells_what_the_ranks_do(terminal):
     assert first_report_of_a_wait(screen, lambda: screen.write(b"\x1c")) == WHILE_WAITING_FOR_INPUT
     screen.write(b"\n")
     assert job.wait(TIME_LIMIT) == 0
+
+
+PYTHON_WITH_MPI4PY = SOURCE / "external/mpi4py-mpich/bin/python"
+PYTHON_PRELUDE = """
+import threading, time
+from mpi4py import MPI
+world = MPI.COMM_WORLD
+def receive(tag=0): world.recv(source=1 - world.rank, tag=tag)
+def send_late(): time.sleep(4); world.send(0, 1 - world.rank)
+def start(job, *arguments): thread = threading.Thread(target=job, args=arguments); thread.start(); return thread
+"""
+# The status, and how many threads are shown to wait. A main thread in `join` can be woken by SIGINT.
+PYTHON_PROGRAMS = {
+    "receive()": (123, 1),
+    "start(threading.Event().wait); receive()": (123, 1),
+    "start(receive, 1); start(receive, 2); receive()": (123, 3),
+    "start(send_late); receive()": (0, 0),
+    "thread = start(receive); send_late(); thread.join()": (0, 0),
+    "start(receive).join()": (124, 1),
+}
+
+
+@pytest.mark.skipif(os.environ.get("SANITIZED") == "true", reason="Python has no runtime for the sanitizers")
+@pytest.mark.skipif(not PYTHON_WITH_MPI4PY.exists(), reason="tools/setup test installs mpi4py")
+def test_python_programs_are_deadlocked_only_if_no_thread_can_act(shell):
+    jobs = {}
+    for code, (status, _) in PYTHON_PROGRAMS.items():
+        limit = 12 if status == 124 else TIME_LIMIT
+        jobs[code] = shell.start(MPIRUN, "--timeout", limit, "-n", 2, PYTHON_WITH_MPI4PY, "-c", PYTHON_PRELUDE + code)
+    outcomes = {}
+    for code, job in jobs.items():
+        errors = job.communicate(timeout=2 * TIME_LIMIT)[1]
+        outcomes[code] = job.returncode, errors.count(b"waits for a message from ranks 1,0 respectively")
+    assert outcomes == PYTHON_PROGRAMS
+
+
+def test_ranks_that_only_a_quiet_thread_could_release_are_described_once_and_go_on(stalling_job):
+    job, folder = stalling_job
+    assert report_in(read_until(job.stderr, b"may yet call MPI\n")) == lines_of(STALL)
+    time.sleep(1.5)  # For another check.
+    (folder / "go").touch()
+    assert (job.communicate(timeout=TIME_LIMIT)[1], job.returncode) == (b"", 0)

@@ -60,3 +60,30 @@ TEST_CASE_METHOD(Pair, "a packet inside libfabric may end a wait, however long i
     wait_states[1].packet_balance = -3;
     CHECK(sample_after_polls(2, 2) == Ranks{0, 1});
 }
+
+TEST_CASE_METHOD(Pair, "a packet on its way to a rank keeps it from being stuck, and one to an exited rank does not") {
+    wait_states[0].report.uses_network = wait_states[1].report.uses_network = true;
+    wait_states[0].packet_balance = 1;
+    wait_states[0].packet_counts.store({{.peer = 1, .sent = 0, .received = 4}}); // It has wrapped around.
+    wait_states[1].packet_counts.store({{.peer = 0, .sent = 5, .received = 0xffff'ffff}});
+    CHECK(sample_after_polls(2, 2).empty());
+
+    exited[1] = true;
+    CHECK(sample_after_polls(2, 0).empty());
+    CHECK(sample_after_polls(2, 0).empty());
+    wait_states[0].packet_counts.store({{.peer = 1, .sent = 0, .received = 5}});
+    CHECK(sample_after_polls(2, 0) == Ranks{0});
+}
+
+TEST_CASE_METHOD(Pair, "ranks that a thread could release are stalled once it has been quiet for long") {
+    wait_states[1].report.other_threads_may_act = true;
+    for (int round = 0; round < 2; ++round) {
+        for (int sample = 0; sample < tools::DeadlockDetector::samples_to_stall; ++sample) {
+            CHECK(detector.stalled_ranks().empty());
+            CHECK(sample_after_polls(2, 2).empty());
+        }
+        CHECK(detector.stalled_ranks() == Ranks{0, 1});
+        ++wait_states[1].thread_activity;
+        CHECK(sample_after_polls(2, 2).empty());
+    }
+}

@@ -4,14 +4,32 @@
 /// a while or opens or closes a session. mpirun writes only who has exited.
 #pragma once
 
+#include "control/packet_count.hpp"
+
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bitset>
 #include <cstdint>
+#include <optional>
 
 #include <sys/types.h>
 
 namespace cohort {
+
+/// How many of the first slots of context ids (p2p/context.hpp) are published when they retire.
+inline constexpr std::size_t retirable_slots = 256;
+
+/// An edge of the wait-for graph that counts only until the peer has retired its context. On several hosts a rank
+/// cannot see that, and leaves it to mpirun.
+struct ContextEdge {
+    int process;
+    std::uint32_t slot;
+    std::uint32_t generation;
+};
+
+/// Follows a line about a wait whose peers have all retired their contexts.
+inline constexpr const char* finalized_note = ", which has been finalized there";
 
 /// One line of a report. The peer is stored apart from the text, so that mpirun can merge ranks that differ only in
 /// their peer.
@@ -22,22 +40,36 @@ struct ReportLine {
     int process; ///< The peer's rank in the job, or `nobody`.
     int rank;    ///< Its rank in the communicator that the line is about.
     std::array<char, 216> after;
+    /// If it has no other edges, the wait's part of the report's `context_edges`.
+    int first_edge;
+    int edge_count;
 };
 
-/// What a blocked thread waits for.
+struct WaitingThread {
+    int line_count; ///< Its lines follow those of the previous thread.
+    int stack_depth;
+    std::array<void*, 48> stack;
+};
+
+/// What a rank's blocked threads wait for.
 struct WaitReport {
     static constexpr std::size_t most_ranks = 1 << 16;
 
     /// Whether only an MPI call of a rank in `waits_for` can end the wait, or let this rank end another's.
+    /// That leaves aside the threads that are outside MPI.
     bool is_conclusive;
+    bool other_threads_may_act;
     bool uses_network; ///< If so, a poll that finds nothing does not prove that nothing is on its way.
     /// Whether it waits for the members of a group, with which it is making a communicator that has no parent.
     bool is_bootstrapping;
-    int stack_depth;
-    int line_count;
-    std::array<void*, 48> stack;
-    std::array<ReportLine, 18> lines;
-    std::bitset<most_ranks> waits_for; ///< Its edges in the wait-for graph. Any one of these ranks may end the wait.
+    int thread_count;
+    int line_count; ///< The lines after the last thread's are about the whole rank.
+    int context_edge_count;
+    std::array<WaitingThread, 8> threads;
+    std::array<ReportLine, 46> lines;
+    std::array<ContextEdge, 64> context_edges;
+    /// Its edges in the wait-for graph, by rank modulo `most_ranks`. Any one of these ranks may end a wait.
+    std::bitset<most_ranks> waits_for;
 };
 
 /// Copies a report into or out of the table, where one process may be reading while another writes. Orders nothing.
@@ -49,6 +81,50 @@ inline void copy_report(const WaitReport& from, WaitReport& to) {
         byte_of(to, index).store(byte_of(from, index).load(std::memory_order_relaxed), std::memory_order_relaxed);
 }
 
+/// A rank's network traffic by peer, as of its latest report or its latest finalizing. Valid when zero-filled.
+class PacketCounts {
+public:
+    static constexpr std::size_t most_peers = 1024;
+
+    void store(const std::vector<PacketCount>& counts) {
+        forget();
+        if (counts.size() > most_peers)
+            return;
+        for (std::size_t index = 0; const PacketCount& count : counts) {
+            Entry& entry = entries_[index++];
+            entry.peer = count.peer;
+            entry.sent = count.sent;
+            entry.received = count.received;
+        }
+        size_ = counts.size();
+        ++version_;
+    }
+
+    void forget() { version_ += version_ % 2; }
+
+    /// Nothing if there are too many peers, or no counts yet, or they are changing.
+    std::optional<std::vector<PacketCount>> load() const {
+        const std::uint64_t version = version_;
+        if (version % 2 == 0)
+            return std::nullopt;
+        std::vector<PacketCount> counts(std::min(size_.load(), most_peers));
+        for (std::size_t index = 0; index < counts.size(); ++index)
+            counts[index] = {entries_[index].peer, entries_[index].sent, entries_[index].received};
+        return version_ == version ? std::optional(std::move(counts)) : std::nullopt;
+    }
+
+private:
+    struct Entry {
+        std::atomic<int> peer;
+        std::atomic<std::uint32_t> sent;
+        std::atomic<std::uint32_t> received;
+    };
+
+    std::atomic<std::uint64_t> version_; ///< A sequence lock: odd while the rest is valid.
+    std::atomic<std::size_t> size_;
+    std::array<Entry, most_peers> entries_;
+};
+
 /// One rank's entry. Valid when zero-filled.
 struct WaitState {
     /// A sequence lock: odd while `report` describes a wait in which nothing has happened, and changed with every
@@ -57,6 +133,8 @@ struct WaitState {
     /// Counts the polls that found nothing, and so stands still in a process that has been stopped. mpirun reads it
     /// with a read-modify-write, which orders all that mpirun has seen before the rank's later polls.
     std::atomic<std::uint64_t> idle_polls;
+    /// Grows while threads that do not wait compute or call MPI. Orders nothing.
+    std::atomic<std::uint32_t> thread_activity;
 
     std::atomic<pid_t> process;   ///< 0 until the rank has opened a session.
     std::atomic<bool> finalized;  ///< Whether it has closed them all. Outlasts a rank that leaves with _exit or exec.
@@ -70,9 +148,10 @@ struct WaitState {
 
     /// For each of the first slots of context ids (p2p/context.hpp), how many generations will never send or receive
     /// again. Publishes all that they have sent.
-    std::array<std::atomic<std::uint32_t>, 256> retired_generations;
+    std::array<std::atomic<std::uint32_t>, retirable_slots> retired_generations;
 
     WaitReport report;
+    PacketCounts packet_counts;
 };
 
 /// A rank's business card, if it is short, so that the others need not ask the PMIx server. It is written before the

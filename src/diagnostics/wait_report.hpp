@@ -1,8 +1,10 @@
-/// Works out what a blocked thread waits for: in words, and as its edges in the job's wait-for graph.
+/// Works out what a rank's blocked threads wait for: in words, and as its edges in the job's wait-for graph.
 ///
 /// The edges err on the side of too many. One too many hides a deadlock for a while, but one too few ends a healthy
 /// job.
 #pragma once
+
+#include <span>
 
 namespace cohort {
 
@@ -10,7 +12,7 @@ struct IdleWait;
 struct WaitReport;
 class WaitStates;
 
-/// Fills all of `report` but the stack, as if no other thread could call MPI.
-void describe_wait(const IdleWait& wait, const WaitStates& states, WaitReport& report);
+/// Fills all of `report` but the stacks, as if no thread but those of `waits` could call MPI.
+void describe_waits(std::span<const IdleWait* const> waits, const WaitStates& states, WaitReport& report);
 
 } // namespace cohort

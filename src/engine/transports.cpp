@@ -181,8 +181,8 @@ void Transports::set_finalized(bool finalized) {
         network_->set_finalized(finalized);
 }
 
-std::optional<std::uint32_t> Transports::packet_balance() const {
-    return network_ ? network_->packet_balance() : std::nullopt;
+std::optional<std::vector<PacketCount>> Transports::packet_counts() const {
+    return network_ ? network_->packet_counts() : std::nullopt;
 }
 
 } // namespace cohort

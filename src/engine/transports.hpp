@@ -46,7 +46,7 @@ public:
     bool try_disconnect(ProcessId process);
     bool try_flush(bool finalizing);
     void set_finalized(bool finalized);
-    std::optional<std::uint32_t> packet_balance() const;
+    std::optional<std::vector<PacketCount>> packet_counts() const;
 
     /// Opens the shareable heap (ipc/shareable_heap.hpp), unless no peer is going to read from it.
     void open_heap() const;

@@ -21,6 +21,8 @@ public:
     Condition(const Test& test)
         : test_(&test), call_([](const void* erased) -> bool { return (*static_cast<const Test*>(erased))(); }) {}
     bool operator()() const { return call_(test_); }
+    /// Where the test lies, which is in the frame of the function that waits.
+    const void* address() const { return test_; }
 
 private:
     const void* test_;

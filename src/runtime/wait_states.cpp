@@ -40,6 +40,7 @@ void WaitStates::start_program() const {
     // An earlier program may have left anything here.
     state.version += state.version % 2;
     std::ranges::fill(state.retired_generations, 0);
+    state.packet_counts.forget();
     state.process = getpid();
 }
 

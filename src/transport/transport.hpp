@@ -4,6 +4,7 @@
 /// it is asked to, and it owns that connection until it is told to disconnect.
 #pragma once
 
+#include "control/packet_count.hpp"
 #include "progress/source.hpp"
 #include "transport/connection.hpp"
 
@@ -60,9 +61,9 @@ public:
     /// Whether this process has finalized all its sessions. It may open another later.
     virtual void set_finalized(bool /*finalized*/) {}
 
-    /// The packets and transfers sent less those received, modulo 2^32. Summed over a job, that is what is in flight
-    /// within it. Nothing for a transport whose packets are never in flight (Connection::Medium::memory).
-    virtual std::optional<std::uint32_t> packet_balance() const { return std::nullopt; }
+    /// For each peer of this job that it has dealt with. What one has sent and the other not received is in flight.
+    /// Nothing for a transport whose packets are never in flight (Connection::Medium::memory).
+    virtual std::optional<std::vector<PacketCount>> packet_counts() const { return std::nullopt; }
 };
 
 } // namespace cohort

@@ -11,13 +11,12 @@
 #include "ipc/socket_message.hpp"
 #include "mpirun/agent_binding.hpp"
 #include "mpirun/agent_protocol.hpp"
+#include "mpirun/agent_reports.hpp"
 #include "mpirun/executable.hpp"
-#include "mpirun/hang_report.hpp"
 #include "mpirun/input.hpp"
 #include "mpirun/output.hpp"
 #include "mpirun/processes.hpp"
 #include "mpirun/signal_relay.hpp"
-#include "mpirun/wait_state_mirror.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -198,9 +197,9 @@ private:
             processes_.interrupt(command.number, /*has_reached_group=*/false);
             break;
         case Kind::Describe:
-            mpirun_.send({Kind::Description, 0, join(describe_job(wait_states_, {wait_status_.has_value()}), "\n")});
+            mpirun_.send({Kind::Description, 0, AgentDescription::take(wait_states_, wait_status_.has_value()).text()});
             break;
-        case Kind::TakeSample: mpirun_.send({Kind::Sample, 0, sample_of(wait_states_[0])}); break;
+        case Kind::TakeSample: mpirun_.send({Kind::Sample, 0, Sample::take(wait_states_[0]).text()}); break;
         case Kind::Release: begin_exit(output_linger_time); break;
         case Kind::Kill:
             processes_.kill_all();
@@ -226,7 +225,7 @@ private:
             processes_.kill_all();
             begin_exit({});
         } else {
-            mpirun_.send({Kind::Exited, *wait_status_, sample_of(wait_states_[0])});
+            mpirun_.send({Kind::Exited, *wait_status_, Sample::take(wait_states_[0]).text()});
         }
     }
 

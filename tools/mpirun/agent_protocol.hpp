@@ -29,7 +29,7 @@ struct Message {
         // From an agent.
         Event,       ///< number: the RankEvent's. text: its kind in one byte, then its message.
         Exited,      ///< With the wait status, and a last sample.
-        Sample,      ///< text: the rank's wait state (wait_state_mirror.hpp).
+        Sample,      ///< text: the rank's wait state (agent_reports.hpp).
         Description, ///< text: the rank's lines of a hang report.
     };
 

@@ -20,8 +20,8 @@ struct RankSet {
     std::vector<std::vector<int>> members;
 };
 
-/// The MPI call or other state of a rank, and the text before and after the peer in each of its report lines.
-using Activity = std::pair<std::string, std::vector<std::pair<std::string, std::string>>>;
+/// The text before and after the peer in each of a rank's lines.
+using Activity = std::vector<std::pair<std::string, std::string>>;
 
 bool is_stopped(pid_t process) {
     std::string line;
@@ -67,11 +67,10 @@ std::string sequence(const std::vector<int>& numbers) {
 }
 
 void describe_rank_set(const Activity& activity, const RankSet& rank_set, std::vector<std::string>& lines) {
-    lines.push_back(describe_ranks(rank_set.ranks) + ": " + activity.first);
-    for (std::size_t index = 0; const auto& [before, after] : activity.second) {
+    for (std::size_t index = 0; const auto& [before, after] : activity) {
+        std::string line = (index == 0 ? describe_ranks(rank_set.ranks) + ": " : "  ") + before;
         const std::vector<int>& processes = rank_set.processes[index];
         const std::vector<int>& members = rank_set.members[index++];
-        std::string line = "  " + before;
         if (processes.front() != ReportLine::nobody)
             line += fmt::format(" {}{}", sequence(processes),
                                 members == processes ? "" : fmt::format(" (there {})", sequence(members)));
@@ -79,58 +78,94 @@ void describe_rank_set(const Activity& activity, const RankSet& rank_set, std::v
     }
 }
 
+RankDescription describe_waits(const WaitReport& report, pid_t process, std::optional<Symbols>& symbols) {
+    RankDescription description;
+    int next_line = 0;
+    const auto add_lines = [&](int count, const std::string& indent) {
+        for (const ReportLine& line : std::span(report.lines).subspan(next_line, count)) {
+            const auto edges = std::span(report.context_edges).subspan(line.first_edge, line.edge_count);
+            description.push_back({indent + line.before.data(),
+                                   line.process,
+                                   line.rank,
+                                   line.after.data(),
+                                   {edges.begin(), edges.end()}});
+        }
+        next_line += count;
+    };
+    const bool has_several = report.thread_count != 1;
+    if (has_several)
+        description.push_back({"in MPI on several threads"});
+    for (const WaitingThread& thread : std::span(report.threads).first(report.thread_count)) {
+        const std::span<void* const> stack = std::span(thread.stack).first(thread.stack_depth);
+        const std::string call = describe_call(symbols ? symbols->frames(process, stack) : std::vector<Frame>());
+        description.push_back({has_several ? "a thread " + call : call});
+        add_lines(thread.line_count, has_several ? "  " : "");
+    }
+    add_lines(report.line_count - next_line, "");
+    if (is_stopped(process))
+        description.front().before += ", stopped by a signal or a debugger";
+    if (report.other_threads_may_act)
+        description.push_back({"has another thread that may yet call MPI"});
+    return description;
+}
+
 } // namespace
 
-std::vector<std::string> describe_job(WaitStateTable& wait_states, const std::vector<bool>& exited) {
+std::vector<RankDescription> describe_each_rank(WaitStateTable& wait_states, const std::vector<bool>& exited,
+                                                std::string& problem) {
     // All at once, since reading debug information takes long enough for the ranks to move on.
     std::vector<std::unique_ptr<WaitReport>> reports;
-    std::vector<std::string> without_report;
+    std::vector<RankDescription> descriptions(exited.size());
     for (int rank = 0; rank < std::ssize(exited); ++rank) {
         reports.push_back(exited[rank] ? nullptr : read_report(wait_states[rank]));
-        without_report.push_back(reports.back() ? "" : describe_without_report(wait_states[rank], exited[rank]));
+        if (!reports.back())
+            descriptions[rank].push_back({describe_without_report(wait_states[rank], exited[rank])});
     }
 
-    std::vector<std::string> lines;
     std::optional<Symbols> symbols;
     try {
         symbols.emplace();
     } catch (const Error& error) {
-        lines.push_back(error.message);
+        problem = error.message;
     }
+    for (int rank = 0; rank < std::ssize(exited); ++rank)
+        if (reports[rank])
+            descriptions[rank] = describe_waits(*reports[rank], wait_states[rank].process, symbols);
+    return descriptions;
+}
 
+std::vector<std::string> merge_ranks(const std::vector<RankDescription>& descriptions, const std::string& problem) {
     std::map<Activity, RankSet> rank_sets;
     std::vector<const std::pair<const Activity, RankSet>*> by_first_rank;
-    for (int rank = 0; rank < std::ssize(exited); ++rank) {
-        const WaitState& state = wait_states[rank];
-        const WaitReport* report = reports[rank].get();
-        std::span<const ReportLine> report_lines;
+    for (int rank = 0; const RankDescription& description : descriptions) {
         Activity activity;
-        if (report) {
-            const std::span<void* const> stack = std::span(report->stack).first(report->stack_depth);
-            activity.first = describe_call(symbols ? symbols->frames(state.process, stack) : std::vector<Frame>());
-            activity.first += is_stopped(state.process) ? ", stopped by a signal or a debugger" : "";
-            report_lines = std::span(report->lines).first(report->line_count);
-        } else {
-            activity.first = without_report[rank];
-        }
-        for (const ReportLine& report_line : report_lines)
-            activity.second.emplace_back(report_line.before.data(), report_line.after.data());
+        for (const DescriptionLine& line : description)
+            activity.emplace_back(line.before, line.after);
 
         const auto [entry, is_new] = rank_sets.try_emplace(std::move(activity));
         if (is_new)
             by_first_rank.push_back(&*entry);
         RankSet& rank_set = entry->second;
-        rank_set.ranks.insert(rank);
-        rank_set.processes.resize(report_lines.size());
-        rank_set.members.resize(report_lines.size());
-        for (std::size_t index = 0; index < report_lines.size(); ++index) {
-            rank_set.processes[index].push_back(report_lines[index].process);
-            rank_set.members[index].push_back(report_lines[index].rank);
+        rank_set.ranks.insert(rank++);
+        rank_set.processes.resize(description.size());
+        rank_set.members.resize(description.size());
+        for (std::size_t index = 0; index < description.size(); ++index) {
+            rank_set.processes[index].push_back(description[index].process);
+            rank_set.members[index].push_back(description[index].rank);
         }
     }
+    std::vector<std::string> lines;
+    if (!problem.empty())
+        lines.push_back(problem);
     for (const auto* entry : by_first_rank)
         describe_rank_set(entry->first, entry->second, lines);
     return lines;
+}
+
+std::vector<std::string> describe_job(WaitStateTable& wait_states, const std::vector<bool>& exited) {
+    std::string problem;
+    const std::vector<RankDescription> descriptions = describe_each_rank(wait_states, exited, problem);
+    return merge_ranks(descriptions, problem);
 }
 
 } // namespace cohort::tools

@@ -174,6 +174,7 @@ public:
 
     std::vector<std::string> describe() override { return describe_job(wait_states_, exited_); }
     std::set<int> find_deadlock() override { return detector_.find_deadlock(exited_); }
+    std::set<int> stalled_ranks() const override { return detector_.stalled_ranks(); }
 
 private:
     const Plan& plan_;

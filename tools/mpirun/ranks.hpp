@@ -43,6 +43,8 @@ public:
     virtual std::vector<std::string> describe() = 0;
     /// The deadlocked ranks. Call it about once a second.
     virtual std::set<int> find_deadlock() = 0;
+    /// Those that the latest `find_deadlock` found to be stalled (deadlock.hpp).
+    virtual std::set<int> stalled_ranks() const = 0;
 };
 
 } // namespace cohort::tools

@@ -133,14 +133,14 @@ public:
             record_events();
         }
 
-        std::map<int, std::string> descriptions;
-        for (int rank = 0; rank < size_; ++rank)
-            descriptions[rank] = fmt::format("{}not started, or without an agent", agent_rank_prefix);
+        std::vector descriptions(agents_.empty() ? size_ : std::max(size_, agents_.rbegin()->first + 1),
+                                 AgentDescription::saying("not started, or without an agent"));
         for (const auto& [rank, agent] : agents_)
-            if (agent.has_started)
+            if (agent.description)
+                descriptions[rank] = AgentDescription::parse(*agent.description);
+            else if (agent.has_started)
                 descriptions[rank] =
-                    agent.description.value_or(std::string(agent_rank_prefix) +
-                                               (agent.connection ? "no answer from host " + agent.host : "exited"));
+                    AgentDescription::saying(agent.connection ? "no answer from host " + agent.host : "exited");
         return merge_descriptions(descriptions);
     }
 
@@ -153,10 +153,12 @@ public:
         if (!use_mpi_ || std::ssize(agents_) != size_ || agents_.rbegin()->first >= size_ ||
             std::ranges::any_of(agents_, lacks_sample))
             return {};
-        std::set<int> deadlocked = is_sampling_all_ ? check_samples() : std::set<int>();
+        std::set<int> deadlocked = std::exchange(has_new_samples_, false) ? check_samples() : std::set<int>();
         request_samples();
         return deadlocked;
     }
+
+    std::set<int> stalled_ranks() const override { return mirror_ ? mirror_->stalled_ranks() : std::set<int>(); }
 
 private:
     void register_connection(AgentConnection& incoming) {
@@ -318,18 +320,18 @@ private:
         if (!mirror_)
             mirror_.emplace(size_);
         for (const auto& [rank, agent] : agents_)
-            mirror_->update(rank, agent.sample, agent.has_reported_exit);
+            mirror_->update(rank, Sample::parse(agent.sample), agent.has_reported_exit);
         return mirror_->find_deadlock();
     }
 
-    /// A job with a rank that is not waiting is not deadlocked. So only one rank is sampled until that one waits.
+    /// A sample wakes an agent on a processor that its rank may need, so they are taken less often while no rank waits.
     void request_samples() {
-        const auto first = std::ranges::find_if(agents_, [](const auto& entry) { return entry.second.is_running; });
-        if (first == agents_.end())
+        constexpr int checks_per_round = 3;
+        if (checks_++ % checks_per_round != 0 && !(mirror_ && mirror_->shows_a_wait()))
             return;
-        is_sampling_all_ = shows_conclusive_wait(first->second.sample);
+        has_new_samples_ = true;
         for (auto& [rank, agent] : agents_)
-            if (agent.is_running && (is_sampling_all_ || rank == first->first)) {
+            if (agent.is_running) {
                 agent.connection->send({Kind::TakeSample});
                 agent.is_sample_pending = true;
             }
@@ -352,7 +354,8 @@ private:
     std::vector<Descriptor> input_readers_; ///< Until all have connected.
     bool has_started_input_ = false;
     std::optional<WaitStateMirror> mirror_;
-    bool is_sampling_all_ = false;
+    bool has_new_samples_ = false;
+    int checks_ = 0;
     int size_; ///< 0 if the launcher decides it, until a rank reports it.
     int running_ = 0;
     bool use_mpi_ = false;

@@ -173,10 +173,20 @@ private:
     void check_for_deadlock() {
         const std::set<int> ranks = ranks_->find_deadlock();
         if (ranks.empty())
-            return;
+            return check_for_stall();
         outcome_.record_failure(deadlock_status, fmt::format("deadlock: {} can never go on", describe_ranks(ranks)),
                                 ranks_->describe());
         outcome_.ignore_exits();
+    }
+
+    void check_for_stall() {
+        const std::set<int> ranks = ranks_->stalled_ranks();
+        if (ranks.empty() || std::exchange(has_reported_stall_, true))
+            return;
+        const std::string headline =
+            fmt::format("possible deadlock: {} can go on only if a thread outside MPI acts; the job is left running",
+                        describe_ranks(ranks));
+        print_in_background(as_message({headline}) + as_message(ranks_->describe()));
     }
 
     /// On a thread of its own, since standard error may block and this loop must not.
@@ -327,6 +337,7 @@ private:
     Time kill_time_ = never;
     std::optional<Interruption> interruption_; ///< The first.
     bool has_reported_ = false;
+    bool has_reported_stall_ = false;
 };
 
 } // namespace

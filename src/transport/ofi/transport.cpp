@@ -112,7 +112,7 @@ public:
     Nanoseconds prepare_to_sleep(ipc::PollSet& descriptors) override;
     bool is_idle() const override;
     bool try_flush(bool finalizing) override;
-    std::optional<std::uint32_t> packet_balance() const override;
+    std::optional<std::vector<PacketCount>> packet_counts() const override;
     RdmaDevice* rdma_device() override { return rdma_device_ ? &*rdma_device_ : nullptr; }
 
 private:
@@ -280,8 +280,8 @@ void FabricTransport::receive_frame(std::span<const std::byte> bytes) {
     if (is_after(frame->received, inbound.confirmed))
         inbound.confirmed = frame->received;
     switch (frame->kind) {
-        [[likely]] case FrameKind::packet : inbound.count +=
-            inbound.reorder_buffer.accept(frame->header, bytes.data() + sizeof(Frame), deliver_);
+    [[likely]] case FrameKind::packet:
+        inbound.count += inbound.reorder_buffer.accept(frame->header, bytes.data() + sizeof(Frame), deliver_);
         break;
     case FrameKind::ack: break;
     case FrameKind::ack_request: inbound.ack_wanted_at = frame->header.stamp; break;
@@ -356,12 +356,12 @@ bool FabricTransport::try_flush(bool finalizing) {
     return is_done;
 }
 
-std::optional<std::uint32_t> FabricTransport::packet_balance() const {
-    std::uint32_t total = 0;
+std::optional<std::vector<PacketCount>> FabricTransport::packet_counts() const {
+    std::vector<PacketCount> counts;
     for (const auto& [process, inbound] : inbound_)
         if (!shared_.directory.is_foreign(process))
-            total += (inbound.connection ? inbound.connection->sent() : 0) - inbound.count;
-    return total;
+            counts.push_back({number(process), inbound.connection ? inbound.connection->sent() : 0, inbound.count});
+    return counts;
 }
 
 } // namespace
