@@ -29,6 +29,8 @@ def test_deadlocks_are_reported_as_on_one_host_and_slow_jobs_left_alone(hosts, s
     for name, job in jobs.items():
         result = finish(job)
         expected = (0, []) if name in SLOW else (123, lines_of(DEADLOCKS[name][1]))
+        if name.endswith("lock_never_released"):  # A lock on another host is asked for with a message.
+            expected[1].append("  waits for a message from rank 0 in a one-sided operation on a window")
         assert (result.returncode, report_in(result.stderr.encode())) == expected, name
 
 

@@ -90,6 +90,10 @@ STALL = """
 # The messages of a collective depend on its algorithm, so here only each rank's call is pinned.
 DEADLOCKS_IN_COLLECTIVES = {
     "mismatched_collectives": (2, ["rank 0: in MPI_Barrier at <barrier>", "rank 1: in MPI_Allreduce at <allreduce>"]),
+    "absent_from_nonblocking_collective": (
+        2,
+        ["rank 0: in MPI_Wait at <wait_for_barrier>", "rank 1: in MPI_Recv at <receive>"],
+    ),
     "finalizing_sender": (2, ["rank 0: in MPI_Probe at <probe>", "rank 1: in MPI_Finalize at <finalize>"]),
 }
 

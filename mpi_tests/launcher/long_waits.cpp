@@ -112,6 +112,14 @@ void mismatched_collectives() {
         MPI_Allreduce(MPI_IN_PLACE, &size, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); // allreduce
 }
 
+void absent_from_nonblocking_collective() {
+    if (rank == 1)
+        return receive_from(0);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); // wait_for_barrier
+}
+
 /// So many calls come first that the last ones use flags in shared memory.
 void after_many_barriers(void (*on_rank_2)()) {
     for (int call = 0; call < 100; ++call)
@@ -474,6 +482,7 @@ const Scenarios with_world{
     {"head_to_head", head_to_head},
     {"wrong_tag", wrong_tag},
     {"mismatched_collectives", mismatched_collectives},
+    {"absent_from_nonblocking_collective", absent_from_nonblocking_collective},
     {"absent_from_flags", [] { after_many_barriers([] { receive_from(0); }); }},
     {"late_for_flags", [] { after_many_barriers(dawdle); }},
     {"finalizing_sender", finalizing_sender},

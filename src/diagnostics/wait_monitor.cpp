@@ -62,6 +62,7 @@ private:
     // What that report rests on, besides the operations.
     std::uint64_t retirements_seen_ = 0;
     int finalized_foreign_peers_ = 0;
+    bool had_uncounted_events_ = false;
     bool threads_may_act_ = true;
 
     // The latest look at the program's other threads.
@@ -84,6 +85,7 @@ bool WaitMonitor::look_at_other_threads() {
     last_look_ += elapsed;
 
     std::vector<ThreadIdentity> waiting;
+    waiting.reserve(waiters_.size());
     for (const Waiter& waiter : waiters_)
         waiting.push_back(waiter.thread);
     std::optional<IdleThreads> idle = one_has_called ? std::nullopt : find_idle_threads(waiting);
@@ -111,7 +113,8 @@ void WaitMonitor::wait_goes_on(const IdleWait& wait) try {
         waiter = waiters_.insert(std::ranges::upper_bound(waiters_, added.thread.id, {}, id_of), added);
     }
     const bool has_looked = look_at_other_threads();
-    if (states_.table().retirements != retirements_seen_ || finalized_foreign_peers() != finalized_foreign_peers_)
+    if (states_.table().retirements != retirements_seen_ || finalized_foreign_peers() != finalized_foreign_peers_ ||
+        engine().transports.has_uncounted_events() != had_uncounted_events_)
         withdraw();
     if (is_published_)
         count_poll(*waiter, has_looked);
@@ -147,6 +150,7 @@ void WaitMonitor::withdraw() {
 void WaitMonitor::publish() {
     retirements_seen_ = states_.table().retirements;
     finalized_foreign_peers_ = finalized_foreign_peers();
+    had_uncounted_events_ = engine().transports.has_uncounted_events();
     std::vector<const IdleWait*> waits;
     for (Waiter& waiter : waiters_) {
         waits.push_back(waiter.wait);

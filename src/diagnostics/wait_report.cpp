@@ -148,7 +148,7 @@ private:
         if (!is_explained(&wait) || is_for_lock) {
             // Otherwise it may be for a flush, a generalized request or a partition that is not ready.
             add_edges_to_all();
-            report_.is_conclusive &= is_for_lock || !report_.uses_network;
+            report_.is_conclusive &= is_for_lock || !engine().transports.has_uncounted_events();
         }
     }
 

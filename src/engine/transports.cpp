@@ -185,4 +185,8 @@ std::optional<std::vector<PacketCount>> Transports::packet_counts() const {
     return network_ ? network_->packet_counts() : std::nullopt;
 }
 
+bool Transports::has_uncounted_events() const {
+    return network_ && (network_->has_uncounted_events() || PendingWork::any());
+}
+
 } // namespace cohort

@@ -47,6 +47,7 @@ public:
     bool try_flush(bool finalizing);
     void set_finalized(bool finalized);
     std::optional<std::vector<PacketCount>> packet_counts() const;
+    bool has_uncounted_events() const;
 
     /// Opens the shareable heap (ipc/shareable_heap.hpp), unless no peer is going to read from it.
     void open_heap() const;

@@ -64,6 +64,8 @@ public:
     /// For each peer of this job that it has dealt with. What one has sent and the other not received is in flight.
     /// Nothing for a transport whose packets are never in flight (Connection::Medium::memory).
     virtual std::optional<std::vector<PacketCount>> packet_counts() const { return std::nullopt; }
+    /// Whether a wait may end by what `packet_counts` leaves out, such as an acknowledgement or an RDMA operation.
+    virtual bool has_uncounted_events() const { return false; }
 };
 
 } // namespace cohort

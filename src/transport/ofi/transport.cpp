@@ -113,6 +113,7 @@ public:
     bool is_idle() const override;
     bool try_flush(bool finalizing) override;
     std::optional<std::vector<PacketCount>> packet_counts() const override;
+    bool has_uncounted_events() const override { return phase_ != Phase::running || rdma_device_; }
     RdmaDevice* rdma_device() override { return rdma_device_ ? &*rdma_device_ : nullptr; }
 
 private:
