@@ -195,6 +195,10 @@ void correct() {
         MPI_Bcast(numbers.data(), 4, MPI_INT, 0, world);
     MPI_Gather(rank == 0 ? MPI_IN_PLACE : others.data(), rank == 0 ? -1 : 2, rank == 0 ? MPI_DATATYPE_NULL : MPI_INT,
                numbers.data(), rank == 0 ? 1 : -1, rank == 0 ? pair : MPI_DATATYPE_NULL, 0, world);
+    MPI_Comm graph = MPI_COMM_NULL;
+    MPI_Graph_create(world, 1, std::array{1}.data(), std::array{0}.data(), 0, &graph);
+    if (graph != MPI_COMM_NULL)
+        MPI_Comm_free(&graph);
     std::array<int, 2> local{};
     MPI_Allreduce(MPI_IN_PLACE, &local[1], 1, MPI_INT, MPI_SUM, world);
     std::thread([] { MPI_Barrier(world); }).join();

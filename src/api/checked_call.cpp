@@ -84,7 +84,7 @@ void ObservedCall::check_result(int code, std::initializer_list<NewHandle> made)
 
     // A call that ends any one request has said which, and a loop of those must not take a pass for each.
     std::span<const MPI_Request> requests = requests_;
-    if (const auto* index = arguments_.pointer<const int*>("indx"); index && code == MPI_SUCCESS)
+    if (const auto* index = arguments_.pointer<const int*>("indx"); index && !requests.empty() && code == MPI_SUCCESS)
         requests = *index == MPI_UNDEFINED ? requests.first(0) : requests.subspan(*index, 1);
     for (MPI_Request request : requests) {
         const bool is_gone = !find(request);
