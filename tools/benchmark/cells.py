@@ -31,7 +31,10 @@ class Bound(Enum):
 
 @dataclass(frozen=True)
 class Cell:
-    """Without a `bound`, the target bounds Cohort's figure divided by the best peer's, or by `baseline` if given."""
+    """Without a `bound`, the target bounds Cohort's figure divided by the best peer's, or by `baseline` if given.
+
+    With both a `bound` and a `baseline`, the figure is what the cell takes more than that.
+    """
 
     group: str
     kind: str
@@ -45,6 +48,7 @@ class Cell:
     bound: Bound | None = None
     unit: str = ""  # Where it is not the method's.
     binary_for: str = ""  # The peer whose build of the program Cohort runs. Its name is a prefix of the kind.
+    option: str = ""  # Of Cohort's mpirun, without its dashes. It is a prefix of the kind.
 
     @property
     def name(self) -> str:
@@ -53,8 +57,8 @@ class Cell:
 
     @property
     def operation(self) -> str:
-        """What the programs call the kind. A prefix only tells apart the transports or the binaries of a group."""
-        return self.kind.removeprefix(f"{self.binary_for or 'tcp'}_")
+        """What the programs call the kind. A prefix only tells apart transports, binaries or options."""
+        return self.kind.removeprefix(f"{self.binary_for or self.option or 'tcp'}_")
 
     @property
     def argument(self) -> str:
@@ -83,7 +87,7 @@ class Cell:
     @property
     def needs_own_job(self) -> bool:
         """One cell's threads may change how the library locks, and its buffers would hide the next cell's."""
-        return self.mode != "single" or self.kind == "write_memory"
+        return self.mode != "single" or self.kind == "write_memory" or bool(self.option)
 
 
 def size_text(size: int) -> str:
@@ -251,8 +255,35 @@ FOREIGN = [
     )
 ]
 
+# A step of "self" is two calls, each of which a profile may delay by 60 ns.
+TO_SELF = Cell("analysis", "self", 8, None, ranks=1, cohort_only=True)
+ANALYSIS = [
+    TO_SELF,
+    replace(
+        TO_SELF,
+        kind="profile_self",
+        option="profile",
+        target=0.12,
+        baseline=TO_SELF,
+        bound=Bound.AT_MOST,
+        unit="µs more",
+    ),
+    *(
+        cell
+        for plain in (Cell("analysis", kind, 8, None, cohort_only=True) for kind in ("roundtrip", "allreduce"))
+        for cell in (
+            plain,
+            *(
+                replace(plain, kind=f"{name}_{plain.kind}", option=name, baseline=plain)
+                for name in ("profile", "check")
+            ),
+        )
+    ),
+]
+
 USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
 ALL = USUAL + SIZES + RANKS + FIRST_CALLS + SHAREABLE + EXTRAS + CPP + PROGRESS + FILES + DYNAMIC + FOREIGN
+ALL += ANALYSIS
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 

@@ -105,7 +105,7 @@ class Implementation:
         sharing = self.oversubscribed_options if is_oversubscribed(cell) or cell.kind == "spawn" else ""
         if cell.kind == "threads":
             sharing = self.thread_options
-        options = f"{transport.options} {sharing}".split()
+        options = f"{transport.options} {sharing}".split() + [f"--{cell.option}"] * bool(cell.option)
         command = [str(self.launcher), *options, "-n", str(1 if cell.spawns_partner else cell.ranks), *program]
         return command, os.environ | transport.environment
 

@@ -165,6 +165,7 @@ struct CellKind {
 
 constexpr std::array kinds{
     CellKind{"roundtrip", measure<RoundTrip>},
+    CellKind{"self", measure<MessageToSelf>},
     CellKind{"afterthread", measure<RoundTripAfterThread>},
     CellKind{"fresh", measure<FreshRoundTrip>},
     CellKind{"allocated_fresh", measure<AllocatedRoundTrip>},

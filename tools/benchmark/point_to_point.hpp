@@ -55,6 +55,17 @@ struct RoundTrip : Exchange {
     bool is_correct() const { return incoming.holds(first_seed + other()); }
 };
 
+/// Two calls that wait for nobody, so that all their time is their own.
+struct MessageToSelf : Exchange {
+    using Exchange::Exchange;
+
+    void step() const {
+        MPI_Send(outgoing.data(), outgoing.size(), MPI_BYTE, rank, 0, MPI_COMM_WORLD);
+        MPI_Recv(incoming.data(), incoming.size(), MPI_BYTE, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    bool is_correct() const { return incoming.holds(first_seed + rank); }
+};
+
 /// The round trip in a process where a second thread has made one MPI call, and has ended.
 struct RoundTripAfterThread : RoundTrip {
     explicit RoundTripAfterThread(std::size_t bytes) : RoundTrip(bytes) {

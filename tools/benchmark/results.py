@@ -64,8 +64,9 @@ class Results:
     def figures(self, cell: Cell, name: str) -> dict[str, float]:
         """The median in each placement."""
         values = self.values[cell].get(name, {})
+        less = self.figures(cell.baseline, name) if cell.bound and isinstance(cell.baseline, Cell) else {}
         return {
-            placement: median(values[placement])
+            placement: median(values[placement]) - less.get(placement, 0)
             for placement in PLACEMENTS
             if len(values.get(placement, ())) >= (1 if placement == ANYWHERE else FEWEST_BATCHES)
         }
