@@ -2,6 +2,7 @@
 
 #include "engine/engine.hpp"
 #include "p2p/context.hpp"
+#include "progress/activity.hpp"
 
 namespace cohort::analysis {
 
@@ -41,6 +42,7 @@ void Profiler::begin_call(const CurrentCall& what, const void* frame) {
     call.is_probe = what.is_probe;
     call.accesses_file = what.accesses_file;
     call.start = now();
+    call.polls_before = own_activity->polls.get();
     call.latest = {call.start, engine().self, Cause::late_member};
     calls_.push_back(call);
     recorder.summary().calling_site = call.site;
@@ -98,7 +100,8 @@ void Profiler::note_has_arrived(const Header& header, std::span<const std::byte>
     const Nanoseconds time = now();
     const bool shares_clock = processes.is_local(processes.id_of(header.sender)) && sent_at <= time;
     const Arrival arrival{shares_clock ? arrived_at : time - (sent_at - arrived_at), *process,
-                          is_internal(MatchingId{header.context}) ? Cause::late_member : Cause::late_receiver};
+                          is_internal(MatchingId{header.context}) ? Cause::late_member : Cause::late_receiver,
+                          !shares_clock};
     if (is_answer != 0)
         offer(arrival);
     else
@@ -107,9 +110,12 @@ void Profiler::note_has_arrived(const Header& header, std::span<const std::byte>
 
 /// With several threads, there is no telling whose call it ends. But the last that each call is offered is its own.
 void Profiler::offer(const Arrival& arrival, bool only_to_probes) {
-    for (Call& call : calls_)
-        if (arrival.time > call.latest.time && (call.is_probe || !only_to_probes))
+    for (Call& call : calls_) {
+        // What a call's first poll finds was there before it. Or else a late rank would blame those that await it.
+        const bool was_there = arrival.is_as_seen && own_activity->polls.get() - call.polls_before <= 1;
+        if (arrival.time > call.latest.time && !was_there && (call.is_probe || !only_to_probes))
             call.latest = arrival;
+    }
 }
 
 Profiler::Arrival Profiler::take_arrival_of(const Header& header) {
@@ -117,7 +123,7 @@ Profiler::Arrival Profiler::take_arrival_of(const Header& header) {
         if (const auto entry = announced_.extract(header.sender))
             return entry.mapped();
     return {calls_.empty() ? 0 : now(), engine().processes.id_of(header.sender),
-            is_internal(MatchingId{header.context}) ? Cause::late_member : Cause::late_sender};
+            is_internal(MatchingId{header.context}) ? Cause::late_member : Cause::late_sender, /*is_as_seen=*/true};
 }
 
 void Profiler::message_is_unexpected(const Header& header) {

@@ -38,6 +38,7 @@ private:
         Nanoseconds time = 0;
         ProcessId process{};
         profile::Cause cause{};
+        bool is_as_seen = false; ///< The time goes by when this rank read a packet, which may have lain here for long.
     };
 
     /// A thread's outermost call. It is in `calls_` while it is being recorded.
@@ -48,6 +49,7 @@ private:
         bool is_probe = false;
         bool accesses_file = false;
         Nanoseconds start = 0;
+        Count polls_before = 0;
         Arrival latest;
     };
 
