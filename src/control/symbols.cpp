@@ -40,10 +40,23 @@ std::string_view file_name_of(std::string_view path) {
     return path.substr(path.rfind('/') + 1);
 }
 
-/// A template's name comes after its return type.
+/// A template's name comes after its return type, which may have brackets of both kinds.
 bool is_in_namespace_mpi(std::string_view function) {
-    const std::string_view name = function.substr(0, function.find_first_of("<("));
-    return name.substr(name.rfind(' ') + 1).starts_with("mpi::");
+    std::size_t name = 0;
+    for (std::size_t at = 0, depth = 0; at < function.size(); ++at) {
+        const char letter = function[at];
+        if (depth == 0 && letter == '(' && at != name && function[at - 1] != ':')
+            break; // The parameters begin.
+        if (depth == 0 && letter == ' ' && function.substr(0, at).ends_with("::operator"))
+            break; // A conversion's type begins.
+        if (letter == '<' || letter == '(')
+            ++depth;
+        else if (depth != 0 && (letter == '>' || letter == ')'))
+            --depth;
+        else if (depth == 0 && letter == ' ')
+            name = at + 1;
+    }
+    return function.substr(name).starts_with("mpi::");
 }
 
 std::string location(const char* file, Dwarf_Word line) {
@@ -202,7 +215,7 @@ std::vector<LocalVariable> Symbols::locals_at(const std::string& module, std::ui
 std::string Symbols::place_of(const std::string& module, std::uint64_t return_address) {
     if (module.empty())
         return "an unknown place";
-    const std::string offset = fmt::format("{}+{:#x}", file_name_of(module), return_address);
+    std::string offset = fmt::format("{}+{:#x}", file_name_of(module), return_address);
     Dwfl_Module* file = open(module).module;
     if (!file)
         return offset;
