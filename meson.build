@@ -11,6 +11,7 @@ threads = dependency('threads')
 fmt = dependency('fmt', version: '>= 9', include_type: 'system')
 hwloc = dependency('hwloc', version: '>= 2.5', include_type: 'system')
 pmix = dependency('pmix', version: '>= 4.2', include_type: 'system')
+json = dependency('nlohmann_json', version: '>= 3.10', include_type: 'system')
 libdw = dependency('libdw', include_type: 'system')
 libfabric = dependency('libfabric', version: '>= 1.14', include_type: 'system')
 

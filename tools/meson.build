@@ -43,6 +43,19 @@ configure_file(output: 'configuration.hpp', configuration: tool_configuration)
 # Only a build tree has this file.
 configure_file(output: 'cohort-build-tree', configuration: configuration_data())
 
+profile_page = custom_target(
+    output: 'profile_page.inc',
+    input: files(
+        'profile/page/page.html',
+        'profile/page/page.css',
+        'profile/page/common.js',
+        'profile/page/summary.js',
+        'profile/page/timeline.js',
+        'profile/page/matrix.js',
+    ),
+    command: [python, files('profile/embed_page.py'), '@OUTPUT@', '@INPUT@'],
+)
+
 tools_library = static_library(
     'cohort_tools',
     'common/command.cpp',
@@ -57,6 +70,7 @@ tools_library = static_library(
     'mpirun/agent_reports.cpp',
     'mpirun/wait_state_mirror.cpp',
     'mpirun/allocation.cpp',
+    'mpirun/analysis.cpp',
     'mpirun/cpu_list.cpp',
     'mpirun/deadlock.cpp',
     'mpirun/executable.cpp',
@@ -83,6 +97,7 @@ tools_library = static_library(
     'mpirun/prrte_watchdog.cpp',
     'mpirun/rank_environment.cpp',
     'mpirun/rank_file.cpp',
+    'mpirun/rank_records.cpp',
     'mpirun/remote_ranks.cpp',
     'mpirun/server.cpp',
     'mpirun/signal_relay.cpp',
@@ -93,7 +108,17 @@ tools_library = static_library(
     'mpirun/spawner.cpp',
     'mpirun/supervisor.cpp',
     'mpirun/text_file.cpp',
-    dependencies: [common, hwloc],
+    'profile/atomic_file.cpp',
+    'profile/clocks.cpp',
+    'profile/findings.cpp',
+    'profile/job_profile.cpp',
+    'profile/json.cpp',
+    'profile/page.cpp',
+    'profile/report.cpp',
+    'profile/screen.cpp',
+    'profile/wording.cpp',
+    profile_page,
+    dependencies: [common, hwloc, json],
 )
 tools = declare_dependency(link_with: tools_library, include_directories: '.', dependencies: [common, hwloc])
 

@@ -77,7 +77,7 @@ def test_only_three_files_outside_the_transports_name_a_particular_one():
 
 
 def test_the_commands_include_only_the_layers_of_the_common_library():
-    commands = sources(*(CHECKOUT / "tools" / name for name in ("common", "info", "mpirun", "wrappers")))
+    commands = sources(*(CHECKOUT / "tools" / name for name in ("common", "info", "mpirun", "profile", "wrappers")))
     used = {folder_of(header) for source in commands for header in internal_includes(source)}
     assert used == {"base", "registry", "ipc", "control"}
 

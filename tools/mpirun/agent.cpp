@@ -16,6 +16,7 @@
 #include "mpirun/input.hpp"
 #include "mpirun/output.hpp"
 #include "mpirun/processes.hpp"
+#include "mpirun/rank_records.hpp"
 #include "mpirun/signal_relay.hpp"
 
 #include <fcntl.h>
@@ -122,6 +123,7 @@ public:
                 if (is_exiting_)
                     return status_;
                 processes_.kill_all();
+                send_profile();
                 return launcher_has_died_ ? std::optional(status_) : std::nullopt;
             }
             report();
@@ -160,6 +162,7 @@ private:
         environment[mpirun_keys::agent_variable] = socket_.name();
         environment[mpirun_keys::wait_states_variable] = to_hexadecimal(
             {reinterpret_cast<const char*>(&wait_state_memory_.address()), sizeof(ipc::Segment::Address)});
+        records_.open(rank_, environment);
 
         Descriptor reader = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
         if (input) { // Through a pipe, since a program cannot open a socket as /dev/stdin.
@@ -203,6 +206,7 @@ private:
         case Kind::Release: begin_exit(output_linger_time); break;
         case Kind::Kill:
             processes_.kill_all();
+            send_profile();
             begin_exit({});
             break;
         default: break;
@@ -214,11 +218,17 @@ private:
         output_.finish(Clock::now() + time_for_output);
     }
 
+    void send_profile() {
+        for (const std::string& snapshot : records_.take_snapshots())
+            mpirun_.send_in_pieces(Kind::Profile, snapshot);
+    }
+
     void report() {
         while (const std::optional<Message> event = socket_.receive())
             mpirun_.send(*event);
         if (!wait_status_ || processes_.are_running() || std::exchange(has_reported_exit_, true))
             return;
+        send_profile();
         if (is_ended_by_launcher_ && !is_interrupted_ && *wait_status_ != 0) {
             // The launcher killed the rank, and the launcher's own status will say why.
             status_ = shell_status(*wait_status_);
@@ -238,6 +248,7 @@ private:
     RankSocket socket_;
     ipc::Segment wait_state_memory_ = ipc::Segment::create(WaitStateTable::bytes_for(1));
     WaitStateTable& wait_states_ = *reinterpret_cast<WaitStateTable*>(wait_state_memory_.data());
+    RankRecords records_{settings_.traced_events, settings_.position.size.value_or(1)};
     Output output_;
     Processes processes_;
     std::optional<int> wait_status_; ///< The rank's.

@@ -26,6 +26,12 @@ void Connection::send(const Message& message) const {
                      .append(message.text, 0, usual_limit - sizeof header));
 }
 
+void Connection::send_in_pieces(Message::Kind kind, std::string_view text) const {
+    constexpr std::size_t piece = usual_limit - sizeof(Header);
+    for (std::size_t start = 0; start < text.size(); start += piece)
+        send({kind, 0, std::string(text.substr(start, piece))});
+}
+
 std::optional<Message> Connection::receive() {
     const std::optional<std::string> frame = Stream::receive();
     if (!frame)
@@ -90,6 +96,7 @@ std::string AgentSettings::text() const {
                                     report_bindings ? "report" : "",
                                     path,
                                     number(umask),
+                                    number(traced_events),
                                     join(withheld, "=")};
     std::ranges::move(to_assignments(environment), std::back_inserter(fields));
     return join(fields, std::string(1, '\0')) + '\0';
@@ -119,6 +126,7 @@ AgentSettings AgentSettings::parse(std::string_view text) {
     settings.report_bindings = !next().empty();
     settings.path = next();
     settings.umask = number_between(next(), 0, 0777);
+    settings.traced_events = number_between(next(), 0, INT_MAX);
     settings.withheld = split_at(next(), "=");
     std::vector<std::string> assignments;
     while (!text.empty())

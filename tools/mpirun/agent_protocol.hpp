@@ -31,6 +31,7 @@ struct Message {
         Exited,      ///< With the wait status, and a last sample.
         Sample,      ///< text: the rank's wait state (agent_reports.hpp).
         Description, ///< text: the rank's lines of a hang report.
+        Profile,     ///< text: the next piece of the snapshot of the rank's profile.
     };
 
     Kind kind;
@@ -47,6 +48,8 @@ public:
     explicit Connection(Stream stream) : Stream(std::move(stream)) {}
 
     void send(const Message& message) const;
+    /// As many messages as a text of any length needs.
+    void send_in_pieces(Message::Kind kind, std::string_view text) const;
     std::optional<Message> receive();
 };
 
@@ -85,6 +88,7 @@ struct AgentSettings {
     bool report_bindings = false;
     std::string path; ///< The program's, as `umask` is.
     std::optional<int> umask;
+    std::optional<int> traced_events;  ///< The job's. Missing if it is not profiled.
     std::vector<std::string> withheld; ///< Variables that the rank must not inherit.
     Environment environment;           ///< Variables that the launcher would not forward.
 };

@@ -117,6 +117,17 @@ struct OutputStyle {
     bool copies_files = false;  ///< Whether what goes to a rank's own file is shown too.
 };
 
+/// What the job's settings ask mpirun to find out (analysis.hpp).
+struct Analysis {
+    /// Missing if the job is not profiled.
+    std::optional<int> events_if_profiled() const { return profiles ? std::optional(traced_events) : std::nullopt; }
+
+    bool checks = false;
+    bool profiles = false;
+    std::string directory; ///< For the profile's files. Empty for none.
+    int traced_events = 0;
+};
+
 struct Job {
     enum class Request { Run, Help, Version };
     enum class Launcher { Any, ThisHost, RemoteShell, Slurm };
@@ -138,6 +149,7 @@ struct Job {
     std::string output_pattern; ///< A file name in which %r stands for the rank, and %h for its host.
     std::string error_pattern;
     int timeout_seconds = 0;
+    Analysis analysis;
     std::vector<std::string> warnings; ///< About options that have no effect.
 
     /// Tells it from the jobs that it spawns, which are 2, 3 and so on. Those that job 2 spawns are 2.1, 2.2 and so on.

@@ -10,6 +10,7 @@
 #include "mpirun/placement.hpp"
 #include "mpirun/processes.hpp"
 #include "mpirun/rank_environment.hpp"
+#include "mpirun/rank_records.hpp"
 #include "mpirun/server.hpp"
 #include "mpirun/supervisor.hpp"
 
@@ -120,6 +121,7 @@ public:
                 Environment environment = server_.client_environment(rank);
                 environment.merge(variables_of({rank, size, rank, size}));
                 environment.insert(shared.begin(), shared.end());
+                records_.open(rank, environment);
                 const auto [output, errors] = output_.connect(rank);
                 // A lone reader gets mpirun's own standard input, which needs no copy and no read-ahead.
                 int input = plan_.job.input.contains(rank) ? STDIN_FILENO : null_device.get();
@@ -151,6 +153,7 @@ public:
             if (wait_states_[exit.rank].finalized) // One that leaves through _exit or exec has not told PMIx.
                 outcome_.record({RankEvent::Kind::Finalized, exit.rank});
             outcome_.record_exit(exit.rank, exit.wait_status);
+            records_.close(exit.rank);
             exited_[exit.rank] = true;
             wait_states_[exit.rank].has_exited = true;
             wait_states_.any_has_exited = true;
@@ -163,7 +166,12 @@ public:
 
     void signal(int number) override { processes_.signal_ranks(number); }
     void interrupt(int number, bool is_from_terminal) override { processes_.interrupt(number, is_from_terminal); }
-    void kill_all() override { processes_.kill_all(); }
+    void kill_all() override {
+        processes_.kill_all();
+        records_.close_all();
+    }
+
+    std::vector<std::string> take_profiles() override { return records_.take_snapshots(); }
 
     bool use_mpi() const override {
         for (int rank = 0; rank < plan_.job.size(); ++rank)
@@ -186,6 +194,7 @@ private:
     std::vector<bool> exited_ = std::vector<bool>(plan_.job.size());
     std::vector<Processes::Exit> exits_;                      ///< Reaped, and yet to be recorded.
     const Environment environment_ = inherited_environment(); ///< Before the server changes it.
+    RankRecords records_{plan_.job.analysis.events_if_profiled(), plan_.job.size()};
     Server server_;
     Processes processes_;
 };
@@ -195,7 +204,7 @@ private:
 int run_locally(Job job) {
     const InheritedState inherited;
     const Plan plan(std::move(job));
-    reserve_descriptors(inherited, plan.job.size());
+    reserve_descriptors(inherited, plan.job.size(), plan.job.analysis.profiles);
     if (plan.job.report_bindings)
         plan.report_bindings();
     if (plan.job.report_map)

@@ -3,8 +3,10 @@
 #include "common/command.hpp"
 #include "common/java.hpp"
 #include "control/mpirun_keys.hpp"
+#include "control/profile_record.hpp"
 #include "control/spawn.hpp"
 #include "mpirun/agent.hpp"
+#include "mpirun/analysis.hpp"
 #include "mpirun/external_launcher.hpp"
 #include "mpirun/layout.hpp"
 #include "mpirun/local_ranks.hpp"
@@ -14,6 +16,7 @@
 #include "mpirun/rank_environment.hpp"
 #include "mpirun/slurm_binding.hpp"
 #include "mpirun/spawned_job.hpp"
+#include "profile/report.hpp"
 #include "registry/registry.hpp"
 #include "registry/settings.hpp"
 
@@ -26,7 +29,8 @@ namespace cohort::tools {
 namespace {
 
 /// Checks the settings as each program's ranks will see them, so that a mistake is reported once and not by each.
-void check_settings_of(const Job& job) {
+/// Notes the analysis that they ask for.
+void read_settings_of(Job& job) {
     char** const own_environment = environ;
     std::set<std::string> warned;
     for (const Program& program : job.programs) {
@@ -42,13 +46,14 @@ void check_settings_of(const Job& job) {
         for (const std::string& warning : misspelt_settings())
             if (warned.insert(warning).second)
                 warn("{}", warning);
-        read_settings();
+        add_analysis(job.analysis, read_settings());
     }
 }
 
 int run(Job job) {
     prepare_environment(job);
-    check_settings_of(job);
+    read_settings_of(job);
+    settle_analysis(job);
     for (Program& program : job.programs)
         add_binding_if_java(program.command);
     for (const std::string& warning : job.warnings)
@@ -69,6 +74,8 @@ int launch(std::span<const std::string> words) {
         return run_agent(words.subspan(2));
     if (words.size() > 2 && words[1] == watchdog_option)
         return watch_prterun(words.subspan(2));
+    if (words.size() == 2 && words[1] == profile::report_option)
+        return profile::report_on_input();
     if (words.size() == 3 && words[1] == slots_option) {
         print_slots(words[2]);
         return 0;

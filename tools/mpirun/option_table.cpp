@@ -368,6 +368,10 @@ std::vector<Option> own_options() {
          [](Reader& in, Value) { in.job.report_hosts = true; }},
         {{"display"}, valued, set_display},
         {{"print-all-exitcodes"}, flag, [](Reader& in, Value) { in.job.report_statuses = true; }},
+        {{"profile"}, flag, [](Reader& in, Value) { in.job.analysis.profiles = true; }},
+        {{"profile-dir"}, valued,
+         [](Reader& in, Value value) { in.shared.environment["COHORT_PROFILE_DIR"] = name(in, value); }},
+        {{"check"}, flag, [](Reader& in, Value) { in.job.analysis.checks = true; }},
 
         // Input and output
         {{"stdin", "s"}, valued, set_input},

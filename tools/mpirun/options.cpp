@@ -32,10 +32,10 @@ For the whole job:
   --cpu-set LIST             use only these cores; see also --rankfile
   --display-map              show each rank's host and CPUs
   --stdin RANK|all|none      choose who reads the input (default: rank 0)
-  -l, --tag-output           start each line of output with its rank
-  --output-filename DIR      write DIR/rank.N.out and DIR/rank.N.err
+  -l, --output-filename DIR  tag lines with ranks, or write DIR/rank.N.out|err
   --timeout SECONDS          end the job after this time (or MPIEXEC_TIMEOUT)
-  -initial-errhandler NAME   mpi_errors_are_fatal, _abort or _return
+  --profile                  show who waited; --profile-dir DIR adds a timeline
+  --check                    report wrong uses of MPI, with their source lines
   -h, --help, -V, --version
 )";
 

@@ -157,8 +157,8 @@ InheritedState::InheritedState() {
     std::erase_if(descriptors, [](int descriptor) { return fcntl(descriptor, F_GETFD) != 0; });
 }
 
-void reserve_descriptors(const InheritedState& inherited, int ranks) {
-    constexpr rlim_t for_each_rank = 3; // Two pipes and PMIx's socket.
+void reserve_descriptors(const InheritedState& inherited, int ranks, bool are_profiled) {
+    const rlim_t for_each_rank = are_profiled ? 4 : 3; // Two pipes, PMIx's socket and the profile's record.
     constexpr rlim_t for_mpirun = 32;
     const rlim_t needed = for_each_rank * ranks + for_mpirun + inherited.descriptors.size();
     const rlimit raised{inherited.open_files.rlim_max, inherited.open_files.rlim_max};

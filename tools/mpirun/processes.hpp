@@ -27,7 +27,7 @@ struct InheritedState {
 };
 
 /// Raises this process's limit on open files as far as it goes, and fails if that is too low for the job.
-void reserve_descriptors(const InheritedState& inherited, int ranks);
+void reserve_descriptors(const InheritedState& inherited, int ranks, bool are_profiled = false);
 
 struct Launch {
     const std::string& executable;

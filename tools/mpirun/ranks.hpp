@@ -45,6 +45,9 @@ public:
     virtual std::set<int> find_deadlock() = 0;
     /// Those that the latest `find_deadlock` found to be stalled (deadlock.hpp).
     virtual std::set<int> stalled_ranks() const = 0;
+
+    /// Once they have ended: the snapshots of their profiles (control/profile_record.hpp), in any order.
+    virtual std::vector<std::string> take_profiles() = 0;
 };
 
 } // namespace cohort::tools

@@ -36,6 +36,7 @@ struct Agent {
     std::optional<std::string> description = {};
     std::string sample = {};
     bool is_sample_pending = false;
+    std::string profile = {};
 };
 
 class RemoteRanks final : public Ranks {
@@ -61,6 +62,7 @@ public:
         settings.copies_files = job.style.copies_files;
         settings.report_map = job.report_map;
         settings.report_bindings = job.report_bindings;
+        settings.traced_events = job.analysis.events_if_profiled();
     }
 
     void start(const std::function<bool()>& /*should_continue*/) override {
@@ -115,6 +117,14 @@ public:
             kill_time_ = Clock::now();
             send_to_all({Kind::Kill});
         }
+    }
+
+    std::vector<std::string> take_profiles() override {
+        std::vector<std::string> snapshots;
+        snapshots.reserve(agents_.size());
+        for (auto& [rank, agent] : agents_)
+            snapshots.push_back(std::move(agent.profile));
+        return snapshots;
     }
 
     bool use_mpi() const override { return use_mpi_; }
@@ -251,6 +261,8 @@ private:
                 agent.has_reported_exit = true;
                 agent.sample = message->text;
                 running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
+            } else if (message->kind == Kind::Profile) {
+                agent.profile += message->text;
             } else if (message->kind == Kind::Sample) {
                 agent.sample = message->text;
                 agent.is_sample_pending = false;

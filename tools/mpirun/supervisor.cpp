@@ -2,9 +2,11 @@
 
 #include "base/text.hpp"
 #include "base/write_all.hpp"
+#include "mpirun/analysis.hpp"
 #include "mpirun/parent.hpp"
 #include "mpirun/signal_relay.hpp"
 #include "mpirun/spawner.hpp"
+#include "profile/report.hpp"
 
 #include <cstdio>
 #include <cstring>
@@ -174,8 +176,11 @@ private:
         const std::set<int> ranks = ranks_->find_deadlock();
         if (ranks.empty())
             return check_for_stall();
+        std::vector<std::string> details = ranks_->describe();
+        if (job_.analysis.checks)
+            details.emplace_back(deadlock_under_check);
         outcome_.record_failure(deadlock_status, fmt::format("deadlock: {} can never go on", describe_ranks(ranks)),
-                                ranks_->describe());
+                                std::move(details));
         outcome_.ignore_exits();
     }
 
@@ -296,10 +301,14 @@ private:
     int report() {
         if (has_failed_spawn())
             return 0;
+        profile::Report profile;
+        if (job_.analysis.profiles)
+            profile = profile::report_on(ranks_->take_profiles(), job_.size(), job_.analysis.directory);
+        const int status = outcome_.status() == 0 && profile.has_failed ? 1 : outcome_.status();
         if (job_.parent)
-            job_.parent->send_status(outcome_.status());
+            job_.parent->send_status(status);
         if (!output_.is_done())
-            return outcome_.status();
+            return status;
         // Standard error may block too, and nobody reads the signals any more.
         sigset_t ending = ending_signals();
         sigdelset(&ending, SIGPIPE);
@@ -308,12 +317,13 @@ private:
         if (poll(&room, 1, 0) == 0)
             pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
 
-        if (!has_reported_ && !outcome_.report().empty() && output_.left_error_line_open())
+        if (!has_reported_ && !(outcome_.report().empty() && profile.lines.empty()) && output_.left_error_line_open())
             std::fputc('\n', stderr);
         write_all(STDERR_FILENO, take_report());
         if (job_.report_statuses)
             write_all(STDERR_FILENO, as_message(outcome_.list_statuses()));
-        return outcome_.status();
+        write_all(STDERR_FILENO, as_message(profile.lines));
+        return status;
     }
 
     /// Empty after the first time.
