@@ -57,6 +57,7 @@ subdir('tool')
 subdir('dynamic')
 subdir('launcher')
 subdir('errors')
+subdir('analysis')
 
 subdir('hosts')
 subdir('check')

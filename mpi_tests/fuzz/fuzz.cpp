@@ -2,6 +2,7 @@
 #include "fuzz/agent.hpp"
 #include "fuzz/dynamic.hpp"
 #include "fuzz/files.hpp"
+#include "fuzz/profile.hpp"
 #include "fuzz/text.hpp"
 #include "fuzz/wire.hpp"
 
@@ -20,7 +21,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
             {"file-view", file_view},     {"port-name", port_name},
             {"pmi-reply", pmi_reply},     {"executable", executable},
             {"spawn-hints", spawn_hints}, {"spawn-request", spawn_request},
-            {"rank-file", rank_file},     {"application-file", application_file}};
+            {"rank-file", rank_file},     {"application-file", application_file},
+            {"profile", profile_report}};
         const char* name = std::getenv("FUZZ_TARGET");
         require(name && targets.contains(name));
         return targets.at(name);

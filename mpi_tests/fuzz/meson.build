@@ -3,6 +3,7 @@ fuzzed_sources = []
 foreach name : [
     'src/base/fields',
     'src/base/ip_address',
+    'src/control/profile_record',
     'src/control/spawn',
     'src/registry/registry',
     'src/registry/settings',
@@ -38,6 +39,11 @@ foreach name : [
     'tools/mpirun/options',
     'tools/mpirun/rank_file',
     'tools/mpirun/text_file',
+    'tools/profile/clocks',
+    'tools/profile/findings',
+    'tools/profile/job_profile',
+    'tools/profile/screen',
+    'tools/profile/wording',
 ]
     fuzzed_sources += files('../..' / name + '.cpp')
 endforeach
