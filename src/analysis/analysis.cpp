@@ -18,6 +18,13 @@ bool is_started_by_profiled_rank() {
     return engine().job.is_singleton && std::getenv(mpirun_keys::profile_variable);
 }
 
+void update_recording() {
+    if (profiler)
+        profiler->set_recording(sessions_are_open && profile_is_wanted);
+}
+
+} // namespace
+
 void start() {
     if (settings().profiles() && !profiler && !is_started_by_profiled_rank())
         profiler = new Profiler;
@@ -27,15 +34,7 @@ void start() {
     }
 }
 
-void update_recording() {
-    if (profiler)
-        profiler->set_recording(sessions_are_open && profile_is_wanted);
-}
-
-} // namespace
-
 void note_world_started(Communicator& world) {
-    start();
     if (profiler)
         compare_clocks(world, profiler->recorder.summary().clock_samples.front());
 }

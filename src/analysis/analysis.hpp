@@ -19,6 +19,8 @@ inline bool is_active() {
     return profiler || message_check;
 }
 
+/// Before MPI_Init first makes progress, since a quicker rank may already have sent a message with its note.
+void start();
 /// Collective, at the end of MPI_Init.
 void note_world_started(Communicator& world);
 /// Collective, in MPI_Finalize after its barrier.

@@ -51,6 +51,7 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_
     const Job& job = engine().job;
     comm_world = predefined(session, "MPI_COMM_WORLD", ContextId::world, Group::range(ProcessId{0}, job.size));
     comm_self = predefined(session, "MPI_COMM_SELF", ContextId::self, Group::range(engine().self, 1));
+    analysis::start();
     if (job.size > 1)
         meet_other_ranks(*comm_world);
     comm_parent = connect_to_parents(*comm_world);
