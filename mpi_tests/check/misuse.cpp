@@ -119,6 +119,55 @@ void changed_buffer() {
     MPI_Waitany(1, &request, &index, MPI_STATUS_IGNORE); // <waitany>
 }
 
+void changed_contribution() {
+    MPI_Iallreduce(numbers.data(), others.data(), 2, MPI_INT, MPI_SUM, world, &request); // <iallreduce>
+    numbers[1] = rank == 1 ? 1 : 0;
+    MPI_Wait(&request, MPI_STATUS_IGNORE); // <wait>
+}
+
+void other_operation_between_groups() {
+    MPI_Comm half = MPI_COMM_NULL;
+    MPI_Comm inter = MPI_COMM_NULL;
+    MPI_Comm_split(world, rank == 0 ? 0 : 1, 0, &half);
+    MPI_Intercomm_create(half, 0, world, rank == 0 ? 1 : 0, 0, &inter);
+    MPI_Comm_set_name(inter, "inter");
+    MPI_Allreduce(&rank, others.data(), 1, MPI_INT, is_last() ? MPI_MAX : MPI_SUM, inter); // <between>
+}
+
+void overlap_within_call() {
+    if (rank == 0)
+        MPI_Sendrecv(numbers.data(), 2, MPI_INT, 0, 0, &numbers[1], 2, MPI_INT, 0, 0, world, nullptr); // <sendrecv>
+}
+
+void only_probed() {
+    MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
+    if (rank == 0)
+        MPI_Bsend(numbers.data(), 3, MPI_INT, 2, 5, world);
+    if (MPI_Message message = MPI_MESSAGE_NULL; rank == 2)
+        MPI_Mprobe(0, 5, world, &message, MPI_STATUS_IGNORE); // <mprobe>
+}
+
+void throw_code(MPI_Comm* /*comm*/, int* code, ...) { // NOLINT(readability-non-const-parameter): as MPI has it.
+    throw int{*code};
+}
+
+/// The handler throws out of the wait, and the buffer is free all the same.
+void survives_exception() {
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_create_errhandler(throw_code, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    MPI_Errhandler_free(&handler);
+    for (int round = 0; round < 2; ++round) {
+        MPI_Irecv(numbers.data(), 1, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+        MPI_Send(others.data(), 2, MPI_INT, 0, 0, MPI_COMM_SELF);
+        try {
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            MPI_Abort(world, 1);
+        } catch (int) { // NOLINT(bugprone-empty-catch): the truncation is meant.
+        }
+    }
+}
+
 void overlapping_receives() {
     if (rank != 0)
         return;
@@ -218,6 +267,11 @@ const std::map<std::string, std::function<void()>> scenarios{
     {"other_order_of_types", other_order_of_types},
     {"other_type_when_posted", other_type_when_posted},
     {"changed_buffer", changed_buffer},
+    {"changed_contribution", changed_contribution},
+    {"other_operation_between_groups", other_operation_between_groups},
+    {"overlap_within_call", overlap_within_call},
+    {"only_probed", only_probed},
+    {"survives_exception", survives_exception},
     {"overlapping_receives", overlapping_receives},
     {"short_variable", short_variable},
     {"relies_on_buffering", relies_on_buffering},

@@ -1,4 +1,4 @@
-"""With checks on, each misuse ends the job with the ranks and lines of both sides, and a correct program says nothing."""
+"""With checks, each misuse ends the job with the ranks and lines of both sides. A correct program says nothing."""
 
 import os
 import re
@@ -32,7 +32,14 @@ REPORTS = {
     "other_type_in_collective": f"rank 2: check: the types or counts of a collective {ON_WORLD} rank 1 calls "
     "MPI_Allreduce at <allreduce> with 2 of MPI_INT, but rank 2 calls MPI_Allreduce at <allreduce> with 2 of MPI_FLOAT",
     "other_count_in_block": f"rank 0: check: the types or counts of a collective {ON_WORLD} rank 2 calls MPI_Gatherv_c "
-    "at <gatherv> and sends 1 of MPI_INT to rank 0, but rank 0 calls MPI_Gatherv_c at <gatherv> and expects 2 of MPI_INT",
+    "at <gatherv> and sends 1 of MPI_INT to rank 0, but rank 0 calls MPI_Gatherv_c at <gatherv> and expects 2 of "
+    "MPI_INT",
+    "other_operation_between_groups": "rank 2: check: the operations of a collective on inter differ: rank 1 calls "
+    "MPI_Allreduce at <between> with MPI_SUM, but rank 2 calls MPI_Allreduce at <between> with MPI_MAX",
+    "changed_contribution": "rank 1: check: the buffer of MPI_Iallreduce at <iallreduce> was changed before MPI_Wait "
+    "at <wait> completed it",
+    "overlap_within_call": "rank 0: check: the two buffers of MPI_Sendrecv at <sendrecv> overlap",
+    "only_probed": "rank 2: check: the message of MPI_Mprobe at <mprobe> has never been received",
     "other_type": "rank 1: check: the types of a message with tag 5 differ: rank 0 sends 3 of MPI_INT in MPI_Send at "
     "<send>, but rank 1 receives 4 of MPI_FLOAT in MPI_Recv at <receive>",
     "other_order_of_types": f"rank 1: check: the types of a message with tag 5 differ: rank 0 sends 2 of {STRUCT} in "
@@ -71,6 +78,7 @@ def test_a_program_that_relies_on_buffering_is_stuck_only_when_it_is_checked():
     assert run(MPIRUN, "-n", 3, MISUSE, "relies_on_buffering", env={}) == (0, "")
     status, report = run(MPIRUN, "-n", 3, MISUSE, "relies_on_buffering")
     assert status == DEADLOCK
+    assert "relies on buffering" in report
     assert "ranks 0-1: in MPI_Send at <unsafe>" in report
     assert "rank 2: in MPI_Finalize at <finalize>" in report
 
@@ -86,9 +94,13 @@ def test_leaked_handles_are_only_listed():
     assert run(MPIRUN, "-n", 3, MISUSE, "leaks") == (0, listed)
 
 
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_a_correct_program_gets_no_report(ranks):
-    assert run(MPIRUN, "-n", ranks, MISUSE, "correct") == (0, "")
+@pytest.mark.parametrize(("ranks", "scenario"), [(1, "correct"), (3, "correct"), (1, "survives_exception")])
+def test_a_correct_program_gets_no_report(ranks, scenario):
+    assert run(MPIRUN, "-n", ranks, MISUSE, scenario) == (0, "")
+
+
+def test_variables_that_share_their_memory_get_no_report():
+    assert run(MPIRUN, "-n", 1, MISUSE.with_name("shared_slots")) == (0, "")
 
 
 @pytest.mark.parametrize("scenario", ["other_root", "other_type", "never_received"])

@@ -33,22 +33,14 @@ void check_bounds(const Buffer& buffer, const Site& site) {
         locals_at(site).empty())
         return;
     const std::byte* const top = frame_top_at(site);
-    const LocalVariable* overrun = nullptr;
-    Count room = 0;
     for (const LocalVariable& variable : locals_at(site)) {
         const std::uintptr_t start =
             reinterpret_cast<std::uintptr_t>(buffer.base) - reinterpret_cast<std::uintptr_t>(top) - variable.offset;
-        if (start >= variable.bytes)
-            continue;
-        room = static_cast<Count>(variable.bytes - start);
-        if (buffer.bytes() <= room) // Two variables may share their memory.
-            return;
-        overrun = &variable;
+        if (start < variable.bytes && std::cmp_greater(buffer.bytes(), variable.bytes - start))
+            report_misuse(fmt::format("the buffer of {} is {}, or {} bytes, but it has only {} of the variable {}",
+                                      describe(site), TypeSignature(*buffer.type, buffer.bytes()).describe(),
+                                      buffer.bytes(), variable.bytes - start, variable.name));
     }
-    if (overrun)
-        report_misuse(fmt::format("the buffer of {} is {}, or {} bytes, but it has only {} of the variable {}",
-                                  describe(site), TypeSignature(*buffer.type, buffer.bytes()).describe(),
-                                  buffer.bytes(), room, overrun->name));
 }
 
 } // namespace cohort::analysis

@@ -3,6 +3,7 @@
 #include "analysis/misuse.hpp"
 #include "base/hash.hpp"
 #include "datatype/runs.hpp"
+#include "engine/engine.hpp"
 
 namespace cohort::analysis {
 namespace {
@@ -40,6 +41,13 @@ void BufferCheck::expect_free(const Buffer& buffer, const Site& site) const {
         visit_first_runs(buffer, [&](std::uintptr_t begin, std::uintptr_t end) { expect_free(begin, end, site); });
 }
 
+void BufferCheck::expect_apart(const Buffer& outgoing, const Buffer& incoming, const Site& site) {
+    if (outgoing.is_contiguous() && incoming.is_contiguous() &&
+        std::max(outgoing.data(), incoming.data()) <
+            std::min(displaced(outgoing.data(), outgoing.bytes()), displaced(incoming.data(), incoming.bytes())))
+        report_misuse(fmt::format("the two buffers of {} overlap", describe(site)));
+}
+
 void BufferCheck::add(Request& request, const Site& site, std::optional<Buffer> outgoing,
                       std::optional<Buffer> incoming) {
     entries_[request.handle] = {
@@ -53,6 +61,7 @@ void BufferCheck::note_started(std::uintptr_t handle, const Site& site) {
         return;
     Entry& entry = found->second;
     sites_[&entry.request->completion] = entry.site = &site;
+    entry.start = now();
     if (entry.outgoing)
         entry.checksum = checksum_of(*entry.outgoing);
     if (!entry.incoming)
@@ -65,17 +74,27 @@ void BufferCheck::note_started(std::uintptr_t handle, const Site& site) {
     });
 }
 
-void BufferCheck::note_tested(std::uintptr_t handle, const Site& site, bool has_told_if_done) {
+void BufferCheck::note_tested(std::uintptr_t handle, const Site& site, bool is_last_look) {
     const auto found = entries_.find(handle);
     if (found == entries_.end() || !found->second.site)
         return;
     Entry& entry = found->second;
-    if (entry.request->active && !(has_told_if_done && entry.request->completion.is_done()))
-        return;
+    if (entry.request->active && !is_last_look)
+        return warn_if_polled_for_long(entry);
     if (entry.outgoing && checksum_of(*entry.outgoing) != entry.checksum)
         report_misuse(
             fmt::format("the buffer of {} was changed before {} completed it", describe(*entry.site), describe(site)));
     release(entry);
+}
+
+/// No deadlock is ever reported of a rank that polls.
+void BufferCheck::warn_if_polled_for_long(const Entry& entry) {
+    constexpr Nanoseconds patience = 20 * second;
+    if (entry.outgoing && !entry.request->completion.is_done() && !entry.request->is_collective() &&
+        now() - entry.start > patience && !std::exchange(has_warned_, true))
+        warn("rank {}: check: the message of {} has found no receive for {} s. With --check no send is buffered, so a "
+             "program that relies on buffering never ends",
+             engine().job.rank, describe(*entry.site), patience / second);
 }
 
 void BufferCheck::release(Entry& entry) {

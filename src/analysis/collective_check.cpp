@@ -36,11 +36,11 @@ void compare(const Communicator& comm, const Side& first, const Side& second) {
     const Common& one = first.call;
     const Common& other = second.call;
     expect_same(function_of(one) == function_of(other), "collectives", [](const Common&) { return ""; });
-    if (comm.is_inter())
-        return;
-    expect_same(one.root == other.root, "roots of a collective",
-                [](const Common& call) { return fmt::format(" with root {}", call.root); });
-    expect_same(one.op.view() == other.op.view(), "operations of a collective",
+    // Between two groups, one names the root by its rank and the other with MPI_ROOT and MPI_PROC_NULL.
+    expect_same(one.root == other.root || (comm.is_inter() && std::min(one.root, other.root) < 0),
+                "roots of a collective", [](const Common& call) { return fmt::format(" with root {}", call.root); });
+    expect_same(one.op.view() == other.op.view() || one.op.view().empty() || other.op.view().empty(),
+                "operations of a collective",
                 [](const Common& call) { return fmt::format(" with {}", call.op.view()); });
     expect_same(one.data.agrees_with(other.data), "types or counts of a collective",
                 [](const Common& call) { return fmt::format(" with {}", call.data.describe()); });
@@ -78,7 +78,7 @@ Task compare_blocks(Team team, const Communicator& comm, const CollectiveCall& c
     }
 }
 
-Task compare_calls(Ref<Communicator> comm, Team team, CollectiveCall call) {
+Task compare_calls(Ref<Communicator> comm, Team team, Team for_barrier, CollectiveCall call) {
     const int rank = team.rank();
     const int next = rank + 1 < team.size() ? rank + 1 : MPI_PROC_NULL;
     const int previous = rank > 0 ? rank - 1 : MPI_PROC_NULL;
@@ -88,7 +88,7 @@ Task compare_calls(Ref<Communicator> comm, Team team, CollectiveCall call) {
     if (!comm->is_inter())
         co_await compare_blocks(team, *comm, call);
     if (team.mode() == CallMode::blocking)
-        co_await coll::barrier_by_messages(team);
+        co_await coll::barrier_by_messages(for_barrier);
 }
 
 /// Destroys itself when it has ended. An error in it is the failure of a peer, which the call itself reports.
@@ -104,7 +104,9 @@ constinit List<BackgroundCheck> background_checks; ///< Keeps those reachable th
 void check_collective(Communicator& comm, CollectiveCall call, CallMode mode) {
     if (comm.spans_jobs) // The other job may not be checked.
         return;
-    Task task = compare_calls(&comm, comm.team_for_check(mode), std::move(call));
+    // With a tag of its own, the barrier cannot take the block of a member that is in another call.
+    const Team team = comm.team_for_check(mode);
+    Task task = compare_calls(&comm, team, comm.team_for_check(mode), std::move(call));
     if (mode == CallMode::blocking)
         return task.run();
     auto check = std::make_unique<BackgroundCheck>();

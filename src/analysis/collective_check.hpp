@@ -11,7 +11,7 @@
 namespace cohort::analysis {
 
 struct CollectiveCall {
-    /// What all members must give alike. Between two groups only the function is compared.
+    /// What all members must give alike. What a member leaves empty or unknown agrees with anything.
     struct Common {
         CallPlace place;
         Count root = 0;

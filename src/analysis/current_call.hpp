@@ -14,6 +14,7 @@ struct CurrentCall {
     bool sends_in_ready_mode = false;
     bool receives = false;
     bool is_probe = false;
+    bool completes = false;
     bool accesses_file = false;
     Site* site = nullptr; ///< Null outside MPI.
     /// The message as the program has given it, since what is sent may be a packed copy. Only for checks.

@@ -40,6 +40,9 @@ void Profiler::begin_call(const CurrentCall& what, const void* frame) {
         call.thread = threads_++;
     call.frame = frame;
     call.is_probe = what.is_probe;
+    call.awaits_senders = what.receives || what.is_probe || what.completes;
+    call.awaits_receivers = what.sends || what.completes;
+    call.destination.reset();
     call.accesses_file = what.accesses_file;
     call.start = now();
     call.polls_before = own_activity->polls.get();
@@ -60,6 +63,9 @@ void Profiler::finish(Call& call, Nanoseconds time) {
     summary.calling_since = calls_.empty() ? 0 : calls_.front().start;
     summary.calling_site = calls_.empty() ? 0 : calls_.front().site;
 
+    // A short send waits only for room, which its receiver makes as soon as it is in MPI.
+    if (call.destination && call.latest.process == engine().self && counters.queued_packets != call.queued_before)
+        call.latest = {time, *call.destination, Cause::late_receiver};
     const Arrival& latest = call.latest;
     const Nanoseconds wait = std::min(latest.time, time) - call.start;
     const bool has_waited =
@@ -78,8 +84,12 @@ void Profiler::send(ProcessId peer, MatchingId about, const Arrival& arrival, Na
 }
 
 SendMode Profiler::before_send(const Envelope& envelope, const Buffer& message, SendMode mode) {
-    const Call& call = own_call_;
+    Call& call = own_call_;
     const bool is_own = !is_internal(envelope.matching) && current_call.sends;
+    if (is_own && mode == SendMode::standard && engine().processes.peer(envelope.destination).if_connected()) {
+        call.destination = envelope.destination;
+        call.queued_before = counters.queued_packets;
+    }
     if (is_recording())
         recorder.add_message(call.is_linked() ? call.site : -1, number(envelope.destination), message.bytes(), !is_own);
     if (is_internal(envelope.matching) && call.is_linked())
@@ -113,7 +123,9 @@ void Profiler::offer(const Arrival& arrival, bool only_to_probes) {
     for (Call& call : calls_) {
         // What a call's first poll finds was there before it. Or else a late rank would blame those that await it.
         const bool was_there = arrival.is_as_seen && own_activity->polls.get() - call.polls_before <= 1;
-        if (arrival.time > call.latest.time && !was_there && (call.is_probe || !only_to_probes))
+        const bool may_be_awaited = arrival.cause == Cause::late_member ||
+                                    (arrival.cause == Cause::late_sender ? call.awaits_senders : call.awaits_receivers);
+        if (arrival.time > call.latest.time && may_be_awaited && !was_there && (call.is_probe || !only_to_probes))
             call.latest = arrival;
     }
 }

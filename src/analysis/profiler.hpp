@@ -47,6 +47,10 @@ private:
         int site = -1;
         int thread = -1;
         bool is_probe = false;
+        bool awaits_senders = false;
+        bool awaits_receivers = false;
+        std::optional<ProcessId> destination; ///< Of a blocking send, if it was connected to that already.
+        Count queued_before = 0;
         bool accesses_file = false;
         Nanoseconds start = 0;
         Count polls_before = 0;

@@ -47,6 +47,8 @@ void ObservedCall::check_arguments() {
         for (const std::optional<Buffer>& buffer : {current.outgoing, incoming_})
             if (buffer)
                 analysis::check_bounds(*buffer, *current.site);
+        if (incoming_ && current.outgoing && !arguments_.has("buf"))
+            analysis::BufferCheck::expect_apart(*current.outgoing, *incoming_, *current.site);
         if (incoming_ && !arguments_.has("request"))
             analysis::buffer_check->expect_free(*incoming_, *current.site);
         return;
@@ -62,6 +64,7 @@ void ObservedCall::check_arguments() {
     }
     case CallRole::blocking_collective: return check_collective_call(arguments_, *current.site, CallMode::blocking);
     case CallRole::nonblocking_collective:
+        current.outgoing = outgoing_of_collective(arguments_, *current.site);
         return check_collective_call(arguments_, *current.site, CallMode::nonblocking);
     default: return;
     }
@@ -69,6 +72,7 @@ void ObservedCall::check_arguments() {
 
 void ObservedCall::check_result(int code, std::initializer_list<NewHandle> made) try {
     const Locked locked;
+    is_checked_ = false;
     const analysis::CurrentCall& current = analysis::current_call;
     const analysis::Site& site = *current.site;
     analysis::BufferCheck& buffers = *analysis::buffer_check;
@@ -88,6 +92,7 @@ void ObservedCall::check_result(int code, std::initializer_list<NewHandle> made)
         requests = *index == MPI_UNDEFINED ? requests.first(0) : requests.subspan(*index, 1);
     for (MPI_Request request : requests) {
         const bool is_gone = !find(request);
+        // A program that has once asked for a status may go on to learn of the end in other ways, as Java's free does.
         if (role_ == CallRole::start)
             buffers.note_started(bits(request), site);
         else if (role_ != CallRole::request_free)

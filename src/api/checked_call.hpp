@@ -9,6 +9,8 @@ namespace cohort::api {
 
 // In checked_collective.cpp.
 void check_collective_call(const CallArguments& arguments, const analysis::Site& site, CallMode mode);
+/// What this member contributes to a nonblocking collective, or the first block of that.
+std::optional<Buffer> outgoing_of_collective(const CallArguments& arguments, const analysis::Site& site);
 
 // In checked_handles.cpp.
 void note_new_handle(Kind kind, std::uintptr_t handle, const analysis::Site& site);

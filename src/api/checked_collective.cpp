@@ -152,6 +152,18 @@ Communicator* communicator_of(const CallArguments& arguments) {
 
 } // namespace
 
+std::optional<Buffer> outgoing_of_collective(const CallArguments& arguments, const analysis::Site& site) {
+    const Communicator* comm = communicator_of(arguments);
+    const std::string operation = operation_of(site.function, CallMode::nonblocking);
+    const bool is_from_root = operation == "bcast" || operation == "scatter";
+    if (!comm || comm->is_inter() || operation.starts_with("neighbor") || operation == "scatterv" ||
+        (is_from_root && arguments.number("root") != comm->rank()) ||
+        arguments.pointer<const void*>("sendbuf") == MPI_IN_PLACE)
+        return std::nullopt;
+    return arguments.has("count") ? arguments.buffer(operation == "bcast" ? "buffer" : "sendbuf", "count", "datatype")
+                                  : arguments.buffer("sendbuf", "sendcount", "sendtype");
+}
+
 void check_collective_call(const CallArguments& arguments, const analysis::Site& site, CallMode mode) {
     Communicator* comm = communicator_of(arguments);
     if (!comm)
@@ -159,7 +171,10 @@ void check_collective_call(const CallArguments& arguments, const analysis::Site&
     CollectiveCall call{};
     call.common.place = analysis::CallPlace(site);
     call.common.root = arguments.number("root");
-    if (const Op* op = arguments.has("op") ? find(arguments.pointer<MPI_Op>("op")) : nullptr)
+    const bool is_idle = comm->is_inter() && call.common.root == MPI_PROC_NULL;
+    if (comm->is_inter() && !is_idle && arguments.has("count"))
+        call.common.data = signature_of(arguments.number("count"), arguments.pointer<MPI_Datatype>("datatype"));
+    if (const Op* op = arguments.has("op") && !is_idle ? find(arguments.pointer<MPI_Op>("op")) : nullptr)
         call.common.op = std::string_view(op->name);
     if (!comm->is_inter()) {
         const std::string operation = operation_of(site.function, mode);

@@ -28,9 +28,12 @@ std::map<std::uint32_t, Origin>& origins() {
 }
 
 void expect_requests_completed() {
-    for (const auto& [index, origin] : origins())
+    for (const auto& [index, origin] : origins()) {
+        if (HandleTable::find(Kind::message, origin.handle))
+            analysis::report_misuse(fmt::format("the message of {} has never been received", describe(*origin.site)));
         if (const Request* request = find(from_bits<MPI_Request>(origin.handle)); request && request->active)
             analysis::report_misuse(fmt::format("the request of {} has never been completed", describe(*origin.site)));
+    }
 }
 
 struct Leak {

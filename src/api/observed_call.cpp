@@ -18,6 +18,7 @@ ObservedCall::ObservedCall(analysis::CallSites& sites, const char* function, Cal
                       .sends_in_ready_mode = role == ready_send,
                       .receives = role == receive || role == send_and_receive || role == start,
                       .is_probe = role == probe,
+                      .completes = role == completion,
                       .accesses_file = role == file,
                       .site = &sites.identify(function, this)});
         if (analysis::profiler)
@@ -32,6 +33,8 @@ ObservedCall::ObservedCall(analysis::CallSites& sites, const char* function, Cal
 }
 
 ObservedCall::~ObservedCall() {
+    if (is_checked_) // An exception is on its way from a handler.
+        check_result(MPI_ERR_OTHER, {});
     analysis::current_call = outer_call_;
     const Locked locked;
     try {

@@ -69,7 +69,7 @@ private:
 
     const CallArguments arguments_;
     const CallRole role_;
-    bool is_checked_ = false;
+    bool is_checked_ = false; ///< Until its result has been.
     analysis::CurrentCall outer_call_;
 
     // For checks, as they were before the call.

@@ -129,14 +129,13 @@ std::optional<LocalVariable> local_variable(Dwarf_Die* entry) {
 }
 
 /// GCC records its options.
-bool describes_whole_frames(Dwarf_Die* unit) {
+bool is_unoptimized(Dwarf_Die* unit) {
     Dwarf_Attribute attribute;
     const char* text = LIBDW(dwarf_formstring)(LIBDW(dwarf_attr)(unit, DW_AT_producer, &attribute));
     const std::string_view producer = text ? text : "";
-    const bool is_c = producer.starts_with("GNU C") && !producer.starts_with("GNU C++");
     const std::size_t level = producer.rfind(" -O");
-    return is_c || (producer.find(" -g") != std::string_view::npos &&
-                    (level == std::string_view::npos || producer.substr(level).starts_with(" -O0")));
+    return producer.find(" -g") != std::string_view::npos &&
+           (level == std::string_view::npos || producer.substr(level).starts_with(" -O0"));
 }
 
 std::vector<Frame> frames_at(Dwfl_Module* module, const char* path, Dwarf_Addr address) {
@@ -197,7 +196,7 @@ std::vector<LocalVariable> Symbols::locals_at(const std::string& module, std::ui
     Dwfl_Module* file = open(module).module;
     Dwarf_Addr bias = 0;
     Dwarf_Die* unit = file ? unit_at(file, return_address - 1, bias) : nullptr;
-    if (!unit || !describes_whole_frames(unit))
+    if (!unit || !is_unoptimized(unit))
         return {};
     std::vector<LocalVariable> locals;
     for (Dwarf_Die& scope : scopes_at(unit, return_address - 1 - bias)) {

@@ -46,8 +46,8 @@ public:
     std::string place_of(const std::string& module, std::uint64_t return_address);
     /// Reads only the symbol table, which is much quicker. Empty if that does not tell.
     std::string function_of(const std::string& module, std::uint64_t return_address);
-    /// Those in scope at the call, of fixed size and place. None where an optimizing compiler may have lent their
-    /// memory to a temporary that the debug information does not describe, which is in any language but C.
+    /// Those in scope at the call, of fixed size and place. None in optimized code, where calls are merged and
+    /// variables lend their memory to others.
     std::vector<LocalVariable> locals_at(const std::string& module, std::uint64_t return_address);
 
 private:
