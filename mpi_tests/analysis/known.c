@@ -55,6 +55,27 @@ static void late_members(void) {
     MPI_Bcast(&sum, 1, MPI_INT, 2, MPI_COMM_WORLD); // bcast
 }
 
+/* The late rank finds the others' messages waiting, and must not pass the blame on to them. */
+static void late_again_and_again(void) {
+    start_together();
+    for (int round = 0; round < 10; ++round) {
+        if (rank == 2)
+            pause_for(40);
+        MPI_Allreduce(MPI_IN_PLACE, buffer, 20000, MPI_INT, MPI_BOR, MPI_COMM_WORLD); // long allreduce
+    }
+}
+
+/* More short messages than the receiver has room for. */
+static void flood(void) {
+    MPI_Sendrecv(buffer, 0, MPI_BYTE, 1 - rank, 0, buffer, 0, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    be_late_if(rank == 1);
+    for (int message = 0; message < 3000; ++message)
+        if (rank == 0)
+            MPI_Send(buffer, 1024, MPI_BYTE, 1, 0, MPI_COMM_WORLD); // flood
+        else
+            MPI_Recv(buffer, 1024, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 /* Rank r sends the next 10 (r + 1) messages of 100 bytes, and one of 70,000. */
 static void traffic(void) {
     const int next = (rank + 1) % size, previous = (rank + size - 1) % size;
@@ -127,6 +148,8 @@ static const struct {
 } scenarios[] = {{"late-sender", late_sender},
                  {"late-receiver", late_receiver},
                  {"late-members", late_members},
+                 {"late-again-and-again", late_again_and_again},
+                 {"flood", flood},
                  {"traffic", traffic},
                  {"files", files},
                  {"paused", paused},

@@ -50,6 +50,16 @@ def test_a_collective_waits_for_its_late_member_and_not_for_those_between(shell,
         assert_waited(profile, site, late, "late_member", [rank for rank in range(5) if rank != late])
 
 
+def test_repeated_long_collectives_wait_for_their_late_member(shell):
+    profile = profile_of(shell, "-n", 4, KNOWN, "late-again-and-again")
+    assert_waited(profile, profile.site("MPI_Allreduce", place("long allreduce")), 2, "late_member", [0, 1, 3])
+
+
+def test_a_short_send_that_finds_no_room_waits_for_its_receiver(shell):
+    profile = profile_of(shell, "-n", 2, KNOWN, "flood")
+    assert_waited(profile, profile.site("MPI_Send", place("flood")), 1, "late_receiver", [0])
+
+
 def test_messages_and_bytes_are_exact(shell):
     profile = profile_of(shell, "-n", 3, KNOWN, "traffic")
     sent = [row[:4] for row in profile["traffic"] if row[2]]

@@ -2,7 +2,6 @@
 
 #include "engine/engine.hpp"
 #include "p2p/context.hpp"
-#include "progress/activity.hpp"
 
 namespace cohort::analysis {
 
@@ -121,8 +120,7 @@ void Profiler::note_has_arrived(const Header& header, std::span<const std::byte>
 /// With several threads, there is no telling whose call it ends. But the last that each call is offered is its own.
 void Profiler::offer(const Arrival& arrival, bool only_to_probes) {
     for (Call& call : calls_) {
-        // What a call's first poll finds was there before it. Or else a late rank would blame those that await it.
-        const bool was_there = arrival.is_as_seen && own_activity->polls.get() - call.polls_before <= 1;
+        const bool was_there = arrival.is_as_seen && call.is_in_first_poll();
         const bool may_be_awaited = arrival.cause == Cause::late_member ||
                                     (arrival.cause == Cause::late_sender ? call.awaits_senders : call.awaits_receivers);
         if (arrival.time > call.latest.time && may_be_awaited && !was_there && (call.is_probe || !only_to_probes))
@@ -134,7 +132,8 @@ Profiler::Arrival Profiler::take_arrival_of(const Header& header) {
     if (!announced_.empty())
         if (const auto entry = announced_.extract(header.sender))
             return entry.mapped();
-    return {calls_.empty() ? 0 : now(), engine().processes.id_of(header.sender),
+    // Reading the clock is a sixth of what a call costs, and the oldest call has polled the most.
+    return {calls_.empty() || calls_.front().is_in_first_poll() ? 0 : now(), engine().processes.id_of(header.sender),
             is_internal(MatchingId{header.context}) ? Cause::late_member : Cause::late_sender, /*is_as_seen=*/true};
 }
 

@@ -10,6 +10,7 @@
 #include "analysis/recorder.hpp"
 #include "base/list.hpp"
 #include "p2p/tracing.hpp"
+#include "progress/activity.hpp"
 
 namespace cohort::analysis {
 
@@ -43,6 +44,9 @@ private:
 
     /// A thread's outermost call. It is in `calls_` while it is being recorded.
     struct Call : Hook<> {
+        /// What that poll finds was there before the call. Or else a late rank would blame those that await it.
+        bool is_in_first_poll() const { return own_activity->polls.get() - polls_before <= 1; }
+
         const void* frame = nullptr;
         int site = -1;
         int thread = -1;
