@@ -59,6 +59,14 @@ bool is_in_namespace_mpi(std::string_view function) {
     return function.substr(name).starts_with("mpi::");
 }
 
+std::string_view without_parameters(std::string_view function) {
+    int depth = 0;
+    for (std::size_t index = function.rfind(')'); index != std::string_view::npos; --index)
+        if ((depth += function[index] == ')' ? 1 : function[index] == '(' ? -1 : 0) == 0)
+            return function.substr(0, index);
+    return function;
+}
+
 std::string location(const char* file, Dwarf_Word line) {
     return file && line > 0 ? fmt::format("{}:{}", file, line) : "";
 }
@@ -222,7 +230,7 @@ std::string Symbols::place_of(const std::string& module, std::uint64_t return_ad
     const Frame& frame = *std::find_if_not(frames.begin(), frames.end() - 1, is_part_of_mpi);
     if (!frame.location.empty())
         return frame.location;
-    return frame.function.empty() ? offset : fmt::format("{} ({})", frame.function, offset);
+    return frame.function.empty() ? offset : fmt::format("{} ({})", without_parameters(frame.function), offset);
 }
 
 std::vector<Frame> Symbols::frames(pid_t process, std::span<void* const> return_addresses) {
