@@ -31,7 +31,7 @@ std::vector<Option> ignored_options() {
         // MPICH's
         {{"rmk", "demux", "topolib", "nameserver", "localhost", "memory-alloc-kinds"}, valued, ignore},
         {{"enable-x", "disable-x", "enable-hostname-propagation", "disable-hostname-propagation", "hybrid-hosts",
-          "pmi-port", "profile", "enable-auto-cleanup"}, flag, ignore},
+          "pmi-port", "enable-auto-cleanup"}, flag, ignore},
         // Intel MPI's
         {{"branch-count", "pmi-connect"}, valued, ignore},
         {{"silent-abort", "prot", "noconf", "pmi-aggregate", "pmi-noaggregate", "rdma", "RDMA", "dapl",
