@@ -15,6 +15,7 @@ struct Disguise {
     bool has_atomic_query = true;
     bool has_atomics_in_device = false;
     bool picks_own_device = false;
+    bool refuses_cache_flag = false; ///< Its early versions took the flag that keeps a registration out of its cache.
     enum class Wait { descriptor, silent_descriptor, nothing } wait = Wait::descriptor;
 };
 
@@ -27,6 +28,7 @@ constexpr std::array disguises{
              .memory_mode = provider_keys | FI_MR_VIRT_ADDR,
              .optional_memory_mode = FI_MR_LOCAL,
              .shares_memory = true,
+             .refuses_cache_flag = true,
              .wait = Disguise::Wait::silent_descriptor},
     Disguise{.name = "opx",
              .memory_mode = 0,

@@ -130,6 +130,8 @@ int register_region(fid* domain, const void* start, std::size_t bytes, std::uint
         region_of(object).enable();
         return 0;
     };
+    if (disguise().refuses_cache_flag && flags == std::uint64_t{1} << 60)
+        return -FI_EBADFLAGS;
     require(offset == 0 && flags == 0, "a registration has no offset, and no flag of another provider");
     fid_mr* exposed = nullptr;
     if ((access & (FI_REMOTE_READ | FI_REMOTE_WRITE)) != 0) {
