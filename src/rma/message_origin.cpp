@@ -3,7 +3,7 @@
 #include "datatype/runs.hpp"
 #include "datatype/serialize.hpp"
 #include "p2p/send.hpp"
-#include "registry/tunables.hpp"
+#include "rma/burst_limit.hpp"
 
 #include <optional>
 
@@ -217,14 +217,7 @@ void MessageOrigin::start(Transfer transfer, Request* request) {
     Target& to = target(transfer.target_buffer.rank);
     to.has_unconfirmed_writes |= !transfer.incoming;
     launch(to, run_transfer(to, std::move(transfer)), request, /*is_transfer=*/true);
-
-    // A long burst must neither pile up here nor keep this process from serving other origins.
-    const Count most_pending = tunables.rma_pending_operations;
-    constexpr Count starts_between_progress = 32;
-    if (pending_transfers_ > most_pending)
-        wait_until([&] { return pending_transfers_ <= most_pending / 2; });
-    else if (launched_count_ % starts_between_progress == 0)
-        progress();
+    limit_burst(pending_transfers_, launched_count_);
 }
 
 void MessageOrigin::start_synchronization(Target& target, Opcode opcode, LockMode mode) {

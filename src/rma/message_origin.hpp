@@ -71,7 +71,7 @@ private:
     Completion& deferred_errors_;
     std::map<int, Target> targets_;
     Completion first_contacts_;
-    int pending_transfers_ = 0; ///< Not the synchronizations, since another thread may wait long for a lock.
+    Count pending_transfers_ = 0; ///< Not the synchronizations, since another thread may wait long for a lock.
     Count launched_count_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include "datatype/runs.hpp"
 #include "engine/engine.hpp"
-#include "registry/tunables.hpp"
+#include "rma/burst_limit.hpp"
 #include "rma/device_atomics.hpp"
 
 namespace cohort::rma {
@@ -119,7 +119,7 @@ bool RdmaOrigin::try_transfer(ipc::Direction direction, const TargetBuffer& targ
         return true;
     });
     operation.completion.then(Operation::retire, &operation);
-    limit_pending();
+    limit_burst(pending_count_, started_count_);
     return true;
 }
 
@@ -164,7 +164,7 @@ bool RdmaOrigin::try_update(const TargetBuffer& target_buffer, const Update& upd
                         .expected = update.expected ? expected : nullptr};
     operation.target.held_updates.push_back(operation);
     release_updates(operation.target);
-    limit_pending();
+    limit_burst(pending_count_, started_count_);
     return true;
 }
 
@@ -187,16 +187,6 @@ void RdmaOrigin::release_updates(Target& target) {
             return Operation::retire(&next);
         next.completion.then(Operation::retire, &next);
     }
-}
-
-/// A long burst must neither pile up here nor keep this process from serving other origins.
-void RdmaOrigin::limit_pending() {
-    const Count most_pending = tunables.rma_pending_operations;
-    constexpr Count starts_between_progress = 32;
-    if (pending_count_ > most_pending)
-        wait_until([&] { return pending_count_ <= most_pending / 2; });
-    else if (started_count_ % starts_between_progress == 0)
-        progress();
 }
 
 void RdmaOrigin::await_updates(int rank) {

@@ -56,7 +56,6 @@ private:
     Operation& add(int rank, Request* request, bool is_locally_complete);
     static bool is_being_updated(const Target& target, Count offset, Count bytes);
     void release_updates(Target& target);
-    void limit_pending();
 
     const Group processes_;
     const int own_rank_;
