@@ -62,9 +62,8 @@ std::optional<Site> site_in_program(const char* function, std::uintptr_t address
     if (dladdr1(reinterpret_cast<void*>(address), &ignored, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0)
         return Site{function};
     std::error_code error;
-    const Site site{function,
-                    std::filesystem::canonical(*object->l_name != '\0' ? object->l_name : "/proc/self/exe", error),
-                    address - object->l_addr, address};
+    Site site{function, std::filesystem::canonical(*object->l_name != '\0' ? object->l_name : "/proc/self/exe", error),
+              address - object->l_addr, address};
     if (is_part_of_mpi({site.module, "", ""}) || is_part_of_mpi({"", function_at(site.module, site.address), ""}))
         return std::nullopt;
     return site;

@@ -59,7 +59,7 @@ KeepSignalHandlers::KeepSignalHandlers() {
 
 KeepSignalHandlers::~KeepSignalHandlers() {
     for (int signal = 1; signal < NSIG; ++signal) {
-        struct sigaction current {};
+        struct sigaction current{};
         if (sigaction(signal, nullptr, &current) == 0 && current.sa_handler != saved_[signal].sa_handler)
             sigaction(signal, &saved_[signal], nullptr);
     }
