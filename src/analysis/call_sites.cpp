@@ -14,7 +14,7 @@ namespace cohort::analysis {
 namespace {
 
 /// The stack above the caller's frame is no variable of this code's.
-[[gnu::no_sanitize("address", "thread")]] std::uintptr_t word_at(const std::byte* address) {
+__attribute__((no_sanitize("address", "thread"))) std::uintptr_t word_at(const std::byte* address) {
     return *reinterpret_cast<const std::uintptr_t*>(address);
 }
 

@@ -1,6 +1,7 @@
 #include "transport/ofi/device_choice.hpp"
 
 #include "base/descriptor.hpp"
+#include "base/stable_sort.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -59,8 +60,8 @@ void order_devices(std::vector<Device>& devices, int local_rank, const std::func
     for (Device& device : devices)
         device.distance = !device.address ? Device::off_bus : topology ? topology->distance_to(*device.address) : 0;
 
-    std::ranges::stable_sort(
-        devices, {}, [&](const Device& device) { return std::tuple(top_speed - device.link_speed, device.distance); });
+    stable_sort_by(devices,
+                   [&](const Device& device) { return std::tuple(top_speed - device.link_speed, device.distance); });
     const auto best =
         std::ranges::count_if(devices, [&](const Device& each) { return each.is_as_good_as(devices[0]); });
     std::rotate(devices.begin(), devices.begin() + turn_of(local_rank, static_cast<int>(best)), devices.begin() + best);

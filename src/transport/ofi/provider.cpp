@@ -1,6 +1,7 @@
 #include "transport/ofi/provider.hpp"
 
 #include "base/error.hpp"
+#include "base/stable_sort.hpp"
 #include "base/text.hpp"
 #include "registry/settings.hpp"
 #include "registry/tunables.hpp"
@@ -257,8 +258,7 @@ void choose_devices(std::vector<Offer>& group, int local_rank) {
         offer.distance = device == devices.end() ? Device::off_bus + 1 : device->distance;
         offer.link_speed = device == devices.end() ? 0 : device->link_speed;
     }
-    std::ranges::stable_sort(group, {},
-                             [&](const Offer& offer) { return std::pair(rank_of(offer), device_for(offer)); });
+    stable_sort_by(group, [&](const Offer& offer) { return std::pair(rank_of(offer), device_for(offer)); });
 
     // Without IP addresses every device reaches every peer, and more than one serve only as rails.
     const Count rails =
