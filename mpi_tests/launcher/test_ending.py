@@ -163,6 +163,21 @@ def test_a_failure_cuts_the_grace_period_short(shell, failure):
     assert job.returncode == 128 + signal.SIGTERM
 
 
+def test_a_failure_that_mpirun_sees_together_with_the_signal_cuts_it_short_too(shell):
+    os.mkfifo(shell.directory / "cue")
+    crashes_on_cue = ["sh", "-c", "echo $PPID $$; read cue < cue; kill -KILL $$"]
+    job = shell.start(MPIRUN, *scripted("1 checkpoint=20"), ":", "-n", 1, *crashes_on_cue)
+    read_until(job.stderr, b"ready\n")
+    supervisor, rank = map(int, read_until(job.stdout, b"\n").split())
+    os.kill(supervisor, signal.SIGSTOP)
+    (shell.directory / "cue").write_text("\n")
+    shell.wait_until_gone([rank])
+    os.kill(supervisor, signal.SIGTERM)
+    os.kill(supervisor, signal.SIGCONT)
+    assert job.communicate(timeout=TIME_LIMIT)[0] == b""
+    assert job.returncode == 128 + signal.SIGTERM
+
+
 @pytest.mark.racy
 def test_a_sigkill_of_mpirun_leaves_no_process_and_no_file(shell):
     job = shell.start(MPIRUN, *scripted(f"2 {STUBBORN} init sum ready hang"), env={"TMPDIR": str(shell.directory)})

@@ -239,9 +239,10 @@ private:
             ranks_->signal(SIGTERM);
             kill_time_ = Clock::now() + kill_delay;
         }
-        while (ranks_->are_running() && handle_events(kill_time_))
+        do { // A failure may have been recorded along with the interruption.
             if (outcome_.has_late_failure())
                 kill_time_ = std::min(kill_time_, Clock::now() + kill_delay);
+        } while (ranks_->are_running() && handle_events(kill_time_));
         ranks_->kill_all();
     }
 
