@@ -1,13 +1,15 @@
-mpi_h = custom_target(
-    input: 'mpi.h.in',
-    output: 'mpi.h',
-    command: [python, generate_header, '@INPUT@', '@OUTPUT@'],
-    depend_files: api_table,
-    install: true,
-    install_dir: get_option('includedir'),
-)
-
-mpi_headers = declare_dependency(sources: mpi_h, include_directories: '.')
+c_headers = []
+foreach name : ['mpi.h', 'mpi-ext.h']
+    c_headers += custom_target(
+        input: name + '.in',
+        output: name,
+        command: [python, generate_header, '@INPUT@', '@OUTPUT@'],
+        depend_files: api_table,
+        install: true,
+        install_dir: get_option('includedir'),
+    )
+endforeach
+mpi_headers = declare_dependency(sources: c_headers, include_directories: '.')
 
 install_headers('mpi.hpp')
 install_subdir('cohort', install_dir: get_option('includedir'))

@@ -60,6 +60,7 @@ subdir('errors')
 subdir('analysis')
 
 subdir('hosts')
+subdir('faults')
 subdir('check')
 subdir('progress')
 subdir('stress')

@@ -6,7 +6,7 @@
 
 #include "../common/trampolines.hpp"
 
-#include <mpi.h>
+#include <mpi-ext.h>
 
 #include <cstddef>
 #include <string>

@@ -58,16 +58,9 @@ Boxes& boxes() {
 MPI_Aint fortran_value(int keyval, void* attribute) {
     if (keyval == MPI_WIN_SIZE || boxes().contains(attribute))
         return *static_cast<MPI_Aint*>(attribute);
-    constexpr std::array with_ints{MPI_TAG_UB,
-                                   MPI_IO,
-                                   MPI_HOST,
-                                   MPI_WTIME_IS_GLOBAL,
-                                   MPI_APPNUM,
-                                   MPI_LASTUSEDCODE,
-                                   MPI_UNIVERSE_SIZE,
-                                   MPI_WIN_DISP_UNIT,
-                                   MPI_WIN_CREATE_FLAVOR,
-                                   MPI_WIN_MODEL};
+    constexpr std::array with_ints{
+        MPI_TAG_UB,        MPI_IO,  MPI_HOST,          MPI_WTIME_IS_GLOBAL,   MPI_APPNUM,   MPI_LASTUSEDCODE,
+        MPI_UNIVERSE_SIZE, MPIX_FT, MPI_WIN_DISP_UNIT, MPI_WIN_CREATE_FLAVOR, MPI_WIN_MODEL};
     return std::ranges::count(with_ints, keyval) != 0 ? *static_cast<int*>(attribute)
                                                       : reinterpret_cast<MPI_Aint>(attribute);
 }

@@ -30,14 +30,23 @@ if not have_fortran
 endif
 
 generated_fortran = {}
-foreach name : ['cohort_shared.f90', 'mpi.f90', 'mpi_f08.f90', 'mpif.h', 'procedures.cpp']
+foreach name : [
+    'cohort_shared.f90',
+    'mpi.f90',
+    'mpi_ext.f90',
+    'mpi_f08.f90',
+    'mpi_f08_ext.f90',
+    'mpif.h',
+    'mpif-ext.h',
+    'procedures.cpp',
+]
     generated_fortran += {
         name: custom_target(
             input: name + '.in',
             output: name,
             command: [python, generate_fortran, '@INPUT@', '@OUTPUT@'],
             depend_files: [api_table, generate_fortran_modules, fortran_adapters],
-            install: name == 'mpif.h',
+            install: name.endswith('.h'),
             install_dir: get_option('includedir'),
         ),
     }
@@ -51,7 +60,9 @@ libmpifort_abi = shared_library(
     'mpifort_abi',
     generated_fortran.get('cohort_shared.f90'),
     generated_fortran.get('mpi.f90'),
+    generated_fortran.get('mpi_ext.f90'),
     generated_fortran.get('mpi_f08.f90'),
+    generated_fortran.get('mpi_f08_ext.f90'),
     generated_fortran.get('procedures.cpp'),
     fortran_binding_sources,
     'buffers.cpp',
@@ -69,9 +80,9 @@ libmpifort_abi = shared_library(
     install_rpath: '$ORIGIN',
 )
 
-# Meson leaves module files in the library's private directory. These two hold all that a program needs.
-fortran_interfaces = [generated_fortran.get('mpif.h')]
-foreach name : ['mpi.mod', 'mpi_f08.mod']
+# Meson leaves module files in the library's private directory. These hold all that a program needs.
+fortran_interfaces = [generated_fortran.get('mpif.h'), generated_fortran.get('mpif-ext.h')]
+foreach name : ['mpi.mod', 'mpi_ext.mod', 'mpi_f08.mod', 'mpi_f08_ext.mod']
     fortran_interfaces += custom_target(
         output: name,
         command: ['cp', libmpifort_abi.full_path() + '.p' / name, '@OUTPUT@'],

@@ -13,7 +13,7 @@ from table import Function, Parameter
 
 FILE = table.TABLE / "descriptions.txt"
 DOCS = table.TABLE.parents[1] / "docs"
-MPI_NAME = r"\bMPI_\w+"
+MPI_NAME = r"\bMPIX?_\w+"
 ARGUMENT = r"\*(\w+)\*"
 
 OBJECTS = {
@@ -136,15 +136,17 @@ def _describe(functions: list[Function], entries: dict[str, Words]) -> Descripti
 
 
 def _check(entries: dict[str, Words], pages: dict[str, list[Function]]) -> None:
-    known = {each.name for each in (*table.functions(), *table.callbacks())}
-    known |= {constant.name for constant in table.constants()} | {"MPI_Aint", "MPI_Count", "MPI_ERROR"}
+    known = {each.name for each in (*table.all_functions(), *table.callbacks())}
+    known |= {constant.name for constant in table.constants() + table.extension_constants()}
+    known |= {"MPI_Aint", "MPI_Count", "MPI_ERROR"}
+    by_stem = {functions[0].short_name: functions for functions in pages.values()}
     for name, words in entries.items():
         text = " ".join([words.text, *words.choices, *words.arguments.values()])
         unknown = set(re.findall(MPI_NAME, text)) - known
         if words.docs_page and not (DOCS / words.docs_page).exists():
             unknown.add(words.docs_page)
-        if f"MPI_{name}" in pages:
-            parameters = {parameter.name for parameter in pages[f"MPI_{name}"][-1].parameters}
+        if name in by_stem:
+            parameters = {parameter.name for parameter in by_stem[name][-1].parameters}
             shown = [words.text, *words.choices, *(words.arguments.get(each, "") for each in parameters)]
             unknown |= set(re.findall(ARGUMENT, " ".join(shown))) - parameters
         elif name not in (*FORMS, "Glossary"):
@@ -156,7 +158,7 @@ def _check(entries: dict[str, Words], pages: dict[str, list[Function]]) -> None:
 def pages() -> dict[str, list[Function]]:
     """Each function by its name, with its large-count form if it has one."""
     found: dict[str, list[Function]] = {}
-    for function in table.functions():
+    for function in table.all_functions():
         found.setdefault(function.name.removesuffix("_c"), []).append(function)
     return found
 

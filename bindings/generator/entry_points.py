@@ -13,7 +13,7 @@ import observed_calls
 import table
 from table import Body, Function, Parameter
 
-FUNCTIONS = table.functions()
+FUNCTIONS = table.all_functions()
 BODIES = table.bodies()
 LISTED = {body.name for body in BODIES}
 
@@ -24,6 +24,8 @@ SUBJECTS = ("MPI_File", "MPI_Comm", "MPI_Win", "MPI_Session", "MPI_Group")
 def argument(parameter: Parameter, local: bool = False) -> str:
     if local and parameter.type == "MPI_Comm":
         return f'LocalArgument({parameter.name}, "{parameter.name}")'
+    if parameter.direction == "out" and parameter.base_type in ("MPI_Comm", "MPI_Win", "MPI_File"):
+        return f'Argument(nulled({parameter.name}), "{parameter.name}")'
     plain = parameter.base_type == "void" or not (parameter.is_pointer or parameter.base_type in table.HANDLES)
     return parameter.name if plain else f'Argument({parameter.name}, "{parameter.name}")'
 
@@ -111,7 +113,7 @@ def served_by(body: Body) -> Iterator[tuple[Function, str]]:
         }
     for function in FUNCTIONS:
         # A large-count form has a body of its own name where its parameters cannot tell it from the other.
-        name = function.name.removeprefix("MPI_")
+        name = function.short_name
         stem = name if name in LISTED else function.stem
         if stem in forms:
             form, extra = forms[stem]

@@ -85,15 +85,15 @@ def header_constants(abi: Abi) -> Iterator[str]:
 
 def header_functions() -> Iterator[str]:
     yield from (f"typedef {each.prototype()};" for each in table.callbacks() if "_T_" not in each.name)
-    yield from (f"{each.prototype('P' + each.name)};" for each in table.functions() if "_T_" not in each.name)
+    yield from (f"{each.prototype('P' + each.name)};" for each in table.all_functions() if "_T_" not in each.name)
 
 
 def main(family: str, template: str, output: str) -> None:
     abi = foreign_table.read(family)
-    names = [function.name.removeprefix("MPI_") for function in table.functions()]
+    functions = table.all_functions()
     parts: dict[str, Callable[[], Iterable[str]]] = {
-        "core_members": lambda: (f"    decltype(&PMPI_{name}) {name};" for name in names),
-        "core_lookups": lambda: (f'    find(core.{name}, "PMPI_{name}");' for name in names),
+        "core_members": lambda: (f"    decltype(&P{each.name}) {each.short_name};" for each in functions),
+        "core_lookups": lambda: (f'    find(core.{each.short_name}, "P{each.name}");' for each in functions),
         "object_declarations": lambda: objects(abi, are_defined=False),
         "object_definitions": lambda: objects(abi, are_defined=True),
         "predefined_handles": lambda: predefined_handles(abi),

@@ -28,11 +28,11 @@ GROUPS = {
     "access_modes": ("MPI_MODE_(?!NO).*", "amode"),
     "seek_origins": ("MPI_SEEK_.*", "whence"),
     "keyvals": (
-        "MPI_(KEYVAL_INVALID|TAG_UB|IO|HOST|WTIME_IS_GLOBAL|APPNUM|LASTUSEDCODE|UNIVERSE_SIZE"
+        "MPIX_FT|MPI_(KEYVAL_INVALID|TAG_UB|IO|HOST|WTIME_IS_GLOBAL|APPNUM|LASTUSEDCODE|UNIVERSE_SIZE"
         "|WIN_(BASE|DISP_UNIT|SIZE|CREATE_FLAVOR|MODEL))",
         "keyval comm_keyval type_keyval win_keyval",
     ),
-    "error_classes": ("MPI_(T_)?ERR_(?!LASTCODE).*", "errorcode errorclass error array_of_errcodes"),
+    "error_classes": ("MPIX?_(T_)?ERR_(?!LASTCODE).*", "errorcode errorclass error array_of_errcodes"),
     "verbosities": ("MPI_T_VERBOSITY_.*", "verbosity"),
     "bindings": ("MPI_T_BIND_.*", "bind"),
     "scopes": ("MPI_T_SCOPE_.*", "scope"),
@@ -140,7 +140,7 @@ def argument(function: Function, parameter: Parameter) -> str:
 
 
 def call(function: Function, arguments: list[str]) -> str:
-    name = function.name.removeprefix("MPI_")
+    name = function.short_name
     is_adapted = function.stem in ADAPTED or any("function" in each.type for each in function.parameters)
     text = f"{name if is_adapted else 'core.' + name}({', '.join(arguments)})"
     return f"foreign_number<error_classes>({text})" if function.returns == "int" else text
@@ -177,7 +177,7 @@ def with_fast_path(function: Function, parameters: str, in_full: str) -> str:
 
 
 def definitions() -> Iterator[str]:
-    for function in table.functions():
+    for function in table.all_functions():
         if function.name.endswith(("_toint", "_fromint")):
             continue
         parameters = ", ".join(map(declaration, function.parameters))
@@ -185,7 +185,8 @@ def definitions() -> Iterator[str]:
         if function.name in ("MPI_Send", "MPI_Recv", "MPI_Isend", "MPI_Irecv"):
             yield with_fast_path(function, parameters, text)
         else:
-            yield f"FOREIGN({function.returns}, {function.name[4:]}, ({parameters})) {{\n    return {text};\n}}"
+            macro = "FOREIGN_EXTENSION" if function.is_extension else "FOREIGN"
+            yield f"{macro}({function.returns}, {function.short_name}, ({parameters})) {{\n    return {text};\n}}"
     for c_type, prefix in table.HANDLES.items():
         for to_integer, from_integer in ("toint", "fromint"), ("c2f", "f2c"):
             yield f"FOREIGN(int, {prefix}_{to_integer}, (Foreign<{c_type}> handle)) {{"

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import table
 
-STANDARD = {constant.name: constant for constant in table.constants() + table.BOUND_MARKERS}
+STANDARD = {
+    constant.name: constant for constant in table.constants() + table.extension_constants() + table.BOUND_MARKERS
+}
 
 
 @dataclass(frozen=True)

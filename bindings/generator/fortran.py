@@ -23,6 +23,8 @@ def declaration(each: Procedure, dummy: Argument) -> str:
         attributes += ["dimension(..)"] + ["asynchronous"] * each.keeps_buffers if f08 else ["dimension(*)"]
     if kept:
         attributes.append("target")
+    if (each.function.stem, parameter.name) == ("Comm_iagree", "flag"):  # It changes after the call has returned.
+        attributes += ["asynchronous", "target"]
     if parameter.type.startswith("const") or (
         parameter.direction == "in" and not kept and dummy.received != "Procedure"
     ):
@@ -47,10 +49,11 @@ def interface_body(each: Procedure, name: str) -> str:
     return "\n".join([heading, textwrap.indent("\n".join(lines), "    "), f"end {kind}\n"])
 
 
-def interface_blocks(specifics: Iterable[tuple[str, str, Procedure]]) -> Iterator[str]:
+def interface_blocks(specifics: Iterable[tuple[str, str, Procedure]], of_extensions: bool = False) -> Iterator[str]:
     """Takes each procedure with its generic name, which may be empty, and its own name."""
     for generic, name, each in specifics:
-        yield f"interface {generic}\n{textwrap.indent(interface_body(each, name), '    ')}end interface"
+        if each.function.is_extension == of_extensions:
+            yield f"interface {generic}\n{textwrap.indent(interface_body(each, name), '    ')}end interface"
 
 
 def f08_specifics() -> Iterator[tuple[str, str, Procedure]]:
@@ -87,16 +90,19 @@ def constants(*c_types: str) -> Iterator[tuple[str, str, int]]:
             yield constant.type, constant.name, values[constant.name] - constant.name.startswith("MPI_MAX_")
 
 
-def integer_constants(*c_types: str) -> Iterator[str]:
+def integer_parameter(name: str, value: int | str) -> str:
     """In lines that are valid in both fixed and free form."""
-    for _, name, value in constants(*c_types):
-        yield f"      integer {name}\n      parameter ({name} = {value})"
+    return f"      integer {name}\n      parameter ({name} = {value})"
+
+
+def integer_constants(*c_types: str) -> Iterator[str]:
+    return (integer_parameter(name, value) for _, name, value in constants(*c_types))
 
 
 def integer_handles() -> Iterator[str]:
     yield from integer_constants(*table.HANDLES)
     for removed in table.BOUND_MARKERS + table.REMOVED_COMBINERS:
-        yield f"      integer {removed.name}\n      parameter ({removed.name} = {removed.value})"
+        yield integer_parameter(removed.name, removed.value)
 
 
 def f08_handle_constants() -> Iterator[str]:
@@ -128,6 +134,9 @@ PARTS: dict[str, Callable[[], Iterable[str]]] = {
     "handle_comparisons": handle_comparisons,
     "mpi_interfaces": lambda: interface_blocks(mpi_specifics()),
     "f08_interfaces": lambda: interface_blocks(f08_specifics()),
+    "extension_constants": lambda: (integer_parameter(each.name, each.value) for each in table.extension_constants()),
+    "mpi_extension_interfaces": lambda: interface_blocks(mpi_specifics(), of_extensions=True),
+    "f08_extension_interfaces": lambda: interface_blocks(f08_specifics(), of_extensions=True),
     "procedures": fortran_procedures.definitions,
     "unlisted_adapters": fortran_procedures.unlisted_adapters,
 }

@@ -184,7 +184,7 @@ class Procedure:
 
 def procedures(f08: bool) -> list[Procedure]:
     found = []
-    for function in table.functions():
+    for function in table.all_functions():
         # Only mpi_f08 has large-count forms. The partitioned calls' _c functions are not: see the API table.
         large = function.name.endswith("_c") and function.stem not in ("Psend_init", "Precv_init")
         absent = function.name.startswith(MPI_1_ATTRIBUTES) if f08 else large

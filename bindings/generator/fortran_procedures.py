@@ -22,8 +22,8 @@ def heading(each: Procedure, name: str) -> str:
 
 def call_c(each: Procedure) -> str:
     """The statement that calls C, once each buffer is a plain address."""
-    name = each.function.name.removeprefix("MPI_")
-    call = f"{name if name in ADAPTERS else 'PMPI_' + name}({', '.join(a.passed for a in each.arguments)})"
+    name = each.function.short_name
+    call = f"{name if name in ADAPTERS else 'P' + each.function.name}({', '.join(a.passed for a in each.arguments)})"
     if any("root" in parameter.notes for parameter in each.function.parameters):
         return f"const bool at_root = is_root(*root, comm);\n    set_ierror(ierror, {call});"
     if each.has_ierror:

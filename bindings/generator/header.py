@@ -1,4 +1,4 @@
-"""Fills in include/mpi.h.in. Usage: header.py TEMPLATE OUTPUT"""
+"""Fills in the templates in include. Usage: header.py TEMPLATE OUTPUT"""
 
 import sys
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from string import Template
 import table
 
 
-def constants() -> Iterator[str]:
-    for c_type, group in groupby(table.constants(), key=lambda constant: constant.type):
+def constants(listed: list[table.Constant]) -> Iterator[str]:
+    for c_type, group in groupby(listed, key=lambda constant: constant.type):
         if c_type.startswith("enum "):
             members = ",\n".join(f"    {constant.name} = {constant.value}" for constant in group)
             yield f"typedef {c_type} {{\n{members}\n}} {c_type.removeprefix('enum ')};"
@@ -32,13 +32,16 @@ def conversions() -> Iterator[str]:
 
 
 def main(template: str, output: str) -> None:
-    functions = table.functions()
+    functions, extensions = table.functions(), table.extension_functions()
     parts = {
-        "constants": constants(),
+        "constants": constants(table.constants()),
         "callbacks": (f"typedef {callback.prototype()};" for callback in table.callbacks()),
         "functions": (f"{function.prototype()};" for function in functions),
         "profiling": (f"{function.prototype('P' + function.name)};" for function in functions),
         "conversions": conversions(),
+        "extension_constants": constants(table.extension_constants()),
+        "extension_functions": (f"{function.prototype()};" for function in extensions),
+        "extension_profiling": (f"{function.prototype('P' + function.name)};" for function in extensions),
     }
     text = Template(Path(template).read_text()).substitute({key: "\n".join(part) for key, part in parts.items()})
     Path(output).write_text(text)

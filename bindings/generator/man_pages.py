@@ -104,7 +104,7 @@ class Manual:
         self.mpi = by_page(
             (each.function.name, each) for each in procedures(f08=False) if each.function.name in self.pages
         )
-        self.f08 = by_page((name, each) for name, _, each in fortran.f08_specifics() if name.startswith("MPI_"))
+        self.f08 = by_page((name, each) for name, _, each in fortran.f08_specifics() if name.startswith("MPI"))
 
     def names(self, name: str) -> list[str]:
         prefix, _, suffix = name.rpartition("_")
@@ -112,11 +112,13 @@ class Manual:
 
     def synopsis(self, name: str) -> Iterator[str]:
         macros = [f"#define {macro} {name}" for macro in self.names(name)[len(self.pages[name]) :]]
-        yield from code("C", "#include <mpi.h>", [*c_forms(self.pages[name]), *macros], name)
+        extension = "_ext" * self.pages[name][0].is_extension
+        suffix = extension.replace("_", "-")
+        yield from code("C", f"#include <mpi{suffix}.h>", [*c_forms(self.pages[name]), *macros], name)
         if name in self.f08:
-            yield from code("Fortran 2008", "use mpi_f08", self.f08[name], name)
+            yield from code("Fortran 2008", f"use mpi_f08{extension}", self.f08[name], name)
         if name in self.mpi:
-            yield from code("Fortran", "use mpi  ! or include 'mpif.h'", self.mpi[name], name)
+            yield from code("Fortran", f"use mpi{extension}  ! or include 'mpif{suffix}.h'", self.mpi[name], name)
 
     def related(self, name: str, words: Description) -> list[str]:
         """The function's other forms, and those that its words mention."""

@@ -1,4 +1,11 @@
-api_table = files('../api/callbacks.txt', '../api/constants.txt', '../api/functions.txt', 'table.py')
+api_table = files(
+    '../api/callbacks.txt',
+    '../api/constants.txt',
+    '../api/extension_constants.txt',
+    '../api/extension_functions.txt',
+    '../api/functions.txt',
+    'table.py',
+)
 api_bodies = files('../api/bodies.txt')
 fortran_adapters = files('../api/fortran_adapters.txt')
 generate_header = files('header.py')

@@ -58,7 +58,16 @@ class Function:
     variadic: bool
     anytime: bool
     local: bool
-    stem: str  # The name in the table, without "MPI_". A large-count form shares it with the plain one.
+    stem: str  # The name in the table, without its prefix. A large-count form shares it with the plain one.
+
+    @property
+    def short_name(self) -> str:
+        """Without "MPI_" or "MPIX_"."""
+        return self.name.partition("_")[2]
+
+    @property
+    def is_extension(self) -> bool:
+        return self.name.startswith("MPIX_")
 
     def prototype(self, name: str | None = None) -> str:
         parameters = [parameter.declaration for parameter in self.parameters] + ["..."] * self.variadic
@@ -111,7 +120,7 @@ def _functions(file: str) -> Iterator[Function]:
         texts = [text for text in inside.split(", ") if text not in ("", "...")]
         for large in (False, True) if "|" in inside else (False,):
             parameters = tuple(_parameter(text, large) for text in texts)
-            stem = name.removeprefix("MPI_")
+            stem = name.partition("_")[2]
             marks = "@anytime" in notes, "@local" in notes
             yield Function(name + "_c" * large, returns, parameters, inside.endswith("..."), *marks, stem)
 
@@ -120,14 +129,22 @@ def functions() -> list[Function]:
     return list(_functions("functions.txt"))
 
 
+def extension_functions() -> list[Function]:
+    return list(_functions("extension_functions.txt"))
+
+
+def all_functions() -> list[Function]:
+    return functions() + extension_functions()
+
+
 def callbacks() -> list[Function]:
     return list(_functions("callbacks.txt"))
 
 
-def constants() -> list[Constant]:
+def _constants(file: str) -> list[Constant]:
     found = []
     c_type = ""
-    for line in lines("constants.txt"):
+    for line in lines(file):
         if line.startswith("["):
             c_type = line.strip("[]")
         else:
@@ -136,9 +153,17 @@ def constants() -> list[Constant]:
     return found
 
 
+def constants() -> list[Constant]:
+    return _constants("constants.txt")
+
+
+def extension_constants() -> list[Constant]:
+    return _constants("extension_constants.txt")
+
+
 def body_names() -> list[str]:
     """The names that a body or an adapter may have."""
-    return [function.name.removeprefix("MPI_") for function in functions()]
+    return [function.short_name for function in all_functions()]
 
 
 def _check_names(file: str, names: list[str]) -> None:

@@ -44,6 +44,10 @@ public:
             detail::result_of<MPI_Comm>(MPI_Comm_split_type, handle_, MPI_COMM_TYPE_SHARED, key, MPI_INFO_NULL));
     }
 
+    /// The members that have not failed. It works on a revoked communicator, and gives all survivors the same result.
+    Communicator shrink() const { return Communicator(detail::result_of<MPI_Comm>(MPIX_Comm_shrink, handle_)); }
+    Shrinking<Communicator> ishrink() const { return Shrinking<Communicator>(handle_); }
+
     // Collectives. A buffer that only the root uses may be empty on the other ranks.
 
     template <typename Data>

@@ -7,6 +7,8 @@
 #include "group.hpp"
 #include "request.hpp"
 
+#include <climits>
+
 namespace mpi::detail {
 
 struct CommunicatorPolicy {
@@ -99,6 +101,27 @@ public:
 
     void barrier() const { check(MPI_Barrier(handle_)); }
     Request ibarrier() const { return start(Operation::Barrier, MPI_Ibarrier); }
+
+    // Surviving failures.
+
+    /// Makes all its operations throw at every member, but for agreeing and shrinking.
+    void revoke() const { check(MPIX_Comm_revoke(handle_)); }
+    bool is_revoked() const { return result_of<int>(MPIX_Comm_is_revoked, handle_) != 0; }
+
+    /// The members that are known here to have failed, in the order in which that became known.
+    Group failed() const { return Group(result_of<MPI_Group>(MPIX_Comm_get_failed, handle_)); }
+    /// Acknowledges the first so many of those, and returns how many are acknowledged.
+    int acknowledge_failed(int count = INT_MAX) const { return result_of<int>(MPIX_Comm_ack_failed, handle_, count); }
+
+    /// The bitwise AND of the survivors' flags. Throws at all of them if a failure was not acknowledged by all.
+    [[nodiscard]] int agree(int flag) const {
+        check(MPIX_Comm_agree(handle_, &flag));
+        return flag;
+    }
+    /// The result replaces `flag`, even if the request throws.
+    Request iagree(int& flag) const {
+        return Request(result_of<MPI_Request>(MPIX_Comm_iagree, handle_, &flag), Operation::Collective);
+    }
 
 protected:
     explicit CommunicatorBase(MPI_Comm handle) : Owner(not_null(handle)) {

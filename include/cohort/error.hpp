@@ -1,7 +1,7 @@
 /// MPI's errors as exceptions. Part of <mpi.hpp>.
 #pragma once
 
-#include <mpi.h>
+#include <mpi-ext.h>
 
 #include <stdexcept>
 #include <string>
@@ -17,6 +17,9 @@ public:
     int code() const noexcept { return code_; }
     /// Such as MPI_ERR_RANK.
     int error_class() const noexcept { return class_; }
+
+    /// Whether it tells of a failed process or of a revoked communicator, from which a program may recover.
+    bool is_fault() const noexcept { return class_ >= MPIX_ERR_PROC_FAILED && class_ <= MPIX_ERR_REVOKED; }
 
 private:
     int code_;

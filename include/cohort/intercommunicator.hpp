@@ -22,6 +22,12 @@ public:
         return Communicator(detail::result_of<MPI_Comm>(MPI_Intercomm_merge, handle_, high));
     }
 
+    /// The members of both groups that have not failed. Throws if no remote one is left.
+    Intercommunicator shrink() const {
+        return Intercommunicator(detail::result_of<MPI_Comm>(MPIX_Comm_shrink, handle_));
+    }
+    Shrinking<Intercommunicator> ishrink() const { return Shrinking<Intercommunicator>(handle_); }
+
     /// Collective over both groups: waits for their messages, and leaves this object as if it was moved from.
     /// The destructor does not do this, since the remote group may be a program that never disconnects.
     void disconnect() { check(MPI_Comm_disconnect(&handle_)); }

@@ -7,7 +7,9 @@
 
 #include <chrono>
 #include <cstdio>
+#include <memory>
 #include <optional>
+#include <utility>
 
 namespace mpi {
 
@@ -93,7 +95,10 @@ public:
     Status wait() {
         Status status;
         MPI_Request request = release(); // A local copy lets the compiler see that the destructor has nothing to do.
-        check(MPI_Wait(&request, status.native()));
+        if (const int code = MPI_Wait(&request, status.native()); code != MPI_SUCCESS) [[unlikely]] {
+            handle_ = request; // Null unless it is still pending, after MPIX_ERR_PROC_FAILED_PENDING.
+            detail::fail(code);
+        }
         return status;
     }
 
@@ -104,6 +109,38 @@ public:
         check(MPI_Test(&handle_, &done, status.native()));
         return done ? std::optional(status) : std::nullopt;
     }
+};
+
+/// A communicator that `ishrink` is making.
+template <typename Result>
+class [[nodiscard]] Shrinking {
+public:
+    explicit Shrinking(MPI_Comm parent) {
+        request_ =
+            Request(detail::result_of<MPI_Request>(MPIX_Comm_ishrink, parent, result_.get()), Operation::Collective);
+    }
+    Shrinking(Shrinking&&) noexcept = default;
+
+    /// Waits for it. Call this or a successful `test` once.
+    Result get() {
+        request_.wait();
+        return take();
+    }
+    std::optional<Result> test() { return request_.test() ? std::optional(take()) : std::nullopt; }
+
+private:
+    struct Free {
+        void operator()(MPI_Comm* comm) const {
+            if (*comm != MPI_COMM_NULL)
+                MPI_Comm_free(comm);
+            delete comm;
+        }
+    };
+
+    Result take() { return Result(std::exchange(*result_, MPI_COMM_NULL)); }
+
+    std::unique_ptr<MPI_Comm, Free> result_{new MPI_Comm(MPI_COMM_NULL)}; ///< MPI writes here when the request ends.
+    Request request_;
 };
 
 /// Waiting for one request progresses all the others too.

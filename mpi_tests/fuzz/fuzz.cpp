@@ -1,6 +1,7 @@
 /// The entry point for libFuzzer. FUZZ_TARGET in the environment names what to fuzz.
 #include "fuzz/agent.hpp"
 #include "fuzz/dynamic.hpp"
+#include "fuzz/faults.hpp"
 #include "fuzz/files.hpp"
 #include "fuzz/profile.hpp"
 #include "fuzz/text.hpp"
@@ -22,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
             {"pmi-reply", pmi_reply},     {"executable", executable},
             {"spawn-hints", spawn_hints}, {"spawn-request", spawn_request},
             {"rank-file", rank_file},     {"application-file", application_file},
-            {"profile", profile_report}};
+            {"profile", profile_report},  {"recovery", recovery}};
         const char* name = std::getenv("FUZZ_TARGET");
         require(name && targets.contains(name));
         return targets.at(name);

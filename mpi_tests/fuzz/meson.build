@@ -3,6 +3,9 @@ fuzzed_sources = []
 foreach name : [
     'src/base/fields',
     'src/base/ip_address',
+    'src/comm/ballot',
+    'src/comm/consensus',
+    'src/comm/recovery_message',
     'src/control/profile_record',
     'src/control/spawn',
     'src/registry/registry',

@@ -108,7 +108,7 @@ inline void rma_operation(Input input) {
 class Conversation {
 public:
     void send(Input& input) {
-        const Envelope envelope{peer, 0, MatchingId{0}, 0};
+        const Envelope envelope{peer, 0, MatchingId{0}, 0, &context_.user};
         const Buffer message = buffer(input);
         const Sequence sequence = start_send(envelope, message, pending_, SendMode(input.take<std::uint8_t>() % 2));
         if (input.number() == 1)
@@ -166,6 +166,7 @@ public:
         require(channel.unexpected_bytes == 0);
         channel.last_received = 0;
         channel.unmatched.clear();
+        channel.control_message.clear();
         channel.queue.set_throttled(false);
     }
 

@@ -1,13 +1,10 @@
-import contextlib
-
 import pytest
-from cluster import Cluster, Unavailable
+from cluster import Unavailable
 
 DEFAULT_PROVIDER = ("", False)
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: left to the suite of that name")
     config.addinivalue_line("markers", "lengthy: slow with every provider but the default")
 
 
@@ -16,35 +13,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("lengthy") and item.callspec.params["each_provider"] != DEFAULT_PROVIDER:
             item.add_marker("slow")
-
-
-@contextlib.contextmanager
-def skipping_if_unavailable():
-    try:
-        yield
-    except Unavailable as reason:
-        pytest.skip(str(reason))
-
-
-@pytest.fixture
-def host():
-    """One host with only loopback, on which jobs use libfabric."""
-    with skipping_if_unavailable(), Cluster(1) as cluster:
-        cluster.environment["COHORT_TRANSPORT"] = "ofi"
-        yield cluster
-
-
-@pytest.fixture
-def hosts():
-    with skipping_if_unavailable(), Cluster(3) as cluster:
-        yield cluster
-
-
-@pytest.fixture
-def slurm(hosts):
-    with skipping_if_unavailable():
-        hosts.start_slurm()
-    return hosts
 
 
 @pytest.fixture(
@@ -63,5 +31,7 @@ def each_provider(request):
     if provider:
         cluster.environment["FI_PROVIDER"] = provider
     if is_new:
-        with skipping_if_unavailable():
+        try:
             cluster.use_new_libfabric()
+        except Unavailable as reason:
+            pytest.skip(str(reason))

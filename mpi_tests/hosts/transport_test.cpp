@@ -32,6 +32,8 @@ void record(const Header& header, const std::byte* /*payload*/) {
 
 /// One of the ranks on a host, which connects only where the test does.
 struct Process final : ProcessDirectory {
+    bool is_watched_by_launcher(ProcessId process) const override { return !is_foreign(process); }
+    bool has_failed(ProcessId /*process*/) const override { return false; }
     explicit Process(ProcessId id, int job_size = 3) {
         job.rank = number(id);
         job.size = job_size;

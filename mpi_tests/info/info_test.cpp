@@ -80,6 +80,7 @@ TEST_CASE_METHOD(ReturningErrors, "MPI_INFO_ENV says how the process was started
     REQUIRE(getcwd(directory.data(), directory.size()));
     CHECK(value_in(MPI_INFO_ENV, "command") == program_invocation_name);
     CHECK(value_in(MPI_INFO_ENV, "maxprocs") == std::to_string(size_of()));
+    CHECK(value_in(MPI_INFO_ENV, "mpi_initial_errhandler") == "mpi_errors_are_fatal");
     CHECK(value_in(MPI_INFO_ENV, "wdir") == directory.data());
 
     MPI_Info environment = MPI_INFO_ENV;

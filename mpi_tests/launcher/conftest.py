@@ -4,7 +4,7 @@ import pty
 import termios
 
 import pytest
-from launching import MPIRUN, Shell
+from launching import MPIRUN
 
 
 def pytest_addoption(parser):
@@ -20,13 +20,6 @@ def pytest_generate_tests(metafunc):
     if rounds > 1 and metafunc.definition.get_closest_marker("racy"):
         metafunc.fixturenames.append("soak_round")
         metafunc.parametrize("soak_round", range(rounds))
-
-
-@pytest.fixture
-def shell(tmp_path):
-    shell = Shell(tmp_path)
-    yield shell
-    shell.kill_survivors()
 
 
 @pytest.fixture

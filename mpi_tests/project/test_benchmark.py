@@ -195,6 +195,11 @@ def test_cohort_runs_the_cells_about_progress_with_its_thread_and_without(tmp_pa
     assert all(cell["samples"].keys() == {"cohort", "cohort-off"} for cell in cells.values())
 
 
+def test_cohort_runs_the_cells_about_faults_and_others_with_and_without_tolerance(tmp_path):
+    cells = cells_of_a_short_run(tmp_path, "faults", "start@2", "--with-ft")
+    assert [sorted(cell["samples"]) for cell in cells.values()] == [["cohort"], ["cohort"], ["cohort", "cohort-plain"]]
+
+
 def test_cohort_runs_the_cells_with_threads(tmp_path):
     cells = cells_of_a_short_run(tmp_path, "threads")
     assert list(cells) == ["threads/threads", "threads/roundtrip:8", "threads/afterthread:8"]

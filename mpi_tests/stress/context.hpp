@@ -89,11 +89,16 @@ private:
         int index = local_random.below(count);
         int is_done = 1;
         MPI_Status status;
-        switch (local_random.below(4)) {
-        case 0: MPI_Wait(&requests_[index], &status); break;
-        case 1: MPI_Test(&requests_[index], &is_done, &status); break;
-        case 2: MPI_Waitany(count, requests_.data(), &index, &status); break;
-        default: MPI_Testany(count, requests_.data(), &index, &is_done, &status);
+        int code = MPI_SUCCESS;
+        switch (local_random.below(faults().have_struck() ? 2 : 4)) { // Then some may have failed to start.
+        case 0: code = MPI_Wait(&requests_[index], &status); break;
+        case 1: code = MPI_Test(&requests_[index], &is_done, &status); break;
+        case 2: code = MPI_Waitany(count, requests_.data(), &index, &status); break;
+        default: code = MPI_Testany(count, requests_.data(), &index, &is_done, &status);
+        }
+        if (code == MPIX_ERR_PROC_FAILED_PENDING) { // Its communicator has been freed, and so was not revoked.
+            MPI_Cancel(&requests_[index]);
+            return;
         }
         if (!is_done)
             return;

@@ -1,6 +1,7 @@
 /// The data that the stress test moves, and the model of where a datatype puts it.
 #pragma once
 
+#include "stress/faults.hpp"
 #include "stress/random.hpp"
 
 #include <mpi.h>
@@ -18,7 +19,7 @@ using Bytes = std::vector<char>;
 constexpr int most_bytes = 600'000;
 
 inline void expect_equal(long long actual, long long expected, const std::string& what) {
-    if (actual != expected)
+    if (actual != expected && !faults().have_struck())
         throw std::runtime_error(what + " is " + std::to_string(actual) + ", but the model has " +
                                  std::to_string(expected));
 }

@@ -8,7 +8,7 @@ stress = executable(
 
 # How many seeds run in each mode for every change, and how many more in the slow suite.
 foreach transport, seeds : {'shm': [8, 700], 'ofi': [2, 200], 'hosts': [1, 100]}
-    foreach mode : ['check', 'kill']
+    foreach mode : ['check', 'kill', 'survive']
         foreach suite, range : {transport: [0, seeds[0]], 'slow': seeds}
             selection = ['--first=@0@'.format(range[0]), '--seeds=@0@'.format(range[1])]
             test(

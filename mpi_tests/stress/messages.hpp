@@ -141,7 +141,7 @@ inline void receive_any_of(Context& context, std::vector<Message>& expected, boo
     MPI_Status status{.MPI_SOURCE = source, .MPI_TAG = tag, .MPI_ERROR = 0, .MPI_internal = {}};
     MPI_Message matched = MPI_MESSAGE_NULL;
     const bool probes = source == MPI_ANY_SOURCE || local_random.one_in(2);
-    for (int found = !probes; !found;) {
+    for (int found = !probes; !found && !faults().have_struck();) {
         switch (local_random.below(4)) {
         case 0: found = MPI_Probe(source, tag, context.comm, &status) == MPI_SUCCESS; break;
         case 1: found = MPI_Mprobe(source, tag, context.comm, &matched, &status) == MPI_SUCCESS; break;
@@ -149,6 +149,8 @@ inline void receive_any_of(Context& context, std::vector<Message>& expected, boo
         default: MPI_Improbe(source, tag, context.comm, &found, &matched, &status);
         }
     }
+    if (faults().have_struck() && matched == MPI_MESSAGE_NULL)
+        return expected.clear();
     const auto first = std::ranges::find_if(expected, [&](const Message& message) {
         return message.source == status.MPI_SOURCE && (tag == MPI_ANY_TAG || message.tag == tag);
     });
@@ -226,7 +228,7 @@ private:
         }
         process.maybe_leave_pending();
         if (may_block_ && process.local_random.one_in(2))
-            MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+            wait_for_all(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
         for (MPI_Request request : requests)
             process.check_later(request, [data](const MPI_Status&) {});
     }
@@ -251,7 +253,7 @@ private:
             index < blocking ? call(MPI_Recv, &statuses[index]) : call(MPI_Irecv, &requests[index]);
         }
         context_.process.maybe_leave_pending();
-        MPI_Waitall(count - blocking, requests.data() + blocking, statuses.data() + blocking);
+        wait_for_all(count - blocking, requests.data() + blocking, statuses.data() + blocking);
         for (int index = 0; const Message& message : messages_) {
             message.expect_in(statuses[index]);
             Bytes expected = content(message.name, message.bytes);

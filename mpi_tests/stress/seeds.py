@@ -4,6 +4,7 @@
 import argparse
 import contextlib
 import random
+import re
 import shlex
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "hosts"))
 
-from cluster import BUILD, SKIPPED, Cluster, Unavailable, finish
+from cluster import BUILD, SKIPPED, TIME_LIMIT, Cluster, Unavailable, finish
 
 STRESS = BUILD / "mpi_tests/stress/stress"
 STEPS = 30
@@ -44,7 +45,7 @@ class Runner:
             assert time.monotonic() < deadline, f"the job left {left}"
             time.sleep(0.01)
 
-    def run_seed(self, seed, kills):
+    def run_seed(self, seed, mode):
         generator = random.Random(seed)
         ranks = generator.choice([3, 4, 6] if self.transport == "hosts" else [2, 2, 3, 4, 5, 7])
         victim = generator.randrange(ranks)
@@ -55,6 +56,11 @@ class Runner:
             "COHORT_ASYNC_PROGRESS": generator.choice(["on", "on", "on", "on", "off"]),
             "TMPDIR": str(self.folders[0]),
         }
+        if mode == "survive":
+            return self.survive(
+                seed, ranks, generator.sample(range(ranks), generator.randint(1, min(3, ranks - 1))), settings
+            )
+        kills = mode == "kill"
         shared_file = self.cluster.folder / "absences"
         shared_file.unlink(missing_ok=True)
         absences = [f"--absences={shared_file}"] if settings["COHORT_ASYNC_PROGRESS"] == "on" else []
@@ -75,10 +81,22 @@ class Runner:
         self.expect_nothing_left_by(death + SECONDS_TO_END)
         return ended - death
 
+    def survive(self, seed, ranks, victims, settings):
+        launch = [*self.cluster.mpirun(ranks), "--with-ft", "ulfm", "--timeout", TIME_LIMIT // 2]
+        command = [*launch, "--initial-errhandler", "mpi_errors_return", STRESS, "--survive", seed, STEPS, *victims]
+        job = finish(self.cluster.start(*command, env=settings))
+        details = f"{settings} {shlex.join(map(str, command))}: status {job.returncode}\n{job.stdout}{job.stderr}"
+        assert job.returncode == 0, details
+        assert len(job.stdout.splitlines()) == len(victims), details
+        for line in job.stderr.splitlines():
+            assert re.fullmatch(r"cohort: ranks? [-\d, and]+ ha(s|ve) failed: .*SIGKILL.*", line), details
+        self.expect_nothing_left_by(time.monotonic() + SECONDS_TO_END)
+        return 0
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mode", choices=["check", "kill"])
+    parser.add_argument("mode", choices=["check", "kill", "survive"])
     parser.add_argument("transport", choices=["shm", "ofi", "hosts"])
     parser.add_argument("--first", type=int, default=0, help="the first seed (default: %(default)s)")
     parser.add_argument("--seeds", type=int, default=1, help="how many (default: %(default)s)")
@@ -91,7 +109,7 @@ def main():
         runner = Runner(cluster, options.transport)
         for seed in range(options.first, options.first + options.seeds):
             try:
-                slowest = max(slowest, runner.run_seed(seed, options.mode == "kill"))
+                slowest = max(slowest, runner.run_seed(seed, options.mode))
             except (AssertionError, subprocess.TimeoutExpired) as failure:
                 sys.exit(f"seed {seed} failed: {failure}")
     ending = f"; the slowest job ended {slowest:.2f} s after its kill" if options.mode == "kill" else ""

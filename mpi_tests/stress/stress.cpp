@@ -1,9 +1,10 @@
 /// Ranks run a random script of MPI calls, and check every result against a model.
 ///
-///     stress [--absences=FILE] SEED STEPS [VICTIM]
+///     stress [--absences=FILE | --survive] SEED STEPS [VICTIM]...
 ///
-/// With the option, ranks also stay out of MPI until others have finished, which they learn through FILE. It must be
-/// new. The rank VICTIM prints a random moment on the monotonic clock, and is killed at that moment.
+/// With --absences, ranks also stay out of MPI until others have finished, which they learn through FILE. It must be
+/// new. Each VICTIM prints a random moment on the monotonic clock, and is killed at that moment. With --survive, for
+/// a job that tolerates faults, the others then shrink their communicator and go on.
 #include "stress/collectives.hpp"
 #include "stress/messages.hpp"
 #include "stress/windows.hpp"
@@ -12,6 +13,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <span>
 #include <string_view>
 
 namespace stress {
@@ -21,6 +23,11 @@ void run_step(Context& context, int depth);
 
 /// Checks that `comm` has these members in this order, runs steps on it, and frees it with operations still under way.
 void run_on(MPI_Comm comm, const std::vector<int>& members, const Context& parent, Random script, int depth) {
+    if (!faults().have_spared(parent.comm)) {
+        if (comm != MPI_COMM_NULL)
+            MPI_Comm_free(&comm);
+        return;
+    }
     const int me = parent.members[parent.rank];
     Context context{parent.process, comm, members, 0, script};
     int size = 0;
@@ -28,8 +35,10 @@ void run_on(MPI_Comm comm, const std::vector<int>& members, const Context& paren
     MPI_Comm_rank(comm, &context.rank);
     expect_equal(size, context.size(), "the size of a new communicator");
     expect_equal(members[context.rank], me, "the process at its rank in a new communicator");
+    faults().open(comm);
     for (int left = context.script.below(5); left > 0; --left)
         run_step(context, depth + 1);
+    faults().close();
     MPI_Comm_free(&comm);
 }
 
@@ -86,7 +95,7 @@ void duplicate(Context& context, int depth) {
 
 MPI_Session open_session() {
     MPI_Session session = MPI_SESSION_NULL;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Session_init(MPI_INFO_NULL, faults().are_survived ? MPI_ERRORS_RETURN : MPI_ERRORS_ARE_FATAL, &session);
     return session;
 }
 
@@ -95,7 +104,7 @@ MPI_Comm communicator_of(MPI_Session session, const std::vector<int>& members) {
     MPI_Group_from_session_pset(session, "mpi://WORLD", &world);
     MPI_Group_incl(world, static_cast<int>(members.size()), members.data(), &part);
     MPI_Comm comm = MPI_COMM_NULL;
-    MPI_Comm_create_from_group(part, "stress", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Comm_create_from_group(part, "stress", MPI_INFO_NULL, faults().handler(), &comm);
     MPI_Group_free(&part);
     MPI_Group_free(&world);
     return comm;
@@ -140,6 +149,8 @@ public:
     KillTimer(Random random, int steps, bool is_victim)
         : is_victim_(is_victim),
           step_(random.one_in(3) ? random.pick({before_initializing, steps}) : random.below(steps)) {
+        if (faults().are_survived && step_ == before_initializing) // That would end the job.
+            step_ = random.below(steps);
         const int longest = step_ == before_initializing ? random.pick({10'000'000, 500'000'000}) : 4'000'000;
         nanoseconds_ = random.below(longest >> random.below(4));
     }
@@ -193,18 +204,59 @@ struct World {
         std::iota(members.begin(), members.end(), 0);
         comm = has_world ? MPI_COMM_WORLD : communicator_of(session, members);
         MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
+        MPI_Comm_set_errhandler(comm, faults().handler());
+        if (has_world)
+            MPI_Comm_set_errhandler(MPI_COMM_SELF, faults().handler());
+        else
+            faults().have_spared(comm); // No victim dies before all have it.
+        faults().open(comm);
+    }
+
+    /// Goes on with the survivors, until all agree that no member has had an error.
+    void recover(const std::vector<int>& victims) {
+        while (!faults().have_spared(comm)) {
+            MPI_Comm survivors = MPI_COMM_NULL;
+            const int code = MPIX_Comm_shrink(comm, &survivors);
+            faults().forget();
+            expect_equal(code, MPI_SUCCESS, "the result of shrinking");
+            const std::vector<int> before = std::exchange(members, members_of(survivors));
+            expect_equal(members.size() < before.size(), true, "whether a fault has had a failed rank for its cause");
+            for (const int member : before)
+                expect_equal(std::ranges::count(members, member) + std::ranges::count(victims, member) > 0, true,
+                             "whether a rank that was left out is a victim");
+            faults().close();
+            if (comm != MPI_COMM_WORLD)
+                MPI_Comm_free(&comm);
+            faults().open(comm = survivors);
+        }
+    }
+
+    std::vector<int> members_of(MPI_Comm part) const {
+        MPI_Group from = MPI_GROUP_NULL, to = MPI_GROUP_NULL;
+        MPI_Comm_group(comm, &from);
+        MPI_Comm_group(part, &to);
+        std::vector<int> found;
+        for (int rank = 0; rank < std::ssize(members); ++rank) {
+            int there = MPI_UNDEFINED;
+            MPI_Group_translate_ranks(from, 1, &rank, to, &there);
+            if (there != MPI_UNDEFINED)
+                found.push_back(members[rank]);
+        }
+        MPI_Group_free(&from);
+        MPI_Group_free(&to);
+        return found;
     }
 
     void close() {
         void* buffer = nullptr;
         int bytes = 0;
         MPI_Buffer_detach(&buffer, &bytes);
-        if (session == MPI_SESSION_NULL) {
-            MPI_Finalize();
-        } else {
+        faults().close();
+        if (comm != MPI_COMM_WORLD)
             MPI_Comm_free(&comm);
-            MPI_Session_finalize(&session);
-        }
+        faults().free_handler();
+        const int code = session == MPI_SESSION_NULL ? MPI_Finalize() : MPI_Session_finalize(&session);
+        expect_equal(code, MPI_SUCCESS, "the result of finalizing");
     }
 
     MPI_Session session = MPI_SESSION_NULL;
@@ -212,25 +264,31 @@ struct World {
     std::vector<int> members;
 };
 
-void run(Random random, int steps, int rank, int victim, Releases* releases) {
-    const KillTimer killer(random.fork(0), steps, rank == victim);
+void run(Random random, int steps, int rank, const std::vector<int>& victims, Releases* releases) {
+    constexpr int steps_in_round = 5;
+    const KillTimer killer(random.fork(rank), steps, std::ranges::count(victims, rank) > 0);
     killer.reach(KillTimer::before_initializing);
     World world(random.one_in(2));
     Process process(random.fork(rank), releases);
-    Context context{process, world.comm, world.members, rank, random};
     int step = 0;
     try {
-        for (; step < steps; ++step) {
-            killer.reach(step);
-            run_step(context, 0);
+        while (step < steps) {
+            const auto own = std::ranges::find(world.members, rank) - world.members.begin();
+            Context context{process, world.comm, world.members, static_cast<int>(own), random.fork(0)};
+            const int end = faults().are_survived ? std::min(steps, step + steps_in_round) : steps;
+            for (; step < end; ++step) {
+                killer.reach(step);
+                run_step(context, 0);
+            }
+            process.complete_all();
+            world.recover(victims);
         }
-        process.complete_all();
+        killer.reach(steps);
+        world.close();
     } catch (const std::runtime_error& mismatch) {
         std::fprintf(stderr, "stress: rank %d, by step %d: %s\n", rank, step, mismatch.what());
         MPI_Abort(world.comm, EXIT_FAILURE);
     }
-    killer.reach(steps);
-    world.close();
     killer.await();
 }
 
@@ -239,17 +297,21 @@ void run(Random random, int steps, int rank, int victim, Releases* releases) {
 
 int main(int count, char** words) {
     const char* rank = std::getenv("PMIX_RANK"); // The victim may have to die before it can ask MPI.
+    std::vector<std::string> arguments(words + 1, words + count);
     stress::Releases* releases = nullptr;
-    if (constexpr std::string_view option = "--absences=";
-        count > 1 && std::string_view(words[1]).starts_with(option)) {
-        releases = &map_shared_file<stress::Releases>(words[1] + option.size());
-        --count;
-        ++words;
+    if (!arguments.empty() && arguments.front().starts_with("--")) {
+        if (constexpr std::string_view option = "--absences="; arguments.front().starts_with(option))
+            releases = &map_shared_file<stress::Releases>(arguments.front().substr(option.size()));
+        else if (arguments.front() == "--survive")
+            stress::faults().are_survived = true;
+        arguments.erase(arguments.begin());
     }
-    if (count < 3 || !rank) {
-        std::fputs("Usage: mpirun stress [--absences=FILE] SEED STEPS [VICTIM]\n", stderr);
+    if (arguments.size() < 2 || !rank) {
+        std::fputs("Usage: mpirun stress [--absences=FILE | --survive] SEED STEPS [VICTIM]...\n", stderr);
         return EXIT_FAILURE;
     }
-    stress::run(stress::Random(std::stoull(words[1])), std::stoi(words[2]), std::stoi(rank),
-                count > 3 ? std::stoi(words[3]) : -1, releases);
+    std::vector<int> victims;
+    for (const std::string& word : std::span(arguments).subspan(2))
+        victims.push_back(std::stoi(word));
+    stress::run(stress::Random(std::stoull(arguments[0])), std::stoi(arguments[1]), std::stoi(rank), victims, releases);
 }

@@ -25,17 +25,25 @@ public:
             MPI_Win_create(memory_, bytes, 1, MPI_INFO_NULL, context.comm, &window_);
         } else if (flavor == 1) {
             MPI_Win_create_dynamic(MPI_INFO_NULL, context.comm, &window_);
-            MPI_Win_attach(window_, memory_, bytes);
+            if (window_ != MPI_WIN_NULL)
+                MPI_Win_attach(window_, memory_, bytes);
             MPI_Get_address(memory_, &bases_[context.rank]);
             MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, bases_.data(), 1, MPI_AINT, context.comm);
         } else {
             MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, context.comm, &memory_, &window_);
         }
-        with_own_part([&] { std::ranges::copy(model_[context.rank], memory_); });
+        faults().guard(window_);
+        is_usable_ = faults().have_spared(context.comm);
+        if (is_usable_)
+            with_own_part([&] { std::ranges::copy(model_[context.rank], memory_); });
     }
     Window(const Window&) = delete;
 
-    void free() { MPI_Win_free(&window_); }
+    bool is_usable() const { return is_usable_; }
+    void free() {
+        if (window_ != MPI_WIN_NULL)
+            MPI_Win_free(&window_);
+    }
 
     void play_epoch() {
         MPI_Group everybody = MPI_GROUP_NULL;
@@ -214,13 +222,14 @@ private:
     Bytes own_memory_;
     char* memory_ = nullptr;
     MPI_Win window_ = MPI_WIN_NULL;
+    bool is_usable_ = false;
     bool locks_each_ = false;
     std::vector<std::function<void()>> checks_; ///< For the end of the epoch. They keep the origin's buffers alive.
 };
 
 inline void use_window(Context& context) {
     Window window(context);
-    for (int left = 1 + context.script.below(3); left > 0; --left)
+    for (int left = 1 + context.script.below(3); left > 0 && window.is_usable(); --left)
         window.play_epoch();
     window.free();
 }

@@ -74,7 +74,7 @@ struct WithEngine {
     static GlobalId global_id_of(ProcessId process) { return engine().processes.name_of(process).global_id(); }
 
     Envelope envelope(ProcessId to, Tag tag = 0) const {
-        return {to, number(engine().global_self), context.internal.id, tag};
+        return {to, number(engine().global_self), context.internal.id, tag, &context.internal};
     }
     Buffer memory(Count bytes) { return bytes_at(storage.data(), bytes); }
 

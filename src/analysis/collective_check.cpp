@@ -107,8 +107,10 @@ void check_collective(Communicator& comm, CollectiveCall call, CallMode mode) {
     // With a tag of its own, the barrier cannot take the block of a member that is in another call.
     const Team team = comm.team_for_check(mode);
     Task task = compare_calls(&comm, team, comm.team_for_check(mode), std::move(call));
-    if (mode == CallMode::blocking)
-        return task.run();
+    if (mode == CallMode::blocking) {
+        runs_without_fault([&] { task.run(); }); // The call itself reports one.
+        return;
+    }
     auto check = std::make_unique<BackgroundCheck>();
     check->task = std::move(task);
     check->task.start(check->completion);

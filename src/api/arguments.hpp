@@ -90,6 +90,14 @@ struct Argument<H> {
 template <typename T>
 Argument(T, const char*) -> Argument<T>;
 
+/// The result of a collective constructor. One may fail at only some members, and programs tell by the handle.
+template <Handle H>
+H* nulled(H* result) {
+    if (result)
+        *result = from_bits<H>(null_handle(HandleTraits<H>::kind));
+    return result;
+}
+
 /// The communicator of a function that the API table marks as local.
 template <std::same_as<MPI_Comm> H>
 struct LocalArgument {

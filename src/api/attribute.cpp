@@ -30,7 +30,9 @@ int* predefined_attribute(int key) {
     static int clock_is_global = 0; // MPI_Wtime counts from each process's own first call.
     static int app_number = engine().job.app_number;
     static int universe_size = engine().job.universe_size;
+    static int tolerates_faults = settings().fault_tolerance ? 1 : 0;
     switch (key) {
+    case MPIX_FT: return &tolerates_faults;
     case MPI_TAG_UB: return &tag_bound;
     case MPI_IO: return &io;
     case MPI_HOST: return &host;
@@ -50,7 +52,7 @@ void reject_keyval(int key, Kind kind) {
     if (const Keyval* keyval = Keyval::find(key))
         fail(MPI_ERR_KEYVAL, "attribute key {} was created for {}, not for {}", key, plural(kind_of(*keyval)),
              plural(kind));
-    const bool of_communicators = key >= MPI_TAG_UB && key <= MPI_UNIVERSE_SIZE;
+    const bool of_communicators = (key >= MPI_TAG_UB && key <= MPI_UNIVERSE_SIZE) || key == MPIX_FT;
     if (of_communicators || (key >= MPI_WIN_BASE && key <= MPI_WIN_MODEL))
         fail(MPI_ERR_KEYVAL, "attribute key {} is predefined, and can only be read from {}", key,
              plural(of_communicators ? Kind::communicator : Kind::window));

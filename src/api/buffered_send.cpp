@@ -21,6 +21,15 @@ void send_buffered(const Buffer& message, int destination, int tag, Communicator
     fail(MPI_ERR_BUFFER, "no buffer is attached; call MPI_Buffer_attach first");
 }
 
+/// For a request, which reports a fault when it completes and not when it starts.
+void send_buffered(const Buffer& message, int destination, int tag, Communicator& comm, Completion& completion) try {
+    send_buffered(message, destination, tag, comm);
+} catch (Error& error) {
+    if (!error.is_fault())
+        throw;
+    completion.record(std::move(error));
+}
+
 class PersistentBufferedSend final : public Request {
 public:
     PersistentBufferedSend(const Buffer& message, int destination, int tag, Communicator& comm)
@@ -29,7 +38,7 @@ public:
         has_destination(comm, destination, tag);
     }
 
-    void start() override { send_buffered(message_, destination_, tag_, comm_); }
+    void start() override { send_buffered(message_, destination_, tag_, comm_, completion); }
 
 private:
     Communicator& comm_;
@@ -79,8 +88,9 @@ void Bsend(const void* buf, Count count, TypeArgument type, int destination, int
 
 void Ibsend(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,
             MPI_Request& request) {
-    Bsend(buf, count, type, destination, tag, comm);
-    store_handle(request, make<Request>(&comm));
+    const Ref<Request> sent = make<Request>(&comm);
+    send_buffered(checked_message(buf, count, type, "buf"), destination, tag, comm, sent->completion);
+    store_handle(request, sent);
 }
 
 void Bsend_init(const void* buf, Count count, TypeArgument type, int destination, int tag, Communicator& comm,

@@ -51,6 +51,8 @@ public:
           make_task_(std::move(plan.make_task)), kind_(plan.kind), is_empty_(plan.is_empty) {}
 
     void start() override {
+        if (const Error* interruption = team_.matching().interruption_of(team_.tag())) [[unlikely]]
+            return completion.record(*interruption);
         task_ = is_empty_ ? Task() : make_task_(team_);
         if (is_tracing) [[unlikely]]
             task_ = trace_collective(std::move(task_), owner->handle, kind_, CallMode::nonblocking);
@@ -71,6 +73,9 @@ private:
 
 template <typename MakeTask>
 void blocking(const Plan<MakeTask>& plan) {
+    if (disruptions != 0) [[unlikely]] // One that sends nothing would not notice.
+        if (const Error* revocation = plan.comm.context.user.interruption_of(0))
+            throw Error(*revocation);
     if (plan.is_empty && !is_tracing) [[unlikely]]
         return;
     const Ref<Communicator> kept = &plan.comm; // Another thread may free it meanwhile.

@@ -2,6 +2,7 @@
 #include "api/entry.hpp"
 #include "api/group.hpp"
 #include "comm/disconnect.hpp"
+#include "comm/failures.hpp"
 #include "comm/hints.hpp"
 #include "comm/other_jobs.hpp"
 #include "group/algebra.hpp"
@@ -83,7 +84,8 @@ void Comm_get_info(const Communicator& comm, MPI_Info& result) {
 }
 
 void Comm_free(MPI_Comm& handle) {
-    prepare_to_free(handle);
+    if (const Ref<Communicator> comm = prepare_to_free(handle); comm->recovery) [[unlikely]]
+        start_closing(*comm);
     release_handle_if_live(handle);
 }
 

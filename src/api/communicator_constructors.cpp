@@ -1,4 +1,5 @@
 /// Making communicators.
+#include "api/communicator_request.hpp"
 #include "api/entry.hpp"
 #include "api/group.hpp"
 #include "api/raise.hpp"
@@ -56,23 +57,13 @@ void store_duplicate_handle(MPI_Comm& result, const Ref<Communicator>& copy, con
     }
 }
 
-/// The program has the duplicate's handle from the start, but can communicate on it only once this request has been
-/// seen to be done. Until then the duplicate has the right members, but still under the original's context ids.
-class DuplicateRequest final : public Request {
+class DuplicateRequest final : public CommunicatorRequest {
 public:
     explicit DuplicateRequest(Communicator& original)
-        : Request(&original), duplication(begin_duplicate(original, CallMode::nonblocking)) {
-        duplication.copy->set_members(original.local);
-        if (original.is_inter())
-            duplication.copy->set_remote_members(original.peers);
+        : CommunicatorRequest(&original), duplication(begin_duplicate(original, CallMode::nonblocking)) {
+        made = duplication.copy;
+        made->set_provisional_members(original);
     }
-
-    void query() override {
-        if (!completion.error())
-            HandleTable::relabel(duplication.copy->handle, Kind::unfinished_communicator, Kind::communicator);
-    }
-    bool may_be_abandoned() const override { return false; }
-    bool is_collective() const override { return true; }
 
     const Duplication duplication;
 };
@@ -153,7 +144,7 @@ void Comm_idup_with_info(Communicator& comm, const Info* info, MPI_Comm& result,
             request->abandon();
         throw;
     }
-    HandleTable::relabel(copy->handle, Kind::communicator, Kind::unfinished_communicator);
+    request->hold_back_handle();
 }
 
 void Comm_idup(Communicator& comm, MPI_Comm& result, MPI_Request& request) {
@@ -195,7 +186,7 @@ void Intercomm_create(Communicator& local, int local_leader, MPI_Comm peer_comm,
                  remote_leader);
         return bridge_over_comm(peer, remote_leader, checked_tag(tag));
     };
-    store_handle(result, connect(local, local_leader, open));
+    store_handle(result, connect(local, local_leader, open, Meeting::arranged));
 }
 
 void Intercomm_create_from_groups(const GroupObject& local, int local_leader, MPI_Group remote_group, int remote_leader,

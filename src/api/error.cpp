@@ -3,6 +3,7 @@
 #include "api/error_codes.hpp"
 #include "api/raise.hpp"
 #include "comm/communicator.hpp"
+#include "comm/failures.hpp"
 #include "io/file.hpp"
 #include "rma/window.hpp"
 #include "runtime/abort.hpp"
@@ -143,6 +144,7 @@ void Remove_error_string(int code) {
             if (const Communicator* comm = find(handle)) {
                 fmt::format_to(end, " on {:.{}}", comm->description(), MPI_MAX_OBJECT_NAME);
                 processes = processes_of(*comm);
+                ask_to_abort(processes, code, message.data());
             }
         } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the whole job will do.
         }

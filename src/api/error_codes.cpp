@@ -1,6 +1,8 @@
 #include "api/error_codes.hpp"
 
 #include "base/error_class.hpp"
+#include "engine/engine.hpp"
+#include "registry/settings.hpp"
 
 #include <algorithm>
 #include <array>
@@ -31,6 +33,7 @@ struct Added {
 struct Codes {
     std::array<Recent, slots> recent;
     int next_slot = 0;
+    std::map<int, std::string> latest_of_class; ///< For the errors whose code is just their class.
     std::map<int, Added> added;
 };
 
@@ -102,7 +105,7 @@ void remove_added(int code) {
 } // namespace
 
 int code_for(const Error& error) {
-    auto& [recent, next_slot, added] = codes();
+    auto& [recent, next_slot, latest_of_class, added] = codes();
     if (added.contains(error.error_class))
         return error.error_class;
     // A callback of the program may have returned any number at all.
@@ -110,6 +113,11 @@ int code_for(const Error& error) {
     if (error_class == MPI_SUCCESS || is_of_tool_interface(error_class))
         error_class = MPI_ERR_OTHER;
 
+    // Programs that recover from failures were written for Open MPI, and compare these codes with the classes.
+    if (error.is_fault() || (error_class == MPI_ERR_IN_STATUS && Engine::has_started() && settings().fault_tolerance)) {
+        latest_of_class[error_class] = error.message;
+        return error_class;
+    }
     // An error that repeats in a loop does not push the other messages out.
     for (const auto& [code, message] : recent)
         if (code % class_range == error_class && message == error.message)
@@ -137,6 +145,8 @@ std::string string_of(int code) {
     if (is_of_tool_interface(code))
         return tool_interface_errors.at(code - MPI_T_ERR_CANNOT_INIT);
     const ErrorClass& error_class = *find_error_class(class_of(code));
+    if (const auto latest = codes().latest_of_class.find(code); latest != codes().latest_of_class.end())
+        return fmt::format("{} ({})", latest->second, error_class.name);
     const auto* recent = std::ranges::find(codes().recent, code, &Recent::code);
     const bool has_message = code >= first_code && recent != codes().recent.end();
     return fmt::format("{} ({})", has_message ? recent->message : error_class.meaning, error_class.name);

@@ -1,7 +1,8 @@
 /// The codes that calls return, and those that the program adds.
 ///
 /// One of the library's codes stands for an error class for good, and for its message until some two hundred other
-/// messages have followed. The program's own classes and codes share the numbers above MPI_ERR_LASTCODE.
+/// messages have followed. That of a failure or a revocation is just its class, whose string is the latest message.
+/// The program's own classes and codes share the numbers above MPI_ERR_LASTCODE.
 #pragma once
 
 #include "base/error.hpp"

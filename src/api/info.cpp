@@ -50,6 +50,7 @@ std::vector<Info::Entry> describe_start(const std::vector<std::string>& command_
             arguments += ' ' + argument;
         add("argv", arguments);
     }
+    add("mpi_initial_errhandler", Launcher::get().job.initial_error_handler);
     add("maxprocs", std::to_string(Launcher::get().job.size));
     if (utsname system{}; uname(&system) == 0) {
         add("host", system.nodename);

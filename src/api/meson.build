@@ -15,6 +15,7 @@ chapters = [
     'dynamic_processes',
     'environment',
     'error',
+    'fault_tolerance',
     'file',
     'file_access',
     'generalized_request',

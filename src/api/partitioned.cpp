@@ -81,7 +81,7 @@ private:
         if (peer_ != MPI_PROC_NULL) {
             const Membership& peers = comm_.peers;
             start_send({peers.processes[peer_], number(engine().global_self),
-                        internal_matching_id(peers.contexts[peer_]), tag_},
+                        internal_matching_id(peers.contexts[peer_]), tag_, &comm_.context.internal},
                        buffer_, completion);
         }
         completion.finish();
@@ -158,6 +158,10 @@ void Parrived(Request* request, int partition, int& flag) {
         receive.check_partition(partition);
         const auto has_arrived = [&] { return receive.completion.is_done(); };
         flag = has_arrived() || progress_and_test(has_arrived);
+        if (const Error* error = receive.completion.error(); flag && error && error->is_fault()) {
+            flag = false;
+            throw Error(*error);
+        }
     });
 }
 

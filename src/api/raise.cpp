@@ -6,6 +6,7 @@
 #include "base/callback.hpp"
 #include "base/never_destroyed.hpp"
 #include "comm/communicator.hpp"
+#include "comm/failures.hpp"
 #include "io/file.hpp"
 #include "registry/settings.hpp"
 #include "rma/window.hpp"
@@ -98,8 +99,12 @@ int handle(const Object& object, int code, std::string_view message) {
     const ErrorHandler& handler = owner ? *owner->error_handler : static_cast<const ErrorHandler&>(object);
     const int status = is_error_code(code) ? class_of(code) : code;
     switch (handler.action) {
-    case ErrorHandler::Action::end_job: abort_job(status, message);
-    case ErrorHandler::Action::abort: abort_job(status, message, affected_by(object));
+    case ErrorHandler::Action::end_job: ask_connected_jobs_to_abort(status, message); abort_job(status, message);
+    case ErrorHandler::Action::abort: {
+        const std::vector<ProcessName> processes = affected_by(object);
+        ask_to_abort(processes, status, message);
+        abort_job(status, message, processes);
+    }
     case ErrorHandler::Action::return_code: break;
     case ErrorHandler::Action::call_function:
         switch (handler.target) {

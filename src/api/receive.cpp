@@ -32,9 +32,10 @@ public:
             receive_.cancel();
     }
     bool peer_depends_on_it() const override { return receive_.is_in_transfer(); }
+    const Error* pending_failure() const override { return receive_.pending_failure(); }
 
 private:
-    Receive receive_;
+    LastingReceive receive_;
 };
 
 Ref<Request> request_for_no_message(ErrorHandlerOwner* owner, Request::Life life) {
@@ -64,6 +65,8 @@ UnexpectedMessage* probe(Communicator& comm, const Pattern& pattern, Blocking bl
     if (!message) {
         progress_or_yield();
         message = matching.find_unexpected(pattern);
+        if (const Error* error = message ? nullptr : reason_not_to_wait(matching, pattern))
+            throw Error(*error);
     }
     if (message) {
         const Header& header = message->header;

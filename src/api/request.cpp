@@ -77,7 +77,7 @@ void Request_free(MPI_Request& handle) {
             return request->abandon();
         if (request->life == Request::Life::single)
             request->dispose();
-        request->completion.throw_if_failed();
+        request->throw_unless_fault();
     });
 }
 

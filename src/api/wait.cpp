@@ -29,6 +29,26 @@ bool progress_until(CompletionMode mode, const Ready& ready) {
     return progress_and_test(ready);
 }
 
+/// Whether a call that waits for it has to return: it is done, or it is a wildcard receive that a failure holds up.
+[[gnu::always_inline]] inline bool needs_attention(const Request& request) {
+    return request.completion.is_done() || (disruptions != 0 && request.pending_failure());
+}
+
+bool has_fault(const Request& request) {
+    return request.pending_failure() || (request.completion.error() && request.completion.error()->is_fault());
+}
+
+/// The error of a request that a failure holds up. Null if a last poll has brought its message.
+[[gnu::cold]] std::unique_ptr<Error> pending_error(const Request& request) {
+    progress();
+    const Error* failure = request.pending_failure();
+    if (!failure)
+        return nullptr;
+    auto error = std::make_unique<Error>(MPIX_ERR_PROC_FAILED_PENDING, failure->message);
+    error->raised_on = request.owner;
+    return error;
+}
+
 /// Fills the status of a completed request, frees or deactivates it as `mode` says, and returns its error.
 [[gnu::always_inline]] inline std::unique_ptr<Error> finish_request(CompletionMode mode, Request& request,
                                                                     MPI_Request& handle, MPI_Status* status) {
@@ -81,9 +101,9 @@ public:
         return nullptr;
     }
 
-    /// The first that is active and done, or else the size.
+    /// The first that is active and needs attention, or else the size.
     int first_done(int from = 0) const {
-        const auto is_done = [&](const Request* request) { return request && request->completion.is_done(); };
+        const auto is_done = [&](const Request* request) { return request && needs_attention(*request); };
         while (from < size() && !is_done(active(from)))
             ++from;
         return from;
@@ -95,6 +115,16 @@ public:
         while (from < size() && !is_pending(active(from)))
             ++from;
         return from;
+    }
+
+    /// Whether a fault has hit any that is active. It looks again only after a further disruption.
+    bool any_has_fault() const {
+        if (disruptions != disruptions_seen_) [[unlikely]] {
+            disruptions_seen_ = disruptions;
+            for (int index = 0; index < size() && !any_has_fault_; ++index)
+                any_has_fault_ = active(index) && has_fault(*active(index));
+        }
+        return any_has_fault_;
     }
 
     /// Where the last search for any request in this array ended. Without that, a loop over a long array would take a
@@ -116,6 +146,8 @@ private:
     }
 
     std::span<const MPI_Request> handles_;
+    mutable std::uint64_t disruptions_seen_ = 0;
+    mutable bool any_has_fault_ = false;
 };
 
 /// Fills an array of statuses. Their error fields are set only if some request has failed, as the standard asks.
@@ -127,9 +159,11 @@ public:
     [[gnu::always_inline]] void add(CompletionMode mode, const Requests& requests, int index) {
         MPI_Status* status = statuses_ ? &statuses_[count_] : nullptr;
         if (Request* request = requests.active(index)) {
+            std::unique_ptr<Error> error;
             if (!request->completion.is_done()) [[unlikely]]
-                wait_until([request] { return request->completion.is_done(); });
-            const std::unique_ptr<Error> error = finish_request(mode, *request, requests.handle(index), status);
+                error = wait_unless_fault(requests, *request);
+            if (!error) [[likely]]
+                error = finish_request(mode, *request, requests.handle(index), status);
             if (error || first_error_) [[unlikely]]
                 note(error.get(), index);
         } else if (status) {
@@ -139,6 +173,7 @@ public:
     }
 
     int count() const { return count_; }
+    bool has_failed() const { return first_error_ != nullptr; }
 
     void throw_if_failed() const {
         if (first_error_) [[unlikely]]
@@ -146,23 +181,44 @@ public:
     }
 
 private:
+    /// After a fault, the peers of the other requests may have turned to recovery. So those are left pending, and this
+    /// returns their error, unless they are about to end.
+    [[gnu::noinline]] std::unique_ptr<Error> wait_unless_fault(const Requests& requests, const Request& request) const {
+        const auto is_left = [&] {
+            return (has_seen_fault_ || requests.any_has_fault()) && !request.completion.error();
+        };
+        while (true) {
+            wait_until([&] { return needs_attention(request) || is_left(); });
+            if (request.completion.is_done())
+                return nullptr;
+            if (!request.pending_failure())
+                return std::make_unique<Error>(MPI_ERR_PENDING, "it is still pending, since another has failed");
+            if (std::unique_ptr<Error> error = pending_error(request))
+                return error;
+        }
+    }
+
     [[gnu::cold, gnu::noinline]] void note(const Error* error, int index) {
-        if (!first_error_) {
+        for (int earlier = 0; !first_error_ && statuses_ && earlier < count_; ++earlier)
+            statuses_[earlier].MPI_ERROR = MPI_SUCCESS;
+        if (!first_error_ || (error && error->is_fault() && !has_seen_fault_)) {
             first_error_ =
                 std::make_unique<Error>(MPI_ERR_IN_STATUS, fmt::format("request {} failed: {}", index, error->message));
             first_error_->raised_on = error->raised_on;
-            for (int earlier = 0; statuses_ && earlier < count_; ++earlier)
-                statuses_[earlier].MPI_ERROR = MPI_SUCCESS;
         }
+        has_seen_fault_ |= error && error->is_fault();
         if (error && !first_error_->thrown)
             first_error_->thrown = error->thrown;
         if (statuses_)
-            statuses_[count_].MPI_ERROR = error ? code_for(*error) : MPI_SUCCESS;
+            statuses_[count_].MPI_ERROR = !error                                  ? MPI_SUCCESS
+                                          : error->error_class == MPI_ERR_PENDING ? MPI_ERR_PENDING
+                                                                                  : code_for(*error);
     }
 
     MPI_Status* statuses_;
     int count_ = 0;
     std::unique_ptr<Error> first_error_;
+    bool has_seen_fault_ = false;
 };
 
 // Each of these sets its flag before it throws a request's error.
@@ -175,7 +231,11 @@ void complete_one(CompletionMode mode, MPI_Request& handle, int& flag, MPI_Statu
             *status = empty_status;
         return;
     }
-    flag = progress_until(mode, [&] { return request->completion.is_done(); });
+    while ((flag = progress_until(mode, [&] { return needs_attention(*request); })) && !request->completion.is_done()) {
+        flag = false;
+        if (const std::unique_ptr<Error> error = pending_error(*request))
+            throw Error(*error);
+    }
     if (flag)
         if (const std::unique_ptr<Error> error = finish_request(mode, *request, handle, status))
             throw Error(*error);
@@ -229,14 +289,17 @@ void complete_some(CompletionMode mode, const Requests& requests, int& count, Ar
     if (mode != CompletionMode::wait && requests.is_long())
         progress_in_proportion(requests.size());
     int pending = 0;
-    flag = mode == CompletionMode::wait ||
-           progress_until(mode, [&] { return (pending = requests.first_pending(pending)) == requests.size(); });
+    flag = mode == CompletionMode::wait || progress_until(mode, [&] {
+               return (pending = requests.first_pending(pending)) == requests.size() || requests.any_has_fault();
+           });
     if (!flag)
         return;
     StatusArray results(statuses);
     // Finishing each as it completes overlaps that work with the wait for the rest.
     for (int index = 0; index < requests.size(); ++index)
         results.add(mode, requests, index);
+    if (results.has_failed()) [[unlikely]]
+        flag = requests.first_pending(0) == requests.size();
     results.throw_if_failed();
 }
 

@@ -6,7 +6,7 @@
 #include "base/object.hpp"
 
 #include <fmt/core.h>
-#include <mpi.h>
+#include <mpi-ext.h>
 
 #include <exception>
 #include <string>
@@ -17,6 +17,9 @@ namespace cohort {
 struct Error : std::exception {
     Error(int mpi_class, std::string text) : error_class(mpi_class), message(std::move(text)) {}
     const char* what() const noexcept override { return message.c_str(); }
+
+    /// Whether it is the news of a failed process or of a revoked communicator, from which a program may recover.
+    bool is_fault() const { return error_class >= MPIX_ERR_PROC_FAILED && error_class <= MPIX_ERR_REVOKED; }
 
     int error_class; ///< One of MPI_ERR_*, or a code that the program's own callback returned.
     std::string message;
@@ -38,6 +41,19 @@ fail(int error_class, fmt::format_string<Arguments&...> format,
 
 /// Throws an Error for the system call that has just set errno: "cannot <action>: <reason>".
 [[noreturn]] void fail_system(std::string_view action);
+
+/// Runs `attempt`, and returns false if that throws a fault. Any other error passes.
+template <typename Attempt>
+bool runs_without_fault(const Attempt& attempt) {
+    try {
+        attempt();
+        return true;
+    } catch (const Error& error) {
+        if (!error.is_fault())
+            throw;
+        return false;
+    }
+}
 
 /// Prints one intact line on standard error.
 template <typename... Arguments>

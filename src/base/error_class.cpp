@@ -1,6 +1,6 @@
 #include "base/error_class.hpp"
 
-#include <mpi.h>
+#include <mpi-ext.h>
 
 #include <array>
 
@@ -74,9 +74,18 @@ constexpr std::array classes{
 };
 static_assert(classes.size() == MPI_ERR_ABI + 1 && classes[MPI_ERR_NO_MEM].name == "MPI_ERR_NO_MEM");
 
+constexpr std::array fault_classes{
+    ErrorClass{"MPIX_ERR_PROC_FAILED", "a process has failed"},
+    ErrorClass{"MPIX_ERR_PROC_FAILED_PENDING", "a possible sender has failed, and the receive is still pending"},
+    ErrorClass{"MPIX_ERR_REVOKED", "the communicator has been revoked"},
+};
+static_assert(fault_classes.size() == MPIX_ERR_REVOKED - MPIX_ERR_PROC_FAILED + 1);
+
 } // namespace
 
 const ErrorClass* find_error_class(int error_class) {
+    if (error_class >= MPIX_ERR_PROC_FAILED && error_class <= MPIX_ERR_REVOKED)
+        return &fault_classes[error_class - MPIX_ERR_PROC_FAILED];
     return error_class >= 0 && error_class < std::ssize(classes) ? &classes[error_class] : nullptr;
 }
 

@@ -10,7 +10,7 @@ struct ErrorClass {
     std::string_view meaning;
 };
 
-/// Null unless `error_class` is one of MPI_SUCCESS and MPI_ERR_*.
+/// Null unless `error_class` is one of MPI_SUCCESS, MPI_ERR_* and MPIX_ERR_*.
 const ErrorClass* find_error_class(int error_class);
 
 } // namespace cohort

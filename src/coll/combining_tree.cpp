@@ -27,6 +27,7 @@ std::uint64_t signature_of(const Team& team, const Buffer& input) {
 struct alignas(false_sharing_range) CombiningTree::Line {
     std::atomic<std::uint32_t> call; ///< In a result, publishes the rest. In a slot, only tells a hang report.
     std::atomic<bool> has_sleeper;   ///< Its rank, or for a result any. Sequentially consistent with the result.
+    std::atomic<bool> has_left;      ///< Its rank, which is about to count itself out of `users`.
     std::uint64_t signature;
     std::array<std::byte, most_bytes> data;
 };
@@ -41,9 +42,23 @@ struct CombiningTree::Shared {
         return static_cast<Count>(sizeof(Shared) + size * (sizeof(Line) + sizeof(Counter)));
     }
 
-    /// The blocks of this process's heap that hold trees. Each stays until all its members have left it.
-    static std::list<ipc::ShareableBlock>& blocks() {
-        static NeverDestroyed<std::list<ipc::ShareableBlock>> instance;
+    Line& slot(int rank) { return reinterpret_cast<Line*>(this + 1)[rank]; }
+
+    /// A block of this process's heap that holds a tree. It stays until each of its members has left it or has failed.
+    struct Block {
+        bool is_in_use() const {
+            auto& shared = *reinterpret_cast<Shared*>(memory.data());
+            int users = shared.users.load(std::memory_order_acquire);
+            for (const ProcessId process : engine().processes.failed())
+                if (const int rank = members.rank_of(process); rank >= 0 && !shared.slot(rank).has_left)
+                    --users;
+            return users > 0;
+        }
+        ipc::ShareableBlock memory;
+        Group members;
+    };
+    static std::list<Block>& blocks() {
+        static NeverDestroyed<std::list<Block>> instance;
         return instance.value;
     }
 
@@ -59,6 +74,8 @@ public:
     Wait(const CombiningTree& tree, const Team& team, Line& result)
         : Operation(nullptr), tree_(tree), team_(team), result_(result) {
         track();
+        if (disruptions != 0) [[unlikely]]
+            fail_unless_it_may_wait();
     }
     ~Wait() override {
         disarm();
@@ -76,6 +93,18 @@ private:
             return std::exchange(described_, std::nullopt).has_value();
         return is_over() && !std::exchange(has_reported_, true);
     }
+    void fail_unless_it_may_wait() {
+        if (const Error* interruption = team_.matching().interruption_of(team_.tag()))
+            return fail(*interruption);
+        for (const ProcessId process : engine().processes.failed())
+            if (fails_with(process))
+                return fail(engine().processes.peer(process).error());
+    }
+
+    /// A member that has arrived may have died while it was combining for the others.
+    bool fails_with(ProcessId process) const override { return !is_over() && tree_.processes_.contains(process); }
+    void interrupt(const Error& reason) override { fail(reason); }
+
     bool has_arrived(int rank) const { return tree_.slot(rank).call.load(std::memory_order_relaxed) == tree_.call_; }
     bool arm() override {
         tree_.slot(tree_.rank_).has_sleeper = is_armed_ = true;
@@ -88,18 +117,21 @@ private:
     }
 
     Description describe() const override {
-        const auto waits_for = [&](int rank) {
-            return Description{.kind = Kind::probe,
-                               .peer = tree_.processes_[rank],
-                               .context = static_cast<std::uint64_t>(team_.matching().id),
-                               .tag = team_.tag()};
+        const auto context = static_cast<std::uint64_t>(team_.matching().id);
+        const auto waits_for = [&](std::optional<ProcessId> peer) {
+            return Description{.kind = peer ? Kind::probe : Kind::transfer,
+                               .peer = peer,
+                               .context = context,
+                               .tag = team_.tag(),
+                               .own_context = context};
         };
         for (int rank = 0; rank < team_.size(); ++rank)
             if (!has_arrived(rank))
-                return waits_for(described_.emplace(rank));
+                return waits_for(tree_.processes_[described_.emplace(rank)]);
         const bool leader_is_busy = !is_over() && tree_.shared_->for_leader.call == tree_.call_;
-        return leader_is_busy ? waits_for(0) : Description{.kind = Kind::transfer, .peer = std::nullopt};
+        return waits_for(leader_is_busy ? std::optional(tree_.processes_[0]) : std::nullopt);
     }
+
     void fail(const Error& reason) override {
         error = reason;
         complete();
@@ -114,9 +146,7 @@ private:
 };
 
 Count CombiningTree::allocate(const Membership& members) {
-    Shared::blocks().remove_if([](const ipc::ShareableBlock& block) {
-        return reinterpret_cast<Shared*>(block.data())->users.load(std::memory_order_acquire) == 0;
-    });
+    Shared::blocks().remove_if([](const Shared::Block& block) { return !block.is_in_use(); });
     const Count bytes = Shared::bytes_for(members.size());
     ipc::ShareableBlock block(bytes, ipc::ShareableHeap::Arena::flags);
     const std::optional<Count> offset = ipc::offset_in_own_heap(block.data());
@@ -124,7 +154,7 @@ Count CombiningTree::allocate(const Membership& members) {
         return nowhere;
     std::memset(block.data(), 0, bytes);
     reinterpret_cast<Shared*>(block.data())->users = members.size();
-    Shared::blocks().push_back(std::move(block));
+    Shared::blocks().push_back({std::move(block), members.processes});
     return *offset;
 }
 
@@ -149,15 +179,18 @@ CombiningTree::CombiningTree(const Team& team, Count offset)
       processes_(team.members().processes), halving_(team), rank_(team.rank()) {}
 
 CombiningTree::~CombiningTree() {
+    slot(rank_).has_left = true;
     shared_->users.fetch_sub(1, std::memory_order_release);
 }
 
 CombiningTree::Line& CombiningTree::slot(int rank) const {
     static_assert(sizeof(Line) == false_sharing_range);
-    return reinterpret_cast<Line*>(shared_ + 1)[rank];
+    return shared_->slot(rank);
 }
 
 void CombiningTree::arrive(const Team& team, const Buffer& input, const Op* op, bool for_leader_only) {
+    if (const Error* interruption = team.matching().interruption_of(team.tag())) [[unlikely]]
+        throw Error(*interruption); // An earlier call may have left the counters in any state.
     Line& own = slot(rank_);
     own.signature = signature_of(team, input);
     pack(input, 0, own.data.data(), input.bytes());
@@ -198,12 +231,13 @@ void CombiningTree::publish(Line& line, const Line& from, const void* data, Coun
     line.call = call_;
     if (!line.has_sleeper || !line.has_sleeper.exchange(false))
         return;
-    Completion sent;
+    Completion sent; // An error in it is the failure of a sleeper, which does not change the result.
     for (int rank = 0; rank < processes_.size(); ++rank)
         if (slot(rank).has_sleeper)
             Channel::to(processes_[rank])
                 .queue.send({.kind = PacketKind::wake, .sender = engine().global_self}, no_data(), 0, sent);
-    wait_for(sent);
+    if (!sent.is_done())
+        wait_until([&] { return sent.is_done(); });
 }
 
 bool CombiningTree::wait(const Team& team, const Buffer& result, bool as_leader) {
@@ -211,8 +245,10 @@ bool CombiningTree::wait(const Team& team, const Buffer& result, bool as_leader)
     if (line.call != call_) {
         Wait wait(*this, team, line);
         wait_until([&] { return wait.is_over() || wait.error; });
-        if (wait.error)
+        if (!wait.is_over()) {
+            team.matching().abandon(team.tag());
             throw Error(*wait.error);
+        }
     }
     poll_events(); // Programs count on a barrier to take in what was sent before it.
     if (line.signature == mismatch)

@@ -16,7 +16,7 @@ void Team::cancel_and_wait(Completion& completion) {
 
 void Team::start_send(int to, const Buffer& message, Completion& completion) const {
     const Envelope envelope{members_->processes[to], number(engine().global_self),
-                            internal_matching_id(members_->contexts[to]), tag_};
+                            internal_matching_id(members_->contexts[to]), tag_, matching_};
     if (!try_send_fast(envelope, message))
         cohort::start_send(envelope, message, completion);
 }

@@ -10,6 +10,7 @@
 #include "coll/task.hpp"
 #include "datatype/buffer.hpp"
 #include "p2p/loan.hpp"
+#include "p2p/matching.hpp"
 
 namespace cohort {
 
@@ -109,10 +110,20 @@ public:
     /// batch. This rank's sends belong in another, which is declared before the loan and awaited once that is over.
     void borrow(int from, const Buffer& buffer, Loan& loan) { team_.start_borrowing(from, buffer, completion_, loan); }
 
-    Awaiting operator co_await() {
+    /// A failure ends the whole call, so the members that wait for this one must hear of it before it unwinds.
+    struct Awaiter : Awaiting {
+        void await_resume() const {
+            if (const Error* error = batch->completion_.error(); error && error->is_fault()) [[unlikely]]
+                batch->team_.matching_->abandon(batch->team_.tag_);
+            Awaiting::await_resume();
+        }
+        const Batch* batch;
+    };
+
+    Awaiter operator co_await() {
         if (!completion_.is_done() && team_.mode_ == CallMode::blocking)
             wait_until([&] { return completion_.is_done(); });
-        return Awaiting(&completion_, team_.error_flag_);
+        return {Awaiting(&completion_, team_.error_flag_), this};
     }
 
 private:

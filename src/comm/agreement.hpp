@@ -24,13 +24,15 @@ Task agree_on_error(Team team, std::optional<Error> failure, CommonArgument comm
 /// Says in the message where `error` has occurred, for the other members.
 Error at_own_rank(const Membership& members, Error error);
 
-/// Runs `attempt`, and returns its error for the members to agree on.
+/// Runs `attempt`, and returns its error for the members to agree on. A fault passes, since they could not.
 template <typename Attempt>
 std::optional<Error> try_locally(const Membership& members, const Attempt& attempt) {
     try {
         attempt();
         return std::nullopt;
     } catch (Error& error) {
+        if (error.is_fault())
+            throw;
         return at_own_rank(members, std::move(error));
     }
 }

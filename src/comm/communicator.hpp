@@ -14,18 +14,22 @@
 #include "p2p/fast_routes.hpp"
 #include "p2p/send_buffer.hpp"
 
+#include <array>
 #include <map>
+#include <memory>
 #include <string>
 #include <tuple>
 
 namespace cohort {
 
+class Recovery;
+
 class Communicator : public ErrorHandlerOwner, public Hook<Communicator>, public Pooled {
 public:
     /// It has a context at once, and can be used when its members have been set.
-    Communicator() { initialize(); }
-    explicit Communicator(ContextId fixed) : context(fixed) { initialize(); }
-    ~Communicator() override { unlink(); }
+    Communicator();
+    explicit Communicator(ContextId fixed);
+    ~Communicator() override;
 
     /// Every communicator of this process.
     static const List<Communicator, Communicator>& all() { return all_; }
@@ -35,6 +39,8 @@ public:
     void set_members(const Membership& members);
     /// Makes it an intercommunicator, once it has its own members.
     void set_remote_members(const Membership& members) { set_peers(members); }
+    /// Lets local calls use it while it is being made, as if it had the groups of `parent`.
+    void set_provisional_members(const Communicator& parent);
 
     int rank() const { return local.rank; }
     int size() const { return local.size(); }
@@ -42,7 +48,8 @@ public:
 
     /// For a point-to-point message.
     Envelope envelope(int destination, int tag) const {
-        return {peers.processes[destination], rank(), user_matching_id(peers.contexts[destination]), tag};
+        return {peers.processes[destination], rank(), user_matching_id(peers.contexts[destination]), tag,
+                &context.user};
     }
 
     /// The local members, for the next collective call. All members make the blocking calls in the same order, and
@@ -56,6 +63,11 @@ public:
     /// (analysis/collective_check.hpp).
     Team team_for_check(CallMode mode) {
         return {local, context.internal, collective_tag(CollectiveKind::check, ++checked_calls_), mode};
+    }
+
+    /// The numbers in the tags of the next blocking, nonblocking and checked call.
+    std::array<std::uint64_t, 3> next_calls() const {
+        return {2 * blocking_calls_ + 2, 2 * nonblocking_calls_ + 3, checked_calls_ + 1};
     }
 
     /// Its name for an error message, or a generic phrase if it has none.
@@ -76,6 +88,12 @@ public:
     Ref<SendBuffer> send_buffer;
     bool spans_jobs = false;
     bool is_disconnected = false; ///< From the start of MPI_Comm_disconnect on.
+    bool has_members = false;     ///< Its final ones, under their own context ids.
+    bool is_private = false;      ///< It is a window's or a file's, and the program has no handle for it.
+    bool is_closed = false;       ///< No member needs this one for it any more (comm/failures.hpp).
+    bool wants_probes = false;    ///< The program has asked for its failed members.
+    std::uint32_t probe_rounds = 0;
+    std::unique_ptr<Recovery> recovery; ///< Or null.
     /// How many have been made, by the peer's rank, the tag, and whether they send.
     std::map<std::tuple<int, int, bool>, Tag> partitioned_requests;
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "comm/agreement.hpp"
 #include "comm/exchange.hpp"
+#include "comm/failures.hpp"
 #include "comm/other_jobs.hpp"
 #include "group/algebra.hpp"
 
@@ -30,12 +31,24 @@ public:
         return theirs;
     }
 
-private:
-    Task exchange(const std::string& ours, std::string& theirs) const {
-        std::size_t our_size = ours.size();
+    void abandon() override {
         std::size_t their_size = 0;
-        co_await leaders_.exchange(other_, bytes_at(&our_size, sizeof our_size), other_,
-                                   bytes_at(&their_size, sizeof their_size));
+        exchange_sizes(abandoned, their_size).run();
+    }
+
+private:
+    static constexpr std::size_t abandoned = SIZE_MAX;
+
+    Task exchange_sizes(std::size_t ours, std::size_t& theirs) const {
+        co_await leaders_.exchange(other_, bytes_at(&ours, sizeof ours), other_, bytes_at(&theirs, sizeof theirs));
+    }
+
+    Task exchange(const std::string& ours, std::string& theirs) const {
+        std::size_t their_size = 0;
+        co_await exchange_sizes(ours.size(), their_size);
+        if (their_size == abandoned)
+            fail(MPIX_ERR_PROC_FAILED,
+                 "the other group has given up, since a member has failed or has revoked its communicator");
         theirs.resize(their_size);
         co_await leaders_.exchange(other_, bytes_of(ours), other_, bytes_of(theirs));
     }
@@ -48,11 +61,13 @@ private:
 /// The rounds of one call. Each returns an entry for every member, those of the local group first.
 class Rounds {
 public:
-    Rounds(const Team& team, int leader, const OpenBridge& open) : team_(team), leader_(leader), open_(open) {}
+    Rounds(const Team& team, int leader, const OpenBridge& open, Meeting meeting)
+        : team_(team), leader_(leader), open_(open), meeting_(meeting) {}
 
     template <typename Value>
     std::vector<Value> share(const Value& own) {
-        std::vector<Value> all = gather_from_all(team_, own);
+        std::vector<Value> all;
+        gather([&] { all = gather_from_all(team_, own); });
         const std::string theirs = swap({reinterpret_cast<const char*>(all.data()), all.size() * sizeof own});
         all.resize(all.size() + theirs.size() / sizeof own);
         theirs.copy(reinterpret_cast<char*>(all.data() + team_.size()), theirs.size() / sizeof own * sizeof own);
@@ -64,8 +79,11 @@ public:
     Fields share_outcome(const std::function<std::string()>& attempt) {
         std::string own;
         const std::optional<Error> failure = try_locally(team_.members(), [&] { own = attempt(); });
-        const std::string ours = gather_text(pack_fields(
-            {std::to_string(failure ? failure->error_class : MPI_SUCCESS), failure ? failure->message : own}));
+        std::string ours;
+        gather([&] {
+            ours = gather_text(pack_fields(
+                {std::to_string(failure ? failure->error_class : MPI_SUCCESS), failure ? failure->message : own}));
+        });
         Fields pairs = unpack_fields(ours + swap(ours));
         check_count(pairs.size() / 2);
         Fields all(count_);
@@ -78,12 +96,30 @@ public:
         return all;
     }
 
+    /// After the last round.
     void confirm(const Communicator& inter) const {
+        if (fault_)
+            throw Error(*fault_);
         if (bridge_)
             bridge_->confirm(inter);
     }
 
 private:
+    /// Runs a round's step within this group. The other leader waits for the swap that follows, whatever happens here.
+    void gather(const std::function<void()>& step) {
+        try {
+            if (fault_)
+                throw Error(*fault_);
+            step();
+        } catch (const Error& error) {
+            if (error.is_fault() && team_.rank() == leader_ && (bridge_ || meeting_ == Meeting::arranged))
+                runs_without_fault([&] { bridge().abandon(); });
+            throw;
+        }
+    }
+
+    Bridge& bridge() { return *(bridge_ ? bridge_ : bridge_ = open_()); }
+
     /// The members' texts, one after the other.
     std::string gather_text(const std::string& own) const {
         const std::vector<std::size_t> sizes = gather_from_all(team_, own.size());
@@ -102,15 +138,21 @@ private:
         std::optional<Error> failure;
         try {
             if (team_.rank() == leader_)
-                theirs = (bridge_ ? bridge_ : bridge_ = open_())->swap(ours);
+                theirs = bridge().swap(ours);
         } catch (Error& error) {
             theirs = error.message;
             failure = std::move(error);
         }
         std::array<Count, 2> outline{failure ? failure->error_class : MPI_SUCCESS, std::ssize(theirs)};
-        coll::bcast(team_, bytes_at(&outline, sizeof outline), leader_).run();
-        theirs.resize(outline[1]);
-        coll::bcast(team_, bytes_of(theirs), leader_).run();
+        try {
+            coll::bcast(team_, bytes_at(&outline, sizeof outline), leader_).run();
+            theirs.resize(outline[1]);
+            coll::bcast(team_, bytes_of(theirs), leader_).run();
+        } catch (Error& error) {
+            if (!error.is_fault() || team_.rank() != leader_)
+                throw;
+            fault_ = std::move(error);
+        }
         if (outline[0] != MPI_SUCCESS)
             throw Error(static_cast<int>(outline[0]), std::move(theirs));
         return theirs;
@@ -125,6 +167,8 @@ private:
     const Team& team_;
     const int leader_;
     const OpenBridge& open_;
+    const Meeting meeting_;
+    std::optional<Error> fault_;     ///< The leader keeps it until it knows whether the other expects a further round.
     std::unique_ptr<Bridge> bridge_; ///< Only at the leader.
     std::size_t count_ = 0;          ///< Of the members of both groups.
 };
@@ -182,16 +226,19 @@ void meet_other_jobs(Communicator& inter, const Team& team, Rounds& rounds, std:
         return "";
     });
     rounds.confirm(inter);
-    make_first_contact(UnionTeam(inter, CollectiveKind::connect).team());
+    runs_without_fault([&] { make_first_contact(UnionTeam(inter, CollectiveKind::connect).team()); });
 }
 
-Ref<Communicator> create_intercomm(Ref<Communicator> inter, const Team& team, int leader, const OpenBridge& open) {
-    Rounds rounds(team, leader, open);
+Ref<Communicator> create_intercomm(Ref<Communicator> inter, const Team& team, int leader, const OpenBridge& open,
+                                   Meeting meeting) {
+    Rounds rounds(team, leader, open, meeting);
     const std::vector<MemberInfo> members = rounds.share(MemberInfo::own(*inter));
-    if (std::ranges::all_of(members, [](const MemberInfo& member) { return member.process.job == engine().job.id; }))
+    if (std::ranges::all_of(members, [](const MemberInfo& member) { return member.process.job == engine().job.id; })) {
         set_groups(*inter, team, members, /*outnumber_processors=*/false);
-    else
+        rounds.confirm(*inter);
+    } else {
         meet_other_jobs(*inter, team, rounds, members);
+    }
     return inter;
 }
 
@@ -205,23 +252,25 @@ void check_disjoint(const Group& local, const Group& remote) {
 
 std::unique_ptr<Bridge> bridge_over_comm(Communicator& peer_comm, int remote_leader, int tag) {
     return std::make_unique<MessageBridge>(peer_comm.peers, peer_comm.context.internal, remote_leader,
-                                           labelled_tag(CollectiveKind::connect, tag));
+                                           labelled_tag(CollectiveKind::bridge, tag));
 }
 
 std::unique_ptr<Bridge> bridge_to_group(const Group& remote_group, int remote_leader, std::string_view label) {
     return std::make_unique<MessageBridge>(bootstrap_membership(remote_group), bootstrap_matching_context(),
-                                           remote_leader, labelled_tag(CollectiveKind::connect, label));
+                                           remote_leader, labelled_tag(CollectiveKind::bridge, label));
 }
 
-Ref<Communicator> connect(Communicator& local, int leader, const OpenBridge& open) {
-    return create_intercomm(child_of(local), local.team(CollectiveKind::connect, CallMode::blocking), leader, open);
+Ref<Communicator> connect(Communicator& local, int leader, const OpenBridge& open, Meeting meeting) {
+    return create_intercomm(child_of(local), local.team(CollectiveKind::connect, CallMode::blocking), leader, open,
+                            meeting);
 }
 
 Ref<Communicator> connect(const Group& local, int leader, const OpenBridge& open, std::string_view label) {
     const Membership members = bootstrap_membership(local);
     const Team team(members, bootstrap_matching_context(), labelled_tag(CollectiveKind::connect, label, local),
                     CallMode::blocking);
-    return create_intercomm(make<Communicator>(), team, leader, open);
+    const GroupWatch watch(team);
+    return create_intercomm(make<Communicator>(), team, leader, open, Meeting::arranged);
 }
 
 } // namespace cohort

@@ -19,6 +19,9 @@ public:
 
     /// Returns what the other leader has passed.
     virtual std::string swap(const std::string& ours) = 0;
+    /// In place of the next swap, when a member of this group has failed. Makes the other leader's swap throw.
+    virtual void abandon() {}
+
     /// Called after the last round. From then on, a failure of the other group is not an error of this call.
     virtual void confirm(const Communicator& /*inter*/) {}
 };
@@ -32,7 +35,11 @@ void check_disjoint(const Group& local, const Group& remote);
 std::unique_ptr<Bridge> bridge_over_comm(Communicator& peer_comm, int remote_leader, int tag);
 std::unique_ptr<Bridge> bridge_to_group(const Group& remote_group, int remote_leader, std::string_view label);
 
-Ref<Communicator> connect(Communicator& local, int leader, const OpenBridge& open);
+/// Whether the other group counts on this very call, and so must be told if it fails before the bridge is open. At a
+/// port it does not: the next attempt serves it as well.
+enum class Meeting : std::uint8_t { arranged, at_port };
+
+Ref<Communicator> connect(Communicator& local, int leader, const OpenBridge& open, Meeting meeting = Meeting::at_port);
 
 /// `local` has this process in it. The result has no session and no error handler yet.
 Ref<Communicator> connect(const Group& local, int leader, const OpenBridge& open, std::string_view label);

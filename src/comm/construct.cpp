@@ -1,6 +1,7 @@
 #include "comm/construct.hpp"
 
 #include "comm/exchange.hpp"
+#include "comm/failures.hpp"
 #include "comm/members.hpp"
 
 #include <algorithm>
@@ -110,7 +111,9 @@ Ref<Communicator> create_among(Communicator& parent, const Group& group, int tag
     if (members.rank == MPI_UNDEFINED)
         return nullptr;
     const Tag label = labelled_tag(CollectiveKind::create_group, tag, group);
-    return create_from_team(Team(members, parent.context.internal, label, CallMode::blocking), child_of(parent));
+    const Team team(members, parent.context.internal, label, CallMode::blocking);
+    const GroupWatch watch(team);
+    return create_from_team(team, child_of(parent));
 }
 
 Ref<Communicator> create_from_group(const Group& group, std::string_view label) {
@@ -120,6 +123,7 @@ Ref<Communicator> create_from_group(const Group& group, std::string_view label) 
     const Tag tag = labelled_tag(CollectiveKind::create_from_group, label, group);
     Ref<Communicator> comm = make<Communicator>();
     const Team team(members, bootstrap_matching_context(), tag, CallMode::blocking);
+    const GroupWatch watch(team);
     const std::vector<MemberInfo> all = gather_from_all(team, MemberInfo::own(*comm));
     note_running(all);
     bool is_oversubscribed = any_finds_host_oversubscribed(all);

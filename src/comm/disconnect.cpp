@@ -2,6 +2,7 @@
 
 #include "coll/hosts.hpp"
 #include "comm/exchange.hpp"
+#include "comm/failures.hpp"
 #include "comm/other_jobs.hpp"
 #include "p2p/operations.hpp"
 #include "p2p/receive.hpp"
@@ -36,8 +37,8 @@ void meet_leaders(const Membership& members, std::span<const int> leaders, Match
         const ProcessId leader = members.processes[rank];
         const Pattern pattern{number(engine().processes.name_of(leader).global_id()), tag};
         start_receive(matching, pattern, no_data(), *completion, nullptr);
-        start_send({leader, number(engine().global_self), internal_matching_id(members.contexts[rank]), tag}, no_data(),
-                   *completion++);
+        start_send({leader, number(engine().global_self), internal_matching_id(members.contexts[rank]), tag, &matching},
+                   no_data(), *completion++);
     }
     for (auto completion = completions.begin(); const int rank : leaders) {
         const Peer& leader = engine().processes.peer(members.processes[rank]);
@@ -62,12 +63,18 @@ void barrier_across_jobs(const Team& team, MatchingContext& matching) {
 void disconnect(Communicator& comm) {
     Request::wait_for_abandoned([&](const Request& request) { return request.owner.get() == &comm; });
     const UnionTeam union_team(comm, CollectiveKind::disconnect);
-    if (!comm.spans_jobs)
-        return coll::barrier_by_messages(union_team.team()).run();
-    // Before any other job can leave the barrier, and then end as it likes.
-    comm.is_disconnected = true;
-    note_disconnect(comm);
-    barrier_across_jobs(union_team.team(), comm.context.internal);
+    if (comm.spans_jobs) { // Before any other job can leave the barrier, and then end as it likes.
+        comm.is_disconnected = true;
+        note_disconnect(comm);
+    }
+    runs_without_fault([&] { // After one, no member depends on another's messages anyway.
+        if (comm.spans_jobs)
+            barrier_across_jobs(union_team.team(), comm.context.internal);
+        else
+            coll::barrier_by_messages(union_team.team()).run();
+    });
+    start_closing(comm);
+    wait_until_closed(comm);
 }
 
 } // namespace cohort

@@ -71,6 +71,9 @@ public:
     UnionTeam& operator=(const UnionTeam&) = delete;
 
     const Team& team() const { return team_; }
+    /// The team's rank for the first member of each group.
+    int local_start() const { return local_start_; }
+    int remote_start() const { return remote_start_; }
 
     /// The parts of a list, with one entry for each of the team, that belong to the local and to the remote group.
     template <typename T>

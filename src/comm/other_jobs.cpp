@@ -102,6 +102,8 @@ void probe_peers() {
         const Fate fate = peer ? prober.probe(*peer) : Fate::running;
         if (fate == Fate::exited)
             peer->release_connection();
+        else if (fate == Fate::died && engine().monitor)
+            engine().monitor->probe(process);
         else if (fate == Fate::died &&
                  now() - times_of_death().try_emplace(process, now()).first->second >= grace_period)
             processes.report_failure(
@@ -124,7 +126,7 @@ void drop_lifelines(const std::set<JobId>& connected_jobs) {
         if (is_released)
             lifeline.stream.send(spawn_frames::released);
         const std::optional<std::string> status = lifeline.stream.receive();
-        if (connected_jobs.contains(job) && !lifeline.is_supervised)
+        if (connected_jobs.contains(job) && !lifeline.is_supervised && !engine().monitor)
             adopt_failure(status);
         const bool has_ended = status || lifeline.stream.has_ended();
         entry = is_released || has_ended ? lifelines().erase(entry) : std::next(entry);
@@ -152,12 +154,21 @@ void forget_earlier_program(ProcessName name, const ForeignProcess& description)
 
 ProcessId introduce(ProcessName name, int job_size, ForeignProcess description) {
     forget_earlier_program(name, description);
-    set_periodic_work(look_after_other_jobs);
+    set_periodic_work(PeriodicWork::other_jobs, look_after_other_jobs);
     return engine().processes.add(name, job_size, std::move(description));
 }
 
 bool is_connected_to(ProcessId foreign) {
     return References().to(foreign) == References::connected;
+}
+
+std::vector<ProcessId> connected_processes() {
+    const References references;
+    std::vector<ProcessId> connected;
+    for (const auto& [process, description] : engine().processes.foreign())
+        if (references.to(process) == References::connected)
+            connected.push_back(process);
+    return connected;
 }
 
 bool is_connected_to_any() {
@@ -211,7 +222,7 @@ void review_other_jobs() {
     drop_lifelines(connected_jobs);
     forget_unreferenced(references);
     if (processes.foreign().empty() && lifelines().empty())
-        set_periodic_work(nullptr);
+        set_periodic_work(PeriodicWork::other_jobs, nullptr);
 }
 
 } // namespace cohort

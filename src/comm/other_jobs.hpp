@@ -1,8 +1,9 @@
 /// What this process does about the jobs that it has met: it watches them while it is connected, and then forgets them.
 ///
 /// It is *connected* to a foreign process while they share a communicator that is neither disconnected nor finalized.
-/// If such a process dies, this job ends too. A process is forgotten when no communicator or group has it, and it has
-/// exited or was never talked to: one that lives on keeps its half of the sequence numbers, and may be met again.
+/// If such a process dies, this job ends too, unless it tolerates faults. A process is forgotten when no communicator
+/// or group has it, and it has exited or was never talked to: one that lives on keeps its half of the sequence numbers,
+/// and may be met again.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -15,6 +16,7 @@ ProcessId introduce(ProcessName name, int job_size, ForeignProcess description);
 
 bool is_connected_to(ProcessId foreign);
 bool is_connected_to_any();
+std::vector<ProcessId> connected_processes();
 
 /// The stream to the mpirun of a job that this process has spawned (control/spawn.hpp).
 struct Lifeline {

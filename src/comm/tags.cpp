@@ -16,7 +16,7 @@ constexpr std::array collective_names{
     "win_post", "win_complete", "file_open", "file_close", "file_sync", "file_set_size or file_preallocate",
     "file_set_view", "file_set_info", "file_set_atomicity", "file_seek_shared", "an ordered access",
     "a collective read", "a collective read", "a collective write", "the gathering of the profile",
-    "the check of a collective", "a one-sided operation"};
+    "the check of a collective", "comm_agree or comm_shrink", "intercomm_create", "a one-sided operation"};
 // clang-format on
 static_assert(collective_names.size() == static_cast<std::size_t>(CollectiveKind::one_sided) + 1);
 

@@ -66,6 +66,8 @@ enum class CollectiveKind : std::uint8_t {
     file_write,
     profile,
     check,
+    agreement, ///< Only in hang reports, since it goes by control messages.
+    bridge,
     one_sided,
 };
 
@@ -88,6 +90,17 @@ constexpr int user_tag_of(Tag partitioned) {
 /// Nothing for a partitioned transfer.
 constexpr std::optional<CollectiveKind> collective_kind_of(Tag tag) {
     return (tag & partitioned_bit) != 0 ? std::nullopt : std::optional(static_cast<CollectiveKind>(tag & 0xff));
+}
+
+constexpr std::uint64_t call_of(Tag collective) {
+    return static_cast<std::uint64_t>(collective) >> 8;
+}
+
+/// Whether messages with this internal tag are part of a call in which all members of the communicator take part.
+constexpr bool is_for_all_members(Tag tag) {
+    using enum CollectiveKind;
+    const std::optional<CollectiveKind> kind = collective_kind_of(tag);
+    return kind && kind != create_group && kind != agreement && kind != bridge && kind != one_sided;
 }
 
 /// What an internal tag is used for, as in "allreduce" or "a partitioned transfer".

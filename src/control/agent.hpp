@@ -9,14 +9,23 @@
 
 namespace cohort {
 
-enum class RankEventKind { Connected, Finalized, Aborted, Awaits };
+enum class RankEventKind {
+    Connected,
+    Finalized,
+    Aborted,
+    Awaits,
+    // In a job that tolerates faults, an abort may be for some ranks only. It names each, and then gives its status.
+    AbortsRank,
+    AbortedNamedRanks,
+};
 
 /// A datagram, which ends after the last byte of the message.
 struct RankDatagram {
     static constexpr int everyone = -1;
 
     RankEventKind kind;
-    /// The status of an abort; the rank that this one cannot go on without, or `everyone`; otherwise the job's size.
+    /// The status of an abort; the rank that this one aborts, or cannot go on without, or `everyone`; otherwise the
+    /// job's size.
     int number;
     std::array<char, 1024> message;
 };

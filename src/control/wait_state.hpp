@@ -5,6 +5,7 @@
 #pragma once
 
 #include "control/packet_count.hpp"
+#include "ipc/segment.hpp"
 
 #include <algorithm>
 #include <array>
@@ -150,6 +151,11 @@ struct WaitState {
     /// again. Publishes all that they have sent.
     std::array<std::atomic<std::uint32_t>, retirable_slots> retired_generations;
 
+    /// In a job that tolerates faults: a segment that starts with the rank's doorbell, once `has_doorbell` publishes
+    /// it.
+    ipc::Segment::Address doorbell;
+    std::atomic<bool> has_doorbell;
+
     WaitReport report;
     PacketCounts packet_counts;
 };
@@ -174,6 +180,8 @@ struct alignas(WaitState) WaitStateTable {
     std::atomic<std::uint64_t> retirements;
     /// Set after any entry's `has_exited`. Saves each rank of a job that starts slowly from reading all the entries.
     std::atomic<bool> any_has_exited;
+    /// Written before any rank starts. It has no bytes unless the job tolerates faults (control/failure_log.hpp).
+    ipc::Segment::Address failure_log;
 };
 
 } // namespace cohort

@@ -62,6 +62,8 @@ public:
         report_.is_conclusive = true;
 
         find_awaited_operations();
+        if (settings().fault_tolerance) // Any rank may end a wait, by revoking or by failing.
+            add_edges_to_all();
         for (std::size_t index = 0; index < waits_.size(); ++index) {
             const bool is_listed = index < report_.threads.size();
             const int first_line = report_.line_count;

@@ -3,6 +3,7 @@
 #include "base/lock.hpp"
 #include "base/random.hpp"
 #include "progress/wait.hpp"
+#include "registry/settings.hpp"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -56,7 +57,8 @@ std::string SocketBridge::swap(const std::string& ours) {
         send();
     std::optional<std::string> theirs = stream_.await(wait_for_input, forever, INT32_MAX);
     if (!theirs)
-        fail(error_class_, "the other side has ended while the two were connecting");
+        fail(settings().fault_tolerance ? MPIX_ERR_PROC_FAILED : error_class_,
+             "the other side has ended while the two were connecting");
     if (!sends_first_)
         send();
     return std::move(*theirs);

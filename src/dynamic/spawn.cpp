@@ -8,6 +8,7 @@
 #include "dynamic/port.hpp"
 #include "dynamic/spawner.hpp"
 #include "registry/settings.hpp"
+#include "runtime/abort.hpp"
 
 #include <filesystem>
 
@@ -99,7 +100,7 @@ std::unique_ptr<Bridge> bridge_to_children(std::vector<SpawnedProgram> programs,
     throw;
 }
 
-Ref<Communicator> connect_to_parents(Communicator& world) {
+Ref<Communicator> connect_to_parents(Communicator& world) try {
     const std::string& port = engine().job.parent_port;
     if (port.empty())
         return nullptr;
@@ -112,6 +113,10 @@ Ref<Communicator> connect_to_parents(Communicator& world) {
     });
     parent->name = "MPI_COMM_PARENT";
     return parent;
+} catch (const Error& error) {
+    if (settings().fault_tolerance) // The parents get an error too, and may well try again.
+        fail_this_process(MPI_ERR_SPAWN, "MPI_Init: " + error.message);
+    throw;
 }
 
 } // namespace cohort

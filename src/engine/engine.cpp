@@ -10,6 +10,8 @@ void Engine::start(const Protocol& protocol, FailureHandler& policy) {
     tunables = settings().tunables;
     new (engine_storage.data()) Engine(Launcher::get(), protocol, policy);
     has_started_ = true;
+    if (settings().fault_tolerance)
+        engine().monitor.emplace(engine());
 }
 
 Engine::Engine(Launcher& joined, const Protocol& protocol, FailureHandler& policy)

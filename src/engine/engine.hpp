@@ -5,6 +5,7 @@
 /// program's exit handlers may call MPI.
 #pragma once
 
+#include "engine/process_monitor.hpp"
 #include "engine/process_table.hpp"
 #include "engine/transports.hpp"
 #include "progress/thread.hpp"
@@ -51,6 +52,7 @@ public:
     const GlobalId global_self = job.self().global_id();
     ProcessTable processes;
     Transports transports;
+    std::optional<ProcessMonitor> monitor; ///< Only in a job that tolerates faults.
 
 private:
     Engine(Launcher& joined, const Protocol& protocol, FailureHandler& policy);

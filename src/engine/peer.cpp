@@ -13,9 +13,9 @@ Peer::State Peer::state() const {
 }
 
 Connection* Peer::try_connect(bool is_urgent) try {
-    if (error_)
-        return nullptr;
     Engine& own = engine();
+    if (error_ || (own.monitor && own.monitor->suspects(id)))
+        return nullptr;
     try {
         if (id == own.self) {
             set_connection(own.transports.connect_to_self(id));
@@ -51,6 +51,18 @@ void Peer::release_connection() {
     if (connection_ == to_exited.connection || state() != State::finalized || !engine().transports.try_disconnect(id))
         return;
     made_ = to_exited;
+    connection_ = made_.connection;
+    update_fast_path();
+}
+
+void Peer::note_exit() {
+    if (error_ || std::exchange(has_exited_, true))
+        return;
+    if (made_.connection)
+        made_.connection->close(
+            {MPI_ERR_OTHER, engine().processes.describe(id) + " has exited in the middle of a message"});
+    lookup_.reset();
+    made_ = Transports::connection_to_exited();
     connection_ = made_.connection;
     update_fast_path();
 }

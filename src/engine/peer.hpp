@@ -35,6 +35,10 @@ public:
     /// Frees the connection to a peer that has finalized and exited, if its transport is done with it.
     void release_connection();
 
+    /// In a job that tolerates faults: it has finalized and exited, so nothing must wait for it to take in packets.
+    void note_exit();
+    bool has_exited() const { return has_exited_; }
+
     /// For Operation::wake_peer_if_away.
     bool wake_if_away(PeerDemand demand, Nanoseconds time);
 
@@ -42,6 +46,7 @@ public:
     void allow_fast_path(bool is_allowed);
 
     const ProcessId id;
+    bool has_said_goodbye = false; ///< It has finalized, so that its end is no failure.
 
 private:
     friend class ProcessTable;
@@ -54,6 +59,7 @@ private:
     std::unique_ptr<AddressLookup> lookup_;
     std::unique_ptr<const Error> error_; ///< Set when a failure is reported.
     bool has_failed_ = false;            ///< Set when it is handled.
+    bool has_exited_ = false;
     bool allows_fast_path_ = true;
 };
 

@@ -54,9 +54,10 @@ ProcessId ProcessTable::add(ProcessName name, int job_size, ForeignProcess descr
 bool ProcessTable::try_remove(ProcessId process) {
     assert(foreign_.contains(process));
     if (const Peer* known = peers_[process]) {
-        if (known->is_linked() || !engine().transports.try_disconnect(process))
+        if (known->is_linked() || (engine().monitor && engine().monitor->suspects(process)) ||
+            !engine().transports.try_disconnect(process))
             return false;
-        failed_peers_ -= known->has_failed() ? 1 : 0;
+        std::erase(failed_, process);
         fast_connections[process] = nullptr;
         delete std::exchange(peers_[process], nullptr);
     }
@@ -161,10 +162,21 @@ Peer& ProcessTable::add_peer(ProcessId process) {
 bool ProcessTable::request_connection(ProcessId process) {
     Peer& wanted = peer(process);
     wanted.connection(/*is_urgent=*/false);
-    return wanted.state() != Peer::State::failed;
+    return wanted.state() != Peer::State::failed && !wanted.has_exited();
+}
+
+bool ProcessTable::is_watched_by_launcher(ProcessId process) const {
+    return !is_foreign(process) && (!engine().monitor || engine().monitor->has_failure_log());
 }
 
 void ProcessTable::report_failure(ProcessId process, Error error) {
+    if (engine().monitor)
+        engine().monitor->suspect(process, std::move(error.message));
+    else
+        declare_failed(process, std::move(error));
+}
+
+void ProcessTable::declare_failed(ProcessId process, Error error) {
     Peer& failed = peer(process);
     if (failed.error_)
         return;
@@ -181,7 +193,8 @@ bool ProcessTable::handle_failures() try {
     while (has_work()) {
         Peer& failed = newly_failed_.pop_front();
         failed.has_failed_ = true;
-        ++failed_peers_;
+        failed_.push_back(failed.id);
+        ++disruptions;
         if (Connection* connection = failed.made_.connection)
             connection->close(failed.error());
         fail_operations_(failed.id, failed.error());

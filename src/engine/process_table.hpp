@@ -10,6 +10,7 @@
 #include "group/group.hpp"
 
 #include <map>
+#include <span>
 #include <unordered_map>
 
 namespace cohort {
@@ -77,12 +78,20 @@ public:
     }
 
     bool request_connection(ProcessId process) override;
+    bool is_watched_by_launcher(ProcessId process) const override;
+    bool has_failed(ProcessId process) const override { return peers_[process] && peers_[process]->has_failed(); }
+
+    /// In a job that tolerates faults this only raises a suspicion (engine/process_monitor.hpp).
+    void report_failure(ProcessId process, Error error) override;
+
     /// Stops all sending to the peer. The rest is left to `handle_failures`, since the caller may be in the middle of
     /// an operation. Until then no operation sees the failure, so none can return it before the policy has been told.
-    void report_failure(ProcessId process, Error error) override;
+    void declare_failed(ProcessId process, Error error);
+
     /// Progress calls this. Returns whether any failure had been reported.
     bool handle_failures();
-    bool has_failures() const { return failed_peers_ > 0; }
+    /// Those whose failure has been handled, in that order.
+    std::span<const ProcessId> failed() const { return failed_; }
 
     /// Null unless a short message may go straight to that process. Peer sets an entry, and a failure clears it.
     PointerTable<FastConnection> fast_connections;
@@ -113,7 +122,7 @@ private:
     std::vector<JobEntry> jobs_; ///< In the order of their `first`.
     PointerTable<Peer> peers_;
     List<Peer, Peer> newly_failed_;
-    int failed_peers_ = 0;
+    std::vector<ProcessId> failed_;
     std::map<ProcessId, ForeignProcess> foreign_;
     std::unordered_map<GlobalId, ProcessId> foreign_ids_;
     std::unordered_map<ProcessId, HostKey> host_keys_;

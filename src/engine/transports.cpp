@@ -144,6 +144,8 @@ NewConnection Transports::connect(ProcessId process, std::string_view address) {
              "rank {} cannot reach {} through shared memory: {}", job.rank, processes_.describe(process),
              error.message);
     }
+    if (settings().fault_tolerance && !processes_.is_watched_by_launcher(process))
+        fail(MPI_ERR_PROC_ABORTED, "it has exited");
     return connection_to_exited();
 }
 

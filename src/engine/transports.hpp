@@ -55,8 +55,14 @@ public:
     /// Null unless the network has RDMA, and carries the messages of a group that does or does not span hosts.
     RdmaDevice* rdma_device(bool spans_hosts) const;
 
+    // For a writer's death in the middle of a packet (transport/shm/ring_repair.hpp).
+    void repair_ring() { shared_memory_.repair().start(); }
+    void repair_ring_if_stuck() { shared_memory_.repair().check(); }
+    void answer_roll_calls() { shared_memory_.repair().answer_roll_calls(); }
+
     bool uses_network() const { return network_ != nullptr; }
     ipc::Doorbell& doorbell() const { return shared_memory_.doorbell(); }
+    const ipc::Segment::Address& doorbell_segment() const { return shared_memory_.inbox_address(); }
     Activity& activity() const { return shared_memory_.activity(); }
 
 private:

@@ -3,10 +3,13 @@
 #include "base/arithmetic.hpp"
 #include "base/lock.hpp"
 #include "coll/collectives.hpp"
+#include "comm/failures.hpp"
 #include "comm/hints.hpp"
+#include "comm/recovery.hpp"
 #include "io/domains.hpp"
 
 #include <bit>
+#include <ranges>
 
 namespace cohort {
 namespace {
@@ -125,9 +128,12 @@ void File::close() {
     if (unreported)
         failure = std::move(unreported);
     shared.close(); // All have closed the file after this, so NFS need not keep a deleted one under another name.
-    if (has_mode(MPI_MODE_DELETE_ON_CLOSE) && comm->rank() == 0)
+    const auto is_alive = [&](int rank) { return !engine().processes.has_failed(comm->local.processes[rank]); };
+    if (has_mode(MPI_MODE_DELETE_ON_CLOSE) && std::ranges::none_of(std::views::iota(0, comm->rank()), is_alive))
         if (std::optional<Error> not_removed = try_system_calls([&] { storage_->remove(); }); !failure)
             failure = std::move(not_removed);
+    if (has_failed_members(*comm)) // What this rank has met matters more, since its data may be lost.
+        throw failure ? std::move(*failure) : Recovery::of(*comm).failure();
     agree_on_error(team(CollectiveKind::file_close), std::move(failure)).run();
 }
 

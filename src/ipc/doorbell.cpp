@@ -31,4 +31,10 @@ void Doorbell::ring() {
         progress_thread.wake();
 }
 
+void Doorbell::alert() {
+    is_alerted = true;
+    ring();
+    progress_thread.wake();
+}
+
 } // namespace cohort::ipc

@@ -26,10 +26,13 @@ public:
 
     /// Wakes all who wait. Needs no lock.
     [[gnu::cold]] void ring();
+    /// Tells the owner of news that no packet brings (progress/alert.hpp), even while its program computes.
+    void alert();
 
     /// The owner's progress thread sleeps on this. A ring wakes it too while `is_forwarded` is set.
     WakeSocket progress_thread;
     std::atomic<bool> is_forwarded; ///< Sequentially consistent, as a WakeSocket is.
+    std::atomic<bool> is_alerted;   ///< Publishes the news. The owner clears it before it looks.
 
 private:
     std::atomic<std::uint32_t> rings_; ///< Publishes the event behind a ring to the thread that wakes.

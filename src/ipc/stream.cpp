@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <algorithm>
+#include <climits>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
@@ -37,6 +39,14 @@ std::optional<std::string> Stream::await(Wait& wait, Nanoseconds deadline, std::
     for (pollfd input{descriptor(), POLLIN, 0};; wait({&input, 1}, deadline))
         if (std::optional<std::string> frame = receive(limit); frame || has_ended_ || now() >= deadline)
             return frame;
+}
+
+void Stream::break_after_silence(Nanoseconds timeout, Nanoseconds interval) const {
+    const auto seconds = static_cast<int>(std::clamp<Nanoseconds>(interval / second, 1, INT16_MAX));
+    const auto milliseconds = static_cast<int>(std::min<Nanoseconds>(timeout / millisecond, INT_MAX));
+    for (const int option : {TCP_KEEPIDLE, TCP_KEEPINTVL})
+        setsockopt(descriptor(), IPPROTO_TCP, option, &seconds, sizeof seconds);
+    setsockopt(descriptor(), IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds, sizeof milliseconds);
 }
 
 bool Stream::fill(std::size_t size) {

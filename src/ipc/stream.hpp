@@ -26,6 +26,9 @@ public:
     bool has_ended() const { return has_ended_; }
     /// Whether it ended with an error, such as a firewall's reset.
     bool is_broken() const { return is_broken_; }
+    /// Has the kernel break it once the other host has not answered for `timeout`, asking every `interval`.
+    void break_after_silence(Nanoseconds timeout, Nanoseconds interval) const;
+
     int descriptor() const { return socket_.get(); }
     Descriptor release() { return std::move(socket_); }
 

@@ -40,6 +40,8 @@ public:
     /// Those that are unexpected, and so can still be cancelled. Null for one that was discarded with its communicator.
     std::unordered_map<Sequence, UnexpectedMessage*> unmatched;
 
+    std::string control_message; ///< The parts of one that have come so far.
+
     // Flow control (p2p/unexpected.hpp).
     Count unexpected_bytes = 0;
     bool has_throttled_peer = false;

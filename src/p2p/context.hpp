@@ -39,6 +39,8 @@ constexpr bool is_internal(MatchingId matching) {
     return (static_cast<std::uint64_t>(matching) & 1) != 0;
 }
 
+class Communicator;
+
 class Context {
 public:
     /// Takes a free id.
@@ -65,8 +67,9 @@ public:
     /// The ids that the empty slots will have next.
     static std::span<const ContextId> free_ids();
 
-    MatchingContext user;     ///< The program's point-to-point messages. A source is a rank.
-    MatchingContext internal; ///< Collectives and the like. A source is a global id.
+    Communicator* communicator = nullptr; ///< Whose it is. Nothing here looks inside.
+    MatchingContext user;                 ///< The program's point-to-point messages. A source is a rank.
+    MatchingContext internal;             ///< Collectives and the like. A source is a global id.
 
 private:
     static inline std::span<Context*> slots_;

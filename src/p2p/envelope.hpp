@@ -15,11 +15,14 @@ enum class MatchingId : std::uint64_t {};
 /// Never negative. The program's tags fit an int; the library's own use all the bits (comm/tags.hpp).
 using Tag = std::int64_t;
 
+class MatchingContext;
+
 struct Envelope {
     ProcessId destination;
     int source; ///< The sender as the receiver's patterns name it: see MatchingContext::sender_of.
     MatchingId matching;
     Tag tag;
+    const MatchingContext* own; ///< The sender's counterpart of `matching`, which knows of interruptions.
 };
 
 enum class SendMode : std::uint8_t {

@@ -63,7 +63,13 @@ MatchingContext::MatchingContext(MatchingId name) : id(name) {
 MatchingContext::~MatchingContext() = default;
 
 void MatchingContext::update_fast_paths() {
-    obstacles_ = hashed_posted_ + (is_tracing ? 1 : 0);
+    obstacles_ = hashed_posted_ + (is_tracing || interruptions_ ? 1 : 0);
+}
+
+void MatchingContext::set_interruptions(Interruptions& interruptions) {
+    interruptions_ = &interruptions;
+    ++disruptions;
+    update_fast_paths();
 }
 
 MatchingContext::Indexes& MatchingContext::indexes() {

@@ -41,6 +41,19 @@ struct UnexpectedMessage : Hook<>, Hook<Exactly>, Hook<FromAnySource>, Hook<With
     const std::byte* payload() const { return reinterpret_cast<const std::byte*>(this + 1); }
 };
 
+/// Says which messages of a context must no longer be sent, received or waited for. That never ends for a tag.
+class Interruptions {
+public:
+    /// Null for those that may go on.
+    virtual const Error* interruption_of(const MatchingContext& matching, Tag tag) const = 0;
+
+    /// This process leaves the call that has `tag` over a failure, with messages unsent that others may wait for.
+    virtual void abandon(Tag tag) = 0;
+
+protected:
+    ~Interruptions() = default;
+};
+
 class MatchingContext {
 public:
     explicit MatchingContext(MatchingId name);
@@ -78,12 +91,25 @@ public:
     std::optional<ProcessId> sender_of(const Pattern& pattern) const;
     /// For a receive or a probe that waits here.
     Operation::Description describe(Operation::Kind kind, const Pattern& pattern) const {
+        const auto context = static_cast<std::uint64_t>(id);
         return {
-            .kind = kind, .peer = sender_of(pattern), .context = static_cast<std::uint64_t>(id), .tag = pattern.tag};
+            .kind = kind, .peer = sender_of(pattern), .context = context, .tag = pattern.tag, .own_context = context};
+    }
+
+    /// From now on it asks `interruptions`, which must outlive it. p2p/operations.hpp deals with what is under way.
+    void set_interruptions(Interruptions& interruptions);
+    const Error* interruption_of(Tag tag) const {
+        return interruptions_ ? interruptions_->interruption_of(*this, tag) : nullptr;
+    }
+    void abandon(Tag tag) const {
+        if (interruptions_)
+            interruptions_->abandon(tag);
     }
 
     const MatchingId id;
     const Group* senders = nullptr; ///< A source is a rank in this group, or a global id if it is null.
+    /// Set while a possible sender has failed and the program has not acknowledged that: a wildcard may not wait then.
+    const Error* wildcard_failure = nullptr;
 
 private:
     struct Indexes;
@@ -94,10 +120,11 @@ private:
     UnexpectedMessage* search_unexpected(const Pattern& pattern);
 
     List<PostedReceive, PostedKey> posted_; ///< All younger than the hashed ones.
-    std::size_t obstacles_ = 0;             ///< The hashed receives, and one while tracing: one test covers both.
+    std::size_t obstacles_ = 0;             ///< The hashed receives, tracing and interruptions: one test for all.
     List<UnexpectedMessage> unexpected_;    ///< Hashed ones too. An index holds all of these, or is unused.
     std::unique_ptr<Indexes> indexes_;
     std::size_t hashed_posted_ = 0;
+    Interruptions* interruptions_ = nullptr;
 };
 
 } // namespace cohort

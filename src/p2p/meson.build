@@ -1,6 +1,7 @@
 layer_sources += files(
     'channel.cpp',
     'context.cpp',
+    'control_message.cpp',
     'matching.cpp',
     'operations.cpp',
     'probe.cpp',

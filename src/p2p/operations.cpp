@@ -33,9 +33,25 @@ std::vector<Operation*> all_operations() {
 }
 
 void fail_operations_with(ProcessId process, const Error& error) {
-    for (Operation* operation :
-         operations_for_which([&](const Operation& each) { return each.describe().peer == process; }))
+    for (Operation* operation : operations_for_which([&](const Operation& each) { return each.fails_with(process); }))
         operation->fail(error);
+}
+
+void interrupt_operations(const MatchingContext& matching,
+                          const std::function<const Error*(const Operation::Description&)>& reason) {
+    const auto id = static_cast<std::uint64_t>(matching.id);
+    for (Operation* operation :
+         operations_for_which([&](const Operation& each) { return each.describe().own_context == id; }))
+        if (const Error* error = reason(operation->describe()))
+            operation->interrupt(*error);
+}
+
+void apply_interruptions(MatchingContext& matching) {
+    interrupt_operations(matching,
+                         [&](const Operation::Description& each) { return matching.interruption_of(each.tag); });
+    for (UnexpectedMessage& message : matching.unexpected())
+        if (matching.interruption_of(message.header.tag))
+            discard_unexpected(matching, message);
 }
 
 void cancel_and_wait(Completion& completion) try {

@@ -48,6 +48,10 @@ enum class PacketKind : std::uint16_t {
     wake,   ///< Only ends the receiver's sleep, so that it looks at memory that the two share.
     bundle, ///< Holds packets of the other kinds (p2p/bundle.hpp).
     note,   ///< From one MessageObserver to another (p2p/tracing.hpp), whose kind is in `source`.
+
+    // For surviving failures.
+    control, ///< A part of a control message (p2p/control_message.hpp), whose whole length is in `tag`.
+    goodbye, ///< The sender has finalized, so its end will be no failure.
 };
 
 /// Counts from 1 for each pair of processes and direction. 0 stands for a message that needs no answer.
@@ -124,6 +128,7 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
         return header.bytes == sizeof(ClearToSend) && read_payload<ClearToSend>(payload).bytes > 0;
     case PacketKind::data: return true;
     case PacketKind::note: return header.source >= 0;
+    case PacketKind::control: return header.bytes <= header.tag;
     case PacketKind::written: return header.bytes == sizeof(Count) && read_payload<Count>(payload) >= 0;
     case PacketKind::finish:
     case PacketKind::cancel:
@@ -132,6 +137,7 @@ inline bool is_well_formed(const Header& header, const std::byte* payload) {
     case PacketKind::throttle:
     case PacketKind::resume:
     case PacketKind::wake:
+    case PacketKind::goodbye:
     case PacketKind::mispredicted: return header.bytes == 0;
     case PacketKind::bundle:
         return for_each_bundled(header, payload, [&](const Header& inner, const std::byte* its_payload) {

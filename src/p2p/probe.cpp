@@ -11,7 +11,7 @@ class Probe final : public Operation {
 public:
     Probe(const MatchingContext& matching, const Pattern& pattern)
         : Operation(nullptr), matching_(matching), pattern_(pattern) {
-        if (const Error* failure = sender_failure(matching, pattern))
+        if (const Error* failure = reason_not_to_wait(matching, pattern))
             throw Error(*failure);
         track();
     }
@@ -22,6 +22,8 @@ public:
         error = reason;
         complete();
     }
+
+    void interrupt(const Error& reason) override { fail(reason); }
 
     std::optional<Error> error;
 

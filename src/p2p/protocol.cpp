@@ -1,5 +1,6 @@
 #include "p2p/protocol.hpp"
 
+#include "p2p/control_message.hpp"
 #include "p2p/operations.hpp"
 #include "p2p/receive.hpp"
 #include "p2p/send.hpp"
@@ -17,7 +18,9 @@ namespace {
 
 [[gnu::noinline]] void deliver_any_packet(const Header& header, const std::byte* payload) {
     using enum PacketKind;
-    if (!engine().processes.find(header.sender)) [[unlikely]] // It was for a communicator that has gone.
+    // One from an unknown sender was for a communicator that has gone, or stands in for one that a dead writer began.
+    const std::optional<ProcessId> sender = engine().processes.find(header.sender);
+    if (!sender || (disruptions != 0 && engine().processes.has_failed(*sender))) [[unlikely]]
         return;
     switch (header.kind) {
     case eager:
@@ -36,6 +39,8 @@ namespace {
     case mispredicted: Channel::to(header.sender).posted_in_time_streak = 0; return;
     case wake: return;
     case note: return handle_note(header, payload);
+    case control: return handle_control(header, payload);
+    case goodbye: engine().processes.peer(*sender).has_said_goodbye = true; return;
     case bundle: return deliver_bundle(header, payload);
     }
 }

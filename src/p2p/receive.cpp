@@ -142,16 +142,45 @@ Receive* take_posted_for(const Header& header, const std::byte* payload, Matchin
 
 } // namespace
 
-const Error* sender_failure(const MatchingContext& matching, const Pattern& pattern) {
-    ProcessTable& processes = engine().processes;
-    const std::optional<ProcessId> sender = processes.has_failures() ? matching.sender_of(pattern) : std::nullopt;
-    return sender && processes.peer(*sender).has_failed() ? &processes.peer(*sender).error() : nullptr;
+const Error* reason_not_to_wait(const MatchingContext& matching, const Pattern& pattern) {
+    if (disruptions == 0)
+        return nullptr;
+    if (const Error* interruption = matching.interruption_of(pattern.tag))
+        return interruption;
+    const std::optional<ProcessId> sender = matching.sender_of(pattern);
+    if (!sender)
+        return matching.wildcard_failure;
+    return engine().processes.has_failed(*sender) ? &engine().processes.peer(*sender).error() : nullptr;
+}
+
+void Receive::fail_unless_it_may_wait() {
+    const Error* error = reason_not_to_wait(*matching_, pattern);
+    if (error && !(error == matching_->wildcard_failure && outlasts_failures()))
+        fail(*error);
+}
+
+const Error* Receive::pending_failure() const {
+    const bool waits_for_any =
+        pattern.source == MPI_ANY_SOURCE && List<PostedReceive, PostedKey>::contains(*this) && !is_in_transfer();
+    return waits_for_any ? matching_->wildcard_failure : nullptr;
 }
 
 Operation::Description Receive::describe() const {
     if (is_in_transfer())
         return {.kind = Kind::transfer, .peer = sender().peer().id};
-    return matching_->describe(Kind::receive, pattern);
+    Description description = matching_->describe(Kind::receive, pattern);
+    description.outlasts_failures = outlasts_failures();
+    return description;
+}
+
+bool Receive::fails_with(ProcessId process) const {
+    return !(long_ && long_->awaits_tail) && Transfer::fails_with(process);
+}
+
+/// A message that has matched is let through, since its sender goes on with it.
+void Receive::interrupt(const Error& error) {
+    if (!is_in_transfer())
+        fail(error);
 }
 
 void Receive::fail(const Error& error) {
@@ -351,6 +380,7 @@ void Receive::take_data(const std::byte* payload, Count length) {
 void Receive::take_speculative(const Header& header, const std::byte* payload, SpeculativeTail& tail) {
     begin_transfer(header, read_payload<SpeculativeHead>(payload).bytes);
     unpack(buffer, 0, payload + sizeof(SpeculativeHead), std::min(bytes, SpeculativeHead::length));
+    long_->awaits_tail = true;
     tail.hand_over(this);
 }
 
@@ -389,7 +419,7 @@ void handle_message(const Header& header, const std::byte* payload) {
         receive->take_request_to_send(header, read_payload<RequestToSend>(payload), sequence, /*was_posted=*/true);
     else if (receive)
         receive->take_eager(header, payload, sequence);
-    else if (matching)
+    else if (matching && !matching->interruption_of(header.tag))
         add_unexpected(*matching, header, payload, sequence);
     else
         note_discarded(header.sender, sequence);
@@ -414,7 +444,7 @@ void handle_speculative(const Header& header, const std::byte* payload) {
     }
     if (receive)
         receive->take_speculative(header, payload, tail);
-    else if (matching)
+    else if (matching && !matching->interruption_of(header.tag))
         add_unexpected(*matching, header, payload, /*sequence=*/0, &tail);
     else
         tail.hand_over(nullptr);

@@ -15,8 +15,8 @@ namespace cohort {
 
 class Channel;
 
-/// Null unless `pattern` names one sender, and that has failed.
-const Error* sender_failure(const MatchingContext& matching, const Pattern& pattern);
+/// Null unless the tag is interrupted, the sender has failed, or for a wildcard a possible sender has.
+const Error* reason_not_to_wait(const MatchingContext& matching, const Pattern& pattern);
 
 /// Whether a receive is a tracked operation while it is posted, so that the progress thread looks after it early.
 enum class Tracking : std::uint8_t {
@@ -52,9 +52,8 @@ public:
         own_activity->posted_receives.add(1);
         if (tracking == Tracking::always || buffer.bytes() > tunables.eager_limit)
             track_posted();
-        if (engine().processes.has_failures()) [[unlikely]]
-            if (const Error* error = sender_failure(*matching_, pattern))
-                fail(*error);
+        if (disruptions != 0) [[unlikely]]
+            fail_unless_it_may_wait();
     }
 
     /// Whether it has matched a message whose data is yet to come, so that its sender waits for it.
@@ -62,6 +61,10 @@ public:
 
     Description describe() const override;
     void fail(const Error& error) override;
+    bool fails_with(ProcessId process) const override;
+    void interrupt(const Error& error) override;
+    /// Null unless it is a wildcard that stays posted, although a possible sender has failed.
+    const Error* pending_failure() const;
     /// Does nothing once it has matched.
     void cancel() override;
     bool needs_progress() const override;
@@ -87,6 +90,10 @@ public:
 private:
     /// Null unless it may borrow its message.
     virtual Loan* loan() const { return nullptr; }
+
+    /// As Operation::Description has it.
+    virtual bool outlasts_failures() const { return false; }
+    void fail_unless_it_may_wait();
 
     bool is_staged_on(const Connection& connection) const;
     bool borrows() const { return loan() && bytes == buffer.bytes(); }
@@ -114,9 +121,16 @@ private:
         Count arrived = 0; ///< In `data` packets, or from a staged copy.
         Count read = 0;    ///< By single copy.
         bool was_posted = false;
+        bool awaits_tail = false; ///< Of a speculative message. That ends the receive.
         enum class Write : std::uint8_t { not_asked_for, awaited, over } write = Write::not_asked_for;
     };
     std::unique_ptr<LongMessage> long_; ///< Null until it has matched one.
+};
+
+/// One whose wildcard stays posted when a possible sender fails. The program can acknowledge that, and wait again.
+struct LastingReceive final : Receive {
+    using Receive::Receive;
+    bool outlasts_failures() const override { return true; }
 };
 
 /// Starts a receive that destroys itself when it ends. The result is valid only while `completion` counts it.

@@ -11,7 +11,7 @@ void Request::abandon() {
         const std::unique_ptr<Abandoned> abandoned(static_cast<Abandoned*>(argument));
         abandoned->unlink();
         abandoned->request->dispose();
-        abandoned->request->completion.throw_if_failed(); // No call can return it now, so the standard makes it fatal.
+        abandoned->request->throw_unless_fault(); // No call can return it now, so the standard makes it fatal.
     };
     auto* abandoned = new Abandoned;
     abandoned->request = this;

@@ -31,6 +31,15 @@ public:
     /// Whether a peer may be waiting for it, as for a send, so that finalizing must complete it even if it was freed.
     virtual bool peer_depends_on_it() const { return false; }
 
+    /// Null unless it is a wildcard receive that stays pending, although a possible sender has failed.
+    virtual const Error* pending_failure() const { return nullptr; }
+
+    /// For one that the program has freed. It learns of a failure from its other operations.
+    void throw_unless_fault() {
+        if (!completion.error() || !completion.error()->is_fault())
+            completion.throw_if_failed();
+    }
+
     /// Keeps a request that has no handle any more until it is done, which it must not be yet.
     virtual void abandon();
     /// Waits for the abandoned requests for which `matters(request)` holds.

@@ -35,6 +35,7 @@ public:
     void complete() override;
     void fail(const Error& error) override;
     void cancel() override;
+    void interrupt(const Error& error) override;
     bool needs_progress() const override { return is_answered_ || completion->has_callback(); }
     bool wake_peer_if_away(Nanoseconds time) override;
 
@@ -47,6 +48,7 @@ private:
 
     Channel& channel_;
     const Envelope envelope_;
+    const std::uint64_t own_context_ = static_cast<std::uint64_t>(envelope_.own->id); ///< It may outlive that context.
     const Ref<const Datatype> type_;
     const Sequence sequence_;
     bool is_being_cancelled_ = false;
@@ -308,7 +310,8 @@ Operation::Description UnansweredSend::describe() const {
             .context = static_cast<std::uint64_t>(envelope_.matching),
             .tag = envelope_.tag,
             .bytes = buffer.bytes(),
-            .is_being_cancelled = is_being_cancelled_};
+            .is_being_cancelled = is_being_cancelled_,
+            .own_context = own_context_};
 }
 
 void UnansweredSend::complete() {
@@ -320,6 +323,12 @@ void UnansweredSend::complete() {
 void UnansweredSend::fail(const Error& error) {
     forget();
     Operation::fail(error);
+}
+
+/// The receiver may be reading the message, so it has to answer.
+void UnansweredSend::interrupt(const Error& error) {
+    completion->record(error);
+    cancel();
 }
 
 void UnansweredSend::cancel() {
@@ -372,6 +381,10 @@ template <bool traces>
 
 Sequence start_send(const Envelope& envelope, const Buffer& message, Completion& completion, SendMode mode) {
     poll_now_and_then(envelope.destination, message.bytes());
+    if (const Error* interruption = envelope.own->interruption_of(envelope.tag)) [[unlikely]] {
+        completion.record(*interruption);
+        return 0;
+    }
     Channel& channel = Channel::to(envelope.destination);
     const Sequence sequence = __builtin_expect(is_tracing, false)
                                   ? start_traced(channel, envelope, message, completion, mode)

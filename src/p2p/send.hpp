@@ -3,6 +3,7 @@
 
 #include "engine/fast_path.hpp"
 #include "p2p/channel.hpp"
+#include "p2p/matching.hpp"
 
 namespace cohort {
 
@@ -30,6 +31,8 @@ inline Header header_for(const Envelope& envelope, PacketKind kind, Count bytes)
 /// Writes a contiguous message of under a page straight into a local process's ring, if the fast path is open.
 [[gnu::always_inline]] inline bool try_send_fast(const Envelope& envelope, const Buffer& message,
                                                  bool in_a_burst = false) {
+    if (envelope.own->interruption_of(envelope.tag)) [[unlikely]]
+        return false;
     const auto bytes = static_cast<std::size_t>(message.plain_bytes());
     FastConnection* connection = FastPath::connection_to(envelope.destination);
     const auto header = [&] { return header_for(envelope, PacketKind::eager, static_cast<Count>(bytes)); };

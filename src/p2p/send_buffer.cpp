@@ -44,10 +44,10 @@ void SendBuffer::send(const Envelope& envelope, const Buffer& message, ErrorHand
 
     const Ref<Copy> copy = make<Copy>(*this, message, owner);
     start_send(envelope, copy->data.buffer(), copy->completion, SendMode::buffered);
-    if (copy->completion.is_done())
-        copy->dispose();
-    else
-        copy->abandon();
+    if (!copy->completion.is_done())
+        return copy->abandon();
+    copy->dispose();
+    copy->completion.throw_if_failed();
 }
 
 void SendBuffer::flush(Request& request) {

@@ -75,6 +75,20 @@ void SendQueue::send_value(const Header& header, const void* value, std::size_t 
     count_sequence(header);
 }
 
+void SendQueue::send_copy(const Header& header, std::span<const std::byte> bytes) {
+    if (std::ssize(bytes) <= least_packet_limit && try_send_value(header, bytes.data(), bytes.size()))
+        return;
+    struct Copy {
+        std::vector<std::byte> bytes;
+        Completion completion;
+    };
+    auto copy = std::make_unique<Copy>();
+    copy->bytes.assign(bytes.begin(), bytes.end());
+    send(header, bytes_at(copy->bytes.data(), std::ssize(bytes)), std::ssize(bytes), copy->completion);
+    if (Completion& completion = copy->completion; !completion.is_done())
+        completion.then([](void* self) { delete static_cast<Copy*>(self); }, copy.release());
+}
+
 void SendQueue::send_control(PacketKind kind, Sequence sequence, const void* value, std::size_t size) {
     send_value({.kind = kind, .sender = engine().global_self, .context = sequence}, value, size);
 }

@@ -10,6 +10,7 @@
 #include "p2p/packet.hpp"
 #include "registry/tunables.hpp"
 
+#include <span>
 #include <unordered_map>
 
 namespace cohort {
@@ -36,6 +37,9 @@ public:
     void send_value(const Header& header, const void* value, std::size_t size);
     /// The same for a value of any size, if it can leave at once.
     bool try_send_value(const Header& header, const void* value, std::size_t size);
+    /// Sends bytes of any length that nobody waits for, and copies them if they have to wait.
+    void send_copy(const Header& header, std::span<const std::byte> bytes);
+
     /// Like `send_value`, for a control packet: one that refers to a message, or is for flow control.
     void send_control(PacketKind kind, Sequence sequence = 0, const void* value = nullptr, std::size_t size = 0);
 

@@ -45,12 +45,6 @@ void trace(EventKind event, TrafficCounters* traffic, ProcessId peer, MatchingId
 
 std::array<MessageObserver*, 2> observers{}; ///< By their kind.
 
-/// A note that waits in a send queue. It destroys itself when it has left.
-struct QueuedNote {
-    std::vector<std::byte> bytes;
-    Completion completion;
-};
-
 void set_tracing(bool traces) {
     if (std::exchange(is_tracing, traces) == traces)
         return;
@@ -83,14 +77,7 @@ void MessageObserver::send_note(ProcessId peer, MatchingId about, std::span<cons
                         .sender = engine().global_self,
                         .source = static_cast<std::int32_t>(kind_),
                         .context = static_cast<std::uint64_t>(about)};
-    SendQueue& queue = Channel::to(peer).queue;
-    if (queue.try_send_value(header, note.data(), note.size()))
-        return;
-    auto queued = std::make_unique<QueuedNote>();
-    queued->bytes.assign(note.begin(), note.end());
-    queue.send(header, bytes_at(queued->bytes.data(), std::ssize(note)), std::ssize(note), queued->completion);
-    if (Completion& completion = queued->completion; !completion.is_done())
-        completion.then([](void* self) { delete static_cast<QueuedNote*>(self); }, queued.release());
+    Channel::to(peer).queue.send_copy(header, note);
 }
 
 void handle_note(const Header& header, const std::byte* payload) {

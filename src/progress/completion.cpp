@@ -25,6 +25,10 @@ bool Completion::run_due_callbacks() {
 }
 
 void Completion::record(Error error) {
+    if (error.is_fault()) {
+        ++disruptions;
+        notify_threads(); // A wait for several requests ends with the first fault.
+    }
     if (!error_ || (error.thrown && !error_->thrown)) // The program's exception must reach it.
         error_ = std::make_unique<Error>(std::move(error));
 }

@@ -13,6 +13,10 @@
 
 namespace cohort {
 
+/// Counts the events that may keep an operation from ever completing: failures, revocations, and the errors that they
+/// cause. While it is 0, which is all that a hot path tests, there is nothing of the kind to look for.
+inline std::uint64_t disruptions = 0;
+
 class Completion : public Hook<> {
 public:
     using Callback = void(void* argument);

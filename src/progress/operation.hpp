@@ -33,6 +33,8 @@ public:
         std::int64_t tag = 0;
         Count bytes = 0;
         bool is_being_cancelled = false;
+        std::optional<std::uint64_t> own_context = std::nullopt; ///< The matching context here that it belongs to.
+        bool outlasts_failures = false; ///< Of a wildcard receive: it stays posted when a possible sender fails.
     };
 
     Operation(const Operation&) = delete;
@@ -52,6 +54,12 @@ public:
             completion->record(error);
         complete();
     }
+
+    /// Whether the failure of `process` is to fail it now. That of a transfer is left to a transport that holds it.
+    virtual bool fails_with(ProcessId process) const { return describe().peer == process; }
+
+    /// Ends it with an error although its peer may be alive, as soon as that leaves the protocol in order.
+    virtual void interrupt(const Error& /*error*/) {}
 
     /// Asks it to end without its effect. It still completes: at once, later, or as usual if it is too late.
     virtual void cancel() {}

@@ -1,14 +1,18 @@
-/// Work that is due a few times a second, whether the program waits, polls or computes: looking after other jobs.
+/// Work that is due a few times a second, whether the program waits, polls or computes.
 ///
 /// Unlike a progress source it costs a poll nothing, and leaves the fast path open.
 #pragma once
 
 #include "base/clock.hpp"
 
+#include <cstdint>
+
 namespace cohort {
 
-/// `work` runs with the lock, outside any poll. Null for none.
-void set_periodic_work(void (*work)());
+enum class PeriodicWork : std::uint8_t { other_jobs, failures };
+
+/// `work` runs with the lock, outside any poll, and must not wait. Null for none.
+void set_periodic_work(PeriodicWork kind, void (*work)(), Nanoseconds period = 250 * millisecond);
 
 void run_periodic_work_if_due();
 

@@ -3,6 +3,7 @@
 #include "base/lock.hpp"
 #include "progress/absent_peers.hpp"
 #include "progress/activity.hpp"
+#include "progress/alert.hpp"
 #include "progress/completion.hpp"
 #include "progress/periodic.hpp"
 #include "progress/source.hpp"
@@ -49,11 +50,13 @@ bool poll_events() try {
 
 bool progress() try {
     own_activity->polls.add(1);
+    bool advanced = false;
     if (own_activity->polls.get() % 1024 == 0) [[unlikely]] { // Traffic with others may never leave this process idle.
         wake_absent_peers();
         run_periodic_work_if_due();
+        advanced = Alert::handle_if_raised();
     }
-    bool advanced = poll_event_sources();
+    advanced |= poll_event_sources() || Alert::handle_if_raised();
     if (PendingWork::any()) {
         [[maybe_unused]] const Polling polling;
         advanced |= PendingWork::retry_all();

@@ -172,6 +172,10 @@ std::vector<Variable> describe_settings() {
         setting("COHORT_DEADLOCK_DETECTION", job, "on", on_or_off,
                 "Whether mpirun ends a job in which some ranks can never go on, and says what they wait for.",
                 as_switch<&Settings::deadlock_detection>),
+        setting("COHORT_FAULT_TOLERANCE", job, "off", on_or_off,
+                "Whether the job goes on when a rank fails, as with mpirun --with-ft ulfm. All ranks need the same "
+                "value.",
+                as_switch<&Settings::fault_tolerance>),
         setting("COHORT_FC", job, "", "a command",
                 "The compiler that mpifort runs, in place of the one that built Cohort.", as_text<&Settings::fc>),
         setting("COHORT_INITIAL_ERRHANDLER", job, "mpi_errors_are_fatal",

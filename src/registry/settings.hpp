@@ -26,6 +26,7 @@ struct Settings {
     Nanoseconds connect_timeout = 0;
     std::string cxx;
     bool deadlock_detection = false;
+    bool fault_tolerance = false;
     std::string fc;
     std::string initial_error_handler;
     std::string interface;

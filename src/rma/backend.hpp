@@ -60,6 +60,7 @@ public:
     virtual void update(const TargetBuffer& target_buffer, const Update& update, Request* request) = 0;
 
     // Each takes a rank or `all_targets`.
+    /// Holds no lock if it throws. Among all targets, it passes over those that have failed.
     virtual void lock(int rank, LockMode mode) = 0;
     /// Completes the operations at the target first.
     virtual void unlock(int rank, LockMode mode) = 0;

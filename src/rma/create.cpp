@@ -122,6 +122,7 @@ private:
 WindowBuilder::WindowBuilder(Communicator& parent, Flavor flavor, const WindowArguments& arguments, void* base)
     : flavor_(flavor), comm_(child_of(parent)), local_ranks_(local_ranks_of(parent.local)) {
     parent.require_one_group("a window");
+    comm_->is_private = true;
     const bool allocates = flavor == Flavor::allocated || flavor == Flavor::shared;
     if (local_ranks_.size() > 1 || (allocates && parent.size() == 1))
         cached_ = CachedSegment::take();
@@ -334,7 +335,7 @@ Ref<Window> WindowBuilder::allocate() {
         try {
             shared = share_parts();
         } catch (const Error& error) {
-            if (error.error_class == MPI_ERR_NO_MEM && !spans_hosts())
+            if (error.is_fault() || (error.error_class == MPI_ERR_NO_MEM && !spans_hosts()))
                 throw;
         }
     }

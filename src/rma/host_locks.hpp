@@ -2,15 +2,20 @@
 ///
 /// All who use a rank's part take the same locks: the origins that share its segment do so themselves, and its target
 /// handler does for the others. A process that shares no segment has just its own locks, in private memory.
+///
+/// A lock is *lost* when a process has died that held it or stood in line for it. Waiting for it then fails, since what
+/// it guards may be half written.
 #pragma once
 
 #include "base/bytes.hpp"
 #include "coll/membership.hpp"
 #include "coll/task.hpp"
 #include "progress/source.hpp"
+#include "registry/settings.hpp"
 #include "rma/ticket_lock.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 #include <vector>
@@ -23,7 +28,12 @@ struct SharedLock {
     /// A waiter increments this and then reads the lock; a holder releases the lock and then reads this. So one sees
     /// the other.
     std::atomic<int> waiters;
+    std::atomic<bool> is_lost; ///< Ordered as `tickets` is.
 };
+
+/// How many tickets one process has drawn and not given back, for the locks of each sharer. On a host with more,
+/// several count as one. It writes this only in a job that tolerates faults, and others read it only after its death.
+using Tickets = std::array<std::atomic<std::uint16_t>, 64>;
 
 /// The control block of one rank. Nothing touches it until the first lock, so it costs a new window no page.
 struct alignas(false_sharing_range) Control {
@@ -31,7 +41,12 @@ struct alignas(false_sharing_range) Control {
     SharedLock updates;     ///< For the elements that are not lock-free.
     SharedLock regions;     ///< For the RegionTable of a dynamic window, and the memory that it lists.
     std::atomic<int> waits; ///< This rank's, for any lock of the window. Ordered by `waiters`.
+    /// This rank's. Those for epochs are apart, since MPI_Win_lock_all may hold them for as long as the window lasts.
+    Tickets epoch_tickets;
+    Tickets other_tickets;
 };
+
+Error lost_lock();
 
 class HostLocks final : private PendingWork {
 public:
@@ -48,8 +63,9 @@ public:
     }
     Control& own() const { return of(own_rank_); }
 
-    /// May drop the library's lock and make progress.
+    /// May drop the library's lock and make progress. Throws if the lock is lost.
     void acquire(SharedLock& lock, LockMode mode) {
+        count_ticket(lock, 1);
         if (const TicketLock::Ticket ticket = lock.tickets.request(mode); !lock.tickets.admits(ticket))
             wait(lock, ticket);
     }
@@ -58,9 +74,22 @@ public:
 
     void release(SharedLock& lock, LockMode mode) {
         lock.tickets.release(mode);
+        count_ticket(lock, -1);
         if (lock.waiters != 0)
             wake_waiters();
     }
+
+    /// Never waits.
+    bool try_acquire(SharedLock& lock, LockMode mode) {
+        count_ticket(lock, 1);
+        const bool is_taken = lock.tickets.try_acquire(mode);
+        if (!is_taken)
+            count_ticket(lock, -1);
+        return is_taken;
+    }
+
+    /// For a ticket that will never be given back.
+    void lose(SharedLock& lock);
 
     struct Release {
         void operator()(SharedLock* lock) const { locks->release(*lock, mode); }
@@ -74,10 +103,7 @@ public:
         acquire(lock, mode);
         return {&lock, {this, mode}};
     }
-    /// Never waits.
-    Held try_hold(SharedLock& lock, LockMode mode) {
-        return {lock.tickets.try_acquire(mode) ? &lock : nullptr, {this, mode}};
-    }
+    Held try_hold(SharedLock& lock, LockMode mode) { return {try_acquire(lock, mode) ? &lock : nullptr, {this, mode}}; }
 
 private:
     class Wait;
@@ -86,6 +112,14 @@ private:
         TicketLock::Ticket ticket{};
         Completion admission;
     };
+
+    void count_ticket(const SharedLock& lock, int change) const {
+        if (counts_tickets_) [[unlikely]]
+            record_ticket(lock, change);
+    }
+    void record_ticket(const SharedLock& lock, int change) const;
+    std::atomic<std::uint16_t>& tickets_of(int rank, const SharedLock& lock) const;
+    bool is_lost(const SharedLock& lock) const;
 
     void wait(SharedLock& lock, TicketLock::Ticket ticket);
     void wake_waiters();
@@ -100,7 +134,8 @@ private:
     bool all_share_;
     std::unique_ptr<Control> private_control_;
     Control* controls_;
-    std::map<const SharedLock*, List<Waiter, Waiter>> background_waiters_; ///< In the order of their tickets.
+    const bool counts_tickets_ = settings().fault_tolerance;
+    std::map<SharedLock*, List<Waiter, Waiter>> background_waiters_; ///< In the order of their tickets.
 };
 
 } // namespace cohort::rma

@@ -144,9 +144,10 @@ void MessageOrigin::update(const TargetBuffer& target_buffer, const Update& upda
     start(std::move(transfer), request);
 }
 
-void MessageOrigin::lock(int rank, LockMode mode) {
+bool MessageOrigin::lock(int rank, LockMode mode) {
     start_synchronization(target(rank), Opcode::lock, mode);
     await_operations(rank);
+    return has_locked(rank);
 }
 
 void MessageOrigin::start_try_lock(int rank) {
@@ -191,6 +192,7 @@ bool MessageOrigin::probe(int rank, Nanoseconds patience) {
 /// A probe's error is dropped: the peer has failed, which any operation that needs it is told too.
 void MessageOrigin::await_probes() {
     for_targets(all_targets, [](const Target& probed) { wait_until([&] { return probed.probe_answered.is_done(); }); });
+    wait_until([&] { return first_contacts_.is_done(); });
 }
 
 MessageOrigin::Target& MessageOrigin::target(int rank) {
@@ -222,7 +224,7 @@ void MessageOrigin::start(Transfer transfer, Request* request) {
 
 void MessageOrigin::start_synchronization(Target& target, Opcode opcode, LockMode mode) {
     if (opcode != Opcode::flush)
-        target.is_locked = opcode == Opcode::lock;
+        target.is_locked = false;
     target.has_unconfirmed_writes = false;
     launch(target, run_synchronization(target, opcode, mode), nullptr, /*is_transfer=*/false);
 }
@@ -254,11 +256,15 @@ Task MessageOrigin::send_operation(Target& target, Buffer message) {
     co_await Awaiting(&sent);
 }
 
-Task MessageOrigin::run_synchronization(Target& target, Opcode opcode, LockMode mode) {
+Task MessageOrigin::run_synchronization(Target& target, Opcode opcode, LockMode mode) try {
     const Exchange exchange(comm_, Role::origin, target.rank, target.sent_operations);
     const OperationMessage::Header header{.op_or_mode = static_cast<std::uint8_t>(mode), .opcode = opcode};
     co_await send_operation(target, bytes_at(&header, sizeof header));
-    co_await exchange.receive(opcode == Opcode::try_lock ? bytes_at(&target.is_locked, sizeof(bool)) : no_data());
+    const bool locks = opcode == Opcode::lock || opcode == Opcode::try_lock;
+    co_await exchange.receive(locks ? bytes_at(&target.is_locked, sizeof(bool)) : no_data());
+} catch (const Error& error) {
+    if (!error.is_fault() || opcode == Opcode::unlock || opcode == Opcode::flush) // `is_locked` tells of the others.
+        throw;
 }
 
 Task MessageOrigin::run_transfer(Target& target, Transfer transfer) {

@@ -21,7 +21,8 @@ public:
     void get(const TargetBuffer& target_buffer, const Buffer& into, Request* request);
     void update(const TargetBuffer& target_buffer, const Update& update, Request* request);
 
-    void lock(int rank, LockMode mode);
+    /// False if the target has failed, or the lock is lost (rma/host_locks.hpp).
+    bool lock(int rank, LockMode mode);
     /// Asks for a shared lock, if that is free. Once this has completed, `has_locked` tells.
     void start_try_lock(int rank);
     bool has_locked(int rank) { return target(rank).is_locked; }
@@ -38,6 +39,7 @@ public:
     /// Whether messages to the target would hold up nothing: it answers within `patience`, or the next flush has to
     /// wait for it anyway. No flush waits for an answer that is late.
     bool probe(int rank, Nanoseconds patience);
+    /// Waits for the probes, and for all else that no flush waits for.
     void await_probes();
 
 private:

@@ -10,8 +10,8 @@
 ///   to the target    the data of a put, or a chunk of an update's operand, unless it came inline
 ///   to the origin    the data of a get, or the old values of that chunk; then on with the next chunk
 ///
-/// Lock, unlock and flush get an empty reply instead, when they have been executed. A try_lock, which is for a shared
-/// lock, is answered at once, with whether it has succeeded.
+/// Unlock and flush get an empty reply instead, when they have been executed, and a lock one that says whether it has
+/// been granted. A try_lock, which is for a shared lock, is answered at once.
 #pragma once
 
 #include "comm/communicator.hpp"

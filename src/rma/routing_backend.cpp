@@ -134,8 +134,8 @@ void RoutingBackend::lock(int rank, LockMode mode) {
         lock_all();
     else if (locks_.has(rank))
         shared_memory_.lock(rank, mode);
-    else
-        messages_.lock(rank, mode);
+    else if (!messages_.lock(rank, mode))
+        throw has_failed(rank) ? Error(engine().processes.peer(members_[rank]).error()) : lost_lock();
 }
 
 /// To wait for one lock while holding that of a higher rank could deadlock with others that do the reverse. So this
@@ -143,21 +143,26 @@ void RoutingBackend::lock(int rank, LockMode mode) {
 /// goes rank by rank.
 void RoutingBackend::lock_all() {
     for (int rank = 0; rank < members_.size(); ++rank)
-        if (!locks_.has(rank))
+        if (!locks_.has(rank) && !has_failed(rank))
             messages_.start_try_lock(rank);
     messages_.await_operations(all_targets);
 
     const auto obtains = [&](int rank) {
-        return locks_.has(rank) ? locks_.of(rank).epoch.tickets.try_acquire(LockMode::shared)
-                                : messages_.has_locked(rank);
+        return locks_.has(rank) ? locks_.try_acquire(locks_.of(rank).epoch, LockMode::shared)
+                                : has_failed(rank) || messages_.has_locked(rank);
     };
     int first_refused = 0;
     while (first_refused < members_.size() && obtains(first_refused))
         ++first_refused;
     for (int rank = first_refused; rank < members_.size(); ++rank)
         messages_.start_unlock(rank, LockMode::shared);
-    for (int rank = first_refused; rank < members_.size(); ++rank)
-        lock(rank, LockMode::shared);
+    for (int rank = first_refused; rank < members_.size(); ++rank) {
+        if (runs_without_fault([&] { lock(rank, LockMode::shared); }) || (!locks_.has(rank) && has_failed(rank)))
+            continue;
+        while (rank-- > 0)
+            unlock(rank, LockMode::shared);
+        throw lost_lock();
+    }
 }
 
 void RoutingBackend::unlock(int rank, LockMode mode) {

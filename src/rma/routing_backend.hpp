@@ -50,6 +50,7 @@ private:
     void transfer(Direction direction, const TargetBuffer& target_buffer, const Buffer& own, Request* request);
     void update_remotely(const TargetBuffer& target_buffer, const Update& update, Request* request);
     bool is_waiting(int rank) const;
+    bool has_failed(int rank) const { return engine().processes.has_failed(members_[rank]); }
     bool prefers_messages(const TargetBuffer& target_buffer);
     void send(Direction direction, const TargetBuffer& target_buffer, const Buffer& own, Request* request);
     void send_refused_copies();

@@ -97,8 +97,16 @@ std::span<const int> SharedMemoryBackend::ranks_meant_by(const int& rank) const 
 }
 
 void SharedMemoryBackend::lock(int rank, LockMode mode) {
-    for (const int target : ranks_meant_by(rank))
-        locks_.acquire(locks_.of(target).epoch, mode);
+    const std::span<const int> targets = ranks_meant_by(rank);
+    std::size_t taken = 0;
+    try {
+        for (; taken < targets.size(); ++taken)
+            locks_.acquire(locks_.of(targets[taken]).epoch, mode);
+    } catch (const Error&) {
+        for (const int target : targets.first(taken))
+            locks_.release(locks_.of(target).epoch, mode);
+        throw;
+    }
 }
 
 void SharedMemoryBackend::unlock(int rank, LockMode mode) {

@@ -1,5 +1,6 @@
 #include "rma/target_handler.hpp"
 
+#include "comm/recovery.hpp"
 #include "datatype/serialize.hpp"
 #include "p2p/receive.hpp"
 #include "registry/counters.hpp"
@@ -29,7 +30,8 @@ Awaiting TargetHandler::listen(Listener& listener, const Pattern& pattern, const
     return Awaiting(&listener.arrival);
 }
 
-// No MPI call could return an error from these two coroutines, and the origin would wait for ever. So it ends the job.
+// No MPI call could return an error from these two coroutines, and the origin would wait for ever. So any but a fault
+// ends the job.
 
 Task TargetHandler::accept_origins(Listener& listener) try {
     while (true) {
@@ -41,30 +43,54 @@ Task TargetHandler::accept_origins(Listener& listener) try {
         per_origin.task = serve(per_origin, first_contact.MPI_SOURCE);
         per_origin.task.start(running_);
     }
+} catch (const Error& error) {
+    if (!error.is_fault())
+        abort_job(error);
 } catch (const std::exception&) {
     abort_job_over_exception();
 }
 
-Task TargetHandler::serve(Listener& listener, int origin) try {
+Task TargetHandler::serve(Listener& listener, int origin) {
     OperationMessage operation;
-    for (Count sequence = 0;; ++sequence) {
-        co_await listen(listener, {origin, operation_tag}, operation.as_buffer(OperationMessage::longest_inline),
-                        nullptr);
-        if (stopping_)
-            co_return;
-        const Exchange exchange(comm_, Role::target, origin, sequence);
-        const LockMode mode{operation.header.op_or_mode};
-        switch (operation.header.opcode) {
-        case Opcode::lock: co_await locks_.acquire_in_background(locks_.own().epoch, mode); break;
-        case Opcode::try_lock: co_await try_acquire_shared(exchange); continue;
-        case Opcode::unlock: locks_.release(locks_.own().epoch, mode); break;
-        case Opcode::flush: break;
-        default: co_await transfer(operation, exchange); continue;
+    std::optional<LockMode> held;
+    try {
+        for (Count sequence = 0;; ++sequence) {
+            co_await listen(listener, {origin, operation_tag}, operation.as_buffer(OperationMessage::longest_inline),
+                            nullptr);
+            if (stopping_)
+                co_return;
+
+            const Exchange exchange(comm_, Role::target, origin, sequence);
+            const LockMode mode{operation.header.op_or_mode};
+            switch (operation.header.opcode) {
+            case Opcode::lock: co_await lock(exchange, mode, /*may_wait=*/true, held); continue;
+            case Opcode::try_lock: co_await lock(exchange, LockMode::shared, /*may_wait=*/false, held); continue;
+            case Opcode::unlock:
+                held.reset();
+                locks_.release(locks_.own().epoch, mode);
+                break;
+            case Opcode::flush: break;
+            default: co_await transfer(operation, exchange); continue;
+            }
+            co_await exchange.send(no_data());
         }
-        co_await exchange.send(no_data());
+    } catch (const Error& error) {
+        if (!error.is_fault())
+            abort_job(error);
+        give_up_on(origin, held);
+    } catch (const std::exception&) {
+        abort_job_over_exception();
     }
-} catch (const std::exception&) {
-    abort_job_over_exception();
+}
+
+void TargetHandler::give_up_on(int origin, std::optional<LockMode> held) {
+    if (held == LockMode::shared)
+        locks_.release(locks_.own().epoch, *held);
+    else if (held)
+        locks_.lose(locks_.own().epoch);
+    // If the origin lives, its update has met a lost lock. The protocol has no answer for that.
+    if (!comm_.is_closed && !Recovery::of(comm_).is_absent(origin))
+        Recovery::of(comm_).revoke();
 }
 
 Task TargetHandler::transfer(const OperationMessage& operation, const Exchange& exchange) {
@@ -134,8 +160,16 @@ Task TargetHandler::update(const OperationMessage& operation, const Exchange& ex
     }
 }
 
-Task TargetHandler::try_acquire_shared(const Exchange& exchange) {
-    const bool is_granted = locks_.own().epoch.tickets.try_acquire(LockMode::shared);
+Task TargetHandler::lock(const Exchange& exchange, LockMode mode, bool may_wait, std::optional<LockMode>& held) {
+    bool is_granted = may_wait || locks_.try_acquire(locks_.own().epoch, mode);
+    try {
+        if (may_wait)
+            co_await locks_.acquire_in_background(locks_.own().epoch, mode);
+    } catch (const Error&) { // It is lost.
+        is_granted = false;
+    }
+    if (is_granted)
+        held = mode;
     co_await exchange.send(bytes_at(&is_granted, sizeof is_granted));
 }
 

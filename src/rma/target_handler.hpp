@@ -51,7 +51,8 @@ private:
     Task serve(Listener& listener, int origin);
     Task transfer(const OperationMessage& operation, const Exchange& exchange);
     Task update(const OperationMessage& operation, const Exchange& exchange, Buffer target);
-    Task try_acquire_shared(const Exchange& exchange);
+    Task lock(const Exchange& exchange, LockMode mode, bool may_wait, std::optional<LockMode>& held);
+    void give_up_on(int origin, std::optional<LockMode> held);
 
     Communicator& comm_;
     HostLocks& locks_;

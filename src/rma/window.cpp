@@ -1,6 +1,8 @@
 #include "rma/window.hpp"
 
 #include "coll/collectives.hpp"
+#include "comm/failures.hpp"
+#include "comm/recovery.hpp"
 
 #include <atomic>
 #include <limits>
@@ -49,14 +51,32 @@ void Window::open(std::unique_ptr<rma::Backend> backend, rma::PrivateMemory memo
 }
 
 void Window::check_closable() const {
+    if (has_failed_members(*comm))
+        return;
     check_no_access_epoch();
     if (exposure_task_)
         fail(MPI_ERR_RMA_SYNC, "{} is still exposed by MPI_Win_post; call MPI_Win_wait first", description());
 }
 
+/// A program that has met a failure may have left any epoch open, and others may be waiting for its locks.
+void Window::abandon_epochs() {
+    if (access_ == Access::lock_all)
+        runs_without_fault([&] { unlock_all(); });
+    for (int rank = 0; access_ == Access::locks && rank < comm_size_; ++rank)
+        if (target_epochs_[rank] != TargetEpoch::none)
+            runs_without_fault([&] { unlock(rank); });
+    backend_->flush(all_targets, CompletionScope::remote);
+    if (!exposure_.is_done()) {
+        Recovery::of(*comm).abandon_collectives();
+        wait_until([&] { return exposure_.is_done(); });
+    }
+}
+
 void Window::close() {
+    if (has_failed_members(*comm))
+        abandon_epochs();
     backend_->prepare_to_close();
-    coll::barrier(comm->team(CollectiveKind::window_free, CallMode::blocking)).run();
+    close_after(coll::barrier(comm->team(CollectiveKind::window_free, CallMode::blocking)), *comm);
     backend_->close();
     backend_.reset();
     memory_.reset();
@@ -66,6 +86,25 @@ void Window::close() {
 void Window::check_rank(int rank, const char* role) const {
     if (!has_rank(rank))
         fail(MPI_ERR_RANK, "{} {} is not in {}, which has ranks 0-{}", role, rank, description(), comm_size_ - 1);
+}
+
+void Window::check_alive(int rank) {
+    if (const ProcessId process = comm->local.processes[rank]; engine().processes.has_failed(process)) {
+        reported_failures_ = 0; // The end of the epoch must fail too.
+        throw Error(engine().processes.peer(process).error());
+    }
+}
+
+/// Which targets the operations have had is not recorded, so a call for all reports each failure once.
+void Window::report_failures(int rank) {
+    if (rank != all_targets) {
+        if (const ProcessId process = comm->local.processes[rank]; engine().processes.has_failed(process))
+            throw Error(engine().processes.peer(process).error());
+    } else if (has_failed_members(*comm)) {
+        const std::vector<int>& failed = comm->recovery->failed();
+        if (std::exchange(reported_failures_, failed.size()) != failed.size())
+            throw comm->recovery->failure_of(failed.back());
+    }
 }
 
 void Window::attach(const void* base, Count bytes) {
@@ -142,9 +181,9 @@ void Window::fence(bool opens_epoch) {
     if (access_ != Access::fence)
         check_closable();
     backend_->flush(all_targets, CompletionScope::remote);
-    coll::barrier(comm->team(CollectiveKind::window_fence, CallMode::blocking)).run();
     access_ = opens_epoch ? Access::fenced : Access::none;
     backend_->has_active_targets = true;
+    coll::barrier(comm->team(CollectiveKind::window_fence, CallMode::blocking)).run();
     backend_->deferred_errors.throw_if_failed();
 }
 
@@ -177,7 +216,12 @@ void Window::start(const Group& targets) {
     started_ = ranks_of(targets);
     access_ = Access::started;
     backend_->has_active_targets = true;
-    await_notifications(notification_team(CollectiveKind::window_post, CallMode::blocking), started_).run();
+    try {
+        await_notifications(notification_team(CollectiveKind::window_post, CallMode::blocking), started_).run();
+    } catch (const Error&) {
+        access_ = Access::none;
+        throw;
+    }
     for (const int rank : started_)
         target_epochs_[rank] = TargetEpoch::started;
 }
@@ -188,9 +232,9 @@ void Window::complete() {
     for (const int rank : started_)
         target_epochs_[rank] = TargetEpoch::none;
     backend_->flush(all_targets, CompletionScope::remote);
+    access_ = Access::none;
     send_notifications(notification_team(CollectiveKind::window_complete, CallMode::blocking), std::move(started_))
         .run();
-    access_ = Access::none;
     backend_->deferred_errors.throw_if_failed();
 }
 
@@ -216,26 +260,38 @@ void Window::lock(int rank, LockMode mode, bool needs_lock) {
         check_no_access_epoch();
     if (target_epochs_[rank] != TargetEpoch::none)
         fail(MPI_ERR_RMA_SYNC, "this process has locked rank {} of {} already", rank, description());
+    if (disruptions != 0)
+        report_failures(rank);
+
     const TargetEpoch taken = mode == LockMode::shared ? TargetEpoch::shared_lock : TargetEpoch::exclusive_lock;
     target_epochs_[rank] = needs_lock ? taken : TargetEpoch::nocheck_lock;
     ++locks_held_;
     access_ = Access::locks;
     backend_->has_active_targets = false;
-    if (needs_lock)
-        backend_->lock(rank, mode);
+    try {
+        if (needs_lock)
+            backend_->lock(rank, mode);
+    } catch (const Error&) {
+        end_lock_epoch(rank);
+        throw;
+    }
+}
+
+Window::TargetEpoch Window::end_lock_epoch(int rank) {
+    if (--locks_held_ == 0)
+        access_ = Access::none;
+    return std::exchange(target_epochs_[rank], TargetEpoch::none);
 }
 
 void Window::unlock(int rank) {
     if (!check_locked(rank))
         return;
-    const TargetEpoch epoch = std::exchange(target_epochs_[rank], TargetEpoch::none);
-    if (--locks_held_ == 0)
-        access_ = Access::none;
+    const TargetEpoch epoch = end_lock_epoch(rank);
     if (epoch == TargetEpoch::nocheck_lock)
         backend_->flush(rank, CompletionScope::remote);
     else
         backend_->unlock(rank, epoch == TargetEpoch::shared_lock ? LockMode::shared : LockMode::exclusive);
-    backend_->deferred_errors.throw_if_failed();
+    report_errors(rank);
 }
 
 void Window::lock_all(bool needs_lock) {
@@ -243,8 +299,13 @@ void Window::lock_all(bool needs_lock) {
     access_ = Access::lock_all;
     backend_->has_active_targets = false;
     took_all_locks_ = needs_lock;
-    if (needs_lock)
-        backend_->lock(all_targets, LockMode::shared);
+    try {
+        if (needs_lock)
+            backend_->lock(all_targets, LockMode::shared);
+    } catch (const Error&) {
+        access_ = Access::none;
+        throw;
+    }
 }
 
 void Window::unlock_all() {
@@ -255,7 +316,7 @@ void Window::unlock_all() {
         backend_->unlock(all_targets, LockMode::shared);
     else
         backend_->flush(all_targets, CompletionScope::remote);
-    backend_->deferred_errors.throw_if_failed();
+    report_errors(all_targets);
 }
 
 void Window::flush_all(CompletionScope scope) {

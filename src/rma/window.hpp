@@ -45,9 +45,9 @@ public:
     Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_parts);
     void open(std::unique_ptr<rma::Backend> backend, rma::PrivateMemory memory = nullptr);
 
-    /// Throws unless every epoch has been closed.
+    /// Throws unless every epoch has been closed, or a member has failed.
     void check_closable() const;
-    /// Collective. Frees the memory.
+    /// Collective. Frees the memory, even if members have failed.
     void close();
 
     const Part& own_part() const { return parts[comm->rank()]; }
@@ -153,6 +153,8 @@ private:
             reject_unless_proc_null(target.rank);
             return std::nullopt;
         }
+        if (disruptions != 0) [[unlikely]]
+            check_alive(target.rank);
         if (target.count == 0 || target.type->size() == 0)
             return std::nullopt;
         const Part& part = parts[target.rank];
@@ -175,8 +177,19 @@ private:
 
     void finish(int rank, rma::CompletionScope scope) {
         backend_->flush(rank, scope);
-        backend_->deferred_errors.throw_if_failed();
+        report_errors(rank);
     }
+
+    /// Throws what the operations on `rank`, which may be `all_targets`, have met.
+    void report_errors(int rank) {
+        backend_->deferred_errors.throw_if_failed();
+        if (disruptions != 0) [[unlikely]]
+            report_failures(rank);
+    }
+    void report_failures(int rank);
+    /// The memory of a target that has failed may still be mapped, but what is there is of no use any more.
+    void check_alive(int rank);
+    void abandon_epochs();
 
     void update_through_backend(const rma::PackedUpdate& update, const rma::TargetBuffer& target_buffer);
 
@@ -185,6 +198,7 @@ private:
     /// False for MPI_PROC_NULL.
     bool check_locked(int rank) const;
     void check_no_access_epoch() const;
+    TargetEpoch end_lock_epoch(int rank);
     [[noreturn, gnu::cold]] void fail_out_of_bounds(const Target& target) const;
 
     std::vector<int> ranks_of(const Group& group) const;
@@ -197,6 +211,7 @@ private:
     int locks_held_ = 0;
     bool took_all_locks_ = false;
     std::vector<int> started_;
+    std::size_t reported_failures_ = 0; ///< To a call for all targets.
     std::optional<Task> exposure_task_; ///< Nothing outside an exposure epoch.
     Completion exposure_;
     rma::Regions attached_;

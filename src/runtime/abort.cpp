@@ -117,6 +117,11 @@ void abort_job(int code, std::string_view message, std::span<const ProcessName> 
     exit_now();
 }
 
+void fail_this_process(int code, std::string_view message) {
+    const ProcessName self = Launcher::get().job.self();
+    abort_job(code, message, std::span(&self, settings().fault_tolerance ? 1 : 0));
+}
+
 void abort_job(const Error& error) {
     const ErrorClass* known = find_error_class(error.error_class); // A callback may have returned any number.
     const int error_class = known ? error.error_class : MPI_ERR_OTHER;

@@ -15,6 +15,9 @@ namespace cohort {
 /// empty. The job's status is `code`, or 1 where that would read as success.
 [[noreturn]] void abort_job(int code, std::string_view message, std::span<const ProcessName> processes = {});
 
+/// The same for this process alone if the job tolerates faults, and otherwise for all.
+[[noreturn]] void fail_this_process(int code, std::string_view message);
+
 /// The same for the whole job, with the error's class as the status.
 [[noreturn]] void abort_job(const Error& error);
 

@@ -17,7 +17,7 @@ bool exits_with_zero = false;
 /// A destructor runs after the program's exit handlers, which may still finalize.
 [[gnu::destructor]] void check_exit() {
     if (checked_process == getpid() && exits_with_zero && must_finalize)
-        abort_job(EXIT_FAILURE, "exited with status 0 without finalizing MPI");
+        fail_this_process(EXIT_FAILURE, "exited with status 0 without finalizing MPI");
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 
 #include "base/clock.hpp"
 #include "ipc/doorbell.hpp"
+#include "registry/settings.hpp"
 #include "runtime/job.hpp"
 
 #include <csignal>
@@ -47,6 +48,9 @@ struct CompletedFence final : Fence {
 };
 
 struct AbortRequest {
+    /// Whether the rest of the job is to go on.
+    bool is_partial() const { return !processes.empty() && settings().fault_tolerance; }
+
     int status;
     const char* reason;
     std::span<const ProcessName> processes; ///< Empty for the whole job.

@@ -99,6 +99,8 @@ public:
 
     /// The launcher ends the whole job, and this process too.
     void abort(const AbortRequest& request) override {
+        if (request.is_partial())
+            return;
         print_fatal_message(request.reason);
         request.reason_is_printed = 1;
         wait_until_output_is_read();

@@ -20,6 +20,9 @@ namespace {
 constexpr const char* address_key = "cohort.address";
 
 bool all_addresses_are_published = false;
+
+/// By rank, in a job that must outlast the loss of a host. PRRTE does not, and its PMIx servers go with it.
+auto& fetched_addresses = *new std::vector<std::string>;
 /// Defers lookups while the PMIx group is constructed (`construct_group`). A process that has finished may send to one
 /// that has not, which would then fetch the sender's address from its host. Deferring is safe: every process is inside
 /// MPI_Init by then, so none needs a message to get there.
@@ -127,7 +130,11 @@ private:
 
 Lookup::Lookup(const Launcher& launcher, const WaitStates* wait_states, int rank, ipc::Doorbell& doorbell)
     : launcher_(launcher), wait_states_(wait_states), rank_(rank), call_(std::make_shared<Call>(doorbell)) {
-    if (is_published_ && wait_states && !(call_->address = wait_states->address_of(rank)).empty()) {
+    if (is_published_ && wait_states)
+        call_->address = wait_states->address_of(rank);
+    if (rank < std::ssize(fetched_addresses))
+        call_->address = fetched_addresses[rank];
+    if (!call_->address.empty()) {
         call_->is_answered.store(true, std::memory_order_relaxed);
         return;
     }
@@ -254,7 +261,7 @@ pmix_status_t construct_group(Call& call) {
 class JobFence final : public Fence {
 public:
     JobFence(const Job& job, const WaitStates* wait_states, ipc::Doorbell& doorbell)
-        : wait_states_(wait_states), call_(std::make_shared<Call>(doorbell)) {
+        : job_(job), wait_states_(wait_states), call_(std::make_shared<Call>(doorbell)) {
         call_->process = name_of(job.name, PMIX_RANK_WILDCARD);
         tell_agent(RankEventKind::Awaits, RankDatagram::everyone);
         submit(call_, job.under_mpirun ? arrive_at_mpirun : enter_fence);
@@ -263,10 +270,28 @@ public:
     bool poll() override;
 
 private:
+    void check_for_failures();
+
+    const Job& job_;
     const WaitStates* wait_states_;
     const std::shared_ptr<Call> call_;
+    Nanoseconds deadline_ = forever;
     bool must_collect_again_ = is_under_prrte_3() && can_construct_group_with_pmix_5();
 };
+
+/// A rank may have failed just after the fence, and then the answer is on its way here.
+void JobFence::check_for_failures() {
+    const std::span<const EndNotice> notices =
+        wait_states_ ? wait_states_->end_notices() : std::span<const EndNotice>();
+    const auto failure = std::ranges::find_if(notices, &EndNotice::has_failed);
+    if (failure == notices.end())
+        return;
+    deadline_ = std::min(deadline_, now() + 5 * second);
+    if (now() > deadline_)
+        abort_job(MPI_ERR_OTHER, fmt::format("MPI_Init: rank {} has failed before the end of MPI_Init, which needs "
+                                             "every rank (MPI_ERR_OTHER)",
+                                             failure->rank));
+}
 
 bool JobFence::poll() {
     if (!call_->is_answered.load(std::memory_order_acquire)) {
@@ -275,6 +300,7 @@ bool JobFence::poll() {
             abort_job(MPI_ERR_OTHER, fmt::format("MPI_Init: rank {} has ended without calling MPI_Init, which needs "
                                                  "every rank (MPI_ERR_OTHER)",
                                                  *rank));
+        check_for_failures();
         return false;
     }
     group_is_under_way = false;
@@ -287,6 +313,9 @@ bool JobFence::poll() {
         return false;
     }
     all_addresses_are_published = true;
+    if (settings().fault_tolerance && job_.spans_hosts())
+        for (int rank = 0; rank < job_.size; ++rank)
+            fetched_addresses.push_back(as_bytes(get(name_of(job_.name, rank), address_key).get()));
     return true;
 }
 

@@ -173,7 +173,9 @@ public:
     void set_finalized(bool finalized) override {
         if (std::exchange(is_finalized, finalized) != finalized)
             tell_agent(finalized ? RankEventKind::Finalized : RankEventKind::Connected, job.size);
-        set_ends_with_launcher(job, !finalized);
+        const bool outlasts_launcher = settings().fault_tolerance && wait_states_ && !job.under_mpirun;
+        if (!outlasts_launcher) // Otherwise its agent ends it when that loses mpirun.
+            set_ends_with_launcher(job, !finalized);
     }
 
     void abort(const AbortRequest& request) override;
@@ -185,6 +187,7 @@ private:
         return process.rank;
     }
 
+    void abort_some(const AbortRequest& request) const;
     pmix_proc_t whole_job() const { return pmix::name_of(job.name, PMIX_RANK_WILDCARD); }
 
     std::string wait_states_address_;
@@ -246,7 +249,25 @@ std::optional<std::string> PmixLauncher::look_up_name(std::string_view service) 
     return port.get();
 }
 
+/// Other launchers would end the whole job, so under those the caller has told the others itself.
+void PmixLauncher::abort_some(const AbortRequest& request) const {
+    std::vector<pmix_proc_t> names;
+    for (const ProcessName process : request.processes) {
+        if (process.job == job.id) {
+            names.push_back(pmix::name_of(job.name, rank_of(process)));
+            tell_agent(RankEventKind::AbortsRank, process.rank);
+        }
+    }
+    if (tell_agent(RankEventKind::AbortedNamedRanks, request.status, request.reason))
+        for (;;)
+            pause();
+    if (job.under_mpirun)
+        PMIx_Abort(request.status, request.reason, names.data(), names.size());
+}
+
 void PmixLauncher::abort(const AbortRequest& request) {
+    if (request.is_partial())
+        return abort_some(request);
     // The process stays, with its memory, until mpirun ends the job, so its peers see no second failure.
     if (tell_agent(RankEventKind::Aborted, request.status, request.reason))
         for (;;)

@@ -91,4 +91,19 @@ std::optional<int> WaitStates::find_ended_rank() const {
     return std::nullopt;
 }
 
+bool WaitStates::subscribe_to_failures(const ipc::Segment::Address& segment) {
+    if (table().failure_log.bytes == 0 || !(failure_log_ = ipc::Segment::attach(table().failure_log)))
+        return false;
+    own().doorbell = segment;
+    own().has_doorbell = true;
+    return true;
+}
+
+std::span<const EndNotice> WaitStates::end_notices() const {
+    if (!failure_log_)
+        return {};
+    FailureLog& log = *reinterpret_cast<FailureLog*>(failure_log_->data());
+    return {&log[0], static_cast<std::size_t>(log.size)};
+}
+
 } // namespace cohort

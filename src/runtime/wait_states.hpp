@@ -7,11 +7,14 @@
 /// number.
 #pragma once
 
+#include "control/failure_log.hpp"
 #include "control/wait_state.hpp"
 #include "ipc/segment.hpp"
 #include "runtime/job.hpp"
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -45,11 +48,17 @@ public:
     /// A rank that has finalized and exited, if there is one.
     std::optional<int> find_ended_rank() const;
 
+    /// Has mpirun alert the doorbell at the start of `segment` when a rank fails. Returns whether it will.
+    bool subscribe_to_failures(const ipc::Segment::Address& segment);
+    /// All so far. Empty without a subscription.
+    std::span<const EndNotice> end_notices() const;
+
 private:
     void start_program() const;
 
     const Job& job_;
     ipc::Segment segment_;
+    std::optional<ipc::Segment> failure_log_;
     std::vector<bool> running_; ///< By rank: whose address is current, whatever its number. Or empty.
 };
 

@@ -1,5 +1,6 @@
 #include "session/session.hpp"
 
+#include "comm/failures.hpp"
 #include "comm/other_jobs.hpp"
 #include "diagnostics/process_report.hpp"
 #include "diagnostics/wait_monitor.hpp"
@@ -17,17 +18,19 @@ namespace {
 
 int open_sessions = 0;
 
-/// The failure policy: a process that cannot reach a peer ends the job, unless that is of a job that it has
-/// disconnected from.
-void end_job(ProcessId failed, const Error& error) {
-    if (!engine().processes.is_foreign(failed) || is_connected_to(failed))
+/// The failure policy: a process that cannot reach a peer ends the job, unless that tolerates faults or the peer is of
+/// a job that this process has disconnected from.
+void handle_failure(ProcessId failed, const Error& error) {
+    if (!settings().fault_tolerance && (!engine().processes.is_foreign(failed) || is_connected_to(failed)))
         abort_job(error);
+    note_failure(failed);
 }
 
 void start_engine() {
     // It stays for good, since peers may send to it between this process's sessions.
     static const Context* const bootstrap [[maybe_unused]] = new Context(ContextId::bootstrap);
-    Engine::start(point_to_point_protocol(), end_job);
+    Engine::start(point_to_point_protocol(), handle_failure);
+    start_handling_failures();
     if (settings().startup_report)
         print_startup_report();
 }
@@ -53,8 +56,11 @@ void close_session(Session& session, Senders senders) {
     });
     if (open_sessions == 1)
         io::PendingAccesses::await_all();
-    if (--open_sessions == 0)
+    close_communicators(session);
+    if (--open_sessions == 0) {
+        say_goodbye();
         engine().finalize();
+    }
     const bool is_last = open_sessions == 0; // Another thread may have opened one meanwhile.
     if (is_last && tunables.print_counters != 0)
         print_counters();

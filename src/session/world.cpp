@@ -3,6 +3,7 @@
 #include "analysis/analysis.hpp"
 #include "coll/collectives.hpp"
 #include "comm/exchange.hpp"
+#include "comm/failures.hpp"
 #include "comm/other_jobs.hpp"
 #include "dynamic/spawn.hpp"
 #include "engine/engine.hpp"
@@ -37,6 +38,7 @@ bool first_local_finds_host_oversubscribed() {
 
 /// After the fence, MPI_COMM_WORLD's context exists in every process, and every address has been published.
 void meet_other_ranks(Communicator& world) {
+    world.has_members = false; // They have yet to agree on oversubscription.
     const std::unique_ptr<Fence> fence = engine().launcher.start_fence(engine().transports.doorbell());
     wait_for_launcher([&] { return fence->poll(); });
 
@@ -55,13 +57,13 @@ World::World(const Ref<ErrorHandler>& handler, int thread_level) : session(open_
     if (job.size > 1)
         meet_other_ranks(*comm_world);
     comm_parent = connect_to_parents(*comm_world);
-    analysis::note_world_started(*comm_world);
+    runs_without_fault([&] { analysis::note_world_started(*comm_world); });
 }
 
 void World::finalize() const {
     engine().flush(); // While the others are sure to be inside MPI.
-    coll::barrier_by_messages(comm_world->team(CollectiveKind::finalize, CallMode::blocking)).run();
-    analysis::note_world_finished(*comm_world);
+    close_after(coll::barrier_by_messages(comm_world->team(CollectiveKind::finalize, CallMode::blocking)), *comm_world);
+    runs_without_fault([&] { analysis::note_world_finished(*comm_world); });
     close_session(*session, is_connected_to_any() ? Senders::may_be_late : Senders::have_finished);
 }
 

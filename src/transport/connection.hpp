@@ -14,12 +14,15 @@
 
 namespace cohort {
 
-/// One end of a put. The transport that is given it completes it from a poll, or fails it in `close`.
+/// One end of a put. The transport that is given it completes it from a poll, or fails it in or after
+/// `close`.
 class Transfer : public Operation {
 public:
     Buffer buffer;
     Count bytes = 0; ///< The same at both ends, and at least 1.
     int stripes = 0; ///< For the transport: how many parts of it have not ended.
+
+    bool fails_with(ProcessId process) const override { return stripes == 0 && Operation::fails_with(process); }
 
 protected:
     Transfer(const Buffer& memory, Completion* counter) : Operation(counter), buffer(memory) {}
@@ -91,8 +94,8 @@ public:
     /// foreign peer's death by itself never returns `died`.
     virtual Fate probe_peer() const { return peer_has_finalized() ? Fate::exited : Fate::running; }
 
-    /// Gives the peer up, and fails the transfers in both directions. Nothing is sent afterwards. A network provider
-    /// may go on using the buffer of a transfer that it had begun, which is safe only while a failure ends the job.
+    /// Gives the peer up, and fails the transfers in both directions. Nothing is sent afterwards. A transfer whose
+    /// buffer a network provider is using fails only when that has let go of it.
     virtual void close(const Error& /*error*/) {}
 
     const Medium medium;

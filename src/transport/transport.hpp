@@ -20,8 +20,12 @@ public:
     virtual std::optional<ProcessId> find(GlobalId process) const = 0;
     virtual ProcessName name_of(ProcessId process) const = 0;
     virtual bool is_local(ProcessId process) const = 0;
-    /// Whether it is of another job, whose end no launcher reports to this one.
+    /// Whether it is of another job.
     virtual bool is_foreign(ProcessId process) const = 0;
+    /// Whether the launcher ends this process, or tells it, when that one fails.
+    virtual bool is_watched_by_launcher(ProcessId process) const = 0;
+    virtual bool has_failed(ProcessId process) const = 0;
+
     /// For an error message, as in "rank 3" or "rank 3 of another job".
     std::string describe(ProcessId process) const {
         return fmt::format("rank {}{}", name_of(process).rank, is_foreign(process) ? " of another job" : "");

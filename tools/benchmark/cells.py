@@ -7,6 +7,7 @@ from enum import Enum
 KIB = 1024
 MIB = 1024 * KIB
 WITHOUT_THREAD = "cohort-off"  # The implementation that is Cohort with COHORT_ASYNC_PROGRESS=off.
+INTOLERANT = "cohort-plain"  # Cohort without fault tolerance, where the cells are measured with it.
 FILE_SYSTEMS = ("tmpfs", "disk")  # The groups of the cells about MPI-IO.
 
 
@@ -17,9 +18,16 @@ class Method(Enum):
     WALL_CLOCK = "wall clock"  # A whole job of job.cpp, from launch to exit.
     MEMORY = "memory"
     INSTRUCTIONS = "instructions"
+    FAULT = "fault"  # A job of faults.cpp, which times itself.
 
 
-UNITS = {Method.BATCHES: "µs", Method.WALL_CLOCK: "ms", Method.MEMORY: "MiB", Method.INSTRUCTIONS: "instr"}
+UNITS = {
+    Method.BATCHES: "µs",
+    Method.WALL_CLOCK: "ms",
+    Method.MEMORY: "MiB",
+    Method.INSTRUCTIONS: "instr",
+    Method.FAULT: "ms",
+}
 
 
 class Bound(Enum):
@@ -281,15 +289,25 @@ ANALYSIS = [
     ),
 ]
 
+FAULTS = [
+    Cell("faults", "notice", None, 10, ranks=8, method=Method.FAULT, bound=Bound.AT_MOST),
+    Cell("faults", "recovery", None, 0.2, ranks=8, method=Method.FAULT),
+]
+
 USUAL = SHARED_MEMORY + OVERSUBSCRIBED + TCP + START
 ALL = USUAL + SIZES + RANKS + FIRST_CALLS + SHAREABLE + EXTRAS + CPP + PROGRESS + FILES + DYNAMIC + FOREIGN
-ALL += ANALYSIS
+ALL += ANALYSIS + FAULTS
 GROUPS = list(dict.fromkeys(cell.group for cell in ALL))
 
 
 def resized(cell: Cell, size: int) -> Cell:
     baseline = resized(cell.baseline, size) if isinstance(cell.baseline, Cell) else cell.baseline
     return replace(cell, size=size, target=None, baseline=baseline)
+
+
+def against_intolerant(cell: Cell) -> Cell:
+    """The cell that tells what fault tolerance costs in this one. A difference or a count keeps its own target."""
+    return cell if cell.bound or cell in FAULTS else replace(cell, target=1.03, baseline=INTOLERANT)
 
 
 def matching(pattern: str) -> list[Cell]:

@@ -6,14 +6,19 @@ import subprocess
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cells import WITHOUT_THREAD, Cell
+from cells import INTOLERANT, WITHOUT_THREAD, Cell, Method
 
 SOURCES = Path(__file__).resolve().parent
 COHORT = "cohort"
 NAMES = (COHORT, "openmpi", "ucx", "mpich5", "mpich4", "intel")
 
 # Writing and reading a fresh payload must not outweigh sending it. job.cpp also has to run under valgrind.
-OPTIMISATION = {"measure": ["-O3", "-march=native", "-funroll-loops"], "job": ["-O2"], "cpp_api": ["-O2"]}
+OPTIMISATION = {
+    "measure": ["-O3", "-march=native", "-funroll-loops"],
+    "job": ["-O2"],
+    "cpp_api": ["-O2"],
+    "faults": ["-O2"],
+}
 
 
 def is_oversubscribed(cell: Cell) -> bool:
@@ -52,13 +57,13 @@ class Implementation:
         return self.name != self.library
 
     def variant(self, name: str, setting: str, value: str) -> "Implementation":
-        """The same MPI with its progress thread switched the other way by an environment variable."""
-        shared_memory, tcp = (
+        """The same MPI with something switched by an environment variable."""
+        shared_memory, tcp, spawning = (
             each and replace(each, environment=each.environment | {setting: value})
-            for each in (self.shared_memory, self.tcp)
+            for each in (self.shared_memory, self.tcp, self.spawning)
         )
         version = f"{self.version} with {setting}={value}"
-        return replace(self, name=name, version=version, shared_memory=shared_memory, tcp=tcp)
+        return replace(self, name=name, version=version, shared_memory=shared_memory, tcp=tcp, spawning=spawning)
 
     def with_progress_thread(self, setting: str) -> "Implementation":
         return replace(self.variant(f"{self.name}-async", setting, "1"), spins=True)
@@ -67,6 +72,10 @@ class Implementation:
         return self.spawning if cell.kind == "spawn" else self.tcp if cell.tcp else self.shared_memory
 
     def takes_part_in(self, cell: Cell) -> bool:
+        if INTOLERANT in (cell.baseline, self.name):
+            return cell.baseline == INTOLERANT and self.name in (COHORT, INTOLERANT)
+        if cell.method is Method.FAULT:
+            return self.name in (COHORT, "openmpi")
         if cell.cohort_only:
             return self.name == COHORT
         if cell.binary_for:
@@ -106,6 +115,7 @@ class Implementation:
         if cell.kind == "threads":
             sharing = self.thread_options
         options = f"{transport.options} {sharing}".split() + [f"--{cell.option}"] * bool(cell.option)
+        options += ["--with-ft", "ulfm"] * (cell.method is Method.FAULT)
         command = [str(self.launcher), *options, "-n", str(1 if cell.spawns_partner else cell.ranks), *program]
         return command, os.environ | transport.environment
 
@@ -127,6 +137,10 @@ def cohort(build: Path) -> Implementation:
 
 def without_progress_thread(own: Implementation) -> Implementation:
     return own.variant(WITHOUT_THREAD, "COHORT_ASYNC_PROGRESS", "off")
+
+
+def with_and_without_fault_tolerance(own: Implementation) -> list[Implementation]:
+    return [own.variant(name, "COHORT_FAULT_TOLERANCE", value) for name, value in ((COHORT, "on"), (INTOLERANT, "off"))]
 
 
 def conda_version(prefix: Path, package: str) -> str | None:

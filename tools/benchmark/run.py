@@ -13,8 +13,16 @@ from functools import partial
 from pathlib import Path
 
 import report
-from cells import ALL, GROUPS, QUIET, WAKEUPS, WITHOUT_THREAD, Cell, Method, select
-from implementations import COHORT, NAMES, Implementation, cohort, installed_peers, without_progress_thread
+from cells import ALL, GROUPS, QUIET, WAKEUPS, WITHOUT_THREAD, Cell, Method, against_intolerant, select
+from implementations import (
+    COHORT,
+    NAMES,
+    Implementation,
+    cohort,
+    installed_peers,
+    with_and_without_fault_tolerance,
+    without_progress_thread,
+)
 from results import Results
 from sampling import Sampler
 
@@ -31,6 +39,7 @@ def parser() -> argparse.ArgumentParser:
     add("cells", nargs="*", metavar="CELLS", help=groups)
     add("--list", action="store_true", help="list the cells, and measure nothing")
     add("--only", metavar="NAME,...", help=f"out of {', '.join(NAMES)} (default: all that are installed)")
+    add("--with-ft", action="store_true", help="compare Cohort with fault tolerance to Cohort without")
     add("--quick", action="store_true", help="fewer and shorter rounds")
     add(
         "--rounds", type=int, metavar="N", help="launches of each implementation (default: 6; half where they are slow)"
@@ -53,7 +62,8 @@ def choose_implementations(options: argparse.Namespace, cells: list[Cell]) -> li
         if not (options.build / "bin/mpirun").exists():
             raise ValueError(f"there is no build of Cohort in {options.build}; tools/setup makes one")
         own = cohort(options.build.resolve())
-        found = [own, without_progress_thread(own), *found]
+        tolerant = with_and_without_fault_tolerance(own)
+        found = [*(tolerant if options.with_ft else [own, without_progress_thread(own)]), *found]
     names = [implementation.library for implementation in found]
     for name in wanted + [cell.binary_for for cell in cells if cell.binary_for]:
         if name not in names:
@@ -87,7 +97,7 @@ def rounds_for(cell: Cell, name: str, rounds: int) -> int:
         return 1  # These do not depend on timing.
     if cell.group == "progress" and name not in (COHORT, WITHOUT_THREAD):
         return 1 if cell == QUIET else (rounds + 2) // 3  # These are slow, and no target rests on a peer's figure.
-    return rounds if cell.ranks == 2 else (rounds + 1) // 2
+    return rounds if cell.ranks == 2 or cell.method is Method.FAULT else (rounds + 1) // 2
 
 
 def run_round(
@@ -144,6 +154,7 @@ def main() -> int:
     options = parser().parse_args()
     try:
         cells = select(options.cells)
+        cells = list(map(against_intolerant, cells)) if options.with_ft else cells
         if options.list:
             print(*(cell.name for cell in (cells if options.cells else ALL)), sep="\n")
             return 0

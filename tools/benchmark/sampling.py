@@ -76,7 +76,8 @@ class Sampler:
     peers: Sequence[Implementation] = ()  # For the cells in which Cohort runs their binaries.
 
     def program(self, implementation: Implementation, cell: Cell) -> str:
-        name = "cpp_api" if cell.group == "cpp" else "measure" if cell.method is Method.BATCHES else "job"
+        by_method = {Method.BATCHES: "measure", Method.FAULT: "faults"}
+        name = "cpp_api" if cell.group == "cpp" else by_method.get(cell.method, "job")
         builder = next((peer for peer in self.peers if peer.name == cell.binary_for), implementation)
         return str(builder.build(name, self.folder))
 
@@ -120,13 +121,13 @@ class Sampler:
         def run(*tool: str) -> Job:
             launch = implementation.launch(cell, [*tool, self.program(implementation, cell), cell.operation])
             job = run_job(*launch, SECONDS_PER_JOB)
-            if job.status != 0:
+            if job.status != 0 and cell.method is not Method.FAULT:  # There Open MPI has the victim's status.
                 raise JobError(job.complaint)
             return job
 
         if cell.method is Method.WALL_CLOCK:
             return 1000 * run().seconds
-        if cell.method is Method.MEMORY:
+        if cell.method in (Method.MEMORY, Method.FAULT):
             return run().figure()
         with tempfile.TemporaryDirectory() as folder:
             options = f"--toggle-collect=counted_{cell.operation}", f"--callgrind-out-file={folder}/%p"

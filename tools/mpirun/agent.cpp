@@ -1,5 +1,6 @@
 #include "mpirun/agent.hpp"
 
+#include "base/fields.hpp"
 #include "base/host_name.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
@@ -13,6 +14,7 @@
 #include "mpirun/agent_protocol.hpp"
 #include "mpirun/agent_reports.hpp"
 #include "mpirun/executable.hpp"
+#include "mpirun/failure_log_writer.hpp"
 #include "mpirun/input.hpp"
 #include "mpirun/output.hpp"
 #include "mpirun/processes.hpp"
@@ -22,6 +24,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/wait.h>
 
 namespace cohort::tools {
 namespace {
@@ -97,7 +100,10 @@ public:
           const InheritedState& inherited, const sigset_t& signals)
         : rank_(rank), settings_(std::move(settings)), job_(job_of(command, settings_)), mpirun_(mpirun),
           signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
-          output_(job_, settings_.terminal), processes_(inherited) {}
+          output_(job_, settings_.terminal), processes_(inherited) {
+        if (settings_.host_timeout)
+            failure_log_.emplace(wait_states_, 1, settings_.position.size.value_or(most_ranks));
+    }
 
     /// `input` may be empty. Returns the agent's status, or nothing if it has lost its control connection.
     std::optional<int> run(Descriptor input) {
@@ -179,6 +185,8 @@ private:
     void handle_signals() {
         for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
             const int number = static_cast<int>(signal.ssi_signo);
+            if (settings_.outlasts_launcher)
+                continue;
             launcher_has_died_ |= number == parent_death_signal && static_cast<pid_t>(signal.ssi_pid) == launcher_;
             is_ended_by_launcher_ |= number == SIGTERM || number == SIGALRM;
         }
@@ -209,6 +217,11 @@ private:
             send_profile();
             begin_exit({});
             break;
+        case Kind::KillRank: processes_.kill_rank(rank_); break;
+        case Kind::Notices:
+            if (failure_log_)
+                failure_log_->add(items_in<EndNotice>(command.text));
+            break;
         default: break;
         }
     }
@@ -229,7 +242,7 @@ private:
         if (!wait_status_ || processes_.are_running() || std::exchange(has_reported_exit_, true))
             return;
         send_profile();
-        if (is_ended_by_launcher_ && !is_interrupted_ && *wait_status_ != 0) {
+        if (is_ended_by_launcher_ && !failure_log_ && !is_interrupted_ && *wait_status_ != 0) {
             // The launcher killed the rank, and the launcher's own status will say why.
             status_ = shell_status(*wait_status_);
             processes_.kill_all();
@@ -248,6 +261,7 @@ private:
     RankSocket socket_;
     ipc::Segment wait_state_memory_ = ipc::Segment::create(WaitStateTable::bytes_for(1));
     WaitStateTable& wait_states_ = *reinterpret_cast<WaitStateTable*>(wait_state_memory_.data());
+    std::optional<FailureLogWriter> failure_log_;
     RankRecords records_{settings_.traced_events, settings_.position.size.value_or(1)};
     Output output_;
     Processes processes_;
@@ -266,6 +280,21 @@ std::optional<AgentSettings> await_start(Connection& mpirun) {
         if (const std::optional<Message> command = mpirun.receive())
             return command->kind == Kind::Start ? std::optional(AgentSettings::parse(command->text)) : std::nullopt;
     return std::nullopt;
+}
+
+/// PRRTE kills all that it has started when it loses a host. So the process that it knows only waits for a child in a
+/// session of its own, in which alone this returns. That lives for as long as its connection to mpirun does.
+void leave_launcher(std::map<int, Connection>& connections) {
+    const pid_t child = fork();
+    if (child < 0)
+        fail_system("start a process");
+    if (child == 0) {
+        setsid();
+        return;
+    }
+    connections.clear();
+    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+    std::_Exit(0);
 }
 
 /// PRRTE gives the variables of one program to the job's later ones too. Returns the shell commands that undo that.
@@ -347,16 +376,26 @@ int run_agent(std::span<const std::string> command) {
     sigfillset(&signals);
     sigprocmask(SIG_BLOCK, &signals, nullptr);
     std::signal(SIGCHLD, SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, parent_death_signal);
+    if (settings->host_timeout)
+        watch_for_lost_host(mpirun, *settings->host_timeout * second, ConnectionEnd::Agent);
+    if (settings->outlasts_launcher)
+        leave_launcher(connections);
+    else
+        prctl(PR_SET_PDEATHSIG, parent_death_signal);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     // Slurm may treat a task that has closed its output as finished, so the launcher's pipes stay open.
-    const std::array launchers_pipes{duplicate(STDOUT_FILENO), duplicate(STDERR_FILENO)};
+    std::array launchers_pipes{duplicate(STDOUT_FILENO), duplicate(STDERR_FILENO)};
+    if (settings->outlasts_launcher)
+        launchers_pipes = {};
+    const bool tolerates_faults = settings->host_timeout.has_value();
     for (const int channel : {STDOUT_FILENO, STDERR_FILENO})
         dup2(connections.at(channel).release().get(), channel);
     Descriptor input = reads_input ? connections.at(STDIN_FILENO).release() : Descriptor();
     if (const std::optional<int> status =
             Agent(*rank, command, std::move(*settings), mpirun, inherited, signals).run(std::move(input)))
         return *status;
+    if (tolerates_faults) // The others go on.
+        return 0;
     // mpirun may not have noticed the lost connection. Exit with an error, so that the launcher ends the other ranks.
     dup2(launchers_pipes.back().get(), STDERR_FILENO);
     warn("{}", lost_connection(*rank, own_host_name()));

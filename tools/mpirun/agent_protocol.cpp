@@ -77,6 +77,14 @@ std::string lost_connection(int rank, std::string_view host) {
     return fmt::format("rank {}: lost the connection between mpirun and host {}", rank, host);
 }
 
+void watch_for_lost_host(const Connection& connection, Nanoseconds timeout, ConnectionEnd own) {
+    // A silence is noticed up to an interval early or late.
+    const Nanoseconds interval = std::max(timeout / 30 / second, Nanoseconds{1}) * second;
+    if (timeout != 0)
+        connection.break_after_silence(timeout + (own == ConnectionEnd::Agent ? interval : 3 * interval + second),
+                                       interval);
+}
+
 /// Each field ends with a null character, and the environment's assignments come last.
 std::string AgentSettings::text() const {
     const auto number = [](std::optional<int> value) { return value ? std::to_string(*value) : ""; };
@@ -97,6 +105,8 @@ std::string AgentSettings::text() const {
                                     path,
                                     number(umask),
                                     number(traced_events),
+                                    number(host_timeout),
+                                    outlasts_launcher ? "outlast" : "",
                                     join(withheld, "=")};
     std::ranges::move(to_assignments(environment), std::back_inserter(fields));
     return join(fields, std::string(1, '\0')) + '\0';
@@ -127,6 +137,8 @@ AgentSettings AgentSettings::parse(std::string_view text) {
     settings.path = next();
     settings.umask = number_between(next(), 0, 0777);
     settings.traced_events = number_between(next(), 0, INT_MAX);
+    settings.host_timeout = number_between(next(), 0, INT_MAX);
+    settings.outlasts_launcher = !next().empty();
     settings.withheld = split_at(next(), "=");
     std::vector<std::string> assignments;
     while (!text.empty())

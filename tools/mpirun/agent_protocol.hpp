@@ -26,6 +26,9 @@ struct Message {
         TakeSample, ///< Requests a Sample.
         Release,    ///< Every rank has exited: flush the remaining output, and exit.
         Kill,       ///< Kill the rank and its descendants, then do as for Release.
+        KillRank,   ///< Kill the rank and its descendants, and report its exit as usual.
+        Notices,    ///< text: EndNotices for the rank's failure log.
+
         // From an agent.
         Event,       ///< number: the RankEvent's. text: its kind in one byte, then its message.
         Exited,      ///< With the wait status, and a last sample.
@@ -70,6 +73,11 @@ std::vector<AgentConnection> accept_agents(ipc::Listener& listener);
 /// The error message for a control connection that has closed too early, printed by whichever end detects it.
 std::string lost_connection(int rank, std::string_view host);
 
+/// In a job that tolerates faults, each end of a control connection gives the other up once that has been silent for
+/// `timeout`. The agent does so first, so the rank is dead by the time that mpirun says so, and cannot come back.
+enum class ConnectionEnd { Agent, Mpirun };
+void watch_for_lost_host(const Connection& connection, Nanoseconds timeout, ConnectionEnd own);
+
 /// What an agent must know to start its rank, besides the command.
 struct AgentSettings {
     static AgentSettings parse(std::string_view text);
@@ -89,6 +97,8 @@ struct AgentSettings {
     std::string path; ///< The program's, as `umask` is.
     std::optional<int> umask;
     std::optional<int> traced_events;  ///< The job's. Missing if it is not profiled.
+    std::optional<int> host_timeout;   ///< In seconds. Missing unless the job tolerates faults.
+    bool outlasts_launcher = false;    ///< Whether the agent leaves the launcher's process group, which that kills.
     std::vector<std::string> withheld; ///< Variables that the rank must not inherit.
     Environment environment;           ///< Variables that the launcher would not forward.
 };

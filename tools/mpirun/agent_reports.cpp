@@ -11,22 +11,6 @@
 namespace cohort::tools {
 namespace {
 
-template <typename Item>
-std::string bytes_of(const std::vector<Item>& items) {
-    static_assert(std::has_unique_object_representations_v<Item>);
-    return items.empty() ? "" : std::string(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item));
-}
-
-template <typename Item>
-std::vector<Item> items_in(const std::string& bytes, std::size_t least = 0) {
-    std::vector<Item> items(bytes.size() / sizeof(Item));
-    if (items.size() < least || bytes.size() % sizeof(Item) != 0)
-        fail(MPI_ERR_OTHER, "an agent's report is malformed");
-    if (!items.empty())
-        std::memcpy(items.data(), bytes.data(), bytes.size());
-    return items;
-}
-
 RetiredGenerations retired_generations_of(const WaitState& state) {
     RetiredGenerations retired(state.retired_generations.begin(), state.retired_generations.end());
     while (!retired.empty() && retired.back() == 0)
@@ -76,8 +60,8 @@ Sample Sample::take(WaitState& state) {
 }
 
 std::string Sample::text() const {
-    return pack_fields({bytes_of(std::vector{numbers}), bytes_of(waits_for), bytes_of(context_edges),
-                        bytes_of(packet_counts), bytes_of(retired)});
+    return pack_fields({field_of(std::vector{numbers}), field_of(waits_for), field_of(context_edges),
+                        field_of(packet_counts), field_of(retired)});
 }
 
 Sample Sample::parse(std::string_view text) try {
@@ -96,10 +80,10 @@ AgentDescription AgentDescription::take(WaitStateTable& wait_states, bool has_ex
 }
 
 std::string AgentDescription::text() const {
-    Fields fields{problem, bytes_of(retired)};
+    Fields fields{problem, field_of(retired)};
     for (const DescriptionLine& line : lines)
         fields.push_back(pack_fields(
-            {line.before, bytes_of(std::vector{line.process, line.rank}), line.after, bytes_of(line.edges)}));
+            {line.before, field_of(std::vector{line.process, line.rank}), line.after, field_of(line.edges)}));
     return pack_fields(fields);
 }
 

@@ -1,6 +1,7 @@
 /// What the user asks mpirun to run: plain data, parsed from the command line.
 #pragma once
 
+#include "base/clock.hpp"
 #include "base/types.hpp"
 #include "common/environment.hpp"
 
@@ -137,8 +138,10 @@ struct Job {
     Mapping mapping;
     std::vector<Seat> seats; ///< By rank. Empty if the mapping places the ranks.
     Launcher launcher = Launcher::Any;
-    Environment prrte_settings; ///< For prterun, if it is used.
-    bool keeps_own_mpi = false; ///< Whether binaries for other MPIs are left on them.
+    Environment prrte_settings;    ///< For prterun, if it is used.
+    bool keeps_own_mpi = false;    ///< Whether binaries for other MPIs are left on them.
+    bool tolerates_faults = false; ///< From the settings, as the next is.
+    Nanoseconds network_timeout = 0;
     bool report_bindings = false;
     bool report_map = false;
     bool report_hosts = false;

@@ -45,7 +45,8 @@ void LauncherProcess::Errors::forward(const Descriptor& destination) {
             }
             notifier.notify();
         }
-        write_all(destination.get(), bytes);
+        if (!is_muted)
+            write_all(destination.get(), bytes);
     }
 }
 

@@ -18,6 +18,8 @@ public:
     std::optional<int> status() const { return status_; }
 
     void signal(int number) const { processes_.signal_ranks(number); }
+    /// Drops its further messages, which would say that the job ends when it does not.
+    void mute() const { errors_->is_muted = true; }
     /// Kills it and all its descendants on this host.
     void kill();
 
@@ -42,6 +44,7 @@ private:
         std::atomic<bool> has_ranks_without_agent = false;
         std::atomic<bool> needs_input = false;
         std::atomic<bool> has_ended = false;
+        std::atomic<bool> is_muted = false;
     };
 
     void record_exit(int status);

@@ -3,6 +3,7 @@
 #include "common/cpu_quota.hpp"
 #include "mpirun/deadlock.hpp"
 #include "mpirun/executable.hpp"
+#include "mpirun/failure_log_writer.hpp"
 #include "mpirun/hang_report.hpp"
 #include "mpirun/hosts.hpp"
 #include "mpirun/input.hpp"
@@ -99,7 +100,10 @@ public:
     LocalRanks(const Plan& plan, const InheritedState& inherited, Output& output, Outcome& outcome)
         : plan_(plan), output_(output), outcome_(outcome),
           server_(plan.job, plan.machine, plan.is_oversubscribed, plan.universe_size, wait_state_memory_.address()),
-          processes_(inherited) {}
+          processes_(inherited) {
+        if (plan.job.tolerates_faults)
+            failure_log_.emplace(wait_states_, plan.job.size(), plan.job.size());
+    }
 
     void start(const std::function<bool()>& should_continue) override {
         const Descriptor null_device = opened(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
@@ -171,6 +175,9 @@ public:
         records_.close_all();
     }
 
+    void kill_rank(int rank) override { processes_.kill_rank(rank); }
+    void announce(std::span<const EndNotice> notices) override { failure_log_->add(notices); }
+
     std::vector<std::string> take_profiles() override { return records_.take_snapshots(); }
 
     bool use_mpi() const override {
@@ -190,6 +197,7 @@ private:
     Outcome& outcome_;
     ipc::Segment wait_state_memory_ = ipc::Segment::create(WaitStateTable::bytes_for(plan_.job.size()));
     WaitStateTable& wait_states_ = *reinterpret_cast<WaitStateTable*>(wait_state_memory_.data());
+    std::optional<FailureLogWriter> failure_log_;
     DeadlockDetector detector_{wait_states_, plan_.job.size()};
     std::vector<bool> exited_ = std::vector<bool>(plan_.job.size());
     std::vector<Processes::Exit> exits_;                      ///< Reaped, and yet to be recorded.

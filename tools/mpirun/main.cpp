@@ -29,7 +29,7 @@ namespace cohort::tools {
 namespace {
 
 /// Checks the settings as each program's ranks will see them, so that a mistake is reported once and not by each.
-/// Notes the analysis that they ask for.
+/// Notes what they ask of mpirun.
 void read_settings_of(Job& job) {
     char** const own_environment = environ;
     std::set<std::string> warned;
@@ -46,7 +46,12 @@ void read_settings_of(Job& job) {
         for (const std::string& warning : misspelt_settings())
             if (warned.insert(warning).second)
                 warn("{}", warning);
-        add_analysis(job.analysis, read_settings());
+        const Settings settings = read_settings();
+        add_analysis(job.analysis, settings);
+        if (&program != job.programs.data() && job.tolerates_faults != settings.fault_tolerance)
+            fail(MPI_ERR_ARG, "COHORT_FAULT_TOLERANCE must be the same for all programs");
+        job.tolerates_faults = settings.fault_tolerance;
+        job.network_timeout = std::max(job.network_timeout, settings.network_timeout);
     }
 }
 

@@ -239,6 +239,16 @@ void set_prrte_parameter(Reader& in, Value parameter) {
         in.job.prrte_settings["PRTE_MCA_" + name(in, parameter)] = value;
 }
 
+void set_fault_tolerance(Reader& in, Value value) {
+    const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
+        return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(value, word); });
+    };
+    const bool is_on = is_one_of({"ulfm", "mpi", "yes", "true", "1"});
+    if (!is_on && !is_one_of({"no", "none", "false", "0"}))
+        fail(MPI_ERR_ARG, "{} takes ulfm or no, and not {}", in.option, in_quotes(value));
+    in.shared.environment["COHORT_FAULT_TOLERANCE"] = is_on ? "on" : "off";
+}
+
 void set_mca(Reader& in, Value parameter) {
     const std::string& value = in.second_value();
     if (parameter == "mca_base_env_list")
@@ -248,6 +258,8 @@ void set_mca(Reader& in, Value parameter) {
         in.job.prrte_settings[remote_shell_variable] = value;
     else if (parameter == "plm_rsh_args" || parameter == "plm_ssh_args")
         in.job.prrte_settings["PRTE_MCA_plm_ssh_args"] = value;
+    else if (parameter == "mpi_ft_enable")
+        set_fault_tolerance(in, value);
     else if (!set_placement_parameter(in, parameter, value))
         in.ignore(parameter);
 }
@@ -372,6 +384,8 @@ std::vector<Option> own_options() {
         {{"profile-dir"}, valued,
          [](Reader& in, Value value) { in.shared.environment["COHORT_PROFILE_DIR"] = name(in, value); }},
         {{"check"}, flag, [](Reader& in, Value) { in.job.analysis.checks = true; }},
+        {{"with-ft"}, valued, set_fault_tolerance},
+        {{"enable-recovery", "disable-auto-cleanup"}, flag, [](Reader& in, Value) { set_fault_tolerance(in, "ulfm"); }},
 
         // Input and output
         {{"stdin", "s"}, valued, set_input},

@@ -34,6 +34,7 @@ For the whole job:
   --stdin RANK|all|none      choose who reads the input (default: rank 0)
   -l, --output-filename DIR  tag lines with ranks, or write DIR/rank.N.out|err
   --timeout SECONDS          end the job after this time (or MPIEXEC_TIMEOUT)
+  --with-ft ulfm             let the job go on when ranks or hosts fail
   --profile                  show who waited; --profile-dir DIR adds a timeline
   --check                    report wrong uses of MPI, with their source lines
   -h, --help, -V, --version

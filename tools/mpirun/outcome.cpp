@@ -36,6 +36,16 @@ void Outcome::record(const RankEvent& event) {
         rank.finalized = false; // A script may run one MPI program after another.
         break;
     case RankEvent::Kind::Finalized: rank.finalized = true; break;
+    case RankEvent::Kind::AbortsRank:
+        if (casualties && event.number >= 0 && event.number < most_ranks)
+            casualties->name_for_abort(event.rank, event.number);
+        break;
+    case RankEvent::Kind::AbortedNamedRanks:
+        if (casualties && !ignores_exits_) {
+            casualties->record_abort(event.rank, std::max(event.number & 0xff, 1), event.message);
+            break;
+        }
+        [[fallthrough]];
     case RankEvent::Kind::Aborted: {
         const int status = event.number & 0xff;
         rank.aborted = true;
@@ -64,27 +74,40 @@ void Outcome::record_exit(int number, int wait_status) {
     if (WIFSIGNALED(wait_status)) {
         // A peer may abort because of a crash before the kernel reports that crash. So a crash is always listed.
         const int signal = WTERMSIG(wait_status);
-        record_rank_failure(number, 128 + signal,
-                            fmt::format("killed by {} ({}{})", signal_name(signal), strsignal(signal),
-                                        WCOREDUMP(wait_status) ? ", core dumped" : ""),
-                            true);
-        must_end_ = true;
+        record_death(number, 128 + signal,
+                     fmt::format("killed by {} ({}{})", signal_name(signal), strsignal(signal),
+                                 WCOREDUMP(wait_status) ? ", core dumped" : ""),
+                     true);
         return;
     }
 
     const int code = WEXITSTATUS(wait_status);
     const std::string exited = fmt::format("exited with status {}", code);
+    if (casualties && (rank.finalized || (!rank.connected && code == 0)))
+        casualties->record_exit(number);
     if (rank.finalized) {
         if (code != 0)
             record_rank_failure(number, code, exited, failures_.empty());
     } else if (rank.connected || code != 0) {
-        record_rank_failure(number, std::max(code, 1), rank.connected ? exited + " without finalizing MPI" : exited,
-                            !must_end_);
-        must_end_ = true;
+        record_death(number, std::max(code, 1), rank.connected ? exited + " without finalizing MPI" : exited,
+                     !must_end_);
     } else {
         absent_.insert(number);
         check_for_waits_on_absent_ranks();
     }
+}
+
+void Outcome::record_loss(int number, const std::string& cause) {
+    rank_at(number).exited = true;
+    if (!ignores_exits_)
+        casualties->record_failure(number, 1, cause);
+}
+
+void Outcome::record_death(int rank, int status, const std::string& message, bool may_add_line) {
+    if (casualties && !must_end_)
+        return casualties->record_failure(rank, status, message);
+    record_rank_failure(rank, status, message, may_add_line);
+    must_end_ = true;
 }
 
 void Outcome::record_failure(int status, const std::string& message, std::vector<std::string> details) {
@@ -96,8 +119,16 @@ void Outcome::record_failure(int status, const std::string& message, std::vector
 }
 
 void Outcome::record_spawned_job(int status, const std::string& message) {
+    if (casualties && status == Casualties::no_survivor_status)
+        return;
+    if (casualties && status == 0)
+        casualties->record_spawned_survivor();
     if (status != 0 && failures_.empty())
         failures_.push_back({status, message, {}});
+}
+
+int Outcome::status() const {
+    return has_no_survivor() ? casualties->status() : failures_.empty() ? 0 : failures_.front().status;
 }
 
 Outcome::Rank& Outcome::rank_at(int number) {

@@ -1,8 +1,10 @@
 /// Decides, from what the ranks did, whether the job must end, its status, and what to tell the user. It does no I/O.
 ///
-/// The first failure decides the status. Ranks that fail in the same way share a line.
+/// The first failure decides the status. Ranks that fail in the same way share a line. In a job that
+/// tolerates faults, the failure of a rank is only a casualty, unless it aborts the whole job.
 #pragma once
 
+#include "mpirun/casualties.hpp"
 #include "mpirun/server.hpp"
 
 #include <set>
@@ -18,10 +20,13 @@ std::string signal_name(int signal);
 class Outcome {
 public:
     /// `size` may be 0 if another launcher decides it.
-    explicit Outcome(int size) : ranks_(size) {}
+    explicit Outcome(int size, bool tolerates_faults = false)
+        : casualties(tolerates_faults ? std::optional<Casualties>(std::in_place) : std::nullopt), ranks_(size) {}
 
     void record(const RankEvent& event);
     void record_exit(int number, int wait_status);
+    /// In a job that tolerates faults: nothing more will be heard of that rank.
+    void record_loss(int number, const std::string& cause);
 
     /// A reason to end the job that no single rank caused. It may come without a message, or with further lines.
     void record_failure(int status, const std::string& message, std::vector<std::string> details = {});
@@ -41,10 +46,14 @@ public:
     /// Grows with every rank that fails.
     int failed_ranks() const { return failed_ranks_; }
 
-    int status() const { return failures_.empty() ? 0 : failures_.front().status; }
+    int status() const;
+    /// Whether all ranks have failed in a job that tolerates faults, and those of the jobs that it has spawned too.
+    bool has_no_survivor() const { return failures_.empty() && casualties && !casualties->has_survivor(); }
     std::vector<std::string> report() const;
     /// How each rank has ended, with a line for each way.
     std::vector<std::string> list_statuses() const;
+
+    std::optional<Casualties> casualties; ///< If the job tolerates faults.
 
 private:
     struct Rank {
@@ -63,6 +72,7 @@ private:
 
     Rank& rank_at(int number);
     void record_rank_failure(int rank, int status, const std::string& message, bool may_add_line);
+    void record_death(int rank, int status, const std::string& message, bool may_add_line);
     void check_for_waits_on_absent_ranks();
 
     std::vector<Rank> ranks_;

@@ -190,11 +190,11 @@ std::string output_of(const Program& program) {
     return text;
 }
 
-void signal_descendants(int signal) {
+void signal_descendants(int signal, pid_t ancestor) {
     std::multimap<pid_t, pid_t> children;
     for (const pid_t process : numbered_entries("/proc"))
         children.emplace(parent_of(process), process);
-    for (std::vector<pid_t> parents{getpid()}; !parents.empty();) {
+    for (std::vector<pid_t> parents{ancestor}; !parents.empty();) {
         if (const auto child = children.extract(parents.back())) {
             kill(child.mapped(), signal);
             parents.push_back(child.mapped());
@@ -253,6 +253,15 @@ std::vector<Processes::Exit> Processes::reap(pid_t earliest) {
 void Processes::signal_ranks(int signal) const {
     for (const auto& [process, rank] : ranks_)
         kill(process, signal);
+}
+
+void Processes::kill_rank(int rank) const {
+    const auto found = std::ranges::find(ranks_, rank, &decltype(ranks_)::value_type::second);
+    if (found == ranks_.end())
+        return;
+    kill(found->first, SIGSTOP); // It must keep its children until they have been found.
+    signal_descendants(SIGKILL, found->first);
+    kill(found->first, SIGKILL);
 }
 
 void Processes::interrupt(int signal, bool has_reached_group) {

@@ -13,6 +13,7 @@
 #include <set>
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 namespace cohort::tools {
 
@@ -41,8 +42,8 @@ struct Launch {
 /// Runs a program, given by its path, and returns its standard output. Its standard error and status are dropped.
 std::string output_of(const Program& program);
 
-/// Signals this process's children, their children and so on, each after its parent.
-void signal_descendants(int signal);
+/// Signals a process's children, their children and so on, each after its parent.
+void signal_descendants(int signal, pid_t ancestor = getpid());
 
 /// A child that `Processes` neither signals nor kills, and whose status it keeps if it reaps it.
 class SparedChild {
@@ -80,6 +81,8 @@ public:
     bool are_running() const { return !ranks_.empty() || !orphans_.empty(); }
 
     void signal_ranks(int signal) const;
+    /// Kills it and its descendants, without waiting.
+    void kill_rank(int rank) const;
 
     /// Asks the ranks to end, unless the signal has reached their process group already. A wrapper script dies of it
     /// without forwarding it, so from now on each orphan gets the signal too, unless it ignores that.

@@ -112,6 +112,8 @@ LauncherCommand translate(const std::string& prterun, const Job& job, const rlim
     LauncherCommand launch{prterun_command(prterun, job), {}, {}};
     launch.agents_bind = needs_agents_to_bind(job);
     launch.needs_roll_call = true;
+    if ((launch.settings.outlasts_launcher = job.tolerates_faults))
+        launch.environment[spare_orphans_variable] = std::string("1");
     launch.command.insert(launch.command.begin(), {own_executable(), std::string(watchdog_option)});
     // A daemon needs several descriptors for each rank. Its ranks get the user's own limit back.
     if (constexpr const char* limits = "PRTE_MCA_prte_set_max_sys_limits"; !std::getenv(limits)) {

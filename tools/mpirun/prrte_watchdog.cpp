@@ -77,6 +77,8 @@ void end_orphans(const InheritedState& inherited) {
 int watch_prterun(std::span<const std::string> command) {
     const InheritedState inherited;
     const sigset_t signals = job_signals();
+    const bool spares_orphans = std::getenv(spare_orphans_variable) != nullptr;
+    unsetenv(spare_orphans_variable);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     const auto [reader, writer] = open_socket_pair(); // A daemon that has been cut off may hold the writer.
 
@@ -93,7 +95,7 @@ int watch_prterun(std::span<const std::string> command) {
 
     const PrterunLog log = forwarding.get();
     const int status = reap_child(*prterun, "prterun", signals); // Only now that the other thread cannot signal it.
-    if (log.abort_status || !log.first_failure.empty())
+    if (!spares_orphans && (log.abort_status || !log.first_failure.empty()))
         end_orphans(inherited);
     if (!log.abort_status && !log.first_failure.empty())
         warn("{}", log.first_failure);

@@ -22,6 +22,8 @@
 namespace cohort::tools {
 
 inline constexpr std::string_view watchdog_option = "--watch-prterun";
+/// If this is set, what prterun leaves behind is not killed: it may be agents that are meant to outlast it.
+inline constexpr const char* spare_orphans_variable = "MPIRUN_SPARE_ORPHANS";
 
 /// The main function of `mpirun --watch-prterun COMMAND`. Returns the status that prterun should have had.
 int watch_prterun(std::span<const std::string> command);

@@ -1,10 +1,12 @@
 /// A job's ranks as the supervisor sees them, whether they run on this machine or on several hosts.
 #pragma once
 
+#include "control/failure_log.hpp"
 #include "mpirun/system.hpp"
 
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +38,18 @@ public:
     virtual void interrupt(int number, bool is_from_terminal) = 0;
     /// Kills the ranks and all their descendants.
     virtual void kill_all() = 0;
+
+    // For a job that tolerates faults.
+    virtual void kill_rank(int rank) = 0;
+    /// Tells the ranks that are left.
+    virtual void announce(std::span<const EndNotice> notices) = 0;
+    /// The host of a rank that has failed, by the name that it gives itself, and whether that is lost too.
+    struct Vacancy {
+        int rank;
+        std::string host;
+        bool is_lost;
+    };
+    virtual std::vector<Vacancy> take_vacancies() { return {}; }
 
     /// Whether any rank has initialized MPI.
     virtual bool use_mpi() const = 0;

@@ -1,5 +1,6 @@
 #include "mpirun/remote_ranks.hpp"
 
+#include "base/fields.hpp"
 #include "base/text.hpp"
 #include "control/mpirun_keys.hpp"
 #include "mpirun/agent.hpp"
@@ -26,6 +27,8 @@ constexpr auto launcher_exit_timeout = 1s;
 /// From SIGTERM to SIGKILL for the launcher.
 constexpr auto launcher_kill_delay = 1s;
 
+constexpr auto exit_notice_delay = 500ms;
+
 /// mpirun's record of one rank's agent.
 struct Agent {
     std::string host;
@@ -37,6 +40,7 @@ struct Agent {
     std::string sample = {};
     bool is_sample_pending = false;
     std::string profile = {};
+    std::size_t notices_sent = 0;
 };
 
 class RemoteRanks final : public Ranks {
@@ -63,6 +67,8 @@ public:
         settings.report_map = job.report_map;
         settings.report_bindings = job.report_bindings;
         settings.traced_events = job.analysis.events_if_profiled();
+        if (job.tolerates_faults)
+            settings.host_timeout = static_cast<int>(std::min<Nanoseconds>(job.network_timeout / second, INT_MAX));
     }
 
     void start(const std::function<bool()>& /*should_continue*/) override {
@@ -88,18 +94,21 @@ public:
         launcher_->notifier().clear();
         start_agents();
         start_input();
-        if (launcher_->status()) {
+        if (has_ended()) {
             record_launcher_exit(*launcher_->status());
             return never;
         }
         // Agents stay until every rank has exited, since a failure would need them to kill their ranks' descendants.
         if (running_ == 0 && !outcome_.must_end() && std::exchange(has_unreleased_agents_, false))
             send_to_all({Kind::Release});
-        return kill_time_ == never ? never : end_launcher();
+        // The launcher may wait for a lost host for ever.
+        if (has_lost_agent_ && ranks_by_descriptor_.empty())
+            kill_time_ = std::min(kill_time_, Clock::now());
+        return std::min(announce_notices(), kill_time_ == never ? never : end_launcher());
     }
 
-    bool are_running() const override { return !launcher_->status() && (running_ > 0 || !outcome_.must_end()); }
-    bool have_delivered_output() const override { return launcher_->is_done(); }
+    bool are_running() const override { return !has_ended() && (running_ > 0 || !outcome_.must_end()); }
+    bool have_delivered_output() const override { return has_ended() && launcher_->is_done(); }
 
     void signal(int number) override {
         if (launcher_->has_ranks_without_agent() && (number == SIGUSR1 || number == SIGUSR2))
@@ -111,13 +120,29 @@ public:
     void interrupt(int number, bool /*is_from_terminal*/) override { send_to_all({Kind::Interrupt, number}); }
 
     void kill_all() override {
-        if (launcher_->status())
+        if (has_ended())
             launcher_->kill();
         if (kill_time_ == never) {
             kill_time_ = Clock::now();
             send_to_all({Kind::Kill});
         }
     }
+
+    void kill_rank(int rank) override {
+        if (const auto agent = agents_.find(rank);
+            agent != agents_.end() && agent->second.connection && agent->second.has_started)
+            agent->second.connection->send({Kind::KillRank});
+    }
+
+    /// Exits can wait, and mostly turn out to be those of all ranks.
+    void announce(std::span<const EndNotice> notices) override {
+        notices_.insert(notices_.end(), notices.begin(), notices.end());
+        const bool is_urgent = std::ranges::any_of(notices, &EndNotice::has_failed);
+        announcement_time_ = is_urgent ? Time() : std::min(announcement_time_, Clock::now() + exit_notice_delay);
+        announce_notices();
+    }
+
+    std::vector<Vacancy> take_vacancies() override { return std::exchange(vacancies_, {}); }
 
     std::vector<std::string> take_profiles() override {
         std::vector<std::string> snapshots;
@@ -171,6 +196,33 @@ public:
     std::set<int> stalled_ranks() const override { return mirror_ ? mirror_->stalled_ranks() : std::set<int>(); }
 
 private:
+    /// Whether the job could go on without the launcher, which has started all of it.
+    bool is_independent() const { return job_.tolerates_faults && size_ != 0 && std::ssize(agents_) >= size_; }
+
+    bool has_ended() const {
+        return launcher_->status() && (!is_independent() || ranks_by_descriptor_.empty() || termination_time_ != never);
+    }
+
+    /// Sends the notices if they are due. Returns when to call again.
+    Time announce_notices() {
+        if (Clock::now() < announcement_time_)
+            return announcement_time_;
+        for (auto& [rank, agent] : agents_)
+            send_notices(agent);
+        return announcement_time_ = never;
+    }
+
+    void send_notices(Agent& agent) const {
+        constexpr std::size_t most_at_once = ipc::Stream::usual_limit / 2 / sizeof(EndNotice);
+        while (agent.connection && agent.has_started && agent.is_running && agent.notices_sent < notices_.size()) {
+            const auto batch = std::span(notices_)
+                                   .subspan(agent.notices_sent)
+                                   .first(std::min(most_at_once, notices_.size() - agent.notices_sent));
+            agent.connection->send({Kind::Notices, 0, field_of(std::vector(batch.begin(), batch.end()))});
+            agent.notices_sent += batch.size();
+        }
+    }
+
     void register_connection(AgentConnection& incoming) {
         if (incoming.channel == STDIN_FILENO) {
             input_readers_.push_back(incoming.connection.release());
@@ -178,6 +230,8 @@ private:
             adopt_output(incoming);
         } else if (!outcome_.must_end() && !agents_.contains(incoming.rank)) { // Else the agent just exits.
             unstarted_.push_back(incoming.rank);
+            if (job_.tolerates_faults)
+                watch_for_lost_host(incoming.connection, job_.network_timeout, ConnectionEnd::Mpirun);
             poller_.add(incoming.connection.descriptor());
             ranks_by_descriptor_[incoming.connection.descriptor()] = incoming.rank;
             agents_.emplace(incoming.rank, Agent{incoming.host, std::move(incoming.connection)});
@@ -202,6 +256,7 @@ private:
             agent.has_started = true;
             if (agent.connection)
                 agent.connection->send({Kind::Start, 0, settings_for(rank, ranks_on[agent.host]).text()});
+            send_notices(agent);
         }
     }
 
@@ -256,10 +311,14 @@ private:
                 if (kind == RankEvent::Kind::Connected && !std::exchange(use_mpi_, true))
                     size_ = std::clamp(message->number, 1, most_ranks);
                 outcome_.record({kind, rank, message->number, message->text.substr(1)});
+                if (is_independent())
+                    launcher_->mute();
             } else if (message->kind == Kind::Exited) {
                 outcome_.record_exit(rank, message->number);
                 agent.has_reported_exit = true;
                 agent.sample = message->text;
+                if (job_.tolerates_faults)
+                    vacancies_.push_back({rank, agent.host, /*is_lost=*/false});
                 running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
             } else if (message->kind == Kind::Profile) {
                 agent.profile += message->text;
@@ -272,7 +331,9 @@ private:
         }
         if (!agent.connection->has_ended())
             return;
-        if (agent.connection->is_broken()) // The agent may not have noticed, and would wait for ever.
+        if (job_.tolerates_faults)
+            record_lost_agent(rank, agent);
+        else if (agent.connection->is_broken()) // The agent may not have noticed, and would wait for ever.
             outcome_.record_failure(1, lost_connection(rank, agent.host));
         running_ -= std::exchange(agent.is_running, false) ? 1 : 0;
         ranks_by_descriptor_.erase(agent.connection->descriptor());
@@ -282,6 +343,17 @@ private:
         if (ranks_by_descriptor_.empty())
             finished_.clear();
         last_disconnect_ = Clock::now();
+    }
+
+    void record_lost_agent(int rank, Agent& agent) {
+        const bool is_broken = agent.connection->is_broken();
+        has_lost_agent_ |= is_broken || !agent.has_reported_exit;
+        if (std::exchange(agent.has_reported_exit, true))
+            return;
+        outcome_.record_loss(
+            rank,
+            fmt::format(fmt::runtime(is_broken ? "host {} is lost" : "its agent on host {} has ended"), agent.host));
+        vacancies_.push_back({rank, agent.host, /*is_lost=*/true});
     }
 
     void send_to_all(const Message& command) const {
@@ -296,7 +368,7 @@ private:
     void record_launcher_exit(int status) {
         if (std::exchange(has_recorded_launcher_exit_, true))
             return;
-        if (status != 0)
+        if (status != 0 && !is_independent())
             outcome_.record_failure(status, "");
         for (const auto& [rank, agent] : agents_)
             if (!agent.has_reported_exit)
@@ -373,6 +445,13 @@ private:
     bool use_mpi_ = false;
     bool has_unreleased_agents_ = false;
     bool has_recorded_launcher_exit_ = false;
+
+    // For a job that tolerates faults.
+    std::vector<EndNotice> notices_;
+    Time announcement_time_ = never;
+    std::vector<Vacancy> vacancies_;
+    bool has_lost_agent_ = false;
+
     Time last_disconnect_ = {};
     Time kill_time_ = never;        ///< When the ranks were killed.
     Time termination_time_ = never; ///< When the launcher got SIGTERM.

@@ -70,9 +70,11 @@ pmix_server_module_t callbacks() {
         return report(Finalized, source);
     };
     // An aborting rank gets no reply. It stays alive until the job ends, so that its peers see no second failure.
-    module.abort = [](const pmix_proc_t* source, void*, int status, const char* message, pmix_proc_t*, std::size_t,
-                      pmix_op_cbfunc_t, void*) {
-        report(Aborted, source, status, message);
+    module.abort = [](const pmix_proc_t* source, void*, int status, const char* message, pmix_proc_t* named,
+                      std::size_t count, pmix_op_cbfunc_t, void*) {
+        for (const pmix_proc_t& process : std::span(named, count))
+            report(AbortsRank, source, static_cast<int>(process.rank));
+        report(count > 0 ? AbortedNamedRanks : Aborted, source, status, message);
         return PMIX_SUCCESS;
     };
     module.publish = [](const pmix_proc_t* source, const pmix_info_t* info, std::size_t count, pmix_op_cbfunc_t done,

@@ -1,5 +1,6 @@
 #include "mpirun/slots.hpp"
 
+#include <algorithm>
 #include <queue>
 
 namespace cohort::tools {
@@ -27,7 +28,8 @@ void Slots::spread(int count, double (*load)(int ranks, int slots)) {
     using Entry = std::pair<double, std::size_t>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> by_load;
     for (std::size_t place = 0; place < hosts_.size(); ++place)
-        by_load.emplace(load(ranks_[place], hosts_[place].slots), place);
+        if (hosts_[place].slots > 0)
+            by_load.emplace(load(ranks_[place], hosts_[place].slots), place);
     for (; count > 0 && !by_load.empty(); --count) {
         const std::size_t place = by_load.top().second;
         by_load.pop();
@@ -50,12 +52,24 @@ void Slots::give_back(std::span<const Host> taken) {
         ranks_[places_.at(host.name)] -= host.slots;
 }
 
+std::optional<std::string> Slots::find(const std::string& name) const {
+    const auto is_short_for = [](const std::string& one, const std::string& other) {
+        return other.starts_with(one + '.');
+    };
+    for (const Host& host : hosts_)
+        if (host.name == name || is_short_for(host.name, name) || is_short_for(name, host.name))
+            return host.name;
+    return std::nullopt;
+}
+
 std::vector<Host> Slots::spare() const {
     std::vector<Host> free;
     for (std::size_t place = 0; place < hosts_.size(); ++place)
         if (ranks_[place] < hosts_[place].slots)
             free.push_back({hosts_[place].name, hosts_[place].slots - ranks_[place]});
-    return free.empty() ? hosts_ : free;
+    if (free.empty())
+        std::ranges::copy_if(hosts_, std::back_inserter(free), [](const Host& host) { return host.slots > 0; });
+    return free;
 }
 
 } // namespace cohort::tools

@@ -3,6 +3,7 @@
 
 #include "mpirun/job.hpp"
 
+#include <optional>
 #include <span>
 
 namespace cohort::tools {
@@ -15,6 +16,11 @@ public:
     /// Takes the free slots in order, and then overfills the hosts evenly. Empty if there are no hosts.
     std::vector<Host> take(int count);
     void give_back(std::span<const Host> taken);
+
+    /// The name under which it has the host of that name, give or take a domain.
+    std::optional<std::string> find(const std::string& name) const;
+    /// Takes no further slot of that host.
+    void give_up(const std::string& host) { hosts_[places_.at(host)].slots = 0; }
 
     /// The free slots, or all if none is free.
     std::vector<Host> spare() const;

@@ -118,6 +118,8 @@ std::int64_t allocated_cpus() {
 } // namespace
 
 std::optional<std::string_view> unsupported_by_srun(const Job& job) {
+    if (job.tolerates_faults) // Slurm's PMIx plug-in cancels the step a second after it has lost a client.
+        return "--with-ft";
     if (job.programs.size() > 1)
         return "':'";
     if (!job.programs.front().process_sets.empty())

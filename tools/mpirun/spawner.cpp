@@ -4,6 +4,7 @@
 #include "control/mpirun_keys.hpp"
 #include "mpirun/executable.hpp"
 #include "mpirun/external_launcher.hpp"
+#include "mpirun/layout.hpp"
 #include "mpirun/signal_relay.hpp"
 #include "mpirun/spawned_job.hpp"
 
@@ -77,6 +78,22 @@ void Spawner::start(const ipc::Stream& root, int slots) {
         jobs_.pop_back();
         throw;
     }
+}
+
+void Spawner::note_vacancy(const Ranks::Vacancy& vacancy) {
+    if (!slots_)
+        slots_.emplace(job_);
+    // The user may have given the host another name than its own, such as an address.
+    std::optional<std::string> host = slots_->find(vacancy.host);
+    if (!host && job_.programs.size() == 1 && !job_.programs.front().hosts.empty())
+        if (const std::vector<Seat> seats =
+                job_.seats.empty() ? seats_by_mapping(job_.programs.front(), job_.mapping) : job_.seats;
+            vacancy.rank < std::ssize(seats))
+            host = slots_->find(seats[vacancy.rank].host);
+    if (host && vacancy.is_lost)
+        slots_->give_up(*host);
+    else if (host && !job_.parent)
+        slots_->give_back(std::array{Host{*host, 1}});
 }
 
 void Spawner::reap() {

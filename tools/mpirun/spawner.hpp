@@ -8,6 +8,7 @@
 #include "mpirun/outcome.hpp"
 #include "mpirun/output.hpp"
 #include "mpirun/processes.hpp"
+#include "mpirun/ranks.hpp"
 #include "mpirun/slots.hpp"
 
 #include <list>
@@ -24,6 +25,9 @@ public:
     void record_events();
     /// Collects the jobs that have ended.
     void reap();
+
+    /// Later jobs may have the slot of a rank that has failed, and keep off a host that is lost.
+    void note_vacancy(const Ranks::Vacancy& vacancy);
 
     bool has_jobs() const { return !jobs_.empty(); }
     void signal(int number) const;

@@ -35,6 +35,9 @@ constexpr auto spawned_job_exit_timeout = 10s;
 /// Long enough for a waiting rank to poll its transports several times. A deadlock shows at the second check.
 constexpr auto deadlock_check_interval = 1s;
 
+/// Where faults are tolerated, the ranks' timers may still end their waits (comm/recovery.hpp).
+constexpr int deadlock_findings_with_faults = 4;
+
 constexpr int deadlock_status = 123;
 constexpr int timeout_status = 124; // As timeout(1) has it.
 
@@ -61,8 +64,8 @@ class Supervisor {
 public:
     Supervisor(const Job& job, const InheritedState& inherited, const sigset_t& signals, const RanksFactory& make_ranks)
         : job_(job), signals_(opened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals")),
-          output_(job, size_of_terminal()), outcome_(job.size()), spawner_(job, inherited, output_, outcome_),
-          ranks_(make_ranks(output_, outcome_)) {}
+          output_(job, size_of_terminal()), outcome_(job.size(), job.tolerates_faults),
+          spawner_(job, inherited, output_, outcome_), ranks_(make_ranks(output_, outcome_)) {}
 
     int run() {
         if (job_.timeout_seconds != 0)
@@ -111,11 +114,27 @@ private:
             ranks_->reap(*earliest);
             spawner_.reap();
         }
-        ranks_deadline_ = ranks_->record_events();
+        do
+            ranks_deadline_ = ranks_->record_events();
+        while (outcome_.casualties && handle_casualties(*outcome_.casualties));
         spawner_.record_events();
         check_parent();
         output_.notifier().clear();
         check_output();
+    }
+
+    /// The ranks are told first, since they are waiting. Returns whether they had anything to be told.
+    bool handle_casualties(Casualties& casualties) {
+        const std::vector<EndNotice> notices = casualties.take_notices();
+        if (!notices.empty())
+            ranks_->announce(notices);
+        for (const int rank : casualties.take_ranks_to_kill())
+            ranks_->kill_rank(rank);
+        for (const Ranks::Vacancy& vacancy : ranks_->take_vacancies())
+            spawner_.note_vacancy(vacancy);
+        if (const std::vector<std::string> lines = casualties.take_report(); !lines.empty())
+            write_all(output_.connect_launcher(STDERR_FILENO).get(), as_message(lines));
+        return !notices.empty();
     }
 
     /// Returns the first child to have changed its state, if any has.
@@ -174,8 +193,11 @@ private:
 
     void check_for_deadlock() {
         const std::set<int> ranks = ranks_->find_deadlock();
+        deadlock_findings_ = ranks.empty() ? 0 : deadlock_findings_ + 1;
         if (ranks.empty())
             return check_for_stall();
+        if (job_.tolerates_faults && deadlock_findings_ < deadlock_findings_with_faults)
+            return;
         std::vector<std::string> details = ranks_->describe();
         if (job_.analysis.checks)
             details.emplace_back(deadlock_under_check);
@@ -203,12 +225,13 @@ private:
         print_in_background(as_message({"what the ranks are doing:"}) + as_message(ranks_->describe()));
     }
 
-    /// A spawned job ends with a parent that has not disconnected. The failure is the parent's.
+    /// A spawned job ends with a parent that has not disconnected, unless it tolerates faults. The failure is the
+    /// parent's.
     void check_parent() {
         if (!job_.parent)
             return;
         job_.parent->read_news();
-        if (!job_.parent->is_lost() || outcome_.must_end())
+        if (!job_.parent->is_lost() || outcome_.must_end() || (job_.tolerates_faults && job_.parent->has_connected()))
             return;
         outcome_.record_failure(
             0, job_.parent->is_supervised ? "" : "killed, since its parent has ended without finalizing MPI");
@@ -246,7 +269,8 @@ private:
         ranks_->kill_all();
     }
 
-    /// Those that were connected to the ranks end by themselves. The others run on, unless all has to stop.
+    /// Those that were connected to the ranks end by themselves. The others run on, unless all has to stop. Where
+    /// faults are tolerated it has, since none would end by itself.
     void end_spawned_jobs() {
         const auto await_jobs = [&](const auto& deadline) {
             while (spawner_.has_jobs() && handle_events(deadline())) {
@@ -254,7 +278,9 @@ private:
         };
         const auto allow = [&](Clock::duration time) { await_jobs([end = Clock::now() + time] { return end; }); };
         const auto deadline = [&] {
-            return output_.write_error() != 0 ? Time() : interruption_ ? kill_time_ : timeout_;
+            if (output_.write_error() != 0 || (job_.tolerates_faults && !interruption_))
+                return Time();
+            return interruption_ ? kill_time_ : timeout_;
         };
         await_jobs([&, end = Clock::now() + 2s] { return std::min(end, deadline()); });
         if (spawner_.has_jobs() && !interruption_ && Clock::now() < deadline())
@@ -300,14 +326,18 @@ private:
     }
 
     int report() {
+        const bool tells_of_survivors = job_.tolerates_faults && job_.parent && job_.parent->is_supervised;
         if (has_failed_spawn())
-            return 0;
+            return tells_of_survivors ? Casualties::no_survivor_status : 0;
         profile::Report profile;
         if (job_.analysis.profiles)
             profile = profile::report_on(ranks_->take_profiles(), job_.size(), job_.analysis.directory);
-        const int status = outcome_.status() == 0 && profile.has_failed ? 1 : outcome_.status();
+        int status = outcome_.status() == 0 && profile.has_failed ? 1 : outcome_.status();
+        const bool leaves_status_to_parent = job_.parent && outcome_.has_no_survivor();
         if (job_.parent)
-            job_.parent->send_status(status);
+            job_.parent->send_status(leaves_status_to_parent ? 0 : status);
+        if (tells_of_survivors && (leaves_status_to_parent || status == Casualties::no_survivor_status))
+            status = leaves_status_to_parent ? Casualties::no_survivor_status : 1;
         if (!output_.is_done())
             return status;
         // Standard error may block too, and nobody reads the signals any more.
@@ -347,6 +377,7 @@ private:
     Time timeout_ = never;
     Time kill_time_ = never;
     std::optional<Interruption> interruption_; ///< The first.
+    int deadlock_findings_ = 0;                ///< In a row.
     bool has_reported_ = false;
     bool has_reported_stall_ = false;
 };

@@ -15,6 +15,9 @@ constexpr std::size_t largest_checked_segment = mebibyte;
 /// retransmit the frame if it was lost.
 constexpr Nanoseconds shutdown_linger = 500 * millisecond;
 
+/// How long the provider gets to end its work on the stripes of a peer that has failed. It may never say that it has.
+constexpr Nanoseconds time_to_let_go = second;
+
 /// A handshake that gets no answer is repeated after this long, and then at ever longer intervals.
 constexpr Nanoseconds handshake_timeout = 10 * millisecond;
 
@@ -22,12 +25,12 @@ constexpr Nanoseconds handshake_timeout = 10 * millisecond;
 
 Connection::Connection(TransportState& shared, InboundState& inbound, const Destination& peer)
     : cohort::Connection(Medium::network, peer.rails.front().endpoint->packet_limit()), shared_(shared),
-      endpoint_(*peer.rails.front().endpoint), inbound_(inbound), process_(peer.process), is_foreign_(peer.is_foreign),
-      key_(peer.key), failure_prefix_(peer.failure_prefix), rails_(peer.rails), fabric_address_(rails_.address(0)),
+      endpoint_(*peer.rails.front().endpoint), inbound_(inbound), process_(peer.process), key_(peer.key),
+      failure_prefix_(peer.failure_prefix), rails_(peer.rails), fabric_address_(rails_.address(0)),
       segment_limit_(static_cast<Count>(
           std::min({largest_segment, peer.rails.front().remote.largest_message, endpoint_.address().largest_message}))),
       rdma_(endpoint_, fabric_address_, peer.endpoint_index),
-      detector_(peer.rails.front().remote, peer.key, shared.self) {
+      detector_(peer.rails.front().remote, peer.key, shared.self, peer.is_watched) {
     endpoint_.in_use = true;
     inbound.connection = this;
     shared.has_deferred_work = true; // The peer may have asked for an ack already.
@@ -118,11 +121,15 @@ void Connection::handle(const CompletionEntry& entry) {
         return;
     }
     auto& stripe = static_cast<Stripe&>(*entry.request);
+    stripe.is_posted &= entry.error == 0 && !closing_;
+    stripe.is_lost = entry.error != 0;
     if (!stripe.is_inbound) {
         --sends_in_flight_;
         segment_has_left_lately_ = true;
     }
-    if (stripe.transfer && entry.error == 0)
+    if (stripe.transfer && closing_)
+        fail_stripe(stripe);
+    else if (stripe.transfer && entry.error == 0)
         complete_segment(stripe, entry.bytes);
 }
 
@@ -137,7 +144,7 @@ void Connection::send_deferred(Phase phase) {
     if (is_over())
         return;
     for (Stripe& stripe : stripes_)
-        if (!stripe.is_posted)
+        if (!stripe.is_posted && !stripe.is_lost)
             post_or_defer(stripe);
 
     const bool flushes = phase != Phase::running;
@@ -180,7 +187,6 @@ FailureDetector::Evidence Connection::take_evidence(Phase phase) {
         .is_receiving = rdma_.is_busy(),
         .is_urgent = refusal_ != 0 || loss != 0 || is_transferring() || may_wait_for_exited_peer,
         .awaits_delivery = std::exchange(was_refused_lately_, false) || inbound_.confirmed != sent_,
-        .is_foreign = is_foreign_,
     };
     for (const Stripe& stripe : stripes_) {
         evidence.is_receiving |= stripe.is_inbound;
@@ -193,7 +199,7 @@ FailureDetector::Evidence Connection::take_evidence(Phase phase) {
 
 void Connection::check_peer(Nanoseconds time, Phase phase) {
     if (has_failed_)
-        return;
+        return take_back_stripes(time);
     if (const std::optional<std::string> reason = detector_.check(time, take_evidence(phase), inbound_.confirmed))
         return report_failure(*reason);
     // A peer behind a firewall that refuses the probes may have had no reason to send anything.
@@ -223,11 +229,39 @@ bool Connection::try_remove() {
     return true;
 }
 
-void Connection::close(const Error& error) {
-    has_failed_ = true;
+/// For one that the provider does not have, or no longer has.
+void Connection::fail_stripe(Stripe& stripe) {
+    const std::unique_ptr<Stripe> ended(&stripe);
+    if (Transfer* transfer = retire(stripe))
+        transfer->fail(closing_->error);
+}
+
+/// The rest of a message might still come from a lost host, if that returns, and land in memory that is the program's
+/// again.
+void Connection::take_back_stripes(Nanoseconds time) {
+    if (!closing_ || stripes_.empty() || time < closing_->deadline)
+        return;
+    using enum TcpConnection::State;
+    if (std::optional<TcpConnection> probe = std::exchange(closing_->probe, std::nullopt);
+        probe && (probe->state() == connecting || probe->state() == failed))
+        for (const Stripe& stripe : stripes_)
+            reset_connections_to(rails_.remote(stripe.rail).subnet.address);
     while (!stripes_.empty())
         if (Transfer* transfer = abandon(stripes_.front()))
-            transfer->fail(error);
+            transfer->fail(closing_->error);
+}
+
+void Connection::close(const Error& error) {
+    has_failed_ = true;
+    closing_ = {error, now() + time_to_let_go, std::nullopt};
+    for (Stripe& stripe : stripes_) {
+        if (!stripe.is_posted)
+            fail_stripe(stripe);
+        else if (stripe.is_inbound)
+            rails_.endpoint(stripe.rail).cancel(stripe);
+    }
+    if (const EndpointAddress& remote = rails_.remote(0); !stripes_.empty() && remote.has_ip_address())
+        closing_->probe = TcpConnection::open(remote.subnet.address, remote.liveness_port);
     rdma_.fail_all(error);
 }
 

@@ -49,6 +49,7 @@ struct Stripe : WorkRequest, Hook<>, Pooled {
     Nanoseconds timed_from = 0; ///< Set at the receiver, if the put has other stripes.
     bool is_registered = false;
     bool is_posted = false;
+    bool is_lost = false;        ///< The provider has ended it with an error.
     std::vector<std::byte> copy; ///< Of the segment to send, if the provider cannot register it where it is.
 };
 
@@ -68,7 +69,7 @@ class Connection final : public cohort::Connection {
 public:
     struct Destination {
         ProcessId process;
-        bool is_foreign;
+        bool is_watched; ///< By the launcher.
         std::uint64_t key;
         std::vector<Rails::Ends> rails;
         std::size_t endpoint_index; ///< Among the peer's, of the one at which the first rail ends.
@@ -114,7 +115,7 @@ public:
     bool has_confirmed(std::uint32_t count) const { return !is_after(count, inbound_.confirmed); }
     bool peer_has_shut_down() const { return inbound_.has_shut_down(); }
     /// Whether an error of the provider's may be due to the peer's end, and be no news.
-    bool explains_errors() const { return peer_has_shut_down() || (is_foreign_ && detector_.is_refused()); }
+    bool explains_errors() const { return peer_has_shut_down() || (!detector_.is_watched() && detector_.is_refused()); }
 
     /// Takes the peer out of the provider's address vector, unless the provider still refers to this connection.
     bool try_remove();
@@ -142,6 +143,8 @@ private:
     void complete_segment(Stripe& stripe, std::size_t bytes);
     Transfer* retire(Stripe& stripe);
     Transfer* abandon(Stripe& stripe);
+    void fail_stripe(Stripe& stripe);
+    void take_back_stripes(Nanoseconds time);
 
     bool is_over() const { return has_failed_ || detector_.peer_has_exited(); }
     bool is_transferring() const { return !stripes_.empty() || rdma_.is_busy(); }
@@ -153,7 +156,6 @@ private:
     Endpoint& endpoint_;
     InboundState& inbound_;
     const ProcessId process_;
-    const bool is_foreign_;
     const std::uint64_t key_;
     const std::string failure_prefix_;
     Rails rails_;
@@ -173,6 +175,15 @@ private:
     int handshakes_ = 0;
     List<Stripe> stripes_;
     List<Stripe> abandoned_; ///< Kept for good, since the provider may never say that it is done with them.
+
+    /// From `close` on, while the provider has stripes.
+    struct Closing {
+        Error error;
+        Nanoseconds deadline;
+        std::optional<TcpConnection> probe; ///< Tells a lost host from a dead process.
+    };
+    std::optional<Closing> closing_;
+
     RdmaQueue rdma_;
 
     FailureDetector detector_;

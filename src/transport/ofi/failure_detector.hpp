@@ -25,16 +25,16 @@ public:
         bool is_receiving;       ///< Whether a transfer from the peer, or an access to its memory, is incomplete.
         bool is_urgent;          ///< Whether a few milliseconds of silence are reason enough to probe.
         bool awaits_delivery;    ///< Whether the peer's count of what it has received should be rising.
-        bool is_foreign;         ///< Whether no launcher will end this job if the peer dies.
     };
 
-    /// `key` is the peer's.
-    FailureDetector(const EndpointAddress& peer, std::uint64_t key, GlobalId self);
+    /// `key` is the peer's. If it `is_watched`, the launcher ends or tells this process when it dies.
+    FailureDetector(const EndpointAddress& peer, std::uint64_t key, GlobalId self, bool is_watched);
 
     /// Call this regularly, after a poll that found nothing. Returns why the peer counts as failed, if it does. May
     /// raise `confirmed`, the count of what the peer has acknowledged.
     std::optional<std::string> check(Nanoseconds time, const Evidence& evidence, std::uint32_t& confirmed);
 
+    bool is_watched() const { return is_watched_; }
     bool is_refused() const { return refused_since_ != 0; }
     bool peer_has_exited() const { return peer_has_exited_; }
 
@@ -43,6 +43,8 @@ private:
     bool probe(Nanoseconds time, const Evidence& evidence);
     std::optional<std::string> judge(Nanoseconds time, const Evidence& evidence);
 
+    const bool is_watched_;
+    const Nanoseconds timeout_;
     std::optional<LivenessProbe> probe_;
     std::optional<DeliveryCheck> delivery_check_;
     Nanoseconds refused_since_ = 0;   ///< 0 unless the latest probe was refused.

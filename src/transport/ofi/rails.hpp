@@ -48,6 +48,7 @@ public:
     std::string describe(std::size_t rail) const;
 
     Endpoint& endpoint(std::size_t rail) const { return *rails_[rail].ends.endpoint; }
+    const EndpointAddress& remote(std::size_t rail) const { return rails_[rail].ends.remote; }
     /// The peer's, as that endpoint knows it.
     fi_addr_t address(std::size_t rail);
     void remove_addresses();

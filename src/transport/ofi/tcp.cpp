@@ -1,6 +1,10 @@
 #include "transport/ofi/tcp.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
+
+#include <climits>
+#include <filesystem>
 
 #include <cerrno>
 
@@ -73,6 +77,22 @@ TcpConnection::State TcpConnection::state_after(int error) const {
     if (error == 0)
         return State::connected;
     return error == ECONNREFUSED && !has_had_no_segment(descriptor()) ? State::refused : State::failed;
+}
+
+void reset_connections_to(const IpAddress& host) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+        const int socket = number_between(entry.path().filename().string(), 0, INT_MAX).value_or(-1);
+        sockaddr_storage peer{};
+        socklen_t size = sizeof peer;
+        int protocol = 0;
+        socklen_t length = sizeof protocol;
+        const sockaddr nowhere{.sa_family = AF_UNSPEC, .sa_data{}};
+        if (getsockopt(socket, SOL_SOCKET, SO_PROTOCOL, &protocol, &length) == 0 && protocol == IPPROTO_TCP &&
+            getpeername(socket, reinterpret_cast<sockaddr*>(&peer), &size) == 0 &&
+            IpAddress::of(reinterpret_cast<const sockaddr*>(&peer)) == host)
+            static_cast<void>(connect(socket, &nowhere, sizeof nowhere));
+    }
 }
 
 } // namespace cohort::ofi

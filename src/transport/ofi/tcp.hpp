@@ -46,4 +46,7 @@ private:
     State state_ = State::connecting;
 };
 
+/// Resets all of this process's TCP connections to that host, libfabric's too, and drops what they hold.
+void reset_connections_to(const IpAddress& host);
+
 } // namespace cohort::ofi

@@ -191,7 +191,7 @@ Connection* FabricTransport::connect(ProcessId process, std::string_view address
                  : "none of these addresses leads from one to the other; see COHORT_INTERFACE");
 
     Connection::Destination peer{.process = process,
-                                 .is_foreign = shared_.directory.is_foreign(process),
+                                 .is_watched = shared_.directory.is_watched_by_launcher(process),
                                  .key = other.key,
                                  .rails = {},
                                  .endpoint_index = is_first ? routes.front().second : routes.front().first,
@@ -274,7 +274,7 @@ void FabricTransport::receive_frame(std::span<const std::byte> bytes) {
     const FrameFilter filter{address_.key, shared_.self, is_well_formed_};
     const std::optional<Frame> frame = filter.admit(bytes);
     const std::optional<ProcessId> sender = frame ? shared_.directory.find(frame->header.sender) : std::nullopt;
-    if (!frame || !sender) [[unlikely]]
+    if (!frame || !sender || (disruptions != 0 && shared_.directory.has_failed(*sender))) [[unlikely]]
         return;
     InboundState& inbound = inbound_from(*sender);
     inbound.has_ever_heard = inbound.has_heard_lately = true;
@@ -307,7 +307,8 @@ void FabricTransport::check_peers(Nanoseconds time) {
     next_check_ = time + check_interval + std::ssize(connections_) * 10 * microsecond;
     for (Connection* connection : connections_)
         connection->check_peer(time, phase_);
-    lost_frames_.check(time, connections_);
+    if (!settings().fault_tolerance) // There a dead peer would get a live one blamed. The delivery check finds a loss.
+        lost_frames_.check(time, connections_);
     for (DeliveryCheckServer& server : delivery_servers_)
         server.serve([&](GlobalId sender) {
             const std::optional<ProcessId> process = shared_.directory.find(sender);

@@ -114,7 +114,8 @@ Connection::Fate Connection::probe_peer() const {
 }
 
 void Connection::close(const Error& error) {
-    // The inbound copy buffer is not used again, since the peer may still write to it.
+    if (inbound_.buffer && segment_.address().owner_has_exited()) // Or else it may still write there.
+        transport_.free_buffers_.push_back(std::exchange(inbound_.buffer, nullptr));
     for (Pipeline* pipeline : {&inbound_, &outbound_}) {
         if (pipeline->is_linked())
             pipeline->unlink();

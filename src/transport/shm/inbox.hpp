@@ -9,6 +9,7 @@
 #include "progress/activity.hpp"
 #include "transport/shm/copy_buffer.hpp"
 #include "transport/shm/ring.hpp"
+#include "transport/shm/writer_list.hpp"
 
 namespace cohort::shm {
 
@@ -16,12 +17,17 @@ namespace cohort::shm {
 struct Inbox {
     static constexpr std::size_t copy_buffer_count = 4;
 
-    ipc::Doorbell doorbell;
+    ipc::Doorbell doorbell;                ///< First, where mpirun finds it.
     std::atomic<bool> owner_has_finalized; ///< Publishes all that the owner has sent.
+    /// Others count their roll calls here (transport/shm/ring_repair.hpp), and the owner copies that to answer. An
+    /// answer publishes all that it has written to their rings.
+    std::atomic<std::uint32_t> roll_calls;
+    std::atomic<std::uint32_t> answered_roll_calls;
     Activity activity;
     Ring ring;
     ipc::ShareableHeap heap;
     std::array<CopyBuffer, copy_buffer_count> copy_buffers;
+    WriterList writers;
 };
 
 } // namespace cohort::shm

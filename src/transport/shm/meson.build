@@ -1,5 +1,7 @@
 layer_sources += files(
     'connection.cpp',
     'copy_buffer.cpp',
+    'ring.cpp',
+    'ring_repair.cpp',
     'transport.cpp',
 )

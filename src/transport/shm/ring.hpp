@@ -12,6 +12,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 
 namespace cohort::shm {
 
@@ -136,6 +137,8 @@ private:
     [[gnu::always_inline]] void fill_slot(Ring::Position position, const Header& header, const Fill& fill) {
         Ring& ring = *ring_;
         Header& target = ring.slot(position).header;
+        if (header.bytes > Ring::short_limit) // For `fill_abandoned_slots`.
+            std::memcpy(ring.slot(position).payload.data(), &position, sizeof position);
         fill(ring.payload(position, header.bytes));
         target.bytes = header.bytes;
         target.kind = header.kind;
@@ -177,6 +180,16 @@ public:
     int claimed() const {
         return static_cast<int>(Ring::stamp(ring_->tail.load(std::memory_order_relaxed)) - Ring::stamp(head_));
     }
+
+    Ring::Position head() const { return head_; }
+    Ring::Position tail() const { return ring_->tail.load() & ~Ring::reader_asleep; }
+    bool has_passed(Ring::Position position) const {
+        return static_cast<std::int32_t>(Ring::stamp(head_) - Ring::stamp(position)) >= 0;
+    }
+
+    /// Puts a packet from nobody into each slot before `end` that is claimed and not ready. No live writer may still be
+    /// at work on one of them.
+    void fill_abandoned_slots(Ring::Position end);
 
     /// If the ring is empty, has the next long payload start at the front again. Where many processes share a cache,
     /// that keeps their rings in it, and most of each ring's pages untouched.

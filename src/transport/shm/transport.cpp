@@ -1,5 +1,7 @@
 #include "transport/shm/transport.hpp"
 
+#include "registry/settings.hpp"
+
 namespace cohort::shm {
 
 Transport::Transport(Deliver& deliver, bool oversubscribed)
@@ -26,6 +28,11 @@ Connection* Transport::connect(ProcessId process, std::string_view address) {
     ipc::Segment::Address peer_inbox{};
     address.copy(reinterpret_cast<char*>(&peer_inbox), sizeof peer_inbox);
     std::optional<ipc::Segment> segment = ipc::Segment::attach(peer_inbox);
+    if (segment && settings().fault_tolerance) {
+        ipc::Segment::Address own = inbox_address();
+        own.server = ipc::DescriptorServer::own_address();
+        reinterpret_cast<Inbox*>(segment->data())->writers.add(own);
+    }
     return segment ? &connections_.try_emplace(process, *this, std::move(*segment)).first->second : nullptr;
 }
 

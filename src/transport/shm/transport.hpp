@@ -2,6 +2,7 @@
 #pragma once
 
 #include "transport/shm/connection.hpp"
+#include "transport/shm/ring_repair.hpp"
 #include "transport/transport.hpp"
 
 #include <unordered_map>
@@ -30,6 +31,8 @@ public:
     bool try_flush(bool /*finalizing*/) override { return !has_transfers(); }
     void set_finalized(bool finalized) override { inbox().owner_has_finalized = finalized; }
 
+    RingRepair& repair() { return repair_; }
+
     bool has_transfers() const { return !pipelines_.empty(); }
     ipc::Doorbell& doorbell() const { return inbox().doorbell; }
     ipc::ShareableHeap& heap() const { return inbox().heap; }
@@ -50,6 +53,7 @@ private:
     List<Pipeline> pipelines_; ///< Those that have transfers.
     std::vector<CopyBuffer*> free_buffers_;
     const bool oversubscribed_;
+    RingRepair repair_{inbox(), reader};
 };
 
 } // namespace cohort::shm
