@@ -1,10 +1,10 @@
-import contextlib
 import os
 import signal
 
 import pytest
-from cluster import Cluster, Unavailable
+from cluster import Cluster
 from launching import Shell
+from skipping import skipping_if_unavailable
 
 
 def pytest_configure(config):
@@ -27,14 +27,6 @@ def shell(tmp_path):
     shell = Shell(tmp_path)
     yield shell
     shell.kill_survivors()
-
-
-@contextlib.contextmanager
-def skipping_if_unavailable():
-    try:
-        yield
-    except Unavailable as reason:
-        pytest.skip(str(reason))
 
 
 @pytest.fixture

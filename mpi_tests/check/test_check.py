@@ -3,12 +3,9 @@
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "hosts"))
 from cluster import BUILD, MPIRUN, TIME_LIMIT, Cluster, Unavailable
 
 MISUSE = BUILD / "mpi_tests/check/misuse"

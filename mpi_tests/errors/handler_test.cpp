@@ -223,3 +223,14 @@ TEST_CASE("classes, codes and strings are added, and removed in the opposite ord
     CHECK(class_of(MPI_Error_class(code, &error_class)) == MPI_ERR_ARG);
     CHECK(last_used_code() == MPI_ERR_LASTCODE);
 }
+
+TEST_CASE_METHOD(PrivateWorld, "a handler gets the code of the request that has failed among several") {
+    record_errors_of(comm);
+    std::array<int, 2> sent{};
+    int received = 0;
+    std::array<MPI_Request, 2> requests{};
+    MPI_Irecv(&received, 1, MPI_INT, rank, 0, comm, requests.data());
+    MPI_Isend(sent.data(), 2, MPI_INT, rank, 0, comm, &requests[1]);
+    CHECK(class_of(MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE)) == MPI_ERR_IN_STATUS);
+    CHECK(drain_calls() == Calls{{comm, MPI_ERR_TRUNCATE}});
+}

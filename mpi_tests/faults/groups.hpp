@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <functional>
 
+#include <unistd.h>
+
 /// Each has a communicator to itself. One that succeeds must have the right result, since it has not needed the victim.
 inline void collectives(const Job& job) {
     enum class Need : std::uint8_t { everybody, perhaps };
@@ -120,6 +122,17 @@ inline void constructors(const Job& job) {
     MPI_Group_free(&all);
 }
 
+/// The root waits for a client that never comes.
+inline void accepting(const Job& job) {
+    std::array<char, MPI_MAX_PORT_NAME> port{};
+    if (job.is(0))
+        MPI_Open_port(MPI_INFO_NULL, port.data());
+    job.lose_victim();
+    MPI_Comm made = MPI_COMM_NULL;
+    expect(MPI_Comm_accept(port.data(), MPI_INFO_NULL, job.survivor(0), job.comm, &made), MPIX_ERR_PROC_FAILED);
+    job.go_on();
+}
+
 /// The victim dies with an exclusive lock on one survivor and a shared lock on another.
 template <bool is_allocated>
 void windows(const Job& job) {
@@ -195,5 +208,13 @@ inline void files(const Job& job) {
     MPI_File_read_at(file, 200 + 4L * job.rank, &stored, 1, MPI_INT, MPI_STATUS_IGNORE);
     expect(stored, job.rank);
     MPI_File_close(&file);
-    job.go_on();
+
+    MPI_Comm rest = MPI_COMM_NULL; // Its members wait for long enough to ask whether the late one is still there.
+    MPIX_Comm_shrink(job.comm, &rest);
+    expect(MPI_File_open(rest, path.c_str(), MPI_MODE_RDONLY | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file),
+           MPI_SUCCESS);
+    usleep(job.is(0) ? 300'000 : 0);
+    expect(MPI_File_close(&file), MPI_SUCCESS);
+    expect(access(path.c_str(), F_OK), -1);
+    MPI_Comm_free(&rest);
 }

@@ -92,6 +92,43 @@ inline void wildcards(const Job& job) {
     expect((value + 1) % (job.size - 1), place);
 }
 
+/// Requests that are half way when the failure comes: each must still come to an end.
+inline void half_done(const Job& job) {
+    std::vector<char> data(sizes.back());
+    MPI_Request partitioned = MPI_REQUEST_NULL, exchange = MPI_REQUEST_NULL, wildcard = MPI_REQUEST_NULL;
+    MPI_Comm copy = job.duplicate();
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Psend_init(data.data(), 2, 8, MPI_CHAR, job.victim, 1, job.comm, MPI_INFO_NULL, &partitioned);
+    MPI_Start(&partitioned);
+    MPI_Pready(0, partitioned);
+    job.lose_victim();
+    expect(MPI_Wait(&partitioned, MPI_STATUS_IGNORE), MPIX_ERR_PROC_FAILED);
+    expect(MPI_Request_free(&partitioned), MPI_SUCCESS);
+
+    int value = 0, flag = 1;
+    MPI_Isendrecv(data.data(), 1, MPI_CHAR, job.victim, 2, &value, 1, MPI_INT, job.rank, 2, job.comm, &exchange);
+    expect(MPI_Testall(1, &exchange, &flag, MPI_STATUSES_IGNORE), MPI_SUCCESS);
+    expect(flag, 0);
+    MPI_Send(&flag, 1, MPI_INT, job.rank, 2, job.comm);
+    expect(MPI_Wait(&exchange, MPI_STATUS_IGNORE), MPIX_ERR_PROC_FAILED);
+
+    MPI_Isendrecv(data.data(), 0, MPI_CHAR, MPI_PROC_NULL, 3, &value, 1, MPI_INT, MPI_ANY_SOURCE, 3, job.comm,
+                  &wildcard);
+    MPI_Cancel(&wildcard);
+    expect(MPI_Wait(&wildcard, MPI_STATUS_IGNORE), MPI_SUCCESS);
+
+    if (job.is(0))
+        expect(MPI_Ssend(data.data(), sizes.back(), MPI_CHAR, job.survivor(1), 4, copy) != MPIX_ERR_PROC_FAILED, true);
+    if (job.is(1)) {
+        MPI_Mprobe(job.survivor(0), 4, copy, &message, MPI_STATUS_IGNORE);
+        MPIX_Comm_revoke(copy);
+    }
+    job.go_on();
+    if (job.is(1))
+        expect(MPI_Mrecv(data.data(), sizes.back(), MPI_CHAR, &message, MPI_STATUS_IGNORE), MPIX_ERR_REVOKED);
+    MPI_Comm_free(&copy);
+}
+
 inline void last_words(const Job& job) {
     if (job.rank == job.victim) {
         job.send(job.survivor(0), 8);

@@ -10,6 +10,7 @@ TOLERANT = ["--with-ft", "ulfm", "--timeout", 90]
 SCENARIOS = [
     "named-calls",
     "wildcards",
+    "half-done",
     "last-words",
     "revocation",
     "agreement",

@@ -3,6 +3,7 @@
 ///     mpirun --with-ft ulfm -n 4 survivors SCENARIO VICTIM
 #include "faults/groups.hpp"
 #include "faults/messages.hpp"
+#include "support/shared_file.hpp"
 
 #include <chrono>
 #include <map>
@@ -125,6 +126,23 @@ void regrow(const Job& job) {
     regrow_from(comm, job.victim, std::stoi(arguments[3]));
 }
 
+/// All die once a child of theirs has finished.
+void outlive_child(const Job& job) {
+    MPI_Comm other = MPI_COMM_NULL;
+    MPI_Comm_get_parent(&other);
+    const bool is_child = other != MPI_COMM_NULL;
+    std::array<char*, 3> words{arguments[1], arguments[2], nullptr};
+    if (!is_child)
+        MPI_Comm_spawn(arguments[0], words.data(), 1, MPI_INFO_NULL, 0, job.comm, &other, MPI_ERRCODES_IGNORE);
+    int child = getppid(); // Its mpirun.
+    MPI_Bcast(&child, 1, MPI_INT, is_child ? MPI_ROOT : 0, other);
+    MPI_Comm_disconnect(&other);
+    if (is_child)
+        return;
+    require(eventually([&] { return kill(child, 0) != 0; }), "the child does not end");
+    std::raise(SIGKILL);
+}
+
 /// Works until the test has taken the victim's host away, and goes on again when the input of rank 0 ends.
 void lose_host(const Job& job) {
     job.exchange_with_all();
@@ -146,6 +164,8 @@ void lose_host(const Job& job) {
 const std::map<std::string_view, void (*)(const Job&)> scenarios{
     {"named-calls", named_calls},
     {"wildcards", wildcards},
+    {"half-done", half_done},
+    {"accepting", accepting},
     {"last-words", last_words},
     {"revocation", revocation},
     {"agreement", agreement},
@@ -171,6 +191,7 @@ const std::map<std::string_view, void (*)(const Job&)> scenarios{
     {"fatal-error", fatal_error},
     {"slow-ranks", slow_ranks},
     {"regrow", regrow},
+    {"outlive-child", outlive_child},
     {"lose-host", lose_host},
 };
 

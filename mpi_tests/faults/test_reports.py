@@ -62,6 +62,20 @@ def test_a_survivor_that_ends_badly_gives_the_job_its_status(shell):
     assert shell.run(MPIRUN, *TOLERANT, *scripted("1 init finalize exit=4", "1 init finalize")).returncode == 4
 
 
+def test_a_crash_after_finalizing_is_a_bad_end(shell):
+    assert shell.run(MPIRUN, *TOLERANT, *scripted("1 init finalize crash", "1 init finalize")).returncode == 139
+
+
+def test_a_spawned_job_that_has_ended_before_the_failures_is_no_survivor(shell):
+    assert run(shell, "outlive-child").returncode == 137
+
+
+@pytest.mark.parametrize("option", ["--check", "--profile"])
+def test_the_survivors_finish_under_analysis(shell, option):
+    result = run(shell, "agreement", *TOLERANT, option)
+    assert (result.returncode, result.stdout) == (0, "survived\n" * 3), result.stderr
+
+
 def test_a_failure_before_mpi_init_has_ended_ends_the_job(shell):
     result = shell.run(MPIRUN, *TOLERANT, *scripted("2 init finalize", "1 exit=3"))
     assert result.returncode != 0

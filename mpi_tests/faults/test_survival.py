@@ -31,6 +31,11 @@ def test_a_rank_that_dies_in_the_middle_of_a_write_blocks_nobody(run, what):
     assert_survival(run(4, f"mid-{what}", 2, COHORT_SINGLE_COPY="off"), 4, [2])
 
 
+@pytest.mark.parametrize("run", ["ofi"], indirect=True)
+def test_the_root_stops_accepting(run):
+    assert_survival(run(4, "accepting", 2), 4, [2])
+
+
 def test_a_rank_that_is_stopped_or_computes_has_not_failed(run):
     assert_survival(run(4, "slow-ranks", 2, COHORT_NETWORK_TIMEOUT="1"), 4, [2])
 

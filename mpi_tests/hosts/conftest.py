@@ -1,5 +1,5 @@
 import pytest
-from cluster import Unavailable
+from skipping import skipping_if_unavailable
 
 DEFAULT_PROVIDER = ("", False)
 
@@ -31,7 +31,5 @@ def each_provider(request):
     if provider:
         cluster.environment["FI_PROVIDER"] = provider
     if is_new:
-        try:
+        with skipping_if_unavailable():
             cluster.use_new_libfabric()
-        except Unavailable as reason:
-            pytest.skip(str(reason))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from cluster import BUILD, DEVICES, HOSTS, figures_in
-from conftest import skipping_if_unavailable
+from skipping import skipping_if_unavailable
 
 RMA_TESTS = BUILD / "mpi_tests/rma/rma_tests"
 RDMA = {"COHORT_RDMA": "on", "FI_PROVIDER": "tcp;ofi_rxm"}

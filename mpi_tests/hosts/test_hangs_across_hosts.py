@@ -1,12 +1,9 @@
 """On several hosts, mpirun says of a job that hangs what it says on one."""
 
-import sys
 import time
 
 import pytest
-from cluster import LONG_WAITS, MPIRUN, SOURCE, finish
-
-sys.path.append(str(SOURCE / "mpi_tests/launcher"))
+from cluster import LONG_WAITS, MPIRUN, finish
 from hangs import DEADLOCKS, DEADLOCKS_IN_COLLECTIVES, SLOW, STALL, lines_of, report_in
 from launching import read_until
 

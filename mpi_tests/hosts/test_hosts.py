@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from cluster import BUILD, HOSTS, MPIRUN, PRRTE, SCENARIOS, TIME_LIMIT, finish
-from conftest import skipping_if_unavailable
+from skipping import skipping_if_unavailable
 
 SCRIPTED = BUILD / "mpi_tests/launcher/scripted"
 PLACES = ["0 ash", "1 ash", "2 birch", "3 cedar"]

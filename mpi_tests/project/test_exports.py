@@ -1,4 +1,4 @@
-"""The library exports the standard's functions and their PMPI_ names, and nothing else."""
+"""The library exports the standard's functions, those of mpi-ext.h and their PMPI_ names, and nothing else."""
 
 import pytest
 from project import LIBRARY, run
@@ -11,11 +11,13 @@ def symbols():
     return {name: (kind, address) for address, kind, name in rows}
 
 
-def test_exactly_the_664_functions_and_their_pmpi_names_are_exported(symbols):
+def test_exactly_the_664_functions_the_extensions_and_their_pmpi_names_are_exported(symbols):
     """test_interface.py pins their names."""
     names = {name for name in symbols if name.startswith("MPI_")}
     assert len(names) == 664
-    assert symbols.keys() == names | {"P" + name for name in names}
+    extensions = {name for name in symbols if name.startswith("MPIX_Comm_")}
+    assert len(extensions) == 10
+    assert symbols.keys() == {prefix + name for name in names | extensions for prefix in ("", "P")}
 
 
 def test_each_function_is_a_weak_alias_of_its_pmpi_name(symbols):

@@ -59,7 +59,7 @@ private:
     }
     void handle(int code) {
         if (!have_struck_ && code != MPIX_ERR_PROC_FAILED && code != MPIX_ERR_PROC_FAILED_PENDING &&
-            code != MPIX_ERR_REVOKED && code != MPI_ERR_IN_STATUS) {
+            code != MPIX_ERR_REVOKED) {
             std::vector<char> text(MPI_MAX_ERROR_STRING);
             int length = 0;
             MPI_Error_string(code, text.data(), &length);

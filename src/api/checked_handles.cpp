@@ -100,16 +100,18 @@ void check_before_finalizing(Communicator* world) {
     if (is_last)
         expect_requests_completed();
     LeakList leaks;
-    if (world) {
+    const auto check_together = [&] {
         engine().flush(); // With the barrier of the check, that brings every message to its receiver.
         analysis::CollectiveCall call{};
         call.common.place = CallPlace(*analysis::current_call.site);
         analysis::check_collective(*world, std::move(call), CallMode::blocking);
-        if (is_last)
+        if (is_last && disruptions == 0) // A fault leaves messages behind.
             analysis::message_check->expect_all_received();
         const auto add = [&](int rank, const std::string& bytes) { leaks.add(rank, bytes); };
         analysis::gather_bytes(world->team_for_check(CallMode::blocking), is_last ? own_leaks() : "", add).run();
-    } else if (is_last) {
+    };
+    if (!(world && runs_without_fault(check_together)) && is_last) {
+        leaks = {};
         leaks.add(engine().job.rank, own_leaks());
     }
     leaks.print();

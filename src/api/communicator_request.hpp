@@ -20,7 +20,9 @@ public:
     }
 
     void query() override {
-        if (made && !completion.error())
+        if (made && completion.error()) // Members that have got it must learn that this one has not.
+            made->is_closed = true;
+        else if (made)
             HandleTable::relabel(made->handle, Kind::unfinished_communicator, Kind::communicator);
     }
     bool may_be_abandoned() const override { return false; }

@@ -95,7 +95,7 @@ void Comm_accept(const char* port_name, MPI_Info info, int root, Communicator& c
     result = MPI_COMM_NULL;
     store_handle(result, connect(comm, root, [&] {
                      return accept_at_port(&required(port_name, "port_name"),
-                                           timeout_from(resolve_info(info, "info"), 0));
+                                           timeout_from(resolve_info(info, "info"), 0), comm);
                  }));
 }
 

@@ -59,7 +59,7 @@ public:
     void start() override {
         ready_.assign(partitions_, false);
         unready_ = partitions_;
-        completion.expect();
+        filling_.start();
         send_if_ready();
     }
 
@@ -75,8 +75,41 @@ public:
     }
 
 private:
+    /// The wait for the partitions. A fault ends it, since the program may then never make the rest ready.
+    class Filling final : public Operation {
+    public:
+        explicit Filling(PartitionedSend& send) : Operation(&send.completion), send_(send) {}
+
+        void start() {
+            completion->expect();
+            if (send_.peer_ == MPI_PROC_NULL || !settings().fault_tolerance)
+                return;
+            track();
+            const ProcessId peer = send_.comm_.peers.processes[send_.peer_];
+            if (const Error* interruption = send_.comm_.context.internal.interruption_of(send_.tag_))
+                fail(*interruption);
+            else if (engine().processes.has_failed(peer))
+                fail(engine().processes.peer(peer).error());
+        }
+
+    private:
+        Description describe() const override {
+            return {.kind = Kind::send,
+                    .peer = send_.comm_.peers.processes[send_.peer_],
+                    .context =
+                        static_cast<std::uint64_t>(internal_matching_id(send_.comm_.peers.contexts[send_.peer_])),
+                    .tag = send_.tag_,
+                    .bytes = send_.buffer_.bytes(),
+                    .own_context = static_cast<std::uint64_t>(send_.comm_.context.internal.id)};
+        }
+        void interrupt(const Error& error) override { fail(error); }
+        bool needs_progress() const override { return false; }
+
+        PartitionedSend& send_;
+    };
+
     void send_if_ready() {
-        if (unready_ > 0)
+        if (unready_ > 0 || completion.is_done())
             return;
         if (peer_ != MPI_PROC_NULL) {
             const Membership& peers = comm_.peers;
@@ -84,9 +117,10 @@ private:
                         internal_matching_id(peers.contexts[peer_]), tag_, &comm_.context.internal},
                        buffer_, completion);
         }
-        completion.finish();
+        filling_.complete();
     }
 
+    Filling filling_{*this};
     std::vector<bool> ready_;
     int unready_ = 0;
 };

@@ -93,10 +93,16 @@ int call_user_handler(const ErrorHandler& handler, const ErrorHandlerOwner* owne
     return code;
 }
 
+/// `object` has one, or is one.
+const ErrorHandler& handler_of(const Object& object) {
+    const auto* owner = dynamic_cast<const ErrorHandlerOwner*>(&object);
+    return owner ? *owner->error_handler : static_cast<const ErrorHandler&>(object);
+}
+
 /// Invokes the handler of `object`, and returns the code as the handler has left it. `message` is for the user.
 int handle(const Object& object, int code, std::string_view message) {
     const auto* owner = dynamic_cast<const ErrorHandlerOwner*>(&object);
-    const ErrorHandler& handler = owner ? *owner->error_handler : static_cast<const ErrorHandler&>(object);
+    const ErrorHandler& handler = handler_of(object);
     const int status = is_error_code(code) ? class_of(code) : code;
     switch (handler.action) {
     case ErrorHandler::Action::end_job: ask_connected_jobs_to_abort(status, message); abort_job(status, message);
@@ -134,8 +140,12 @@ int raise(const char* call, Error error, ErrorObject raised_on) {
     } catch (const std::bad_alloc&) {
         fmt::format_to(message.data(), "{}: out of memory (MPI_ERR_NO_MEM)", call);
     }
-    const int changed = handle(*error_object_for(error, raised_on), code, message.data());
-    return is_error_code(changed) ? changed : code;
+    const auto object = error_object_for(error, raised_on);
+    const bool is_for_request =
+        error.request_code != MPI_SUCCESS && handler_of(*object).action == ErrorHandler::Action::call_function;
+    const int given = is_for_request ? error.request_code : code;
+    const int changed = handle(*object, given, message.data());
+    return changed != given && is_error_code(changed) ? changed : code;
 }
 
 void check_target(const ErrorHandler& handler, ErrorHandler::Target target) {

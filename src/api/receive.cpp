@@ -11,11 +11,10 @@
 
 namespace cohort::api {
 
-/// A message that a matched probe has taken out of its unexpected queue.
 struct MessageObject : Object, Pooled {
     MessageObject(OwnedMessage matched, Communicator& from) : message(std::move(matched)), comm(&from) {}
 
-    OwnedMessage message;
+    ProbedMessage message;
     const Ref<ErrorHandlerOwner> comm;
 };
 
@@ -94,7 +93,7 @@ bool probe(int source, int tag, Communicator& comm, Blocking blocking, MPI_Messa
 
 /// With a `result`, the request gets its handle before it starts, so that it cannot be freed under the receive.
 Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Message& handle, MPI_Request* result) {
-    const MessageObject* matched = handle == MPI_MESSAGE_NO_PROC ? nullptr : &resolve(handle, "message");
+    MessageObject* matched = handle == MPI_MESSAGE_NO_PROC ? nullptr : &resolve(handle, "message");
     Ref<Request> request =
         matched ? make<Request>(matched->comm.get()) : request_for_no_message(nullptr, Request::Life::single);
     raise_errors_on(request->owner, [&] {
@@ -102,7 +101,7 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
         if (result)
             store_handle(*result, request);
         if (matched)
-            start_receive(matched->message, buffer, request->completion, &request->status);
+            matched->message.receive(buffer, request->completion, &request->status);
     });
     if (matched)
         release_handle(handle);

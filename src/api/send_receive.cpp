@@ -68,6 +68,10 @@ struct Exchange {
 struct ExchangeRequest final : Request {
     ExchangeRequest(Communicator& comm, Scratch copy) : Request(&comm), outgoing(std::move(copy)) {}
     bool peer_depends_on_it() const override { return true; }
+    void cancel() override {
+        if (pending_failure())
+            lasting->cancel();
+    }
     const Error* pending_failure() const override { return lasting ? lasting->pending_failure() : nullptr; }
 
     Scratch outgoing;

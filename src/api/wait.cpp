@@ -34,8 +34,11 @@ bool progress_until(CompletionMode mode, const Ready& ready) {
     return request.completion.is_done() || (disruptions != 0 && request.pending_failure());
 }
 
-bool has_fault(const Request& request) {
-    return request.pending_failure() || (request.completion.error() && request.completion.error()->is_fault());
+/// One may have its error before it is done, which only a call that waits can await.
+bool has_fault(CompletionMode mode, const Request& request) {
+    const Error* error = request.completion.error();
+    return request.pending_failure() ||
+           (error && error->is_fault() && (mode == CompletionMode::wait || request.completion.is_done()));
 }
 
 /// The error of a request that a failure holds up. Null if a last poll has brought its message.
@@ -118,11 +121,11 @@ public:
     }
 
     /// Whether a fault has hit any that is active. It looks again only after a further disruption.
-    bool any_has_fault() const {
+    bool any_has_fault(CompletionMode mode) const {
         if (disruptions != disruptions_seen_) [[unlikely]] {
             disruptions_seen_ = disruptions;
             for (int index = 0; index < size() && !any_has_fault_; ++index)
-                any_has_fault_ = active(index) && has_fault(*active(index));
+                any_has_fault_ = active(index) && has_fault(mode, *active(index));
         }
         return any_has_fault_;
     }
@@ -161,7 +164,7 @@ public:
         if (Request* request = requests.active(index)) {
             std::unique_ptr<Error> error;
             if (!request->completion.is_done()) [[unlikely]]
-                error = wait_unless_fault(requests, *request);
+                error = wait_unless_fault(mode, requests, *request);
             if (!error) [[likely]]
                 error = finish_request(mode, *request, requests.handle(index), status);
             if (error || first_error_) [[unlikely]]
@@ -183,9 +186,11 @@ public:
 private:
     /// After a fault, the peers of the other requests may have turned to recovery. So those are left pending, and this
     /// returns their error, unless they are about to end.
-    [[gnu::noinline]] std::unique_ptr<Error> wait_unless_fault(const Requests& requests, const Request& request) const {
+    [[gnu::noinline]] std::unique_ptr<Error> wait_unless_fault(CompletionMode mode, const Requests& requests,
+                                                               const Request& request) const {
         const auto is_left = [&] {
-            return (has_seen_fault_ || requests.any_has_fault()) && !request.completion.error();
+            return (has_seen_fault_ || requests.any_has_fault(mode)) &&
+                   (mode != CompletionMode::wait || !request.completion.error());
         };
         while (true) {
             wait_until([&] { return needs_attention(request) || is_left(); });
@@ -199,20 +204,22 @@ private:
     }
 
     [[gnu::cold, gnu::noinline]] void note(const Error* error, int index) {
+        const int code = !error                                  ? MPI_SUCCESS
+                         : error->error_class == MPI_ERR_PENDING ? MPI_ERR_PENDING
+                                                                 : code_for(*error);
         for (int earlier = 0; !first_error_ && statuses_ && earlier < count_; ++earlier)
             statuses_[earlier].MPI_ERROR = MPI_SUCCESS;
         if (!first_error_ || (error && error->is_fault() && !has_seen_fault_)) {
             first_error_ =
                 std::make_unique<Error>(MPI_ERR_IN_STATUS, fmt::format("request {} failed: {}", index, error->message));
             first_error_->raised_on = error->raised_on;
+            first_error_->request_code = code;
         }
         has_seen_fault_ |= error && error->is_fault();
         if (error && !first_error_->thrown)
             first_error_->thrown = error->thrown;
         if (statuses_)
-            statuses_[count_].MPI_ERROR = !error                                  ? MPI_SUCCESS
-                                          : error->error_class == MPI_ERR_PENDING ? MPI_ERR_PENDING
-                                                                                  : code_for(*error);
+            statuses_[count_].MPI_ERROR = code;
     }
 
     MPI_Status* statuses_;
@@ -290,7 +297,7 @@ void complete_some(CompletionMode mode, const Requests& requests, int& count, Ar
         progress_in_proportion(requests.size());
     int pending = 0;
     flag = mode == CompletionMode::wait || progress_until(mode, [&] {
-               return (pending = requests.first_pending(pending)) == requests.size() || requests.any_has_fault();
+               return (pending = requests.first_pending(pending)) == requests.size() || requests.any_has_fault(mode);
            });
     if (!flag)
         return;

@@ -26,6 +26,8 @@ struct Error : std::exception {
     Ref<Object> raised_on; ///< The object whose handler gets the error, if not an argument of the call.
     /// What a callback of the program threw. The entry point throws that again, in place of calling a handler.
     std::exception_ptr thrown;
+    /// With MPI_ERR_IN_STATUS: the code of the request that has failed, which the standard gives to a user's handler.
+    int request_code = MPI_SUCCESS;
 };
 
 [[noreturn]] void throw_error(int error_class, std::string message);

@@ -60,7 +60,7 @@ private:
             fail_this_process(message.status, message.reason);
 
         Communicator* const comm = communicator_of(user_matching_id(entry.about));
-        if (comm && !comm->has_members)
+        if (comm && !comm->has_members && !comm->is_closed)
             return false;
         if (comm && !comm->is_closed)
             Recovery::of(*comm).receive(*sender, message);

@@ -48,6 +48,8 @@ public:
 
     void revoke();
     bool is_revoked() const { return damage_.is_revoked; }
+    /// Its revocation, or else its first failure, or else nothing.
+    std::optional<Error> fault() const { return revocation_ || failed_.empty() ? revocation_ : failure(); }
     /// Abandons the collectives that have yet to start, and those that have no number.
     void abandon_collectives() { abandon(collective_tag(CollectiveKind::barrier)); }
 

@@ -3,6 +3,8 @@
 #include "base/quotes.hpp"
 #include "base/resources.hpp"
 #include "base/text.hpp"
+#include "comm/failures.hpp"
+#include "comm/recovery.hpp"
 #include "dynamic/port_name.hpp"
 #include "registry/settings.hpp"
 
@@ -51,9 +53,10 @@ void Port::take_clients() {
         fail(MPI_ERR_OTHER, "cannot accept a connection: too many open files{}", relevant_limits(EMFILE));
 }
 
-std::unique_ptr<SocketBridge> Port::accept(Nanoseconds deadline, int other) {
+std::unique_ptr<SocketBridge> Port::accept(Nanoseconds deadline, int other, const std::function<bool()>& gives_up) {
+    const auto is_over = [&] { return is_closed_ || (gives_up && gives_up()); };
     std::array sources{pollfd{listener_.descriptor(), POLLIN, 0}, pollfd{other, POLLIN, 0}};
-    while (!is_closed_) {
+    while (!is_over()) {
         take_clients();
         if (!clients_.empty()) {
             auto bridge = std::make_unique<SocketBridge>(std::move(clients_.front()), error_class_);
@@ -64,7 +67,7 @@ std::unique_ptr<SocketBridge> Port::accept(Nanoseconds deadline, int other) {
         } else if (now() >= deadline || sources[1].revents != 0) {
             break;
         } else {
-            wait_for_input_unless([&] { return is_closed_ || !clients_.empty(); }, sources, deadline);
+            wait_for_input_unless([&] { return is_over() || !clients_.empty(); }, sources, deadline);
         }
     }
     return nullptr;
@@ -98,10 +101,14 @@ Nanoseconds timeout_from(const Info* info, Nanoseconds usual) {
     return *seconds * second;
 }
 
-std::unique_ptr<Bridge> accept_at_port(std::string_view name, Nanoseconds timeout) {
+std::unique_ptr<Bridge> accept_at_port(std::string_view name, Nanoseconds timeout, const Communicator& comm) {
     const std::shared_ptr<Port> port = find_own_port(name)->second;
-    if (std::unique_ptr<Bridge> bridge = port->accept(deadline_after(timeout)))
+    const GroupWatch watch(comm.local.processes);
+    const auto has_fault = [&] { return comm.recovery && comm.recovery->fault(); };
+    if (std::unique_ptr<Bridge> bridge = port->accept(deadline_after(timeout), /*other=*/-1, has_fault))
         return bridge;
+    if (has_fault())
+        throw Error(*comm.recovery->fault());
     if (port->is_closed())
         fail(MPI_ERR_PORT, "another thread has closed the port");
     fail(MPI_ERR_PORT, "nobody has connected within {} s (the info key timeout)", timeout / second);

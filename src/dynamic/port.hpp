@@ -18,8 +18,10 @@ public:
     /// The errors of its bridges are of `error_class`.
     Port(ipc::Listener::Reach reach, int error_class);
 
-    /// The bridge to the next client. Null at the deadline, once it is closed, or once `other` is readable.
-    std::unique_ptr<SocketBridge> accept(Nanoseconds deadline, int other = -1);
+    /// The bridge to the next client. Null at the deadline, once it is closed, once `other` is readable, or once
+    /// `gives_up` holds.
+    std::unique_ptr<SocketBridge> accept(Nanoseconds deadline, int other = -1,
+                                         const std::function<bool()>& gives_up = {});
     void close();
     bool is_closed() const { return is_closed_; }
 
@@ -45,8 +47,8 @@ inline Nanoseconds deadline_after(Nanoseconds timeout) {
     return timeout == 0 ? forever : now() + timeout;
 }
 
-/// The port must be one of this process's.
-std::unique_ptr<Bridge> accept_at_port(std::string_view name, Nanoseconds timeout);
+/// The port must be one of this process's. A fault of `comm`, whose root this is, ends the wait.
+std::unique_ptr<Bridge> accept_at_port(std::string_view name, Nanoseconds timeout, const Communicator& comm);
 std::unique_ptr<Bridge> connect_to_port(std::string_view name, Nanoseconds timeout);
 
 } // namespace cohort

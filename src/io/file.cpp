@@ -127,14 +127,28 @@ void File::close() {
         failure = at_own_rank(comm->local, *unended->completion.error());
     if (unreported)
         failure = std::move(unreported);
-    shared.close(); // All have closed the file after this, so NFS need not keep a deleted one under another name.
+
+    // Returns whether all ranks have come this far. An own error matters more than a fault, since data may be lost.
+    std::optional<Error> outcome;
+    const auto agree_on = [&](const std::optional<Error>& own) {
+        try {
+            agree_on_error(team(CollectiveKind::file_close), own).run();
+            return true;
+        } catch (const Error& error) {
+            outcome = outcome.value_or(error.is_fault() ? own.value_or(error) : error);
+            return !error.is_fault();
+        }
+    };
+    const auto remove = [&] { return try_system_calls([&] { storage_->remove(); }); };
+    // All have closed the file after the first, so NFS need not keep a deleted one under another name.
+    const bool deletes = has_mode(MPI_MODE_DELETE_ON_CLOSE);
+    const bool is_whole = agree_on(failure) && (!deletes || agree_on(comm->rank() == 0 ? remove() : std::nullopt));
+    shared.close();
     const auto is_alive = [&](int rank) { return !engine().processes.has_failed(comm->local.processes[rank]); };
-    if (has_mode(MPI_MODE_DELETE_ON_CLOSE) && std::ranges::none_of(std::views::iota(0, comm->rank()), is_alive))
-        if (std::optional<Error> not_removed = try_system_calls([&] { storage_->remove(); }); !failure)
-            failure = std::move(not_removed);
-    if (has_failed_members(*comm)) // What this rank has met matters more, since its data may be lost.
-        throw failure ? std::move(*failure) : Recovery::of(*comm).failure();
-    agree_on_error(team(CollectiveKind::file_close), std::move(failure)).run();
+    if (deletes && !is_whole && std::ranges::none_of(std::views::iota(0, comm->rank()), is_alive))
+        remove();
+    if (outcome)
+        throw std::move(*outcome);
 }
 
 void File::sync() {

@@ -52,6 +52,7 @@ void apply_interruptions(MatchingContext& matching) {
     for (UnexpectedMessage& message : matching.unexpected())
         if (matching.interruption_of(message.header.tag))
             discard_unexpected(matching, message);
+    ProbedMessage::apply_interruptions(matching);
 }
 
 void cancel_and_wait(Completion& completion) try {

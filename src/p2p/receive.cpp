@@ -391,6 +391,24 @@ void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion
     copy_eager(message->header, message->payload(), message->sequence, buffer, completion, status);
 }
 
+constinit List<ProbedMessage, ProbedMessage> ProbedMessage::all_;
+
+void ProbedMessage::receive(const Buffer& buffer, Completion& completion, MPI_Status* status) {
+    if (interruption_)
+        completion.record(*interruption_);
+    else
+        start_receive(message_, buffer, completion, status);
+}
+
+void ProbedMessage::apply_interruptions(const MatchingContext& matching) {
+    static NeverDestroyed<Completion> unheeded;
+    for (ProbedMessage& each : all_)
+        if (const Header& header = each.message_->header;
+            MatchingId{header.context} == matching.id && !each.interruption_)
+            if ((each.interruption_ = matching.interruption_of(header.tag)))
+                start_receive(each.message_, bytes_at(&each, 0), unheeded.value, nullptr);
+}
+
 Receive* start_receive(MatchingContext& matching, const Pattern& pattern, const Buffer& buffer, Completion& completion,
                        MPI_Status* status, Tracking tracking) {
     if (UnexpectedMessage* message = matching.find_unexpected(pattern)) {

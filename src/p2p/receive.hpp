@@ -144,6 +144,26 @@ void start_borrowing(MatchingContext& matching, const Pattern& pattern, const Bu
 /// The same as `start_receive` for a message that has been matched already.
 void start_receive(const OwnedMessage& message, const Buffer& buffer, Completion& completion, MPI_Status* status);
 
+/// A message that a matched probe has taken out of its unexpected queue. Its sender may be waiting for the receive.
+class ProbedMessage : public Hook<ProbedMessage> {
+public:
+    explicit ProbedMessage(OwnedMessage message) : message_(std::move(message)) { all_.push_back(*this); }
+    ProbedMessage(const ProbedMessage&) = delete;
+    ProbedMessage& operator=(const ProbedMessage&) = delete;
+    ~ProbedMessage() { unlink(); }
+
+    /// Call this once.
+    void receive(const Buffer& buffer, Completion& completion, MPI_Status* status);
+    /// Lets go of the senders of those that the context's Interruptions cover. Receiving one fails then.
+    static void apply_interruptions(const MatchingContext& matching);
+
+private:
+    static List<ProbedMessage, ProbedMessage> all_;
+
+    OwnedMessage message_;
+    const Error* interruption_ = nullptr;
+};
+
 // The handlers of the packets that a receiver gets.
 void handle_message(const Header& header, const std::byte* payload); ///< Eager, synchronous or a request to send.
 void handle_speculative(const Header& header, const std::byte* payload);

@@ -6,6 +6,7 @@
 namespace cohort::rma {
 
 Error lost_lock() {
+    ++disruptions; // This process may not have heard of that failure yet.
     return {MPIX_ERR_PROC_FAILED, "a process has failed while it held a lock of the window, or waited for it"};
 }
 
@@ -70,6 +71,14 @@ void HostLocks::lose(SharedLock& lock) {
     lock.is_lost = true;
     count_ticket(lock, -1);
     wake_waiters();
+}
+
+void HostLocks::await_live_holders(const SharedLock& lock) const {
+    const GroupWatch watch(processes_);
+    for (const int rank : sharers_)
+        if (rank != own_rank_)
+            wait_until([&] { return tickets_of(rank, lock) == 0 || engine().processes.has_failed(processes_[rank]); },
+                       {.longest_sleep = millisecond});
 }
 
 void HostLocks::wait(SharedLock& lock, TicketLock::Ticket ticket) {

@@ -90,6 +90,8 @@ public:
 
     /// For a ticket that will never be given back.
     void lose(SharedLock& lock);
+    /// For a lock that is lost.
+    void await_live_holders(const SharedLock& lock) const;
 
     struct Release {
         void operator()(SharedLock* lock) const { locks->release(*lock, mode); }

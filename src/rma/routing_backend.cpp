@@ -197,8 +197,12 @@ void RoutingBackend::poll() {
 void RoutingBackend::publish_regions() {
     if (!dynamic_.published)
         return;
-    const HostLocks::Held held = locks_.hold(locks_.own().regions, LockMode::exclusive);
-    dynamic_.attached->publish(*dynamic_.published);
+    const auto publish = [&] {
+        const HostLocks::Held held = locks_.hold(locks_.own().regions, LockMode::exclusive);
+        dynamic_.attached->publish(*dynamic_.published);
+    };
+    if (!runs_without_fault(publish)) // No origin gets a lock that is lost, so all of them turn to messages.
+        locks_.await_live_holders(locks_.own().regions);
 }
 
 } // namespace cohort::rma

@@ -51,7 +51,7 @@ void Window::open(std::unique_ptr<rma::Backend> backend, rma::PrivateMemory memo
 }
 
 void Window::check_closable() const {
-    if (has_failed_members(*comm))
+    if (disruptions != 0)
         return;
     check_no_access_epoch();
     if (exposure_task_)
@@ -73,7 +73,7 @@ void Window::abandon_epochs() {
 }
 
 void Window::close() {
-    if (has_failed_members(*comm))
+    if (disruptions != 0)
         abandon_epochs();
     backend_->prepare_to_close();
     close_after(coll::barrier(comm->team(CollectiveKind::window_free, CallMode::blocking)), *comm);

@@ -45,7 +45,7 @@ public:
     Window(Flavor made_as, Ref<Communicator> members, std::vector<Part> all_parts);
     void open(std::unique_ptr<rma::Backend> backend, rma::PrivateMemory memory = nullptr);
 
-    /// Throws unless every epoch has been closed, or a member has failed.
+    /// Throws unless every epoch has been closed, or this process has met a fault.
     void check_closable() const;
     /// Collective. Frees the memory, even if members have failed.
     void close();

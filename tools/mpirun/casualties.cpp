@@ -12,6 +12,7 @@ void Casualties::record_failure(int rank, int status, const std::string& cause) 
     const auto aborted = aborted_.find(rank);
     const Cause real = aborted == aborted_.end() ? Cause{status, cause} : aborted->second;
     status_ = real.status;
+    has_spawned_survivor_ = false;
     unreported_[real.text].insert(rank);
     EndNotice& notice = notices_.emplace_back(EndNotice{rank, /*has_failed=*/1, {}});
     real.text.copy(notice.cause.data(), notice.cause.size() - 1);

@@ -19,13 +19,14 @@ public:
     /// Only the first end of a rank counts.
     void record_failure(int rank, int status, const std::string& cause);
     void record_exit(int rank);
-    void record_spawned_survivor() { has_survivor_ = true; }
+    /// One that has ended before the latest failure has not survived that.
+    void record_spawned_survivor() { has_spawned_survivor_ = true; }
 
     /// An abort names its ranks one by one. They are then to be killed, and fail with its status and message.
     void name_for_abort(int aborting_rank, int rank) { named_[aborting_rank].push_back(rank); }
     void record_abort(int aborting_rank, int status, const std::string& message);
 
-    bool has_survivor() const { return has_survivor_; }
+    bool has_survivor() const { return has_survivor_ || has_spawned_survivor_; }
     /// That of the latest failure, or 0.
     int status() const { return status_; }
 
@@ -47,6 +48,7 @@ private:
     std::vector<int> ranks_to_kill_;
     std::map<std::string, std::set<int>> unreported_; ///< By their cause.
     bool has_survivor_ = false;
+    bool has_spawned_survivor_ = false;
     int status_ = 0;
 };
 

@@ -74,11 +74,12 @@ void Outcome::record_exit(int number, int wait_status) {
     if (WIFSIGNALED(wait_status)) {
         // A peer may abort because of a crash before the kernel reports that crash. So a crash is always listed.
         const int signal = WTERMSIG(wait_status);
-        record_death(number, 128 + signal,
-                     fmt::format("killed by {} ({}{})", signal_name(signal), strsignal(signal),
-                                 WCOREDUMP(wait_status) ? ", core dumped" : ""),
-                     true);
-        return;
+        const std::string killed = fmt::format("killed by {} ({}{})", signal_name(signal), strsignal(signal),
+                                               WCOREDUMP(wait_status) ? ", core dumped" : "");
+        if (!casualties || !rank.finalized || signal == SIGKILL || is_request_to_end(signal))
+            return record_death(number, 128 + signal, killed, true);
+        casualties->record_exit(number); // It has survived, and then ended badly.
+        return record_rank_failure(number, 128 + signal, killed, true);
     }
 
     const int code = WEXITSTATUS(wait_status);
