@@ -4,17 +4,21 @@
 #include "ipc/doorbell.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace cohort::tools {
 namespace {
 
 /// A rank that cannot be reached finds the notice by itself, a little later.
-void alert(const WaitState& rank) try {
-    if (!rank.has_doorbell || rank.has_exited || rank.doorbell.bytes < sizeof(ipc::Doorbell))
-        return;
-    if (const std::optional<ipc::Segment> segment = ipc::Segment::attach(rank.doorbell))
-        reinterpret_cast<ipc::Doorbell*>(segment->data())->alert();
-} catch (const Error&) { // NOLINT(bugprone-empty-catch)
+std::optional<ipc::Segment> attach_doorbell(const WaitState& rank) try {
+    const bool has_one = rank.has_doorbell && !rank.has_exited && rank.doorbell.bytes >= sizeof(ipc::Doorbell);
+    return has_one ? ipc::Segment::attach(rank.doorbell) : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+ipc::Doorbell& doorbell_in(const ipc::Segment& segment) {
+    return *reinterpret_cast<ipc::Doorbell*>(segment.data());
 }
 
 } // namespace
@@ -33,9 +37,19 @@ void FailureLogWriter::add(std::span<const EndNotice> notices) {
             log.size = size + 1;
         }
     }
-    if (std::ranges::any_of(notices, &EndNotice::has_failed))
-        for (int entry = 0; entry < entries_; ++entry)
-            alert(table_[entry]);
+    if (std::ranges::none_of(notices, &EndNotice::has_failed))
+        return;
+    // A rank that polls needs only the flag. Waking the others comes last, since they may take this process's core.
+    std::vector<ipc::Segment> segments;
+    for (int entry = 0; entry < entries_; ++entry) {
+        if (std::optional<ipc::Segment> segment = attach_doorbell(table_[entry])) {
+            doorbell_in(*segment).is_alerted = true;
+            segments.push_back(std::move(*segment));
+        }
+    }
+    for (const ipc::Segment& segment : segments)
+        if (ipc::Doorbell& doorbell = doorbell_in(segment); doorbell.is_alerted)
+            doorbell.alert();
 }
 
 } // namespace cohort::tools
