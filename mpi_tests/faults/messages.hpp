@@ -163,6 +163,8 @@ inline void revocation(const Job& job) {
     MPIX_Comm_is_revoked(copy, &flag);
     expect(flag, 1);
     expect(MPI_Send(data.data(), 1, MPI_CHAR, (job.rank + 1) % job.size, 0, copy), MPIX_ERR_REVOKED);
+    expect(MPI_Send(data.data(), 1, MPI_CHAR, MPI_PROC_NULL, 0, copy), MPIX_ERR_REVOKED);
+    expect(MPI_Recv(data.data(), 1, MPI_CHAR, MPI_PROC_NULL, 0, copy, MPI_STATUS_IGNORE), MPIX_ERR_REVOKED);
     expect(MPI_Bcast(data.data(), 1, MPI_CHAR, 0, copy), MPIX_ERR_REVOKED);
     Job(copy, job.victim).go_on(0);
     expect(MPI_Comm_free(&copy), MPI_SUCCESS);

@@ -50,7 +50,13 @@ inline bool is_peer(const Communicator& comm, int rank) {
     return false;
 }
 
-/// The same for a receive or a probe.
+/// For a blocking call with MPI_PROC_NULL, which fails on a revoked communicator as it does in Open MPI.
+[[gnu::cold, gnu::noinline]] inline void fail_if_revoked(const Communicator& comm) {
+    if (const Error* revocation = comm.context.user.interruption_of(/*tag=*/0))
+        throw Error(*revocation);
+}
+
+/// As `has_destination`, for a receive or a probe.
 [[gnu::always_inline]] inline bool has_source(const Communicator& comm, int source, int tag) {
     if (tag < 0 && tag != MPI_ANY_TAG) [[unlikely]]
         reject_tag(tag, "MPI_ANY_TAG or ");

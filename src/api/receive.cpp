@@ -125,10 +125,12 @@ Ref<Request> start_matched(void* buf, Count count, TypeArgument datatype, MPI_Me
 [[gnu::always_inline]] inline void Recv(void* buf, Count count, TypeArgument type, int source, int tag,
                                         Communicator& comm, MPI_Status* status) {
     const Buffer buffer = checked_message(buf, count, type, "buf");
-    if (!has_source(comm, source, tag))
+    if (!has_source(comm, source, tag)) {
+        fail_if_revoked(comm);
         describe_no_message(status);
-    else if (!try_receive_fast(comm.context.user, {source, tag}, buffer, status, true)) [[unlikely]]
+    } else if (!try_receive_fast(comm.context.user, {source, tag}, buffer, status, true)) [[unlikely]] {
         receive_and_wait(buf, count, *buffer.type, source, tag, comm, status);
+    }
 }
 
 [[gnu::always_inline]] inline void Irecv(void* buf, Count count, TypeArgument type, int source, int tag,

@@ -89,7 +89,9 @@ Ref<Request> persistent_send(const Buffer& message, int destination, int tag, Co
 [[gnu::always_inline]] inline void Send(const void* buf, Count count, TypeArgument type, int destination, int tag,
                                         const Communicator& comm) {
     const Buffer message = checked_message(buf, count, type, "buf");
-    if (has_destination(comm, destination, tag) && !try_send_fast(comm.envelope(destination, tag), message))
+    if (!has_destination(comm, destination, tag))
+        fail_if_revoked(comm);
+    else if (!try_send_fast(comm.envelope(destination, tag), message))
         send_and_wait<SendMode::standard>(buf, count, *message.type, destination, tag, comm);
 }
 
@@ -97,6 +99,8 @@ void Ssend(const void* buf, Count count, TypeArgument type, int destination, int
     const Buffer message = checked_message(buf, count, type, "buf");
     if (has_destination(comm, destination, tag))
         send_and_wait<SendMode::synchronous>(buf, count, *message.type, destination, tag, comm);
+    else
+        fail_if_revoked(comm);
 }
 
 void Rsend(const void* buf, Count count, TypeArgument type, int destination, int tag, const Communicator& comm) {
