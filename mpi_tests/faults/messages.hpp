@@ -172,6 +172,33 @@ inline void revocation(const Job& job) {
     job.lose_victim();
 }
 
+/// A send is taken back, while a later one with its tag has arrived. Rank 3 is no neighbour of rank 0 in the graph over
+/// which the news spreads, and the others are away.
+inline void revoked_send(const Job& job) {
+    for (int round = 0; round < 20; ++round) {
+        MPI_Comm copy = job.duplicate();
+        job.meet();
+        const std::array values{1, 2};
+        MPI_Request request = MPI_REQUEST_NULL;
+        if (job.rank == 0) {
+            MPI_Issend(values.data(), 1, MPI_INT, 3, 0, copy, &request);
+            MPI_Send(&values[1], 1, MPI_INT, 3, 0, copy);
+            MPIX_Comm_revoke(copy);
+            MPI_Send(nullptr, 0, MPI_INT, 3, 0, job.comm);
+            expect(MPI_Wait(&request, MPI_STATUS_IGNORE), MPIX_ERR_REVOKED);
+        } else if (job.rank == 3) {
+            int value = 0;
+            MPI_Recv(nullptr, 0, MPI_INT, 0, 0, job.comm, MPI_STATUS_IGNORE);
+            expect(MPI_Recv(&value, 1, MPI_INT, 0, 0, copy, MPI_STATUS_IGNORE), MPIX_ERR_REVOKED);
+        } else {
+            usleep(5000);
+        }
+        job.meet();
+        MPI_Comm_free(&copy);
+    }
+    job.lose_victim();
+}
+
 inline void agreement(const Job& job) {
     int flag = ~(1 << job.rank);
     expect(MPIX_Comm_agree(job.comm, &flag), MPI_SUCCESS);

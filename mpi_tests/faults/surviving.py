@@ -13,6 +13,7 @@ SCENARIOS = [
     "half-done",
     "last-words",
     "revocation",
+    "revoked-send",
     "agreement",
     "collectives",
     "constructors",

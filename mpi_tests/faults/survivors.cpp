@@ -168,6 +168,7 @@ const std::map<std::string_view, void (*)(const Job&)> scenarios{
     {"accepting", accepting},
     {"last-words", last_words},
     {"revocation", revocation},
+    {"revoked-send", revoked_send},
     {"agreement", agreement},
     {"mid-short-message", death_in_mid_write<400, false>},
     {"mid-eager-message", death_in_mid_write<6000, false>},

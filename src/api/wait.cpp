@@ -120,14 +120,17 @@ public:
         return from;
     }
 
-    /// Whether a fault has hit any that is active. It looks again only after a further disruption.
-    bool any_has_fault(CompletionMode mode) const {
-        if (disruptions != disruptions_seen_) [[unlikely]] {
+    /// The first that is active and that a fault has hit, or else the size. If there was none, it looks again only
+    /// after a further disruption.
+    int first_with_fault(CompletionMode mode) const {
+        if (disruptions == disruptions_seen_) [[likely]]
+            return size();
+        int index = 0;
+        while (index < size() && !(active(index) && has_fault(mode, *active(index))))
+            ++index;
+        if (index == size())
             disruptions_seen_ = disruptions;
-            for (int index = 0; index < size() && !any_has_fault_; ++index)
-                any_has_fault_ = active(index) && has_fault(mode, *active(index));
-        }
-        return any_has_fault_;
+        return index;
     }
 
     /// Where the last search for any request in this array ended. Without that, a loop over a long array would take a
@@ -150,7 +153,6 @@ private:
 
     std::span<const MPI_Request> handles_;
     mutable std::uint64_t disruptions_seen_ = 0;
-    mutable bool any_has_fault_ = false;
 };
 
 /// Fills an array of statuses. Their error fields are set only if some request has failed, as the standard asks.
@@ -163,8 +165,8 @@ public:
         MPI_Status* status = statuses_ ? &statuses_[count_] : nullptr;
         if (Request* request = requests.active(index)) {
             std::unique_ptr<Error> error;
-            if (!request->completion.is_done()) [[unlikely]]
-                error = wait_unless_fault(mode, requests, *request);
+            if (!request->completion.is_done() || index == held_up_) [[unlikely]]
+                error = wait_unless_fault(mode, requests, index);
             if (!error) [[likely]]
                 error = finish_request(mode, *request, requests.handle(index), status);
             if (error || first_error_) [[unlikely]]
@@ -187,20 +189,38 @@ private:
     /// After a fault, the peers of the other requests may have turned to recovery. So those are left pending, and this
     /// returns their error, unless they are about to end.
     [[gnu::noinline]] std::unique_ptr<Error> wait_unless_fault(CompletionMode mode, const Requests& requests,
-                                                               const Request& request) const {
+                                                               int index) {
+        if (index == held_up_)
+            return std::move(hold_up_);
+        const Request& request = *requests.active(index);
         const auto is_left = [&] {
-            return (has_seen_fault_ || requests.any_has_fault(mode)) &&
+            return (has_seen_fault_ || hold_up_ || requests.first_with_fault(mode) < requests.size()) &&
                    (mode != CompletionMode::wait || !request.completion.error());
         };
         while (true) {
             wait_until([&] { return needs_attention(request) || is_left(); });
             if (request.completion.is_done())
                 return nullptr;
-            if (!request.pending_failure())
+            if (request.pending_failure()) {
+                if (std::unique_ptr<Error> error = pending_error(request))
+                    return error;
+            } else if (has_seen_fault_ || hold_up_ || confirm_fault(mode, requests)) {
                 return std::make_unique<Error>(MPI_ERR_PENDING, "it is still pending, since another has failed");
-            if (std::unique_ptr<Error> error = pending_error(request))
-                return error;
+            }
         }
+    }
+
+    /// Returns whether a later request is sure to report a fault.
+    bool confirm_fault(CompletionMode mode, const Requests& requests) {
+        const int index = requests.first_with_fault(mode);
+        if (index == requests.size())
+            return false;
+        const Request& request = *requests.active(index);
+        if (!request.pending_failure())
+            return true;
+        hold_up_ = pending_error(request);
+        held_up_ = hold_up_ ? index : -1;
+        return hold_up_ != nullptr;
     }
 
     [[gnu::cold, gnu::noinline]] void note(const Error* error, int index) {
@@ -226,6 +246,10 @@ private:
     int count_ = 0;
     std::unique_ptr<Error> first_error_;
     bool has_seen_fault_ = false;
+    /// A wildcard for which earlier requests were left. It has to report that failure, even if its message has come
+    /// since.
+    int held_up_ = -1;
+    std::unique_ptr<Error> hold_up_;
 };
 
 // Each of these sets its flag before it throws a request's error.
@@ -267,6 +291,8 @@ void complete_any(CompletionMode mode, const Requests& requests, int& index, int
         requests.resume_at() = done + 1;
     index = done;
     complete_one(mode, requests.handle(done), flag, status);
+    if (!flag) // It was held up, and now its message has begun to come.
+        index = MPI_UNDEFINED;
 }
 
 void complete_some(CompletionMode mode, const Requests& requests, int& count, Array<int> indices,
@@ -297,7 +323,8 @@ void complete_some(CompletionMode mode, const Requests& requests, int& count, Ar
         progress_in_proportion(requests.size());
     int pending = 0;
     flag = mode == CompletionMode::wait || progress_until(mode, [&] {
-               return (pending = requests.first_pending(pending)) == requests.size() || requests.any_has_fault(mode);
+               return (pending = requests.first_pending(pending)) == requests.size() ||
+                      requests.first_with_fault(mode) < requests.size();
            });
     if (!flag)
         return;

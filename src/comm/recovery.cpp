@@ -120,6 +120,7 @@ void Recovery::add_damage(const Damage& damage, std::optional<int> informant) {
         // The program cannot revoke the communicator of a window or a file. The library does, over a failure.
         revocation_ = comm_.is_private ? failure() : Error(MPIX_ERR_REVOKED, comm_.description() + " has been revoked");
         comm_.routes = {};
+        inform_receivers();
         comm_.context.user.set_interruptions(*this);
         apply_interruptions(comm_.context.user);
     } else {
@@ -142,6 +143,18 @@ void Recovery::spread_damage() {
         if (rank != own && informed_.insert(rank).second)
             send_damage(rank, MessageKind::news);
     }
+}
+
+/// A revocation takes pending sends back. Their receivers must hear of it first, or would take a later message for one.
+void Recovery::inform_receivers() {
+    std::set<int> ranks;
+    for (const Operation* operation : all_operations())
+        if (const Description each = operation->describe();
+            each.kind == Kind::send && each.own_context == static_cast<std::uint64_t>(comm_.context.user.id))
+            ranks.insert(members().processes.rank_of(*each.peer));
+    for (const int rank : ranks)
+        if (rank != members().rank && !consensus_.is_absent(rank) && informed_.insert(rank).second)
+            send_damage(rank, MessageKind::news);
 }
 
 void Recovery::send_damage(int rank, MessageKind kind) {

@@ -91,6 +91,7 @@ private:
     void accept_failure(int rank) const;
     void add_damage(const Damage& damage, std::optional<int> informant = std::nullopt);
     void spread_damage();
+    void inform_receivers();
     void send(int rank, RecoveryMessage message) const;
     void send_damage(int rank, RecoveryMessage::Kind kind);
     void note_gone(int rank);

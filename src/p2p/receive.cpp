@@ -479,7 +479,9 @@ void handle_data(const Header& header, const std::byte* payload) {
         found->second->take_written(read_payload<Count>(payload));
 }
 
-void handle_cancel(const Header& header) {
+namespace {
+
+void drop_cancelled(const Header& header) {
     Channel& sender = Channel::to(header.sender);
     const auto entry = sender.unmatched.extract(header.context);
     if (entry.empty())
@@ -487,6 +489,38 @@ void handle_cancel(const Header& header) {
     if (UnexpectedMessage* message = entry.mapped())
         take_unexpected(*Context::find(MatchingId{message->header.context}), *message);
     sender.queue.send_control(PacketKind::cancelled, header.context);
+}
+
+/// A revocation that has come before them may still be pending work. If a cancel overtook it, a receive could take a
+/// later message for the one that has been dropped.
+class LateCancels final : private PendingWork {
+public:
+    void add(const Header& header) {
+        headers_.push_back(header);
+        schedule();
+    }
+
+private:
+    bool retry() override {
+        for (const Header& header : std::exchange(headers_, {}))
+            if (const auto sender = engine().processes.find(header.sender);
+                sender && !engine().processes.has_failed(*sender))
+                drop_cancelled(header);
+        return true;
+    }
+    bool has_work() const override { return !headers_.empty(); }
+
+    std::vector<Header> headers_;
+};
+
+} // namespace
+
+void handle_cancel(const Header& header) {
+    static NeverDestroyed<LateCancels> late;
+    if (PendingWork::any())
+        late.value.add(header);
+    else
+        drop_cancelled(header);
 }
 
 } // namespace cohort

@@ -1,6 +1,7 @@
 #include "p2p/send.hpp"
 
 #include "base/pool.hpp"
+#include "p2p/context.hpp"
 #include "p2p/single_copy.hpp"
 #include "p2p/staged_copy.hpp"
 #include "p2p/status.hpp"
@@ -52,7 +53,8 @@ private:
     const Ref<const Datatype> type_;
     const Sequence sequence_;
     bool is_being_cancelled_ = false;
-    bool is_answered_ = false; ///< For good. After an answer that asks for a write, another may come.
+    bool keeps_its_place_ = false; ///< In the queue, or the receiver would take a later message for this one.
+    bool is_answered_ = false;     ///< For good. After an answer that asks for a write, another may come.
 
     StagedCopy staged_;
     std::uintptr_t target_address_ = 0; ///< Not 0 once the receiver has asked for a write.
@@ -328,13 +330,14 @@ void UnansweredSend::fail(const Error& error) {
 /// The receiver may be reading the message, so it has to answer.
 void UnansweredSend::interrupt(const Error& error) {
     completion->record(error);
+    keeps_its_place_ = !is_internal(envelope_.matching);
     cancel();
 }
 
 void UnansweredSend::cancel() {
     if (is_answered_ || target_address_ != 0 || is_being_cancelled_)
         return;
-    if (channel_.queue.try_withdraw(sequence_))
+    if (!keeps_its_place_ && channel_.queue.try_withdraw(sequence_))
         return cancel_locally(channel_, *this);
     cancellations().add(envelope_.destination, sequence_);
     is_being_cancelled_ = true;
