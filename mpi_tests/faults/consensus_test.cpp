@@ -190,7 +190,7 @@ void try_random_failures(int size, unsigned seed) {
     std::mt19937 random(seed);
     std::map<int, int> events;
     for (int left = 1 + static_cast<int>(random() % 12), leader = 0; left > 0; --left)
-        events.emplace(random() % 2 == 0 ? leader++ : random() % size, random() % (5 * agreements * size));
+        events.emplace(random() % 2 == 0 ? leader++ : random() % size, random() % (5UL * agreements * size));
     std::vector<Machine::Failure> failures;
     failures.reserve(events.size());
     for (const auto& [rank, event] : events)

@@ -1,6 +1,7 @@
 #include "comm/consensus.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace cohort {
 namespace {
@@ -125,9 +126,9 @@ void Consensus::advance(std::uint64_t number) {
 void Consensus::decide(std::uint64_t number, Ballot ballot) {
     // The highest child has the largest subtree, and so goes first.
     const std::set<int> askers = std::move(open_.extract(number).mapped().askers);
-    for (auto asker = askers.rbegin(); asker != askers.rend(); ++asker)
-        if (!is_absent(*asker))
-            outbox.push_back({*asker, {Kind::decision, number, ballot}});
+    for (const int asker : std::views::reverse(askers))
+        if (!is_absent(asker))
+            outbox.push_back({asker, {Kind::decision, number, ballot}});
 
     const std::uint64_t oldest_here = open_.empty() ? number : std::min(number, open_.begin()->first);
     forgotten_ = std::max(forgotten_, std::min(ballot.oldest_open, oldest_here));
