@@ -1,5 +1,8 @@
 """Spawning and connecting across hosts."""
 
+import subprocess
+import sys
+
 import pytest
 from cluster import FAMILY, MPIRUN, finish
 
@@ -118,6 +121,43 @@ def test_rounds_of_spawning_over_libfabric_leave_nothing_behind(host, each_provi
     child = "[ init barrier disconnect finalize ]"
     before, after = host.output(*family(f"init repeat=1 {child} resources repeat=10 {child} resources finalize"))
     assert after == before
+
+
+def limit_ports(host, count):
+    """Closed TCP connections must not use them up."""
+    settings = f"net.ipv4.ip_local_port_range=40000 {40000 + count - 1}", "net.ipv4.tcp_max_tw_buckets=0"
+    host.output("sysctl", "-w", *settings)
+
+
+def test_children_do_not_get_the_ports_of_earlier_ones(host):
+    """Of 64 ports that the kernel picks from 1,000, two are the same in seven runs of eight."""
+    limit_ports(host, 1000)
+    rounds = "spawn=16 [ init barrier disconnect finalize ] barrier disconnect " * 4
+    assert host.output(*family(f"init {rounds} finalize"), env={"FI_PROVIDER": "udp"}) == []
+
+
+HOLD_UDP_PORTS = """
+import socket
+held = [socket.socket(type=socket.SOCK_DGRAM) for _ in range(98)]
+for each in held:
+    each.bind(("127.0.0.1", 0))
+print(flush=True)
+input()
+"""
+
+
+def test_a_client_with_the_udp_port_of_an_earlier_one_is_refused_with_the_cause(host):
+    limit_ports(host, 100)
+    holder = host.start(sys.executable, "-c", HOLD_UDP_PORTS, stdin=subprocess.PIPE)
+    holder.stdout.readline()  # One port is left for the server, and one for its clients.
+    host.environment["FI_PROVIDER"] = "udp"
+    port = host.folder / "port"
+    server = host.start(*family(f"init open={port} accept barrier disconnect accept barrier"))
+    client = family(f"init connect={port} barrier disconnect finalize")
+    host.output(*client)
+    assert host.run(*client).returncode == 16
+    assert "an earlier peer had the same address" in finish(server).stderr
+    holder.communicate("\n")
 
 
 def test_a_published_name_is_seen_on_all_hosts_of_its_job(hosts):

@@ -206,12 +206,15 @@ void take_note_of(const MemberInfo& member, HostKey host, std::string_view descr
     introduce(member.process, member.job_size, {host, fields[0], fields[1], fields[2]});
 }
 
-/// Makes the connections through which each job will notice the death of another.
-void make_first_contact(const Team& team) {
+/// Makes the connections through which each job will notice the death of another. A member that only waited would have
+/// none, so each first sends to the next.
+Task make_first_contact(Team team) {
+    expect_running(team.members().processes[team.ahead(1)]);
+    co_await team.exchange_empty(team.ahead(1), team.behind(1));
     int token = 0;
     const Buffer buffer{&token, 1, &predefined_type(MPI_INT)};
-    coll::reduce(team, buffer, buffer, predefined_op(MPI_MAX), 0).run();
-    coll::bcast(team, buffer, 0).run();
+    co_await coll::reduce(team, buffer, buffer, predefined_op(MPI_MAX), 0);
+    co_await coll::bcast(team, buffer, 0);
 }
 
 /// No member sends to another before the last round has shown that all know all, since it would be ignored.
@@ -226,7 +229,7 @@ void meet_other_jobs(Communicator& inter, const Team& team, Rounds& rounds, std:
         return "";
     });
     rounds.confirm(inter);
-    runs_without_fault([&] { make_first_contact(UnionTeam(inter, CollectiveKind::connect).team()); });
+    runs_without_fault([&] { make_first_contact(UnionTeam(inter, CollectiveKind::connect).team()).run(); });
 }
 
 Ref<Communicator> create_intercomm(Ref<Communicator> inter, const Team& team, int leader, const OpenBridge& open,

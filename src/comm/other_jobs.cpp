@@ -94,6 +94,13 @@ void forget_unreferenced(const References& references) {
     }
 }
 
+void report_death(ProcessId process) {
+    ProcessTable& processes = engine().processes;
+    processes.report_failure(
+        process, {MPI_ERR_PROC_ABORTED, fmt::format("{}, on host {}, has ended without finalizing MPI",
+                                                    processes.describe(process), processes.describe_host_of(process))});
+}
+
 void probe_peers() {
     ProcessTable& processes = engine().processes;
     Prober prober;
@@ -106,9 +113,7 @@ void probe_peers() {
             engine().monitor->probe(process);
         else if (fate == Fate::died &&
                  now() - times_of_death().try_emplace(process, now()).first->second >= grace_period)
-            processes.report_failure(
-                process, {MPI_ERR_PROC_ABORTED, fmt::format("{}, on host {}, has ended without finalizing MPI",
-                                                            processes.describe(process), description.host_name)});
+            report_death(process);
     }
     processes.handle_failures();
 }
@@ -156,6 +161,13 @@ ProcessId introduce(ProcessName name, int job_size, ForeignProcess description) 
     forget_earlier_program(name, description);
     set_periodic_work(PeriodicWork::other_jobs, look_after_other_jobs);
     return engine().processes.add(name, job_size, std::move(description));
+}
+
+void expect_running(ProcessId process) {
+    ProcessTable& processes = engine().processes;
+    if (processes.is_foreign(process) &&
+        processes.peer(process).connection() == Transports::connection_to_exited().connection)
+        report_death(process);
 }
 
 bool is_connected_to(ProcessId foreign) {

@@ -14,6 +14,9 @@ namespace cohort {
 /// As ProcessTable::add. A communicator must take the process in before the lock is next dropped.
 ProcessId introduce(ProcessName name, int job_size, ForeignProcess description);
 
+/// Connects to a process that cannot have finalized. If it is foreign and has exited, that is reported as its failure.
+void expect_running(ProcessId process);
+
 bool is_connected_to(ProcessId foreign);
 bool is_connected_to_any();
 std::vector<ProcessId> connected_processes();

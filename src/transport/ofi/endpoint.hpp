@@ -12,6 +12,7 @@
 #include <rdma/fi_endpoint.h>
 
 #include <deque>
+#include <map>
 
 namespace cohort::ofi {
 
@@ -55,6 +56,11 @@ public:
     const EndpointAddress& address() const { return address_; }
     fi_addr_t insert_address(const EndpointAddress& other);
     void remove_address(fi_addr_t other) { fi_av_remove(address_vector_.get(), &other, 1, 0); }
+    /// For the process with that key. False if another has had the address, and the provider would take the two for one
+    /// (transport/ofi/udp_port.hpp).
+    bool claim_address(const EndpointAddress& other, std::uint64_t key) {
+        return !is_rxd() || keys_by_name_.try_emplace(other.name, key).first->second == key;
+    }
 
     /// A buffer to fill and send. It stays free unless `send` takes it.
     FrameBuffer& free_buffer();
@@ -128,6 +134,7 @@ private:
     Owned<fid_ep> endpoint_;
 
     EndpointAddress address_;
+    std::map<std::string, std::uint64_t> keys_by_name_; ///< Of all the peers that the rxd layer has ever had.
     int descriptor_ = -1;
     Descriptor edges_;               ///< An epoll instance that watches `descriptor_`, edge-triggered.
     bool has_watched_edges_ = false; ///< Not from the start, since that costs each arrival a little.

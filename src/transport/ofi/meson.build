@@ -17,5 +17,6 @@ layer_sources += files(
     'rdma_queue.cpp',
     'tcp.cpp',
     'transport.cpp',
+    'udp_port.cpp',
     'verbs_devices.cpp',
 )

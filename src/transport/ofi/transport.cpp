@@ -10,6 +10,7 @@
 #include "transport/ofi/lost_frames.hpp"
 #include "transport/ofi/queue_sizes.hpp"
 #include "transport/ofi/rdma_device.hpp"
+#include "transport/ofi/udp_port.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -67,6 +68,8 @@ std::deque<Endpoint> open_endpoints(const Job& job, bool for_other_hosts, std::s
         const std::string failure_of_better = first_failure;
         provider = offers.front().provider();
         for (Offer& offer : offers) {
+            if (provider == "udp;ofi_rxd" && !job.parent_port.empty())
+                take_port_from_process_id(offer);
             try {
                 endpoints.emplace_back(std::move(offer));
             } catch (const Error& error) {
@@ -202,6 +205,9 @@ Connection* FabricTransport::connect(ProcessId process, std::string_view address
     const Rails::Ends& ends = peer.rails.front();
     peer.failure_prefix = failure(fmt::format("on host {} ({})", address_.host, ends.endpoint->address().text()),
                                   fmt::format("on host {} ({})", other.host, ends.remote.text()));
+    if (!ends.endpoint->claim_address(ends.remote, other.key))
+        fail(MPI_ERR_OTHER, "{}: an earlier peer had the same address, and this provider cannot tell the two apart",
+             peer.failure_prefix);
     Connection& connection = owned_.try_emplace(process, shared_, inbound_from(process), peer).first->second;
     connections_.push_back(&connection);
     std::erase(unconnected_, process);
