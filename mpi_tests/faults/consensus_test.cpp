@@ -224,20 +224,22 @@ TEST_CASE("the failure of the root adds only a logarithm of messages") {
 }
 
 TEST_CASE("survivors agree whichever one or two members fail, at whichever events") {
-    for (int size = 2; size <= 7; ++size)
+    for (int size = 2; size <= 5; ++size)
         for (unsigned seed = 0; seed < (size <= 4 ? 8U : 1U); ++seed)
             try_all_failures(size, seed, 2);
 }
 
 TEST_CASE("survivors among 4,096 agree, with seeded failures") {
-    for (unsigned seed = 0; seed < 10; ++seed)
+    for (unsigned seed = 0; seed < 2; ++seed)
         try_random_failures(4096, seed);
 }
 
-TEST_CASE("survivors agree whichever three members fail, and for many more seeds", "[.slow]") {
+TEST_CASE("survivors agree whichever three members fail, at greater sizes and for many more seeds", "[.slow]") {
     for (int size = 4; size <= 6; ++size)
         try_all_failures(size, /*seed=*/0, 3);
-    for (unsigned seed = 10; seed < 300; ++seed)
+    for (int size = 6; size <= 7; ++size)
+        try_all_failures(size, /*seed=*/0, 2);
+    for (unsigned seed = 2; seed < 300; ++seed)
         try_random_failures(4096, seed);
     for (unsigned seed = 0; seed < 100'000; ++seed)
         try_random_failures(13 + static_cast<int>(seed % 20), seed);

@@ -1,4 +1,4 @@
-/// Scenarios of failures for the calls that need a whole group: collectives, constructors, windows and files.
+/// Scenarios of failures for the calls that need a whole group: collectives, constructors and files.
 #pragma once
 
 #include "faults/job.hpp"
@@ -122,6 +122,30 @@ inline void constructors(const Job& job) {
     MPI_Group_free(&all);
 }
 
+/// The victim dies after its first step in MPI_Comm_idup, which is all that some of the others need of it.
+inline void half_duplicated(const Job& job) {
+    MPI_Comm copy = MPI_COMM_NULL, rest = MPI_COMM_NULL;
+    MPI_Request request = MPI_REQUEST_NULL;
+    job.meet();
+    const bool has_started = succeeds(MPI_Comm_idup(job.comm, &copy, &request));
+    if (job.rank == job.victim)
+        std::raise(SIGKILL);
+    const int has_copy = has_started && succeeds(MPI_Wait(&request, MPI_STATUS_IGNORE));
+
+    job.await_failures();
+    expect(MPIX_Comm_shrink(job.comm, &rest), MPI_SUCCESS);
+    std::vector<int> have_copy(job.size - 1);
+    expect(MPI_Allgather(&has_copy, 1, MPI_INT, have_copy.data(), 1, MPI_INT, rest), MPI_SUCCESS);
+    for (int index = 0; has_copy && index < job.size - 1; ++index)
+        if (!have_copy[index])
+            expect(MPI_Recv(nullptr, 0, MPI_CHAR, job.survivor(index), 0, copy, MPI_STATUS_IGNORE),
+                   MPIX_ERR_PROC_FAILED);
+    expect(MPI_Barrier(rest), MPI_SUCCESS); // So far nobody has freed its handle, which would tell the others too.
+    if (copy != MPI_COMM_NULL)
+        MPI_Comm_free(&copy);
+    MPI_Comm_free(&rest);
+}
+
 /// The root waits for a client that never comes.
 inline void accepting(const Job& job) {
     std::array<char, MPI_MAX_PORT_NAME> port{};
@@ -130,61 +154,6 @@ inline void accepting(const Job& job) {
     job.lose_victim();
     MPI_Comm made = MPI_COMM_NULL;
     expect(MPI_Comm_accept(port.data(), MPI_INFO_NULL, job.survivor(0), job.comm, &made), MPIX_ERR_PROC_FAILED);
-    job.go_on();
-}
-
-/// The victim dies with an exclusive lock on one survivor and a shared lock on another.
-template <bool is_allocated>
-void windows(const Job& job) {
-    std::array<int, 2> own{};
-    std::array<MPI_Win, 3> all{};
-    for (MPI_Win& window : all) {
-        int* memory = nullptr;
-        if (is_allocated)
-            MPI_Win_allocate(sizeof own, sizeof(int), MPI_INFO_NULL, job.comm, static_cast<void*>(&memory), &window);
-        else
-            MPI_Win_create(own.data(), sizeof own, sizeof(int), MPI_INFO_NULL, job.comm, &window);
-        MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
-    }
-    auto& [locked, fenced, posted] = all;
-    int value = 7;
-    MPI_Win_fence(0, fenced);
-    if (job.rank == job.victim) {
-        for (const int index : {0, 1}) {
-            MPI_Win_lock(index == 0 ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, job.survivor(index), 0, locked);
-            MPI_Put(&value, 1, MPI_INT, job.survivor(index), 0, 1, MPI_INT, locked);
-            MPI_Win_flush(job.survivor(index), locked);
-        }
-    }
-    job.lose_victim();
-
-    const auto read_from = [&](int target) {
-        value = 0;
-        if (!succeeds(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, locked)))
-            return false;
-        const bool has_started = succeeds(MPI_Get(&value, 1, MPI_INT, target, 0, 1, MPI_INT, locked));
-        return succeeds(MPI_Win_unlock(target, locked)) && has_started;
-    };
-    require(!read_from(job.survivor(0)), "what the victim was writing under its lock passes for whole");
-    require(!read_from(job.survivor(1)) || value == 7, "a get has a wrong result");
-    job.await_failures();
-    require(!read_from(job.victim), "a get from the victim has succeeded");
-    require(read_from(job.survivor(2)), "a lock that the victim did not hold has failed");
-
-    expect(MPI_Win_fence(0, fenced), MPIX_ERR_PROC_FAILED);
-    MPI_Group group = MPI_GROUP_NULL;
-    MPI_Win_get_group(posted, &group);
-    const bool has_posted = succeeds(MPI_Win_post(group, 0, posted));
-    if (succeeds(MPI_Win_start(group, 0, posted)))
-        succeeds(MPI_Win_complete(posted));
-    if (has_posted)
-        expect(MPI_Win_wait(posted), MPIX_ERR_PROC_FAILED);
-    MPI_Group_free(&group);
-    for (MPI_Win& window : all) {
-        succeeds(MPI_Win_free(&window));
-        require(window == MPI_WIN_NULL, "a window was not freed");
-    }
-    expect(MPI_Win_create(own.data(), sizeof own, 1, MPI_INFO_NULL, job.comm, &locked), MPIX_ERR_PROC_FAILED);
     job.go_on();
 }
 

@@ -3,6 +3,7 @@
 ///     mpirun --with-ft ulfm -n 4 survivors SCENARIO VICTIM
 #include "faults/groups.hpp"
 #include "faults/messages.hpp"
+#include "faults/windows.hpp"
 #include "support/shared_file.hpp"
 
 #include <chrono>
@@ -177,8 +178,11 @@ const std::map<std::string_view, void (*)(const Job&)> scenarios{
     {"mid-long-collective", death_in_mid_write<200'000, true>},
     {"collectives", collectives},
     {"constructors", constructors},
+    {"half-duplicated", half_duplicated},
     {"created-windows", windows<false>},
     {"allocated-windows", windows<true>},
+    {"open-epochs", open_epochs},
+    {"dynamic-window", dynamic_window},
     {"files", files},
     {"finalizing", finalizing},
     {"long-after", long_after},
