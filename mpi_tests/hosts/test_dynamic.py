@@ -130,9 +130,9 @@ def limit_ports(host, count):
 
 
 def test_children_do_not_get_the_ports_of_earlier_ones(host):
-    """Of 64 ports that the kernel picks from 1,000, two are the same in seven runs of eight."""
-    limit_ports(host, 1000)
-    rounds = "spawn=16 [ init barrier disconnect finalize ] barrier disconnect " * 4
+    """If the kernel picked these 128 ports from its 2,000, the parent would most often meet one twice."""
+    limit_ports(host, 2000)
+    rounds = "spawn=16 [ init barrier disconnect finalize ] barrier disconnect " * 8
     assert host.output(*family(f"init {rounds} finalize"), env={"FI_PROVIDER": "udp"}) == []
 
 
