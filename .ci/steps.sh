@@ -18,23 +18,6 @@ counting_tests() {
     return "$status"
 }
 
-run_tests() {
-    counting_tests "$1" meson test --print-errorlogs -C "$@"
-}
-
-# Makes the build folder that the first argument names, with the Meson options that follow, unless it is there.
-configure() {
-    [[ -e $1/build.ninja ]] || meson setup "$@"
-}
-
-# Clang, with warnings as errors and the sanitizers that the second argument names. No bindings: their runtimes cannot
-# load a sanitized library. Optimising would triple the time of the build, and hide some faults.
-configure_sanitized() {
-    install_system_packages clang-19 libclang-rt-19-dev llvm-19
-    CC=clang-19 CXX=clang++-19 configure "$1" -Db_sanitize="$2" -Db_lundef=false -Dwerror=true -Doptimization=0 \
-        -Dassertions=true -Dcpp_args='-gline-tables-only -fno-sanitize-recover=all' -Dauto_features=disabled
-}
-
 # Runs the tests on an emulated verbs device that pytest's arguments select. Needs the build of the tests step.
 test_in_guest() {
     install_system_packages ibverbs-providers kmod qemu-system-x86

@@ -40,7 +40,7 @@ Device device_of_interface(const std::string& name) {
 
     Device device{name, std::nullopt};
     ethtool_drvinfo driver{};
-    // NOLINTNEXTLINE(cert-err34-c): the kernel has written these numbers.
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel has written these numbers.
     if (PciAddress pci; ask(driver, ETHTOOL_GDRVINFO) && std::sscanf(driver.bus_info, "%x:%x:%x.%x", &pci.domain,
                                                                      &pci.bus, &pci.device, &pci.function) == 4)
         device.address = pci;
