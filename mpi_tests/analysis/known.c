@@ -142,6 +142,23 @@ static void spawn(void) {
     MPI_Comm_disconnect(&children);
 }
 
+static size_t scratch_bytes;
+
+/* A tool's wrapper, whose frame has no fixed size. */
+int MPI_Exscan(const void* input, void* output, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
+    volatile char scratch[scratch_bytes];
+    scratch[0] = 0;
+    return PMPI_Exscan(input, output, count, type, op, comm) + scratch[0];
+}
+
+static void shrinking_wrapper(void) {
+    int sum = 0;
+    scratch_bytes = 1 << 20;
+    MPI_Exscan(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); // large frame
+    scratch_bytes = 1;
+    MPI_Exscan(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); // small frame
+}
+
 static const struct {
     const char* name;
     void (*run)(void);
@@ -154,6 +171,7 @@ static const struct {
                  {"files", files},
                  {"paused", paused},
                  {"many-calls", many_calls},
+                 {"shrinking-wrapper", shrinking_wrapper},
                  {"spawn", spawn}};
 
 int main(int count, char** words) {

@@ -140,6 +140,12 @@ def test_a_cpp_program_gets_its_own_lines_and_not_the_headers(shell, optimizatio
     assert {Path(site["place"]).name.partition(":")[0] for site in profile["sites"]} == {"heat.cpp"}
 
 
+def test_a_program_gets_its_own_lines_through_a_wrapper_whose_frame_shrinks(shell):
+    profile = profile_of(shell, "-n", 2, KNOWN, "shrinking-wrapper")
+    for name in "large frame", "small frame":
+        assert profile.site("MPI_Exscan", place(name))["calls"] == 2
+
+
 @pytest.mark.unsanitized("another MPI's compiler does not link the sanitizers' runtime")
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_binary_for_another_mpi_gets_its_own_lines(shell, family):

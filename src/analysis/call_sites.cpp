@@ -4,10 +4,12 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <unordered_map>
 
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 #include <unwind.h>
 
 namespace cohort::analysis {
@@ -16,6 +18,24 @@ namespace {
 /// The stack above the caller's frame is no variable of this code's.
 __attribute__((no_sanitize("address", "thread"))) std::uintptr_t word_at(const std::byte* address) {
     return *reinterpret_cast<const std::uintptr_t*>(address);
+}
+
+/// Empty if it is not known.
+std::span<const std::byte> stack_of_thread() {
+    void* bottom = nullptr;
+    std::size_t bytes = 0;
+    if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &bottom, &bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    return {static_cast<const std::byte*>(bottom), bytes};
+}
+
+/// How many bytes of the thread's stack lie above `anchor`. None if that is in another stack, such as a fiber's.
+std::ptrdiff_t room_above(const std::byte* anchor) {
+    thread_local const std::span<const std::byte> stack = stack_of_thread();
+    const std::byte* top = stack.data() + stack.size();
+    return anchor >= stack.data() && anchor < top ? top - anchor : 0;
 }
 
 struct ReturnAddress {
@@ -118,9 +138,11 @@ struct CallSites::Frame {
 
 Site& CallSites::identify(const char* function, const void* anchor) {
     const auto* const base = static_cast<const std::byte*>(anchor);
+    // A frame with a variable-length array may have shrunk, and its old slot be past the end of the stack.
+    const std::ptrdiff_t room = room_above(base);
     Frame* frame = innermost_;
     while (frame && !frame->site)
-        frame = frame->slot > 0 ? frame->caller_at(word_at(base + frame->slot)) : nullptr;
+        frame = frame->slot > 0 && frame->slot < room ? frame->caller_at(word_at(base + frame->slot)) : nullptr;
     return frame ? *frame->site : unwind(function, base);
 }
 

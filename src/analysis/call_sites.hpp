@@ -30,7 +30,7 @@ const std::byte* frame_top_at(const Site& site);
 /// The sites of one function. Valid when zero-filled, so that a static one costs start-up nothing.
 class CallSites {
 public:
-    /// `anchor` is a local variable of the one function that calls this for these sites.
+    /// `anchor` is the frame address of the one function that calls this for these sites.
     Site& identify(const char* function, const void* anchor);
 
 private:

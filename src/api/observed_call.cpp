@@ -20,7 +20,7 @@ ObservedCall::ObservedCall(analysis::CallSites& sites, const char* function, Cal
                       .is_probe = role == probe,
                       .completes = role == completion,
                       .accesses_file = role == file,
-                      .site = &sites.identify(function, this)});
+                      .site = &sites.identify(function, __builtin_frame_address(0))});
         if (analysis::profiler)
             analysis::profiler->begin_call(current, this);
         is_checked_ = analysis::message_check != nullptr;
