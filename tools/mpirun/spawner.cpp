@@ -58,6 +58,7 @@ void Spawner::start(const ipc::Stream& root, int slots) {
     const Descriptor errors = output_.connect_spawned_job(STDERR_FILENO);
     SpawnedJob& spawned = jobs_.emplace_back(slots_->take(slots));
     try {
+        spawned.root = duplicate(root.descriptor());
         const SpawnContext context{.label = (job_.parent ? job_.label + "." : "") + std::to_string(number),
                                    .hosts = spawned.slots,
                                    .spare_hosts = slots_->spare(),

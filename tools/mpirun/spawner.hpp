@@ -35,6 +35,7 @@ public:
 private:
     struct SpawnedJob {
         std::vector<Host> slots;
+        Descriptor root; ///< Held so that the root sees its connection end only when the slots are free again.
         std::optional<SparedChild> mpirun;
     };
 
