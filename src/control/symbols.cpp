@@ -42,6 +42,8 @@ std::string_view file_name_of(std::string_view path) {
 
 /// A template's name comes after its return type, which may have brackets of both kinds.
 bool is_in_namespace_mpi(std::string_view function) {
+    if (function.starts_with("_ZN")) // Still mangled: Clang's names for constrained templates are new to libstdc++.
+        return function.substr(std::min(function.find_first_not_of("KRO", 3), function.size())).starts_with("3mpi");
     std::size_t name = 0;
     for (std::size_t at = 0, depth = 0; at < function.size(); ++at) {
         const char letter = function[at];
