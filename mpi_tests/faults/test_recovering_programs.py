@@ -21,7 +21,7 @@ def test_a_c_program(shell):
     assert_recovery(shell, "./recover")
 
 
-@pytest.mark.skipif(not (BUILD / "bindings/fortran").exists(), reason="the build has no Fortran")
+@pytest.mark.skipif(not (BUILD / "bin/mpifort").exists(), reason="the Fortran binding is not built")
 @pytest.mark.parametrize("interface", ["-DWITH_F08", "-DWITH_MODULE", "-DWITH_HEADER"])
 def test_a_fortran_program(shell, interface):
     shell.output(BUILD / "bin/mpifort", interface, HERE / "recover.F90", "-o", "recover")

@@ -63,7 +63,8 @@ def test_a_survivor_that_ends_badly_gives_the_job_its_status(shell):
 
 
 def test_a_crash_after_finalizing_is_a_bad_end(shell):
-    assert shell.run(MPIRUN, *TOLERANT, *scripted("1 init finalize crash", "1 init finalize")).returncode == 139
+    programs = scripted("1 init finalize crash", "1 init finalize")
+    assert shell.run(MPIRUN, *TOLERANT, *programs, env={"ASAN_OPTIONS": "handle_segv=0"}).returncode == 139
 
 
 def test_a_spawned_job_that_has_ended_before_the_failures_is_no_survivor(shell):

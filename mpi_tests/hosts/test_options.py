@@ -117,7 +117,7 @@ def test_output_is_merged_marked_and_copied_to_files(hosts, allocation):
 def test_a_rank_gets_its_path_its_umask_and_only_the_listed_variables(hosts, allocation):
     (hosts.folder / "show").write_text(f"#!/bin/sh\necho ${{A--}} ${{B--}} $(umask); exec {SCRIPTED} init finalize")
     (hosts.folder / "show").chmod(0o755)
-    options = ["-H", "birch,cedar", "--path", hosts.folder, "-umask", "027", "-genvlist", "B", "show"]
+    options = ["-H", "birch,cedar", "--path", hosts.folder, "-umask", "027", "-genvlist", "B,LSAN_OPTIONS", "show"]
     assert hosts.output(*allocation, MPIRUN, *options, env={"A": "a", "B": "b"}) == ["- b 0027"] * 2
 
 

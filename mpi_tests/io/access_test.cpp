@@ -2,7 +2,6 @@
 #include "files.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <thread>
 
 #include <fcntl.h>
@@ -279,7 +278,7 @@ TEST_CASE("one call moves more than 2 GiB", "[.large]") {
     MPI_File_sync(file);
     CHECK(file.size() == (is_strided ? bytes / 1000 * 1024 + bytes % 1000 : bytes));
 
-    std::memset(data.data(), -1, data.size());
+    data.assign(data.size(), static_cast<char>(-1));
     MPI_File_read_at_all_c(file, 0, data.data(), count, MPI_BYTE, &status);
     CHECK(count_in(status) == count);
     MPI_Count wrong = 0;

@@ -13,7 +13,9 @@
 #include <thread>
 #include <vector>
 
+#include <fcntl.h>
 #include <semaphore.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 namespace {
@@ -214,15 +216,27 @@ void finalized_session() {
     pause();
 }
 
+/// Every rank holds this until it exits, so that one which takes it exclusively has outlived the others.
+int take_shared_lock(const char* path) {
+    const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (flock(file, LOCK_SH) != 0)
+        std::abort();
+    return file;
+}
+
 void exited_member() {
-    if (Session().own_rank == 0)
+    const int lock = take_shared_lock("exited_member.lock");
+    if (Session().own_rank == 0) {
+        flock(lock, LOCK_EX);
         const Session second;
+    }
 }
 
 void message_to_exited_rank() {
+    const int lock = take_shared_lock("message_to_exited_rank.lock");
     const Session session;
     if (session.own_rank == 0) {
-        usleep(500'000);
+        flock(lock, LOCK_EX);
         send_to(1, session.comm);
         receive_from(1, session.comm);
     }

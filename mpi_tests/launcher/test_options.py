@@ -34,7 +34,10 @@ def write(shell, name, text):
         "echo '-n 2 PROGRAM' > job; mpirun -configfile job",
         "printf 'rank 0=localhost slot=0\\nrank 1=localhost slot=1\\n' > seats; mpirun --rankfile seats PROGRAM",
         "echo localhost > hosts; mpirun -genvall -iface lo -launcher fork -f hosts -n 2 PROGRAM",
-        "mpirun -genvnone -bind-to user:0,1 -n 2 PROGRAM",
+        pytest.param(
+            "mpirun -genvnone -bind-to user:0,1 -n 2 PROGRAM",
+            marks=pytest.mark.unsanitized("the ranks would not be told to overlook PMIx's leaks"),
+        ),
     ],
 )
 def test_an_everyday_line_starts_one_job_of_two_ranks(shell, script):

@@ -33,7 +33,7 @@ def output_of(lines):
     # PRRTE warns of a harmless race of its own, whenever its ssh has started before it gets to run again.
     errors = re.sub(r".* plm:ssh: Warning: setpgid.*\n", "", result.stderr)
     assert (result.returncode, errors) == (0, ""), result.stdout
-    return result.stdout.splitlines()
+    return result.stdout.replace(f"{Path.cwd()}/", "").splitlines()  # Clang records a source's whole path.
 
 
 @pytest.mark.usefixtures("as_a_user")
@@ -42,6 +42,8 @@ def output_of(lines):
 )
 def test_the_commands_of_a_page_work(page):
     """test_fresh_clone.py runs the rest. A block marked bash needs Slurm, bubblewrap or mpi4py."""
+    if page.name == "benchmark.md" and os.environ.get("SANITIZED") == "true":
+        pytest.skip("a sanitized build is not for measuring")
     for name, folder in {"examples": EXAMPLES, "mpi_tests": CHECKOUT / "mpi_tests", "build": BUILD}.items():
         Path(name).symlink_to(folder)
     output = output_of(commands_of(page, setting_up=False))

@@ -66,6 +66,7 @@ def test_the_constants_of_fortran(family):
     assert wrong(foreign_table.read(family.key), theirs, "fortran") == {}
 
 
+@pytest.mark.unsanitized("AddressSanitizer pads each object")
 def test_the_objects_that_programs_copy_have_the_same_sizes(family):
     def sizes(*libraries):
         lines = run("nm", "--dynamic", "--print-size", "--defined-only", *libraries).stdout
